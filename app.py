@@ -1,0 +1,16 @@
+"""The dashboard: `streamlit run app.py`, or `edufair` once installed."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from edufair_core.ui import frame, privacy
+
+
+def main() -> None:
+    frame.show(Path(__file__).resolve().parent / "pages")
+
+
+privacy.keep_student_data_in_memory()
+# Without st.App, a deep link to a server that has just started would skip this file.
+app = st.App(main, on_script_error=frame.show_failure)

@@ -1,0 +1,27 @@
+"""EduFair: fairness audits of predictions about students."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from edufair_core.api import AuditResult, audit
+    from edufair_core.errors import InputError
+    from edufair_core.study import Study
+    from edufair_core.tables.reading import read_table
+
+__all__ = ["AuditResult", "InputError", "Study", "audit", "read_table"]
+
+# Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
+_HOMES = {
+    "AuditResult": "api",
+    "InputError": "errors",
+    "Study": "study",
+    "audit": "api",
+    "read_table": "tables.reading",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,145 @@
+"""What a debiaser changed: before against after, paired on the same students."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from edufair_core.arrays import Floats
+from edufair_core.auditing.measures import FIGURES, GAPS, gap_size
+from edufair_core.auditing.ranking import normal_p_value
+from edufair_core.auditing.replicates import Replicates
+from edufair_core.auditing.result import Audit, GroupAudit
+from edufair_core.auditing.verdicts import has_enough
+from edufair_core.metrics.estimate import ALPHA, Estimate, margin
+from edufair_core.progress import Progress
+
+Direction = Literal["better", "worse", "unclear"]
+
+# The figures of a whole group whose change is reported, and the sign of an improvement.
+_IMPROVES = {"auc": 1, "accuracy": 1, "fnr": -1, "fpr": -1, "precision": 1, "selection_rate": 0}
+
+
+@dataclass(frozen=True)
+class Change:
+    """`change` is after minus before. For a gap, "better" means nearer to no gap."""
+
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    verdict: Direction = "unclear"
+
+
+@dataclass(frozen=True, eq=False)
+class GroupChange:
+    group: GroupAudit
+    figures: Mapping[str, Change]
+    gaps: Mapping[str, Change]
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeChange:
+    name: str
+    reference: GroupChange
+    others: tuple[GroupChange, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class BeforeAfter:
+    before: Audit
+    after: Audit
+    overall: GroupChange
+    attributes: tuple[AttributeChange, ...]
+
+    @property
+    def decisions_changed(self) -> int:
+        return int(np.count_nonzero(self.before.flagged != self.after.flagged))
+
+    @property
+    def scores_unchanged(self) -> bool:
+        return np.allclose(self.before.scores.score, self.after.scores.score, rtol=0, atol=1e-9)
+
+
+_Pair = tuple[Replicates, Replicates]
+
+
+def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeAfter:
+    def paired(old: GroupAudit, new: GroupAudit) -> _Pair:
+        return Replicates(before, old), Replicates(after, new)
+
+    attributes: list[AttributeChange] = []
+    for old, new in zip(before.attributes, after.attributes, strict=True):
+        progress.report("Comparing before and after", len(attributes), len(before.attributes))
+        reference = paired(old.reference, new.reference)
+        others = []
+        for groups in zip(old.others, new.others, strict=True):
+            progress.check()
+            own = paired(*groups)
+            gaps = {m: _gap_change(m, own, reference, before.comparisons) for m in GAPS}
+            others.append(GroupChange(groups[1], _figure_changes(own), gaps))
+        unchanged = GroupChange(new.reference, _figure_changes(reference), {})
+        attributes.append(AttributeChange(old.name, unchanged, tuple(others)))
+    overall = _figure_changes(paired(before.overall, after.overall))
+    return BeforeAfter(before, after, GroupChange(after.overall, overall, {}), tuple(attributes))
+
+
+def _half_width(before: Floats, after: Floats, slack: float) -> float:
+    """`slack` is half a student's worth, so that a few changed decisions prove nothing."""
+    with np.errstate(invalid="ignore"):
+        moved = after - before
+        return margin(moved[1:] - moved[0]) + slack
+
+
+def _estimate(value: float, half: float) -> Estimate:
+    if not np.isfinite(half):
+        return Estimate(reason="too few students to tell")
+    return Estimate(value, value - half, value + half)
+
+
+def _figure_changes(pair: _Pair) -> dict[str, Change]:
+    changes = {}
+    for name, improves in _IMPROVES.items():
+        old, new = (side.group.figures[name] for side in pair)
+        if not (old.defined and new.defined):
+            changes[name] = Change(old, new, new if old.defined else old)
+            continue
+        sample = pair[0].group.sample
+        among = {"fnr": sample.classes[1], "fpr": sample.classes[0]}.get(name, sample)
+        slack = 0.5 / among.effective_students if FIGURES[name].unit == "share" else 0.0
+        half = _half_width(pair[0].figure(name), pair[1].figure(name), slack)
+        moved = new.value - old.value
+        clear = improves != 0 and abs(moved) > max(half, 1e-9) and among.students >= 10
+        verdict = _direction(improves * moved > 0) if clear else "unclear"
+        changes[name] = Change(old, new, _estimate(moved, half), verdict)
+    return changes
+
+
+def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> Change:
+    old, new = (side.group.gaps[metric] for side in own)
+    if not (old.estimate.defined and new.estimate.defined):
+        missing = new if old.estimate.defined else old
+        return Change(old.estimate, new.estimate, missing.estimate)
+    measure = GAPS[metric]
+    before, after = (side.gap(metric, other) for side, other in zip(own, reference, strict=True))
+    slack = 0.0 if measure.unit in ("area", "signed area") else 0.5 / min(old.students)
+    if measure.unit == "ratio":
+        slack /= reference[0].group.figures[measure.figure].value
+    moved = new.estimate.value - old.estimate.value
+    change = _estimate(moved, _half_width(before, after, slack))
+
+    sizes = gap_size(metric, np.array([old.estimate.value, new.estimate.value]))
+    grown = float(sizes[1] - sizes[0])
+    half = _half_width(gap_size(metric, before), gap_size(metric, after), slack)
+    clear = (
+        abs(grown) > 1e-9
+        and has_enough(metric, old)
+        and has_enough(metric, new)
+        and not change.low <= 0 <= change.high
+        and normal_p_value(grown, half) * comparisons <= ALPHA
+    )
+    return Change(old.estimate, new.estimate, change, _direction(grown < 0) if clear else "unclear")
+
+
+def _direction(improved: bool) -> Direction:
+    return "better" if improved else "worse"

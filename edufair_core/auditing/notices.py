@@ -1,0 +1,113 @@
+"""What a reader must know before trusting an audit's verdicts."""
+
+import numpy as np
+
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences import in_100
+from edufair_core.cohort.build import Cohort
+from edufair_core.errors import quoted
+from edufair_core.terms import LEARNERS
+
+
+def runs_backwards(audit: Audit) -> bool:
+    """A supplied score that is clearly worse than a coin toss probably means the opposite."""
+    figures = audit.overall.figures
+    if audit.cohort.scale.kind == "decision":
+        return figures["tpr"].high < figures["fpr"].low
+    return audit.cohort.supplied is not None and figures["auc"].high < 0.5
+
+
+def backwards_sentence(audit: Audit) -> str:
+    return (
+        f'"{audit.study.score}" seems to run the wrong way: students {audit.cohort.words.positive} '
+        "have lower scores than the rest. It was audited as it stands; reverse it if a low score "
+        "is meant to flag a student."
+    )
+
+
+def giveaway_sentence(name: str, auc: float) -> str:
+    return (
+        f'"{name}" nearly gives away the outcome (AUC {auc:.2f} on its own). Leave it out unless '
+        "it is really known at the time when the prediction is made."
+    )
+
+
+def source_sentence(audit: Audit) -> str:
+    if audit.cohort.supplied is not None:
+        turned = ", reversed" * audit.study.reverse_score
+        return f'The scores are those in "{audit.study.score}"{turned}.'
+    model = LEARNERS[audit.study.learner]
+    if len(audit.scores.folds) == 1:
+        return f"{model} was trained on 80% of the students and is judged on the other 20%."
+    return f"{model} scored each student after training only on others (five folds)."
+
+
+def cutoff_sentence(audit: Audit) -> str:
+    study, cohort = audit.study, audit.cohort
+    share = float(np.average(audit.flagged, weights=audit.overall.sample.weight))
+    sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {in_100(share)}"
+    if study.cutoff is not None or cohort.scale.kind == "decision":
+        return f"{sentence}."
+    if study.flag_share is not None:
+        tied = ", since tied scores are never split" * (abs(share - study.flag_share) > 0.01)
+        return f"{sentence}, for a capacity of {in_100(study.flag_share)}{tied}."
+    if cohort.outcome_known:
+        sentence += ", as near as possible to the share who have the outcome"
+    assumed = " This cut-off is an assumption: give the one that is really in use."
+    return f"{sentence}.{assumed * audit.cutoff_is_assumed}"
+
+
+def left_out_sentence(cohort: Cohort) -> str:
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in cohort.left_out.items())
+    used = f"{len(cohort):,} of {len(cohort.table):,} rows are used."
+    return f"{used} Left out: {reasons}." if reasons else f"All {len(cohort):,} rows are used."
+
+
+def cohort_sentences(cohort: Cohort) -> list[str]:
+    """What the choices so far amount to."""
+    sentences = [left_out_sentence(cohort), *cohort.notices]
+    if cohort.outcome_known:
+        count = int(cohort.outcome.sum())
+        sentences[0] += (
+            f" {count:,} ({count / len(cohort):.0%}) are of students {cohort.words.positive}."
+        )
+    if cohort.supplied is None:
+        names = list(cohort.features.columns)
+        sentences.append(f"The model learns from {quoted(names)}.")
+    if cohort.unfit:
+        kept_out = [f'"{name}" ({reason})' for name, reason in cohort.unfit.items()]
+        sentences.append(f"Kept out of the features: {', '.join(kept_out)}.")
+    return sentences
+
+
+def limits(audit: Audit) -> list[str]:
+    """What these scores do not allow, and signs that the model or the cut-off is of little use."""
+    cohort, found = audit.cohort, []
+    if not cohort.outcome_known:
+        found.append(
+            "Outcomes are not known yet, so only who is flagged and how scores are spread can be "
+            "compared. Error rates, ROC curves and calibration must wait for outcomes, and unequal "
+            "flagging may reflect unequal outcomes."
+        )
+    elif cohort.scale.kind == "decision":
+        found.append(
+            "The score is a yes/no decision. That allows error rates, but no ROC curves, score "
+            "distributions or calibration."
+        )
+    elif cohort.scale.kind != "probability":
+        found.append("The scores are not probabilities, so calibration cannot be checked.")
+    if audit.overall.figures["auc"].low <= 0.5 and not runs_backwards(audit):
+        found.append(
+            "The scores are not shown to predict the outcome better than a coin toss, so small "
+            "gaps between groups would not make the model fit for use."
+        )
+    if audit.flagged.all() or not audit.flagged.any():
+        who = "Everybody" if audit.flagged.any() else "Nobody"
+        found.append(f"{who} is flagged at this cut-off, so gaps in rates are 0 and say nothing.")
+    return found
+
+
+def warnings(audit: Audit) -> list[str]:
+    backwards = [backwards_sentence(audit)] if runs_backwards(audit) else []
+    giveaways = [giveaway_sentence(*found) for found in audit.cohort.giveaways.items()]
+    return [*backwards, *giveaways, *limits(audit)]

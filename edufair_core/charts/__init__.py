@@ -1,0 +1,1 @@
+"""Charts as plain data, with one renderer for the page and one for the PDF."""

@@ -1,0 +1,47 @@
+"""The charts of SHAP values."""
+
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Floats
+from edufair_core.charts.kinds import Axis, BarChart, Beeswarm, Swarm
+from edufair_core.explain.attribution import Explanation
+
+MOST_COLUMNS = 12
+
+
+def importance_chart(explanation: Explanation) -> BarChart:
+    return BarChart(
+        "What the model relies on",
+        Axis(f"Mean size of the push on a score ({explanation.unit})"),
+        tuple(islice(explanation.importance.items(), MOST_COLUMNS)),
+        f"SHAP values of {len(explanation.rows):,} rows that the model did not see",
+    )
+
+
+def beeswarm_chart(explanation: Explanation) -> Beeswarm:
+    rows, width = [], float(np.ptp(explanation.values)) / 80 or 1.0
+    for name in islice(explanation.importance, MOST_COLUMNS):
+        column = explanation.features[name]
+        x = explanation.values[:, list(explanation.features.columns).index(name)]
+        if column.dtype.kind == "f":
+            level, shown = column.rank(pct=True).to_numpy(), column.map("{:g}".format)
+        else:
+            level, shown = np.full(len(x), np.nan), column.astype(str)
+        values = tuple(shown.where(column.notna(), "blank"))
+        rows.append(Swarm(name, x, _offsets(x, width), level, values))
+    return Beeswarm(
+        "Which way each column pushes",
+        Axis(f"Push on the score ({explanation.unit}): right is towards being flagged"),
+        tuple(rows),
+        "One dot per student; grey dots are categories or blanks",
+    )
+
+
+def _offsets(x: Floats, width: float) -> Floats:
+    """Dots with nearly the same value fan out above and below their row."""
+    place = pd.Series(x).groupby(np.floor(x / width)).cumcount().to_numpy()
+    side = np.where(place % 2, 1, -1)
+    return np.asarray(0.4 * side * np.ceil(place / 2) / max(5, place.max() / 2))

@@ -1,0 +1,113 @@
+"""The kinds of chart, as plain data. All text in them is literal."""
+
+from dataclasses import dataclass
+
+from edufair_core.arrays import Floats
+from edufair_core.metrics.estimate import Estimate
+
+# Okabe and Ito's colour-blind-safe colours, less black and yellow, which vanish on one theme each,
+# and with a purple in their place.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F6BD1")
+GREY = "#8A8A8A"
+DASHES = 4
+
+
+def colour(style: int) -> str:
+    """A group's style is its position in its attribute. A negative style is neutral."""
+    return GREY if style < 0 else _COLOURS[style % len(_COLOURS)]
+
+
+def dash(style: int) -> int:
+    """Colours and dashes repeat at different periods, so 28 groups all look different."""
+    return max(style, 0) % DASHES
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    range: tuple[float, float] | None = None
+    percent: bool = False
+    ticks: tuple[tuple[float, str], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """With `low` and `high`, each point is marked and has an error bar."""
+
+    label: str
+    x: Floats
+    y: Floats
+    style: int
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Shade:
+    label: str
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LineChart:
+    title: str
+    x: Axis
+    y: Axis
+    lines: tuple[Line, ...]
+    subtitle: str = ""
+    shade: Shade | None = None
+    diagonal: bool = False
+    band: tuple[float, float] | None = None
+    cutoff: float | None = None
+
+
+@dataclass(frozen=True)
+class Interval:
+    label: str
+    estimate: Estimate
+    style: int
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class IntervalChart:
+    title: str
+    x: Axis
+    rows: tuple[Interval, ...]
+    no_gap: float
+    band: tuple[float, float]
+    subtitle: str = ""
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class BarChart:
+    title: str
+    x: Axis
+    bars: tuple[tuple[str, float], ...]
+    subtitle: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Swarm:
+    """`level` colours a dot from 0 (low value) to 1 (high); NaN is a category or a blank."""
+
+    label: str
+    x: Floats
+    offset: Floats
+    level: Floats
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Beeswarm:
+    """One dot per student, so it is drawn for the page only and never for a report."""
+
+    title: str
+    x: Axis
+    rows: tuple[Swarm, ...]
+    subtitle: str = ""
+
+
+Chart = LineChart | IntervalChart | BarChart

@@ -1,0 +1,172 @@
+"""Charts to Plotly figures, for the page. Colours of text and grid are left to the theme."""
+
+import html
+from textwrap import wrap
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from edufair_core.charts.kinds import (
+    GREY,
+    Axis,
+    BarChart,
+    Beeswarm,
+    Chart,
+    IntervalChart,
+    LineChart,
+    colour,
+    dash,
+)
+
+_DASHES = ("solid", "dash", "dot", "dashdot")
+_SHADE = "rgba(138,138,138,0.28)"
+_GUIDE = {"color": GREY, "width": 1}
+
+
+def to_plotly(chart: Chart | Beeswarm) -> Any:
+    figure = go.Figure()
+    figure.update_layout(
+        xaxis=_axis(chart.x),
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        showlegend=isinstance(chart, LineChart),
+        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        dragmode=False,
+    )
+    match chart:
+        case LineChart():
+            _draw_lines(figure, chart)
+        case IntervalChart():
+            _draw_intervals(figure, chart)
+        case BarChart():
+            _draw_bars(figure, chart)
+        case Beeswarm():
+            _draw_swarms(figure, chart)
+    return figure
+
+
+def _text(text: str, width: int = 60) -> str:
+    """Plotly reads labels as HTML, and "%{" as a template."""
+    lines = wrap(text, width, max_lines=3, placeholder="…")
+    return "<br>".join(html.escape(line, quote=False).replace("%{", "%&#123;") for line in lines)
+
+
+def _axis(axis: Axis) -> dict[str, Any]:
+    layout: dict[str, Any] = {"title": _text(axis.title), "range": axis.range, "automargin": True}
+    if axis.percent:
+        layout |= {"tickformat": ".3~%", "hoverformat": ".1%"}
+    if axis.ticks:
+        layout["tickvals"] = [at for at, _ in axis.ticks]
+        layout["ticktext"] = [_text(label) for _, label in axis.ticks]
+    return layout
+
+
+def _name_rows(figure: Any, labels: list[str], row_height: int) -> None:
+    figure.update_layout(height=90 + row_height * max(len(labels), 3))
+    figure.update_yaxes(
+        tickvals=list(range(len(labels))),
+        ticktext=[_text(label, 32) for label in labels],
+        range=[len(labels) - 0.5, -0.5],
+        showgrid=False,
+        zeroline=False,
+        automargin=True,
+    )
+
+
+def _draw_lines(figure: Any, chart: LineChart) -> None:
+    figure.update_layout(yaxis=_axis(chart.y), height=340 + 20 * len(chart.lines))
+    if chart.band:
+        figure.add_hrect(*chart.band, fillcolor=_SHADE, line_width=0, layer="below")
+    if chart.diagonal:
+        figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=_GUIDE, layer="below")
+    if shade := chart.shade:
+        figure.add_scatter(
+            x=shade.x,
+            y=shade.y,
+            name=shade.label,
+            mode="none",
+            fill="toself",
+            fillcolor=_SHADE,
+            hoverinfo="skip",
+            legendrank=2000,
+        )
+    for line in chart.lines:
+        bars: dict[str, Any] | None = None
+        if line.low is not None and line.high is not None:
+            bars = {"array": line.high - line.y, "arrayminus": line.y - line.low}
+            bars |= {"thickness": 1, "width": 0}
+        figure.add_scatter(
+            x=line.x,
+            y=line.y,
+            name=_text(line.label, 45),
+            mode="lines+markers" if bars else "lines",
+            line={"color": colour(line.style), "dash": _DASHES[dash(line.style)], "width": 2.5},
+            error_y=bars,
+        )
+    if chart.cutoff is not None:
+        figure.add_vline(chart.cutoff, line=_GUIDE | {"width": 2})
+
+
+def _draw_intervals(figure: Any, chart: IntervalChart) -> None:
+    assert chart.x.range is not None
+    left, right = chart.x.range
+    if chart.log:
+        figure.update_xaxes(type="log", range=np.log10([left, right]))
+    figure.add_vrect(*chart.band, fillcolor=_SHADE, line_width=0, layer="below")
+    figure.add_vline(chart.no_gap, line=_GUIDE)
+    for index, row in enumerate(chart.rows):
+        estimate = row.estimate
+        low, value, high = np.clip([estimate.low, estimate.value, estimate.high], left, right)
+        spec = ".1%" if chart.x.percent else ".3f"
+        figure.add_scatter(
+            x=[value],
+            y=[index],
+            mode="markers",
+            marker={
+                "color": colour(row.style),
+                "size": 11,
+                "symbol": "circle-open" if row.hollow else "circle",
+                "line": {"width": 2, "color": colour(row.style)},
+            },
+            error_x={"array": [high - value], "arrayminus": [value - low], "width": 0},
+            hovertext=f"{estimate.value:{spec}} ({estimate.low:{spec}} to {estimate.high:{spec}})",
+            hoverinfo="text",
+        )
+    _name_rows(figure, [row.label for row in chart.rows], 42)
+
+
+def _draw_bars(figure: Any, chart: BarChart) -> None:
+    figure.add_bar(
+        x=[value for _, value in chart.bars],
+        y=list(range(len(chart.bars))),
+        orientation="h",
+        marker_color=colour(0),
+        hovertemplate="%{x:.3f}<extra></extra>",
+    )
+    _name_rows(figure, [label for label, _ in chart.bars], 36)
+
+
+def _draw_swarms(figure: Any, chart: Beeswarm) -> None:
+    figure.add_vline(0, line=_GUIDE)
+    for index, row in enumerate(chart.rows):
+        texts, numeric = np.array([_text(value) for value in row.values]), ~np.isnan(row.level)
+        for dots, marker in (
+            (numeric, {"color": row.level[numeric], "coloraxis": "coloraxis"}),
+            (~numeric, {"color": GREY}),
+        ):
+            figure.add_scatter(
+                x=row.x[dots],
+                y=index + row.offset[dots],
+                mode="markers",
+                marker={"size": 5, **marker},
+                hovertext=texts[dots],
+                hoverinfo="text",
+            )
+    scale = {
+        "title": "Value",
+        "tickvals": [0.02, 0.98],
+        "ticktext": ["low", "high"],
+        "thickness": 12,
+    }
+    figure.update_coloraxes(colorscale=[colour(0), colour(1)], cmin=0, cmax=1, colorbar=scale)
+    _name_rows(figure, [row.label for row in chart.rows], 44)

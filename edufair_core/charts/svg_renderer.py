@@ -1,0 +1,118 @@
+"""Charts to SVG, for the PDF. Each gets its own Figure: pyplot's state is shared by all threads."""
+
+import io
+import warnings
+from textwrap import fill
+from threading import Lock
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as MatplotlibAxis
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from edufair_core.charts.kinds import (
+    GREY,
+    Axis,
+    BarChart,
+    Chart,
+    IntervalChart,
+    LineChart,
+    colour,
+    dash,
+)
+
+_DASHES = ("solid", "dashed", "dotted", "dashdot")
+_SHADE = "#DDDDDD"
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "edufair",
+    "text.parse_math": False,
+    "font.size": 7.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+# matplotlib's settings are global, and are changed while a chart is drawn.
+_DRAWING = Lock()
+
+
+def to_svg(chart: Chart, inches: float) -> str:
+    with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        # The text stays text, and the PDF's fonts draw it. The warning would log the characters.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure = Figure(layout="constrained")
+        axes = figure.add_subplot()
+        match chart:
+            case LineChart():
+                height = _draw_lines(figure, axes, chart)
+            case IntervalChart():
+                height = _draw_intervals(axes, chart, int(inches * 7))
+            case BarChart():
+                axes.barh(range(len(chart.bars)), [v for _, v in chart.bars], color=colour(0))
+                height = _name_rows(axes, [label for label, _ in chart.bars], int(inches * 7))
+        _set_axis(axes.xaxis, chart.x)
+        axes.set_xlim(chart.x.range)
+        figure.set_size_inches(inches, height)
+        svg = io.StringIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return svg.getvalue()
+
+
+def _text(text: str, width: int) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    return fill(printable, width, max_lines=3, placeholder="…")
+
+
+def _set_axis(target: MatplotlibAxis, axis: Axis) -> None:
+    target.set_label_text(_text(axis.title, 36))
+    if axis.percent:
+        target.set_major_formatter(PercentFormatter(1))
+    if axis.ticks:
+        target.set_ticks([at for at, _ in axis.ticks], [_text(t, 12) for _, t in axis.ticks])
+        target.set_minor_locator(NullLocator())
+
+
+def _name_rows(axes: Axes, labels: list[str], width: int) -> float:
+    texts = [_text(label, width) for label in labels]
+    axes.set_yticks(range(len(labels)), texts)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    tallest = max(text.count("\n") for text in texts) + 1
+    return min(8.0, 0.7 + max(len(labels), 2) * (0.12 + 0.11 * tallest))
+
+
+def _draw_lines(figure: Figure, axes: Axes, chart: LineChart) -> float:
+    if chart.band:
+        axes.axhspan(*chart.band, color=_SHADE, linewidth=0)
+    if chart.diagonal:
+        axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
+    if chart.shade:
+        axes.fill(chart.shade.x, chart.shade.y, color=_SHADE, linewidth=0)
+    if chart.cutoff is not None:
+        axes.axvline(chart.cutoff, color=GREY, linewidth=0.9)
+    handles = []
+    for line in chart.lines:
+        shade = colour(line.style)
+        handles += axes.plot(line.x, line.y, color=shade, linestyle=_DASHES[dash(line.style)])
+        if line.low is not None and line.high is not None:
+            axes.vlines(line.x, line.low, line.high, color=shade, linewidth=0.6)
+            handles[-1].set(marker="o", markersize=3)
+    _set_axis(axes.yaxis, chart.y)
+    axes.set_ylim(chart.y.range)
+    labels = [_text(line.label, 46) for line in chart.lines]
+    figure.legend(handles, labels, loc="outside lower center", frameon=False, handlelength=3)
+    return 2.2 + 0.16 * sum(label.count("\n") + 1 for label in labels)
+
+
+def _draw_intervals(axes: Axes, chart: IntervalChart, label_width: int) -> float:
+    assert chart.x.range is not None
+    if chart.log:
+        axes.set_xscale("log")
+    axes.axvspan(*chart.band, color=_SHADE, linewidth=0)
+    axes.axvline(chart.no_gap, color=GREY, linewidth=0.6)
+    for index, row in enumerate(chart.rows):
+        estimate, shade = row.estimate, colour(row.style)
+        low, value, high = np.clip([estimate.low, estimate.value, estimate.high], *chart.x.range)
+        axes.plot([low, high], [index, index], color=shade)
+        axes.plot(value, index, "o", color=shade, markerfacecolor="white" if row.hollow else shade)
+    return _name_rows(axes, [row.label for row in chart.rows], label_width)

@@ -1,0 +1,52 @@
+"""Writing results so that a failure leaves no partial file and overwrites no input."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from edufair_core.errors import InputError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Called before the work starts, so that a typing mistake costs no waiting."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f'"{path}" would overwrite another of the files named. Rename it.')
+        if path.is_dir():
+            raise InputError(f'"{path}" is a folder. Give the name of a file.')
+        if not path.resolve().parent.is_dir():
+            raise InputError(f'The folder for "{path}" does not exist. Create it first.')
+        taken.add(path.resolve())
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Nothing is replaced until every file has been written in full."""
+    staged: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            if path.exists() and not path.is_file():
+                # A pipe or device, such as /dev/stdout, cannot be replaced.
+                path.write_bytes(content)
+                continue
+            handle, name = tempfile.mkstemp(dir=path.resolve().parent, prefix=".edufair-")
+            staged[path] = Path(name)
+            with os.fdopen(handle, "wb") as file:
+                file.write(content)
+        for path, finished in staged.items():
+            finished.replace(path.resolve())
+    except OSError as error:
+        raise InputError(f'Cannot write "{path}": {error.strerror}.') from None
+    finally:
+        for leftover in staged.values():
+            leftover.unlink(missing_ok=True)
+
+
+def say(lines: Iterable[str]) -> None:
+    """Print users' text without letting it steer the terminal or trip its encoding."""
+    encoding = sys.stdout.encoding or "utf-8"
+    for line in lines:
+        plain = "".join(c if c.isprintable() else " " for c in line)
+        print(plain.encode(encoding, "replace").decode(encoding))

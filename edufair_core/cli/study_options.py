@@ -1,0 +1,81 @@
+"""The options that make up a study. Each one's `dest` is a field of `Study`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edufair_core.errors import InputError
+from edufair_core.terms import LEARNERS, USES
+
+if TYPE_CHECKING:
+    from edufair_core.study import Study
+
+
+def add_study_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("table", type=Path, metavar="TABLE", help="CSV, TSV, Excel or Parquet")
+    parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
+
+    add = parser.add_argument_group("outcome").add_argument
+    add("--outcome", metavar="COL", help="what really happened")
+    add("--positive", action="append", metavar="VALUE", help="an outcome to flag; repeatable")
+    add("--at-least", type=float, metavar="X", help="flag outcomes of X or more")
+    add("--below", type=float, metavar="X", help="flag outcomes below X")
+
+    add = parser.add_argument_group("students").add_argument
+    add(
+        "--group",
+        dest="groups",
+        action="append",
+        metavar="COL",
+        help="a sensitive column; repeatable",
+    )
+    add("--reference", action="append", metavar="COL=VALUE", help="default: the largest group")
+    add("--id", metavar="COL", help='the student identifier; "" if rows are never the same student')
+    add("--weight", metavar="COL", help="sampling weights")
+
+    add = parser.add_argument_group("scores").add_argument
+    add("--score", metavar="COL", help="an existing model's scores")
+    add("--score-order", action="append", metavar="VALUE", help="score bands, lowest first")
+    add("--reverse-score", action="store_true", default=None, help="a low score flags a student")
+    add("--model", choices=LEARNERS, help="train this model; default: logistic")
+    add("--feature", dest="features", action="append", metavar="COL", help="learn only from these")
+    add("--exclude", action="append", metavar="COL", help="never learn from these")
+    add("--validation", choices=("auto", "folds", "holdout"), help="five folds, or 80/20")
+
+    add = parser.add_argument_group("audit").add_argument
+    add("--use", choices=USES, help="what happens to a flagged student; picks the lead metric")
+    add("--cutoff", type=float, metavar="X", help="flag scores of X or more")
+    add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
+    add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
+    add("--debias-for", metavar="COL", help="default: the first sensitive column")
+    add("--min-group-size", type=int, metavar="N", help="withhold smaller groups; default: 10")
+    add("--resamples", type=int, metavar="N", help="default: 1000")
+    add("--seed", type=int, metavar="N", help="default: 0")
+
+
+def study_from(options: argparse.Namespace) -> "Study":
+    from edufair_core.study import Study
+
+    study = Study()
+    if options.study:
+        try:
+            study = Study.from_toml(options.study.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise InputError(f'Cannot open "{options.study}": {error.strerror}.') from None
+        except UnicodeDecodeError:
+            raise InputError(f'"{options.study}" is not a TOML file in UTF-8.') from None
+    changes = {
+        name: value
+        for name, value in vars(options).items()
+        if name in Study.model_fields and value is not None
+    }
+    groups = changes.get("groups", study.groups)
+    references = {name: value for name, value in study.references.items() if name in groups}
+    for pair in options.reference or ():
+        column, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f'--reference needs COL=VALUE, such as sex=F, and got "{pair}".')
+        references[column] = value
+    if options.reference or "groups" in changes:
+        changes["references"] = references
+    return study.updated(**changes)

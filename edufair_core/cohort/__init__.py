@@ -1,0 +1,1 @@
+"""A table and a study to the students, outcome, groups and features of an audit."""

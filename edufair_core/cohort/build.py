@@ -1,0 +1,197 @@
+"""`Cohort`: the rows of a table that a study can use, with each column in its role."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.features import feature_frame, feature_names, giveaways, unfit_columns
+from edufair_core.cohort.groups import Grouping, build_groupings
+from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
+from edufair_core.cohort.students import id_column, lottery_tickets, student_codes
+from edufair_core.cohort.supplied import Scale, read_scores
+from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.metrics.cutoffs import CutoffRule
+from edufair_core.study import Study
+from edufair_core.tables.columns import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Arrays have one entry per usable row; `rows` are their positions in the table."""
+
+    table: Table
+    rows: Ints
+    left_out: dict[str, int]
+    outcome: Bools
+    outcome_known: bool
+    words: OutcomeWords
+    weight: Floats
+    student: Ints
+    identifier: Column | None
+    groupings: tuple[Grouping, ...]
+    features: pd.DataFrame
+    unfit: dict[str, str]
+    """Columns that were kept out of the features because of what they hold."""
+    supplied: Floats | None
+    scale: Scale
+    notices: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def tickets(self) -> Ints:
+        return lottery_tickets(self.identifier, self.rows)
+
+    @cached_property
+    def giveaways(self) -> dict[str, float]:
+        return {} if self.features.empty else giveaways(self.features, self.outcome)
+
+    def grouping(self, name: str | None) -> Grouping:
+        """The named grouping, or the first."""
+        by_name = {grouping.name: grouping for grouping in self.groupings}
+        if name is not None and name not in by_name:
+            raise InputError(f'"{name}" is not a sensitive column. {suggestion(name, by_name)}')
+        return self.groupings[0] if name is None else by_name[name]
+
+    def rule(self, study: Study) -> CutoffRule:
+        if self.supplied is not None and self.scale.kind == "decision":
+            return CutoffRule(cutoff=float(self.supplied.max()))
+        if study.cutoff is not None:
+            if self.scale.kind == "probability" and not 0 <= study.cutoff <= 1:
+                raise InputError(
+                    f"The cut-off is {study.cutoff:g}, but the scores are probabilities. "
+                    "Give a cut-off between 0 and 1."
+                )
+            return CutoffRule(cutoff=self.scale.from_user(study.cutoff))
+        if study.flag_share is not None or self.outcome_known or self.supplied is None:
+            return CutoffRule(share=study.flag_share)
+        expected = float(np.average(self.supplied, weights=self.weight))
+        return CutoffRule(share=expected if self.scale.kind == "probability" else 0.25)
+
+
+def build_cohort(table: Table, study: Study) -> Cohort:
+    _check_roles(table, study)
+    outcome = _outcome(table, study)
+    unusable = dict(outcome.unusable) if outcome else {}
+    supplied, scale = None, Scale()
+    if study.score is not None:
+        column = table[study.score]
+        supplied, scale = read_scores(column, study)
+        unusable[f'no usable score in "{column.name}"'] = np.isnan(supplied)
+    weight: Floats = np.ones(len(table))
+    if study.weight is not None:
+        weight = _weights(table[study.weight])
+        unusable[f'no weight above 0 in "{study.weight}"'] = ~(weight > 0)
+    rows, left_out = _usable_rows(len(table), unusable)
+
+    if outcome and len(np.unique(outcome.positive[rows])) < 2:
+        everyone = outcome.words.positive if outcome.positive[rows[0]] else outcome.words.negative
+        raise InputError(
+            f"All {len(rows):,} usable rows are of students {everyone}, and an audit needs both "
+            f'outcomes. Check the positive values or the pass mark for "{study.outcome}".'
+        )
+    groupings, notices = build_groupings(table, study, rows)
+    identifier = id_column(table, study)
+    student = student_codes(identifier, rows)
+    if identifier and (students := int(student.max()) + 1) < len(rows):
+        notices.append(
+            f'By "{identifier.name}", the {len(rows):,} rows belong to {students:,} students. '
+            "Each student's rows are kept together in training and in every interval."
+        )
+    features, unfit = pd.DataFrame(), {}
+    if supplied is None:
+        taken = _columns_with_roles(table, study)
+        unfit = unfit_columns(table, study, taken, identifier)
+        features = feature_frame(table, study, feature_names(table, study, {*taken, *unfit}), rows)
+        notices += _words_among_numbers(table, features, rows)
+    return Cohort(
+        table=table,
+        rows=rows,
+        left_out=left_out,
+        outcome=outcome.positive[rows] if outcome else np.zeros(len(rows), dtype=bool),
+        outcome_known=outcome is not None,
+        words=outcome.words if outcome else OutcomeWords(),
+        weight=weight[rows] / weight[rows].mean(),
+        student=student,
+        identifier=identifier,
+        groupings=tuple(groupings),
+        features=features,
+        unfit={name: reason for name, reason in unfit.items() if name not in features},
+        supplied=None if supplied is None else supplied[rows],
+        scale=scale,
+        notices=(*filter(None, [table.frame.attrs.get("note")]), *notices),
+    )
+
+
+def _columns_with_roles(table: Table, study: Study) -> set[str]:
+    named = (study.outcome, study.score, study.weight, *study.groups)
+    return {table[name].name for name in named if name}
+
+
+def _check_roles(table: Table, study: Study) -> None:
+    if len(table) == 0:
+        raise InputError("The table has no rows.")
+    for name in (*study.types, *study.names, *study.cut_points, *study.exclude):
+        table[name]
+    roles = [
+        ("the outcome", study.outcome),
+        ("the score", study.score),
+        ("the weight", study.weight),
+    ]
+    roles += [("the identifier", study.id), *(("a sensitive column", g) for g in study.groups)]
+    taken: dict[str, str] = {}
+    for role, column in ((role, table[name].name) for role, name in roles if name):
+        if taken.setdefault(column, role) != role:
+            raise InputError(f'"{column}" cannot be both {taken[column]} and {role}.')
+    groups = [table[name].name for name in study.groups]
+    for name in study.references.keys() - {*groups, " × ".join(groups)}:
+        raise InputError(f'A reference group is set for "{name}", which is not a sensitive column.')
+
+
+def _outcome(table: Table, study: Study) -> Outcome | None:
+    if study.outcome is not None and not table[study.outcome].missing.all():
+        return read_outcome(table[study.outcome], study)
+    if study.score is not None:
+        return None
+    problem = f'"{study.outcome}" is empty' if study.outcome else "No outcome is chosen"
+    raise InputError(
+        f"{problem}, and a model needs one to learn from. Choose the outcome column, "
+        "or a column that holds an existing model's scores."
+    )
+
+
+def _weights(column: Column) -> Floats:
+    wrong = (column.numbers < 0) | np.isinf(column.numbers) | column.words
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f'The weight "{column.name}" is {column.series.iloc[row]} in data row {row + 1}. '
+            "Weights must be numbers of 0 or more."
+        )
+    return column.numbers
+
+
+def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:
+    """A row is counted under the first reason that applies, so the counts add up."""
+    keep, left_out = np.ones(total, dtype=bool), {}
+    for reason, rows in unusable.items():
+        if count := int((keep & rows).sum()):
+            left_out[reason] = count
+        keep &= ~rows
+    if not keep.any():
+        reasons = "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
+        raise InputError(f"No row can be used: {reasons}.")
+    return np.flatnonzero(keep), left_out
+
+
+def _words_among_numbers(table: Table, features: pd.DataFrame, rows: Ints) -> list[str]:
+    names = [
+        name for name in features.select_dtypes("number") if table[str(name)].words[rows].any()
+    ]
+    if not names:
+        return []
+    return [f"Words among the numbers of {quoted(names)} were treated as missing values."]

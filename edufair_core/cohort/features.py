@@ -1,0 +1,102 @@
+"""Which columns a model may learn from, and which of them give the outcome away."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.errors import InputError
+from edufair_core.metrics.roc import roc_curve
+from edufair_core.metrics.sample import Sample
+from edufair_core.study import Study
+from edufair_core.tables.columns import Column, Table
+
+GIVEAWAY_AUC = 0.92
+_GIVEAWAY_ROWS = 20_000
+
+_UNFIT = {"identifier": "an identifier", "text": "free text", "date": "a date"}
+
+
+def unfit_columns(
+    table: Table, study: Study, taken: Collection[str], identifier: Column | None
+) -> dict[str, str]:
+    """Columns without a role that are no features unless the user names them, and why."""
+    reasons = {}
+    for name, column in table.columns.items():
+        if name in taken:
+            continue
+        kind = "identifier" if column is identifier else table.type_of(name, study.types)
+        if reason := _UNFIT.get(kind):
+            reasons[name] = reason
+        elif column.distinct + bool(column.missing.any()) < 2:
+            reasons[name] = "the same in every row"
+    return reasons
+
+
+def feature_names(table: Table, study: Study, taken: Collection[str]) -> list[str]:
+    excluded = {table[name].name for name in study.exclude}
+    if study.features:
+        names = list(dict.fromkeys(table[name].name for name in study.features))
+        if study.outcome and (outcome := table[study.outcome].name) in names:
+            raise InputError(f'"{outcome}" is the outcome, so it cannot be a feature as well.')
+    else:
+        names = [name for name in table.columns if name not in taken]
+    if not (names := [name for name in names if name not in excluded]):
+        raise InputError(
+            "No column is left for a model to learn from. Add columns that describe the "
+            "students, or choose a column that holds an existing model's scores."
+        )
+    return names
+
+
+def feature_frame(table: Table, study: Study, names: list[str], rows: Ints) -> pd.DataFrame:
+    """Floats with NaN for number columns, and pandas categories for the others."""
+    columns: dict[str, object] = {}
+    for name in names:
+        column = table[name]
+        if table.type_of(name, study.types) == "number":
+            if column.words.any() and np.isnan(column.numbers).all():
+                raise InputError(f'"{name}" holds no numbers. Set its type to category.')
+            numbers = column.numbers[rows]
+            columns[name] = np.where(np.isfinite(numbers), numbers, np.nan)
+        else:
+            found = column.categories
+            columns[name] = pd.Categorical.from_codes(found.codes[rows], pd.Index(found.values))
+    return pd.DataFrame(columns)
+
+
+def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
+    """Features that alone predict the outcome almost perfectly, with their AUC."""
+    rng = np.random.default_rng(0)
+    rows = np.concatenate(
+        [rng.permutation(np.flatnonzero(of))[: _GIVEAWAY_ROWS // 2] for of in (~outcome, outcome)]
+    )
+    outcome = outcome[rows]
+
+    def auc(score: Floats) -> float:
+        return roc_curve(Sample(score, outcome, np.ones(len(rows)), np.arange(len(rows)))).auc
+
+    found = {}
+    for name, column in features.iloc[rows].items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            strength = auc(_rate_in_other_half(column.cat.codes.to_numpy(np.intp) + 1, outcome))
+        else:
+            rank = column.rank(pct=True).to_numpy()
+            ordered = auc(np.nan_to_num(rank, nan=0.5))
+            # By decile too, where a blank counts: a missing leaving date tells who stayed.
+            decile = np.ceil(np.nan_to_num(rank) * 10).astype(np.intp)
+            strength = max(ordered, 1 - ordered, auc(_rate_in_other_half(decile, outcome)))
+        if strength >= GIVEAWAY_AUC:
+            found[str(name)] = strength
+    return found
+
+
+def _rate_in_other_half(level: Ints, outcome: Bools) -> Floats:
+    """Each level's outcome rate, learned on other rows so that rare levels prove nothing."""
+    rate, odd = np.empty(len(level)), np.arange(len(level)) % 2 == 1
+    for half in (odd, ~odd):
+        hits = np.bincount(level[~half], outcome[~half], level.max() + 1)
+        seen = np.bincount(level[~half], minlength=level.max() + 1)
+        rate[half] = ((hits + outcome.mean()) / (seen + 1))[level[half]]
+    return rate

@@ -1,0 +1,171 @@
+"""Sensitive columns to groups of students."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.study import Study
+from edufair_core.tables.columns import Categories, Column, Table, fold
+from edufair_core.tables.numbers import spell_number
+
+NOT_RECORDED = "Not recorded"
+MOST_GROUPS = 200
+MOST_UNBANDED = 10
+
+# Values that mean nothing in a sentence without their column's name.
+_NEEDS_COLUMN = re.compile(r".{1,2}|yes|true|false|other|none|not recorded|(under )?-?\d.*", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """`keys` are the values as the file spells them; `labels` are what sentences call them."""
+
+    name: str
+    keys: tuple[str, ...]
+    labels: tuple[str, ...]
+    codes: Ints
+    reference: int = 0
+    crossed: bool = False
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.keys))
+
+    def members(self) -> list[Ints]:
+        return np.split(np.argsort(self.codes, kind="stable"), np.cumsum(self.sizes)[:-1])
+
+    def take(self, rows: Ints) -> "Grouping":
+        return replace(self, codes=self.codes[rows])
+
+    def with_reference(self, wanted: str | None) -> "Grouping":
+        if wanted is None:
+            return replace(self, reference=int(self.sizes.argmax()))
+        for names in (self.keys, self.labels):
+            if (code := Categories(self.codes, names).find(wanted)) is not None:
+                return replace(self, reference=code)
+        raise InputError(
+            f'"{self.name}" has no group "{wanted}" to serve as the reference. '
+            f"{suggestion(wanted, self.keys)}"
+        )
+
+
+def build_groupings(table: Table, study: Study, rows: Ints) -> tuple[list[Grouping], list[str]]:
+    """One grouping per sensitive column, then their intersection; and notices about them."""
+    if not study.groups:
+        raise InputError("Choose at least one sensitive column to compare groups by.")
+    groupings, notices = [], []
+    for column in dict.fromkeys(table[name] for name in study.groups):
+        values = group_values(table, column.name, study, rows)
+        groupings.append(_named(column.name, values, study.names.get(column.name, {})))
+        if len(groupings[-1].keys) < 2:
+            raise InputError(
+                f'Every student has the same "{column.name}" ({quoted(groupings[-1].keys)}), '
+                "so there are no groups to compare. Choose another sensitive column."
+            )
+        if values.merged:
+            notices.append(
+                f'In "{column.name}", spellings of {quoted(values.merged)} that differ only in '
+                "case or spacing were merged."
+            )
+    if study.intersect and len(groupings) > 1:
+        if crossed := _intersection(groupings):
+            groupings.append(crossed)
+        else:
+            notices.append(
+                f"The intersection has more than {MOST_GROUPS} groups and was not audited. "
+                "Merge some groups or choose fewer sensitive columns."
+            )
+    return [g.with_reference(study.references.get(g.name)) for g in groupings], notices
+
+
+def is_banded(table: Table, name: str, study: Study) -> bool:
+    numeric = table.type_of(name, study.types) == "number"
+    return bool(study.cut_points.get(name)) or (numeric and table[name].distinct > MOST_UNBANDED)
+
+
+def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categories:
+    """The column's values or bands, before the user's names are applied."""
+    column = table[name]
+    if is_banded(table, name, study):
+        return _bands(column, rows, study.cut_points.get(name, ()))
+    found = column.categories
+    present = int((np.bincount(found.codes[rows] + 1)[1:] > 0).sum())
+    if present > MOST_GROUPS or present > max(MOST_UNBANDED, len(rows) / 2):
+        raise InputError(
+            f'"{name}" has {present:,} different values among {len(rows):,} rows, so it names '
+            f"students rather than groups. Choose a column with at most {MOST_GROUPS} groups."
+        )
+    return replace(found, codes=found.codes[rows])
+
+
+def _bands(column: Column, rows: Ints, cut_points: Sequence[float]) -> Categories:
+    numbers = column.numbers[rows]
+    known = np.isfinite(numbers)
+    if not known.any():
+        raise InputError(f'"{column.name}" holds no numbers, so it cannot be cut into bands.')
+    edges = np.unique(cut_points) if cut_points else _quartiles(numbers[known])
+    shown = [spell_number(edge) for edge in edges]
+    middle = [f"{low} to under {high}" for low, high in pairwise(shown)]
+    values = (f"under {shown[0]}", *middle, f"{shown[-1]} and over")
+    return Categories(np.where(known, np.searchsorted(edges, numbers, side="right"), -1), values)
+
+
+def _quartiles(numbers: Floats) -> Floats:
+    edges = np.quantile(numbers, [0.25, 0.5, 0.75], method="higher")
+    # A quartile at the minimum would leave the first band empty.
+    above_minimum = numbers[numbers > numbers.min()]
+    return np.unique(np.maximum(edges, above_minimum.min() if len(above_minimum) else edges))
+
+
+def _named(column: str, values: Categories, names: Mapping[str, str]) -> Grouping:
+    """Values that were given the same name become one group, under that name."""
+    spelled = (*values.values, NOT_RECORDED)
+    lookup = Categories(values.codes, spelled)
+    given = {lookup.find(value): name.strip() for value, name in names.items() if name.strip()}
+    given[len(spelled) - 1] = given.get(len(spelled) - 1, "")
+    merged: dict[str, list[int]] = {}
+    for code in np.unique(values.codes % len(spelled)).tolist():
+        merged.setdefault(fold(given.get(code) or spelled[code]), []).append(code)
+
+    keys, labels, new_code = [], [], np.zeros(len(spelled), dtype=np.intp)
+    for index, codes in enumerate(merged.values()):
+        new_code[codes] = index
+        value = spelled[codes[0]]
+        name = next((given[code] for code in codes if given.get(code)), "")
+        keys.append(name if name and len(codes) > 1 else value)
+        labels.append(name or (f"{column} {value}" if _NEEDS_COLUMN.fullmatch(value) else value))
+    if len(set(keys)) < len(keys):
+        raise InputError(
+            f'In "{column}", merged groups have a name that another group has as its value. '
+            "Give them a different name."
+        )
+    return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes])
+
+
+def cross_codes(groupings: Sequence[Grouping]) -> tuple[Ints, Ints]:
+    """Each row's combination of groups, and the first row of each combination."""
+    codes = np.zeros_like(groupings[0].codes)
+    for grouping in groupings:
+        _, first, codes = np.unique(
+            codes * len(grouping.keys) + grouping.codes, return_index=True, return_inverse=True
+        )
+    return codes, first
+
+
+def _intersection(groupings: Sequence[Grouping]) -> Grouping | None:
+    codes, first = cross_codes(groupings)
+    if len(first) > MOST_GROUPS:
+        return None
+    return Grouping(
+        name=" × ".join(g.name for g in groupings),
+        keys=tuple(" × ".join(g.keys[g.codes[row]] for g in groupings) for row in first),
+        labels=tuple(" & ".join(g.labels[g.codes[row]] for g in groupings) for row in first),
+        codes=codes,
+        crossed=True,
+    )

@@ -1,0 +1,112 @@
+"""An existing model's output, which may be a probability, a number, a band or a decision."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from edufair_core.arrays import Floats
+from edufair_core.errors import InputError, quoted
+from edufair_core.study import Study
+from edufair_core.tables.columns import Categories, Column, fold
+
+_KNOWN_ORDERS = (
+    ("no", "none", "very low", "low", "medium", "med", "mid", "moderate", "high", "very high"),
+    ("green", "yellow", "amber", "orange", "red"),
+    ("no", "yes"),
+    ("n", "y"),
+    ("false", "true"),
+    ("not at", "at"),
+    ("not flagged", "flagged"),
+)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the scores are. Inside EduFair a higher score always means more likely flagged."""
+
+    kind: Literal["probability", "number", "bands", "decision"] = "probability"
+    bands: tuple[str, ...] = ()
+    reversed: bool = False
+
+    def flip(self, value: Floats) -> Floats:
+        """Between the column's own units and EduFair's. The same step goes either way."""
+        if not self.reversed:
+            return value
+        if self.bands:
+            return len(self.bands) + 1 - value
+        return 1 - value if self.kind == "probability" else 0.0 - value
+
+    def from_user(self, cutoff: float) -> float:
+        return float(self.flip(np.asarray(cutoff)))
+
+    def to_user(self, cutoff: float) -> float:
+        return round(self.from_user(cutoff), 12) if self.reversed else cutoff
+
+    def describe(self, cutoff: float) -> str:
+        """Who is flagged, to follow "students with"."""
+        if self.bands:
+            ranks = self.flip(np.arange(1.0, len(self.bands) + 1))
+            flagged = [band for band, rank in zip(self.bands, ranks, strict=True) if rank >= cutoff]
+            return f"a score of {' or '.join(flagged)}" if flagged else "a score above every band"
+        return f"a score of {self.to_user(cutoff):.4g} or {'less' if self.reversed else 'more'}"
+
+
+def is_numeric_score(column: Column) -> bool:
+    return bool(column.words.sum() < (~column.missing).sum() / 2)
+
+
+def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
+    """NaN where a row has no usable score."""
+    if column.missing.all():
+        raise InputError(f'"{column.name}" is empty. Choose the column that holds the scores.')
+    if is_numeric_score(column) and not study.score_order:
+        score, bands = column.numbers, ()
+        if np.isinf(score).any():
+            raise InputError(
+                f'"{column.name}" is infinite in data row {np.isinf(score).argmax() + 1}. '
+                "Correct that score or leave it blank."
+            )
+        distinct = np.unique(score[~np.isnan(score)])
+        levels, probability = len(distinct), bool(((distinct >= 0) & (distinct <= 1)).all())
+        scale = Scale("probability" if probability else "number", bands, study.reverse_score)
+    else:
+        score, ordered = _band_ranks(column, study)
+        levels, scale = len(ordered), Scale("bands", ordered, study.reverse_score)
+    if levels < 2:
+        raise InputError(
+            f'"{column.name}" gives every student the same score, so there is nothing to audit. '
+            "Choose the column that holds the model's predictions."
+        )
+    if levels == 2:
+        scale = Scale("decision", scale.bands, scale.reversed)
+    return scale.flip(score), scale
+
+
+def band_values(column: Column) -> list[str]:
+    """The column's words, less marks for a missing value. "None" can be a band."""
+    found = column.categories
+    real = set(np.unique(found.codes[~column.missing]).tolist()) | {found.find("none")}
+    return [value for code, value in enumerate(found.values) if code in real]
+
+
+def _band_ranks(column: Column, study: Study) -> tuple[Floats, tuple[str, ...]]:
+    values = band_values(column)
+    order = tuple(study.score_order) or _known_order(values)
+    lookup = Categories(column.categories.codes, order)
+    if unplaced := [value for value in values if lookup.find(value) is None]:
+        raise InputError(
+            f'Give the order of the scores in "{column.name}", from least to most likely '
+            f"flagged. No place is known for {quoted(unplaced)}."
+        )
+    places = [lookup.find(value) for value in column.categories.values]
+    ranks = np.array([np.nan if place is None else place + 1.0 for place in (*places, None)])
+    return ranks[column.categories.codes], order
+
+
+def _known_order(values: list[str]) -> tuple[str, ...]:
+    plain = {fold(v.replace("_", " ").replace("-", " ")).removesuffix(" risk"): v for v in values}
+    for order in _KNOWN_ORDERS:
+        if plain.keys() <= set(order):
+            return tuple(plain[word] for word in order if word in plain)
+    return ()

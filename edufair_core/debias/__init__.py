@@ -1,0 +1,1 @@
+"""Debiasing methods, their catalogue, and recipes that chain them."""

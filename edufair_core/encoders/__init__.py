@@ -1,0 +1,1 @@
+"""Features to the numbers that a learner takes."""

@@ -1,0 +1,23 @@
+"""The error that a user can act on, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A mistake in the file or the choices. Its message is shown to the user as it stands."""
+
+
+def quoted(values: Iterable[object], most: int = 8) -> str:
+    """A short list of the user's own names or values, for a message."""
+    names = [f'"{value}"' for value in values]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def suggestion(wanted: str, known: Iterable[str]) -> str:
+    """The closest known name as a question, or else the known names."""
+    by_folded = {name.casefold(): name for name in known}
+    if close := get_close_matches(wanted.casefold(), by_folded, n=1):
+        return f'Did you mean "{by_folded[close[0]]}"?'
+    return f"Choose from {quoted(by_folded.values())}."

@@ -1,0 +1,202 @@
+"""The six learners. Their libraries are imported late: each costs time, and two need OpenMP."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Protocol
+
+import numpy as np
+
+from edufair_core.arrays import Bools, Floats
+from edufair_core.errors import InputError
+from edufair_core.terms import LEARNERS, Learner
+
+# Below this many rows, threads cost more than they save.
+_ROWS_FOR_THREADS = 20_000
+
+
+class Model(Protocol):
+    def predict(self, x: Floats) -> Floats:
+        """The probability of the outcome for each row."""
+
+
+@dataclass(frozen=True)
+class FittedLearner:
+    learner: Learner
+    estimator: Any
+
+    def predict(self, x: Floats) -> Floats:
+        with _openmp_threads(self.learner, _threads(len(x))):
+            if self.learner == "lightgbm":
+                return np.asarray(self.estimator.booster_.predict(x, num_threads=_threads(len(x))))
+            return np.asarray(self.estimator.predict_proba(x)[:, 1], dtype=float)
+
+
+@dataclass(frozen=True)
+class Constant:
+    """What can be learned from rows of one class, or from features that never vary."""
+
+    probability: float
+
+    def predict(self, x: Floats) -> Floats:
+        return np.full(len(x), self.probability)
+
+
+@dataclass(frozen=True)
+class _Job:
+    rows: int
+    columns: int
+    seed: int
+    shallow: bool
+
+    @property
+    def threads(self) -> int:
+        return _threads(self.rows)
+
+    @property
+    def leaf(self) -> int:
+        """Fewest rows in a leaf: small enough for one class's table to be split at all."""
+        return int(np.clip(self.rows // 25, 2, 20))
+
+    @property
+    def depth(self) -> int:
+        return 3 if self.shallow or self.rows < 2_000 else 4 if self.rows < 20_000 else 6
+
+    @property
+    def trees(self) -> int:
+        return 60 if self.shallow else 100 if self.rows < 2_000 else 200
+
+    @property
+    def rate(self) -> float:
+        return 0.1 if self.shallow else 0.05
+
+
+def fit_learner(
+    learner: Learner, x: Floats, y: Bools, weight: Floats, seed: int, shallow: bool = False
+) -> FittedLearner | Constant:
+    """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows."""
+    weight = weight / weight.mean()
+    rate = float(np.average(y, weights=weight))
+    if not (weight[y].any() and weight[~y].any() and np.ptp(x, axis=0).any()):
+        return Constant(rate)
+    job = _Job(len(x), x.shape[1], seed, shallow)
+    try:
+        estimator = _ESTIMATORS[learner](job)
+    except OSError as error:
+        raise InputError(
+            f"{LEARNERS[learner]} could not be loaded ({error}). On macOS run "
+            "`brew install libomp`, or choose another model."
+        ) from None
+    with _openmp_threads(learner, job.threads):
+        return FittedLearner(learner, estimator.fit(x, y.astype(int), sample_weight=weight))
+
+
+def _threads(rows: int) -> int:
+    if rows < _ROWS_FOR_THREADS:
+        return 1
+    from joblib import cpu_count
+
+    return int(os.environ.get("OMP_NUM_THREADS") or cpu_count(only_physical_cores=True))
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _openmp_threads(learner: Learner, threads: int) -> Any:
+    """scikit-learn's gradient boosting has no setting of its own for its threads."""
+    limits = threads if learner == "gradient-boosting" else None
+    return _thread_pools().select(user_api="openmp").limit(limits=limits)
+
+
+def _logistic(job: _Job) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    solver = "newton-cholesky" if job.columns <= 300 else "lbfgs"
+    return LogisticRegression(solver=solver, max_iter=1000)
+
+
+def _forest(job: _Job) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(
+        n_estimators=60 if job.shallow else 200,
+        max_depth=6 if job.shallow else 12,
+        min_samples_leaf=max(job.leaf // 4, min(job.rows, 100_000) // 2_000, 2),
+        max_samples=100_000 if job.rows > 100_000 else None,
+        n_jobs=job.threads,
+        random_state=job.seed,
+    )
+
+
+def _gradient_boosting(job: _Job) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(
+        max_iter=job.trees,
+        learning_rate=job.rate,
+        max_depth=job.depth,
+        min_samples_leaf=job.leaf,
+        l2_regularization=1.0,
+        early_stopping=False,
+        random_state=job.seed,
+    )
+
+
+def _xgboost(job: _Job) -> Any:
+    from xgboost import XGBClassifier
+
+    return XGBClassifier(
+        n_estimators=job.trees,
+        learning_rate=job.rate,
+        max_depth=job.depth,
+        n_jobs=job.threads,
+        random_state=job.seed,
+    )
+
+
+def _lightgbm(job: _Job) -> Any:
+    from lightgbm import LGBMClassifier
+
+    return LGBMClassifier(
+        n_estimators=job.trees,
+        learning_rate=job.rate,
+        max_depth=job.depth,
+        num_leaves=min(31, 2**job.depth),
+        min_child_samples=job.leaf,
+        reg_lambda=1.0,
+        deterministic=True,
+        force_col_wise=True,
+        n_jobs=job.threads,
+        random_state=job.seed,
+        verbose=-1,
+    )
+
+
+def _catboost(job: _Job) -> Any:
+    from catboost import CatBoostClassifier
+
+    return CatBoostClassifier(
+        iterations=job.trees * 3 // 2,
+        learning_rate=job.rate,
+        depth=job.depth + 1,
+        border_count=128,
+        thread_count=job.threads,
+        random_seed=job.seed,
+        allow_writing_files=False,
+        verbose=False,
+    )
+
+
+_ESTIMATORS: dict[Learner, Callable[[_Job], Any]] = {
+    "logistic": _logistic,
+    "random-forest": _forest,
+    "gradient-boosting": _gradient_boosting,
+    "xgboost": _xgboost,
+    "lightgbm": _lightgbm,
+    "catboost": _catboost,
+}

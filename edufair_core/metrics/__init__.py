@@ -1,0 +1,1 @@
+"""Arithmetic on arrays. Nothing here knows about tables, names or sentences."""

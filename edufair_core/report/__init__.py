@@ -1,0 +1,1 @@
+"""What leaves EduFair: tables, JSON, PDF and CSV."""

@@ -1,0 +1,194 @@
+"""The PDF report: its sections, and their compilation by typst."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import matplotlib
+import pandas as pd
+import typst
+
+from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.result import AttributeAudit, Audit
+from edufair_core.auditing.sentences import (
+    MOST_SENTENCES,
+    by_concern,
+    findings,
+    lead_question,
+    tolerance_text,
+)
+from edufair_core.charts import audit_charts
+from edufair_core.charts.explain_charts import importance_chart
+from edufair_core.progress import Progress
+from edufair_core.report import blocks, tables
+from edufair_core.report.blocks import Block
+from edufair_core.report.contents import Contents
+from edufair_core.terms import LEARNERS, USES
+
+MOST_PAIRS_DRAWN = 3
+_GROUPS_ACROSS = 3
+
+_METHOD = (
+    "Each group is compared with a reference group. All intervals are 95% intervals, and count "
+    "students rather than rows.",
+    "A gap is reported when the estimate lies outside the tolerance and differs from no gap beyond "
+    "chance, after Holm's correction for the number of comparisons. Within tolerance means that "
+    "the whole interval lies inside the tolerance. Anything else is inconclusive, as is any "
+    "comparison with fewer than 10 students in a class that it needs (20 for ABROCA).",
+    "ABROCA (Gardner, Brooks and Baker 2019) and MADD (Verger and colleagues 2023) are above 0 "
+    "even when groups are treated alike. The chance level is their median when students are "
+    "shuffled between the groups.",
+    "Rates have Wilson intervals, which are combined by Newcombe's method for differences and "
+    "ratios. A change made by a debiaser is measured by resampling the same students for both "
+    "models.",
+    "The ratio band of 0.8 to 1.25 comes from US employment practice. It is a screen, not a legal "
+    "test. This report says what was measured, and does not certify the model.",
+)
+
+
+def render_pdf(contents: Contents, source: str, progress: Progress) -> bytes:
+    body: list[Block] = []
+    for block in _sections(contents, source):
+        progress.report("Drawing the report", len(body), len(body) + 15)
+        body.append(block)
+    document = {"title": "Fairness audit", "date": date.today().isoformat(), "blocks": body}
+    return typst.compile(
+        Path(__file__).with_name("template.typ"),
+        sys_inputs={"document": json.dumps(document)},
+        font_paths=_fonts(),
+        pdf_standards=["ua-1"],
+    )
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """matplotlib brings DejaVu Sans, and a last-resort font for any character that others lack."""
+    return typst.Fonts(font_paths=[Path(matplotlib.get_data_path()) / "fonts" / "ttf"])
+
+
+def _sections(contents: Contents, source: str) -> Iterator[Block]:
+    yield from _verdicts(contents, source)
+    audit = contents.original
+    if not audit.overall.withheld:
+        for attribute in audit.attributes:
+            yield from _attribute(audit, attribute)
+        yield blocks.heading("All students together")
+        yield blocks.table(tables.figures_table([audit.overall]))
+        if audit.cohort.scale.kind != "decision":
+            yield blocks.figures(audit_charts.tradeoff_chart(audit))
+        yield from _debiasing(contents)
+    if explanation := contents.explanation:
+        yield blocks.heading("What the model relies on")
+        undebiased = " It is the model before debiasing." * bool(contents.debiased)
+        yield blocks.paragraph(explanation.sentence + undebiased)
+        yield blocks.figures(importance_chart(explanation), across=1)
+    yield blocks.heading("Method")
+    yield blocks.bullets(_METHOD)
+    yield blocks.heading("Terms", 2)
+    yield blocks.table(tables.glossary_table())
+    yield blocks.heading("Settings")
+    yield blocks.table(_settings(contents, source))
+
+
+def _verdicts(contents: Contents, source: str) -> Iterator[Block]:
+    audit = contents.original
+    yield blocks.paragraph(
+        f"This audit{f' of {source}' if source else ''} concerns a model that flags students "
+        f"{audit.cohort.words.positive}. Intended use: {USES[audit.study.use].lower()}. "
+        f"The verdicts rest on {lead_question(audit)} ({GAPS[audit.lead].name})."
+    )
+    yield blocks.heading("Verdicts")
+    for finding in findings(audit):
+        yield blocks.verdict(finding, most=2)
+    if sentences := contents.debias_sentences:
+        yield blocks.paragraph(
+            f"These verdicts are for the model as it stands. {sentences[0]} "
+            'The section "Debiasing" gives the result.'
+        )
+    if contents.warnings:
+        yield blocks.heading("Read with care", 2)
+        yield blocks.bullets(contents.warnings)
+    if contents.setting:
+        yield blocks.heading("What was audited", 2)
+        yield blocks.bullets(contents.setting)
+
+
+def _attribute(audit: Audit, attribute: AttributeAudit) -> Iterator[Block]:
+    reference = attribute.reference
+    yield blocks.heading(attribute.name, new_page=attribute is audit.attributes[0])
+    finding = next(found for found in findings(audit) if found.attribute == attribute.name)
+    yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
+    compared = [g for g in by_concern(attribute, audit.lead) if g.n and reference.n]
+    if len(compared) > 1:
+        yield blocks.figures(
+            audit_charts.roc_chart(audit, attribute),
+            audit_charts.gap_chart(audit, attribute, audit.lead),
+        )
+    for group in compared[: 1 if attribute.crossed else MOST_PAIRS_DRAWN]:
+        yield blocks.heading(f"{group.label} against {reference.label}", 2)
+        yield blocks.figures(
+            audit_charts.abroca_chart(group, reference),
+            audit_charts.ratio_chart(audit, group, reference),
+            audit_charts.density_chart(audit, group, reference),
+            audit_charts.calibration_chart(audit, [reference, group]),
+        )
+    if compared:
+        yield blocks.heading(f"Gaps against {reference.label}", 2)
+        yield blocks.table(tables.gaps_table(attribute, tables.KEY_GAPS))
+    if shown := [group for group in attribute.groups if not group.withheld]:
+        yield blocks.heading("Each group", 2)
+    for start in range(0, len(shown), _GROUPS_ACROSS):
+        yield blocks.table(tables.figures_table(shown[start : start + _GROUPS_ACROSS]))
+
+
+def _debiasing(contents: Contents) -> Iterator[Block]:
+    if (result := contents.debiased) is None:
+        return
+    yield blocks.heading("Debiasing", new_page=True)
+    for card in contents.recipe.cards:
+        yield blocks.paragraph(f"{card.name} ({card.credit}). {card.summary}")
+    yield blocks.bullets(contents.debias_sentences)
+    yield blocks.table(tables.figure_changes_table([result.overall]))
+    for attribute, finding in zip(result.attributes, findings(result.after), strict=True):
+        yield blocks.heading(f"{attribute.name}, after debiasing", 2)
+        yield blocks.verdict(finding, most=1)
+        old, new = (side.attribute(attribute.name) for side in (result.before, result.after))
+        worst = by_concern(old, result.before.lead)[0]
+        yield blocks.figures(
+            audit_charts.abroca_chart(worst, old.reference, "Before"),
+            audit_charts.abroca_chart(new.group(worst.key), new.reference, "After"),
+        )
+        yield blocks.table(tables.gap_changes_table(attribute, tables.KEY_GAPS))
+
+
+def _settings(contents: Contents, source: str) -> pd.DataFrame:
+    audit, study = contents.final, contents.final.study
+    cohort = audit.cohort
+    settings = {
+        "File": source,
+        "Outcome": cohort.outcome_known and f"Students {cohort.words.positive} ({study.outcome})",
+        "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
+        "Scores": study.score or LEARNERS[study.learner],
+        "Features": ", ".join(map(str, cohort.features.columns)),
+        "Student identifier": cohort.identifier and cohort.identifier.name,
+        "Weights": study.weight,
+        "Debiasing": ", ".join(card.id for card in contents.recipe.cards),
+        "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
+        f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
+        "Smallest group shown": f"{study.min_group_size} students",
+        "Resamples and seed": f"{study.resamples:,} resamples, seed {study.seed}",
+        "EduFair version": _version(),
+    }
+    return pd.DataFrame(
+        [item for item in settings.items() if item[1]], columns=["Setting", "Value"]
+    )
+
+
+def _version() -> str:
+    try:
+        return version("edufair")
+    except PackageNotFoundError:
+        return "not installed; run from its source folder"

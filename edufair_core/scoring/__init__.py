@@ -1,0 +1,1 @@
+"""Folds and fitting: a score for each student from a model that did not see them."""

@@ -1,0 +1,55 @@
+"""Splits of the rows that keep each student whole and the outcome rate even."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.arrays import Bools, Ints
+from edufair_core.cohort.build import Cohort
+from edufair_core.errors import InputError
+from edufair_core.metrics.sample import renumber
+from edufair_core.study import Study
+
+FOLDS = 5
+HOLDOUT_ABOVE = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Ints
+    test: Ints
+
+
+def deal(outcome: Bools, student: Ints, folds: int, seed: int) -> Ints:
+    """Each row's fold. Students are shuffled, sorted by their own outcome rate and dealt out.
+
+    This does the job of scikit-learn's StratifiedGroupKFold, which takes seconds per 10,000
+    students.
+    """
+    student = renumber(student)
+    rate = np.bincount(student, outcome) / np.bincount(student)
+    order = np.lexsort((np.random.default_rng(seed).random(len(rate)), rate))
+    fold = np.empty(len(rate), dtype=np.intp)
+    fold[order] = np.arange(len(rate)) % folds
+    return fold[student]
+
+
+def splits_of(cohort: Cohort, rows: Ints, folds: int, seed: int) -> list[Split]:
+    fold = deal(cohort.outcome[rows], cohort.student[rows], folds, seed)
+    return [Split(rows[fold != index], rows[fold == index]) for index in range(folds)]
+
+
+def study_splits(cohort: Cohort, study: Study) -> list[Split]:
+    """Five folds, or just the first of them as an 80/20 hold-out."""
+    words = cohort.words
+    for rows, who in ((cohort.outcome, words.positive), (~cohort.outcome, words.negative)):
+        if (count := len(np.unique(cohort.student[rows]))) < FOLDS:
+            raise InputError(
+                f"Training needs at least {FOLDS} students {who}, and the table has {count}. "
+                "Add more students, or audit an existing model's scores."
+            )
+    splits = splits_of(cohort, np.arange(len(cohort)), FOLDS, study.seed)
+    large = study.validation == "auto" and len(cohort) > HOLDOUT_ABOVE
+    # Supplied scores cost nothing to hold out, and were audited on every row.
+    holdout = cohort.supplied is None and (large or study.validation == "holdout")
+    return splits[:1] if holdout else splits

@@ -1,0 +1,138 @@
+"""`Study`: every choice of an audit, as one immutable value."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self, TypeVar
+
+import tomli_w
+from frozendict import frozendict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+)
+
+from edufair_core.errors import InputError, suggestion
+from edufair_core.terms import ColumnType, Learner, Use, Validation
+
+FORMAT = 1
+
+# Within each set, at most one choice can be in force.
+_ALTERNATIVES = (("positive", "at_least", "below"), ("score", "model"), ("cutoff", "flag_share"))
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if hasattr(value, "__iter__") and not isinstance(value, str) else [value]
+
+
+def _spelled(value: Any) -> Any:
+    return value if value is None or hasattr(value, "__iter__") else str(value)
+
+
+T = TypeVar("T")
+Text = Annotated[str, BeforeValidator(_spelled)]
+Several = Annotated[
+    Sequence[T],
+    BeforeValidator(_listed),
+    AfterValidator(lambda values: tuple(dict.fromkeys(values))),
+    PlainSerializer(list),
+]
+ByName = Annotated[Mapping[Text, T], AfterValidator(lambda values: frozendict(values))]
+
+
+class Study(BaseModel):
+    """What to audit and how. docs/command.md describes each field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    outcome: Text | None = None
+    positive: Several[Text] = ()
+    at_least: float | None = None
+    below: float | None = None
+    outcome_name: str | None = None
+
+    groups: Several[Text] = ()
+    intersect: bool = True
+    references: ByName[Text] = frozendict()
+    names: ByName[ByName[str]] = frozendict()
+    cut_points: ByName[Several[float]] = frozendict()
+
+    score: Text | None = None
+    score_order: Several[Text] = ()
+    reverse_score: bool = False
+    model: Learner | None = None
+    features: Several[Text] = ()
+    exclude: Several[Text] = ()
+    types: ByName[ColumnType] = frozendict()
+    id: Text | None = None
+    weight: Text | None = None
+    validation: Validation = "auto"
+
+    use: Use = "undecided"
+    cutoff: float | None = None
+    flag_share: float | None = Field(None, gt=0, lt=1)
+    abroca_tolerance: float = Field(0.05, gt=0, lt=1)
+    difference_tolerance: float = Field(0.05, gt=0, lt=1)
+    ratio_tolerance: float = Field(0.8, gt=0, lt=1)
+
+    debias: Several[str] = ()
+    debias_for: Text | None = None
+
+    min_group_size: int = Field(10, ge=1)
+    resamples: int = Field(1000, ge=50, le=10_000)
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    def __init__(self, **choices: Any) -> None:
+        for name in choices.keys() - type(self).model_fields.keys():
+            hint = suggestion(name, type(self).model_fields)
+            raise InputError(f'A study has no setting "{name}". {hint}')
+        try:
+            super().__init__(**choices)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f'The setting "{first["loc"][0]}" cannot be {first["input"]!r}. {first["msg"]}.'
+            ) from None
+        for names in _ALTERNATIVES:
+            given = [name for name in names if getattr(self, name) not in (None, ())]
+            if len(given) > 1:
+                raise InputError(f'Give either "{given[0]}" or "{given[1]}", not both.')
+
+    @property
+    def learner(self) -> Learner:
+        return self.model or "logistic"
+
+    def updated(self, **changes: Any) -> Self:
+        """A copy with these changes. Making a choice drops its alternatives."""
+        kept = dict(self)
+        for names in _ALTERNATIVES:
+            if any(changes.get(name) not in (None, (), []) for name in names):
+                kept = {name: value for name, value in kept.items() if name not in names}
+        return type(self)(**(kept | changes))
+
+    def without(self, *names: str) -> Self:
+        """A copy with these settings back at their defaults."""
+        return type(self)(**{name: value for name, value in self if name not in names})
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps({"format": FORMAT} | self.model_dump(mode="json", exclude_none=True))
+
+    @classmethod
+    def from_toml(cls, text: str) -> Self:
+        try:
+            choices = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"The study file is not valid TOML: {error}.") from None
+        if (found := choices.pop("format", FORMAT)) != FORMAT:
+            raise InputError(
+                f"The study file has format {found!r}, and this EduFair reads format {FORMAT}. "
+                "Install a newer EduFair."
+            )
+        return cls(**choices)

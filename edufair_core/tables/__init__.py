@@ -1,0 +1,1 @@
+"""Files to typed tables, their profiles, and the examples."""

@@ -1,0 +1,51 @@
+"""Numbers as people write them: decimal commas, thousands separators and percent signs."""
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Floats
+
+# In a column of numbers these mean "no value". In a column of words they may be real answers.
+MISSING_MARKS = frozenset(
+    {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "null", "none", "<na>"}
+    | {"#n/a", "#div/0!", "#value!", "#null!", "#num!", "#ref!"}
+)
+
+_SPACES = " '’\u00a0\u202f"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+)"
+    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    return rf"[+\-−]?(?:{digits}[{_SPACES}]?%?|[iI]nf(?:inity)?)"
+
+
+_POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
+
+
+def is_missing_mark(texts: "pd.Series[str]") -> "pd.Series[bool]":
+    return texts.isna() | texts.str.lower().isin(MISSING_MARKS)
+
+
+def decimal_comma_lead(texts: "pd.Series[str]") -> int:
+    """How many more of the texts are numbers with a decimal comma than with a decimal point."""
+    return int(texts.str.fullmatch(_COMMA).sum() - texts.str.fullmatch(_POINT).sum())
+
+
+def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Floats:
+    """NaN for a text that is no number. `decimal_comma` settles a column that reads both ways."""
+    if lead := decimal_comma_lead(texts):
+        decimal_comma = lead > 0
+    pattern, thousands = (_COMMA, ".") if decimal_comma else (_POINT, ",")
+    plain = (
+        texts.where(texts.str.fullmatch(pattern))
+        .str.replace(f"[{thousands}{_SPACES}%+]", "", regex=True)
+        .str.replace(",", ".")
+        .str.replace("−", "-")
+    )
+    return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan)
+
+
+def spell_number(number: float) -> str:
+    """1 and 1.0 are the same code, and both read "1"."""
+    return str(int(number)) if float(number).is_integer() else repr(float(number))

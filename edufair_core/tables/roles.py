@@ -1,0 +1,80 @@
+"""A first guess at the role of each column, for the user to confirm."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.study import Study
+from edufair_core.tables.columns import Column, Table, fold, name_words
+
+_OUTCOME = {"target", "outcome", "result", "label", "dropout", "dropped", "passed", "failed"}
+_OUTCOME |= {"pass", "fail", "graduated", "completed", "retained", "withdrawn", "final"}
+_SCORE = {"risk", "prediction", "predicted", "pred", "probability", "prob", "proba", "flagged"}
+_SENSITIVE = (
+    {"gender", "sex", "female", "male"},
+    {"race", "ethnicity", "ethnic"},
+    {"disability", "disabled"},
+    {"language", "immig", "immigrant", "migrant", "religion"},
+)
+_ADVERSE = {"dropout", "dropped out", "drop out", "fail", "failed", "withdrawn", "withdrew", "left"}
+_AFFIRMATIVE = {"1", "yes", "y", "true"}
+_SUCCESS = {"pass", "passed", "graduated", "completed", "retained"}
+
+
+def suggest_study(table: Table) -> Study:
+    usable = [c for c in table.columns.values() if c.likely_type in ("number", "category")]
+    usable = [column for column in usable if column.distinct > 1]
+    score = next((c for c in usable if _looks_like_score(c)), None)
+    usable = [column for column in usable if column is not score]
+    sensitive = [c for words in _SENSITIVE for c in usable if name_words(c.name) & words]
+    groups = [column for column in sensitive if column.distinct <= 20][:1]
+    usable = [column for column in usable if column not in groups]
+    named = [column for column in usable if name_words(column.name) & _OUTCOME]
+    # Few values before many, and later columns before earlier ones.
+    outcome = max(reversed(named), key=lambda column: column.distinct <= 10, default=None)
+    return Study(
+        groups=[column.name for column in groups],
+        score=score.name if score else None,
+        **({"outcome": outcome.name, **suggest_positive(outcome)} if outcome else {}),
+    )
+
+
+def suggest_positive(column: Column) -> dict[str, Any]:
+    """The values that usually trigger an action, where their words say so. Else nothing."""
+    values = column.categories.values if column.distinct <= 10 else ()
+    if adverse := [value for value in values if fold(value) in _ADVERSE]:
+        return {"positive": adverse}
+    yes = [value for value in values if fold(value) in _AFFIRMATIVE]
+    if len(values) != 2 or len(yes) != 1:
+        return {}
+    if name_words(column.name) & _SUCCESS:
+        return {"positive": [value for value in values if value not in yes]}
+    return {"positive": yes}
+
+
+def _looks_like_score(column: Column) -> bool:
+    words = name_words(column.name)
+    if words & _SCORE:
+        return True
+    numbers = column.numbers[~np.isnan(column.numbers)]
+    return words == {"score"} and len(numbers) > 0 and bool(((numbers >= 0) & (numbers <= 1)).all())
+
+
+def profile(table: Table, study: Study) -> pd.DataFrame:
+    """One line per column: its type, how many values it has and lacks, and what they are."""
+    lines = []
+    for name, column in table.columns.items():
+        kind = table.type_of(name, study.types)
+        numbers = column.numbers[np.isfinite(column.numbers)] if kind == "number" else np.empty(0)
+        if len(numbers):
+            values = f"{numbers.min():g} to {numbers.max():g}, median {np.median(numbers):g}"
+            missing = len(table) - len(numbers)
+        else:
+            found = column.categories
+            commonest = np.argsort(-found.counts, kind="stable")[:4]
+            values = ", ".join(found.values[code][:30] for code in commonest)
+            values += ", …" * (len(found.values) > 4)
+            missing = int((found.codes < 0).sum())
+        lines.append((name, kind, column.distinct, missing, values))
+    return pd.DataFrame(lines, columns=["Column", "Type", "Different values", "Missing", "Values"])

@@ -1,0 +1,73 @@
+"""A grid of texts to a table with a header and numeric columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.tables.numbers import decimal_comma_lead, is_missing_mark, parse_numbers
+
+HEADER_SEARCH_ROWS = 60
+
+# Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
+_CODE = r"0[0-9]+|[0-9]{16,}"
+
+
+def usual_width(widths: Sequence[int]) -> int:
+    """The commonest width; the larger one on a tie."""
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Trimmed column names, with blanks and repeats told apart."""
+    taken: dict[str, None] = {}
+    for position, raw in enumerate(names, start=1):
+        name = base = " ".join(str(raw).split()) or f"Column {position}"
+        copy = 1
+        while name in taken:
+            copy += 1
+            name = f"{base} ({copy})"
+        taken[name] = None
+    return list(taken)
+
+
+def tidy(grid: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
+    """Drop title rows and empty rows and columns, take the header, and type the columns."""
+    grid = grid.fillna("").astype(str).apply(lambda column: column.str.strip())
+    filled = grid != ""
+    rows = filled.any(axis="columns").to_numpy(dtype=bool)
+    if not rows.any():
+        return pd.DataFrame()
+    counts = filled[rows].head(HEADER_SEARCH_ROWS).sum(axis="columns").to_numpy()
+    # A title fills a cell or two; the header fills nearly as many as a row of data does.
+    header = int(np.argmax(counts > 0.6 * np.median(counts)))
+    grid = grid[rows].iloc[header:]
+    grid = grid.loc[:, (grid != "").any()]
+    body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
+    body = body.reset_index(drop=True)
+
+    # "1,234" reads both ways; the file's other numbers say which way it is meant.
+    lead = sum(decimal_comma_lead(column.head(1000)) for _, column in body.items())
+    return pd.DataFrame(
+        {
+            name: _typed(column, lead > 0 or (lead == 0 and decimal_comma and _has_comma(column)))
+            for name, column in body.items()
+        }
+    )
+
+
+def _has_comma(column: "pd.Series[str]") -> bool:
+    return bool(column.str.contains(",", regex=False).any())
+
+
+def _typed(column: "pd.Series[str]", decimal_comma: bool) -> "pd.Series[str] | pd.Series[float]":
+    codes, distinct = pd.factorize(column)
+    texts = pd.Series(distinct, dtype=str)
+    numbers = parse_numbers(texts, decimal_comma)
+    unread = np.isnan(numbers)
+    if unread.all() or not is_missing_mark(texts[unread]).all() or texts.str.fullmatch(_CODE).any():
+        return column.where(column != "")
+    whole = np.isfinite(numbers).all() and (numbers % 1 == 0).all() and abs(numbers).max() < 2**53
+    return pd.Series(numbers[codes], dtype="int64" if whole else "float64")

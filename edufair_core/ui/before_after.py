@@ -1,0 +1,59 @@
+"""What a recipe changed: sentences, then charts, then tables."""
+
+import streamlit as st
+
+from edufair_core.auditing.change import BeforeAfter, Direction
+from edufair_core.auditing.change_sentences import cost_sentence, gap_sentences
+from edufair_core.auditing.result import VERDICTS
+from edufair_core.charts.audit_charts import abroca_chart, change_chart
+from edufair_core.debias.recipe import Recipe
+from edufair_core.report import tables
+from edufair_core.ui import display, text
+from edufair_core.ui.audit_details import choose_attribute, choose_group
+from edufair_core.ui.session import Workspace
+
+_BADGES: dict[Direction, str] = {
+    "better": ":blue-badge[Narrower]",
+    "worse": ":red-badge[Wider]",
+    "unclear": ":gray-badge[Unclear]",
+}
+
+
+def before_after(work: Workspace, result: BeforeAfter) -> None:
+    study = result.after.study
+    target = result.after.cohort.grouping(study.debias_for).name
+    st.subheader(text.literal(f"{Recipe.of(study.debias).name}, for {target}"))
+    for attribute in sorted(result.attributes, key=lambda attribute: attribute.name != target):
+        before, after = (side.attribute(attribute.name) for side in (result.before, result.after))
+        with st.container(border=True):
+            verdicts = (
+                f"before: {VERDICTS[before.verdict]}; after: {VERDICTS[after.verdict]}".lower()
+            )
+            st.markdown(f"**{text.literal(attribute.name)}** ({verdicts})")
+            for direction, sentence in gap_sentences(result, attribute):
+                st.markdown(f"{_BADGES[direction]} {text.literal(sentence)}")
+    st.text(cost_sentence(result))
+    for note in result.after.scores.notes:
+        text.warning(note)
+    _details(work, result)
+
+
+def _details(work: Workspace, result: BeforeAfter) -> None:
+    st.subheader("Before and after")
+    left, right = st.columns(2)
+    with left:
+        before = choose_attribute(work, result.before)
+    with right:
+        group = choose_group(work, before, result.before.lead)
+    after = result.after.attribute(before.name)
+    change = next(attribute for attribute in result.attributes if attribute.name == before.name)
+    display.charts(
+        "roc",
+        abroca_chart(group, before.reference, "Before"),
+        abroca_chart(after.group(group.key), after.reference, "After"),
+    )
+    display.charts("change", change_chart(result, change))
+    st.markdown(f"**Gaps against {text.literal(before.reference.label)}**")
+    display.table(tables.gap_changes_table(change))
+    st.markdown("**Each group**")
+    display.table(tables.figure_changes_table([result.overall, change.reference, *change.others]))

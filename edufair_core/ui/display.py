@@ -1,0 +1,60 @@
+"""How verdicts, charts and tables look on every page."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from edufair_core.auditing.notices import giveaway_sentence
+from edufair_core.auditing.result import VERDICTS, Verdict
+from edufair_core.auditing.sentences import Finding
+from edufair_core.charts.kinds import Beeswarm, Chart
+from edufair_core.charts.plotly_renderer import to_plotly
+from edufair_core.ui import text
+from edufair_core.ui.session import Workspace
+
+_BADGES: dict[Verdict, str] = {"gap": "red", "within_tolerance": "blue", "inconclusive": "gray"}
+_ROWS_WITHOUT_SCROLLING = 18
+
+
+def finding(found: Finding) -> None:
+    with st.container(border=True):
+        badge = f":{_BADGES[found.verdict]}-badge[{VERDICTS[found.verdict]}]"
+        st.markdown(f"{badge} **{text.literal(found.headline)}**")
+        st.text(found.sentences[0])
+        if others := found.sentences[1:]:
+            with st.expander("The other groups"):
+                for sentence in others:
+                    st.text(sentence)
+
+
+def charts(key: str, *drawn: Chart | Beeswarm | None) -> bool:
+    """Side by side. False if none of them could be drawn."""
+    present = [chart for chart in drawn if chart is not None]
+    columns = st.columns(len(present)) if present else []
+    for index, (column, chart) in enumerate(zip(columns, present, strict=True)):
+        with column:
+            st.markdown(
+                f"**{text.literal(chart.title)}**  \n:small[{text.literal(chart.subtitle)}]"
+            )
+            figure = to_plotly(chart)
+            st.plotly_chart(figure, key=f"{key} {index}", config={"displayModeBar": False})
+    return bool(present)
+
+
+def table(frame: pd.DataFrame) -> None:
+    if len(frame) <= _ROWS_WITHOUT_SCROLLING:
+        st.dataframe(frame, hide_index=True, height="content")
+    else:
+        st.dataframe(frame, hide_index=True, height=600)
+
+
+def giveaways(work: Workspace, found: Mapping[str, float]) -> None:
+    for name, auc in found.items():
+        text.warning(giveaway_sentence(name, auc))
+        st.button(
+            text.literal(f'Leave out "{name}"'),
+            key=f"leave out {name}",
+            on_click=work.change,
+            kwargs={"exclude": [*work.study.exclude, name]},
+        )

@@ -1,0 +1,55 @@
+"""What surrounds every page: navigation, the sidebar and the handling of errors."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from edufair_core.errors import InputError
+from edufair_core.tables.numbers import spell_number
+from edufair_core.terms import LEARNERS, USES
+from edufair_core.ui import navigation, session, text
+
+
+def show(pages: Path) -> None:
+    st.set_page_config(page_title="EduFair", page_icon="🎓", layout="wide")
+    page = navigation.choose_page(pages)
+    with st.sidebar:
+        _sidebar()
+    session.show_refusal()
+    try:
+        page.run()
+    except InputError as error:
+        text.error(str(error))
+        if page.url_path != "data":
+            navigation.link("data", "Go to the Data page")
+
+
+def show_failure(error: Exception) -> bool:
+    st.error(
+        "EduFair met a fault of its own and shows no result rather than a wrong one. Your file "
+        "and choices are kept. The server's log says where it happened."
+    )
+    return True
+
+
+def _sidebar() -> None:
+    if (workspace := session.current()) is None:
+        st.caption("No data loaded yet.")
+        return
+    study = workspace.study
+    flags = " or ".join(study.positive)
+    if study.below is not None:
+        flags = f"below {spell_number(study.below)}"
+    if study.at_least is not None:
+        flags = f"at least {spell_number(study.at_least)}"
+    lines = {
+        "Data": f"{workspace.source}, {len(workspace.table):,} rows",
+        "Outcome": f"{study.outcome}: {flags or '…'}" if study.outcome else "not chosen",
+        "Groups": ", ".join(study.groups) or "not chosen",
+        "Scores": study.score or LEARNERS[study.learner],
+        "Use": USES[study.use],
+        "Debiasing": ", ".join(study.debias),
+    }
+    for name, value in lines.items():
+        if value:
+            st.markdown(f":gray[{name}]  \n{text.literal(value)}")

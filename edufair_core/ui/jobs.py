@@ -1,0 +1,66 @@
+"""Work that runs beside the page: it shows progress, can be cancelled and outlives the page."""
+
+from collections.abc import Callable, Hashable
+from threading import Event, Thread
+from typing import Generic, TypeVar
+
+import streamlit as st
+
+from edufair_core.progress import CancelledError, Progress
+
+T = TypeVar("T")
+
+# Work that ends sooner than this never shows a progress bar.
+_PATIENCE = 0.8
+
+
+class Job(Generic[T]):
+    """`key` holds every choice that the result depends on. `work` must not call Streamlit."""
+
+    def __init__(self, key: Hashable, work: Callable[[Progress], T]) -> None:
+        self.key = key
+        self.progress = Progress()
+        self.finished = Event()
+        self._value: T
+        self._error: Exception | None = None
+        Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def _run(self, work: Callable[[Progress], T]) -> None:
+        try:
+            self._value = work(self.progress)
+        except Exception as error:
+            self._error = error
+        finally:
+            self.finished.set()
+
+    def cancel(self) -> None:
+        if not self.finished.is_set():
+            self.progress.cancelled.set()
+
+    def result(self) -> T:
+        if self.progress.cancelled.is_set():
+            raise CancelledError
+        self.finished.wait()
+        if self._error is not None:
+            raise self._error
+        return self._value
+
+
+def await_result(job: Job[T], restart: Callable[[], None]) -> T:
+    """The job's result. Until there is one, the page ends here with its progress."""
+    if job.progress.cancelled.is_set():
+        st.info("Cancelled. Your file and choices are as they were.")
+        st.button("Start again", on_click=restart)
+        st.stop()
+    if not job.finished.wait(_PATIENCE):
+        show_progress(job)
+        st.stop()
+    return job.result()
+
+
+@st.fragment(run_every=0.5)
+def show_progress(job: Job[T]) -> None:
+    if job.finished.is_set() or job.progress.cancelled.is_set():
+        st.rerun()
+    st.progress(job.progress.fraction, f"{job.progress.message}…")
+    st.button("Cancel", on_click=job.cancel)

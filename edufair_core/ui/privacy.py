@@ -1,0 +1,21 @@
+"""Closing the two ways in which the server itself would store student data."""
+
+import logging
+import traceback
+
+from starlette.formparsers import MultiPartParser
+
+
+def keep_student_data_in_memory() -> None:
+    # Starlette moves an upload over 1 MB to a temporary file. With 0 it never does.
+    MultiPartParser.spool_max_size = 0
+    logging.getLogger("streamlit.error_util").addFilter(_without_exception_text)
+
+
+def _without_exception_text(record: logging.LogRecord) -> bool:
+    """An exception's message can quote a cell. Its type and place are enough to find the fault."""
+    if record.exc_info and record.exc_info[0]:
+        kind, _, frames = record.exc_info
+        record.msg = f"Unexpected {kind.__name__}\n{''.join(traceback.format_tb(frames))}"
+        record.args, record.exc_info = (), None
+    return True

@@ -1,0 +1,203 @@
+"""The questions of the Data page: outcome, groups, scores and use."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from edufair_core.cohort.groups import MOST_GROUPS, group_values, is_banded
+from edufair_core.cohort.supplied import band_values, is_numeric_score
+from edufair_core.errors import InputError
+from edufair_core.tables.numbers import spell_number
+from edufair_core.tables.roles import suggest_positive
+from edufair_core.terms import LEARNERS, USES
+from edufair_core.ui import text
+from edufair_core.ui.session import Workspace, bound, setting
+
+_RULES = {
+    "positive": "These values",
+    "below": "Below a pass mark",
+    "at_least": "At or above a mark",
+}
+_NO_RULE: dict[str, Any] = {"positive": (), "below": None, "at_least": None}
+
+
+def outcome(work: Workspace) -> None:
+    study = work.study
+
+    def choose(name: str | None) -> None:
+        guess = suggest_positive(work.table[name]) if name else {}
+        work.change(outcome=name, outcome_name=None, **(_NO_RULE | guess))
+        work.view.pop("rule", None)
+
+    left, right = st.columns(2)
+    left.selectbox(
+        "Outcome column",
+        list(work.table.columns),
+        index=None,
+        placeholder="Choose what really happened",
+        help="Leave it empty to audit existing scores before the outcomes are known.",
+        **bound("outcome", study.outcome, choose),
+    )
+    if study.outcome is not None:
+        with right:
+            _outcome_rule(work, study.outcome)
+        st.caption(
+            "Choose the outcome that triggers the action. If flagged students get support, that is "
+            "failing, not passing."
+        )
+
+
+def _outcome_rule(work: Workspace, name: str) -> None:
+    study, column = work.study, work.table[name]
+    rule = next((rule for rule in _RULES if getattr(study, rule) not in (None, ())), None)
+    numeric = work.table.type_of(name, study.types) == "number" and column.distinct > 2
+    rule = rule or work.view.get("rule", "below" if numeric and column.distinct > 5 else "positive")
+
+    def switch(new: str) -> None:
+        mark = study.below if study.below is not None else study.at_least
+        work.change(**(_NO_RULE | ({} if new == "positive" else {new: mark})))
+        work.view["rule"] = new
+
+    if numeric or rule != "positive":
+        rules = list(_RULES)
+        st.selectbox(
+            "Which outcomes", rules, format_func=_RULES.__getitem__, **bound("rule", rule, switch)
+        )
+    if rule == "positive":
+        values = list(dict.fromkeys([*column.categories.values[:MOST_GROUPS], *study.positive]))
+        st.multiselect("Values that the model should flag", values, **setting(work, "positive"))
+    else:
+        work.view["rule"] = rule
+        st.number_input("Mark", value=None, format="%g", step=1.0, **setting(work, rule))
+
+
+def groups(work: Workspace) -> None:
+    def choose(names: list[str]) -> None:
+        kept = {name: value for name, value in work.study.references.items() if name in names}
+        work.change(groups=names, references=kept, debias_for=None)
+
+    st.multiselect(
+        "Sensitive columns",
+        list(work.table.columns),
+        placeholder="Choose one or more, such as gender",
+        help="Their groups are compared. The model does not learn from these columns.",
+        **bound("groups", list(work.study.groups), choose),
+    )
+    for name in work.study.groups:
+        _group_names(work, name)
+
+
+def _group_names(work: Workspace, name: str) -> None:
+    study = work.study
+    banded = is_banded(work.table, name, study)
+    coded = not banded and work.table.type_of(name, study.types) == "number"
+    with st.expander(text.literal(f'Name or merge the groups of "{name}"'), expanded=coded):
+        if banded:
+            points = "; ".join(map(spell_number, study.cut_points.get(name, ())))
+            st.text_input(
+                "Cut points, such as 21; 25",
+                placeholder="Quartiles",
+                **bound(f"cut points {name}", points, partial(_set_cut_points, work, name)),
+            )
+        try:
+            values = group_values(work.table, name, study, np.arange(len(work.table)))
+        except InputError as error:
+            text.caption(str(error))
+            return
+        st.caption("Names are used in the verdicts. Values with the same name become one group.")
+        columns = st.columns(min(4, max(2, len(values.values))))
+        for index, (value, count) in enumerate(zip(values.values, values.counts, strict=True)):
+            given = study.names.get(name, {}).get(value, "")
+            columns[index % len(columns)].text_input(
+                text.literal(f"{name} {value} ({count:,} rows)"),
+                placeholder="Name",
+                **bound(f"name {(name, value)}", given, partial(_set_name, work, name, value)),
+            )
+
+
+def _without_reference(work: Workspace, column: str) -> dict[str, str]:
+    """Regrouping can remove the group that was chosen as the reference."""
+    others = set(work.study.groups) - {column}
+    return {name: value for name, value in work.study.references.items() if name in others}
+
+
+def _set_name(work: Workspace, column: str, value: str, name: str) -> None:
+    names = {**work.study.names.get(column, {}), value: name.strip()}
+    work.change(
+        names={**work.study.names, column: {old: new for old, new in names.items() if new}},
+        references=_without_reference(work, column),
+    )
+
+
+def _set_cut_points(work: Workspace, column: str, typed: str) -> None:
+    try:
+        points = [float(part) for part in typed.replace(", ", " ").replace(";", " ").split()]
+    except ValueError:
+        raise InputError(f'"{typed}" is not a list of numbers. Write it like 21; 25.5') from None
+    work.change(
+        cut_points={**work.study.cut_points, column: points},
+        references=_without_reference(work, column),
+    )
+
+
+def scores(work: Workspace) -> bool:
+    """False while the user has still to say which column holds the scores."""
+    study = work.study
+    supplied = study.score is not None or work.view.get("supplied", False)
+
+    def use_column(name: str | None) -> None:
+        work.change(score=name, score_order=(), reverse_score=False, cutoff=None)
+
+    def switch(to_supplied: bool) -> None:
+        work.view["supplied"] = to_supplied
+        if not to_supplied and study.score is not None:
+            # Otherwise the old model's scores would quietly become a feature of the new one.
+            work.change(exclude=[*study.exclude, study.score])
+            use_column(None)
+
+    left, right = st.columns(2)
+    left.radio(
+        "Where do the predictions come from?",
+        [False, True],
+        format_func={False: "Train a model here", True: "A column holds a model's scores"}.get,
+        **bound("supplied", supplied, switch),
+    )
+    if not supplied:
+        store = bound("model", study.learner, lambda learner: work.change(model=learner))
+        right.selectbox("Model", list(LEARNERS), format_func=LEARNERS.__getitem__, **store)
+        return True
+    right.selectbox(
+        "Score column",
+        list(work.table.columns),
+        index=None,
+        help="A probability, any number, a band such as low, medium or high, or a yes/no decision.",
+        **bound("score", study.score, use_column),
+    )
+    if study.score is None:
+        return False
+    if not is_numeric_score(work.table[study.score]):
+        right.multiselect(
+            "Its values, from least to most likely flagged",
+            band_values(work.table[study.score])[:MOST_GROUPS],
+            placeholder="Needed unless they are words such as low, medium, high",
+            **setting(work, "score_order"),
+        )
+    right.checkbox("A low score flags a student", **setting(work, "reverse_score"))
+    return True
+
+
+def use(work: Workspace) -> None:
+    st.radio(
+        "What is the prediction used for?",
+        list(USES),
+        format_func=USES.__getitem__,
+        captions=[
+            "Judged on how well students are ranked (ABROCA)",
+            "Judged on who is missed",
+            "Judged on who is wrongly flagged",
+            "Judged on who is flagged",
+        ],
+        **setting(work, "use"),
+    )

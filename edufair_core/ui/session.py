@@ -1,0 +1,98 @@
+"""Everything that one visitor has loaded, chosen and computed. Nothing is shared or stored."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+from edufair_core.errors import InputError
+from edufair_core.progress import Progress
+from edufair_core.study import Study
+from edufair_core.tables.columns import Table
+from edufair_core.ui import text
+from edufair_core.ui.jobs import Job, await_result
+
+T = TypeVar("T")
+
+
+@dataclass
+class Workspace:
+    """Results live here, so a new table can never be shown with another one's."""
+
+    source: str
+    table: Table
+    study: Study
+    credit: str = ""
+    view: dict[str, Any] = field(default_factory=dict)
+    """Choices of what to look at, which change no result."""
+    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+
+    def job(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> Job[T]:
+        """Each slot keeps its latest job; one for other choices is stopped and replaced."""
+        if slot not in self.jobs or self.jobs[slot].key != key:
+            self.drop(slot)
+            self.jobs[slot] = Job(key, work)
+        return self.jobs[slot]
+
+    def result(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
+        return await_result(self.job(slot, key, work), partial(self.drop, slot))
+
+    def drop(self, slot: str) -> None:
+        if job := self.jobs.pop(slot, None):
+            job.cancel()
+
+    def change(self, **changes: Any) -> None:
+        self.study = self.study.updated(**changes)
+
+
+def current() -> Workspace | None:
+    return cast(Workspace | None, st.session_state.get("workspace"))
+
+
+def open_workspace(workspace: Workspace) -> None:
+    if old := current():
+        for slot in list(old.jobs):
+            old.drop(slot)
+    st.session_state["workspace"] = workspace
+
+
+def guarded(action: Callable[[], object]) -> Callable[[], None]:
+    """A callback whose InputError is shown at the top of the page."""
+
+    def callback() -> None:
+        try:
+            action()
+        except InputError as error:
+            st.session_state["refusal"] = str(error)
+
+    return callback
+
+
+def show_refusal() -> None:
+    if message := st.session_state.pop("refusal", None):
+        text.error(message)
+
+
+def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+    """Widget arguments that show `value` and pass each change to `store`.
+
+    The workspace stays the only record, so nothing is lost when a page's widgets go away.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": guarded(lambda: store(st.session_state[key]))}
+
+
+def setting(workspace: Workspace, name: str) -> dict[str, Any]:
+    """Widget arguments for one field of the study."""
+    value = getattr(workspace.study, name)
+    shown = list(value) if isinstance(value, tuple) else value
+    return bound(name, shown, lambda new: workspace.change(**{name: new}))
+
+
+def view_choice(workspace: Workspace, name: str, options: list[T], default: T) -> dict[str, Any]:
+    chosen = workspace.view.get(name, default)
+    value = chosen if chosen in options else default
+    return bound(name, value, lambda new: workspace.view.update({name: new}))

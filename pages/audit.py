@@ -1,0 +1,32 @@
+"""The verdicts, then the evidence for them."""
+
+import streamlit as st
+
+from edufair_core.auditing import notices
+from edufair_core.auditing.sentences import findings
+from edufair_core.ui import display, navigation, steps, text
+from edufair_core.ui.audit_details import details
+from edufair_core.ui.cutoff_control import cutoff_control
+
+st.title("Audit")
+work = steps.workspace()
+audit = steps.audit(work)
+
+with st.container():
+    if notices.runs_backwards(audit):
+        text.warning(notices.backwards_sentence(audit))
+        flipped = {"reverse_score": not work.study.reverse_score}
+        st.button("Reverse the score", on_click=work.change, kwargs=flipped)
+    display.giveaways(work, audit.cohort.giveaways)
+    for finding in findings(audit):
+        display.finding(finding)
+    for sentence in notices.limits(audit):
+        text.info(sentence)
+    text.caption(f"{notices.source_sentence(audit)} {notices.left_out_sentence(audit.cohort)}")
+
+st.subheader("Who is flagged")
+with st.container():
+    cutoff_control(work, audit)
+st.subheader("Look closer")
+details(work, audit)
+navigation.link("debias", "Next: try to narrow a gap")

@@ -1,0 +1,61 @@
+"""Load a table and say what each column is."""
+
+import streamlit as st
+
+from edufair_core.auditing.notices import cohort_sentences
+from edufair_core.errors import InputError
+from edufair_core.tables.roles import profile
+from edufair_core.ui import (
+    display,
+    more_options,
+    navigation,
+    role_form,
+    session,
+    sources,
+    steps,
+    text,
+)
+
+st.title("Data")
+work = session.current()
+if work is None:
+    st.write("Does a prediction treat your students fairly? Upload a table, or open an example.")
+sources.upload()
+if work is None:
+    sources.examples()
+    st.stop()
+
+with st.expander("Open an example instead"):
+    sources.examples()
+
+st.subheader(text.literal(work.source))
+text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
+preview, columns = st.tabs(["Preview", "Columns"])
+preview.dataframe(work.table.preview, hide_index=True, height=215)
+with columns:
+    st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
+    more_options.column_types(work)
+
+st.subheader("1. What should the model flag?")
+role_form.outcome(work)
+st.subheader("2. Which groups should be compared?")
+role_form.groups(work)
+st.subheader("3. Which model, and what for?")
+has_scores = role_form.scores(work)
+role_form.use(work)
+with st.expander("More options"):
+    more_options.more_options(work)
+
+if not has_scores:
+    st.info("Choose the column that holds the scores.")
+    st.stop()
+try:
+    cohort = steps.cohort(work)
+except InputError as error:
+    text.warning(str(error))
+    st.stop()
+for sentence in cohort_sentences(cohort):
+    text.caption(sentence)
+display.giveaways(work, cohort.giveaways)
+if st.button("Run the audit", type="primary"):
+    navigation.go_to("audit")

@@ -1,0 +1,14 @@
+"""Apply a debiaser, and see before and after side by side."""
+
+import streamlit as st
+
+from edufair_core.ui import navigation, steps
+from edufair_core.ui.before_after import before_after
+from edufair_core.ui.recipe_form import recipe_form
+
+st.title("Debias")
+work = steps.workspace()
+recipe_form(work, steps.cohort(work))
+if result := steps.debiased(work):
+    before_after(work, result)
+navigation.link("explain", "Next: see what the model relies on")
