@@ -20,7 +20,7 @@ expect.set_options(timeout=90_000)
 
 @contextmanager
 def server(folder, command=STREAMLIT, env=None):
-    """Yields the address. `command` gets the port; the server's log and temp files go in `folder`."""
+    """Yields the address. `command` gets the port; the log and temp files go in `folder`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

@@ -1,7 +1,5 @@
 """What a reader must know before trusting an audit's verdicts."""
 
-import numpy as np
-
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.build import Cohort
@@ -44,7 +42,7 @@ def source_sentence(audit: Audit) -> str:
 
 def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
-    share = float(np.average(audit.flagged, weights=audit.overall.sample.weight))
+    share = audit.flagged_share
     sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {in_100(share)}"
     if study.cutoff is not None or cohort.scale.kind == "decision":
         return f"{sentence}."

@@ -91,6 +91,10 @@ class Audit:
         return any(group.withheld for attribute in self.attributes for group in attribute.groups)
 
     @property
+    def flagged_share(self) -> float:
+        return self.overall.figures["selection_rate"].value
+
+    @property
     def cutoff_is_assumed(self) -> bool:
         """The scores are someone else's, and the user has not said how they are used."""
         chosen = self.study.cutoff is not None or self.study.flag_share is not None

@@ -34,6 +34,8 @@ class Finding:
     verdict: Verdict
     headline: str
     sentences: tuple[str, ...]
+    other_gaps: str
+    """A pointer to gaps in measures other than the lead one, if the verdict does not say "gap"."""
 
 
 def lead_question(audit: Audit) -> str:
@@ -84,7 +86,21 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
             "their figures are withheld."
         )
     headline = f"{attribute.name}, {lead_question(audit)}: {_HEADLINES[attribute.verdict]}."
-    return Finding(attribute.name, attribute.verdict, headline, tuple(sentences))
+    return Finding(
+        attribute.name, attribute.verdict, headline, tuple(sentences), _other_gaps(attribute)
+    )
+
+
+def _other_gaps(attribute: AttributeAudit) -> str:
+    found = [
+        question
+        for metric, question in _QUESTIONS.items()
+        if metric != "equalized_odds_difference"
+        and any(group.gaps[metric].verdict == "gap" for group in attribute.others)
+    ]
+    if attribute.verdict == "gap" or not found:
+        return ""
+    return f"For another use the verdict would differ: there is a gap in {' and in '.join(found)}."
 
 
 def group_sentence(audit: Audit, group: GroupAudit, reference: GroupAudit) -> str:
@@ -135,8 +151,8 @@ def _observation(audit: Audit, group: GroupAudit, reference: GroupAudit) -> str:
             ratio = f"a ratio of {gap.estimate.value:.2f}"
             return f"The model flagged {both('selection_rate')}, {ratio}{beside}."
     return (
-        f"Asked which of two students belongs with those {words.positive}, the model picks the "
-        f"right one in {both('auc')}. The area between their ROC curves (ABROCA) is "
+        f"Of all pairs of students with different outcomes, the model ranks the right way round "
+        f"{both('auc')}. The area between their ROC curves (ABROCA) is "
         f"{gap.estimate.value:.3f}, where chance alone gives about {gap.chance:.3f}."
     )
 

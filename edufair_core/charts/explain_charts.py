@@ -27,7 +27,7 @@ def beeswarm_chart(explanation: Explanation) -> Beeswarm:
         column = explanation.features[name]
         x = explanation.values[:, list(explanation.features.columns).index(name)]
         if column.dtype.kind == "f":
-            level, shown = column.rank(pct=True).to_numpy(), column.map("{:g}".format)
+            level, shown = _level(column), column.map("{:g}".format)
         else:
             level, shown = np.full(len(x), np.nan), column.astype(str)
         values = tuple(shown.where(column.notna(), "blank"))
@@ -38,6 +38,14 @@ def beeswarm_chart(explanation: Explanation) -> Beeswarm:
         tuple(rows),
         "One dot per student; grey dots are categories or blanks",
     )
+
+
+def _level(column: "pd.Series[float]") -> Floats:
+    """From 0 to 1 over the bulk of the values, so that one outlier does not take all the colour."""
+    low, high = column.quantile([0.05, 0.95])
+    if low == high:
+        low, high = column.min(), column.max()
+    return np.asarray(((column - low) / (high - low)).clip(0, 1))
 
 
 def _offsets(x: Floats, width: float) -> Floats:

@@ -19,7 +19,8 @@ MOST_GROUPS = 200
 MOST_UNBANDED = 10
 
 # Values that mean nothing in a sentence without their column's name.
-_NEEDS_COLUMN = re.compile(r".{1,2}|yes|true|false|other|none|not recorded|(under )?-?\d.*", re.I)
+_NEEDS_COLUMN = re.compile(r".{1,2}|yes|true|false|other|none|not recorded|[-<>]?\d.*", re.I)
+_BAND = re.compile(r"(.+ to )?under -?\d.*|-?\d.* and over")
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,13 +140,19 @@ def _named(column: str, values: Categories, names: Mapping[str, str]) -> Groupin
         value = spelled[codes[0]]
         name = next((given[code] for code in codes if given.get(code)), "")
         keys.append(name if name and len(codes) > 1 else value)
-        labels.append(name or (f"{column} {value}" if _NEEDS_COLUMN.fullmatch(value) else value))
+        labels.append(name or _label(column, value))
     if len(set(keys)) < len(keys):
         raise InputError(
             f'In "{column}", merged groups have a name that another group has as its value. '
             "Give them a different name."
         )
     return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes])
+
+
+def _label(column: str, value: str) -> str:
+    if _BAND.fullmatch(value):
+        return f"{column} {value}"
+    return f"{column} = {value}" if _NEEDS_COLUMN.fullmatch(value) else value
 
 
 def cross_codes(groupings: Sequence[Grouping]) -> tuple[Ints, Ints]:

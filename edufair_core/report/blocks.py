@@ -35,7 +35,9 @@ def verdict(finding: Finding, most: int) -> Block:
         "kind": "verdict",
         "verdict": finding.verdict,
         "headline": _printable(finding.headline),
-        "sentences": [_printable(text) for text in finding.sentences[:most]],
+        "sentences": [
+            _printable(text) for text in (*finding.sentences[:most], finding.other_gaps) if text
+        ],
     }
 
 
@@ -43,7 +45,10 @@ def table(frame: pd.DataFrame) -> Block:
     rows = [[_printable(str(cell)) for cell in row] for row in frame.itertuples(index=False)]
     header = [_printable(str(name)) for name in frame.columns]
     # A column's width follows its longest text, within limits, so that no name crowds out figures.
-    widths = [min(40, max(8, *map(len, cells))) + 2 for cells in zip(header, *rows, strict=True)]
+    longest = 28 if len(header) > 2 else 90
+    widths = [
+        min(longest, max(8, *map(len, cells))) + 3 for cells in zip(header, *rows, strict=True)
+    ]
     return {"kind": "table", "header": header, "rows": rows, "widths": widths}
 
 

@@ -67,6 +67,11 @@ class Contents:
 
     @property
     def sentences(self) -> list[str]:
-        verdicts = [text for f in findings(self.final) for text in (f.headline, *f.sentences)]
+        verdicts = [
+            text
+            for f in findings(self.final)
+            for text in (f.headline, *f.sentences, f.other_gaps)
+            if text
+        ]
         explained = [self.explanation.sentence] if self.explanation else []
         return [*verdicts, *self.debias_sentences, *explained, *self.warnings, *self.setting]

@@ -29,7 +29,7 @@ from edufair_core.report.contents import Contents
 from edufair_core.terms import LEARNERS, USES
 
 MOST_PAIRS_DRAWN = 3
-_GROUPS_ACROSS = 3
+_GROUPS_ACROSS = 4
 
 _METHOD = (
     "Each group is compared with a reference group. All intervals are 95% intervals, and count "
@@ -118,7 +118,7 @@ def _verdicts(contents: Contents, source: str) -> Iterator[Block]:
 
 def _attribute(audit: Audit, attribute: AttributeAudit) -> Iterator[Block]:
     reference = attribute.reference
-    yield blocks.heading(attribute.name, new_page=attribute is audit.attributes[0])
+    yield blocks.heading(attribute.name, new_page=True)
     finding = next(found for found in findings(audit) if found.attribute == attribute.name)
     yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
     compared = [g for g in by_concern(attribute, audit.lead) if g.n and reference.n]

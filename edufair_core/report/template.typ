@@ -48,7 +48,7 @@
     )
   } else if part.kind == "table" and part.rows.len() > 0 {
     set text(7pt)
-    block(breakable: part.rows.len() > 14, table(
+    block(breakable: part.rows.len() > 9, table(
       columns: part.widths.map(width => width * 1fr),
       stroke: (_, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(200) }),
       inset: 4pt,

@@ -14,7 +14,7 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from edufair_core.errors import InputError
-from edufair_core.tables.tidying import HEADER_SEARCH_ROWS, tidy, usual_width
+from edufair_core.tables.tidying import HEADER_SEARCH_ROWS, header_row, tidy
 
 TEXT_TYPES = ("csv", "tsv", "txt")
 WORKBOOK_TYPES = ("xlsx", "xlsm", "xls", "ods")
@@ -95,7 +95,7 @@ def _fit(text: str, separator: str) -> tuple[bool, int]:
     sample = io.StringIO(text[: csv.field_size_limit()], newline=None)
     lines = csv.reader(sample, delimiter=separator)
     widths = [len(row) for row in islice(lines, HEADER_SEARCH_ROWS) if row]
-    width = usual_width(widths)
+    width = max(widths, key=lambda found: (widths.count(found), found), default=0)
     return width > 1, widths.count(width)
 
 
@@ -108,7 +108,7 @@ def _rows(text: str, separator: str) -> list[list[str]]:
     line = 1
     with suppress(csv.Error):
         for row in reader:
-            if any(row):
+            if any(map(str.strip, row)):
                 rows.append(row)
                 lines.append(line)
             line = reader.line_num + 1
@@ -116,12 +116,12 @@ def _rows(text: str, separator: str) -> list[list[str]]:
         line = lines[-1] if rows and rows[-1][-1].endswith(_END) else line
         raise InputError(f"A quotation mark in line {line} is never closed. Close or remove it.")
     rows.pop()
-    usual = usual_width([len(row) for row in rows[:HEADER_SEARCH_ROWS]])
-    header = next((index for index, row in enumerate(rows) if len(row) > 0.6 * usual), 0)
+    header = header_row(rows)
     for row, line in zip(rows[header:], lines[header:], strict=False):
-        if any(row[len(rows[header]) :]):
+        if any(map(str.strip, row[len(rows[header]) :])):
             raise InputError(
                 f"Line {line} has {len(row)} values, but the header has {len(rows[header])}. "
                 "Put quotation marks around a value that contains the separator."
             )
-    return rows
+    width = len(rows[header]) if rows else 0
+    return [row if len(row) == width else (row + [""] * width)[:width] for row in rows[header:]]

@@ -1,6 +1,5 @@
 """A grid of texts to a table with a header and numeric columns."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -14,10 +13,25 @@ HEADER_SEARCH_ROWS = 60
 _CODE = r"0[0-9]+|[0-9]{16,}"
 
 
-def usual_width(widths: Sequence[int]) -> int:
-    """The commonest width; the larger one on a tie."""
-    counts = Counter(widths)
-    return max(counts, key=lambda width: (counts[width], width), default=0)
+def header_row(rows: Sequence[Sequence[str]]) -> int:
+    """Which of the first rows is the header. Those above it are titles."""
+    cells = [[cell.strip() for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
+    if not any(cells):
+        return 0
+    # A title fills a cell or two; the header fills nearly as many as a row of data does.
+    most = max(map(len, cells))
+    header = next(index for index, row in enumerate(cells) if len(row) > 0.6 * most)
+
+    def has_numbers(row: list[str]) -> bool:
+        return not np.isnan(parse_numbers(pd.Series(row, dtype=str))).all()
+
+    # A wide title gives way to a fuller row of words that has numbers beneath it.
+    below = [index for index in range(header + 1, len(cells)) if cells[index]][:2]
+    if len(below) == 2 and len(cells[below[0]]) > len(cells[header]):
+        words, data = (cells[index] for index in below)
+        if not has_numbers(words) and has_numbers(data):
+            return below[0]
+    return header
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
@@ -36,14 +50,11 @@ def unique_names(names: Iterable[object]) -> list[str]:
 def tidy(grid: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
     """Drop title rows and empty rows and columns, take the header, and type the columns."""
     grid = grid.fillna("").astype(str).apply(lambda column: column.str.strip())
-    filled = grid != ""
-    rows = filled.any(axis="columns").to_numpy(dtype=bool)
+    rows = (grid != "").any(axis="columns").to_numpy(dtype=bool)
     if not rows.any():
         return pd.DataFrame()
-    counts = filled[rows].head(HEADER_SEARCH_ROWS).sum(axis="columns").to_numpy()
-    # A title fills a cell or two; the header fills nearly as many as a row of data does.
-    header = int(np.argmax(counts > 0.6 * np.median(counts)))
-    grid = grid[rows].iloc[header:]
+    grid = grid[rows]
+    grid = grid.iloc[header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist()) :]
     grid = grid.loc[:, (grid != "").any()]
     body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
     body = body.reset_index(drop=True)

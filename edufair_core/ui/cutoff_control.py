@@ -6,38 +6,36 @@ import streamlit as st
 from edufair_core.auditing.notices import cutoff_sentence
 from edufair_core.auditing.result import Audit
 from edufair_core.ui import text
-from edufair_core.ui.session import Workspace, bound
+from edufair_core.ui.session import Workspace, bound, view_choice
 
-_MODES = {"default": "As many as have the outcome", "share": "A capacity", "cutoff": "A cut-off"}
+_MODES = {"share": "Capacity", "cutoff": "Cut-off"}
 
 
 def cutoff_control(work: Workspace, audit: Audit) -> None:
     study, scale = work.study, audit.cohort.scale
     if scale.kind != "decision":
-        mode = "cutoff" if study.cutoff is not None else "share" if study.flag_share else "default"
-        modes = _MODES | ({} if audit.cohort.outcome_known else {"default": "An assumed share"})
-
-        def switch(new: str) -> None:
-            share = float(np.clip(round(audit.flagged.mean(), 2), 0.01, 0.99))
-            work.change(
-                cutoff=float(f"{scale.to_user(audit.cutoff):.3g}") if new == "cutoff" else None,
-                flag_share=share if new == "share" else None,
-            )
-
-        st.radio(
-            "Flag students by",
-            list(modes),
-            format_func=modes.__getitem__,
-            horizontal=True,
-            **bound("cut-off mode", mode, switch),
-        )
-        if study.flag_share is not None:
-            percent = round(100 * study.flag_share)
-            store = bound("capacity", percent, lambda new: work.change(flag_share=new / 100))
-            st.slider("Share of students you can act on", 1, 99, format="%d%%", **store)
-        elif study.cutoff is not None:
-            _cutoff_slider(work, audit, study.cutoff)
+        # Someone else's scores usually come with a cut-off; for a new model, capacity is the limit.
+        usual = "cutoff" if study.cutoff is not None or audit.cutoff_is_assumed else "share"
+        modes = list(_MODES)
+        choice = view_choice(work, "cut-off mode", modes, usual)
+        if (
+            st.radio("Set by", modes, format_func=_MODES.__getitem__, horizontal=True, **choice)
+            == "share"
+        ):
+            _capacity_slider(work, audit)
+        else:
+            _cutoff_slider(work, audit, scale.to_user(audit.cutoff))
     (text.warning if audit.cutoff_is_assumed else text.caption)(cutoff_sentence(audit))
+    if study.cutoff is not None or study.flag_share is not None:
+        st.button(
+            "Back to the default", on_click=work.change, kwargs={"cutoff": None, "flag_share": None}
+        )
+
+
+def _capacity_slider(work: Workspace, audit: Audit) -> None:
+    percent = int(np.clip(round(100 * (work.study.flag_share or audit.flagged_share)), 1, 99))
+    store = bound("capacity", percent, lambda new: work.change(flag_share=new / 100))
+    st.slider("Share of students you can act on", 1, 99, format="%d%%", **store)
 
 
 def _cutoff_slider(work: Workspace, audit: Audit, cutoff: float) -> None:
@@ -61,5 +59,7 @@ def _cutoff_slider(work: Workspace, audit: Audit, cutoff: float) -> None:
     step = float(10 ** np.floor(np.log10((high - low) / 100)))
     slider, box = st.columns([4, 1])
     low, high = min(low, cutoff), max(high, cutoff)
-    slider.slider("Cut-off", low, high, step=step, format="%g", **bound("cutoff", cutoff, store))
-    box.number_input("Exactly", low, high, step=step, format="%g", **bound("exact", cutoff, store))
+    slider.slider("Cut-off", low, high, step=step, format="%.4g", **bound("cutoff", cutoff, store))
+    box.number_input(
+        "Exactly", low, high, step=step, format="%.4g", **bound("exact", cutoff, store)
+    )

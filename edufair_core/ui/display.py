@@ -22,6 +22,8 @@ def finding(found: Finding) -> None:
         badge = f":{_BADGES[found.verdict]}-badge[{VERDICTS[found.verdict]}]"
         st.markdown(f"{badge} **{text.literal(found.headline)}**")
         st.text(found.sentences[0])
+        if found.other_gaps:
+            text.caption(found.other_gaps)
         if others := found.sentences[1:]:
             with st.expander("The other groups"):
                 for sentence in others:

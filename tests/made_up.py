@@ -1,0 +1,64 @@
+"""Simulated tables and short ways to audit them."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from edufair_core import Study, audit
+from edufair_core.cohort.build import build_cohort
+from edufair_core.metrics.sample import Sample
+from edufair_core.tables.columns import Table
+
+SCORED = Study(outcome="y", positive=[1], groups=["g"], score="score", resamples=100)
+TRAINED = Study(outcome="y", positive=[1], groups=["g"], resamples=100)
+
+
+def scored(sizes, rate=0.3, seed=0):
+    """Groups of these sizes, all served alike by the score."""
+    rng = np.random.default_rng(seed)
+    group = np.repeat(list(sizes), list(sizes.values()))
+    y = (rng.random(len(group)) < rate).astype(int)
+    return pd.DataFrame(
+        {"g": group, "y": y, "score": expit(1.4 * y - 1.4 + rng.normal(size=len(y)))}
+    )
+
+
+def stereotyped(n=2000, rates=(0.35, 0.6), seed=0):
+    """Outcome rates differ by group, and two of the three features carry the group."""
+    rng = np.random.default_rng(seed)
+    g = rng.integers(len(rates), size=n)
+    y = (rng.random(n) < np.take(rates, g)).astype(int)
+    side, noise = g / (len(rates) - 1) - 0.5, rng.normal(size=(3, n))
+    features = {
+        "x1": 1.5 * (y - 0.5) + side + noise[0],
+        "x2": 2 * side + 0.7 * noise[1],
+        "x3": noise[2],
+    }
+    return pd.DataFrame({"g": g, "y": y, **features})
+
+
+def untidy(n=600, seed=0, rates=(0.3, 0.5)):
+    """With a category, blanks, and column names that some libraries refuse."""
+    rng = np.random.default_rng(seed)
+    table = stereotyped(n, rates, seed).rename(columns={"x1": 'mark [0,20] "a"<b>', "x3": "{x}:3"})
+    table["course"] = rng.choice(["art", "law", "maths", None], n)
+    table.loc[rng.random(n) < 0.1, "x2"] = np.nan
+    return table
+
+
+def sample(score, outcome, weight=None, student=None):
+    n = len(score)
+    return Sample(
+        np.asarray(score, float),
+        np.asarray(outcome, bool),
+        np.ones(n) if weight is None else np.asarray(weight, float),
+        np.arange(n) if student is None else np.asarray(student),
+    )
+
+
+def cohort_of(table, study=TRAINED, **changes):
+    return build_cohort(Table(table), study.updated(**changes))
+
+
+def summary(table, study=SCORED, **changes):
+    return audit(table, study.updated(**changes)).to_dict()

@@ -1,0 +1,111 @@
+"""The dashboard in real Chromium."""
+
+import json
+import re
+
+import pytest
+
+from edufair_core import Study, audit, read_table
+from tests.browser import ROOT, Visitor, answers, server
+from tests.made_up import scored
+
+PAGES = [page.stem for page in (ROOT / "pages").glob("*.py")]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="module")
+def address(folder):
+    with server(folder) as started:
+        yield started
+
+
+@pytest.fixture
+def visitor(browser, address):
+    visitor = Visitor(browser, address)
+    yield visitor
+    visitor.page.close()
+    assert [
+        url for url in visitor.requests if not url.startswith((address, "blob:", "data:"))
+    ] == []
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_a_page_opened_first_by_deep_link_says_what_to_do(visitor, page):
+    visitor.open(page)
+    assert "Upload a table" in visitor.text
+    assert visitor.errors == []
+
+
+def test_the_server_listens_on_loopback_only(address):
+    # A server on every interface would answer at the other loopback addresses too.
+    assert not answers("127.0.0.2", int(address.rsplit(":", 1)[1]))
+
+
+def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
+    file = shared / "uci_dropout/dropout.csv"
+    visitor.open()
+    visitor.upload(file)
+    visitor.click("Clear all")
+    visitor.choose("Values that the model should flag", "Dropout")
+    visitor.choose("Sensitive columns", "Scholarship holder")
+    visitor.type("Gender 0", "women")
+    visitor.type("Gender 1", "men")
+    visitor.click("Run the audit")
+    visitor.sees("Scholarship holder, how well students are ranked: a gap was found")
+    verdicts = re.findall(r"Of all pairs.*", visitor.text)[:2]
+    assert "among men and" in verdicts[0]
+    for tab in visitor.main.get_by_role("tab").all_inner_texts():
+        visitor.click(tab, role="tab")
+        assert visitor.errors == []
+
+    visitor.go("Debias")
+    visitor.click("Apply")
+    visitor.sees("Before and after")
+    change = re.search(r"ABROCA between men and women went from.*", visitor.text)[0]
+    visitor.go("Explain")
+    visitor.sees("Which way each column pushes")
+    assert visitor.main.locator(".barlayer .point").count() == 12
+    assert visitor.main.locator(".scatterlayer .point").count() >= 1000
+
+    visitor.go("Report")
+    report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
+    for sentence in (*verdicts, change, "Curricular units 2nd sem (approved)"):
+        assert sentence in report
+    study = Study(
+        outcome="Target",
+        positive=["Dropout"],
+        groups=["Gender", "Scholarship holder"],
+        names={"Gender": {0: "women", 1: "men"}},
+        debias=["independence"],
+        debias_for="Gender",
+    )
+    downloaded = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
+    assert downloaded == audit(read_table(file), study, explain=True).to_dict()
+
+    visitor.go("Data")
+    assert visitor.main.get_by_label("Gender 0").input_value() == "women"
+    assert visitor.errors == []
+
+
+def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(visitor, folder, tmp_path):
+    names = ["**a** [x](y) :smile: -> www.a.example", "<b>x</b> ![i](http://localhost:9/i.png) $x$"]
+    table = scored(dict.fromkeys(names, 9000))
+    table.set_axis(["gender *x* :red[y]", "dropout", "risk"], axis=1).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert (tmp_path / "a.csv").stat().st_size > 2**20
+    visitor.open()
+    visitor.upload(tmp_path / "a.csv")
+    visitor.click("Run the audit")
+    visitor.sees("Look closer")
+    visitor.settle()
+    assert "gender *x* :red[y], how well" in visitor.text
+    assert f"Each group against {names[0]}" in visitor.text
+    assert "<b>x</b>" in visitor.main.locator(".legend").first.text_content()
+    assert visitor.main.locator("a[href*=example], img").count() == 0
+    assert [path.name for path in folder.rglob("*") if path.is_file()] == ["server.log"]
+    assert "example" not in (folder / "server.log").read_text()

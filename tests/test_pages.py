@@ -1,0 +1,179 @@
+"""What the pages keep, redo and refuse, without a browser."""
+
+import logging
+import time
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from edufair_core.tables.columns import Table
+from edufair_core.tables.examples import EXAMPLES
+from edufair_core.ui import privacy, steps
+from edufair_core.ui.session import Workspace
+from tests.browser import ROOT
+from tests.made_up import SCORED, TRAINED, scored, stereotyped
+
+PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
+
+
+class Dashboard:
+    def __init__(self, table=None, study=None):
+        self.app = AppTest.from_file(ROOT / "tests/dashboard_script.py", default_timeout=60)
+        if table is not None:
+            self.app.session_state["workspace"] = Workspace("class.csv", Table(table), study)
+        self.app.run()
+
+    @property
+    def work(self):
+        return self.app.session_state["workspace"]
+
+    def open(self, page):
+        self.app.switch_page(ROOT / "pages" / f"{page}.py")
+        return self.settle()
+
+    def settle(self):
+        while self.app.run().get("progress"):
+            time.sleep(0.05)
+        assert not self.app.exception
+        return self
+
+    def widget(self, kind, label):
+        return next(w for w in getattr(self.app, kind) if label in w.label.replace("\\", ""))
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value)
+        return self.settle()
+
+    def click(self, label):
+        self.widget("button", label).click()
+        return self.settle()
+
+    def upload(self, name, content):
+        self.app.file_uploader[0].set_value((name, content, "text/csv"))
+        return self.settle()
+
+    @property
+    def text(self):
+        kinds = ("markdown", "text", "caption", "info", "warning", "error", "subheader")
+        return " ".join(e.value for kind in kinds for e in getattr(self.app, kind)).replace(
+            "\\", ""
+        )
+
+
+def bands(table):
+    return table.assign(score=np.take(["low", "medium", "high"], (table["score"] * 3).astype(int)))
+
+
+SCORES = scored({"a": 150, "b": 90, "c": 3})
+STUDIES = {
+    **{
+        name: (example.load(), example.study.updated(resamples=50))
+        for name, example in EXAMPLES.items()
+    },
+    "probabilities": (SCORES, SCORED.updated(debias=["calibrated-eqodds-fnr"], use="opportunity")),
+    "numbers": (SCORES.assign(score=SCORES["score"] * -40), SCORED.updated(reverse_score=True)),
+    "bands": (bands(SCORES), SCORED),
+    "decisions": (SCORES.assign(score=SCORES["score"] > 0.5), SCORED),
+    "no outcomes": (SCORES, SCORED.updated(outcome=None)),
+}
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_page_and_tab_works_for_each_kind_of_study(name):
+    dashboard = Dashboard(*STUDIES[name])
+    for page in PAGES:
+        assert not dashboard.open(page).app.error
+    for tab in [tab.label for tab in dashboard.open("audit").app.tabs]:
+        dashboard.app.session_state["audit tab"] = tab
+        assert not dashboard.settle().app.error
+    assert dashboard.work.study == STUDIES[name][1]
+
+
+def test_the_cutoff_names_and_reference_never_refit(monkeypatch):
+    dashboard = Dashboard(stereotyped(400), TRAINED).open("audit")
+    monkeypatch.setattr(steps, "baseline_scores", None)
+    assert "flagged: 15 in 100" in dashboard.set("slider", "Share of students", 15).text
+    dashboard.set("radio", "Set by", "cutoff").set("slider", "Cut-off", 0.7)
+    assert "score of 0.7 or more" in dashboard.text
+    dashboard.open("data").set("text_input", "g 0", "women").open("audit")
+    dashboard.set("selectbox", "Reference group", "0")
+    assert "Each group against women" in dashboard.text
+
+
+def test_results_follow_a_changed_setting():
+    dashboard = Dashboard(stereotyped(400), TRAINED).open("audit")
+    before = dashboard.app.text[0].value
+    dashboard.open("data").set("multiselect", "Columns to leave out", ["x1"]).open("audit")
+    assert dashboard.app.text[0].value != before
+
+
+def test_a_method_fitted_for_one_cutoff_goes_stale_when_it_moves():
+    dashboard = Dashboard(stereotyped(300), TRAINED.updated(debias=["reduction-eqodds"]))
+    assert "went from" in dashboard.open("debias").text
+    dashboard.open("audit").set("slider", "Share of students", 15).open("debias")
+    assert "stale" in dashboard.text
+    assert "went from" not in dashboard.text
+    assert "went from" in dashboard.click("Refit").text
+
+
+def test_one_click_leaves_out_a_giveaway():
+    table = stereotyped(200).assign(final=lambda t: t["y"] * 9 + t["x3"])
+    dashboard = Dashboard(table, TRAINED).open("data")
+    assert '"final" nearly gives away' in dashboard.text
+    assert "gives away" not in dashboard.click('Leave out "final"').text
+    assert dashboard.work.study.exclude == ("final",)
+
+
+def test_a_backwards_score_is_reversed_with_one_click():
+    dashboard = Dashboard(SCORES.assign(score=1 - SCORES["score"]), SCORED).open("audit")
+    assert "wrong way" in dashboard.text
+    assert "wrong way" not in dashboard.click("Reverse the score").text
+
+
+def test_a_bad_upload_loses_nothing_and_a_corrected_one_keeps_the_choices():
+    dashboard = Dashboard(SCORES, SCORED).open("audit")
+    before = dashboard.text
+    assert "Line 3" in dashboard.open("data").upload("bad.csv", b"a,b\n1,2\n1,2,3\n4,5\n").text
+    assert dashboard.open("audit").text == before
+    corrected = SCORES.copy()
+    corrected.loc[200, "y"] = None
+    dashboard.open("data").upload("class.csv", corrected.to_csv(index=False).encode())
+    assert "242 of 243 rows" in dashboard.open("audit").text
+
+
+def test_a_pass_mark_can_be_chosen():
+    table = stereotyped(200).assign(grade=np.arange(200) % 20)
+    dashboard = Dashboard(table, TRAINED).open("data").set("selectbox", "Outcome column", "grade")
+    assert (
+        "100 (50%) are of students whose grade is below 10"
+        in dashboard.set("number_input", "Mark", 10).text
+    )
+    assert "grade is at least 10" in dashboard.set("selectbox", "Which outcomes", "at_least").text
+
+
+def test_long_work_can_be_cancelled_and_started_again(monkeypatch):
+    def endless(cohort, study, progress):
+        progress.cancelled.wait()
+        progress.check()
+
+    dashboard = Dashboard(stereotyped(200), TRAINED)
+    with monkeypatch.context() as patch:
+        patch.setattr(steps, "baseline_scores", endless)
+        dashboard.app.switch_page(ROOT / "pages/audit.py").run()
+        assert "Cancelled" in dashboard.click("Cancel").text
+    assert dashboard.work.jobs["scores"].finished.wait(5)
+    assert "ABROCA" in dashboard.click("Start again").text
+
+
+def test_a_fault_is_logged_without_its_message(caplog):
+    privacy.keep_student_data_in_memory()
+    logger, cell = logging.getLogger("streamlit.error_util"), "a student's name"
+    logger.addHandler(caplog.handler)
+    try:
+        float(cell)
+    except ValueError as error:
+        logger.error("Uncaught app execution", exc_info=error)
+    logger.removeHandler(caplog.handler)
+    assert "ValueError" in caplog.text
+    assert cell not in caplog.text
