@@ -38,6 +38,8 @@ def parse(text, encoding="utf-8"):
         (CLEAN.replace(",", " , "), "utf-8"),
         ("Marks, spring term\n\n" + CLEAN + ",,,\n", "utf-8"),
         (CLEAN.replace("\n", ",\n"), "utf-8"),
+        (CLEAN + "Total,,1212.75,\n", "utf-8"),
+        (CLEAN.replace("12.5", "\uff11\uff12.5"), "utf-8"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(text, encoding):
@@ -51,7 +53,7 @@ def test_excel_and_parquet_read_like_csv():
         EXPECTED.to_excel(writer, sheet_name="Marks", index=False, startrow=2, startcol=1)
     from_excel = parse_table(workbook.getvalue(), "class.xlsx")
     pd.testing.assert_frame_equal(from_excel, EXPECTED)
-    assert '"Marks"' in from_excel.attrs["note"]
+    assert '"Marks"' in from_excel.attrs["notes"][0]
     pd.testing.assert_frame_equal(
         parse_table(EXPECTED.set_index("id").to_parquet(), "a.parquet"), EXPECTED
     )

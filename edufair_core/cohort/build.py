@@ -123,7 +123,7 @@ def build_cohort(table: Table, study: Study) -> Cohort:
         unfit={name: reason for name, reason in unfit.items() if name not in features},
         supplied=None if supplied is None else supplied[rows],
         scale=scale,
-        notices=(*filter(None, [table.frame.attrs.get("note")]), *notices),
+        notices=(*table.frame.attrs.get("notes", ()), *notices),
     )
 
 

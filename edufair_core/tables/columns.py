@@ -1,6 +1,7 @@
 """One column of any DataFrame, seen as categories or as numbers, and its likely type."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,7 +31,7 @@ def name_words(name: str) -> set[str]:
 
 def fold(text: str) -> str:
     """Spellings that differ only in case or spacing fold to the same text."""
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,8 @@ def decimal_comma_lead(texts: "pd.Series[str]") -> int:
 
 def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Floats:
     """NaN for a text that is no number. `decimal_comma` settles a column that reads both ways."""
+    if not texts.str.isascii().all():
+        texts = texts.str.normalize("NFKC")
     if lead := decimal_comma_lead(texts):
         decimal_comma = lead > 0
     pattern, thousands = (_COMMA, ".") if decimal_comma else (_POINT, ",")

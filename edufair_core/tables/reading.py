@@ -76,7 +76,8 @@ def _read_workbook(content: bytes, name: str) -> pd.DataFrame:
     sheet = max(sheets, key=lambda title: sheets[title].size)
     table = tidy(sheets[sheet])
     if sum(cells.size > 0 for cells in sheets.values()) > 1:
-        table.attrs["note"] = f'The workbook has several sheets; the largest, "{sheet}", was read.'
+        note = f'The workbook has several sheets; the largest, "{sheet}", was read.'
+        table.attrs["notes"] = (note, *table.attrs.get("notes", ()))
     return table
 
 

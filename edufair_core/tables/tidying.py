@@ -1,16 +1,19 @@
 """A grid of texts to a table with a header and numeric columns."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from edufair_core.errors import quoted
 from edufair_core.tables.numbers import decimal_comma_lead, is_missing_mark, parse_numbers
 
 HEADER_SEARCH_ROWS = 60
 
 # Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
 _CODE = r"0[0-9]+|[0-9]{16,}"
+_SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median):?", re.I)
 
 
 def header_row(rows: Sequence[Sequence[str]]) -> int:
@@ -57,16 +60,31 @@ def tidy(grid: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
     grid = grid.iloc[header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist()) :]
     grid = grid.loc[:, (grid != "").any()]
     body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
-    body = body.reset_index(drop=True)
+    summaries = _summary_rows(body)
+    body = body.iloc[: len(body) - len(summaries)].reset_index(drop=True)
 
     # "1,234" reads both ways; the file's other numbers say which way it is meant.
     lead = sum(decimal_comma_lead(column.head(1000)) for _, column in body.items())
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             name: _typed(column, lead > 0 or (lead == 0 and decimal_comma and _has_comma(column)))
             for name, column in body.items()
         }
     )
+    if summaries:
+        table.attrs["notes"] = (f"Rows of totals were not read as students: {quoted(summaries)}.",)
+    return table
+
+
+def _summary_rows(body: pd.DataFrame) -> list[str]:
+    """The labels of rows such as "Total" at the foot of the table, which are not students."""
+    labels: list[str] = []
+    for row in reversed(body.tail(5).to_numpy().tolist()):
+        place, label = next((place, cell) for place, cell in enumerate(row) if cell)
+        if not _SUMMARY.fullmatch(label) or (body.iloc[:, place] == label).sum() > 1:
+            break
+        labels.insert(0, label)
+    return labels
 
 
 def _has_comma(column: "pd.Series[str]") -> bool:
