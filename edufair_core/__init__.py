@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from edufair_core.api import AuditResult, audit
+    from edufair_core.api import AuditResult, audit, compare
     from edufair_core.errors import InputError
+    from edufair_core.saved.file import load_model
     from edufair_core.study import Study
     from edufair_core.tables.reading import read_table
 
-__all__ = ["AuditResult", "InputError", "Study", "audit", "read_table"]
+__all__ = ["AuditResult", "InputError", "Study", "audit", "compare", "load_model", "read_table"]
 
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
@@ -17,6 +18,8 @@ _HOMES = {
     "InputError": "errors",
     "Study": "study",
     "audit": "api",
+    "compare": "api",
+    "load_model": "saved.file",
     "read_table": "tables.reading",
 }
 

@@ -1,24 +1,32 @@
 """The whole audit in one call. The pages run the same steps one at a time."""
 
 import json
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from edufair_core.auditing.change import BeforeAfter, before_and_after
 from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.disclosure import shareable_groupings
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.build import build_cohort
+from edufair_core.comparing.comparison import compare_recipes
+from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.debias.recipe import Recipe
+from edufair_core.diagnosis.diagnose import diagnose
+from edufair_core.diagnosis.finding import Diagnosis
 from edufair_core.errors import InputError
 from edufair_core.explain import attribution
+from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
 from edufair_core.report.contents import Contents
 from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import summary
+from edufair_core.saved.file import model_bytes
+from edufair_core.saved.model import fit_final_model
 from edufair_core.scoring.scores import baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
@@ -31,10 +39,22 @@ class AuditResult:
     original: Audit
     debiased: BeforeAfter | None = None
     explanation: attribution.Explanation | None = None
+    diagnosis: Diagnosis | None = None
+    comparison: Comparison | None = None
 
-    @cached_property
+    @lazy
     def _contents(self) -> Contents:
-        return Contents.protecting(self.original, self.debiased, self.explanation)
+        parts = self.original, self.debiased, self.explanation, self.diagnosis, self.comparison
+        return Contents(*parts).protected()
+
+    @property
+    def final(self) -> Audit:
+        """The audit of the model that the study ends with."""
+        return self.debiased.after if self.debiased else self.original
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._contents.warnings
 
     @property
     def findings(self) -> list[str]:
@@ -59,22 +79,44 @@ class AuditResult:
 
     def predictions(self) -> pd.DataFrame:
         """One line per scored row, after any debiasing. This is personal data."""
-        return predictions_table(self.debiased.after if self.debiased else self.original)
+        return predictions_table(self.final)
+
+    def to_model(self) -> bytes:
+        """The audited model, fitted on all rows, as the content of a file for `load_model`."""
+        return model_bytes(fit_final_model(self.final, Progress()))
 
 
-def audit(table: pd.DataFrame, study: Study, *, explain: bool = False) -> AuditResult:
-    """Audit a table as the study says. With `explain`, add SHAP values of the trained model."""
+def audit(
+    table: pd.DataFrame, study: Study, *, explain: bool = False, sources: bool = False
+) -> AuditResult:
+    """Audit a table as the study says. `explain` adds SHAP, and `sources` the sources of bias."""
     progress = Progress()
     cohort = build_cohort(Table(table), study)
-    if study.debias:
-        cohort.grouping(study.debias_for)
-        if obstacle := Recipe.of(study.debias).obstacle(cohort):
-            raise InputError(obstacle)
+    cohort.grouping(study.debias_for)
+    if (recipe := Recipe.of(study)).steps and (obstacle := recipe.obstacle(cohort)):
+        raise InputError(obstacle)
     scores = baseline_scores(cohort, study, progress)
     explanation = attribution.explain(cohort, scores, study, progress) if explain else None
     original = decide(cohort, rank(cohort, scores, study, progress), study)
-    debiased = None
+    debiased = diagnosis = None
     if study.debias:
         ranking = rank(cohort, debiased_scores(cohort, study, scores, progress), study, progress)
         debiased = before_and_after(original, decide(cohort, ranking, study), progress)
-    return AuditResult(original, debiased, explanation)
+    if sources:
+        groupings = shareable_groupings(cohort, study.min_group_size)
+        diagnosis = diagnose(cohort, groupings, scores, study, progress)
+    return AuditResult(original, debiased, explanation, diagnosis)
+
+
+def compare(
+    table: pd.DataFrame,
+    study: Study,
+    *,
+    methods: Sequence[str] = (),
+    jobs: int | None = None,
+    on_row: Callable[[Comparison], object] = lambda _: None,
+) -> AuditResult:
+    """An audit with the sources of bias and a comparison of `methods`, by default all of them."""
+    cohort = build_cohort(Table(table), study)
+    comparison = compare_recipes(cohort, study, Progress(), methods, jobs, on_row)
+    return replace(audit(table, study.without("debias"), sources=True), comparison=comparison)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
+from scipy.special import expit
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.errors import InputError
@@ -22,7 +23,7 @@ class Model(Protocol):
 
 
 @dataclass(frozen=True)
-class FittedLearner:
+class Trees:
     learner: Learner
     estimator: Any
 
@@ -41,6 +42,17 @@ class Constant:
 
     def predict(self, x: Floats) -> Floats:
         return np.full(len(x), self.probability)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """A logistic model, however it was trained."""
+
+    slopes: Floats
+    intercept: float
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(expit(x @ self.slopes + self.intercept))
 
 
 @dataclass(frozen=True)
@@ -74,7 +86,7 @@ class _Job:
 
 def fit_learner(
     learner: Learner, x: Floats, y: Bools, weight: Floats, seed: int, shallow: bool = False
-) -> FittedLearner | Constant:
+) -> Trees | Linear | Constant:
     """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows."""
     weight = weight / weight.mean()
     rate = float(np.average(y, weights=weight))
@@ -89,13 +101,17 @@ def fit_learner(
             "`brew install libomp`, or choose another model."
         ) from None
     with _openmp_threads(learner, job.threads):
-        return FittedLearner(learner, estimator.fit(x, y.astype(int), sample_weight=weight))
+        # Several libraries take a much slower path when given weights, even equal ones.
+        estimator.fit(x, y.astype(int), sample_weight=weight if np.ptp(weight) else None)
+    if learner == "logistic":
+        return Linear(estimator.coef_[0], float(estimator.intercept_[0]))
+    return Trees(learner, estimator)
 
 
 def _threads(rows: int) -> int:
     if rows < _ROWS_FOR_THREADS:
         return 1
-    from joblib import cpu_count
+    from loky import cpu_count
 
     return int(os.environ.get("OMP_NUM_THREADS") or cpu_count(only_physical_cores=True))
 

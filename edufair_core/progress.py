@@ -14,6 +14,8 @@ class Progress:
 
     fraction: float = 0.0
     message: str = "Starting"
+    partial: object = None
+    """The result so far, for work that has one."""
     cancelled: Event = field(default_factory=Event)
 
     def report(self, message: str, done: float = 0, total: float = 1) -> None:

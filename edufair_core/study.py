@@ -81,6 +81,12 @@ class Study(BaseModel):
 
     debias: Several[str] = ()
     debias_for: Text | None = None
+    debias_settings: ByName[ByName[float | str]] = frozendict()
+    recalibrate: bool = False
+
+    repeats: int = Field(1, ge=1, le=20)
+    combine: bool = False
+    max_auc_loss: float = Field(0.02, ge=0, le=0.5)
 
     min_group_size: int = Field(10, ge=1)
     resamples: int = Field(1000, ge=50, le=10_000)

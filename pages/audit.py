@@ -13,6 +13,8 @@ work = steps.workspace()
 audit = steps.audit(work)
 
 with st.container():
+    if work.study.debias:
+        st.caption("This is the model before debiasing. The Debias page shows it after.")
     if notices.runs_backwards(audit):
         text.warning(notices.backwards_sentence(audit))
         flipped = {"reverse_score": not work.study.reverse_score}
@@ -29,4 +31,4 @@ with st.container():
     cutoff_control(work, audit)
 st.subheader("Look closer")
 details(work, audit)
-navigation.link("debias", "Next: try to narrow a gap")
+navigation.link("sources", "Next: see where a gap comes from")

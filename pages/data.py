@@ -11,25 +11,27 @@ from edufair_core.ui import (
     navigation,
     role_form,
     session,
-    sources,
     steps,
     text,
+    uploads,
 )
+from edufair_core.ui.planting import planting
 
 st.title("Data")
 work = session.current()
 if work is None:
     st.write("Does a prediction treat your students fairly? Upload a table, or open an example.")
-sources.upload()
+uploads.table_upload()
 if work is None:
-    sources.examples()
+    uploads.examples()
     st.stop()
 
 with st.expander("Open an example instead"):
-    sources.examples()
+    uploads.examples()
 
 st.subheader(text.literal(work.source))
 text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
+planting(work)
 preview, columns = st.tabs(["Preview", "Columns"])
 preview.dataframe(work.table.preview, hide_index=True, height=215)
 with columns:
@@ -41,14 +43,11 @@ role_form.outcome(work)
 st.subheader("2. Which groups should be compared?")
 role_form.groups(work)
 st.subheader("3. Which model, and what for?")
-has_scores = role_form.scores(work)
+role_form.scores(work)
 role_form.use(work)
 with st.expander("More options"):
     more_options.more_options(work)
 
-if not has_scores:
-    st.info("Choose the column that holds the scores.")
-    st.stop()
 try:
     cohort = steps.cohort(work)
 except InputError as error:

@@ -5,10 +5,12 @@ import streamlit as st
 from edufair_core.ui import navigation, steps
 from edufair_core.ui.before_after import before_after
 from edufair_core.ui.recipe_form import recipe_form
+from edufair_core.ui.take_home import take_home
 
 st.title("Debias")
 work = steps.workspace()
 recipe_form(work, steps.cohort(work))
 if result := steps.debiased(work):
     before_after(work, result)
+    take_home(work, result.after)
 navigation.link("explain", "Next: see what the model relies on")

@@ -221,6 +221,12 @@ def test_scores_without_outcomes_still_give_selection_and_madd(outcome):
     assert gaps["fpr_difference"]["reason"] == gaps["abroca"]["reason"] == "must wait for outcomes"
 
 
+def test_madd_is_undefined_when_its_bins_cannot_part_the_scores():
+    table = scored({"a": 300, "b": 200})
+    table["score"] = table["score"] / 20 + 0.1 * (table["g"] == "b")
+    assert "one of the 3 bins" in attribute(table)["gaps"]["b"]["madd"]["reason"]
+
+
 def test_the_seed_fixes_every_figure():
     table = worse_for_b(100)
     assert json.loads(audit(table, SCORED).to_json()) == summary(table)

@@ -47,7 +47,9 @@ def test_unusable_rows_are_counted_once_each_with_their_reason():
 
 
 def test_blanks_are_a_group_and_spellings_are_merged():
-    table = scored({"Female": 20, " female ": 5, "Male": 20, "": 3, "x": 2}).replace({"x": None})
+    table = scored({"Female": 20, " female ": 5, "Male": 20, "": 2, "#N/A": 1, "x": 2}).replace(
+        {"x": None}
+    )
     cohort = cohort_of(table, SCORED)
     assert sizes(cohort.groupings[0]) == {"Female": 25, "Male": 20, "Not recorded": 5}
     assert '"Female"' in cohort.notices[0]
@@ -87,6 +89,32 @@ def test_repeated_students_are_found_but_numbers_reused_by_each_school_are_not()
     assert cohort_of(stereotyped(200).assign(student_id=np.arange(200) % 40)).student.max() == 199
 
 
+@pytest.mark.parametrize("name", ["Roll No", "SID", "StudentKey", "ID number", "Kennzahl"])
+def test_a_repeated_identifier_is_found_under_other_names(name):
+    table = stereotyped(100).assign(**{name: 1_000_003 + 7 * np.arange(100)})
+    cohort = cohort_of(pd.concat([table] * 3).assign(row=np.arange(300)))
+    assert (cohort.identifier.name, cohort.student.max()) == (name, 99)
+    assert name not in cohort.features
+
+
+def test_groups_of_students_are_not_taken_for_students():
+    table = stereotyped(400)
+    cohort = cohort_of(table.assign(study_group_id=np.arange(400) % 20 * 2 + table["g"]))
+    assert cohort.student.max() == 399
+
+
+def test_an_outcome_that_is_not_known_is_not_a_negative():
+    for values in ([1, 1.0, 0, "0.0", "absent"], ["Fail", "fail", "Pass", "Pass", "Pending"]):
+        table = stereotyped(100).assign(y=pd.Series(values * 20, dtype=object))
+        cohort = cohort_of(table, positive=values[:1])
+        assert (len(cohort), cohort.outcome.sum()) == (80, 40)
+
+
+def test_single_precision_scores_reach_their_own_cutoff():
+    table = scored({"a": 50, "b": 50}).assign(score=np.float32([0.7, 0.1, 0.3, 0.9] * 25))
+    assert (cohort_of(table, SCORED).supplied >= 0.7).sum() == 50
+
+
 def test_giveaways_are_found_in_numbers_categories_and_blanks_but_not_in_rare_categories():
     rng, table = np.random.default_rng(0), stereotyped(400)
     table["mark"] = rng.normal(size=400) - 4 * table["y"]
@@ -120,6 +148,7 @@ def test_earlier_grades_give_away_the_portuguese_final_grade(shared):
         ({"g": [f"s{i}" for i in range(100)]}, {}, "names students"),
         ({"y": list("ab") * 50}, {"below": 1}, "holds no numbers"),
         ({"s": np.inf}, {"score": "s"}, "infinite in data row 1"),
+        ({"s": [0.2, 0.4, 0.9, -99] * 25}, {"score": "s"}, "has -99 in data row 4"),
         ({"s": 0.5}, {"score": "s"}, "same score"),
         ({"s": list("AB") * 50}, {"score": "s"}, "Give the order"),
     ],

@@ -142,6 +142,14 @@ def test_a_bad_upload_loses_nothing_and_a_corrected_one_keeps_the_choices():
     assert "242 of 243 rows" in dashboard.open("audit").text
 
 
+def test_no_model_is_trained_while_the_score_column_is_still_to_be_chosen():
+    dashboard = Dashboard(SCORES.assign(x=1.5), SCORED).open("data")
+    assert (
+        "Choose the column" in dashboard.set("selectbox", "Score column", None).open("audit").text
+    )
+    assert dashboard.work.study.exclude == ("score",)
+
+
 def test_a_pass_mark_can_be_chosen():
     table = stereotyped(200).assign(grade=np.arange(200) % 20)
     dashboard = Dashboard(table, TRAINED).open("data").set("selectbox", "Outcome column", "grade")

@@ -81,6 +81,14 @@ def test_no_small_cell_follows_from_the_margins(seed):
     assert found["withheld"]
 
 
+@pytest.mark.parametrize("intersect", [True, False])
+def test_two_nearly_equal_groups_do_not_expose_their_difference(intersect):
+    table = scored({"x": 200, "y": 200}).sample(frac=1, random_state=0)
+    table["meals"], table["premium"] = (np.arange(400) < count for count in (120, 124))
+    found = summary(table, groups=["meals", "premium", "g"], intersect=intersect)["attributes"]
+    assert None in (found[name]["groups"]["True"]["n"] for name in ("meals", "premium"))
+
+
 def test_a_debiasers_results_are_protected_too():
     table = pd.concat([scored({"a": 300, "b": 200}), scored({"c": 4})])
     debias = summary(table, debias=["calibrated-eqodds-fnr"])["debias"]

@@ -8,17 +8,15 @@ import numpy as np
 
 from edufair_core.arrays import Floats
 from edufair_core.auditing.measures import FIGURES, GAPS, gap_size
-from edufair_core.auditing.ranking import normal_p_value
-from edufair_core.auditing.replicates import Replicates
+from edufair_core.auditing.ranking import Redrawn, normal_p_value, score_span
+from edufair_core.auditing.replicates import IMPROVES, Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts import has_enough
+from edufair_core.lazy import lazy
 from edufair_core.metrics.estimate import ALPHA, Estimate, margin
 from edufair_core.progress import Progress
 
 Direction = Literal["better", "worse", "unclear"]
-
-# The figures of a whole group whose change is reported, and the sign of an improvement.
-_IMPROVES = {"auc": 1, "accuracy": 1, "fnr": -1, "fpr": -1, "precision": 1, "selection_rate": 0}
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,8 @@ class GroupChange:
     group: GroupAudit
     figures: Mapping[str, Change]
     gaps: Mapping[str, Change]
+    levels_down: bool = False
+    """The lead gap narrowed only because the better-served of the two groups lost."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,32 @@ class BeforeAfter:
     def decisions_changed(self) -> int:
         return int(np.count_nonzero(self.before.flagged != self.after.flagged))
 
-    @property
-    def scores_unchanged(self) -> bool:
-        return np.allclose(self.before.scores.score, self.after.scores.score, rtol=0, atol=1e-9)
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """One group in one of the two audits."""
+
+    audit: Audit
+    group: GroupAudit
+
+    @lazy
+    def replicates(self) -> Replicates:
+        bootstrap = Redrawn(self.group, self.audit.study).bootstrap
+        return Replicates(bootstrap, self.group.sample, self.audit.flagged[self.group.rows])
+
+    def gap(self, metric: str, reference: "_Side") -> Floats:
+        if metric != "madd":
+            return self.replicates.gap(metric, reference.replicates)
+        span = score_span(self.audit.cohort, self.audit.overall.sample)
+        return self.replicates.madd(reference.replicates, span, self.group.gaps[metric].bins)
 
 
-_Pair = tuple[Replicates, Replicates]
+_Pair = tuple[_Side, _Side]
 
 
 def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeAfter:
     def paired(old: GroupAudit, new: GroupAudit) -> _Pair:
-        return Replicates(before, old), Replicates(after, new)
+        return _Side(before, old), _Side(after, new)
 
     attributes: list[AttributeChange] = []
     for old, new in zip(before.attributes, after.attributes, strict=True):
@@ -77,11 +92,24 @@ def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeA
             progress.check()
             own = paired(*groups)
             gaps = {m: _gap_change(m, own, reference, before.comparisons) for m in GAPS}
-            others.append(GroupChange(groups[1], _figure_changes(own), gaps))
+            levelled = _levelled_down(before.lead, own, reference)
+            others.append(GroupChange(groups[1], _figure_changes(own), gaps, levelled))
         unchanged = GroupChange(new.reference, _figure_changes(reference), {})
         attributes.append(AttributeChange(old.name, unchanged, tuple(others)))
     overall = _figure_changes(paired(before.overall, after.overall))
     return BeforeAfter(before, after, GroupChange(after.overall, overall, {}), tuple(attributes))
+
+
+def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
+    gaps = [side.group.gaps[lead] for side in own]
+    if not all(has_enough(lead, gap) for gap in gaps):
+        return False
+    old, new = gap_size(lead, np.array([gap.estimate.value for gap in gaps]))
+    before, after = (
+        side.replicates.service(lead, other.replicates)[None]
+        for side, other in zip(own, reference, strict=True)
+    )
+    return bool(new < old) and levels_down(before, after)
 
 
 def _half_width(before: Floats, after: Floats, slack: float) -> float:
@@ -99,7 +127,7 @@ def _estimate(value: float, half: float) -> Estimate:
 
 def _figure_changes(pair: _Pair) -> dict[str, Change]:
     changes = {}
-    for name, improves in _IMPROVES.items():
+    for name, improves in IMPROVES.items():
         old, new = (side.group.figures[name] for side in pair)
         if not (old.defined and new.defined):
             changes[name] = Change(old, new, new if old.defined else old)
@@ -107,9 +135,9 @@ def _figure_changes(pair: _Pair) -> dict[str, Change]:
         sample = pair[0].group.sample
         among = {"fnr": sample.classes[1], "fpr": sample.classes[0]}.get(name, sample)
         slack = 0.5 / among.effective_students if FIGURES[name].unit == "share" else 0.0
-        half = _half_width(pair[0].figure(name), pair[1].figure(name), slack)
+        half = _half_width(pair[0].replicates.figure(name), pair[1].replicates.figure(name), slack)
         moved = new.value - old.value
-        clear = improves != 0 and abs(moved) > max(half, 1e-9) and among.students >= 10
+        clear = name != "selection_rate" and abs(moved) > max(half, 1e-9) and among.students >= 10
         verdict = _direction(improves * moved > 0) if clear else "unclear"
         changes[name] = Change(old, new, _estimate(moved, half), verdict)
     return changes
@@ -135,6 +163,8 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
         abs(grown) > 1e-9
         and has_enough(metric, old)
         and has_enough(metric, new)
+        # A gap that is within chance cannot be shown to narrow: cross-fitting cancels noise too.
+        and (grown > 0 or old.p_value <= ALPHA)
         and not change.low <= 0 <= change.high
         and normal_p_value(grown, half) * comparisons <= ALPHA
     )

@@ -2,7 +2,9 @@
 
 from edufair_core.auditing.change import AttributeChange, BeforeAfter, Change, Direction
 from edufair_core.auditing.measures import FIGURES, GAPS, Measure
+from edufair_core.auditing.replicates import IMPROVES
 from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern
+from edufair_core.errors import quoted
 
 _GAP_WORDS: dict[Direction, str] = {
     "better": "The gap narrowed by more than chance explains.",
@@ -11,7 +13,7 @@ _GAP_WORDS: dict[Direction, str] = {
 }
 
 
-def _moved(measure: Measure, change: Change) -> str:
+def moved(measure: Measure, change: Change) -> str:
     before, after = (measure.number(side.value) for side in (change.before, change.after))
     return f"went from {before} to {after}, a change of {measure.change.text(change.change)}"
 
@@ -28,14 +30,51 @@ def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple
         (
             (change := other.gaps[lead]).verdict,
             f"{GAPS[lead].name} between {other.group.label} and {attribute.reference.group.label} "
-            f"{_moved(GAPS[lead], change)}. {_GAP_WORDS[change.verdict]}",
+            f"{moved(GAPS[lead], change)}. {_GAP_WORDS[change.verdict]}",
         )
         for other in others[:MOST_SENTENCES]
     ]
 
 
+def target_of(result: BeforeAfter) -> AttributeChange:
+    name = result.after.cohort.grouping(result.after.study.debias_for).name
+    return next(attribute for attribute in result.attributes if attribute.name == name)
+
+
+def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
+    """Whether another attribute's gap widened, and a sentence either way."""
+    lead, others = result.before.lead, [a for a in result.attributes if a is not target_of(result)]
+    if not others:
+        return False, "Spill-over cannot be checked: only one sensitive column is audited."
+    wider = [a.name for a in others if any(o.gaps[lead].verdict == "worse" for o in a.others)]
+    if wider:
+        return True, f"Spill-over: a gap widened beyond chance for {quoted(wider)}."
+    return (
+        False,
+        f"Spill-over: no gap is shown to have widened for {quoted(a.name for a in others)}.",
+    )
+
+
+def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
+    """Whether a gap closed only by levelling down, and a sentence either way."""
+    figure = GAPS[result.before.lead].figure
+    for attribute in sorted(result.attributes, key=lambda a: a is not target_of(result)):
+        for other in (other for other in attribute.others if other.levels_down):
+            sides = sorted(
+                (other, attribute.reference),
+                key=lambda side: IMPROVES[figure] * side.figures[figure].before.value,
+            )
+            unhelped, harmed = (side.group.label for side in sides)
+            return True, (
+                f"Levelling down: a gap narrowed only because the model got worse for {harmed}, "
+                f"with next to no gain for {unhelped}. For {harmed}, {FIGURES[figure].name} "
+                f"{moved(FIGURES[figure], sides[1].figures[figure])}."
+            )
+    return False, "Levelling down: no gap is shown to have closed only by serving a group worse."
+
+
 def cost_sentence(result: BeforeAfter) -> str:
-    if result.scores_unchanged and not result.decisions_changed:
+    if result.after.scores.same_as(result.before.scores):
         return "The method changed nothing: every student has the same score as before."
     students = result.before.overall.sample.students
     rows = len(result.before.flagged)
@@ -45,5 +84,5 @@ def cost_sentence(result: BeforeAfter) -> str:
     )
     for name in ("accuracy", "auc"):
         if (change := result.overall.figures[name]).change.defined:
-            sentence += f" {FIGURES[name].name} {_moved(FIGURES[name], change)}."
+            sentence += f" {FIGURES[name].name} {moved(FIGURES[name], change)}."
     return sentence

@@ -24,9 +24,7 @@ class Decided:
 
 
 def decide(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
-    sample = ranking.overall.sample
-    cutoff = cohort.rule(study).resolve(sample.score, sample.outcome, sample.weight)
-    flagged = sample.score >= cutoff
+    cutoff, flagged = ranking.scores.decide(cohort, study)
     attributes = []
     for attribute in ranking.attributes:
         reference = with_rates(cohort, attribute.reference, flagged)

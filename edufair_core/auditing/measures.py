@@ -9,16 +9,22 @@ from edufair_core.arrays import Floats
 from edufair_core.metrics.estimate import Estimate
 from edufair_core.study import Study
 
-Unit = Literal["share", "points", "area", "signed area", "ratio"]
+Unit = Literal["share", "points", "size", "area", "signed area", "ratio"]
 
 _FORMATS: dict[Unit, tuple[float, str, str]] = {
     "share": (100, ".1f", "%"),
     "points": (100, "+z.1f", " points"),
+    "size": (100, ".1f", " points"),
     "area": (1, ".3f", ""),
     "signed area": (1, "+z.3f", ""),
     "ratio": (1, ".2f", ""),
 }
-_CHANGE_UNITS: dict[Unit, Unit] = {"share": "points", "area": "signed area", "ratio": "signed area"}
+_CHANGE_UNITS: dict[Unit, Unit] = {
+    "share": "points",
+    "size": "points",
+    "area": "signed area",
+    "ratio": "signed area",
+}
 
 
 @dataclass(frozen=True)
@@ -109,30 +115,30 @@ GAPS = {
         judged=False,
     ),
     "selection_difference": _difference(
-        "Difference in flagged", "selection_rate", "Demographic parity. Share flagged"
+        "Selection gap", "selection_rate", "Demographic parity. Share flagged"
     ),
     "selection_ratio": _ratio(
-        "Ratio of flagged", "selection_rate", "Disparate impact. Share flagged"
+        "Selection ratio", "selection_rate", "Disparate impact. Share flagged"
     ),
     "outcome_ratio": _ratio(
-        "Ratio of outcomes", "outcome_rate", "What a perfect model's ratio of flagged is", False
+        "Outcome ratio", "outcome_rate", "A perfect model's selection ratio. Outcome rate", False
     ),
-    "tpr_difference": _difference("Difference in found", "tpr", "Equal opportunity. Share found"),
-    "tpr_ratio": _ratio("Ratio of found", "tpr", "Share found"),
-    "fnr_difference": _difference("Difference in missed", "fnr", "Share missed"),
-    "fnr_ratio": _ratio("Ratio of missed", "fnr", "Share missed"),
-    "fpr_difference": _difference("Difference in wrongly flagged", "fpr", "Share wrongly flagged"),
-    "fpr_ratio": _ratio("Ratio of wrongly flagged", "fpr", "Share wrongly flagged"),
+    "tpr_difference": _difference("Recall gap", "tpr", "Equal opportunity. Share found"),
+    "tpr_ratio": _ratio("Recall ratio", "tpr", "Share found"),
+    "fnr_difference": _difference("Miss rate gap", "fnr", "Share missed"),
+    "fnr_ratio": _ratio("Miss rate ratio", "fnr", "Share missed"),
+    "fpr_difference": _difference("Wrong flag gap", "fpr", "Share wrongly flagged"),
+    "fpr_ratio": _ratio("Wrong flag ratio", "fpr", "Share wrongly flagged"),
     "equalized_odds_difference": Measure(
         "Equalised odds gap",
         "The larger of the differences in missed and in wrongly flagged, whatever its sign.",
         "points",
     ),
     "precision_difference": _difference(
-        "Difference in precision", "precision", "Predictive parity. Precision"
+        "Precision gap", "precision", "Predictive parity. Precision"
     ),
-    "precision_ratio": _ratio("Ratio of precision", "precision", "Precision"),
-    "accuracy_difference": _difference("Difference in accuracy", "accuracy", "Accuracy"),
+    "precision_ratio": _ratio("Precision ratio", "precision", "Precision"),
+    "accuracy_difference": _difference("Accuracy gap", "accuracy", "Accuracy"),
     "calibration_difference": _difference("Calibration gap", "calibration", "Calibration error"),
 }
 

@@ -1,5 +1,7 @@
 """What a reader must know before trusting an audit's verdicts."""
 
+import numpy as np
+
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.build import Cohort
@@ -44,7 +46,9 @@ def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
     share = audit.flagged_share
     sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {in_100(share)}"
-    if study.cutoff is not None or cohort.scale.kind == "decision":
+    if cohort.scale.kind == "decision":
+        return f"{sentence}. These are decisions already, so no cut-off or capacity applies."
+    if study.cutoff is not None:
         return f"{sentence}."
     if study.flag_share is not None:
         tied = ", since tied scores are never split" * (abs(share - study.flag_share) > 0.01)
@@ -69,6 +73,8 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
         sentences[0] += (
             f" {count:,} ({count / len(cohort):.0%}) are of students {cohort.words.positive}."
         )
+    if np.ptp(cohort.weight) > 0:
+        sentences.append("Those are counts of rows. All rates and areas in the audit are weighted.")
     if cohort.supplied is None:
         names = list(cohort.features.columns)
         sentences.append(f"The model learns from {quoted(names)}.")
@@ -98,6 +104,11 @@ def limits(audit: Audit) -> list[str]:
         found.append(
             "The scores are not shown to predict the outcome better than a coin toss, so small "
             "gaps between groups would not make the model fit for use."
+        )
+    if cohort.supplied is None and audit.overall.figures["auc"].low > 0.95 and not cohort.giveaways:
+        found.append(
+            "The model is almost perfect, which usually means that its columns together give away "
+            "the outcome. Check that each is known when the prediction is made."
         )
     if audit.flagged.all() or not audit.flagged.any():
         who = "Everybody" if audit.flagged.any() else "Nobody"

@@ -4,7 +4,6 @@ All resampling happens here, which is why moving the cut-off is instant.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import ceil, erfc, sqrt
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from edufair_core.arrays import Floats, Ints
 from edufair_core.auditing.result import AttributeAudit, Gap, GroupAudit
 from edufair_core.cohort.build import Cohort
+from edufair_core.lazy import lazy
 from edufair_core.metrics import density, roc
 from edufair_core.metrics.calibration import calibration_error
 from edufair_core.metrics.estimate import ALPHA, Estimate, Z, margin, undefined
@@ -35,11 +35,20 @@ class Ranking:
     comparisons: int
 
 
+def scored_sample(cohort: Cohort, scores: Scores) -> Sample:
+    rows = scores.rows
+    student = renumber(cohort.student[rows])
+    return Sample(scores.score, cohort.outcome[rows], cohort.weight[rows], student)
+
+
+def group_rng(study: Study, rows: Ints, *purpose: int) -> np.random.Generator:
+    """Seeded by who is in the group, so that its name and position change no figure."""
+    return np.random.default_rng([study.seed, rows[0], len(rows), *purpose])
+
+
 def rank(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Ranking:
     rows = scores.rows
-    sample = Sample(
-        scores.score, cohort.outcome[rows], cohort.weight[rows], renumber(cohort.student[rows])
-    )
+    sample = scored_sample(cohort, scores)
     comparisons = sum(len(grouping.keys) - 1 for grouping in cohort.groupings)
     ranker = Ranker(cohort, sample, study, comparisons)
     attributes, done = [], 0
@@ -69,14 +78,13 @@ class Redrawn:
     study: Study
 
     def rng(self, *purpose: int) -> np.random.Generator:
-        """Seeded by who is in the group, so that its name and position change no figure."""
-        return np.random.default_rng([self.study.seed, self.group.rows[0], self.group.n, *purpose])
+        return group_rng(self.study, self.group.rows, *purpose)
 
-    @cached_property
+    @lazy
     def bootstrap(self) -> Bootstrap:
         return Bootstrap(self.group.sample, self.study.resamples, self.rng())
 
-    @cached_property
+    @lazy
     def curves(self) -> Floats:
         assert self.group.curve is not None
         return self.bootstrap.curves(self.group.sample, self.group.curve)
@@ -149,7 +157,7 @@ class Ranker:
         estimate = Estimate(area, max(0.0, area - half), min(1.0, area + half))
         return Gap(estimate, chance.p_value, _smaller_classes(a, b), chance.median)
 
-    @cached_property
+    @lazy
     def span(self) -> tuple[float, float]:
         return score_span(self.cohort, self.sample)
 
@@ -164,6 +172,10 @@ class Ranker:
             density.shares(r.bootstrap.totals(density.bin_of(s.score, self.span, bins), bins))
             for r, s in ((own, a), (reference, b))
         )
+        if np.count_nonzero(shares_a[0] + shares_b[0]) == 1:
+            return Gap(
+                undefined(f"all scores lie in one of the {bins} bins that these sizes allow")
+            )
         value = float(density.madd(shares_a[0], shares_b[0]))
         pairs = (a, shares_a[0]), (b, shares_b[0])
         chance = Chance.among(

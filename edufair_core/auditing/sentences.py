@@ -151,8 +151,9 @@ def _observation(audit: Audit, group: GroupAudit, reference: GroupAudit) -> str:
             ratio = f"a ratio of {gap.estimate.value:.2f}"
             return f"The model flagged {both('selection_rate')}, {ratio}{beside}."
     return (
-        f"Of all pairs of students with different outcomes, the model ranks the right way round "
-        f"{both('auc')}. The area between their ROC curves (ABROCA) is "
+        f"Given a student {words.positive} and one of the others, the model spots the right one "
+        f"{both('auc').replace(' in 100', ' times in 100')}. The area between their ROC curves "
+        "(ABROCA) is "
         f"{gap.estimate.value:.3f}, where chance alone gives about {gap.chance:.3f}."
     )
 
@@ -168,7 +169,8 @@ def _judgement(audit: Audit, group: GroupAudit, reference: GroupAudit) -> str:
     needed = _students_needed(gap, min(group, reference, key=lambda g: g.n))
     if gap.adjusted_p_value <= ALPHA:
         return f"The groups do differ, but it is unclear whether by more than {limit}. {needed}"
-    return f"That could be chance, yet a gap outside {limit} cannot be ruled out. {needed}"
+    among = f"Among {audit.comparisons} comparisons, that" if gap.p_value <= ALPHA else "That"
+    return f"{among} could be chance, yet a gap outside {limit} cannot be ruled out. {needed}"
 
 
 def tolerance_text(metric: str, audit: Audit) -> str:

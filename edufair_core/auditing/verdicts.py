@@ -98,5 +98,8 @@ def _times_needed(metric: str, gap: Gap, limit: float) -> float:
         noise = 0.0 if isnan(gap.chance) else min(gap.chance, value)
         size, width = abs(value) - noise, max(high - value, value - gap.estimate.low) + noise
     # A real gap should be found four times in five; a small one must fit inside the tolerance.
-    wanted = size / 1.43 if size > limit else max(limit - size, limit / 4)
+    wanted = max(size / 1.43, limit - size)
+    if width < wanted and size < limit:
+        # The interval is narrow already, and the estimate lies close to the tolerance.
+        wanted = max(limit - size, width / 3)
     return max(1.5, (width / wanted) ** 2)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats
-from edufair_core.charts.kinds import Axis, BarChart, Beeswarm, Swarm
+from edufair_core.charts.kinds import Axis, Bar, BarChart, Beeswarm, Swarm
 from edufair_core.explain.attribution import Explanation
 
 MOST_COLUMNS = 12
@@ -16,7 +16,7 @@ def importance_chart(explanation: Explanation) -> BarChart:
     return BarChart(
         "What the model relies on",
         Axis(f"Mean size of the push on a score ({explanation.unit})"),
-        tuple(islice(explanation.importance.items(), MOST_COLUMNS)),
+        tuple(Bar(*item) for item in islice(explanation.importance.items(), MOST_COLUMNS)),
         f"SHAP values of {len(explanation.rows):,} rows that the model did not see",
     )
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from edufair_core.arrays import Floats
 from edufair_core.metrics.estimate import Estimate
 
@@ -76,17 +78,65 @@ class IntervalChart:
     x: Axis
     rows: tuple[Interval, ...]
     no_gap: float
-    band: tuple[float, float]
+    band: tuple[float, float] | None = None
     subtitle: str = ""
     log: bool = False
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    style: int = 0
 
 
 @dataclass(frozen=True)
 class BarChart:
     title: str
     x: Axis
-    bars: tuple[tuple[str, float], ...]
+    bars: tuple[Bar, ...]
     subtitle: str = ""
+    guide: float | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    """`mark` is written beside the point; points of one `kind` share an entry in the legend."""
+
+    x: float
+    y: float
+    mark: str
+    label: str
+    kind: str
+    style: int
+
+
+@dataclass(frozen=True)
+class ScatterChart:
+    title: str
+    x: Axis
+    y: Axis
+    points: tuple[Point, ...]
+    subtitle: str = ""
+    path: tuple[Point, ...] = ()
+    zero_lines: bool = False
+
+    def by_kind(self) -> dict[str, list[Point]]:
+        kinds: dict[str, list[Point]] = {}
+        for point in self.points:
+            kinds.setdefault(point.kind, []).append(point)
+        return kinds
+
+    def marked(self) -> list[Point]:
+        """The points with room for their mark: on the path first, then where it is not crowded."""
+        across, up = (
+            float(np.ptp(values)) for values in np.array([(p.x, p.y) for p in self.points]).T
+        )
+        shown: list[Point] = []
+        for point in (*self.path, *self.points[::-1]):
+            if all(abs(point.x - p.x) > across / 25 or abs(point.y - p.y) > up / 18 for p in shown):
+                shown.append(point)
+        return shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,4 +160,4 @@ class Beeswarm:
     subtitle: str = ""
 
 
-Chart = LineChart | IntervalChart | BarChart
+Chart = LineChart | IntervalChart | BarChart | ScatterChart

@@ -15,11 +15,13 @@ from edufair_core.charts.kinds import (
     Chart,
     IntervalChart,
     LineChart,
+    ScatterChart,
     colour,
     dash,
 )
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
+_SYMBOLS = ("circle", "square", "cross", "star", "circle", "square", "diamond", "x")
 _SHADE = "rgba(138,138,138,0.28)"
 _GUIDE = {"color": GREY, "width": 1}
 
@@ -29,7 +31,7 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
     figure.update_layout(
         xaxis=_axis(chart.x),
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        showlegend=isinstance(chart, LineChart),
+        showlegend=isinstance(chart, LineChart | ScatterChart),
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         dragmode=False,
     )
@@ -40,6 +42,8 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
             _draw_intervals(figure, chart)
         case BarChart():
             _draw_bars(figure, chart)
+        case ScatterChart():
+            _draw_points(figure, chart)
         case Beeswarm():
             _draw_swarms(figure, chart)
     return figure
@@ -112,7 +116,8 @@ def _draw_intervals(figure: Any, chart: IntervalChart) -> None:
     left, right = chart.x.range
     if chart.log:
         figure.update_xaxes(type="log", range=np.log10([left, right]))
-    figure.add_vrect(*chart.band, fillcolor=_SHADE, line_width=0, layer="below")
+    if chart.band:
+        figure.add_vrect(*chart.band, fillcolor=_SHADE, line_width=0, layer="below")
     figure.add_vline(chart.no_gap, line=_GUIDE)
     for index, row in enumerate(chart.rows):
         estimate = row.estimate
@@ -132,18 +137,43 @@ def _draw_intervals(figure: Any, chart: IntervalChart) -> None:
             hovertext=f"{estimate.value:{spec}} ({estimate.low:{spec}} to {estimate.high:{spec}})",
             hoverinfo="text",
         )
-    _name_rows(figure, [row.label for row in chart.rows], 42)
+    _name_rows(figure, [row.label for row in chart.rows], 42 if len(chart.rows) < 15 else 32)
 
 
 def _draw_bars(figure: Any, chart: BarChart) -> None:
     figure.add_bar(
-        x=[value for _, value in chart.bars],
+        x=[bar.value for bar in chart.bars],
         y=list(range(len(chart.bars))),
         orientation="h",
-        marker_color=colour(0),
+        marker_color=[colour(bar.style) for bar in chart.bars],
         hovertemplate="%{x:.3f}<extra></extra>",
     )
-    _name_rows(figure, [label for label, _ in chart.bars], 36)
+    if chart.guide is not None:
+        figure.add_vline(chart.guide, line=_GUIDE | {"width": 2})
+    _name_rows(figure, [bar.label for bar in chart.bars], 36)
+
+
+def _draw_points(figure: Any, chart: ScatterChart) -> None:
+    figure.update_layout(yaxis=_axis(chart.y), height=440)
+    if chart.zero_lines:
+        figure.add_vline(0, line=_GUIDE)
+        figure.add_hline(0, line=_GUIDE)
+    x, y = [point.x for point in chart.path], [point.y for point in chart.path]
+    figure.add_scatter(x=x, y=y, mode="lines", line=_GUIDE, showlegend=False, hoverinfo="skip")
+    marked = chart.marked()
+    for kind, points in chart.by_kind().items():
+        style = points[0].style
+        figure.add_scatter(
+            x=[point.x for point in points],
+            y=[point.y for point in points],
+            name=_text(kind),
+            mode="markers+text",
+            text=[point.mark if point in marked else "" for point in points],
+            textposition="top center",
+            marker={"color": colour(style), "size": 10, "symbol": _SYMBOLS[style % len(_SYMBOLS)]},
+            hovertext=[_text(f"{point.mark}. {point.label}") for point in points],
+            hoverinfo="text",
+        )
 
 
 def _draw_swarms(figure: Any, chart: Beeswarm) -> None:

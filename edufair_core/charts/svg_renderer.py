@@ -19,11 +19,13 @@ from edufair_core.charts.kinds import (
     Chart,
     IntervalChart,
     LineChart,
+    ScatterChart,
     colour,
     dash,
 )
 
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
+_SYMBOLS = "osP*osDX"
 _SHADE = "#DDDDDD"
 _STYLE = {
     "svg.fonttype": "none",
@@ -49,8 +51,9 @@ def to_svg(chart: Chart, inches: float) -> str:
             case IntervalChart():
                 height = _draw_intervals(axes, chart, int(inches * 7))
             case BarChart():
-                axes.barh(range(len(chart.bars)), [v for _, v in chart.bars], color=colour(0))
-                height = _name_rows(axes, [label for label, _ in chart.bars], int(inches * 7))
+                height = _draw_bars(axes, chart, int(inches * 7))
+            case ScatterChart():
+                height = _draw_points(figure, axes, chart)
         _set_axis(axes.xaxis, chart.x)
         axes.set_xlim(chart.x.range)
         figure.set_size_inches(inches, height)
@@ -104,11 +107,37 @@ def _draw_lines(figure: Figure, axes: Axes, chart: LineChart) -> float:
     return 2.2 + 0.16 * sum(label.count("\n") + 1 for label in labels)
 
 
+def _draw_bars(axes: Axes, chart: BarChart, label_width: int) -> float:
+    shades = [colour(bar.style) for bar in chart.bars]
+    axes.barh(range(len(chart.bars)), [bar.value for bar in chart.bars], color=shades)
+    if chart.guide is not None:
+        axes.axvline(chart.guide, color="black", linewidth=0.8)
+    return _name_rows(axes, [bar.label for bar in chart.bars], label_width)
+
+
+def _draw_points(figure: Figure, axes: Axes, chart: ScatterChart) -> float:
+    if chart.zero_lines:
+        axes.axvline(0, color=GREY, linewidth=0.6)
+        axes.axhline(0, color=GREY, linewidth=0.6)
+    axes.plot([p.x for p in chart.path], [p.y for p in chart.path], color=GREY, linewidth=0.8)
+    for kind, points in chart.by_kind().items():
+        x, y, style = [p.x for p in points], [p.y for p in points], points[0].style
+        axes.plot(
+            x, y, _SYMBOLS[style % len(_SYMBOLS)], color=colour(style), markersize=4, label=kind
+        )
+    for point in chart.marked():
+        axes.annotate(point.mark, (point.x, point.y), (2, 3), textcoords="offset points", size=6)
+    _set_axis(axes.yaxis, chart.y)
+    figure.legend(loc="outside lower center", frameon=False, ncols=2)
+    return 3.2
+
+
 def _draw_intervals(axes: Axes, chart: IntervalChart, label_width: int) -> float:
     assert chart.x.range is not None
     if chart.log:
         axes.set_xscale("log")
-    axes.axvspan(*chart.band, color=_SHADE, linewidth=0)
+    if chart.band:
+        axes.axvspan(*chart.band, color=_SHADE, linewidth=0)
     axes.axvline(chart.no_gap, color=GREY, linewidth=0.6)
     for index, row in enumerate(chart.rows):
         estimate, shade = row.estimate, colour(row.style)

@@ -10,6 +10,13 @@ from typing import NoReturn
 from edufair_core.cli.study_options import add_study_options
 from edufair_core.errors import InputError
 
+_OUTPUTS = {
+    "--json": "the results, with small groups protected",
+    "--pdf": "the report, with small groups protected",
+    "--predictions": "a CSV of each student's score: personal data",
+    "--save-model": "the model, trained on all rows, for `edufair predict`",
+}
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -29,14 +36,32 @@ def build_parser() -> argparse.ArgumentParser:
     audit = commands.add_parser("audit", help="audit a model or its scores, and print the verdicts")
     add_study_options(audit)
     audit.add_argument("--explain", action="store_true", help="add SHAP values to the results")
-    outputs = audit.add_argument_group("files to write")
-    for flag, about in {
-        "--json": "the results, with small groups protected",
-        "--pdf": "the report, with small groups protected",
-        "--predictions": "a CSV of each student's score: personal data",
-    }.items():
-        outputs.add_argument(flag, type=Path, metavar="F", help=about)
+    audit.add_argument("--sources", action="store_true", help="add the sources of bias")
+    _add_outputs(audit, "--json", "--pdf", "--predictions", "--save-model")
+
+    compare = commands.add_parser("compare", help="run every debiaser and say which really help")
+    add_study_options(compare)
+    add = compare.add_argument_group("comparison").add_argument
+    add("--combine", action="store_true", default=None, help="also search for recipes")
+    add("--max-auc-loss", type=float, metavar="X", help="for a recommendation; default: 0.02")
+    add("--repeats", type=int, metavar="N", help="average over N splits of the students")
+    add("--method", action="append", metavar="ID", help="only these; repeatable")
+    add("--jobs", type=int, metavar="N", help="worker processes; default: one per core")
+    _add_outputs(compare, "--json", "--pdf")
+
+    predict = commands.add_parser("predict", help="score new students with a saved model")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="from `audit --save-model`")
+    predict.add_argument("table", type=Path, metavar="TABLE")
+    predict.add_argument(
+        "--out", type=Path, metavar="F", required=True, help=_OUTPUTS["--predictions"]
+    )
     return parser
+
+
+def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:
+    group = parser.add_argument_group("files to write")
+    for flag in flags:
+        group.add_argument(flag, type=Path, metavar="F", help=_OUTPUTS[flag])
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,9 +3,11 @@
 import os
 import sys
 import tempfile
+from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from edufair_core.api import AuditResult
 from edufair_core.errors import InputError
 
 
@@ -20,6 +22,15 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         if not path.resolve().parent.is_dir():
             raise InputError(f'The folder for "{path}" does not exist. Create it first.')
         taken.add(path.resolve())
+
+
+def report_files(result: AuditResult, options: Namespace) -> dict[Path, bytes]:
+    files = {}
+    if options.json:
+        files[options.json] = result.to_json().encode()
+    if options.pdf:
+        files[options.pdf] = result.to_pdf(options.table.name)
+    return files
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

@@ -1,6 +1,7 @@
 """The options that make up a study. Each one's `dest` is a field of `Study`."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,13 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
     add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
     add("--debias-for", metavar="COL", help="default: the first sensitive column")
+    add("--setting", action="append", metavar="ID.NAME=VALUE", help="a debiaser's setting")
+    add(
+        "--recalibrate",
+        action="store_true",
+        default=None,
+        help="Platt scaling before a post-processor",
+    )
     add("--min-group-size", type=int, metavar="N", help="withhold smaller groups; default: 10")
     add("--resamples", type=int, metavar="N", help="default: 1000")
     add("--seed", type=int, metavar="N", help="default: 0")
@@ -78,4 +86,17 @@ def study_from(options: argparse.Namespace) -> "Study":
         references[column] = value
     if options.reference or "groups" in changes:
         changes["references"] = references
-    return study.updated(**changes)
+    settings = {method: dict(own) for method, own in study.debias_settings.items()}
+    for entry in options.setting or ():
+        if not (parts := re.fullmatch(r"([^.=]+)\.([^=]+)=(.+)", entry)):
+            raise InputError(f'--setting needs ID.NAME=VALUE, and got "{entry}".')
+        method, name, value = parts.groups()
+        settings.setdefault(method, {})[name] = _number_or_word(value)
+    return study.updated(**changes, debias_settings=settings)
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text

@@ -1,7 +1,6 @@
 """`Cohort`: the rows of a table that a study can use, with each column in its role."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
 from edufair_core.cohort.students import id_column, lottery_tickets, student_codes
 from edufair_core.cohort.supplied import Scale, read_scores
 from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column, Table
@@ -30,6 +30,7 @@ class Cohort:
     words: OutcomeWords
     weight: Floats
     student: Ints
+    tickets: Ints
     identifier: Column | None
     groupings: tuple[Grouping, ...]
     features: pd.DataFrame
@@ -42,11 +43,7 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.rows)
 
-    @cached_property
-    def tickets(self) -> Ints:
-        return lottery_tickets(self.identifier, self.rows)
-
-    @cached_property
+    @lazy
     def giveaways(self) -> dict[str, float]:
         return {} if self.features.empty else giveaways(self.features, self.outcome)
 
@@ -95,6 +92,7 @@ def build_cohort(table: Table, study: Study) -> Cohort:
             f'outcomes. Check the positive values or the pass mark for "{study.outcome}".'
         )
     groupings, notices = build_groupings(table, study, rows)
+    notices += outcome.notices if outcome else ()
     identifier = id_column(table, study)
     student = student_codes(identifier, rows)
     if identifier and (students := int(student.max()) + 1) < len(rows):
@@ -102,11 +100,14 @@ def build_cohort(table: Table, study: Study) -> Cohort:
             f'By "{identifier.name}", the {len(rows):,} rows belong to {students:,} students. '
             "Each student's rows are kept together in training and in every interval."
         )
-    features, unfit = pd.DataFrame(), {}
+    features, unfit = pd.DataFrame(), dict[str, str]()
     if supplied is None:
-        taken = _columns_with_roles(table, study)
-        unfit = unfit_columns(table, study, taken, identifier)
-        features = feature_frame(table, study, feature_names(table, study, {*taken, *unfit}), rows)
+        features, unfit = _features(table, study, identifier, rows)
+        if features.empty:
+            raise InputError(
+                "No column is left for a model to learn from. Add columns that describe the "
+                "students, or choose a column that holds an existing model's scores."
+            )
         notices += _words_among_numbers(table, features, rows)
     return Cohort(
         table=table,
@@ -117,19 +118,33 @@ def build_cohort(table: Table, study: Study) -> Cohort:
         words=outcome.words if outcome else OutcomeWords(),
         weight=weight[rows] / weight[rows].mean(),
         student=student,
+        tickets=lottery_tickets(identifier, rows),
         identifier=identifier,
         groupings=tuple(groupings),
         features=features,
-        unfit={name: reason for name, reason in unfit.items() if name not in features},
+        unfit=unfit,
         supplied=None if supplied is None else supplied[rows],
         scale=scale,
         notices=(*table.frame.attrs.get("notes", ()), *notices),
     )
 
 
-def _columns_with_roles(table: Table, study: Study) -> set[str]:
+def candidate_features(cohort: Cohort, study: Study) -> pd.DataFrame:
+    """The model's features; for supplied scores, the columns that a model could learn from."""
+    if cohort.supplied is None:
+        return cohort.features
+    return _features(cohort.table, study, cohort.identifier, cohort.rows)[0]
+
+
+def _features(
+    table: Table, study: Study, identifier: Column | None, rows: Ints
+) -> tuple[pd.DataFrame, dict[str, str]]:
     named = (study.outcome, study.score, study.weight, *study.groups)
-    return {table[name].name for name in named if name}
+    taken = {table[name].name for name in named if name}
+    unfit = unfit_columns(table, study, taken, identifier)
+    names = feature_names(table, study, {*taken, *unfit})
+    kept_out = {name: reason for name, reason in unfit.items() if name not in names}
+    return feature_frame(table, study, names, rows), kept_out
 
 
 def _check_roles(table: Table, study: Study) -> None:

@@ -42,12 +42,7 @@ def feature_names(table: Table, study: Study, taken: Collection[str]) -> list[st
             raise InputError(f'"{outcome}" is the outcome, so it cannot be a feature as well.')
     else:
         names = [name for name in table.columns if name not in taken]
-    if not (names := [name for name in names if name not in excluded]):
-        raise InputError(
-            "No column is left for a model to learn from. Add columns that describe the "
-            "students, or choose a column that holds an existing model's scores."
-        )
-    return names
+    return [name for name in names if name not in excluded]
 
 
 def feature_frame(table: Table, study: Study, names: list[str], rows: Ints) -> pd.DataFrame:
@@ -68,6 +63,12 @@ def feature_frame(table: Table, study: Study, names: list[str], rows: Ints) -> p
 
 def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
     """Features that alone predict the outcome almost perfectly, with their AUC."""
+    found = single_column_aucs(features, outcome)
+    return {name: auc for name, auc in found.items() if auc >= GIVEAWAY_AUC}
+
+
+def single_column_aucs(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
+    """How well each column predicts the outcome on its own."""
     rng = np.random.default_rng(0)
     rows = np.concatenate(
         [rng.permutation(np.flatnonzero(of))[: _GIVEAWAY_ROWS // 2] for of in (~outcome, outcome)]
@@ -87,8 +88,7 @@ def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
             # By decile too, where a blank counts: a missing leaving date tells who stayed.
             decile = np.ceil(np.nan_to_num(rank) * 10).astype(np.intp)
             strength = max(ordered, 1 - ordered, auc(_rate_in_other_half(decile, outcome)))
-        if strength >= GIVEAWAY_AUC:
-            found[str(name)] = strength
+        found[str(name)] = strength
     return found
 
 

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.lazy import lazy
 from edufair_core.study import Study
 from edufair_core.tables.columns import Categories, Column, Table, fold
-from edufair_core.tables.numbers import spell_number
+from edufair_core.tables.numbers import MISSING_MARKS, spell_number
 
 NOT_RECORDED = "Not recorded"
 MOST_GROUPS = 200
@@ -23,6 +24,16 @@ _NEEDS_COLUMN = re.compile(r".{1,2}|yes|true|false|other|none|not recorded|[-<>]
 _BAND = re.compile(r"(.+ to )?under -?\d.*|-?\d.* and over")
 
 
+@dataclass(frozen=True)
+class GroupRule:
+    """How a column became groups, so that another table can be grouped in the same way."""
+
+    column: str
+    edges: tuple[float, ...]
+    keys: Mapping[str, str]
+    """From each folded value or band to its group's key."""
+
+
 @dataclass(frozen=True, eq=False)
 class Grouping:
     """`keys` are the values as the file spells them; `labels` are what sentences call them."""
@@ -31,10 +42,14 @@ class Grouping:
     keys: tuple[str, ...]
     labels: tuple[str, ...]
     codes: Ints
+    rules: tuple[GroupRule, ...]
     reference: int = 0
-    crossed: bool = False
 
-    @cached_property
+    @property
+    def crossed(self) -> bool:
+        return len(self.rules) > 1
+
+    @lazy
     def sizes(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.keys))
 
@@ -63,7 +78,8 @@ def build_groupings(table: Table, study: Study, rows: Ints) -> tuple[list[Groupi
     groupings, notices = [], []
     for column in dict.fromkeys(table[name] for name in study.groups):
         values = group_values(table, column.name, study, rows)
-        groupings.append(_named(column.name, values, study.names.get(column.name, {})))
+        edges = _edges(table, column.name, study, rows)
+        groupings.append(_named(column.name, values, edges, study.names.get(column.name, {})))
         if len(groupings[-1].keys) < 2:
             raise InputError(
                 f'Every student has the same "{column.name}" ({quoted(groupings[-1].keys)}), '
@@ -92,10 +108,7 @@ def is_banded(table: Table, name: str, study: Study) -> bool:
 
 def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categories:
     """The column's values or bands, before the user's names are applied."""
-    column = table[name]
-    if is_banded(table, name, study):
-        return _bands(column, rows, study.cut_points.get(name, ()))
-    found = column.categories
+    found = _values(table[name], _edges(table, name, study, rows))
     present = int((np.bincount(found.codes[rows] + 1)[1:] > 0).sum())
     if present > MOST_GROUPS or present > max(MOST_UNBANDED, len(rows) / 2):
         raise InputError(
@@ -105,16 +118,39 @@ def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categorie
     return replace(found, codes=found.codes[rows])
 
 
-def _bands(column: Column, rows: Ints, cut_points: Sequence[float]) -> Categories:
-    numbers = column.numbers[rows]
-    known = np.isfinite(numbers)
-    if not known.any():
-        raise InputError(f'"{column.name}" holds no numbers, so it cannot be cut into bands.')
-    edges = np.unique(cut_points) if cut_points else _quartiles(numbers[known])
+def _edges(table: Table, name: str, study: Study, rows: Ints) -> tuple[float, ...]:
+    """Where a number is cut into bands; nothing for a column whose values are its groups."""
+    if not is_banded(table, name, study):
+        return ()
+    numbers = table[name].numbers[rows]
+    if not len(known := numbers[np.isfinite(numbers)]):
+        raise InputError(f'"{name}" holds no numbers, so it cannot be cut into bands.')
+    return tuple(np.unique(study.cut_points.get(name) or _quartiles(known)).tolist())
+
+
+def _values(column: Column, edges: Sequence[float]) -> Categories:
+    if not edges:
+        # "NA" can be a country and "None" an answer; the other marks only ever mean a blank.
+        found = column.categories
+        return replace(
+            found, codes=np.where(found.holds(MISSING_MARKS - {"na", "none"}), -1, found.codes)
+        )
     shown = [spell_number(edge) for edge in edges]
     middle = [f"{low} to under {high}" for low, high in pairwise(shown)]
+    band = np.searchsorted(edges, column.numbers, side="right")
     values = (f"under {shown[0]}", *middle, f"{shown[-1]} and over")
-    return Categories(np.where(known, np.searchsorted(edges, numbers, side="right"), -1), values)
+    return Categories(np.where(np.isfinite(column.numbers), band, -1), values)
+
+
+def apply_rules(table: Table, rules: Sequence[GroupRule]) -> tuple[Ints, list[str]]:
+    """The groups of a new table's rows, under the keys that the rules' own table had."""
+    keys = pd.Series("", index=range(len(table)))
+    for index, rule in enumerate(rules):
+        found = _values(table[rule.column], rule.edges)
+        own = [rule.keys.get(fold(value), "") for value in (*found.values, NOT_RECORDED)]
+        keys += " × " * (index > 0) + np.array(own, dtype=object)[found.codes]
+    codes, distinct = pd.factorize(keys)
+    return codes, list(distinct)
 
 
 def _quartiles(numbers: Floats) -> Floats:
@@ -124,7 +160,9 @@ def _quartiles(numbers: Floats) -> Floats:
     return np.unique(np.maximum(edges, above_minimum.min() if len(above_minimum) else edges))
 
 
-def _named(column: str, values: Categories, names: Mapping[str, str]) -> Grouping:
+def _named(
+    column: str, values: Categories, edges: tuple[float, ...], names: Mapping[str, str]
+) -> Grouping:
     """Values that were given the same name become one group, under that name."""
     spelled = (*values.values, NOT_RECORDED)
     lookup = Categories(values.codes, spelled)
@@ -146,7 +184,11 @@ def _named(column: str, values: Categories, names: Mapping[str, str]) -> Groupin
             f'In "{column}", merged groups have a name that another group has as its value. '
             "Give them a different name."
         )
-    return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes])
+    key_of = {
+        fold(spelled[code]): keys[new_code[code]] for codes in merged.values() for code in codes
+    }
+    rule = GroupRule(column, edges, key_of)
+    return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes], (rule,))
 
 
 def _label(column: str, value: str) -> str:
@@ -174,5 +216,5 @@ def _intersection(groupings: Sequence[Grouping]) -> Grouping | None:
         keys=tuple(" × ".join(g.keys[g.codes[row]] for g in groupings) for row in first),
         labels=tuple(" & ".join(g.labels[g.codes[row]] for g in groupings) for row in first),
         codes=codes,
-        crossed=True,
+        rules=tuple(rule for grouping in groupings for rule in grouping.rules),
     )

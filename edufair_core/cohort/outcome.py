@@ -10,6 +10,8 @@ from edufair_core.study import Study
 from edufair_core.tables.columns import Column
 from edufair_core.tables.numbers import spell_number
 
+_UNKNOWN = ("unknown", "not known", "pending", "missing", "tbd", "tbc", "not recorded")
+
 
 @dataclass(frozen=True)
 class OutcomeWords:
@@ -24,6 +26,7 @@ class Outcome:
     positive: Bools
     unusable: dict[str, Bools]
     words: OutcomeWords
+    notices: tuple[str, ...] = ()
 
 
 def read_outcome(column: Column, study: Study) -> Outcome:
@@ -52,11 +55,17 @@ def _from_values(column: Column, study: Study) -> Outcome:
     words = _words(
         study, f"whose {column.name} is {values}", f"whose {column.name} is not {values}"
     )
-    # "None" is an answer in a column such as "Offence", where "NA" and "." are not.
-    missing = column.missing & ~positive
-    if column.likely_type != "number" and (none := found.find("none")) is not None:
-        missing &= found.codes != none
-    return Outcome(positive, {f'no value for "{column.name}"': missing}, words)
+    # "None" is an answer in a column such as "Offence", where "NA" and "pending" are not.
+    unknown = column.missing | found.holds(_UNKNOWN)
+    if column.mostly_numbers:
+        unknown |= column.words
+    else:
+        unknown &= ~found.holds(["none"])
+    unknown &= ~positive
+    others = [found.values[code] for code in np.unique(found.codes[~positive & ~unknown])]
+    notices = (f'In "{column.name}", {quoted(others)} count as not having the outcome.',)
+    unusable = {f'no value for "{column.name}"': unknown}
+    return Outcome(positive, unusable, words, notices * (len(others) > 1))
 
 
 def _from_pass_mark(column: Column, study: Study, mark: float, above: bool) -> Outcome:

@@ -5,24 +5,37 @@ import pandas as pd
 
 from edufair_core.arrays import Ints
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table, name_words
+from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
 
-_STUDENT_WORDS = ("stu", "pupil", "learner", "user", "person", "matric", "email", "candidate")
+_NOT_STUDENTS = {"school", "class", "group", "course", "module", "section", "team", "teacher"}
+_NOT_STUDENTS |= {
+    "tutor",
+    "cntschid",
+    "family",
+    "household",
+    "first",
+    "last",
+    "firstname",
+    "lastname",
+    "surname",
+}
 
 
 def id_column(table: Table, study: Study) -> Column | None:
     """The study's identifier column. Unless it names one, or "" for none, one is looked for."""
     if study.id is not None:
         return table[study.id] if study.id else None
+    groups = [table[group] for group in study.groups]
     candidates = [
         column
         for name, column in table.columns.items()
-        if _names_a_student(name)
-        and name not in (study.outcome, study.score, *study.groups, *study.features)
+        if name not in (study.outcome, study.score, *study.groups, *study.features)
         and table.type_of(name, study.types) == "identifier"
-        and _keeps_one_group(column, [table[group] for group in study.groups])
+        and not name_words(name) & _NOT_STUDENTS
+        and _identifies_students(column, groups)
     ]
-    return max(candidates, key=lambda column: column.distinct, default=None)
+    # Beside a number for each row, the column that repeats is the one for students.
+    return min(candidates, key=lambda c: (not _names_a_student(c), c.distinct), default=None)
 
 
 def student_codes(column: Column | None, rows: Ints) -> Ints:
@@ -42,16 +55,21 @@ def lottery_tickets(column: Column | None, rows: Ints) -> Ints:
     return np.where(column.missing[rows], tickets, by_name[column.exact_codes[rows]])
 
 
-def _names_a_student(name: str) -> bool:
-    return name_words(name) == {"id"} or any(word in name.lower() for word in _STUDENT_WORDS)
+def _names_a_student(column: Column) -> bool:
+    return bool(name_words(column.name) & PERSON_WORDS) or column.name.lower().endswith(
+        ("stuid", "studentid", "userid")
+    )
 
 
-def _keeps_one_group(column: Column, groups: list[Column]) -> bool:
-    """Numbers that are reused in every school join different students, whose groups differ."""
+def _identifies_students(column: Column, groups: list[Column]) -> bool:
+    """A student stays in one group. A number that every school reuses does so only by chance."""
     student = student_codes(column, np.arange(len(column.series)))
     first = np.unique(student, return_index=True)[1][student]
     repeats = first != np.arange(len(student))
-    if not repeats.any() or not groups:
-        return True
-    changes = [(g.categories.codes != g.categories.codes[first])[repeats].mean() for g in groups]
-    return bool(min(changes) < 0.1) or repeats.mean() < 0.05
+    if repeats.mean() < 0.05:
+        return _names_a_student(column) or column.named_as_id
+    for codes in (group.categories.codes for group in groups):
+        by_chance = 1 - np.square(np.bincount(codes + 1) / len(codes)).sum()
+        if (codes != codes[first])[repeats].mean() < 0.2 * by_chance:
+            return _names_a_student(column) or len(student) <= 20 * column.distinct
+    return False

@@ -52,26 +52,24 @@ class Scale:
         return f"a score of {self.to_user(cutoff):.4g} or {'less' if self.reversed else 'more'}"
 
 
-def is_numeric_score(column: Column) -> bool:
-    return bool(column.words.sum() < (~column.missing).sum() / 2)
-
-
 def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
     """NaN where a row has no usable score."""
     if column.missing.all():
         raise InputError(f'"{column.name}" is empty. Choose the column that holds the scores.')
-    if is_numeric_score(column) and not study.score_order:
+    if column.mostly_numbers and not study.score_order:
         score, bands = column.numbers, ()
         if np.isinf(score).any():
             raise InputError(
                 f'"{column.name}" is infinite in data row {np.isinf(score).argmax() + 1}. '
                 "Correct that score or leave it blank."
             )
+        _refuse_codes_among_probabilities(column)
         distinct = np.unique(score[~np.isnan(score)])
         levels, probability = len(distinct), bool(((distinct >= 0) & (distinct <= 1)).all())
         scale = Scale("probability" if probability else "number", bands, study.reverse_score)
     else:
-        score, ordered = _band_ranks(column, study)
+        ordered = tuple(study.score_order) or _known_order(band_values(column))
+        score = _band_ranks(column, ordered)
         levels, scale = len(ordered), Scale("bands", ordered, study.reverse_score)
     if levels < 2:
         raise InputError(
@@ -83,6 +81,31 @@ def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
     return scale.flip(score), scale
 
 
+def scores_on(column: Column, scale: Scale) -> Floats:
+    """A new table's scores, on the scale of an earlier one."""
+    if scale.bands:
+        return scale.flip(_band_ranks(column, scale.bands))
+    score = column.numbers
+    wrong = (score < 0) | (score > 1) if scale.kind == "probability" else np.isinf(score)
+    if (wrong := wrong | column.words).any():
+        raise InputError(
+            f'"{column.name}" has {column.texts[wrong][0]} in data row {wrong.argmax() + 1}, where '
+            f"the model expects a {'probability' if scale.kind == 'probability' else 'number'}."
+        )
+    return scale.flip(score)
+
+
+def _refuse_codes_among_probabilities(column: Column) -> None:
+    score = column.numbers
+    far, inside = (score <= -1) | (score >= 9), (score > 0) & (score < 1)
+    only_codes_outside = (far == ((score < 0) | (score > 1))).all()
+    if only_codes_outside and 0 < len(np.unique(score[far])) <= 2 and inside.sum() > far.sum():
+        raise InputError(
+            f'"{column.name}" holds probabilities, but has {score[far][0]:g} in data row '
+            f"{far.argmax() + 1}. If that means no score, leave it blank."
+        )
+
+
 def band_values(column: Column) -> list[str]:
     """The column's words, less marks for a missing value. "None" can be a band."""
     found = column.categories
@@ -90,9 +113,8 @@ def band_values(column: Column) -> list[str]:
     return [value for code, value in enumerate(found.values) if code in real]
 
 
-def _band_ranks(column: Column, study: Study) -> tuple[Floats, tuple[str, ...]]:
+def _band_ranks(column: Column, order: tuple[str, ...]) -> Floats:
     values = band_values(column)
-    order = tuple(study.score_order) or _known_order(values)
     lookup = Categories(column.categories.codes, order)
     if unplaced := [value for value in values if lookup.find(value) is None]:
         raise InputError(
@@ -101,7 +123,7 @@ def _band_ranks(column: Column, study: Study) -> tuple[Floats, tuple[str, ...]]:
         )
     places = [lookup.find(value) for value in column.categories.values]
     ranks = np.array([np.nan if place is None else place + 1.0 for place in (*places, None)])
-    return ranks[column.categories.codes], order
+    return np.asarray(ranks[column.categories.codes])
 
 
 def _known_order(values: list[str]) -> tuple[str, ...]:

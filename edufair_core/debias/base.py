@@ -1,61 +1,43 @@
 """The contract of a debiaser. A method is one subclass of one of three kinds, with a card."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import IntEnum
-from typing import ClassVar, Literal, Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.debias.cards import Card
+from edufair_core.errors import InputError, quoted
 from edufair_core.learners import Model, fit_learner
 from edufair_core.metrics.cutoffs import CutoffRule
+from edufair_core.metrics.dealing import deal
 from edufair_core.progress import Progress
-from edufair_core.terms import Learner
+from edufair_core.terms import Learner, Use
 
-Stage = Literal["pre", "in", "post"]
-STAGES: dict[Stage, str] = {
-    "pre": "Before training",
-    "in": "During training",
-    "post": "After training",
-}
-
-
-class Slot(IntEnum):
-    """The order in which methods act. A recipe has at most one method in each slot."""
-
-    WEIGHTS = 1
-    FITTING = 2
-    SCORES = 3
-
-
-@dataclass(frozen=True)
-class Card:
-    """What a user needs to know before choosing a method."""
-
-    id: str
-    name: str
-    summary: str
-    credit: str
-    stage: Stage
-    slot: Slot
-    source: str
-    needs_group: bool = False
-    edits_labels: bool = False
-    draws_lots: bool = False
-    uses_cutoff: bool = False
+INNER_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Rows to learn from. Groups are numbered from 0, and each one has both outcomes."""
+    """Rows to learn from. Groups are numbered from 0, and each one has both outcomes.
+
+    A copied or made-up row has the `student` that it came from.
+    """
 
     x: Floats
     y: Bools
     group: Ints
     weight: Floats
+    student: Ints
     group_labels: tuple[str, ...]
+    category_spans: tuple[slice, ...] = ()
+    shift: Floats | None = None
+    """What was taken off each group's features, and must be taken off at prediction too."""
+
+    def __len__(self) -> int:
+        return len(self.y)
 
     @property
     def groups(self) -> int:
@@ -65,10 +47,34 @@ class Rows:
     def cell(self) -> Ints:
         return self.y * self.groups + self.group
 
-    def cell_totals(self, values: Floats | None = None) -> Floats:
+    def cell_totals(self, values: Floats | Bools | None = None) -> Floats:
         """Weight, or weighted values, by class (rows) and group (columns)."""
         weighted = self.weight if values is None else self.weight * values
         return np.bincount(self.cell, weighted, 2 * self.groups).reshape(2, -1).astype(float)
+
+    def cell_members(self) -> list[Ints]:
+        cell = self.cell
+        return [np.flatnonzero(cell == index) for index in range(2 * self.groups)]
+
+    def take(self, rows: Ints) -> Self:
+        fields = ("x", "y", "group", "weight", "student")
+        return replace(self, **{name: getattr(self, name)[rows] for name in fields})
+
+    def drawn(self, sizes: Ints, seed: int) -> Self:
+        """Unweighted rows: so many from each cell, drawn in proportion to the weights."""
+        rng = np.random.default_rng(seed)
+        chosen = [
+            rng.choice(members, size, p=self.weight[members] / self.weight[members].sum())
+            for members, size in zip(self.cell_members(), sizes.ravel(), strict=True)
+        ]
+        return replace(self.take(np.concatenate(chosen)), weight=np.ones(sizes.sum()))
+
+    def unweighted(self, seed: int) -> Self:
+        """For fairlearn's methods, which take no weights."""
+        if np.ptp(self.weight) == 0:
+            return self
+        sizes = np.maximum(1, np.round(self.cell_totals() / self.weight.mean())).astype(int)
+        return self.drawn(sizes, seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +93,9 @@ class Context:
     learner: Learner
     seed: int
     rule: CutoffRule
+    use: Use
+    outcome_rate: float
+    """Among the training students, before any method changed the rows."""
     progress: Progress
     note: Callable[[str], None]
 
@@ -94,13 +103,58 @@ class Context:
         self.progress.check()
         return fit_learner(self.learner, x, y, weight, self.seed, shallow)
 
+    def cutoff(self, score: Floats, rows: Rows) -> float:
+        """The study's cut-off for these scores, at the real outcome rate even after balancing."""
+        rate = np.average(rows.y, weights=rows.weight)
+        undo = np.where(rows.y, self.outcome_rate / rate, (1 - self.outcome_rate) / (1 - rate))
+        return self.rule.resolve(score, rows.y, rows.weight * undo)
 
-class Adjustment(Protocol):
-    def apply(self, score: Floats, applicants: Applicants) -> Floats: ...
+    def honest_scores(self, rows: Rows, weight: Floats) -> Floats:
+        """Scores of the rows under these weights: out of fold for trees, which memorise."""
+        if self.learner == "logistic":
+            return self.fit(rows.x, rows.y, weight).predict(rows.x)
+        fold, score = deal(rows.y, rows.student, INNER_FOLDS, self.seed), np.empty(len(rows))
+        for held in (fold == index for index in range(INNER_FOLDS)):
+            score[held] = self.fit(rows.x[~held], rows.y[~held], weight[~held]).predict(
+                rows.x[held]
+            )
+        return score
+
+
+class Adjustment:
+    """A fitted post-processor, as plain data. It changes scores or cut-offs."""
+
+    def scores(self, score: Floats, applicants: Applicants) -> Floats:
+        return score
+
+    def cutoffs(self, applicants: Applicants) -> Floats:
+        """Each row's own cut-off, or NaN where the study's applies."""
+        return np.full(len(applicants.lot), np.nan)
 
 
 class Debiaser:
     card: ClassVar[Card]
+
+    def __init__(self, settings: Mapping[str, float | str] | None = None) -> None:
+        known, given = {s.name: s for s in self.card.settings}, settings or {}
+        for name in given.keys() - known.keys():
+            has = f"It has {quoted(known)}." if known else "It has none."
+            raise InputError(f'{self.card.id} has no setting "{name}". {has}')
+        self.settings = {
+            name: setting.checked(self.card.id, given.get(name, setting.default))
+            for name, setting in known.items()
+        }
+
+    def number(self, name: str) -> float:
+        return float(self.settings[name])
+
+    def described(self) -> Card:
+        """The card as it holds under these settings."""
+        return self.card
+
+    def without_features(self) -> Self:
+        """The form of this method for supplied scores, which come without a model's features."""
+        return self
 
 
 class DataDebiaser(Debiaser, ABC):
@@ -118,7 +172,7 @@ class FitDebiaser(Debiaser, ABC):
 
 
 class ScoreDebiaser(Debiaser, ABC):
-    """Adjusts a finished model's scores. It learns from scores of rows the model did not see."""
+    """Adjusts a finished model. It learns from scores of rows that the model did not see."""
 
     @abstractmethod
     def fit(self, rows: Rows, score: Floats, context: Context) -> Adjustment: ...

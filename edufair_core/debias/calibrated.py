@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.debias.base import Applicants, Card, Context, Rows, ScoreDebiaser, Slot
+from edufair_core.debias.base import Adjustment, Applicants, Context, Rows, ScoreDebiaser
+from edufair_core.debias.cards import Card, Slot
 
 
 @dataclass(frozen=True)
-class BaseRateLottery:
+class BaseRateLottery(Adjustment):
     """In each group, a share of students get the group's outcome rate in place of their score."""
 
     base_rates: tuple[float, ...]
     shares: tuple[float, ...]
 
-    def apply(self, score: Floats, applicants: Applicants) -> Floats:
+    def scores(self, score: Floats, applicants: Applicants) -> Floats:
         group = applicants.group
         drawn = (group >= 0) & (applicants.lot < np.take(self.shares, group))
         return np.where(drawn, np.take(self.base_rates, group), score)
@@ -42,19 +43,37 @@ class CalibratedEqOdds(ScoreDebiaser):
         """Each group's cost, from its mean score without the outcome and shortfall with it."""
 
 
-class CalibratedEqOddsFnr(CalibratedEqOdds):
-    card = Card(
-        id="calibrated-eqodds-fnr",
-        name="Calibrated equalised odds (misses)",
-        summary="Gives randomly drawn students of the better-served groups their group's average "
-        "score until misses weigh the same in every group; it never helps the worst-served group.",
-        credit="Pleiss, Raghavan, Wu, Kleinberg and Weinberger 2017",
-        stage="post",
-        slot=Slot.SCORES,
-        source="score transformation",
+def _card(suffix: str, errors: str) -> Card:
+    return Card(
+        f"calibrated-eqodds-{suffix}",
+        f"Calibrated equalised odds ({errors})",
+        "Gives randomly drawn students of the better-served groups their group's outcome rate as "
+        f"a score, until {errors} weigh as much there as in the worst-served group.",
+        "Pleiss, Raghavan, Wu, Kleinberg and Weinberger 2017",
+        Slot.SCORES,
+        "scores",
         needs_group=True,
         draws_lots=True,
+        needs_probabilities=True,
     )
+
+
+class CalibratedEqOddsFpr(CalibratedEqOdds):
+    card = _card("fpr", "wrong flags")
+
+    def cost(self, base_rate: Floats, false_positive: Floats, false_negative: Floats) -> Floats:
+        return false_positive
+
+
+class CalibratedEqOddsFnr(CalibratedEqOdds):
+    card = _card("fnr", "misses")
 
     def cost(self, base_rate: Floats, false_positive: Floats, false_negative: Floats) -> Floats:
         return false_negative
+
+
+class CalibratedEqOddsWeighted(CalibratedEqOdds):
+    card = _card("weighted", "all errors")
+
+    def cost(self, base_rate: Floats, false_positive: Floats, false_negative: Floats) -> Floats:
+        return (1 - base_rate) * false_positive + base_rate * false_negative

@@ -27,12 +27,12 @@ def pool_groups(
     def labels(part: list[int]) -> list[str]:
         return [grouping.labels[index] for index in part]
 
-    if pool and pooled_cells.all():
+    if pool and pooled_cells.all() and pooled_cells.sum() >= 2 * LEAST_PER_CELL:
         parts.append(pool)
     elif pool and len(parts) >= 2 and pooled_cells.sum() < _TINY_POOL:
         # A few blanks should not stop the method for everyone else.
         max(parts, key=lambda part: int(cells[part].sum())).extend(pool)
-    elif pool:
+    elif pool and not pooled_cells.all():
         lacking = words.negative if pooled_cells[1] else words.positive
         raise InputError(
             f"{quoted(labels(pool))} has no students {lacking} among the training rows, so a "
@@ -40,7 +40,7 @@ def pool_groups(
         )
     if len(parts) < 2:
         raise InputError(
-            f'The groups of "{grouping.name}" are too small to debias: at least one needs '
+            f'The groups of "{grouping.name}" are too small to debias: two of them need about '
             f"{LEAST_PER_CELL} training students with each outcome."
         )
     number = np.full(groups, -1)

@@ -5,35 +5,61 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from edufair_core.cohort.build import Cohort
-from edufair_core.debias.base import Card, Debiaser, ScoreDebiaser, Slot
+from edufair_core.debias import rules
+from edufair_core.debias.base import Debiaser, ScoreDebiaser
+from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
+from edufair_core.study import Study
+
+_CAUTIONS = {
+    "needs_group": "needs each student's group when it predicts, so it treats groups differently; "
+    "check that you may.",
+    "edits_labels": "learns from outcomes that were edited.",
+    "draws_lots": "is a lottery: two students with the same record can get different decisions. "
+    "The draw is repeatable.",
+}
 
 
 @dataclass(frozen=True)
 class Recipe:
     steps: tuple[Debiaser, ...] = ()
+    recalibrate: bool = False
+    reordered: bool = False
 
     @classmethod
-    def of(cls, ids: Sequence[str]) -> "Recipe":
-        for unknown in (method for method in ids if method not in CATALOGUE):
+    def of(cls, study: Study, ids: Sequence[str] | None = None) -> "Recipe":
+        """The study's recipe, or these methods under its settings. "a+b" stands for both."""
+        given = [
+            part for entry in (study.debias if ids is None else ids) for part in entry.split("+")
+        ]
+        for unknown in (name for name in (*given, *study.debias_settings) if name not in CATALOGUE):
             raise InputError(f'There is no debiaser "{unknown}". {suggestion(unknown, CATALOGUE)}')
-        steps = sorted((CATALOGUE[method]() for method in ids), key=lambda step: step.card.slot)
-        for first, second in combinations((step.card for step in steps), 2):
-            if (first.slot, second.slot) == (Slot.WEIGHTS, Slot.FITTING):
-                raise InputError(
-                    f"{first.name} and {second.name} both set the students' weights, so they "
-                    "cannot be combined. Choose one of them."
-                )
-        return cls(tuple(steps))
+        steps = [CATALOGUE[name](study.debias_settings.get(name)) for name in dict.fromkeys(given)]
+        if study.score is not None:
+            steps = [step.without_features() for step in steps]
+        ordered = sorted(steps, key=lambda step: (step.card.slot, step.card.stage != "pre"))
+        for first, second in combinations(ordered, 2):
+            if reason := rules.clash(first.card, second.card):
+                raise InputError(reason)
+        recalibrate = study.recalibrate and any(step.card.needs_probabilities for step in steps)
+        return cls(tuple(ordered), recalibrate, ordered != steps)
 
     @property
     def cards(self) -> list[Card]:
-        return [step.card for step in self.steps]
+        return [step.described() for step in self.steps]
+
+    @property
+    def id(self) -> str:
+        return "+".join(card.id for card in self.cards)
 
     @property
     def name(self) -> str:
         return " + ".join(card.name for card in self.cards)
+
+    @property
+    def needs_group(self) -> bool:
+        return any(card.needs_group for card in self.cards)
 
     @property
     def training_steps(self) -> tuple[Debiaser, ...]:
@@ -44,19 +70,23 @@ class Recipe:
         return next((step for step in self.steps if isinstance(step, ScoreDebiaser)), None)
 
     @property
+    def advice(self) -> list[str]:
+        """How the steps bear on each other."""
+        found = [rules.advice(*pair, self.recalibrate) for pair in combinations(self.cards, 2)]
+        if self.reordered:
+            found.append(
+                f"The steps run as {', then '.join(card.name for card in self.cards)}: labels, "
+                "rows, weights, features, training and scores each build on the one before."
+            )
+        return [sentence for sentence in found if sentence]
+
+    @property
     def cautions(self) -> list[str]:
         """What using the recipe on real students would involve."""
-        texts = {
-            "needs_group": "needs each student's group when it predicts, so it treats groups "
-            "differently; check that you may.",
-            "edits_labels": "learns from outcomes that were edited.",
-            "draws_lots": "is a lottery: two students with the same record can get different "
-            "decisions. The draw is repeatable.",
-        }
         return [
             f"{card.name} {text}"
             for card in self.cards
-            for trait, text in texts.items()
+            for trait, text in _CAUTIONS.items()
             if getattr(card, trait)
         ]
 
@@ -66,13 +96,12 @@ class Recipe:
             return "Debiasing learns from outcomes, so it must wait until they are known."
         if cohort.supplied is not None and self.training_steps:
             return (
-                f"{self.training_steps[0].card.name} changes how a model is trained, and these "
-                "scores come from an existing one. Choose a method that acts after training, or "
-                "have a model trained."
+                "The method changes how a model is trained, and these scores come from an existing "
+                "one. Choose a method that acts after training, or have a model trained."
             )
-        if self.post_processor and cohort.scale.kind != "probability":
-            return (
-                f"{self.post_processor.card.name} needs scores that are probabilities between 0 "
-                "and 1, and these are not."
-            )
+        if cohort.scale.kind == "decision":
+            return "A yes/no decision has no scores or cut-off for a debiaser to adjust."
+        for card in self.cards:
+            if card.needs_probabilities and cohort.scale.kind != "probability":
+                return f"{card.name} needs probabilities between 0 and 1, and these scores are not."
         return None

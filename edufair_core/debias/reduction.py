@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.debias.base import Card, Context, FitDebiaser, Rows, Slot
+from edufair_core.debias.base import Context, FitDebiaser, Rows
+from edufair_core.debias.cards import Card, Setting, Slot
 from edufair_core.learners import Constant, Model
 
 _EDGE = 1e-6
@@ -46,20 +47,20 @@ class _Oracle:
 
 class Reduction(FitDebiaser):
     moment: ClassVar[str]
-    grid_size: ClassVar[int]
-    grid_limit: ClassVar[float]
 
     def fit(self, rows: Rows, context: Context) -> Model:
         from fairlearn import reductions
 
         plain = context.fit(rows.x, rows.y, rows.weight, shallow=True)
-        cutoff = context.rule.resolve(plain.predict(rows.x), rows.y, rows.weight)
+        cutoff = context.cutoff(plain.predict(rows.x), rows)
         cutoff = float(np.clip(cutoff, _EDGE, 1 - _EDGE))
-        used = _unweighted(rows, context.seed)
+        rows = rows.unweighted(context.seed)
+        # fairlearn lays its grid along the first group it meets, and the largest gives the finest.
+        used = np.lexsort((rows.y, rows.group, -np.bincount(rows.group)[rows.group]))
         x, y, group = rows.x[used], rows.y[used].astype(int), rows.group[used]
         # Under these costs, deciding at 0.5 is deciding at the cut-off.
         costs = {"fp": 2 * cutoff, "fn": 2 * (1 - cutoff)}
-        constraint = getattr(reductions, self.moment)(difference_bound=0.01)
+        constraint = getattr(reductions, self.moment)(difference_bound=self.number("bound"))
         if rows.groups > 2:
             solver = reductions.ExponentiatedGradient(
                 _Oracle(context), constraint, objective=reductions.ErrorRate(costs=costs)
@@ -72,7 +73,10 @@ class Reduction(FitDebiaser):
         # GridSearch has no setting for its objective: it asks the constraint for one.
         constraint.default_objective = lambda: reductions.ErrorRate(costs=costs)
         search = reductions.GridSearch(
-            _Oracle(context), constraint, grid_size=self.grid_size, grid_limit=self.grid_limit
+            _Oracle(context),
+            constraint,
+            grid_size=int(self.number("grid_size")),
+            grid_limit=self.number("grid_limit"),
         )
         search.fit(x, y, sensitive_features=group)
         if not search.lambda_vecs_.iloc[:, search.best_idx_].any():
@@ -91,24 +95,6 @@ def _scaled(costs: dict[str, float], outcome_rate: float) -> dict[str, float]:
     return {error: cost / (2 * trivial) for error, cost in costs.items()}
 
 
-def _unweighted(rows: Rows, seed: int) -> Ints:
-    """Rows for fairlearn, which takes no weights: drawn in proportion to them, cell by cell.
-
-    The largest group comes first, because fairlearn lays its grid along the first group it meets.
-    """
-    used = np.arange(len(rows.y))
-    if np.ptp(rows.weight) > 0:
-        rng, drawn = np.random.default_rng(seed), []
-        for cell in np.unique(rows.cell):
-            members = used[rows.cell == cell]
-            weight = rows.weight[members]
-            size = max(1, round(float(weight.sum() / rows.weight.mean())))
-            drawn.append(rng.choice(members, size, p=weight / weight.sum()))
-        used = np.concatenate(drawn)
-    sizes = np.bincount(rows.group[used])
-    return used[np.lexsort((rows.y[used], rows.group[used], -sizes[rows.group[used]]))]
-
-
 def _model_of(predictor: Any, x: Floats) -> Model:
     """fairlearn puts a dummy classifier in the learner's place when only one label is left."""
     if isinstance(predictor, _Oracle):
@@ -116,16 +102,30 @@ def _model_of(predictor: Any, x: Floats) -> Model:
     return Constant(float(predictor.predict(x[:1])[0]))
 
 
-class ReductionEqOdds(Reduction):
-    card = Card(
-        id="reduction-eqodds",
-        name="Reduction (equal error rates)",
-        summary="Retrains the model with different costs for each group's errors, and keeps the "
-        "version that best balances accuracy against equal error rates.",
-        credit="Agarwal, Beygelzimer, Dudík, Langford and Wallach 2018",
-        stage="in",
-        slot=Slot.FITTING,
-        source="constraints",
+def _card(suffix: str, name: str, grid_size: int, grid_limit: float) -> Card:
+    return Card(
+        f"reduction-{suffix}",
+        f"Reduction ({name})",
+        "Retrains the model with different costs for each group's errors, and keeps what best "
+        f"balances accuracy against {name}.",
+        "Agarwal, Beygelzimer, Dudík, Langford and Wallach 2018",
+        Slot.FITTING,
+        "model",
         uses_cutoff=True,
+        settings=(
+            Setting("grid_size", "Versions tried, for two groups", grid_size, (5, 61)),
+            Setting("grid_limit", "Strongest constraint, for two groups", grid_limit, (0.1, 5)),
+            Setting("bound", "Difference allowed, for more groups", 0.01, (0.001, 0.2)),
+        ),
     )
-    moment, grid_size, grid_limit = "EqualizedOdds", 25, 1.0
+
+
+# These grid sizes fill fairlearn's lattice evenly on both sides of zero.
+class ReductionDp(Reduction):
+    card = _card("dp", "equal flagging", 21, 2.0)
+    moment = "DemographicParity"
+
+
+class ReductionEqOdds(Reduction):
+    card = _card("eqodds", "equal error rates", 25, 1.0)
+    moment = "EqualizedOdds"

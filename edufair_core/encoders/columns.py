@@ -1,12 +1,13 @@
 """Number and category columns to a matrix, learned from training rows only."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from edufair_core.arrays import Floats
+from edufair_core.arrays import Floats, Ints
+from edufair_core.lazy import lazy
+from edufair_core.tables.columns import fold
 
 MOST_LEVELS = 100
 # A rarer category would be learned from, and could point to, a handful of students.
@@ -61,10 +62,14 @@ class CategoryColumn:
     def width(self) -> int:
         return max(1, len(self.levels))
 
+    def places(self, column: "pd.Series[str]") -> Ints:
+        """Each row's level, or -1."""
+        place = {level and fold(level): index for index, level in enumerate(self.levels)}
+        known = [place.get(value, -1) for value in (*map(fold, column.cat.categories), None)]
+        return np.asarray(np.array(known)[column.cat.codes.to_numpy()])
+
     def write(self, column: "pd.Series[str]", out: Floats) -> None:
-        place = {level: index for index, level in enumerate(self.levels)}
-        places = np.array([place.get(value, -1) for value in (*column.cat.categories, None)])
-        index = places[column.cat.codes.to_numpy()]
+        index = self.places(column)
         out[np.flatnonzero(index >= 0), index[index >= 0]] = 1.0
 
 
@@ -83,11 +88,16 @@ class ColumnEncoder:
             )
         )
 
-    @cached_property
+    @lazy
     def spans(self) -> list[slice]:
         """Where each original column lies in the matrix."""
         ends = np.cumsum([column.width for column in self.columns]).tolist()
         return [slice(end - c.width, end) for c, end in zip(self.columns, ends, strict=True)]
+
+    @property
+    def category_spans(self) -> tuple[slice, ...]:
+        pairs = zip(self.columns, self.spans, strict=True)
+        return tuple(span for column, span in pairs if isinstance(column, CategoryColumn))
 
     def transform(self, features: pd.DataFrame) -> Floats:
         matrix = np.zeros((len(features), self.spans[-1].stop))

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ from scipy.special import expit
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.build import Cohort
 from edufair_core.errors import InputError
-from edufair_core.learners import FittedLearner
+from edufair_core.lazy import lazy
+from edufair_core.learners import Linear, Trees
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
@@ -37,7 +37,7 @@ class Explanation:
     weight: Floats
     unit: str
 
-    @cached_property
+    @lazy
     def importance(self) -> dict[str, float]:
         """Each column's mean absolute SHAP value, largest first."""
         means = np.average(np.abs(self.values), axis=0, weights=self.weight)
@@ -63,11 +63,12 @@ def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) ->
     rows, values, bases = [], [], []
     for index, (split, pipeline) in enumerate(scores.folds):
         progress.report("Explaining the model", index, len(scores.folds))
-        if not isinstance(pipeline.model, FittedLearner) or pipeline.encoder is None:
+        if not isinstance(pipeline.model, Trees | Linear) or pipeline.encoder is None:
             raise InputError("The features do not vary, so the model relies on none of them.")
+        encode = pipeline.encoder.transform
         rows.append(rng.permutation(split.test)[:per_fold])
-        background = pipeline.encode(cohort, rng.permutation(split.train)[:_BACKGROUND_ROWS])
-        fine, base = shap_values(pipeline.model, pipeline.encode(cohort, rows[-1]), background)
+        background = encode(cohort.features.iloc[rng.permutation(split.train)[:_BACKGROUND_ROWS]])
+        fine, base = shap_values(pipeline.model, encode(cohort.features.iloc[rows[-1]]), background)
         values.append(np.add.reduceat(fine, [s.start for s in pipeline.encoder.spans], axis=1))
         bases.append(np.full(len(fine), base))
     chosen = np.concatenate(rows)
@@ -81,14 +82,16 @@ def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) ->
     )
 
 
-def shap_values(model: FittedLearner, x: Floats, background: Floats) -> tuple[Floats, float]:
+def shap_values(model: Trees | Linear, x: Floats, background: Floats) -> tuple[Floats, float]:
     """One value per cell of `x` and the base value, checked against the model's own output."""
     import shap
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "LightGBM binary classifier")
-        if model.learner == "logistic":
-            explainer = shap.LinearExplainer(model.estimator, background.mean(axis=0)[None])
+        if isinstance(model, Linear):
+            explainer = shap.LinearExplainer(
+                (model.slopes, model.intercept), background.mean(axis=0)[None]
+            )
         else:
             explainer = shap.TreeExplainer(model.estimator)
         values = np.asarray(explainer.shap_values(x), dtype=float)

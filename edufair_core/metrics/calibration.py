@@ -5,8 +5,8 @@ from math import sqrt
 import numpy as np
 
 from edufair_core.metrics.estimate import Estimate, Z
-from edufair_core.metrics.proportions import proportion
-from edufair_core.metrics.sample import Sample, kish_size
+from edufair_core.metrics.rates import share_of
+from edufair_core.metrics.sample import Sample
 
 MOST_BINS = 10
 STUDENTS_PER_BIN = 25
@@ -32,7 +32,6 @@ def reliability(sample: Sample, least_students: int) -> list[tuple[float, Estima
     points = []
     for rows in (sample.take(which == index) for index in np.unique(which)):
         if rows.students >= least_students:
-            hits = rows.per_student(rows.weight * rows.outcome)
-            rate = proportion(hits, rows.per_student(rows.weight), kish_size(rows.weight))
+            rate = share_of(rows.outcome, rows.weight, rows.student)
             points.append((float(np.average(rows.score, weights=rows.weight)), rate.interval()))
     return points

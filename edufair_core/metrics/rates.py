@@ -51,6 +51,11 @@ def rates(sample: Sample, flagged: Bools) -> dict[str, Rate]:
     return found
 
 
+def share_of(hit: Bools, weight: Floats, student: Ints) -> Proportion:
+    hits, totals = (np.bincount(student, w).astype(float) for w in (weight * hit, weight))
+    return proportion(hits, totals, kish_size(weight))
+
+
 def rate_of(name: str, cells: Floats) -> Floats:
     """One rate for each row of confusion totals. NaN where its denominator is empty."""
     hit, among = RATES[name]

@@ -29,7 +29,7 @@ class Bootstrap:
         drawn = rng.integers(self._blocks, size=(resamples, self._blocks))
         drawn += np.arange(resamples)[:, None] * self._blocks
         times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
-        self._times = np.vstack([np.ones(self._blocks), times])
+        self._times = np.vstack([np.ones(self._blocks), times]).astype(np.uint8)
 
     def totals(self, cell: Ints, cells: int) -> Floats:
         """Weight in each cell (columns): row 0 as observed, then one row per redraw."""

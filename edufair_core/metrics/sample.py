@@ -1,11 +1,11 @@
 """The scored rows of one group, and how much independent information they hold."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.lazy import lazy
 
 _DECILES = np.linspace(0.1, 0.9, 9)
 
@@ -33,16 +33,16 @@ class Sample:
     def __len__(self) -> int:
         return len(self.score)
 
-    @cached_property
+    @lazy
     def students(self) -> int:
         return int(self.student.max(initial=-1)) + 1
 
-    @cached_property
+    @lazy
     def classes(self) -> tuple["Sample", "Sample"]:
         """The rows without the outcome, then those with it."""
         return self.take(~self.outcome), self.take(self.outcome)
 
-    @cached_property
+    @lazy
     def effective_students(self) -> float:
         return kish_size(self.per_student(self.weight))
 
@@ -54,7 +54,7 @@ class Sample:
         flat = np.bincount(self.student * cells + cell, self.weight, self.students * cells)
         return flat.reshape(self.students, cells).astype(float, copy=False)
 
-    @cached_property
+    @lazy
     def effective_size(self) -> int:
         """How many independent, unweighted rows would fix the score distribution as well.
 

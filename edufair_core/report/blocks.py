@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from edufair_core.auditing.sentences import Finding
-from edufair_core.charts.kinds import BarChart, Chart, IntervalChart, LineChart
+from edufair_core.charts.kinds import BarChart, Chart, IntervalChart, LineChart, ScatterChart
 from edufair_core.charts.svg_renderer import to_svg
 
 Block = dict[str, Any]
@@ -46,9 +46,7 @@ def table(frame: pd.DataFrame) -> Block:
     header = [_printable(str(name)) for name in frame.columns]
     # A column's width follows its longest text, within limits, so that no name crowds out figures.
     longest = 28 if len(header) > 2 else 90
-    widths = [
-        min(longest, max(8, *map(len, cells))) + 3 for cells in zip(header, *rows, strict=True)
-    ]
+    widths = [min(longest, max(map(len, cells))) + 3 for cells in zip(header, *rows, strict=True)]
     return {"kind": "table", "header": header, "rows": rows, "widths": widths}
 
 
@@ -74,5 +72,7 @@ def _describe(chart: Chart) -> str:
         case IntervalChart():
             content = "; ".join(f"{row.label} {row.estimate.value:.2f}" for row in chart.rows)
         case BarChart():
-            content = "; ".join(f"{label} {value:.2f}" for label, value in chart.bars)
+            content = "; ".join(f"{bar.label} {bar.value:.2f}" for bar in chart.bars)
+        case ScatterChart():
+            content = f"{chart.y.title} against {chart.x.title} for {len(chart.points)} models"
     return f"{chart.title}: {content}. {chart.subtitle}."

@@ -1,15 +1,19 @@
-"""What a report or JSON summary is made from. Only protected audits get in."""
+"""What a report or JSON summary is made from. Exports take it `protected`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edufair_core.auditing import change_sentences, notices
 from edufair_core.auditing.change import BeforeAfter, before_and_after
 from edufair_core.auditing.protection import protect, withheld_sentence
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import findings
+from edufair_core.comparing import sentences as compare_sentences
+from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.debias.recipe import Recipe
+from edufair_core.diagnosis.finding import Diagnosis
 from edufair_core.explain.attribution import Explanation
 from edufair_core.progress import Progress
+from edufair_core.report.diagnosis_parts import headline
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,15 +21,17 @@ class Contents:
     original: Audit
     debiased: BeforeAfter | None
     explanation: Explanation | None
+    diagnosis: Diagnosis | None
+    comparison: Comparison | None
+    """These two are measured on groups that may be shared in the first place."""
 
-    @classmethod
-    def protecting(
-        cls, original: Audit, debiased: BeforeAfter | None, explanation: Explanation | None
-    ) -> "Contents":
-        shared = protect(original)
-        if debiased is not None and shared is not original:
+    def protected(self) -> "Contents":
+        shared, debiased = protect(self.original), self.debiased
+        if debiased is not None and shared is not self.original:
             debiased = before_and_after(shared, protect(debiased.after), Progress())
-        return cls(shared, debiased, None if shared.overall.withheld else explanation)
+        if shared.overall.withheld:
+            return Contents(shared, debiased, None, None, None)
+        return replace(self, original=shared, debiased=debiased)
 
     @property
     def final(self) -> Audit:
@@ -34,7 +40,7 @@ class Contents:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe.of(self.final.study.debias if self.debiased else ())
+        return Recipe.of(self.final.study) if self.debiased else Recipe()
 
     @property
     def warnings(self) -> list[str]:
@@ -63,7 +69,14 @@ class Contents:
             sentences += [text for _, text in change_sentences.gap_sentences(result, attribute)]
         if not result.after.overall.withheld:
             sentences.append(change_sentences.cost_sentence(result))
-        return [*sentences, *result.after.scores.notes, *self.recipe.cautions]
+        sentences.append(change_sentences.spill_over_sentence(result)[1])
+        sentences.append(change_sentences.levelling_sentence(result)[1])
+        return [*sentences, *result.after.scores.notes, *self.recipe.advice, *self.recipe.cautions]
+
+    @property
+    def causes_and_remedies(self) -> list[str]:
+        sources = [headline(*item) for item in (self.diagnosis or {}).items()]
+        return sources + ([compare_sentences.answer(self.comparison)] if self.comparison else [])
 
     @property
     def sentences(self) -> list[str]:
@@ -74,4 +87,11 @@ class Contents:
             if text
         ]
         explained = [self.explanation.sentence] if self.explanation else []
-        return [*verdicts, *self.debias_sentences, *explained, *self.warnings, *self.setting]
+        return [
+            *verdicts,
+            *self.causes_and_remedies,
+            *self.debias_sentences,
+            *explained,
+            *self.warnings,
+            *self.setting,
+        ]

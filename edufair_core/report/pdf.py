@@ -25,10 +25,13 @@ from edufair_core.charts.explain_charts import importance_chart
 from edufair_core.progress import Progress
 from edufair_core.report import blocks, tables
 from edufair_core.report.blocks import Block
+from edufair_core.report.compare_parts import comparison_section
 from edufair_core.report.contents import Contents
+from edufair_core.report.diagnosis_parts import diagnosis_section
 from edufair_core.terms import LEARNERS, USES
 
 MOST_PAIRS_DRAWN = 3
+MOST_GROUPS_IN_FULL = 8
 _GROUPS_ACROSS = 4
 
 _METHOD = (
@@ -79,7 +82,10 @@ def _sections(contents: Contents, source: str) -> Iterator[Block]:
         yield blocks.table(tables.figures_table([audit.overall]))
         if audit.cohort.scale.kind != "decision":
             yield blocks.figures(audit_charts.tradeoff_chart(audit))
+        yield from diagnosis_section(contents.diagnosis or {})
         yield from _debiasing(contents)
+    if contents.comparison:
+        yield from comparison_section(contents.comparison)
     if explanation := contents.explanation:
         yield blocks.heading("What the model relies on")
         undebiased = " It is the model before debiasing." * bool(contents.debiased)
@@ -108,6 +114,9 @@ def _verdicts(contents: Contents, source: str) -> Iterator[Block]:
             f"These verdicts are for the model as it stands. {sentences[0]} "
             'The section "Debiasing" gives the result.'
         )
+    if contents.causes_and_remedies:
+        yield blocks.heading("Sources and remedies", 2)
+        yield blocks.bullets(contents.causes_and_remedies)
     if contents.warnings:
         yield blocks.heading("Read with care", 2)
         yield blocks.bullets(contents.warnings)
@@ -137,11 +146,20 @@ def _attribute(audit: Audit, attribute: AttributeAudit) -> Iterator[Block]:
         )
     if compared:
         yield blocks.heading(f"Gaps against {reference.label}", 2)
-        yield blocks.table(tables.gaps_table(attribute, tables.KEY_GAPS))
-    if shown := [group for group in attribute.groups if not group.withheld]:
+        yield blocks.table(tables.gaps_table(attribute, _gaps_shown(audit, attribute)))
+    shown = [group for group in attribute.groups if not group.withheld]
+    if len(shown) > MOST_GROUPS_IN_FULL:
+        yield blocks.paragraph("With so many groups, the other measures are in the JSON only.")
+        return
+    if shown:
         yield blocks.heading("Each group", 2)
     for start in range(0, len(shown), _GROUPS_ACROSS):
         yield blocks.table(tables.figures_table(shown[start : start + _GROUPS_ACROSS]))
+
+
+def _gaps_shown(audit: Audit, attribute: AttributeAudit) -> tuple[str, ...]:
+    many = sum(not group.withheld for group in attribute.groups) > MOST_GROUPS_IN_FULL
+    return (audit.lead,) if many else tables.KEY_GAPS
 
 
 def _debiasing(contents: Contents) -> Iterator[Block]:
@@ -161,7 +179,7 @@ def _debiasing(contents: Contents) -> Iterator[Block]:
             audit_charts.abroca_chart(worst, old.reference, "Before"),
             audit_charts.abroca_chart(new.group(worst.key), new.reference, "After"),
         )
-        yield blocks.table(tables.gap_changes_table(attribute, tables.KEY_GAPS))
+        yield blocks.table(tables.gap_changes_table(attribute, _gaps_shown(result.before, old)))
 
 
 def _settings(contents: Contents, source: str) -> pd.DataFrame:
@@ -175,7 +193,11 @@ def _settings(contents: Contents, source: str) -> pd.DataFrame:
         "Features": ", ".join(map(str, cohort.features.columns)),
         "Student identifier": cohort.identifier and cohort.identifier.name,
         "Weights": study.weight,
-        "Debiasing": ", ".join(card.id for card in contents.recipe.cards),
+        "Debiasing": "; ".join(
+            ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])
+            for step in contents.recipe.steps
+        )
+        + "; recalibrated" * contents.recipe.recalibrate,
         "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
         f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
         "Smallest group shown": f"{study.min_group_size} students",

@@ -1,17 +1,15 @@
 """The JSON summary. docs/command.md describes the format."""
 
-from math import isfinite
-from typing import Any
-
 from edufair_core.auditing.change import BeforeAfter, Change, GroupChange
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit, Gap, GroupAudit
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.debias.recipe import Recipe
+from edufair_core.report.compare_parts import comparison_json
 from edufair_core.report.contents import Contents
+from edufair_core.report.diagnosis_parts import diagnosis_json
+from edufair_core.report.estimates import Json, estimate_json, number_json
 
 FORMAT = 1
-
-Json = dict[str, Any]
 
 
 def summary(contents: Contents) -> Json:
@@ -35,17 +33,11 @@ def summary(contents: Contents) -> Json:
         result["debias"] = _debias(contents.debiased)
     if explanation := contents.explanation:
         result["explanation"] = {"unit": explanation.unit, "importance": explanation.importance}
+    if contents.diagnosis:
+        result["diagnosis"] = diagnosis_json(contents.diagnosis)
+    if contents.comparison:
+        result |= comparison_json(contents.comparison)
     return result
-
-
-def estimate_json(estimate: Estimate) -> Json:
-    if not estimate.defined:
-        return {"value": None, "reason": estimate.reason}
-    return {
-        "value": float(estimate.value),
-        "low": float(estimate.low),
-        "high": float(estimate.high),
-    }
 
 
 def _audit(audit: Audit) -> Json:
@@ -84,7 +76,7 @@ def _gap(metric: str, gap: Gap) -> Json:
     if GAPS[metric].judged:
         extras |= {"adjusted_p_value": gap.adjusted_p_value, "times_needed": gap.times_needed}
     result = estimate_json(gap.estimate)
-    result |= {name: float(value) if isfinite(value) else None for name, value in extras.items()}
+    result |= {name: number_json(value) for name, value in extras.items()}
     if gap.bins:
         result["bins"] = gap.bins
     return result | ({"verdict": gap.verdict} if GAPS[metric].judged else {})
@@ -101,7 +93,7 @@ def _figure_changes(group: GroupChange) -> Json:
 def _debias(result: BeforeAfter) -> Json:
     study = result.after.study
     return {
-        "methods": list(study.debias),
+        "methods": [card.id for card in Recipe.of(study).cards],
         "attribute": result.after.cohort.grouping(study.debias_for).name,
         "notes": list(result.after.scores.notes),
         "decisions_changed": None if result.after.overall.withheld else result.decisions_changed,
@@ -114,6 +106,7 @@ def _debias(result: BeforeAfter) -> Json:
                         side.group.key: _figure_changes(side)
                         for side in (attribute.reference, *attribute.others)
                     },
+                    "levels_down": [o.group.key for o in attribute.others if o.levels_down],
                     "gaps": {
                         other.group.key: {m: _change(change) for m, change in other.gaps.items()}
                         for other in attribute.others

@@ -22,7 +22,7 @@ KEY_GAPS = (
     "calibration_difference",
 )
 
-_GAP_DIRECTIONS: dict[Direction, str] = {
+GAP_DIRECTIONS: dict[Direction, str] = {
     "better": "Narrower",
     "worse": "Wider",
     "unclear": "Unclear",
@@ -80,7 +80,7 @@ _CHANGE_COLUMNS = ["Group", "Measure", "Before", "After", "Change (95% interval)
 
 def gap_changes_table(attribute: AttributeChange, metrics: Iterable[str] = GAPS) -> pd.DataFrame:
     lines = [
-        [o.group.label, *_before_after(GAPS[m], o.gaps[m]), _GAP_DIRECTIONS[o.gaps[m].verdict]]
+        [o.group.label, *_before_after(GAPS[m], o.gaps[m]), GAP_DIRECTIONS[o.gaps[m].verdict]]
         for o in attribute.others
         if not o.group.withheld
         for m in metrics

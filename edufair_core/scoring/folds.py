@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.arrays import Bools, Ints
+from edufair_core.arrays import Ints
 from edufair_core.cohort.build import Cohort
 from edufair_core.errors import InputError
-from edufair_core.metrics.sample import renumber
+from edufair_core.metrics.dealing import deal
 from edufair_core.study import Study
 
 FOLDS = 5
@@ -18,20 +18,6 @@ HOLDOUT_ABOVE = 100_000
 class Split:
     train: Ints
     test: Ints
-
-
-def deal(outcome: Bools, student: Ints, folds: int, seed: int) -> Ints:
-    """Each row's fold. Students are shuffled, sorted by their own outcome rate and dealt out.
-
-    This does the job of scikit-learn's StratifiedGroupKFold, which takes seconds per 10,000
-    students.
-    """
-    student = renumber(student)
-    rate = np.bincount(student, outcome) / np.bincount(student)
-    order = np.lexsort((np.random.default_rng(seed).random(len(rate)), rate))
-    fold = np.empty(len(rate), dtype=np.intp)
-    fold[order] = np.arange(len(rate)) % folds
-    return fold[student]
 
 
 def splits_of(cohort: Cohort, rows: Ints, folds: int, seed: int) -> list[Split]:

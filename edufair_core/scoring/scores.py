@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.arrays import Floats, Ints
+from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.build import Cohort
-from edufair_core.debias.base import Context
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 from edufair_core.scoring.folds import Split, study_splits
-from edufair_core.scoring.pipeline import Pipeline, fit_pipeline
+from edufair_core.scoring.pipeline import Pipeline
+from edufair_core.scoring.trainer import Training, inputs_of
 from edufair_core.study import Study
 
 
@@ -23,54 +23,83 @@ class Scores:
 
     rows: Ints
     score: Floats
+    own_cutoff: Floats | None = None
+    """Where it is not NaN, a row's own cut-off takes the place of the study's."""
     folds: tuple[tuple[Split, Pipeline], ...] = ()
     notes: tuple[str, ...] = ()
+
+    def same_as(self, other: "Scores") -> bool:
+        return self.own_cutoff is None and np.allclose(self.score, other.score, rtol=0, atol=1e-9)
+
+    def decide(self, cohort: Cohort, study: Study) -> tuple[float, Bools]:
+        """The cut-off that the study's rule gives for these scores, and who is flagged."""
+        rows = self.rows
+        cutoff = cohort.rule(study).resolve(self.score, cohort.outcome[rows], cohort.weight[rows])
+        return cutoff, flags(self.score, self.own_cutoff, cutoff)
+
+
+def flags(score: Floats, own_cutoff: Floats | None, cutoff: float) -> Bools:
+    return score >= (cutoff if own_cutoff is None else np.nan_to_num(own_cutoff, nan=cutoff))
 
 
 def baseline_scores(cohort: Cohort, study: Study, progress: Progress) -> Scores:
     if cohort.supplied is not None:
         return Scores(np.arange(len(cohort)), cohort.supplied)
-    return cross_fit(cohort, study, Recipe(), study_splits(cohort, study), progress)
+    plain = study.without("debias_for")
+    return CrossFit(cohort, plain, study_splits(cohort, study), progress).scores(Recipe())
 
 
 def debiased_scores(cohort: Cohort, study: Study, baseline: Scores, progress: Progress) -> Scores:
     """The study's recipe, on the baseline's folds so that the two can be compared."""
-    recipe = Recipe.of(study.debias)
-    if obstacle := recipe.obstacle(cohort):
-        raise InputError(obstacle)
     splits = [split for split, _ in baseline.folds] or study_splits(cohort, study)
-    trained = [] if recipe.training_steps else [pipeline for _, pipeline in baseline.folds]
-    return cross_fit(cohort, study, recipe, splits, progress, trained)
+    plain = [pipeline for _, pipeline in baseline.folds]
+    return CrossFit(cohort, study, splits, progress, plain).scores(Recipe.of(study))
 
 
-def cross_fit(
-    cohort: Cohort,
-    study: Study,
-    recipe: Recipe,
-    splits: Sequence[Split],
-    progress: Progress,
-    trained: Sequence[Pipeline] = (),
-) -> Scores:
-    grouping = cohort.grouping(study.debias_for if recipe.steps else None)
-    score, folds, notes = np.empty(len(cohort)), [], Counter[str]()
-    for index, split in enumerate(splits):
-        progress.report(f"Training on fold {index + 1} of {len(splits)}", index, len(splits))
-        said: list[str] = []
-        context = Context(study.learner, study.seed, cohort.rule(study), progress, said.append)
-        known = trained[index] if trained else None
-        pipeline = fit_pipeline(cohort, grouping, split.train, recipe, context, known)
-        score[split.test] = pipeline.score(cohort, grouping, split.test)
-        folds.append((split, pipeline))
-        if any(card.needs_group for card in recipe.cards):
-            tested = np.unique(grouping.codes[split.test])
-            said += [
-                f"{grouping.labels[code]} was not seen in fitting and passed through unadjusted"
-                for code in tested[pipeline.numbers_of(grouping)[tested] < 0]
-            ]
-        notes.update(list(dict.fromkeys(said)))
-    rows = np.sort(np.concatenate([split.test for split in splits]))
-    sentences = tuple(
-        f"{note}." if times == len(splits) else f"{note} (in {times} of {len(splits)} folds)."
-        for note, times in notes.items()
-    )
-    return Scores(rows, score[rows], tuple(folds), sentences)
+class CrossFit:
+    """Recipes on fixed splits. Those that only post-process share one model and its inner folds."""
+
+    def __init__(
+        self,
+        cohort: Cohort,
+        study: Study,
+        splits: Sequence[Split],
+        progress: Progress,
+        plain: Sequence[Pipeline] = (),
+    ) -> None:
+        self._cohort, self._study, self._splits, self._progress = cohort, study, splits, progress
+        self._plain = [
+            Training(cohort, study, (), split.train, progress, plain[index] if plain else None)
+            for index, split in enumerate(splits)
+        ]
+
+    def scores(self, recipe: Recipe) -> Scores:
+        cohort, splits = self._cohort, self._splits
+        if recipe.steps and (obstacle := recipe.obstacle(cohort)):
+            raise InputError(obstacle)
+        grouping = cohort.grouping(self._study.debias_for)
+        score, own_cutoff = np.empty((2, len(cohort)))
+        folds, notes = [], Counter[str]()
+        for index, (split, training) in enumerate(zip(splits, self._plain, strict=True)):
+            self._progress.report(
+                f"Training on fold {index + 1} of {len(splits)}", index, len(splits)
+            )
+            if steps := recipe.training_steps:
+                training = Training(cohort, self._study, steps, split.train, self._progress)
+            pipeline, said = training.finished(recipe)
+            inputs = inputs_of(cohort, grouping, split.test)
+            score[split.test], own_cutoff[split.test] = pipeline.predict(inputs)
+            folds.append((split, pipeline))
+            if recipe.needs_group:
+                said += [
+                    f"{grouping.labels[code]} was not seen in fitting and passed through unadjusted"
+                    for code in np.unique(inputs.group[pipeline.groups(inputs) < 0])
+                ]
+            notes.update(list(dict.fromkeys(said)))
+        rows = np.sort(np.concatenate([split.test for split in splits]))
+        sentences = tuple(
+            f"{note}." if times == len(splits) else f"{note} (in {times} of {len(splits)} folds)."
+            for note, times in notes.items()
+        )
+        own = None if np.isnan(own_cutoff[rows]).all() else own_cutoff[rows]
+        return Scores(rows, score[rows], own, tuple(folds), sentences)

@@ -2,25 +2,40 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, suggestion
+from edufair_core.lazy import lazy
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
 from edufair_core.tables.tidying import unique_names
 from edufair_core.terms import ColumnType
 
-_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "email", "username", "login"}
-_ID_WORDS |= {"matriculation", "matric", "surname", "firstname", "lastname", "unnamed"}
+_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "email", "username", "login", "sid"}
+_ID_WORDS |= {"upn", "uln", "matrikelnummer", "surname", "firstname", "lastname", "unnamed"}
 _ID_ENDING = re.compile(r"(stu|student|user|learner|pupil|person|sch|school|mc)id$")
-_ID_IF_DISTINCT = {"name", "student", "pupil", "learner", "number", "no", "nr", "index", "row"}
+PERSON_WORDS = {"student", "stu", "pupil", "learner", "user", "person", "candidate", "applicant"}
+PERSON_WORDS |= {"roll", "reg", "registration", "matric", "matriculation"}
+# A name made of these words alone, such as "Roll No", is that of an identifier.
+_ID_IF_DISTINCT = PERSON_WORDS | {
+    "name",
+    "number",
+    "num",
+    "no",
+    "nr",
+    "code",
+    "key",
+    "index",
+    "row",
+}
+_WHOLE = re.compile(r"^(-?[0-9]+)\.0+$")
 _DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4})([ T].*)?"
 
 
@@ -30,8 +45,8 @@ def name_words(name: str) -> set[str]:
 
 
 def fold(text: str) -> str:
-    """Spellings that differ only in case or spacing fold to the same text."""
-    return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
+    """Spellings that differ only in case, spacing or a closing ".0" fold to the same text."""
+    return _WHOLE.sub(r"\1", " ".join(unicodedata.normalize("NFC", text).split()).casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +57,17 @@ class Categories:
     values: tuple[str, ...]
     merged: tuple[str, ...] = ()
 
-    @cached_property
+    @lazy
     def counts(self) -> Ints:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
 
-    @cached_property
+    @lazy
     def _by_folded(self) -> dict[str, int]:
         return {fold(value): code for code, value in enumerate(self.values)}
+
+    def holds(self, values: Iterable[str]) -> Bools:
+        """The rows that have any of these values."""
+        return np.isin(self.codes, [code for v in values if (code := self.find(v)) is not None])
 
     def find(self, value: str) -> int | None:
         """The code of a value that the user typed."""
@@ -63,10 +82,18 @@ class Categories:
 class Column:
     def __init__(self, name: str, series: "pd.Series[Any]") -> None:
         self.name = name
-        self.series = series
+        self._given = series
         self._numeric = series.dtype.kind in "iuf"
 
-    @cached_property
+    @lazy
+    def series(self) -> "pd.Series[Any]":
+        if str(self._given.dtype).lower() not in ("float32", "float[pyarrow]"):
+            return self._given
+        # Widened by way of its digits, or 0.7 would fall short of a cut-off of 0.7.
+        digits = self._given.astype("float32[pyarrow]").astype(pd.ArrowDtype(pa.string()))
+        return pd.Series(digits.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
+
+    @lazy
     def _distinct(self) -> tuple[Ints, "pd.Series[str]"]:
         """Codes into the distinct trimmed texts, with -1 for a blank."""
         series = self.series if self._numeric else self.series.astype(str).str.strip()
@@ -92,7 +119,7 @@ class Column:
         """Each row as it is spelled, with "" for a blank."""
         return np.append(self.spellings.to_numpy(dtype=object), "")[self.exact_codes]
 
-    @cached_property
+    @lazy
     def categories(self) -> Categories:
         """Values in their natural order, each under its commonest spelling."""
         codes, texts = self._distinct
@@ -107,7 +134,7 @@ class Column:
         merged = kept["text"][np.bincount(new_code, minlength=len(kept)) > 1]
         return Categories(np.append(new_code, -1)[codes], tuple(kept["text"]), tuple(merged))
 
-    @cached_property
+    @lazy
     def numbers(self) -> Floats:
         """NaN for a blank and for a word."""
         if self._numeric or self.series.dtype.kind == "b":
@@ -115,7 +142,7 @@ class Column:
         codes, texts = self._distinct
         return np.append(parse_numbers(texts), np.nan)[codes]
 
-    @cached_property
+    @lazy
     def missing(self) -> Bools:
         """Blank, or a mark such as "NA" or "-"."""
         if self._numeric:
@@ -123,28 +150,34 @@ class Column:
         codes, texts = self._distinct
         return np.append(is_missing_mark(texts).to_numpy(dtype=bool), True)[codes]
 
-    @cached_property
+    @lazy
     def words(self) -> Bools:
         """Rows that hold something which is not a number."""
         return np.isnan(self.numbers) & ~self.missing
 
-    @cached_property
+    @property
+    def mostly_numbers(self) -> bool:
+        return bool(self.words.sum() < (~self.missing).sum() / 2)
+
+    @lazy
     def distinct(self) -> int:
         return int(self.series.nunique()) if self._numeric else len(self.spellings)
 
-    @cached_property
+    @lazy
     def likely_type(self) -> ColumnType:
         present = int((~self.missing).sum())
         if self._looks_like_identifier(present):
             return "identifier"
         if self._numeric:
-            return "number"
+            return "category" if self.named_as_id else "number"
         if self.series.dtype.kind == "b" or not present:
             return "category"
         # A few words among marks, such as "absent", do not make a column categorical.
         distinct_words = len(np.unique(self.exact_codes[self.words]))
         few_words = self.words.sum() <= 0.2 * present and self.distinct > 4 * distinct_words
-        if few_words and not self.spellings.str.fullmatch("0[0-9]+").any():
+        # "05" among many other values is a mark; "0457", or one of a few, is a code.
+        code = "0[0-9]{2,}" if self.distinct > 10 else "0[0-9]+"
+        if few_words and not self.spellings.str.fullmatch(code).any():
             return "number"
         texts = self.spellings
         if self.series.dtype.kind == "M" or texts.str.fullmatch(_DATE).mean() > 0.8:
@@ -154,19 +187,23 @@ class Column:
         return "category"
 
     def _looks_like_identifier(self, present: int) -> bool:
-        words = name_words(self.name)
-        if words & _ID_WORDS or _ID_ENDING.search(self.name.lower()):
+        if self.named_as_id:
             return self.distinct > min(10, 0.5 * present)
         numbers = self.numbers[np.isfinite(self.numbers)]
         if (numbers != np.round(numbers)).any():
             return False
-        if words and words <= _ID_IF_DISTINCT:
+        if (words := name_words(self.name)) and words <= _ID_IF_DISTINCT:
             return self.distinct > 10
-        if len(numbers) < 20 or self.distinct < present:
+        if len(numbers) < 20 or self.distinct < max(20, present / 50):
             return False
-        # Whole numbers that never repeat: a running number, or long codes of one length.
+        # Long codes of one length, unlike amounts, which are often round; or a running number.
         one_length = len(str(int(numbers.min()))) == len(str(int(numbers.max()))) >= 6
-        return one_length or bool(np.ptp(numbers) < 1.2 * len(numbers))
+        running = self.distinct == present and np.ptp(numbers) < 1.2 * len(numbers)
+        return bool(running or (one_length and (numbers % 10 == 0).mean() < 0.3))
+
+    @property
+    def named_as_id(self) -> bool:
+        return bool(name_words(self.name) & _ID_WORDS or _ID_ENDING.search(self.name.lower()))
 
 
 class Table:
@@ -184,7 +221,7 @@ class Table:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
 
-    @cached_property
+    @lazy
     def preview(self) -> pd.DataFrame:
         """The first rows as text, so that codes and identifiers read as they do in the file."""
         head = {name: Column(name, c.series.head(100)) for name, c in self.columns.items()}

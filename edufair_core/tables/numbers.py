@@ -11,13 +11,16 @@ MISSING_MARKS = frozenset(
     | {"#n/a", "#div/0!", "#value!", "#null!", "#num!", "#ref!"}
 )
 
+_CURRENCIES = "$£€¥₹"
 _SPACES = " '’\u00a0\u202f"
 
 
 def _pattern(decimal: str, thousands: str) -> str:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+)"
     digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
-    return rf"[+\-−]?(?:{digits}[{_SPACES}]?%?|[iI]nf(?:inity)?)"
+    return (
+        rf"[+\-−]?(?:(?:[{_CURRENCIES}] ?)?{digits}[{_SPACES}]?[%{_CURRENCIES}]?|[iI]nf(?:inity)?)"
+    )
 
 
 _POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
@@ -41,7 +44,7 @@ def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Float
     pattern, thousands = (_COMMA, ".") if decimal_comma else (_POINT, ",")
     plain = (
         texts.where(texts.str.fullmatch(pattern))
-        .str.replace(f"[{thousands}{_SPACES}%+]", "", regex=True)
+        .str.replace(f"[{thousands}{_SPACES}{_CURRENCIES}%+]", "", regex=True)
         .str.replace(",", ".")
         .str.replace("−", "-")
     )

@@ -27,11 +27,14 @@ _END = "\0"
 
 def read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
     """Read a table from a file. A column that holds only numbers becomes numeric."""
+    return parse_table(read_file(path), Path(path).name)
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
     try:
-        content = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f'Cannot open "{path}": {error.strerror}. Check the path.') from None
-    return parse_table(content, Path(path).name)
 
 
 def parse_table(content: bytes, name: str) -> pd.DataFrame:
@@ -125,4 +128,9 @@ def _rows(text: str, separator: str) -> list[list[str]]:
                 "Put quotation marks around a value that contains the separator."
             )
     width = len(rows[header]) if rows else 0
+    # Two stray quotation marks turn the lines between them into one value.
+    spanning = [i for i in range(header, len(rows)) if lines[i + 1] - lines[i] > 1]
+    cells = [(lines[i], cell) for i in spanning for cell in rows[i] if "\n" in cell]
+    if cells and all(c.count(separator) == (width - 1) * c.count("\n") > 0 for _, c in cells):
+        raise InputError(f"A quotation mark in line {cells[0][0]} joins several rows. Remove it.")
     return [row if len(row) == width else (row + [""] * width)[:width] for row in rows[header:]]

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from edufair_core.errors import quoted
 from edufair_core.tables.numbers import decimal_comma_lead, is_missing_mark, parse_numbers
 
 HEADER_SEARCH_ROWS = 60
@@ -60,8 +59,9 @@ def tidy(grid: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
     grid = grid.iloc[header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist()) :]
     grid = grid.loc[:, (grid != "").any()]
     body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
-    summaries = _summary_rows(body)
-    body = body.iloc[: len(body) - len(summaries)].reset_index(drop=True)
+    rows_before = len(body)
+    body = body[(body != grid.iloc[0].to_numpy()).any(axis="columns")]
+    body = body.iloc[: len(body) - _footer_rows(body)].reset_index(drop=True)
 
     # "1,234" reads both ways; the file's other numbers say which way it is meant.
     lead = sum(decimal_comma_lead(column.head(1000)) for _, column in body.items())
@@ -71,20 +71,23 @@ def tidy(grid: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
             for name, column in body.items()
         }
     )
-    if summaries:
-        table.attrs["notes"] = (f"Rows of totals were not read as students: {quoted(summaries)}.",)
+    if skipped := rows_before - len(body):
+        table.attrs["notes"] = (
+            f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,}).",
+        )
     return table
 
 
-def _summary_rows(body: pd.DataFrame) -> list[str]:
-    """The labels of rows such as "Total" at the foot of the table, which are not students."""
-    labels: list[str] = []
-    for row in reversed(body.tail(5).to_numpy().tolist()):
-        place, label = next((place, cell) for place, cell in enumerate(row) if cell)
-        if not _SUMMARY.fullmatch(label) or (body.iloc[:, place] == label).sum() > 1:
-            break
-        labels.insert(0, label)
-    return labels
+def _footer_rows(body: pd.DataFrame) -> int:
+    """How many rows at the foot are totals or lone remarks, and so not students."""
+    last_rows = body.tail(5).to_numpy().tolist()[::-1]
+    for count, row in enumerate(last_rows):
+        filled = [(place, cell) for place, cell in enumerate(row) if cell]
+        place, label = filled[0]
+        remark = len(filled) == 1 and len(row) > 2 and len(label.split()) > 1
+        if not (remark or _SUMMARY.fullmatch(label)) or (body.iloc[:, place] == label).sum() > 1:
+            return count
+    return len(last_rows)
 
 
 def _has_comma(column: "pd.Series[str]") -> bool:

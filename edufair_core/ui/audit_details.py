@@ -74,8 +74,9 @@ def _ratios(work: Workspace, audit: Audit, attribute: AttributeAudit, group: Gro
     display.charts("ratios", charts.ratio_chart(audit, group, attribute.reference))
     _explain("selection_ratio", group)
     st.caption(
-        "Where outcomes differ, even a perfect model flags groups unequally: compare the ratio of "
-        "flagged with the hollow ratio of outcomes. The usual band of 0.8 to 1.25 comes from US "
+        "Where outcomes differ, even a perfect model flags groups unequally: compare the "
+        "selection ratio with the hollow outcome ratio. The usual band of 0.8 to 1.25 comes from "
+        "US "
         "employment practice, and is a screen, not a legal test."
     )
     if len(attribute.others) > 1:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from edufair_core.auditing.change import BeforeAfter, Direction
-from edufair_core.auditing.change_sentences import cost_sentence, gap_sentences
+from edufair_core.auditing import change_sentences as words
+from edufair_core.auditing.change import AttributeChange, BeforeAfter, Direction
 from edufair_core.auditing.result import VERDICTS
 from edufair_core.charts.audit_charts import abroca_chart, change_chart
 from edufair_core.debias.recipe import Recipe
@@ -20,22 +20,30 @@ _BADGES: dict[Direction, str] = {
 
 
 def before_after(work: Workspace, result: BeforeAfter) -> None:
-    study = result.after.study
-    target = result.after.cohort.grouping(study.debias_for).name
-    st.subheader(text.literal(f"{Recipe.of(study.debias).name}, for {target}"))
-    for attribute in sorted(result.attributes, key=lambda attribute: attribute.name != target):
-        before, after = (side.attribute(attribute.name) for side in (result.before, result.after))
+    target = words.target_of(result)
+    st.subheader(text.literal(f"{Recipe.of(result.after.study).name}, for {target.name}"))
+    with st.container(border=True):
+        _attribute(result, target)
+        st.text(words.cost_sentence(result))
+    for alarm, sentence in (words.levelling_sentence(result), words.spill_over_sentence(result)):
+        (text.warning if alarm else st.text)(sentence)
+    for attribute in (other for other in result.attributes if other is not target):
         with st.container(border=True):
-            verdicts = (
-                f"before: {VERDICTS[before.verdict]}; after: {VERDICTS[after.verdict]}".lower()
-            )
-            st.markdown(f"**{text.literal(attribute.name)}** ({verdicts})")
-            for direction, sentence in gap_sentences(result, attribute):
-                st.markdown(f"{_BADGES[direction]} {text.literal(sentence)}")
-    st.text(cost_sentence(result))
+            _attribute(result, attribute)
     for note in result.after.scores.notes:
         text.warning(note)
     _details(work, result)
+
+
+def _attribute(result: BeforeAfter, attribute: AttributeChange) -> None:
+    before, after = (
+        VERDICTS[side.attribute(attribute.name).verdict] for side in (result.before, result.after)
+    )
+    st.markdown(
+        f"**{text.literal(attribute.name)}** (before: {before.lower()}; after: {after.lower()})"
+    )
+    for direction, sentence in words.gap_sentences(result, attribute):
+        st.markdown(f"{_BADGES[direction]} {text.literal(sentence)}")
 
 
 def _details(work: Workspace, result: BeforeAfter) -> None:

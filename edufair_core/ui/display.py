@@ -1,6 +1,7 @@
 """How verdicts, charts and tables look on every page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from mimetypes import guess_type
 
 import pandas as pd
 import streamlit as st
@@ -49,6 +50,15 @@ def table(frame: pd.DataFrame) -> None:
         st.dataframe(frame, hide_index=True, height="content")
     else:
         st.dataframe(frame, hide_index=True, height=600)
+
+
+def download(
+    label: str, data: bytes | str | Callable[[], bytes], name: str, primary: bool = False
+) -> None:
+    kind = guess_type(name)[0] or "application/octet-stream"
+    st.download_button(
+        label, data, name, kind, on_click="ignore", type="primary" if primary else "secondary"
+    )
 
 
 def giveaways(work: Workspace, found: Mapping[str, float]) -> None:

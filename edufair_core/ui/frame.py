@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.terms import LEARNERS, USES
@@ -20,7 +21,7 @@ def show(pages: Path) -> None:
         page.run()
     except InputError as error:
         text.error(str(error))
-        if page.url_path != "data":
+        if page.url_path not in ("data", "predict"):
             navigation.link("data", "Go to the Data page")
 
 
@@ -46,9 +47,11 @@ def _sidebar() -> None:
         "Data": f"{workspace.source}, {len(workspace.table):,} rows",
         "Outcome": f"{study.outcome}: {flags or '…'}" if study.outcome else "not chosen",
         "Groups": ", ".join(study.groups) or "not chosen",
-        "Scores": study.score or LEARNERS[study.learner],
+        "Scores": "not chosen"
+        if workspace.awaits_scores
+        else study.score or LEARNERS[study.learner],
         "Use": USES[study.use],
-        "Debiasing": ", ".join(study.debias),
+        "Debiasing": " + ".join(CATALOGUE[method].card.name for method in study.debias),
     }
     for name, value in lines.items():
         if value:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from threading import Event, Thread
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
@@ -37,6 +37,12 @@ class Job(Generic[T]):
         if not self.finished.is_set():
             self.progress.cancelled.set()
 
+    @property
+    def succeeded(self) -> bool:
+        return (
+            self.finished.is_set() and self._error is None and not self.progress.cancelled.is_set()
+        )
+
     def result(self) -> T:
         if self.progress.cancelled.is_set():
             raise CancelledError
@@ -46,21 +52,29 @@ class Job(Generic[T]):
         return self._value
 
 
-def await_result(job: Job[T], restart: Callable[[], None]) -> T:
+Preview = Callable[[Job[Any]], None]
+"""Shows a job's result so far."""
+
+
+def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:
     """The job's result. Until there is one, the page ends here with its progress."""
     if job.progress.cancelled.is_set():
         st.info("Cancelled. Your file and choices are as they were.")
         st.button("Start again", on_click=restart)
+        if preview:
+            preview(job)
         st.stop()
     if not job.finished.wait(_PATIENCE):
-        show_progress(job)
+        _show_progress(job, preview)
         st.stop()
     return job.result()
 
 
 @st.fragment(run_every=0.5)
-def show_progress(job: Job[T]) -> None:
+def _show_progress(job: Job[Any], preview: Preview | None) -> None:
     if job.finished.is_set() or job.progress.cancelled.is_set():
         st.rerun()
     st.progress(job.progress.fraction, f"{job.progress.message}…")
     st.button("Cancel", on_click=job.cancel)
+    if preview:
+        preview(job)

@@ -8,9 +8,12 @@ import streamlit as st
 _TITLES = {
     "data": "Data",
     "audit": "Audit",
+    "sources": "Bias sources",
     "debias": "Debias",
+    "compare": "Compare",
     "explain": "Explain",
     "report": "Report",
+    "predict": "Predict",
 }
 
 

@@ -1,44 +1,130 @@
-"""The choice of a debiaser, with its card."""
+"""The choice of debiasers, with their cards and settings."""
+
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from edufair_core.cohort.build import Cohort
-from edufair_core.debias.base import STAGES
+from edufair_core.debias.cards import SOURCES, STAGES, Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe
-from edufair_core.ui import text
-from edufair_core.ui.session import Workspace, view_choice
+from edufair_core.errors import InputError
+from edufair_core.study import Study
+from edufair_core.ui import navigation, text
+from edufair_core.ui.session import Workspace, bound, view_choice
+
+_RECIPE = ("debias", "debias_for", "debias_settings", "recalibrate")
+
+
+def _draft(work: Workspace) -> Study:
+    """The study with the recipe as it is being edited. Only Apply makes it the study's."""
+    return work.study.updated(**work.view.get("draft", {}))
+
+
+def _edit(work: Workspace, **changes: Any) -> None:
+    work.view["draft"] = work.view.get("draft", {}) | changes
+
+
+def apply_recipe(work: Workspace, **changes: Any) -> None:
+    work.view.pop("draft", None)
+    work.change(**changes)
+
+
+def try_recipe(work: Workspace, ids: list[str], attribute: str) -> None:
+    """From another page: apply these methods and show the result."""
+    work.view["target"] = attribute
+    apply_recipe(work, debias=ids, debias_for=attribute)
+    navigation.go_to("debias")
+
+
+def choose_target(work: Workspace, cohort: Cohort) -> str:
+    names = [grouping.name for grouping in cohort.groupings]
+    default = cohort.grouping(work.study.debias_for).name
+    choice = view_choice(work, "target", names, default)
+    return str(st.selectbox("For the groups of", names, **choice))
 
 
 def recipe_form(work: Workspace, cohort: Cohort) -> None:
-    study, ids = work.study, list(CATALOGUE)
-    names = [grouping.name for grouping in cohort.groupings]
-    usable = [method for method in ids if not Recipe.of([method]).obstacle(cohort)]
+    draft = _draft(work)
     left, right = st.columns([2, 1])
-    method = left.selectbox(
-        "Method",
-        ids,
-        format_func=lambda m: f"{STAGES[CATALOGUE[m].card.stage]}: {CATALOGUE[m].card.name}",
-        **view_choice(work, "method", ids, (*study.debias, *usable, *ids)[0]),
+    left.multiselect(
+        "Methods",
+        list(CATALOGUE),
+        format_func=lambda method: CATALOGUE[method].card.name,
+        placeholder="Choose one, or several to chain them",
+        select_all=False,
+        **bound("methods", list(draft.debias), lambda ids: _edit(work, debias=ids)),
     )
-    target = right.selectbox(
-        "For the groups of",
-        names,
-        **view_choice(work, "target", names, study.debias_for or names[0]),
-    )
-    recipe = Recipe.of([method])
-    for card in recipe.cards:
-        st.text(card.summary)
-        text.caption(" ".join([*recipe.cautions, f"By {card.credit}."]))
-    if obstacle := recipe.obstacle(cohort):
-        text.info(obstacle)
+    with right:
+        target = choose_target(work, cohort)
+    for method in draft.debias:
+        _card(work, draft, Recipe.of(draft, [method]).cards[0])
+    problem = _check(work, draft, cohort)
+    chosen = {name: getattr(draft, name) for name in _RECIPE} | {"debias_for": target}
     with st.container(horizontal=True):
+        ready = bool(draft.debias) and not problem
         st.button(
             "Apply",
             type="primary",
-            disabled=bool(obstacle),
-            on_click=work.change,
-            kwargs={"debias": [method], "debias_for": target},
+            disabled=not ready,
+            on_click=partial(apply_recipe, work, **chosen),
         )
-        if study.debias:
-            st.button("Remove", on_click=work.change, kwargs={"debias": (), "debias_for": None})
+        if work.study.debias:
+            st.button("Remove", on_click=partial(apply_recipe, work, debias=(), debias_for=None))
+    if not draft.debias:
+        navigation.link("compare", "Unsure? Compare all methods")
+    elif work.study.debias and work.study.updated(**chosen) != work.study:
+        st.caption("Not applied yet. The results below are for the recipe in their heading.")
+
+
+def _check(work: Workspace, draft: Study, cohort: Cohort) -> bool:
+    """Show how the steps bear on each other. True if they cannot run."""
+    try:
+        recipe = Recipe.of(draft)
+    except InputError as clash:
+        text.warning(str(clash))
+        return True
+    if obstacle := recipe.steps and recipe.obstacle(cohort):
+        text.warning(obstacle)
+    for sentence in recipe.advice:
+        text.info(sentence)
+    if any(card.needs_probabilities for card in recipe.cards):
+        store = bound("recalibrate", draft.recalibrate, lambda on: _edit(work, recalibrate=on))
+        st.checkbox("Recalibrate the scores first (Platt scaling)", **store)
+    return bool(obstacle)
+
+
+def _card(work: Workspace, draft: Study, card: Card) -> None:
+    def store(name: str, value: float | str) -> None:
+        own = {**draft.debias_settings.get(card.id, {}), name: value}
+        _edit(work, debias_settings={**draft.debias_settings, card.id: own})
+
+    traits = {
+        "Needs a student's group to predict": card.needs_group,
+        "Edits outcomes": card.edits_labels,
+        "Draws lots": card.draws_lots,
+    }
+    with st.container(border=True):
+        st.markdown(f"**{card.name}.** {card.summary}")
+        st.caption(
+            f"{STAGES[card.stage]}. Targets: {SOURCES[card.source].lower()}. "
+            + " ".join(
+                f"{trait}: {'**yes**' if holds else 'no'}." for trait, holds in traits.items()
+            )
+            + f" By {card.credit}."
+        )
+        if not card.settings:
+            return
+        columns = st.expander("Settings").columns(len(card.settings))
+        for column, setting in zip(columns, card.settings, strict=True):
+            kind = type(setting.default)
+            value = kind(draft.debias_settings.get(card.id, {}).get(setting.name, setting.default))
+            widget = bound(f"{card.id} {setting.name}", value, partial(store, setting.name))
+            if setting.options:
+                column.selectbox(setting.label, setting.options, **widget)
+            elif kind is int:
+                column.number_input(setting.label, *map(int, setting.limits), **widget)
+            else:
+                low, high = map(float, setting.limits)
+                column.number_input(setting.label, low, high, format="%g", **widget)

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from edufair_core.cohort.groups import MOST_GROUPS, group_values, is_banded
-from edufair_core.cohort.supplied import band_values, is_numeric_score
+from edufair_core.cohort.supplied import band_values
 from edufair_core.errors import InputError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.tables.roles import suggest_positive
@@ -142,20 +142,19 @@ def _set_cut_points(work: Workspace, column: str, typed: str) -> None:
     )
 
 
-def scores(work: Workspace) -> bool:
-    """False while the user has still to say which column holds the scores."""
+def scores(work: Workspace) -> None:
     study = work.study
-    supplied = study.score is not None or work.view.get("supplied", False)
+    supplied = study.score is not None or work.awaits_scores
 
     def use_column(name: str | None) -> None:
-        work.change(score=name, score_order=(), reverse_score=False, cutoff=None)
+        work.awaits_scores = name is None
+        # An old model's scores must not quietly become a feature of a new one.
+        exclude = [*study.exclude, *filter(None, [study.score])]
+        work.change(score=name, exclude=exclude, score_order=(), reverse_score=False, cutoff=None)
 
     def switch(to_supplied: bool) -> None:
-        work.view["supplied"] = to_supplied
-        if not to_supplied and study.score is not None:
-            # Otherwise the old model's scores would quietly become a feature of the new one.
-            work.change(exclude=[*study.exclude, study.score])
-            use_column(None)
+        use_column(None)
+        work.awaits_scores = to_supplied
 
     left, right = st.columns(2)
     left.radio(
@@ -167,7 +166,7 @@ def scores(work: Workspace) -> bool:
     if not supplied:
         store = bound("model", study.learner, lambda learner: work.change(model=learner))
         right.selectbox("Model", list(LEARNERS), format_func=LEARNERS.__getitem__, **store)
-        return True
+        return
     right.selectbox(
         "Score column",
         list(work.table.columns),
@@ -176,8 +175,8 @@ def scores(work: Workspace) -> bool:
         **bound("score", study.score, use_column),
     )
     if study.score is None:
-        return False
-    if not is_numeric_score(work.table[study.score]):
+        return
+    if not work.table[study.score].mostly_numbers:
         right.multiselect(
             "Its values, from least to most likely flagged",
             band_values(work.table[study.score])[:MOST_GROUPS],
@@ -185,7 +184,6 @@ def scores(work: Workspace) -> bool:
             **setting(work, "score_order"),
         )
     right.checkbox("A low score flags a student", **setting(work, "reverse_score"))
-    return True
 
 
 def use(work: Workspace) -> None:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar, cast
 
+import pandas as pd
 import streamlit as st
 
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
+from edufair_core.saved.model import Predictions, SavedModel
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
+from edufair_core.tables.school import Biases
 from edufair_core.ui import text
 from edufair_core.ui.jobs import Job, await_result
 
@@ -25,16 +28,22 @@ class Workspace:
     table: Table
     study: Study
     credit: str = ""
+    planted: Biases | None = None
+    awaits_scores: bool = False
+    """The user has said that a column holds the scores, but not yet which."""
     view: dict[str, Any] = field(default_factory=dict)
     """Choices of what to look at, which change no result."""
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
 
     def job(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> Job[T]:
         """Each slot keeps its latest job; one for other choices is stopped and replaced."""
-        if slot not in self.jobs or self.jobs[slot].key != key:
+        if not self.has(slot, key):
             self.drop(slot)
             self.jobs[slot] = Job(key, work)
         return self.jobs[slot]
+
+    def has(self, slot: str, key: Hashable) -> bool:
+        return slot in self.jobs and self.jobs[slot].key == key
 
     def result(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
         return await_result(self.job(slot, key, work), partial(self.drop, slot))
@@ -45,6 +54,28 @@ class Workspace:
 
     def change(self, **changes: Any) -> None:
         self.study = self.study.updated(**changes)
+
+
+@dataclass
+class PredictionDesk:
+    """The Predict page's two files, which have nothing to do with the table being audited."""
+
+    model: SavedModel | None = None
+    table: pd.DataFrame | None = None
+    _predictions: Predictions | None = None
+
+    def load(self, model: SavedModel | None = None, table: pd.DataFrame | None = None) -> None:
+        self.model, self._predictions = model or self.model, None
+        self.table = self.table if table is None else table
+
+    def predictions(self) -> Predictions | None:
+        if self._predictions is None and self.model and self.table is not None:
+            self._predictions = self.model.predict(self.table)
+        return self._predictions
+
+
+def prediction_desk() -> PredictionDesk:
+    return cast(PredictionDesk, st.session_state.setdefault("desk", PredictionDesk()))
 
 
 def current() -> Workspace | None:

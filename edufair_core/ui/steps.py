@@ -3,24 +3,37 @@
 Each key leaves out the choices that its step ignores, so a new field of `Study` redoes them all.
 """
 
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
 import streamlit as st
 
 from edufair_core.auditing.change import BeforeAfter, before_and_after
 from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.build import Cohort, build_cohort
+from edufair_core.comparing.comparison import compare_recipes
+from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.debias.recipe import Recipe
+from edufair_core.diagnosis.diagnose import diagnose
+from edufair_core.diagnosis.finding import Diagnosis
 from edufair_core.errors import InputError
 from edufair_core.explain.attribution import Explanation, explain
+from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.ui import navigation, session, text
+from edufair_core.ui.jobs import Job, Preview, await_result
 from edufair_core.ui.session import Workspace
 
 _CUTOFF = ("cutoff", "flag_share")
-_JUDGING = ("use", "abroca_tolerance", "difference_tolerance", "ratio_tolerance", "min_group_size")
-_DEBIAS = ("debias", "debias_for")
+_TOLERANCES = ("abroca_tolerance", "difference_tolerance", "ratio_tolerance")
+_JUDGING = ("use", "min_group_size", *_TOLERANCES)
+_SEARCH = ("repeats", "combine", "max_auc_loss")
+_DEBIAS = ("debias", "debias_for", "debias_settings", "recalibrate", *_SEARCH)
 _GROUPING = ("names", "cut_points", "intersect", "references", "outcome_name")
 
 
@@ -34,6 +47,8 @@ def workspace() -> Workspace:
 
 
 def cohort(work: Workspace) -> Cohort:
+    if work.awaits_scores:
+        raise InputError("Choose the column that holds the scores.")
     table, study = work.table, work.study
     key = study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "model", "validation", "resamples", "seed")
     return work.job("cohort", key, lambda _: build_cohort(table, study)).result()
@@ -60,14 +75,56 @@ def explanation(work: Workspace) -> Explanation:
     return work.result("shap", _scores_key(study), lambda p: explain(built, scored, study, p))
 
 
+def diagnosis(work: Workspace, shareable: bool = False) -> Diagnosis:
+    """Of every group for the page, or of those that a report may show."""
+    built, scored, study = cohort(work), scores(work), work.study
+    groupings = shareable_groupings(built, study.min_group_size) if shareable else built.groupings
+    merged = any(not g.crossed and COMBINED in g.keys for g in groupings)
+    key = study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use", "references", "resamples")
+    slot = "shareable diagnosis" if merged else "diagnosis"
+    return work.result(slot, key, lambda p: diagnose(built, groupings, scored, study, p))
+
+
+def _compared_study(work: Workspace, target: str | None) -> Study:
+    """Applying one of its rows leaves a comparison as it is. Only a search uses the AUC limit."""
+    limit = () if work.study.combine else ("max_auc_loss",)
+    return work.study.without("debias", *_TOLERANCES, *limit).updated(debias_for=target)
+
+
+def has_comparison(work: Workspace, target: str) -> bool:
+    return work.has("comparison", _compared_study(work, target))
+
+
+def start_comparison(work: Workspace, target: str) -> Job[Comparison]:
+    built, study = cohort(work), _compared_study(work, target)
+
+    def compare(progress: Progress) -> Comparison:
+        return compare_recipes(built, study, progress, on_row=partial(setattr, progress, "partial"))
+
+    return work.job("comparison", study, compare)
+
+
+def comparison(work: Workspace, target: str, preview: Preview) -> Comparison:
+    found = await_result(start_comparison(work, target), partial(work.drop, "comparison"), preview)
+    return replace(found, max_auc_loss=work.study.max_auc_loss)
+
+
+def finished_comparison(work: Workspace) -> Comparison | None:
+    """The last comparison, if it is complete and the settings are still its own."""
+    job = work.jobs.get("comparison")
+    if job and job.succeeded and has_comparison(work, (found := job.result()).attribute):
+        return replace(cast(Comparison, found), max_auc_loss=work.study.max_auc_loss)
+    return None
+
+
 def debiased(work: Workspace) -> BeforeAfter | None:
     """The study's recipe against the model as it stands, if there is a recipe."""
     if not work.study.debias:
         return None
     before, study = audit(work), work.study
-    built, ignored = before.cohort, [*_JUDGING]
-    if not any(card.uses_cutoff for card in Recipe.of(study.debias).cards):
-        ignored += _CUTOFF
+    built, ignored = before.cohort, ["min_group_size", *_TOLERANCES, *_SEARCH]
+    if not any(card.uses_cutoff for card in Recipe.of(study).cards):
+        ignored += [*_CUTOFF, "use"]
     key = study.without(*ignored, "references", "outcome_name", "resamples")
     _stop_if_stale(work, key)
     try:

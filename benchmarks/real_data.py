@@ -1,0 +1,20 @@
+"""The real tables that the benchmarks read, with their studies."""
+
+from pathlib import Path
+
+from edufair_core import Study
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+DROPOUT = (
+    DATA / "uci_dropout/dropout.csv",
+    Study(outcome="Target", positive=["Dropout"], groups=["Gender", "Scholarship holder"]),
+)
+OULAD = (
+    DATA / "oulad/studentInfo.csv",
+    Study(outcome="final_result", positive=["Fail", "Withdrawn"], groups=["disability", "gender"]),
+)
+PORTUGUESE = (
+    DATA / "uci_student/student-por.csv",
+    Study(outcome="G3", below=10, groups=["sex", "address"], exclude=["G1", "G2"]),
+)

@@ -1,0 +1,107 @@
+"""Which groups can be published without exposing a few students.
+
+Counts and rates add up across groups. So a set of students is exposed exactly when it is a sum or
+difference of published groups, that is, when its indicator lies in the span of theirs. Groups are
+published one by one, as long as that leaves every small set outside the span.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.groups import Grouping, cross_codes
+
+COMBINED = "(withheld groups together)"
+_TOLERANCE = 1e-7
+_MOST_CROSSED = 4
+
+
+def withheld_groups(groupings: Sequence[Grouping], student: Ints, least: int) -> list[Bools]:
+    """For each grouping, which of its groups must be withheld."""
+    # An atom is a combination of all the sensitive columns. Every group is a set of atoms.
+    atom, first = cross_codes([grouping for grouping in groupings if not grouping.crossed])
+    students_of = sparse.csr_array((np.ones(len(atom)), (atom, student)))
+    by_atom = [grouping.take(first) for grouping in groupings]
+
+    def is_small(sets: Any) -> Bools:
+        return np.asarray(np.diff(sparse.csr_array(sets @ students_of).indptr) < least)
+
+    members = [_indicators(grouping.codes, len(grouping.keys)) for grouping in by_atom]
+    hidden = [is_small(sets) for sets in members]
+    if not is_small(sparse.eye_array(len(first))).any():
+        return hidden
+    secrets = _secrets([g for g in by_atom if not g.crossed], is_small)
+
+    # `left` is the squared length of what remains of each secret after projecting it on the span.
+    basis: Floats = np.full((1, len(first)), len(first) ** -0.5)
+    left = secrets.sum(axis=1) - (secrets @ basis[0]) ** 2
+    for index, group in _by_priority(groupings):
+        own = (by_atom[index].codes == group).astype(float)
+        new = own - basis.T @ (basis @ own)
+        if hidden[index][group] or (length := np.linalg.norm(new)) < _TOLERANCE:
+            continue
+        after = left - (secrets @ new / length) ** 2
+        if (after < _TOLERANCE).any():
+            hidden[index][group] = True
+        else:
+            left, basis = after, np.vstack([basis, new / length])
+    return hidden
+
+
+def _indicators(codes: Ints, count: int, among: Bools | None = None) -> Any:
+    """One row of atoms for each code."""
+    atoms = np.arange(len(codes)) if among is None else np.flatnonzero(among)
+    return sparse.csr_array((np.ones(len(atoms)), (codes[atoms], atoms)), shape=(count, len(codes)))
+
+
+def _secrets(columns: Sequence[Grouping], is_small: Any) -> Any:
+    """Small cells of any cross of the columns; and their remainder, overall and in each group."""
+    sizes = {*range(1, _MOST_CROSSED + 1), len(columns)}
+    found = []
+    for crossed in (subset for size in sizes for subset in combinations(columns, size)):
+        cell, first = cross_codes(crossed)
+        cells = _indicators(cell, len(first))
+        in_small = is_small(cells)[cell]
+        found += [cells, _indicators(np.zeros_like(cell), 1, in_small)]
+        found += [_indicators(column.codes, len(column.keys), in_small) for column in columns]
+    sets = sparse.vstack(found, format="csr")
+    return sets[is_small(sets) & (sets.sum(axis=1) > 0)]
+
+
+def _by_priority(groupings: Sequence[Grouping]) -> list[tuple[int, int]]:
+    """Whole attributes before their intersection; references first, then larger groups."""
+    ranked = sorted(
+        (grouping.crossed, group != grouping.reference, -size, index, group)
+        for index, grouping in enumerate(groupings)
+        for group, size in enumerate(grouping.sizes.tolist())
+    )
+    return [(index, group) for *_, index, group in ranked]
+
+
+def combined_label(labels: Sequence[str]) -> str:
+    return " plus ".join(labels) if len(labels) <= 3 else "the withheld groups"
+
+
+def shareable_groupings(cohort: Cohort, least: int) -> tuple[Grouping, ...]:
+    """The cohort's groupings with each one's withheld groups merged, as the totals give them."""
+    merged = []
+    hidden = withheld_groups(cohort.groupings, cohort.student, least)
+    for grouping, withheld in zip(cohort.groupings, hidden, strict=True):
+        if withheld.any():
+            kept, labels = np.flatnonzero(~withheld), np.array(grouping.labels)
+            code = np.where(withheld, len(kept), np.cumsum(~withheld) - 1)
+            grouping = replace(
+                grouping,
+                keys=(*(grouping.keys[index] for index in kept), COMBINED),
+                labels=(*labels[kept].tolist(), combined_label(labels[withheld].tolist())),
+                codes=code[grouping.codes],
+                reference=int(code[grouping.reference]),
+            )
+        merged.append(grouping)
+    return tuple(merged)

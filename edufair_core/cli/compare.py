@@ -1,0 +1,30 @@
+"""`edufair compare`."""
+
+import sys
+from argparse import Namespace
+
+from edufair_core.api import compare
+from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
+from edufair_core.cli.study_options import study_from
+from edufair_core.comparing import sentences
+from edufair_core.comparing.leaderboard import Comparison
+from edufair_core.report.compare_parts import leaderboard, remarks
+from edufair_core.tables.reading import read_table
+
+
+def run(options: Namespace) -> None:
+    study = study_from(options)
+    check_outputs([options.json, options.pdf], [options.table, options.study])
+    table = read_table(options.table)
+    result = compare(table, study, methods=options.method or (), jobs=options.jobs, on_row=_count)
+    write_files(report_files(result, options))
+    found = result.comparison
+    assert found is not None
+    lines = leaderboard(found).drop(columns="Acts", errors="ignore").to_string(index=False)
+    say([sentences.answer(found), *sentences.details(found), "", *lines.splitlines(), ""])
+    say([*remarks(found), *result.warnings])
+
+
+def _count(so_far: Comparison) -> None:
+    if sys.stderr.isatty():
+        print(f"{len(so_far.rows)} finished", end="\r", file=sys.stderr)

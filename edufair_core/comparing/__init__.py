@@ -1,0 +1,1 @@
+"""Many recipes on the same folds, and which of them really help."""

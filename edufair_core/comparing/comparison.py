@@ -1,0 +1,146 @@
+"""A whole comparison: singles, then recipes built from them, then a confirmation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
+from edufair_core.auditing.ranking import rank
+from edufair_core.auditing.verdicts import lead_metric
+from edufair_core.cohort.build import Cohort
+from edufair_core.comparing.combining import combinations
+from edufair_core.comparing.leaderboard import Comparison, Row, Trial, level, rows_of
+from edufair_core.comparing.runner import Fits, Result, run
+from edufair_core.comparing.yardstick import Yardstick
+from edufair_core.debias.catalogue import CATALOGUE
+from edufair_core.debias.recipe import Recipe
+from edufair_core.errors import InputError
+from edufair_core.metrics.estimate import ALPHA
+from edufair_core.progress import Progress
+from edufair_core.scoring.folds import FOLDS, Split, splits_of, study_splits
+from edufair_core.scoring.scores import Scores
+from edufair_core.study import Study
+
+# One student in three is kept from a search, to confirm its winner.
+_CONFIRMATION_PARTS = 3
+
+
+class _Bench:
+    """The model as it stands on some splits, against which recipes are measured."""
+
+    def __init__(
+        self, cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]], progress: Progress
+    ) -> None:
+        self.fits = Fits(cohort, study, repeats, Progress(cancelled=progress.cancelled))
+        self.lead, target = lead_metric(cohort, study), cohort.grouping(study.debias_for).name
+        # Measured on groups that may be published, so that the page and the report agree.
+        groupings = shareable_groupings(cohort, study.min_group_size)
+        self.groupings = sorted(groupings, key=lambda grouping: grouping.name != target)
+        self.scores: list[Scores] = self.fits.scores(Recipe())
+        self._yardstick = Yardstick(cohort, self.groupings, self.scores[0], study, self.lead)
+        self.baseline = self._yardstick.measure(self.scores)
+
+    def gap_shown(self, progress: Progress) -> bool:
+        cohort, study = replace(self.fits.cohort, groupings=(self.groupings[0],)), self.fits.study
+        audit = decide(cohort, rank(cohort, self.scores[0], study, progress), study)
+        return any(g.gaps[self.lead].adjusted_p_value <= ALPHA for g in audit.attributes[0].others)
+
+    def trial(self, recipe: Recipe, result: Result, kind: str) -> Trial:
+        if isinstance(result, str):
+            return Trial(recipe, reason=result, kind=kind)
+        notes = result[0].notes
+        if result[0].same_as(self.scores[0]):
+            notes = ("It changed nothing.", *notes)
+        return Trial(recipe, self._yardstick.measure(result), notes=notes, kind=kind)
+
+
+def compare_recipes(
+    cohort: Cohort,
+    study: Study,
+    progress: Progress,
+    methods: Sequence[str] = (),
+    jobs: int | None = None,
+    on_row: Callable[[Comparison], object] = lambda _: None,
+) -> Comparison:
+    """`methods` default to the whole catalogue. `on_row` gets the comparison so far."""
+    if not cohort.outcome_known:
+        raise InputError(
+            "Comparing debiasers needs outcomes, so it must wait until they are known."
+        )
+    if cohort.scale.kind == "decision":
+        raise InputError("A yes/no decision has no scores or cut-off for a debiaser to adjust.")
+    singles = [Recipe.of(study, [method]) for method in methods or CATALOGUE]
+    recipes = {recipe.id: recipe for recipe in (*singles, Recipe.of(study)) if recipe.steps}
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs must be 1 or more, and is {jobs}.")
+    progress.report("Training the model as it stands")
+    repeats, kept_back = _plan(cohort, study)
+    bench = _Bench(cohort, study, repeats, progress)
+    target = bench.groupings[0]
+    result = Comparison(
+        attribute=target.name,
+        lead=bench.lead,
+        repeats=study.repeats,
+        gap_shown=bench.gap_shown(progress),
+        auc=level(bench.baseline.auc),
+        abroca=level(bench.baseline.abroca),
+        gap=level(bench.baseline.gaps[target.name]),
+        rows=(),
+        max_auc_loss=study.max_auc_loss,
+        searched=study.combine,
+        pooled=COMBINED in target.keys,
+    )
+    trials: list[Trial] = []
+
+    def so_far() -> Comparison:
+        return replace(result, rows=rows_of(bench.baseline, trials, result.gap_shown))
+
+    def extended(kinds: Mapping[Recipe, str]) -> Comparison:
+        total = len(trials) + len(kinds)
+        with closing(run(bench.fits, list(kinds), jobs, progress)) as results:
+            for recipe, scores in results:
+                trials.append(bench.trial(recipe, scores, kinds[recipe]))
+                on_row(so_far())
+                progress.report(f"{len(trials)} of {total} finished", len(trials), total)
+        # Whatever order they finished in, the result is the same.
+        order = [*recipes.values(), *kinds]
+        trials.sort(key=lambda trial: order.index(trial.recipe))
+        return so_far()
+
+    result = extended(
+        {r: "single" if len(r.steps) == 1 else "your recipe" for r in recipes.values()}
+    )
+    if kept_back is None:
+        return result
+    built = combinations(result.ranked, study)
+    result = extended({recipe: kind for kind, recipe in built.items() if recipe.id not in recipes})
+    if not result.ranked or result.ranked[0].gap.change.value >= 0:
+        return result
+    progress.report("Confirming the winner on students kept back", 1)
+    return replace(result, confirmation=_confirm(cohort, study, kept_back, result, progress))
+
+
+def _plan(cohort: Cohort, study: Study) -> tuple[list[list[Split]], Split | None]:
+    """The splits of each repeat; and, for a search, its students against those kept back."""
+    usual = study_splits(cohort, study)
+    rows, kept_back = np.arange(len(cohort)), None
+    if study.combine:
+        kept_back = splits_of(cohort, rows, _CONFIRMATION_PARTS, study.seed)[0]
+    # Repeats must score the same students, which a hold-out would not.
+    used = FOLDS if study.repeats > 1 else len(usual)
+    repeats = [
+        splits_of(cohort, kept_back.train if kept_back else rows, FOLDS, study.seed + index)[:used]
+        for index in range(study.repeats)
+    ]
+    return repeats, kept_back
+
+
+def _confirm(
+    cohort: Cohort, study: Study, kept_back: Split, search: Comparison, progress: Progress
+) -> Row:
+    bench, winner = _Bench(cohort, study, [[kept_back]], progress), search.ranked[0].trial
+    trial = bench.trial(winner.recipe, bench.fits.attempt(winner.recipe), winner.kind)
+    return rows_of(bench.baseline, [trial], search.gap_shown)[0]

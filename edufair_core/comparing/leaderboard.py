@@ -1,0 +1,178 @@
+"""From measurements to rows with simultaneous intervals, and from rows to a recommendation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isfinite, nan
+
+import numpy as np
+
+from edufair_core.auditing.change import Change, Direction
+from edufair_core.auditing.replicates import levels_down
+from edufair_core.comparing.yardstick import Figure, Measurement
+from edufair_core.debias.recipe import Recipe
+from edufair_core.metrics.estimate import Estimate, margin, undefined
+
+TOO_FEW = undefined("too few students to tell")
+_UNCLEAR: Direction = "unclear"
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A recipe that was run: its measurement, or the reason why there is none."""
+
+    recipe: Recipe
+    measurement: Measurement | None = None
+    reason: str = ""
+    notes: tuple[str, ...] = ()
+    kind: str = "single"
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """Gaps are sizes, so a negative change is a narrower gap. `gap` is the lead metric's."""
+
+    trial: Trial
+    auc: Change
+    abroca: Change
+    gap: Change
+    spill_over: Mapping[str, Change] = field(default_factory=dict)
+    largest_gap: float = nan
+    levels_down: bool = False
+    share_changed: float = nan
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.trial.recipe
+
+    @property
+    def stage(self) -> str:
+        return self.recipe.cards[0].stage if len(self.recipe.steps) == 1 else "recipe"
+
+    @property
+    def short_name(self) -> str:
+        return self.recipe.name if self.stage != "recipe" else self.trial.kind.capitalize()
+
+    @property
+    def ran(self) -> bool:
+        return self.trial.measurement is not None
+
+    @property
+    def percent_change(self) -> float:
+        return 100 * self.gap.change.value / self.gap.before.value if self.gap.before.value else nan
+
+    def within(self, max_auc_loss: float) -> bool:
+        """It may be recommended, if it helps: it is affordable and does not just level down."""
+        affordable = self.gap.change.defined and self.auc.change.value >= -max_auc_loss
+        return affordable and not self.levels_down
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    attribute: str
+    lead: str
+    repeats: int
+    gap_shown: bool
+    """Whether the model as it stands has a gap beyond chance, without which none can narrow."""
+    auc: Estimate
+    abroca: Estimate
+    gap: Estimate
+    rows: tuple[Row, ...]
+    max_auc_loss: float
+    searched: bool = False
+    """Part of the students were kept back, and only `confirmation` on them can recommend."""
+    confirmation: Row | None = None
+    pooled: bool = False
+
+    @property
+    def numbered(self) -> list[tuple[int, Row]]:
+        return list(enumerate((row for row in self.rows if row.ran), start=1))
+
+    @property
+    def other_attributes(self) -> list[str]:
+        return next((list(row.spill_over) for row in self.rows if row.ran), [])
+
+    @property
+    def several_gaps(self) -> bool:
+        return any(row.largest_gap > row.gap.after.value + 1e-9 for row in self.rows)
+
+    @property
+    def ranked(self) -> list[Row]:
+        """The rows that may be recommended: those shown to help first, then by narrowest gap."""
+        eligible = [row for row in self.rows if row.within(self.max_auc_loss)]
+        return sorted(eligible, key=lambda row: (row.gap.verdict != "better", row.gap.after.value))
+
+    @property
+    def recommended(self) -> list[Row]:
+        if not self.searched:
+            return [row for row in self.ranked if row.gap.verdict == "better"]
+        found = self.confirmation
+        return (
+            [found]
+            if found and found.within(self.max_auc_loss) and found.gap.verdict == "better"
+            else []
+        )
+
+
+def level(figure: Figure) -> Estimate:
+    half = margin(figure.noise) + figure.slack
+    if not isfinite(figure.value + half):
+        return TOO_FEW
+    return Estimate(figure.value, max(0.0, figure.value - half), min(1.0, figure.value + half))
+
+
+def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> tuple[Row, ...]:
+    measured = {trial: trial.measurement for trial in trials if trial.measurement}
+    target = next(iter(baseline.gaps))
+    auc = _changes(baseline.auc, {t: m.auc for t, m in measured.items()}, rising="better")
+    abroca = _changes(baseline.abroca, {t: m.abroca for t, m in measured.items()})
+    gaps = {
+        name: _changes(
+            before,
+            {t: m.gaps[name] for t, m in measured.items()},
+            can_fall=gap_shown or name != target,
+        )
+        for name, before in baseline.gaps.items()
+    }
+
+    def row(trial: Trial) -> Row:
+        if (found := trial.measurement) is None:
+            nothing = undefined(trial.reason)
+            skipped = Change(nothing, nothing, nothing)
+            return Row(trial, skipped, skipped, skipped)
+        gap = gaps[target][trial]
+        return Row(
+            trial,
+            auc[trial],
+            abroca[trial],
+            gap,
+            {name: changes[trial] for name, changes in gaps.items() if name != target},
+            found.largest,
+            gap.change.value < 0 and levels_down(baseline.service, found.service),
+            float(np.mean(found.flagged != baseline.flagged)),
+        )
+
+    return tuple(map(row, trials))
+
+
+def _changes(
+    before: Figure,
+    after: Mapping[Trial, Figure],
+    rising: Direction = "worse",
+    can_fall: bool = True,
+) -> dict[Trial, Change]:
+    """Intervals that hold for all the trials at once, from the largest studentised error."""
+    moved = {trial: figure.draws - before.draws for trial, figure in after.items()}
+    errors = {t: np.abs(draws[1:] - draws[0]) for t, draws in moved.items() if isfinite(draws[0])}
+    spreads = {trial: float(np.sqrt(np.nanmean(error**2))) for trial, error in errors.items()}
+    studentised = [errors[trial] / spread for trial, spread in spreads.items() if spread > 1e-12]
+    factor = margin(np.fmax.reduce(studentised)) if studentised else 0.0
+    falling: Direction = "unclear" if not can_fall else "better" if rising == "worse" else "worse"
+    changes = {}
+    for trial, figure in after.items():
+        change, verdict = TOO_FEW, _UNCLEAR
+        if trial in spreads:
+            value, half = float(moved[trial][0]), factor * spreads[trial] + before.slack
+            change = Estimate(value, value - half, value + half)
+            verdict = rising if change.low > 1e-9 else falling if change.high < -1e-9 else verdict
+        changes[trial] = Change(level(before), level(figure), change, verdict)
+    return changes

@@ -1,0 +1,87 @@
+"""A comparison in plain words. The first sentence is the answer."""
+
+from dataclasses import replace
+
+from edufair_core.auditing.change_sentences import moved
+from edufair_core.auditing.measures import FIGURES, GAPS, Measure
+from edufair_core.comparing.leaderboard import Comparison, Row
+from edufair_core.errors import quoted
+
+
+def gap_measure(lead: str) -> Measure:
+    """The lead metric as a size, which is what methods are ranked by."""
+    measure = GAPS[lead]
+    if measure.unit == "ratio":
+        return replace(measure, name="Selection ratio's shortfall from 1", unit="area")
+    return replace(measure, unit="size") if measure.unit == "points" else measure
+
+
+def _result(comparison: Comparison, row: Row) -> str:
+    measure = gap_measure(comparison.lead)
+    return f"{measure.name} {moved(measure, row.gap)}. AUC {moved(FIGURES['auc'], row.auc)}."
+
+
+def answer(comparison: Comparison) -> str:
+    about = f'the gap for "{comparison.attribute}"'
+    if recommended := comparison.recommended:
+        best = recommended[0]
+        where = ", confirmed on students that the search never used" * comparison.searched
+        return (
+            f"{best.recipe.name} narrows {about} beyond chance{where}. {_result(comparison, best)}"
+        )
+    if not any(row.ran for row in comparison.rows):
+        why = "none of the methods could run"
+    elif not comparison.gap.defined:
+        why = f"there are too few students to measure {about}"
+    elif not comparison.gap_shown:
+        why = f"{about} is itself within what chance gives, so no method can be shown to narrow it"
+    elif (found := comparison.confirmation) and found.gap.change.defined:
+        why = (
+            f"the search's winner, {found.recipe.name}, was not confirmed on the students kept "
+            f"back. There, {_result(comparison, found).removesuffix('.')}"
+        )
+    elif found:
+        reason = found.gap.change.reason.removesuffix(".")
+        why = f"the search's winner could not be confirmed: {reason}"
+    elif any(row.gap.verdict == "better" for row in comparison.rows):
+        why = f"the methods that narrow {about} cost too much AUC or only level down"
+    else:
+        why = f"no method narrows {about} by more than chance explains"
+    return f"Nothing is recommended: {why}."
+
+
+def details(comparison: Comparison) -> list[str]:
+    sentences, recommended = [], comparison.recommended
+    for best in recommended[:1]:
+        if harmed := [
+            name for name, change in best.spill_over.items() if change.verdict == "worse"
+        ]:
+            sentences.append(f"It widens the gap for {quoted(harmed)}.")
+        sentences += best.recipe.cautions
+    if others := [row.recipe.name for row in recommended[1:]]:
+        sentences.append(f"These help too, and their order may be chance: {', '.join(others)}.")
+    better = [row for row in comparison.rows if row.gap.verdict == "better"]
+    if costly := [r.recipe.name for r in better if r.auc.change.value < -comparison.max_auc_loss]:
+        limit = f"{comparison.max_auc_loss:g}"
+        sentences.append(f"These narrow it but lose more than {limit} of AUC: {', '.join(costly)}.")
+    if levelled := [row.recipe.name for row in better if row.levels_down]:
+        sentences.append(
+            f"These narrow it only by serving the better-served group worse: {', '.join(levelled)}."
+        )
+    return [*sentences, *method_sentences(comparison)]
+
+
+def method_sentences(comparison: Comparison) -> list[str]:
+    ran = sum(row.ran for row in comparison.rows)
+    repeated = f", averaged over {comparison.repeats} repeats" * (comparison.repeats > 1)
+    sentences = [
+        f"{ran} of {len(comparison.rows)} methods and recipes ran, on the same folds{repeated}. "
+        "The "
+        "intervals of their changes hold for all of them at once. With more than two groups, a gap "
+        "is the mean over those large enough to judge."
+    ]
+    if comparison.searched:
+        sentences.append("The table is of two thirds of the students; the rest were kept back.")
+    if comparison.pooled:
+        sentences.append("Groups that a report would withhold were measured as one.")
+    return sentences

@@ -1,0 +1,92 @@
+"""What a user needs to know about a debiaser, and what they can set."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from edufair_core.errors import InputError, quoted
+
+Stage = Literal["pre", "in", "post"]
+STAGES: dict[Stage, str] = {
+    "pre": "Before training",
+    "in": "During training",
+    "post": "After training",
+}
+
+Source = Literal[
+    "class_imbalance",
+    "representation",
+    "local_stereotype",
+    "global_stereotype",
+    "label",
+    "proxy",
+    "model",
+    "scores",
+]
+SOURCES: dict[Source, str] = {
+    "class_imbalance": "Class imbalance",
+    "representation": "Representation",
+    "local_stereotype": "Local stereotypical bias",
+    "global_stereotype": "Global stereotypical bias",
+    "label": "Label bias",
+    "proxy": "Proxies",
+    "model": "The model's errors",
+    "scores": "The model's scores",
+}
+
+
+class Slot(IntEnum):
+    """The order in which methods act. A recipe has at most one method in each slot.
+
+    Labels come first: once rows are balanced, a label correction would find nothing to correct.
+    """
+
+    LABELS = 1
+    RESAMPLER = 2
+    WEIGHTS = 3
+    FEATURES = 4
+    FITTING = 5
+    SCORES = 6
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number within `limits`, or one of `options`. A whole default allows only whole numbers."""
+
+    name: str
+    label: str
+    default: float | str
+    limits: tuple[float, float] = (0, 1)
+    options: tuple[str, ...] = ()
+
+    def checked(self, method: str, value: float | str) -> float | str:
+        if self.options:
+            if value in self.options:
+                return value
+            wanted = f"one of {quoted(self.options)}"
+        else:
+            whole, (low, high) = isinstance(self.default, int), self.limits
+            if not isinstance(value, str) and low <= value <= high and not (whole and value % 1):
+                return value
+            wanted = f"a {'whole ' * whole}number from {low:g} to {high:g}"
+        raise InputError(f'The setting "{self.name}" of {method} must be {wanted}, not {value}.')
+
+
+@dataclass(frozen=True)
+class Card:
+    id: str
+    name: str
+    summary: str
+    credit: str
+    slot: Slot
+    source: Source
+    needs_group: bool = False
+    edits_labels: bool = False
+    draws_lots: bool = False
+    uses_cutoff: bool = False
+    needs_probabilities: bool = False
+    settings: tuple[Setting, ...] = ()
+
+    @property
+    def stage(self) -> Stage:
+        return "post" if self.slot == Slot.SCORES else "in" if self.source == "model" else "pre"

@@ -1,0 +1,35 @@
+"""All six sources, for each sensitive column."""
+
+from collections.abc import Sequence
+
+from edufair_core.cohort.build import Cohort, candidate_features
+from edufair_core.cohort.groups import Grouping
+from edufair_core.diagnosis import counts
+from edufair_core.diagnosis.finding import Diagnosis, SourceFinding
+from edufair_core.diagnosis.labels import label_bias
+from edufair_core.diagnosis.proxies import proxies
+from edufair_core.errors import InputError
+from edufair_core.progress import Progress
+from edufair_core.scoring.scores import Scores
+from edufair_core.study import Study
+
+
+def diagnose(
+    cohort: Cohort, groupings: Sequence[Grouping], scores: Scores, study: Study, progress: Progress
+) -> Diagnosis:
+    """`groupings` are the cohort's own, or those that may be shared."""
+    if not cohort.outcome_known:
+        raise InputError("Looking for sources of bias must wait until the outcomes are known.")
+    features = candidate_features(cohort, study)
+    plain = [grouping for grouping in groupings if not grouping.crossed and len(grouping.keys) > 1]
+    found: dict[str, tuple[SourceFinding, ...]] = {}
+    for grouping in plain:
+        progress.report("Looking for sources of bias", len(found), len(plain))
+        found[grouping.name] = (
+            counts.class_imbalance(cohort, grouping),
+            counts.representation(cohort, grouping),
+            *counts.stereotypes(cohort, grouping),
+            proxies(cohort, features, grouping, study.seed, progress),
+            label_bias(cohort, grouping, scores, study.min_group_size),
+        )
+    return found

@@ -1,0 +1,37 @@
+"""What is said about one source of bias."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from edufair_core.debias.cards import Card, Source
+from edufair_core.debias.catalogue import CATALOGUE
+
+
+@dataclass(frozen=True)
+class Bar:
+    """`group` is a group's position in its attribute, or -1."""
+
+    label: str
+    value: float
+    group: int = -1
+
+
+@dataclass(frozen=True)
+class SourceFinding:
+    """`found` is None where the source could not be measured."""
+
+    source: Source
+    found: bool | None
+    sentence: str
+    measures: Mapping[str, float] = field(default_factory=dict)
+    bars: tuple[Bar, ...] = ()
+    even: float | None = None
+    """Where the bars would end without this source."""
+
+    @property
+    def remedies(self) -> list[Card]:
+        return [method.card for method in CATALOGUE.values() if method.card.source == self.source]
+
+
+Diagnosis = Mapping[str, tuple[SourceFinding, ...]]
+"""The six findings of each attribute."""

@@ -1,0 +1,141 @@
+"""A comparison as a table, as JSON and as a section of the PDF."""
+
+from collections.abc import Iterator
+from math import isfinite
+
+import pandas as pd
+
+from edufair_core.auditing.change import Change
+from edufair_core.auditing.measures import FIGURES, GAPS, Measure
+from edufair_core.charts import compare_charts
+from edufair_core.comparing import sentences
+from edufair_core.comparing.leaderboard import Comparison, Row
+from edufair_core.debias.cards import SOURCES, STAGES
+from edufair_core.metrics.estimate import Estimate
+from edufair_core.report import blocks
+from edufair_core.report.blocks import Block
+from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.report.tables import GAP_DIRECTIONS
+
+
+def _section(row: Row) -> str:
+    if row.stage == "recipe":
+        return f"Recipe: {row.trial.kind}"
+    card = row.recipe.cards[0]
+    return (
+        f"{STAGES[card.stage]}: {SOURCES[card.source].lower()}"
+        if card.stage == "pre"
+        else STAGES[card.stage]
+    )
+
+
+def _result(comparison: Comparison, row: Row) -> str:
+    marks = [GAP_DIRECTIONS[row.gap.verdict]]
+    marks += ["levels down"] * row.levels_down
+    marks += ["costs AUC"] * (row.auc.change.value < -comparison.max_auc_loss)
+    marks += ["spills over"] * any(change.verdict == "worse" for change in row.spill_over.values())
+    return "; ".join(marks)
+
+
+def leaderboard(comparison: Comparison) -> pd.DataFrame:
+    measure = sentences.gap_measure(comparison.lead)
+
+    def value(of: Measure, estimate: Estimate) -> str:
+        return of.number(estimate.value) if estimate.defined else "–"
+
+    def levels(auc: Estimate, abroca: Estimate, gap: Estimate) -> dict[str, str]:
+        shown = {"AUC": value(FIGURES["auc"], auc), "ABROCA": value(GAPS["abroca"], abroca)}
+        return shown | {measure.name: value(measure, gap)}
+
+    lines = [
+        {
+            "No.": "0",
+            "Method": "No debiasing",
+            **levels(comparison.auc, comparison.abroca, comparison.gap),
+        }
+    ]
+    for number, row in comparison.numbered:
+        line = {"No.": str(number), "Method": row.recipe.name, "Acts": _section(row)}
+        line |= levels(row.auc.after, row.abroca.after, row.gap.after)
+        line["Change (95% for all)"] = measure.change.text(row.gap.change)
+        line["%"] = (
+            f"{row.percent_change:+z.0f}%".replace("-", "−") if isfinite(row.percent_change) else ""
+        )
+        if comparison.several_gaps:
+            line["Largest"] = measure.number(row.largest_gap)
+        lines.append(line | {"Result": _result(comparison, row)})
+    table = pd.DataFrame(lines).fillna("")
+    # What a method acts on goes last, so that a narrow screen shows the figures.
+    return table[sorted(table.columns, key=lambda name: name == "Acts")]
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    """Why methods did not run, and what those that did had to say."""
+    said: dict[str, list[str]] = {}
+    for row in comparison.rows:
+        texts = row.trial.notes if row.ran else [f"Not run. {row.trial.reason}"]
+        for text in texts:
+            said.setdefault(text, []).append(row.recipe.name)
+    return [f"{', '.join(names)}: {text}" for text, names in said.items()]
+
+
+def _change(change: Change) -> Json:
+    return estimate_json(change.change) | {"verdict": change.verdict}
+
+
+def _row_json(row: Row) -> Json:
+    cards = row.recipe.cards
+    return {
+        "id": row.recipe.id,
+        "name": row.recipe.name,
+        "kind": row.trial.kind,
+        "stage": row.stage,
+        "source": cards[0].source if len(cards) == 1 else None,
+        "status": "ok" if row.ran else "skipped",
+        "reason": row.trial.reason or None,
+        "auc": estimate_json(row.auc.after),
+        "auc_change": _change(row.auc),
+        "abroca": estimate_json(row.abroca.after),
+        "abroca_change": _change(row.abroca),
+        "gap": estimate_json(row.gap.after),
+        "gap_change": _change(row.gap),
+        "percent_change": number_json(row.percent_change),
+        "largest_gap": number_json(row.largest_gap),
+        "verdict": row.gap.verdict,
+        "levels_down": row.levels_down,
+        "spill_over": {name: _change(change) for name, change in row.spill_over.items()},
+        "share_changed": number_json(row.share_changed),
+        "notes": list(row.trial.notes),
+    }
+
+
+def comparison_json(comparison: Comparison) -> Json:
+    confirmation = comparison.confirmation
+    return {
+        "comparison": {
+            "attribute": comparison.attribute,
+            "gap_beyond_chance": comparison.gap_shown,
+            "baseline": {
+                name: estimate_json(getattr(comparison, name)) for name in ("auc", "abroca", "gap")
+            },
+            "confirmation": _row_json(confirmation) if confirmation else None,
+        },
+        "methods": [_row_json(row) for row in comparison.rows],
+        "recommended": [row.recipe.id for row in comparison.recommended],
+    }
+
+
+def comparison_section(comparison: Comparison) -> Iterator[Block]:
+    yield blocks.heading("Comparison of debiasers", new_page=True)
+    yield blocks.paragraph(sentences.answer(comparison))
+    yield blocks.bullets(sentences.details(comparison))
+    yield blocks.table(leaderboard(comparison).drop(columns="Acts", errors="ignore"))
+    others = comparison.other_attributes[:3]
+    yield blocks.figures(
+        compare_charts.frontier_chart(comparison),
+        *(compare_charts.spill_over_chart(comparison, other) for other in others),
+    )
+    yield blocks.figures(compare_charts.changes_chart(comparison), across=1)
+    if said := remarks(comparison):
+        yield blocks.heading("Remarks on single methods", 2)
+        yield blocks.bullets(said)

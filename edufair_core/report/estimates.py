@@ -1,0 +1,18 @@
+"""Numbers in JSON, which has no NaN."""
+
+from math import isfinite
+from typing import Any
+
+from edufair_core.metrics.estimate import Estimate
+
+Json = dict[str, Any]
+
+
+def number_json(value: float) -> float | None:
+    return float(value) if isfinite(value) else None
+
+
+def estimate_json(estimate: Estimate) -> Json:
+    if not estimate.defined:
+        return {"value": None, "reason": estimate.reason}
+    return {end: float(getattr(estimate, end)) for end in ("value", "low", "high")}

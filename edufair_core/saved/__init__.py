@@ -1,0 +1,1 @@
+"""A fitted model that leaves EduFair as a file and scores new students."""

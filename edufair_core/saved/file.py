@@ -1,0 +1,113 @@
+"""A saved model as JSON. Loading builds only the classes listed here, and runs no stored code."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from edufair_core.cohort.groups import GroupRule
+from edufair_core.cohort.supplied import Scale
+from edufair_core.debias.calibrated import BaseRateLottery
+from edufair_core.debias.group_cutoffs import CutoffsByGroup
+from edufair_core.debias.projection import Projection
+from edufair_core.debias.reduction import Mixture
+from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder, NumberColumn
+from edufair_core.errors import InputError
+from edufair_core.learners import Constant, Linear, Trees
+from edufair_core.saved.model import SavedModel
+from edufair_core.saved.trees import BoostedTrees, Booster, Forest, Tree, portable
+from edufair_core.scoring.pipeline import Pipeline
+from edufair_core.tables.reading import read_file
+
+FORMAT = 1
+_KIND = "edufair-model"
+
+# These tags and their classes' field names are the file format.
+_PARTS: dict[str, Any] = {
+    "model": SavedModel,
+    "pipeline": Pipeline,
+    "scale": Scale,
+    "group-rule": GroupRule,
+    "encoder": ColumnEncoder,
+    "number-column": NumberColumn,
+    "category-column": CategoryColumn,
+    "constant": Constant,
+    "linear": Linear,
+    "tree": Tree,
+    "forest": Forest,
+    "boosted-trees": BoostedTrees,
+    "booster": Booster,
+    "mixture": Mixture,
+    "base-rate-lottery": BaseRateLottery,
+    "projection": Projection,
+    "group-cutoffs": CutoffsByGroup,
+}
+_TAGS = {part: tag for tag, part in _PARTS.items()}
+
+
+def model_bytes(model: SavedModel) -> bytes:
+    content = _encode(model)
+    file = {"kind": _KIND, "format": FORMAT, "sha256": _digest(content), "content": content}
+    return json.dumps(file, separators=(",", ":"), allow_nan=False).encode()
+
+
+def load_model(path: str | os.PathLike[str]) -> SavedModel:
+    return parse_model(read_file(path), Path(path).name)
+
+
+def parse_model(data: bytes, name: str) -> SavedModel:
+    try:
+        file = json.loads(data)
+    except (ValueError, RecursionError):
+        file = None
+    if not isinstance(file, dict) or file.get("kind") != _KIND:
+        raise InputError(
+            f'"{name}" is not an EduFair model, or is cut off. Save one on the Debias page or with '
+            "`edufair audit --save-model`."
+        )
+    if file.get("format") != FORMAT:
+        raise InputError(
+            f'"{name}" has format {file.get("format")!r}, and this EduFair reads format {FORMAT}. '
+            "Install a newer EduFair."
+        )
+    try:
+        model = _decode(file["content"]) if file["sha256"] == _digest(file["content"]) else None
+    except (KeyError, TypeError, ValueError):
+        model = None
+    if not isinstance(model, SavedModel):
+        raise InputError(f'"{name}" has been changed or damaged since it was saved. Save it again.')
+    return model
+
+
+def _digest(content: Any) -> str:
+    return sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, Trees):
+        value = portable(value)
+    if tag := _TAGS.get(type(value)):
+        return {tag: {field.name: _encode(getattr(value, field.name)) for field in fields(value)}}
+    if isinstance(value, np.ndarray):
+        return {"array": value.tolist()}
+    if isinstance(value, Mapping):
+        return {"mapping": dict(value)}
+    return [_encode(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _decode(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_decode, value))
+    if not isinstance(value, dict):
+        return value
+    ((tag, content),) = value.items()
+    if tag == "array":
+        return np.array(content)
+    if tag == "mapping":
+        return dict(content)
+    return _PARTS[tag](**{name: _decode(item) for name, item in dict(content).items()})

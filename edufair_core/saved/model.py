@@ -1,0 +1,143 @@
+"""`SavedModel`: the study's model fitted on all students, with what it needs to read a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Floats
+from edufair_core.auditing.result import Audit
+from edufair_core.cohort.features import feature_frame
+from edufair_core.cohort.groups import GroupRule, apply_rules
+from edufair_core.cohort.students import lottery_tickets
+from edufair_core.cohort.supplied import Scale, scores_on
+from edufair_core.debias.recipe import Recipe
+from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder
+from edufair_core.errors import InputError, quoted
+from edufair_core.progress import Progress
+from edufair_core.scoring.pipeline import Inputs, Pipeline
+from edufair_core.scoring.scores import flags
+from edufair_core.scoring.trainer import Training
+from edufair_core.study import Study
+from edufair_core.tables.columns import Table
+from edufair_core.tables.tidying import unique_names
+from edufair_core.terms import LEARNERS
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One line per input row. This is personal data."""
+
+    table: pd.DataFrame
+    notices: tuple[str, ...]
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.table['flagged'].sum():,} of {len(self.table):,} rows are flagged."
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    description: str
+    pipeline: Pipeline
+    cutoff: float
+    scale: Scale
+    score_column: str | None
+    id_column: str | None
+    group_rules: tuple[GroupRule, ...]
+    """Empty unless the model needs a student's group."""
+
+    def predict(self, frame: pd.DataFrame) -> Predictions:
+        table, encoder = Table(frame), self.pipeline.encoder
+        self._check_columns(table)
+        rows, notices = np.arange(len(table)), list(frame.attrs.get("notes", ()))
+        features, supplied = pd.DataFrame(), None
+        if encoder is not None:
+            features = _features(table, encoder, notices)
+        elif self.score_column is not None:
+            supplied = scores_on(table[self.score_column], self.scale)
+        identifier = table.columns.get(self.id_column or "")
+        group, keys = apply_rules(table, self.group_rules)
+        inputs = Inputs(features, supplied, group, keys, lottery_tickets(identifier, rows))
+        if self.group_rules and (unseen := int((self.pipeline.groups(inputs) < 0).sum())):
+            notices.append(
+                f"{unseen:,} rows are in a group of {quoted(r.column for r in self.group_rules)} "
+                "that the model did not see. They pass through unadjusted."
+            )
+        score, own_cutoff = self.pipeline.predict(inputs)
+        blank = np.isnan(score if supplied is None else supplied)
+        if blank.any():
+            notices.append(
+                f'{blank.sum():,} rows have no "{self.score_column}" and get no decision.'
+            )
+        flagged = pd.Series(flags(score, own_cutoff, self.cutoff), dtype="Int64").mask(blank)
+        result = pd.DataFrame(
+            {"row": rows + 1, "score": np.where(blank, np.nan, score), "flagged": flagged}
+        )
+        if identifier:
+            result[unique_names([*result.columns, identifier.name])[-1]] = identifier.texts
+        return Predictions(result, tuple(notices))
+
+    def _check_columns(self, table: Table) -> None:
+        encoder = self.pipeline.encoder
+        needed = [column.name for column in encoder.columns] if encoder else [self.score_column]
+        needed += [rule.column for rule in self.group_rules]
+        if missing := [name for name in dict.fromkeys(needed) if name not in table.columns]:
+            raise InputError(
+                f"The table lacks {quoted(missing)}, which the model needs. Add or rename these "
+                "columns to match the table that it was trained on."
+            )
+
+
+def _features(table: Table, encoder: ColumnEncoder, notices: list[str]) -> pd.DataFrame:
+    types = {
+        c.name: "category" if isinstance(c, CategoryColumn) else "number" for c in encoder.columns
+    }
+    for name in (name for name, kind in types.items() if kind == "number"):
+        column = table[name]
+        if column.words.any() and not column.mostly_numbers:
+            raise InputError(
+                f'"{name}" held numbers when the model was trained, and now holds words such as '
+                f'"{column.texts[column.words][0]}". Write it as it was.'
+            )
+        if blanks := int(np.isnan(column.numbers).sum()):
+            notices.append(f'{blanks:,} rows have no number in "{name}"; a typical one stands in.')
+    features = feature_frame(table, Study(types=types), list(types), np.arange(len(table)))
+    for encoded in encoder.columns:
+        if isinstance(encoded, CategoryColumn):
+            values = features[encoded.name]
+            if len(new := values[(encoded.places(values) < 0) & values.notna()]):
+                notices.append(
+                    f'In "{encoded.name}", {len(new):,} rows have a value that is new or was too '
+                    f"rare to learn from ({quoted(new.unique(), 4)}). It counts as none of the "
+                    "known."
+                )
+    return features
+
+
+def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
+    """The audited recipe on all rows. The cut-off is the audit's, found on unseen students."""
+    cohort, study = audit.cohort, audit.study
+    recipe = Recipe.of(study)
+    progress.report("Training on all students")
+    training = Training(cohort, study, recipe.training_steps, np.arange(len(cohort)), progress)
+    pipeline, _ = training.finished(recipe)
+    source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
+    debiased = f", with {recipe.name}" if recipe.steps else ""
+    return SavedModel(
+        description=f"{source}{debiased}; it flags students {cohort.words.positive}.",
+        pipeline=pipeline if recipe.needs_group else replace(pipeline, group_numbers={}),
+        cutoff=_between_scores(audit.cutoff, audit.scores.score)
+        if study.cutoff is None
+        else audit.cutoff,
+        scale=cohort.scale,
+        score_column=study.score and cohort.table[study.score].name,
+        id_column=cohort.identifier.name if cohort.identifier else None,
+        group_rules=training.grouping.rules if recipe.needs_group else (),
+    )
+
+
+def _between_scores(cutoff: float, score: Floats) -> float:
+    """The same decisions from a number that is no student's own score."""
+    below = score[score < cutoff]
+    return float(cutoff + below.max()) / 2 if len(below) else cutoff

@@ -1,0 +1,138 @@
+"""Fitting the encoder, a recipe and the learner on one set of training rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.groups import Grouping
+from edufair_core.debias.base import INNER_FOLDS, Context, DataDebiaser, Debiaser, FitDebiaser, Rows
+from edufair_core.debias.pooling import pool_groups
+from edufair_core.debias.recipe import Recipe
+from edufair_core.encoders.columns import ColumnEncoder
+from edufair_core.errors import InputError
+from edufair_core.lazy import lazy
+from edufair_core.learners import fit_learner
+from edufair_core.progress import Progress
+from edufair_core.scoring.folds import splits_of
+from edufair_core.scoring.pipeline import Inputs, Pipeline, log_odds
+from edufair_core.study import Study
+
+
+def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints) -> Inputs:
+    trained = cohort.supplied is None
+    return Inputs(
+        cohort.features.iloc[rows] if trained else cohort.features,
+        None if cohort.supplied is None else cohort.supplied[rows],
+        grouping.codes[rows],
+        grouping.keys,
+        cohort.tickets[rows],
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The training steps of a recipe on some rows. Several post-processors can share one."""
+
+    cohort: Cohort
+    study: Study
+    steps: tuple[Debiaser, ...]
+    train: Ints
+    progress: Progress
+    known: Pipeline | None = None
+    """The result of the steps, if it is at hand already."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def grouping(self) -> Grouping:
+        return self.cohort.grouping(self.study.debias_for)
+
+    def finished(self, recipe: Recipe) -> tuple[Pipeline, list[str]]:
+        """The pipeline with the recipe's post-processor, and all that its methods had to say."""
+        pipeline, notes = self._trained, list(self.notes)
+        if recipe.post_processor is None:
+            return pipeline, notes
+        context = self._context(notes)
+        rows, numbers = self._rows(pipeline, context)
+        score, recalibration = self._unseen_scores, None
+        if recipe.recalibrate:
+            recalibration = fit_learner("logistic", log_odds(score), rows.y, rows.weight, 0)
+            score = recalibration.predict(log_odds(score))
+        adjustment = recipe.post_processor.fit(rows, score, context)
+        return replace(
+            pipeline,
+            recalibration=recalibration,
+            adjustment=adjustment,
+            group_numbers=numbers,
+            seed=self.study.seed,
+        ), notes
+
+    def _context(self, notes: list[str]) -> Context:
+        cohort, study = self.cohort, self.study
+        rate = float(np.average(cohort.outcome[self.train], weights=cohort.weight[self.train]))
+        return Context(
+            study.learner,
+            study.seed,
+            cohort.rule(study),
+            study.use,
+            rate,
+            self.progress,
+            notes.append,
+        )
+
+    def _rows(self, pipeline: Pipeline, context: Context) -> tuple[Rows, dict[str, int]]:
+        cohort, grouping, train = self.cohort, self.grouping, self.train
+        outcome = cohort.outcome[train]
+        number, labels = pool_groups(grouping.take(train), outcome, cohort.words, context.note)
+        rows = Rows(
+            pipeline.encode(inputs_of(cohort, grouping, train)),
+            outcome,
+            number[grouping.codes[train]],
+            cohort.weight[train],
+            cohort.student[train],
+            labels,
+            pipeline.encoder.category_spans if pipeline.encoder else (),
+        )
+        return rows, {key: int(n) for key, n in zip(grouping.keys, number, strict=True) if n >= 0}
+
+    @lazy
+    def _trained(self) -> Pipeline:
+        cohort, context = self.cohort, self._context(self.notes)
+        if self.known or cohort.supplied is not None:
+            return self.known or Pipeline()
+        features = cohort.features.iloc[self.train]
+        encoder = ColumnEncoder.fit(features)
+        if not self.steps:
+            y, weight = cohort.outcome[self.train], cohort.weight[self.train]
+            return Pipeline(encoder, model=context.fit(encoder.transform(features), y, weight))
+        rows, numbers = self._rows(Pipeline(encoder), context)
+        model = None
+        for step in self.steps:
+            _check_cells(rows, step)
+            if isinstance(step, DataDebiaser):
+                rows = step.apply(rows, context)
+            elif isinstance(step, FitDebiaser):
+                model = step.fit(rows, context)
+        model = model or context.fit(rows.x, rows.y, rows.weight)
+        return Pipeline(encoder, rows.shift, model, group_numbers=numbers)
+
+    @lazy
+    def _unseen_scores(self) -> Floats:
+        """A score for each training row from a model that did not see it."""
+        cohort = self.cohort
+        if cohort.supplied is not None:
+            return cohort.supplied[self.train]
+        score = np.empty(len(cohort))
+        for split in splits_of(cohort, self.train, INNER_FOLDS, self.study.seed):
+            inner = replace(self, train=split.train, known=None, notes=[])._trained
+            score[split.test], _ = inner.predict(inputs_of(cohort, self.grouping, split.test))
+        return score[self.train]
+
+
+def _check_cells(rows: Rows, step: Debiaser) -> None:
+    for y, group in np.argwhere(rows.cell_totals() == 0):
+        raise InputError(
+            f"The steps before {step.card.name} left {rows.group_labels[group]} with no students "
+            f"{'with' if y else 'without'} the outcome. Merge that group, or drop a step."
+        )

@@ -1,0 +1,58 @@
+"""A comparison on the page: while it runs, and when it is done."""
+
+import streamlit as st
+
+from edufair_core.charts import compare_charts
+from edufair_core.comparing import sentences
+from edufair_core.comparing.leaderboard import Comparison
+from edufair_core.report.compare_parts import leaderboard, remarks
+from edufair_core.ui import display, text
+from edufair_core.ui.jobs import Job
+from edufair_core.ui.recipe_form import try_recipe
+from edufair_core.ui.session import Workspace, view_choice
+
+
+def rows_so_far(job: Job[Comparison]) -> None:
+    if isinstance(so_far := job.progress.partial, Comparison):
+        st.caption(f"Results so far: {len(so_far.rows)}. Intervals widen as more methods join.")
+        display.table(leaderboard(so_far))
+
+
+def results(work: Workspace, comparison: Comparison) -> None:
+    with st.container(border=True):
+        st.markdown(f"**{text.literal(sentences.answer(comparison))}**")
+        for sentence in sentences.details(comparison):
+            text.caption(sentence)
+        for best in comparison.recommended[:1]:
+            if st.button("Try it on the Debias page", type="primary"):
+                try_recipe(work, [card.id for card in best.recipe.cards], comparison.attribute)
+
+    st.subheader("Leaderboard")
+    st.caption("Tick a row to open it on the Debias page.")
+    picked = st.dataframe(
+        leaderboard(comparison),
+        hide_index=True,
+        height="content",
+        on_select="rerun",
+        selection_mode="single-row",
+        key="leaderboard",
+    )
+    for number, row in comparison.numbered:
+        if number in picked["selection"]["rows"]:
+            try_recipe(work, [card.id for card in row.recipe.cards], comparison.attribute)
+    if said := remarks(comparison):
+        with st.expander(
+            "Methods that did not run, and remarks", not all(r.ran for r in comparison.rows)
+        ):
+            for sentence in said:
+                st.text(sentence)
+
+    display.charts("frontier", compare_charts.frontier_chart(comparison))
+    if others := comparison.other_attributes:
+        other = st.selectbox(
+            "Effect on", others, **view_choice(work, "spill-over", others, others[0])
+        )
+        display.charts("spill-over", compare_charts.spill_over_chart(comparison, other))
+    else:
+        st.caption("Choose a second sensitive column on the Data page to see spill-over.")
+    display.charts("changes", compare_charts.changes_chart(comparison))

@@ -1,0 +1,33 @@
+"""Downloads of what the study's model gives: each student's score, and the model itself."""
+
+import streamlit as st
+
+from edufair_core.auditing.result import Audit
+from edufair_core.report.predictions import csv_bytes, predictions_table
+from edufair_core.saved.file import model_bytes
+from edufair_core.saved.model import fit_final_model
+from edufair_core.ui import display, navigation
+from edufair_core.ui.session import Workspace
+
+
+def take_home(work: Workspace, audit: Audit) -> None:
+    st.subheader("Take it home")
+    st.write(
+        "The scores are personal data: keep them as you keep the table you uploaded. The model "
+        "holds no student's row, and can score next term's students."
+    )
+    with st.container(horizontal=True):
+        display.download(
+            "Download each student's score (personal)",
+            lambda: csv_bytes(predictions_table(audit)),
+            "edufair-scores-personal.csv",
+        )
+        asked = work.has("model", audit.study)
+        if asked or st.button("Train the model on all students"):
+            model = work.result(
+                "model", audit.study, lambda p: model_bytes(fit_final_model(audit, p))
+            )
+            if not asked:
+                st.rerun()
+            display.download("Download the model", model, "edufair-model.json")
+            navigation.link("predict", "Score new students")

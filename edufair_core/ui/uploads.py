@@ -1,0 +1,54 @@
+"""Where files come from: an upload or an example."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from edufair_core.tables.columns import Table
+from edufair_core.tables.examples import EXAMPLES
+from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.tables.roles import suggest_study
+from edufair_core.ui import navigation, session, text
+from edufair_core.ui.session import Workspace
+
+
+def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], object]) -> None:
+    key = f"{label} {st.session_state.setdefault('uploads', 0)}"
+
+    def load() -> None:
+        if (file := st.session_state[key]) is not None:
+            # A fresh widget lets go of the file, and never shows one that was refused.
+            st.session_state["uploads"] += 1
+            receive(file.getvalue(), file.name)
+
+    st.file_uploader(
+        label,
+        type=list(types),
+        key=key,
+        on_change=session.guarded(load),
+        help="The file is kept in memory for this browser tab only. It is never saved or sent on.",
+    )
+
+
+def table_upload() -> None:
+    def receive(content: bytes, name: str) -> None:
+        table, old = Table(parse_table(content, name)), session.current()
+        same_shape = old is not None and old.table.columns.keys() == table.columns.keys()
+        study = old.study if old and same_shape else suggest_study(table)
+        session.open_workspace(Workspace(name, table, study))
+
+    uploader(
+        "Upload a table with one row per student: CSV, TSV, Excel or Parquet", FILE_TYPES, receive
+    )
+
+
+def examples() -> None:
+    for column, (name, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
+        with column.container(border=True, height="stretch"):
+            if st.button(example.title, key=f"example {name}", width="stretch"):
+                table = Table(example.load())
+                session.open_workspace(
+                    Workspace(example.title, table, example.study, example.credit, example.planted)
+                )
+                navigation.go_to("audit")
+            text.caption(example.description)

@@ -1,0 +1,39 @@
+"""Run every method on the same folds, and see which really help."""
+
+import streamlit as st
+
+from edufair_core.ui import leaderboard, navigation, session, steps
+from edufair_core.ui.recipe_form import choose_target
+
+st.title("Compare")
+work = steps.workspace()
+left, right = st.columns(2, vertical_alignment="bottom")
+with left:
+    target = choose_target(work, steps.cohort(work))
+right.checkbox(
+    "Also search for combinations",
+    help="Chains the best single methods. A third of the students is kept back to confirm the "
+    "winner.",
+    **session.setting(work, "combine"),
+)
+left, right = st.expander("More options").columns(2)
+left.number_input(
+    "Most AUC that may be lost", 0.0, 0.5, step=0.01, **session.setting(work, "max_auc_loss")
+)
+right.number_input(
+    "Repeats",
+    1,
+    20,
+    help="Averages over other splits of the students. Each repeat takes as long again.",
+    **session.setting(work, "repeats"),
+)
+
+if steps.has_comparison(work, target):
+    leaderboard.results(work, steps.comparison(work, target, leaderboard.rows_so_far))
+else:
+    start = session.guarded(lambda: steps.start_comparison(work, target))
+    st.button("Compare all methods", type="primary", on_click=start)
+    st.caption(
+        "This takes under a minute with logistic regression, and far longer with tree models."
+    )
+navigation.link("explain", "Next: see what the model relies on")

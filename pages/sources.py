@@ -1,0 +1,30 @@
+"""Where in the data a gap may come from."""
+
+import streamlit as st
+
+from edufair_core.charts.diagnosis_charts import source_chart
+from edufair_core.debias.cards import SOURCES
+from edufair_core.report.diagnosis_parts import STATUS, headline
+from edufair_core.ui import display, navigation, session, steps, text
+from edufair_core.ui.planting import planting
+
+st.title("Bias sources")
+work = steps.workspace()
+planting(work)
+diagnosis = steps.diagnosis(work)
+names = list(diagnosis)
+attribute = st.selectbox(
+    "Attribute", names, **session.view_choice(work, "diagnosed", names, names[0])
+)
+st.markdown(f"**{text.literal(headline(attribute, diagnosis[attribute]))}**")
+st.caption("Sources overlap, and one that is present need not be the cause of a gap.")
+
+for finding in sorted(diagnosis[attribute], key=lambda finding: not finding.found):
+    words, picture = st.container(border=True).columns([2, 3])
+    badge = f":{'orange' if finding.found else 'gray'}-badge[{STATUS[finding.found]}]"
+    words.markdown(f"{badge} **{SOURCES[finding.source]}**")
+    words.text(finding.sentence)
+    words.caption(f"Methods that address it: {'; '.join(card.name for card in finding.remedies)}.")
+    with picture:
+        display.charts(finding.source, source_chart(finding))
+navigation.link("debias", "Next: try to narrow a gap")
