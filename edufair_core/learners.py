@@ -85,9 +85,18 @@ class _Job:
 
 
 def fit_learner(
-    learner: Learner, x: Floats, y: Bools, weight: Floats, seed: int, shallow: bool = False
+    learner: Learner,
+    x: Floats,
+    y: Bools,
+    weight: Floats,
+    seed: int,
+    shallow: bool = False,
+    start: Model | None = None,
 ) -> Trees | Linear | Constant:
-    """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows."""
+    """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
+
+    `start` is a similar fit, from which logistic regression gets to the same answer sooner.
+    """
     weight = weight / weight.mean()
     rate = float(np.average(y, weights=weight))
     if not (weight[y].any() and weight[~y].any() and np.ptp(x, axis=0).any()):
@@ -100,6 +109,12 @@ def fit_learner(
             f"{LEARNERS[learner]} could not be loaded ({error}). On macOS run "
             "`brew install libomp`, or choose another model."
         ) from None
+    if isinstance(start, Linear):
+        estimator.set_params(warm_start=True)
+        estimator.coef_, estimator.intercept_ = (
+            start.slopes[None].copy(),
+            np.array([start.intercept]),
+        )
     with _openmp_threads(learner, job.threads):
         # Several libraries take a much slower path when given weights, even equal ones.
         estimator.fit(x, y.astype(int), sample_weight=weight if np.ptp(weight) else None)

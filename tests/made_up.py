@@ -62,3 +62,16 @@ def cohort_of(table, study=TRAINED, **changes):
 
 def summary(table, study=SCORED, **changes):
     return audit(table, study.updated(**changes)).to_dict()
+
+
+# Few rounds, for tests of the plumbing around the methods that loop.
+QUICK = TRAINED.updated(
+    debias_settings={
+        **{
+            f"label-debias-{goal}": {"rounds": 6, "tree_rounds": 2}
+            for goal in ("dp", "eqopp", "eqodds")
+        },
+        **{f"fairbatch-{goal}": {"epochs": 60, "refits": 2} for goal in ("dp", "eqopp", "eqodds")},
+        **{f"reduction-{goal}": {"grid_size": 5, "bound": 0.05} for goal in ("dp", "eqodds")},
+    }
+)

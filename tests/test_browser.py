@@ -6,6 +6,7 @@ import re
 import pytest
 
 from edufair_core import Study, audit, read_table
+from edufair_core.tables.school import simulated_school
 from tests.browser import ROOT, Visitor, answers, server
 from tests.made_up import scored
 
@@ -63,6 +64,7 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         assert visitor.errors == []
 
     visitor.go("Debias")
+    visitor.choose("Methods", "Reweighing")
     visitor.click("Apply")
     visitor.sees("Before and after")
     change = re.search(r"ABROCA between men and women went from.*", visitor.text)[0]
@@ -84,10 +86,63 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         debias_for="Gender",
     )
     downloaded = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
-    assert downloaded == audit(read_table(file), study, explain=True).to_dict()
+    assert downloaded == audit(read_table(file), study, explain=True, sources=True).to_dict()
 
     visitor.go("Data")
     assert visitor.main.get_by_label("Gender 0").input_value() == "women"
+    assert visitor.errors == []
+
+
+def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_path, pdf_text):
+    visitor.open()
+    visitor.click("Simulated school")
+    visitor.sees("Look closer")
+    visitor.go("Bias sources")
+    visitor.sees('For "Home language", the data show signs of: proxies')
+    assert "class imbalance" not in visitor.text
+    visitor.main.get_by_text("Plant a bias in the simulated school").click()
+    switch = visitor.main.get_by_test_id("stCheckbox").get_by_text("Class imbalance")
+    switch.click()
+    visitor.sees("signs of: class imbalance")
+    switch.click()
+    visitor.sees("signs of: proxies")
+
+    visitor.go("Debias")
+    visitor.choose("Methods", "Correlation remover")
+    visitor.choose("Methods", "Massaging")
+    visitor.sees("The steps run as Massaging, then Correlation remover")
+    visitor.click("Apply")
+    visitor.sees("Massaging + Correlation remover, for Home language")
+    for words in ("The gap narrowed", "Spill-over:", "Levelling down:", "The decision changed for"):
+        visitor.sees(words)
+    visitor.click("Train the model on all students")
+    model = visitor.download("Download the model", tmp_path / "model.json")
+
+    visitor.go("Compare")
+    visitor.main.get_by_role("button", name="Compare all methods").click()
+    visitor.sees("Results so far")
+    visitor.click("Cancel")
+    visitor.sees("Cancelled")
+    visitor.click("Start again")
+    visitor.click("Compare all methods")
+    visitor.sees("28 of 28 methods")
+    answer = re.search(r"(.*) narrows the gap for .*", visitor.text)
+    visitor.click("Try it on the Debias page")
+    visitor.sees(f"{answer[1]}, for Home language")
+    visitor.go("Report")
+    assert answer[0] in pdf_text(
+        visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes()
+    )
+
+    simulated_school(students=50, seed=1).drop(columns="Result").to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    visitor.go("Predict")
+    for index, file in enumerate((model, tmp_path / "new.csv")):
+        visitor.main.locator("input[type=file]").nth(index).set_input_files(file)
+        visitor.sees(["it flags students who failed", "of 50 rows are flagged"][index])
+        visitor.settle()
+    assert len(read_table(visitor.download("Download each", tmp_path / "scores.csv"))) == 50
     assert visitor.errors == []
 
 

@@ -83,7 +83,8 @@ STUDIES = {
 def test_every_page_and_tab_works_for_each_kind_of_study(name):
     dashboard = Dashboard(*STUDIES[name])
     for page in PAGES:
-        assert not dashboard.open(page).app.error
+        errors = [error.value for error in dashboard.open(page).app.error]
+        assert not errors or (name == "no outcomes" and "must wait" in errors[0])
     for tab in [tab.label for tab in dashboard.open("audit").app.tabs]:
         dashboard.app.session_state["audit tab"] = tab
         assert not dashboard.settle().app.error
@@ -115,6 +116,29 @@ def test_a_method_fitted_for_one_cutoff_goes_stale_when_it_moves():
     assert "stale" in dashboard.text
     assert "went from" not in dashboard.text
     assert "went from" in dashboard.click("Refit").text
+
+
+def test_a_clash_is_explained_and_a_setting_takes_effect_only_when_applied():
+    dashboard = Dashboard(stereotyped(300), TRAINED).open("debias")
+    assert (
+        "Use smote-demo"
+        in dashboard.set("multiselect", "Methods", ["cb-demo", "reduction-dp"]).text
+    )
+    assert dashboard.widget("button", "Apply").disabled
+    dashboard.set("multiselect", "Methods", ["correlation-remover"]).click("Apply")
+    dashboard.set("number_input", "Share of the difference", 0.0)
+    assert "Not applied yet" in dashboard.text
+    assert "changed nothing" not in dashboard.text
+    assert "changed nothing" in dashboard.click("Apply").text
+
+
+def test_a_comparison_is_shown_only_under_its_own_settings():
+    dashboard = Dashboard(SCORES, SCORED).open("compare").click("Compare all")
+    assert "Nothing is recommended" in dashboard.set("number_input", "Most AUC", 0.1).text
+    assert "Run a comparison" not in dashboard.open("report").text
+    dashboard.open("data").set("radio", "used for", "support")
+    assert "Nothing is recommended" not in dashboard.open("compare").text
+    assert "Run a comparison" in dashboard.open("report").text
 
 
 def test_one_click_leaves_out_a_giveaway():

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
@@ -100,7 +101,9 @@ def compare_recipes(
 
     def extended(kinds: Mapping[Recipe, str]) -> Comparison:
         total = len(trials) + len(kinds)
-        with closing(run(bench.fits, list(kinds), jobs, progress)) as results:
+        results = run(bench.fits, list(kinds), jobs, progress)
+        # Idle BLAS threads spin, and would take the cores from the workers.
+        with threadpool_limits(1, "blas"), closing(results):
             for recipe, scores in results:
                 trials.append(bench.trial(recipe, scores, kinds[recipe]))
                 on_row(so_far())

@@ -69,21 +69,20 @@ def run(
         )
         jobs = 1 if small or len(remote) < 4 else min(cpu_count(), _MOST_DEFAULT_WORKERS)
     if min(jobs, len(remote)) < 2:
-        yield from ((recipe, fits.attempt(recipe)) for recipe in recipes)
+        remote = []
+    yield from ((recipe, fits.attempt(recipe)) for recipe in recipes if recipe not in remote)
+    if not remote:
         return
 
     # A pool of its own, unlike joblib's shared one, can be killed without harming another visitor.
-    # The rows travel through pipes, once to each worker, and the table stays here.
+    # The rows travel through pipes, never through files, and the table stays here.
     slim = replace(cohort, table=Table(pd.DataFrame()), identifier=None)
-    pool = ProcessPoolExecutor(
-        min(jobs, len(remote)),
-        initializer=_start_worker,
-        initargs=(slim, fits.study, fits.repeats),
-        env=_ONE_THREAD,
-    )
+    pool = ProcessPoolExecutor(min(jobs, len(remote)), env=_ONE_THREAD)
     try:
-        pending: dict[Future[Any], Recipe] = {pool.submit(_attempt, r): r for r in remote}
-        yield from ((recipe, fits.attempt(recipe)) for recipe in recipes if recipe not in remote)
+        pending: dict[Future[Any], Recipe] = {
+            pool.submit(_attempt, slim, fits.study, fits.repeats, recipe): recipe
+            for recipe in remote
+        }
         while pending:
             progress.check()
             for done in wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done:
@@ -93,12 +92,7 @@ def run(
         pool.shutdown(kill_workers=True)
 
 
-_worker_fits: list[Fits] = []
-
-
-def _start_worker(cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]]) -> None:
-    _worker_fits.append(Fits(cohort, study, repeats, Progress()))
-
-
-def _attempt(recipe: Recipe) -> Result:
-    return _worker_fits[0].attempt(recipe)
+def _attempt(
+    cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]], recipe: Recipe
+) -> Result:
+    return Fits(cohort, study, repeats, Progress()).attempt(recipe)

@@ -99,9 +99,11 @@ class Context:
     progress: Progress
     note: Callable[[str], None]
 
-    def fit(self, x: Floats, y: Bools, weight: Floats, shallow: bool = False) -> Model:
+    def fit(
+        self, x: Floats, y: Bools, weight: Floats, shallow: bool = False, start: Model | None = None
+    ) -> Model:
         self.progress.check()
-        return fit_learner(self.learner, x, y, weight, self.seed, shallow)
+        return fit_learner(self.learner, x, y, weight, self.seed, shallow, start)
 
     def cutoff(self, score: Floats, rows: Rows) -> float:
         """The study's cut-off for these scores, at the real outcome rate even after balancing."""
@@ -109,10 +111,8 @@ class Context:
         undo = np.where(rows.y, self.outcome_rate / rate, (1 - self.outcome_rate) / (1 - rate))
         return self.rule.resolve(score, rows.y, rows.weight * undo)
 
-    def honest_scores(self, rows: Rows, weight: Floats) -> Floats:
-        """Scores of the rows under these weights: out of fold for trees, which memorise."""
-        if self.learner == "logistic":
-            return self.fit(rows.x, rows.y, weight).predict(rows.x)
+    def out_of_fold(self, rows: Rows, weight: Floats) -> Floats:
+        """Scores for steering a tree model, whose errors on its own training rows are near 0."""
         fold, score = deal(rows.y, rows.student, INNER_FOLDS, self.seed), np.empty(len(rows))
         for held in (fold == index for index in range(INNER_FOLDS)):
             score[held] = self.fit(rows.x[~held], rows.y[~held], weight[~held]).predict(

@@ -8,8 +8,7 @@ from scipy.special import expit
 from edufair_core.arrays import Floats
 from edufair_core.debias.base import Context, FitDebiaser, Rows
 from edufair_core.debias.cards import Card, Setting, Slot
-from edufair_core.debias.descent import Adam, epoch_shape, with_intercept
-from edufair_core.learners import Linear, Model
+from edufair_core.learners import Model
 
 
 def _card(suffix: str, name: str, goal: str) -> Card:
@@ -42,20 +41,21 @@ class FairBatch(FitDebiaser):
             return np.asarray(rows.weight * (shares / start).ravel()[rows.cell])
 
         if context.learner == "logistic":
-            x, rng = with_intercept(rows.x), np.random.default_rng(context.seed)
-            adam = Adam(np.zeros(x.shape[1]))
-            for _ in range(int(self.number("epochs"))):
+            from edufair_core.debias import descent
+
+            x, rng = descent.with_intercept(rows.x), np.random.default_rng(context.seed)
+            state, shape = descent.adam_state(np.zeros(x.shape[1])), descent.epoch_shape(len(rows))
+            for epoch in range(int(self.number("epochs"))):
                 context.progress.check()
                 chances = weights()
-                batches = rng.choice(len(rows), epoch_shape(len(rows)), p=chances / chances.sum())
-                for batch, y in zip(x[batches], rows.y[batches].astype(float), strict=True):
-                    adam.step((expit(batch @ adam.parameters) - y) @ batch / len(y))
-                self.move(shares, rows, expit(x @ adam.parameters), self.number("alpha"))
-            model: Model = Linear(adam.parameters[:-1], float(adam.parameters[-1]))
+                batches = rng.choice(len(rows), shape, p=chances / chances.sum())
+                descent.logistic_epoch(state, epoch * shape[0], x, rows.y, batches)
+                self.move(shares, rows, expit(x @ state[0]), self.number("alpha"))
+            model: Model = descent.linear_model(state)
         else:
             context.note("Trees do not train in batches, so FairBatch's refit variant was used")
             for _ in range(int(self.number("refits")) - 1):
-                score = context.honest_scores(rows, weights())
+                score = context.out_of_fold(rows, weights())
                 self.move(shares, rows, score, self.number("refit_alpha"))
             model = context.fit(rows.x, rows.y, weights())
         for y, group in np.argwhere(shares == 0):

@@ -83,22 +83,23 @@ def _at_levels(sample: Sample, rate: str, levels: Floats) -> tuple[Floats, Float
     return cutoffs[::-1][nearest], rate_of("selection_rate", cells)[nearest] * sample.weight.sum()
 
 
-class _GivenScores:
-    """A fitted model, to fairlearn, whose one feature is its score."""
-
-    def fit(self, x: Floats, y: Any) -> Self:
-        return self
-
-    def predict(self, x: Floats) -> Floats:
-        return x[:, 0]
-
-
 def _equalised_odds(rows: Rows) -> CutoffsByGroup:
     from fairlearn.postprocessing import ThresholdOptimizer
+    from sklearn.base import BaseEstimator
+
+    class GivenScores(BaseEstimator):  # type: ignore[misc]
+        """A model, to fairlearn, whose one feature is its score."""
+
+        def fit(self, x: Floats, y: Any) -> Self:
+            self.fitted_ = True
+            return self
+
+        def predict(self, x: Floats) -> Floats:
+            return x[:, 0]
 
     # With plain accuracy, flagging nobody would win whenever the outcome is rare.
     fitted = ThresholdOptimizer(
-        estimator=_GivenScores(),
+        estimator=GivenScores(),
         constraints="equalized_odds",
         objective="balanced_accuracy_score",
         predict_method="predict",

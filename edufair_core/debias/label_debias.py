@@ -49,9 +49,14 @@ class LabelDebias(FitDebiaser):
     def rounds(self, rows: Rows, context: Context) -> Iterator[tuple[Floats, float]]:
         """Each round's weights, and the largest gap to the overall rate that they leave."""
         multipliers = np.zeros((2, rows.groups))
+        model: Model | None = None
         while True:
             weight = rows.weight * 2 * expit(multipliers * [[-2], [2]]).ravel()[rows.cell]
-            score = context.honest_scores(rows, weight)
+            if context.learner == "logistic":
+                model = context.fit(rows.x, rows.y, weight, start=model)
+                score = model.predict(rows.x)
+            else:
+                score = context.out_of_fold(rows, weight)
             shortfall = self._shortfall(rows, score >= context.cutoff(score, rows))
             yield weight, float(np.abs(shortfall).max())
             multipliers += self.number("step") * shortfall

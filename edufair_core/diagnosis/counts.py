@@ -6,9 +6,8 @@ from edufair_core.arrays import Floats
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.groups import NOT_RECORDED, Grouping
-from edufair_core.diagnosis.finding import Bar, SourceFinding
+from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
 from edufair_core.metrics import association
-from edufair_core.metrics.estimate import ALPHA
 from edufair_core.metrics.proportions import same_share_p_value
 from edufair_core.metrics.rates import share_of
 
@@ -79,7 +78,7 @@ def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, Sour
     ]
     # With two groups, each against the rest is the same single test.
     tests = groups if groups > 2 else 1
-    clear = np.array([same_share_p_value(*pair) * tests <= ALPHA for pair in rates])
+    clear = np.array([same_share_p_value(*pair) * tests <= LEVEL for pair in rates])
     notable = clear & (np.abs(z) >= NOTABLE_ASSOCIATION)
     top = max(range(groups), key=lambda index: (notable[index], round(abs(z[index]), 9), z[index]))
     own, rest = (in_100(rate.value) for rate in rates[top])

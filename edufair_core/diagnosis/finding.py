@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 from edufair_core.debias.cards import Card, Source
 from edufair_core.debias.catalogue import CATALOGUE
+from edufair_core.metrics.estimate import ALPHA
+
+# Six sources are looked at together, and share the risk of a false alarm.
+LEVEL = ALPHA / 6
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from edufair_core.auditing.ranking import scored_sample
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.groups import Grouping
-from edufair_core.diagnosis.finding import Bar, SourceFinding
-from edufair_core.metrics.estimate import ALPHA
+from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
 from edufair_core.metrics.proportions import Proportion, same_share_p_value
 from edufair_core.metrics.rates import share_of
 from edufair_core.scoring.scores import Scores
@@ -46,7 +45,7 @@ def label_bias(cohort: Cohort, grouping: Grouping, scores: Scores, least: int) -
 
     def strength(item: _Surprises) -> tuple[bool, float]:
         excess = item.own.value - item.rest.value
-        clear = same_share_p_value(item.own, item.rest) * tests <= ALPHA
+        clear = same_share_p_value(item.own, item.rest) * tests <= LEVEL
         return clear and excess >= NOTABLE_DIFFERENCE, excess
 
     top = max(found, key=strength)

@@ -8,13 +8,12 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.features import single_column_aucs
 from edufair_core.cohort.groups import Grouping
-from edufair_core.diagnosis.finding import Bar, SourceFinding
+from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
 from edufair_core.encoders.columns import ColumnEncoder
 from edufair_core.errors import quoted
 from edufair_core.learners import fit_learner
 from edufair_core.metrics import roc
 from edufair_core.metrics.dealing import deal
-from edufair_core.metrics.estimate import ALPHA
 from edufair_core.metrics.sample import Sample, renumber
 from edufair_core.progress import Progress
 
@@ -49,7 +48,7 @@ def proxies(
         member = codes == group
         sample = Sample(_guesses(features, member, weight, student, seed), member, weight, student)
         found[group] = roc.auc(sample, roc.roc_curve(sample)).interval(
-            norm.isf(ALPHA / 2 / len(probed))
+            float(norm.isf(LEVEL / 2 / len(probed)))
         )
     group = max(found, key=lambda index: found[index].low)
     auc, columns = found[group], single_column_aucs(features, codes == group)
@@ -74,7 +73,7 @@ def proxies(
 def _guesses(
     features: pd.DataFrame, member: Bools, weight: Floats, student: Ints, seed: int
 ) -> Floats:
-    """Out of fold. A linear and a tree model vote, since each finds proxies that the other misses."""
+    """Out of fold. A linear and a tree model vote: each finds proxies that the other misses."""
     fold, guess = deal(member, student, _FOLDS, seed), np.zeros(len(member))
     for held in (fold == index for index in range(_FOLDS)):
         x = ColumnEncoder.fit(features[~held]).transform(features)

@@ -31,10 +31,11 @@ class Bootstrap:
         times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
         self._times = np.vstack([np.ones(self._blocks), times]).astype(np.uint8)
 
-    def totals(self, cell: Ints, cells: int) -> Floats:
+    def totals(self, cell: Ints, cells: int, precision: type = float) -> Floats:
         """Weight in each cell (columns): row 0 as observed, then one row per redraw."""
         table = np.bincount(self._block * cells + cell, self._weight, self._blocks * cells)
-        return np.asarray(self._times @ table.reshape(self._blocks, cells))
+        by_block: Floats = table.reshape(self._blocks, cells).astype(precision)
+        return np.asarray(self._times.astype(precision) @ by_block)
 
     def means(self, values: Floats) -> Floats:
         """The weighted mean, in the rows of `totals`."""
@@ -49,7 +50,7 @@ class Bootstrap:
         large = np.maximum(np.diff(curve.fpr), np.diff(curve.tpr)) * BINS_PER_CLASS >= 1
         bin_of_step = np.concatenate([[0], np.cumsum(passes[:-1] | large[1:])])
         bins = int(bin_of_step[-1]) + 1
-        totals = self.totals(bin_of_step[curve.step] + bins * sample.outcome, 2 * bins)
+        totals = self.totals(bin_of_step[curve.step] + bins * sample.outcome, 2 * bins, np.float32)
         return curves_on_grid(totals[:, :bins], totals[:, bins:])
 
 

@@ -70,7 +70,7 @@ def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | No
     return job.result()
 
 
-@st.fragment(run_every=0.5)
+@st.fragment(run_every=0.7)
 def _show_progress(job: Job[Any], preview: Preview | None) -> None:
     if job.finished.is_set() or job.progress.cancelled.is_set():
         st.rerun()

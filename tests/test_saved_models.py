@@ -1,0 +1,159 @@
+import json
+import pickle
+import re
+import tomllib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from edufair_core import InputError, Study, audit, load_model
+from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.ranking import rank
+from edufair_core.cli.main import main
+from edufair_core.progress import Progress
+from edufair_core.saved.file import model_bytes, parse_model
+from edufair_core.saved.model import fit_final_model
+from edufair_core.scoring.scores import Scores
+from edufair_core.terms import LEARNERS
+from tests.browser import ROOT
+from tests.made_up import QUICK, SCORED, TRAINED, cohort_of, scored, stereotyped, untidy
+
+STORED = ROOT / "tests/stored/format-1"
+RECIPES = [
+    "massaging+smote-demo+correlation-remover+calibrated-eqodds-weighted",
+    "independence+label-debias-eqopp",
+    "fair-balance+reduction-eqodds",
+    "fairbatch-dp",
+    "adversarial-debiasing+fair-projection",
+]
+
+
+def final_model(table, study):
+    """Without the audit's five folds, which these tests do not need."""
+    cohort, study = cohort_of(table, study), study.updated(cutoff=0.4)
+    scores = Scores(np.arange(len(cohort)), np.linspace(0, 1, len(cohort)))
+    return fit_final_model(
+        decide(cohort, rank(cohort, scores, study, Progress()), study), Progress()
+    )
+
+
+def saved(table, study):
+    return parse_model(audit(table, study).to_model(), "model.json")
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_each_kind_of_method_works_with_each_learner_and_survives_the_file(learner, recipe):
+    model = final_model(
+        untidy(200), QUICK.updated(model=learner, debias=[recipe], recalibrate=True, resamples=50)
+    )
+    fresh = untidy(300, seed=1)
+    direct, loaded = (
+        m.predict(fresh.drop(columns="y")).table
+        for m in (model, parse_model(model_bytes(model), "m"))
+    )
+    pd.testing.assert_frame_equal(direct, loaded, atol=1e-6)
+    assert direct["score"].corr(fresh["y"]) > 0.25
+
+
+@pytest.mark.parametrize("learner", ["logistic", "random-forest"])
+def test_the_file_holds_no_students_row(learner):
+    table = stereotyped(300).assign(
+        student_id=[f"P-{n}" for n in range(300)], tutor=["rare"] + ["usual"] * 299
+    )
+    study = TRAINED.updated(model=learner, debias=["smote-joint"], resamples=50)
+    text = model_bytes(final_model(table, study)).decode()
+    numbers = np.array(re.findall(r"-?\d+\.\d+(?:e-?\d+)?", text), dtype=float)
+    features = table[["x1", "x2", "x3"]]
+    for values in (features, (features - features.mean()) / features.std(ddof=0)):
+        assert not np.isin(values.round(9), numbers.round(9)).any()
+    assert "P-" not in text
+    assert "rare" not in text
+
+
+def test_groups_are_banded_and_merged_as_in_training_whatever_the_new_table_holds():
+    table = stereotyped(800).assign(age=np.arange(800) % 30 + 18)
+    table["g"] = table["g"].map({0: "F", 1: "M"}).mask(table.index % 10 == 0, "X")
+    study = TRAINED.updated(
+        groups=["g", "age"],
+        names={"g": {"M": "rest", "X": "rest"}},
+        debias=["group-cutoffs"],
+        debias_for="g × age",
+    )
+    model = saved(table, study)
+    whole, young = model.predict(table), table["age"] < 24
+    part = model.predict(table[young].assign(g=table["g"].str.lower()))
+    assert part.table["flagged"].tolist() == whole.table["flagged"][young].tolist()
+    assert whole.notices == part.notices == ()
+    assert "pass through unadjusted" in model.predict(table.assign(g="new")).notices[0]
+
+
+def test_a_lottery_gives_a_student_the_same_score_in_any_file():
+    table = scored({"a": 300, "b": 200}).assign(id=[f"s{n}" for n in range(500)])
+    table["score"] **= np.where(table["g"] == "a", 1, 1.3)
+    model = saved(table, SCORED.updated(debias=["calibrated-eqodds-fnr"], id="id"))
+    whole, part = (model.predict(t).table.set_index("id")["score"] for t in (table, table[::-3]))
+    assert (whole.to_numpy() != table["score"]).any()
+    assert part.equals(whole[part.index])
+
+
+def test_a_new_table_gets_clear_messages():
+    table = untidy(300)
+    model = saved(table, TRAINED)
+    with pytest.raises(InputError, match='lacks "x2"'):
+        model.predict(table.drop(columns="x2"))
+    with pytest.raises(InputError, match='now holds words such as "yes"'):
+        model.predict(table.assign(x2="yes"))
+    found = model.predict(
+        table.drop(columns=["g", "y"]).replace({"course": {"law": "music", "art": "ART"}})
+    )
+    assert len(found.table) == 300
+    assert 'new or was too rare to learn from ("music")' in found.notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda content: pickle.dumps([1]), "not an EduFair model"),
+        (lambda content: b'{"format": 1}', "not an EduFair model"),
+        (lambda content: content[:-40], "cut off"),
+        (lambda content: content.replace(b'"format":1', b'"format":2'), "newer EduFair"),
+        (lambda content: content.replace(b'"seed":0', b'"seed":1'), "changed or damaged"),
+    ],
+)
+def test_a_foreign_or_damaged_file_is_refused(spoil, message):
+    with pytest.raises(InputError, match=message):
+        parse_model(spoil(audit(stereotyped(100), TRAINED).to_model()), "model.json")
+
+
+def test_the_commands_save_a_model_and_score_every_row(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    stereotyped(600).to_csv("old.csv", index=False)
+    stereotyped(900, seed=1).drop(columns="y").to_csv("new.csv", index=False)
+    options = "old.csv --outcome y --positive 1 --group g --resamples 50 --flag-share 0.2"
+    debias = "--debias smote-demo --setting smote-demo.neighbours=3"
+    assert main(f"audit {options} {debias} --save-model m".split()) == 0
+    assert main("predict m new.csv --out p.csv".split()) == 0
+    found = pd.read_csv("p.csv")
+    assert found["row"].tolist() == list(range(1, 901))
+    assert found["flagged"].mean() == pytest.approx(0.2, abs=0.05)
+    assert main(f"compare {options} --method massaging --method cb-demo --json c.json".split()) == 0
+    assert [row["id"] for row in json.loads((tmp_path / "c.json").read_text())["methods"]] == [
+        "massaging",
+        "cb-demo",
+    ]
+    assert "No debiasing" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_models_stored_in_format_1_still_give_their_scores(learner):
+    students = pd.read_csv(STORED / "simulated-students.csv")
+    found = load_model(STORED / f"{learner}.json").predict(students).table
+    assert found["score"].to_numpy() == pytest.approx(students[learner], abs=1e-6)
+    assert (found["flagged"] == students[f"{learner} flagged"]).all()
+
+
+def test_a_study_stored_in_format_1_still_opens_whole():
+    text = (STORED / "study.toml").read_text(encoding="utf-8")
+    assert tomllib.loads(text).items() <= ({"format": 1} | Study.from_toml(text).to_dict()).items()
