@@ -14,6 +14,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.progress import Progress
 from edufair_core.scoring.folds import Split, study_splits
 from edufair_core.scoring.scores import CrossFit
+from edufair_core.tables.examples import EXAMPLES
 from tests.browser import ROOT
 from tests.made_up import QUICK, SCORED, TRAINED, cohort_of, scored, stereotyped, summary, untidy
 
@@ -180,6 +181,15 @@ def test_a_chain_does_not_depend_on_the_order_given_and_each_step_sees_the_one_b
     assert one.same_as(other)
     # Once SMOTE has filled the cells evenly, the weights have nothing left to do.
     assert one.same_as(first_fold(cohort, TRAINED, ["smote-joint"]))
+
+
+def test_a_post_processor_sees_the_features_as_the_correlation_remover_left_them():
+    study = EXAMPLES["simulated"].study.updated(groups=["Home language"], resamples=50)
+    found = summary(
+        EXAMPLES["simulated"].load(), study, debias=["correlation-remover", "fair-projection"]
+    )
+    (gaps,) = found["attributes"]["Home language"]["gaps"].values()
+    assert abs(gaps["fnr_difference"]["value"]) < 0.08
 
 
 def test_recalibration_undoes_the_shift_of_balancing():

@@ -140,8 +140,8 @@ def test_the_commands_save_a_model_and_score_every_row(tmp_path, monkeypatch, ca
     assert found["flagged"].mean() == pytest.approx(0.2, abs=0.05)
     assert main(f"compare {options} --method massaging --method cb-demo --json c.json".split()) == 0
     assert [row["id"] for row in json.loads((tmp_path / "c.json").read_text())["methods"]] == [
-        "massaging",
         "cb-demo",
+        "massaging",
     ]
     assert "No debiasing" in capsys.readouterr().out
 

@@ -102,7 +102,7 @@ def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeA
 
 def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
     gaps = [side.group.gaps[lead] for side in own]
-    if not all(has_enough(lead, gap) for gap in gaps):
+    if not (all(has_enough(lead, gap) for gap in gaps) and gaps[0].p_value <= ALPHA):
         return False
     old, new = gap_size(lead, np.array([gap.estimate.value for gap in gaps]))
     before, after = (

@@ -18,6 +18,12 @@ def moved(measure: Measure, change: Change) -> str:
     return f"went from {before} to {after}, a change of {measure.change.text(change.change)}"
 
 
+def _verdict(measure: Measure, change: Change) -> str:
+    before, after, even = change.before, change.after, measure.no_gap
+    overshot = after.high < even < before.low or before.high < even < after.low
+    return "It overshot: the gap now runs the other way. " * overshot + _GAP_WORDS[change.verdict]
+
+
 def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
     """On the lead metric: clear changes first, then the groups that were of most concern."""
     lead = result.before.lead
@@ -30,7 +36,7 @@ def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple
         (
             (change := other.gaps[lead]).verdict,
             f"{GAPS[lead].name} between {other.group.label} and {attribute.reference.group.label} "
-            f"{moved(GAPS[lead], change)}. {_GAP_WORDS[change.verdict]}",
+            f"{moved(GAPS[lead], change)}. {_verdict(GAPS[lead], change)}",
         )
         for other in others[:MOST_SENTENCES]
     ]

@@ -49,12 +49,12 @@ class Measure:
         factor, spec, unit = _FORMATS[self.unit]
         return format(value * factor, spec).replace("-", "−") + (unit if with_unit else "")
 
-    def text(self, estimate: Estimate) -> str:
+    def text(self, estimate: Estimate, with_unit: bool = True) -> str:
         """The value with its interval, or the reason why there is none."""
         if not estimate.defined:
             return estimate.reason
         low, high = (self.number(end, with_unit=False) for end in (estimate.low, estimate.high))
-        return f"{self.number(estimate.value)} ({low} to {high})"
+        return f"{self.number(estimate.value, with_unit)} ({low} to {high})"
 
 
 FIGURES = {

@@ -20,7 +20,7 @@ def run(options: Namespace) -> None:
     write_files(report_files(result, options))
     found = result.comparison
     assert found is not None
-    lines = leaderboard(found).drop(columns="Acts", errors="ignore").to_string(index=False)
+    lines = leaderboard(found).to_string(index=False)
     say([sentences.answer(found), *sentences.details(found), "", *lines.splitlines(), ""])
     say([*remarks(found), *result.warnings])
 

@@ -74,6 +74,7 @@ def compare_recipes(
     if cohort.scale.kind == "decision":
         raise InputError("A yes/no decision has no scores or cut-off for a debiaser to adjust.")
     singles = [Recipe.of(study, [method]) for method in methods or CATALOGUE]
+    singles.sort(key=lambda recipe: (len(recipe.steps), list(CATALOGUE).index(recipe.cards[0].id)))
     recipes = {recipe.id: recipe for recipe in (*singles, Recipe.of(study)) if recipe.steps}
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be 1 or more, and is {jobs}.")
@@ -106,11 +107,10 @@ def compare_recipes(
         with threadpool_limits(1, "blas"), closing(results):
             for recipe, scores in results:
                 trials.append(bench.trial(recipe, scores, kinds[recipe]))
+                # Whatever order they finish in, they are listed in the same one.
+                trials.sort(key=lambda trial: [*recipes.values(), *kinds].index(trial.recipe))
                 on_row(so_far())
                 progress.report(f"{len(trials)} of {total} finished", len(trials), total)
-        # Whatever order they finished in, the result is the same.
-        order = [*recipes.values(), *kinds]
-        trials.sort(key=lambda trial: order.index(trial.recipe))
         return so_far()
 
     result = extended(

@@ -147,7 +147,7 @@ def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> 
             gap,
             {name: changes[trial] for name, changes in gaps.items() if name != target},
             found.largest,
-            gap.change.value < 0 and levels_down(baseline.service, found.service),
+            gap_shown and gap.change.value < 0 and levels_down(baseline.service, found.service),
             float(np.mean(found.flagged != baseline.flagged)),
         )
 

@@ -44,6 +44,8 @@ def advice(first: Card, second: Card, recalibrated: bool) -> str | None:
         and second.stage != "post"
     ):
         return f"{second.name} will equalise errors on the outcomes as {first.name} edited them."
+    if (first.slot, second.id) == (Slot.FEATURES, "fair-projection") and not second.needs_group:
+        return f'{first.name} hides the group from {second.name}. Set its group to "known".'
     if second.needs_probabilities and first.id not in _KEEP_OUTCOME_RATES and not recalibrated:
         return (
             f"{second.name} assumes calibrated scores, and {first.name} shifts them. Recalibrating "

@@ -46,7 +46,7 @@ def table(frame: pd.DataFrame) -> Block:
     header = [_printable(str(name)) for name in frame.columns]
     # A column's width follows its longest text, within limits, so that no name crowds out figures.
     longest = 28 if len(header) > 2 else 90
-    widths = [min(longest, max(map(len, cells))) + 3 for cells in zip(header, *rows, strict=True)]
+    widths = [min(longest, max(map(len, cells))) + 5 for cells in zip(header, *rows, strict=True)]
     return {"kind": "table", "header": header, "rows": rows, "widths": widths}
 
 

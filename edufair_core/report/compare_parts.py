@@ -1,12 +1,13 @@
 """A comparison as a table, as JSON and as a section of the PDF."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from math import isfinite
 
 import pandas as pd
 
 from edufair_core.auditing.change import Change
-from edufair_core.auditing.measures import FIGURES, GAPS, Measure
+from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.charts import compare_charts
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison, Row
@@ -20,13 +21,9 @@ from edufair_core.report.tables import GAP_DIRECTIONS
 
 def _section(row: Row) -> str:
     if row.stage == "recipe":
-        return f"Recipe: {row.trial.kind}"
+        return "Recipes"
     card = row.recipe.cards[0]
-    return (
-        f"{STAGES[card.stage]}: {SOURCES[card.source].lower()}"
-        if card.stage == "pre"
-        else STAGES[card.stage]
-    )
+    return f"Before: {SOURCES[card.source]}" if card.stage == "pre" else STAGES[card.stage]
 
 
 def _result(comparison: Comparison, row: Row) -> str:
@@ -38,35 +35,37 @@ def _result(comparison: Comparison, row: Row) -> str:
 
 
 def leaderboard(comparison: Comparison) -> pd.DataFrame:
+    """A heading line, without a number, opens each stage and bias source."""
     measure = sentences.gap_measure(comparison.lead)
-
-    def value(of: Measure, estimate: Estimate) -> str:
-        return of.number(estimate.value) if estimate.defined else "–"
+    gap_name = f"{measure.name} (points)" if measure.unit == "size" else measure.name
 
     def levels(auc: Estimate, abroca: Estimate, gap: Estimate) -> dict[str, str]:
-        shown = {"AUC": value(FIGURES["auc"], auc), "ABROCA": value(GAPS["abroca"], abroca)}
-        return shown | {measure.name: value(measure, gap)}
-
-    lines = [
-        {
-            "No.": "0",
-            "Method": "No debiasing",
-            **levels(comparison.auc, comparison.abroca, comparison.gap),
-        }
-    ]
-    for number, row in comparison.numbered:
-        line = {"No.": str(number), "Method": row.recipe.name, "Acts": _section(row)}
-        line |= levels(row.auc.after, row.abroca.after, row.gap.after)
-        line["Change (95% for all)"] = measure.change.text(row.gap.change)
-        line["%"] = (
-            f"{row.percent_change:+z.0f}%".replace("-", "−") if isfinite(row.percent_change) else ""
+        shown = (
+            ("AUC", FIGURES["auc"], auc),
+            ("ABROCA", GAPS["abroca"], abroca),
+            (gap_name, measure, gap),
         )
-        if comparison.several_gaps:
-            line["Largest"] = measure.number(row.largest_gap)
-        lines.append(line | {"Result": _result(comparison, row)})
-    table = pd.DataFrame(lines).fillna("")
-    # What a method acts on goes last, so that a narrow screen shows the figures.
-    return table[sorted(table.columns, key=lambda name: name == "Acts")]
+        return {
+            name: of.number(e.value, with_unit=False) if e.defined else "–" for name, of, e in shown
+        }
+
+    lines = [{"No.": "0", "Method": "No debiasing", "Result": ""}]
+    lines[0] |= levels(comparison.auc, comparison.abroca, comparison.gap)
+    for section, rows in groupby(comparison.numbered, key=lambda item: _section(item[1])):
+        lines.append({"Method": section.upper()})
+        for number, row in rows:
+            name = (
+                row.recipe.name if row.stage != "recipe" else f"{row.short_name}: {row.recipe.name}"
+            )
+            line = {"No.": str(number), "Method": name, "Result": _result(comparison, row)}
+            line |= levels(row.auc.after, row.abroca.after, row.gap.after)
+            line["Change (95% for all)"] = measure.change.text(row.gap.change, with_unit=False)
+            if isfinite(row.percent_change):
+                line["%"] = f"{row.percent_change:+z.0f}%".replace("-", "−")
+            if comparison.several_gaps:
+                line["Largest"] = measure.number(row.largest_gap, with_unit=False)
+            lines.append(line)
+    return pd.DataFrame(lines).fillna("")
 
 
 def remarks(comparison: Comparison) -> list[str]:
@@ -129,7 +128,7 @@ def comparison_section(comparison: Comparison) -> Iterator[Block]:
     yield blocks.heading("Comparison of debiasers", new_page=True)
     yield blocks.paragraph(sentences.answer(comparison))
     yield blocks.bullets(sentences.details(comparison))
-    yield blocks.table(leaderboard(comparison).drop(columns="Acts", errors="ignore"))
+    yield blocks.table(leaderboard(comparison))
     others = comparison.other_attributes[:3]
     yield blocks.figures(
         compare_charts.frontier_chart(comparison),

@@ -36,7 +36,7 @@ def diagnosis_json(diagnosis: Diagnosis) -> Json:
 
 def diagnosis_section(diagnosis: Diagnosis) -> Iterator[Block]:
     for attribute, findings in diagnosis.items():
-        yield blocks.heading(f"Sources of bias: {attribute}", new_page=True)
+        yield blocks.heading(f"Sources of bias: {attribute}")
         yield blocks.paragraph(headline(attribute, findings))
         yield blocks.bullets(
             f"{SOURCES[finding.source]}: {STATUS[finding.found].lower()}. {finding.sentence}"
@@ -44,4 +44,4 @@ def diagnosis_section(diagnosis: Diagnosis) -> Iterator[Block]:
             * bool(finding.found)
             for finding in findings
         )
-        yield blocks.figures(*map(source_chart, findings))
+        yield blocks.figures(*(source_chart(finding) for finding in findings if finding.found))

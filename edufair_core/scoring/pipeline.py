@@ -44,7 +44,8 @@ class Pipeline:
     def encode(self, inputs: Inputs) -> Floats:
         if self.encoder is None:
             return np.empty((len(inputs.tickets), 0))
-        return self.encoder.transform(inputs.features)
+        x, group = self.encoder.transform(inputs.features), self.groups(inputs)
+        return x if self.shift is None else x - self.shift[group] * (group >= 0)[:, None]
 
     def predict(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """Each row's score, and its own cut-off or NaN."""
@@ -52,10 +53,8 @@ class Pipeline:
         if self.model is None:
             assert inputs.supplied is not None
             score = inputs.supplied
-        elif self.shift is None:
-            score = self.model.predict(x)
         else:
-            score = self.model.predict(x - self.shift[group] * (group >= 0)[:, None])
+            score = self.model.predict(x)
         if self.recalibration is not None:
             score = self.recalibration.predict(log_odds(score))
         salt = pd.util.hash_array(np.array([self.seed + 1]))

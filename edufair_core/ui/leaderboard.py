@@ -29,16 +29,18 @@ def results(work: Workspace, comparison: Comparison) -> None:
 
     st.subheader("Leaderboard")
     st.caption("Tick a row to open it on the Debias page.")
+    table = leaderboard(comparison)
     picked = st.dataframe(
-        leaderboard(comparison),
+        table,
         hide_index=True,
         height="content",
         on_select="rerun",
         selection_mode="single-row",
         key="leaderboard",
+        column_config={"No.": {"pinned": True}, "Method": {"width": 235, "pinned": True}},
     )
     for number, row in comparison.numbered:
-        if number in picked["selection"]["rows"]:
+        if str(number) in table["No."].iloc[picked["selection"]["rows"]].tolist():
             try_recipe(work, [card.id for card in row.recipe.cards], comparison.attribute)
     if said := remarks(comparison):
         with st.expander(
