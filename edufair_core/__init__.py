@@ -4,22 +4,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from edufair_core.api import AuditResult, audit, compare
+    from edufair_core.api import AuditResult, audit, compare, compare_models
     from edufair_core.errors import InputError
+    from edufair_core.prepare.resilience import prepare_resilience
     from edufair_core.saved.file import load_model
-    from edufair_core.study import Study
+    from edufair_core.study import Resilience, Study
     from edufair_core.tables.reading import read_table
 
-__all__ = ["AuditResult", "InputError", "Study", "audit", "compare", "load_model", "read_table"]
+__all__ = [
+    "AuditResult",
+    "InputError",
+    "Resilience",
+    "Study",
+    "audit",
+    "compare",
+    "compare_models",
+    "load_model",
+    "prepare_resilience",
+    "read_table",
+]
 
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
     "AuditResult": "api",
     "InputError": "errors",
+    "Resilience": "study",
     "Study": "study",
     "audit": "api",
     "compare": "api",
+    "compare_models": "api",
     "load_model": "saved.file",
+    "prepare_resilience": "prepare.resilience",
     "read_table": "tables.reading",
 }
 

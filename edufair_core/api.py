@@ -2,24 +2,27 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import pandas as pd
 
 from edufair_core.auditing.change import BeforeAfter, before_and_after
-from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import shareable_groupings
+from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.result import Audit
-from edufair_core.cohort.build import build_cohort
+from edufair_core.cohort.build import Cohort, build_cohort, build_draws
+from edufair_core.comparing import models as model_comparison
 from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.diagnosis.finding import Diagnosis
+from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
 from edufair_core.errors import InputError
-from edufair_core.explain import attribution
+from edufair_core.explain import explanation as shap
+from edufair_core.explain.student import StudentStory, find_row, student_story
 from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
 from edufair_core.report.contents import Contents
@@ -27,7 +30,7 @@ from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import summary
 from edufair_core.saved.file import model_bytes
 from edufair_core.saved.model import fit_final_model
-from edufair_core.scoring.scores import baseline_scores, debiased_scores
+from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
 
@@ -38,14 +41,19 @@ class AuditResult:
 
     original: Audit
     debiased: BeforeAfter | None = None
-    explanation: attribution.Explanation | None = None
+    explanation: shap.Explanation | None = None
+    explanation_after: shap.Explanation | None = None
+    models: model_comparison.ModelComparison | None = None
     diagnosis: Diagnosis | None = None
     comparison: Comparison | None = None
+    resilience: ResilienceSummary | None = None
 
     @lazy
-    def _contents(self) -> Contents:
-        parts = self.original, self.debiased, self.explanation, self.diagnosis, self.comparison
-        return Contents(*parts).protected()
+    def shareable(self) -> Contents:
+        """The same results with small groups protected."""
+        return Contents(
+            **{field.name: getattr(self, field.name) for field in fields(self)}
+        ).protected()
 
     @property
     def final(self) -> Audit:
@@ -54,19 +62,19 @@ class AuditResult:
 
     @property
     def warnings(self) -> list[str]:
-        return self._contents.warnings
+        return self.shareable.warnings
 
     @property
     def findings(self) -> list[str]:
-        return self._contents.sentences
+        return self.shareable.sentences
 
     @property
     def withholds(self) -> bool:
         """Whether the exports leave out figures to protect a small group."""
-        return self._contents.original.withholds
+        return self.shareable.original.withholds
 
     def to_dict(self) -> dict[str, Any]:
-        return summary(self._contents)
+        return summary(self.shareable)
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
@@ -75,11 +83,17 @@ class AuditResult:
         """`source` is what the report calls the data, such as the file's name."""
         from edufair_core.report.pdf import render_pdf
 
-        return render_pdf(self._contents, source, progress or Progress())
+        return render_pdf(self.shareable, source, progress or Progress())
 
     def predictions(self) -> pd.DataFrame:
         """One line per scored row, after any debiasing. This is personal data."""
         return predictions_table(self.final)
+
+    def student(self, identifier: str | None = None, *, row: int | None = None) -> StudentStory:
+        """How one student's final score adds up. This is personal data."""
+        if (explanation := self.explanation_after or self.explanation) is None:
+            raise InputError("Audit with explain=True to explain a student's score.")
+        return student_story(explanation, self.final, find_row(self.final, identifier, row))
 
     def to_model(self) -> bytes:
         """The audited model, fitted on all rows, as the content of a file for `load_model`."""
@@ -90,22 +104,42 @@ def audit(
     table: pd.DataFrame, study: Study, *, explain: bool = False, sources: bool = False
 ) -> AuditResult:
     """Audit a table as the study says. `explain` adds SHAP, and `sources` the sources of bias."""
-    progress = Progress()
-    cohort = build_cohort(Table(table), study)
+    progress, draws = Progress(), build_draws(Table(table), study)
+    cohort = draws[0]
     cohort.grouping(study.debias_for)
     if (recipe := Recipe.of(study)).steps and (obstacle := recipe.obstacle(cohort)):
         raise InputError(obstacle)
-    scores = baseline_scores(cohort, study, progress)
-    explanation = attribution.explain(cohort, scores, study, progress) if explain else None
-    original = decide(cohort, rank(cohort, scores, study, progress), study)
-    debiased = diagnosis = None
+
+    def explained(scores: Scores) -> shap.Explanation | None:
+        return shap.explain(cohort, scores, study, progress) if explain else None
+
+    scores = [baseline_scores(draw, study, progress) for draw in draws]
+    result = AuditResult(
+        _audited(draws, scores, study),
+        explanation=explained(scores[0]),
+        resilience=summarise(draws, study, study.min_group_size),
+    )
     if study.debias:
-        ranking = rank(cohort, debiased_scores(cohort, study, scores, progress), study, progress)
-        debiased = before_and_after(original, decide(cohort, ranking, study), progress)
+        after = [debiased_scores(d, study, s, progress) for d, s in zip(draws, scores, strict=True)]
+        change = before_and_after(result.original, _audited(draws, after, study), progress)
+        result = replace(result, debiased=change, explanation_after=explained(after[0]))
     if sources:
         groupings = shareable_groupings(cohort, study.min_group_size)
-        diagnosis = diagnose(cohort, groupings, scores, study, progress)
-    return AuditResult(original, debiased, explanation, diagnosis)
+        result = replace(result, diagnosis=diagnose(cohort, groupings, scores[0], study, progress))
+    return result
+
+
+def _audited(draws: Sequence[Cohort], scores: Sequence[Scores], study: Study) -> Audit:
+    rankings = [rank(*pair, study, Progress()) for pair in zip(draws, scores, strict=True)]
+    return decide_pooled(draws, rankings, study)
+
+
+def compare_models(table: pd.DataFrame, study: Study, *, explain: bool = False) -> AuditResult:
+    """The six learners compared, and an audit of the study's own model, or else of the best."""
+    found = model_comparison.compare_models(build_cohort(Table(table), study), study, Progress())
+    if study.model is None and study.score is None:
+        study = study.updated(model=found.best.id)
+    return replace(audit(table, study, explain=explain), models=found)
 
 
 def compare(

@@ -123,6 +123,22 @@ def fit_learner(
     return Trees(learner, estimator)
 
 
+def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
+    """Boosted trees that follow a number closely, for imitating another model's scores."""
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    job = _Job(len(x), x.shape[1], seed, shallow=False)
+    estimator = HistGradientBoostingRegressor(
+        max_iter=150,
+        max_depth=5,
+        min_samples_leaf=max(2, job.leaf // 2),
+        early_stopping=False,
+        random_state=seed,
+    )
+    with _openmp_threads("gradient-boosting", job.threads):
+        return estimator.fit(x, target, sample_weight=weight if np.ptp(weight) else None)
+
+
 def _threads(rows: int) -> int:
     if rows < _ROWS_FOR_THREADS:
         return 1
@@ -185,6 +201,7 @@ def _xgboost(job: _Job) -> Any:
         n_estimators=job.trees,
         learning_rate=job.rate,
         max_depth=job.depth,
+        importance_type="total_gain",
         n_jobs=job.threads,
         random_state=job.seed,
     )

@@ -22,7 +22,13 @@ from edufair_core.terms import ColumnType, Learner, Use, Validation
 FORMAT = 1
 
 # Within each set, at most one choice can be in force.
-_ALTERNATIVES = (("positive", "at_least", "below"), ("score", "model"), ("cutoff", "flag_share"))
+_ALTERNATIVES = (
+    ("outcome", "resilience"),
+    ("positive", "at_least", "below", "resilience"),
+    ("score", "model"),
+    ("features", "features_if_present"),
+    ("cutoff", "flag_share"),
+)
 
 
 def _listed(value: Any) -> Any:
@@ -44,6 +50,22 @@ Several = Annotated[
 ByName = Annotated[Mapping[Text, T], AfterValidator(lambda values: frozendict(values))]
 
 
+class Resilience(BaseModel):
+    """A low status and a high score. Columns left open take PISA's names; country "" is none."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    country: Text | None = None
+    status: Text | None = None
+    scores: Several[Text] = ()
+    status_percentile: float = Field(25.0, gt=0, lt=100)
+    score_percentile: float = Field(75.0, gt=0, lt=100)
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.country, self.status, *self.scores) if name]
+
+
 class Study(BaseModel):
     """What to audit and how. docs/command.md describes each field."""
 
@@ -54,6 +76,8 @@ class Study(BaseModel):
     at_least: float | None = None
     below: float | None = None
     outcome_name: str | None = None
+    resilience: Resilience | None = None
+    plausible_values: bool = True
 
     groups: Several[Text] = ()
     intersect: bool = True
@@ -66,6 +90,7 @@ class Study(BaseModel):
     reverse_score: bool = False
     model: Learner | None = None
     features: Several[Text] = ()
+    features_if_present: Several[Text] = ()
     exclude: Several[Text] = ()
     types: ByName[ColumnType] = frozendict()
     id: Text | None = None
@@ -100,8 +125,9 @@ class Study(BaseModel):
             super().__init__(**choices)
         except ValidationError as error:
             first = error.errors()[0]
+            name = ".".join(part for part in first["loc"][:2] if isinstance(part, str))
             raise InputError(
-                f'The setting "{first["loc"][0]}" cannot be {first["input"]!r}. {first["msg"]}.'
+                f'The setting "{name}" cannot be {first["input"]!r}. {first["msg"]}.'
             ) from None
         for names in _ALTERNATIVES:
             given = [name for name in names if getattr(self, name) not in (None, ())]
@@ -111,6 +137,14 @@ class Study(BaseModel):
     @property
     def learner(self) -> Learner:
         return self.model or "logistic"
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that the study names."""
+        named = [self.outcome, self.score, self.id, self.weight, *self.groups, *self.features]
+        named += [*self.features_if_present, *self.exclude, *self.types, *self.names]
+        named += [*self.cut_points, *(self.resilience.columns if self.resilience else ())]
+        return [name for name in named if name]
 
     def updated(self, **changes: Any) -> Self:
         """A copy with these changes. Making a choice drops its alternatives."""

@@ -22,9 +22,10 @@ with st.container():
     display.giveaways(work, audit.cohort.giveaways)
     for finding in findings(audit):
         display.finding(finding)
-    for sentence in notices.limits(audit):
+    for sentence in (*notices.defining_features_sentences(audit), *notices.limits(audit)):
         text.info(sentence)
-    text.caption(f"{notices.source_sentence(audit)} {notices.left_out_sentence(audit.cohort)}")
+    setting = notices.source_sentence(audit), notices.left_out_sentence(audit.cohort)
+    text.caption(" ".join([*setting, *notices.plausible_values_sentences(audit.cohort)]))
 
 st.subheader("Who is flagged")
 with st.container():

@@ -36,4 +36,4 @@ else:
     st.caption(
         "This takes under a minute with logistic regression, and far longer with tree models."
     )
-navigation.link("explain", "Next: see what the model relies on")
+navigation.link("models", "Next: see whether another model does better")

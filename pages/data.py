@@ -9,6 +9,7 @@ from edufair_core.ui import (
     display,
     more_options,
     navigation,
+    resilience,
     role_form,
     session,
     steps,
@@ -58,3 +59,5 @@ for sentence in cohort_sentences(cohort):
 display.giveaways(work, cohort.giveaways)
 if st.button("Run the audit", type="primary"):
     navigation.go_to("audit")
+if summary := steps.resilience(work):
+    resilience.who_is_resilient(summary)

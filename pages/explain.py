@@ -1,22 +1,24 @@
-"""What the trained model relies on."""
+"""What the model relies on: overall, by group and for one student."""
 
 import streamlit as st
 
-from edufair_core.charts.explain_charts import beeswarm_chart, importance_chart
-from edufair_core.explain.attribution import NEEDS_MODEL
-from edufair_core.ui import display, navigation, steps
+from edufair_core.ui import explain_tabs, navigation, steps, text
 
 st.title("Explain")
 work = steps.workspace()
-if work.study.score is not None:
-    st.info(NEEDS_MODEL)
+audit = steps.audit(work)
+before = explanation = steps.explanation(work, audit)
+if explain_tabs.wants_debiased(work) and (debiased := steps.debiased(work)):
+    audit, explanation = debiased.after, steps.explanation_after(work, debiased)
+
+if explanation.withheld:
+    text.info(explanation.sentence)
 else:
-    explanation = steps.explanation(work)
     st.text(explanation.sentence)
     st.caption(
         "A SHAP value is how far one column pushed one student's score up or down from the average."
-        + " This is the model before debiasing." * bool(work.study.debias)
     )
-    display.charts("importance", importance_chart(explanation))
-    display.charts("beeswarm", beeswarm_chart(explanation))
+    for caveat in explanation.caveats:
+        text.info(caveat)
+    explain_tabs.tabs(explain_tabs.View(work, audit, explanation, before))
 navigation.link("report", "Next: download the report")

@@ -4,6 +4,7 @@ import streamlit as st
 
 from edufair_core.api import AuditResult
 from edufair_core.auditing.protection import withheld_sentence
+from edufair_core.errors import InputError
 from edufair_core.ui import display, session, steps, text
 from edufair_core.ui.take_home import take_home
 
@@ -24,16 +25,21 @@ with st.expander("More options"):
         "Withhold groups with fewer students than", 1, **session.setting(work, "min_group_size")
     )
     with_sources = steps.cohort(work).outcome_known and include("the sources of bias")
-    with_shap = work.study.score is None and include("what the model relies on (SHAP)")
+    with_shap = include("what the model relies on (SHAP)")
 
 audit, debiased = steps.audit(work), steps.debiased(work)
-explanation = steps.explanation(work) if with_shap else None
+try:
+    explanation = steps.explanation(work, audit) if with_shap else None
+    after = steps.explanation_after(work, debiased) if with_shap and debiased else None
+except InputError as error:
+    explanation = after = None
+    text.caption(f"The report has no SHAP values. {error}")
 diagnosis = steps.diagnosis(work, shareable=True) if with_sources else None
-comparison = steps.finished_comparison(work)
-key, source = (work.study, with_shap, with_sources, comparison and comparison.rows), work.source
-result = work.result(
-    "results", key, lambda _: AuditResult(audit, debiased, explanation, diagnosis, comparison)
-)
+comparison, models = steps.finished_comparison(work), steps.finished_models(work)
+resilience = steps.resilience(work, work.study.min_group_size)
+key = (work.study, with_shap, with_sources, comparison and comparison.rows, models)
+parts, source = (explanation, after, models, diagnosis, comparison, resilience), work.source
+result = work.result("results", key, lambda _: AuditResult(audit, debiased, *parts))
 pdf, summary = work.result("report", key, lambda p: (result.to_pdf(source, p), result.to_json()))
 
 if result.withholds:
@@ -44,6 +50,6 @@ with st.container(horizontal=True):
     display.download("Download the study", work.study.to_toml(), "edufair-study.toml")
 st.caption(
     "The study file holds your choices: `edufair audit TABLE --study FILE` repeats the audit."
-    + " Run a comparison on the Compare page to include it." * (comparison is None)
+    " Comparisons that you run on the Compare and Models pages are included."
 )
 take_home(work, result.final)

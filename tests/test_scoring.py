@@ -20,8 +20,8 @@ def test_each_learner_takes_untidy_data_and_its_shap_values_add_up(learner, tmp_
     assert result.to_dict()["overall"]["auc"]["value"] > 0.78
     assert set(explanation.importance) == {'mark [0,20] "a"<b>', "x2", "{x}:3", "course"}
     assert next(iter(explanation.importance)).startswith("mark")
-    total = explanation.base + explanation.values.sum(axis=1)
-    probability = total if explanation.unit == "probability" else expit(total)
+    total = explanation.parts.base + explanation.parts.values.sum(axis=1)
+    probability = total if explanation.parts.unit == "probability" else expit(total)
     assert probability == pytest.approx(result.original.scores.score[explanation.rows], abs=1e-5)
     assert not list(tmp_path.iterdir())
 

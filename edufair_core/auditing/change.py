@@ -13,6 +13,7 @@ from edufair_core.auditing.replicates import IMPROVES, Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts import has_enough
 from edufair_core.lazy import lazy
+from edufair_core.metrics import rubin
 from edufair_core.metrics.estimate import ALPHA, Estimate, margin
 from edufair_core.progress import Progress
 
@@ -112,11 +113,16 @@ def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
     return bool(new < old) and levels_down(before, after)
 
 
-def _half_width(before: Floats, after: Floats, slack: float) -> float:
+def _by_draw(old: Estimate, new: Estimate) -> Floats:
+    """Before and after, with a column for each plausible value."""
+    return np.array([old.draws, new.draws])
+
+
+def _half_width(before: Floats, after: Floats, slack: float, by_draw: Floats) -> float:
     """`slack` is half a student's worth, so that a few changed decisions prove nothing."""
     with np.errstate(invalid="ignore"):
         moved = after - before
-        return margin(moved[1:] - moved[0]) + slack
+        return rubin.widened(margin(moved[1:] - moved[0]) + slack, by_draw[1] - by_draw[0])
 
 
 def _estimate(value: float, half: float) -> Estimate:
@@ -135,7 +141,8 @@ def _figure_changes(pair: _Pair) -> dict[str, Change]:
         sample = pair[0].group.sample
         among = {"fnr": sample.classes[1], "fpr": sample.classes[0]}.get(name, sample)
         slack = 0.5 / among.effective_students if FIGURES[name].unit == "share" else 0.0
-        half = _half_width(pair[0].replicates.figure(name), pair[1].replicates.figure(name), slack)
+        before, after = (side.replicates.figure(name) for side in pair)
+        half = _half_width(before, after, slack, _by_draw(old, new))
         moved = new.value - old.value
         clear = name != "selection_rate" and abs(moved) > max(half, 1e-9) and among.students >= 10
         verdict = _direction(improves * moved > 0) if clear else "unclear"
@@ -154,11 +161,14 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
     if measure.unit == "ratio":
         slack /= reference[0].group.figures[measure.figure].value
     moved = new.estimate.value - old.estimate.value
-    change = _estimate(moved, _half_width(before, after, slack))
+    by_draw = _by_draw(old.estimate, new.estimate)
+    change = _estimate(moved, _half_width(before, after, slack, by_draw))
 
     sizes = gap_size(metric, np.array([old.estimate.value, new.estimate.value]))
     grown = float(sizes[1] - sizes[0])
-    half = _half_width(gap_size(metric, before), gap_size(metric, after), slack)
+    half = _half_width(
+        gap_size(metric, before), gap_size(metric, after), slack, gap_size(metric, by_draw)
+    )
     clear = (
         abs(grown) > 1e-9
         and has_enough(metric, old)

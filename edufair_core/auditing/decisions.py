@@ -43,6 +43,7 @@ def decide(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
         overall=with_rates(cohort, ranking.overall, flagged).group,
         attributes=judge(attributes, lead, study),
         comparisons=ranking.comparisons,
+        eligible=ranking.eligible,
     )
 
 

@@ -22,8 +22,10 @@ _TOLERANCE = 1e-7
 _MOST_CROSSED = 4
 
 
-def withheld_groups(groupings: Sequence[Grouping], student: Ints, least: int) -> list[Bools]:
-    """For each grouping, which of its groups must be withheld."""
+def withheld_groups(
+    groupings: Sequence[Grouping], student: Ints, least: int, last: Grouping | None = None
+) -> list[Bools]:
+    """For each grouping, which of its groups must be withheld. Those of `last` give way first."""
     # An atom is a combination of all the sensitive columns. Every group is a set of atoms.
     atom, first = cross_codes([grouping for grouping in groupings if not grouping.crossed])
     students_of = sparse.csr_array((np.ones(len(atom)), (atom, student)))
@@ -41,7 +43,7 @@ def withheld_groups(groupings: Sequence[Grouping], student: Ints, least: int) ->
     # `left` is the squared length of what remains of each secret after projecting it on the span.
     basis: Floats = np.full((1, len(first)), len(first) ** -0.5)
     left = secrets.sum(axis=1) - (secrets @ basis[0]) ** 2
-    for index, group in _by_priority(groupings):
+    for index, group in _by_priority(groupings, last):
         own = (by_atom[index].codes == group).astype(float)
         new = own - basis.T @ (basis @ own)
         if hidden[index][group] or (length := np.linalg.norm(new)) < _TOLERANCE:
@@ -74,10 +76,10 @@ def _secrets(columns: Sequence[Grouping], is_small: Any) -> Any:
     return sets[is_small(sets) & (sets.sum(axis=1) > 0)]
 
 
-def _by_priority(groupings: Sequence[Grouping]) -> list[tuple[int, int]]:
+def _by_priority(groupings: Sequence[Grouping], last: Grouping | None) -> list[tuple[int, int]]:
     """Whole attributes before their intersection; references first, then larger groups."""
     ranked = sorted(
-        (grouping.crossed, group != grouping.reference, -size, index, group)
+        (grouping is last, grouping.crossed, group != grouping.reference, -size, index, group)
         for index, grouping in enumerate(groupings)
         for group, size in enumerate(grouping.sizes.tolist())
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.build import Cohort
@@ -30,6 +31,32 @@ def giveaway_sentence(name: str, auc: float) -> str:
         f'"{name}" nearly gives away the outcome (AUC {auc:.2f} on its own). Leave it out unless '
         "it is really known at the time when the prediction is made."
     )
+
+
+def defining_features_sentences(audit: Audit) -> list[str]:
+    """A column that both defines the outcome and predicts it flatters the headline figure."""
+    if (definition := audit.cohort.definition) is None:
+        return []
+    spec, eligible, features = definition.spec, audit.eligible, audit.cohort.features.columns
+    defining = [name for name in (spec.status, *spec.scores, spec.country) if name in features]
+    parts = [f"{quoted(defining)} both defines the outcome and is a feature."] if defining else []
+    if eligible["auc"].defined:
+        auc = FIGURES["auc"]
+        parts.append(
+            f"The AUC is {auc.text(audit.overall.figures['auc'])}, but knowing only who has a low "
+            f'"{spec.status}" already gives {eligible["auc_of_eligibility"].value:.2f}. Among '
+            f"those eligible students, the AUC is {auc.text(eligible['auc'])}."
+        )
+    return [" ".join(parts)] if parts else []
+
+
+def plausible_values_sentences(cohort: Cohort) -> list[str]:
+    if cohort.definition is None or cohort.definition.draws == 1:
+        return []
+    return [
+        f"Rates, gaps and their changes are pooled over {cohort.definition.draws} plausible values "
+        "by Rubin's rules. Counts, curves, bias sources, comparisons and SHAP use the first."
+    ]
 
 
 def source_sentence(audit: Audit) -> str:
@@ -67,7 +94,7 @@ def left_out_sentence(cohort: Cohort) -> str:
 
 def cohort_sentences(cohort: Cohort) -> list[str]:
     """What the choices so far amount to."""
-    sentences = [left_out_sentence(cohort), *cohort.notices]
+    sentences = [left_out_sentence(cohort), *cohort.notices, *plausible_values_sentences(cohort)]
     if cohort.outcome_known:
         count = int(cohort.outcome.sum())
         sentences[0] += (
@@ -80,7 +107,8 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
         sentences.append(f"The model learns from {quoted(names)}.")
     if cohort.unfit:
         kept_out = [f'"{name}" ({reason})' for name, reason in cohort.unfit.items()]
-        sentences.append(f"Kept out of the features: {', '.join(kept_out)}.")
+        more = " and others" * (len(kept_out) > 8)
+        sentences.append(f"Kept out of the features: {', '.join(kept_out[:8])}{more}.")
     return sentences
 
 
@@ -105,7 +133,8 @@ def limits(audit: Audit) -> list[str]:
             "The scores are not shown to predict the outcome better than a coin toss, so small "
             "gaps between groups would not make the model fit for use."
         )
-    if cohort.supplied is None and audit.overall.figures["auc"].low > 0.95 and not cohort.giveaways:
+    explained = cohort.supplied is not None or cohort.giveaways or cohort.definition
+    if audit.overall.figures["auc"].low > 0.95 and not explained:
         found.append(
             "The model is almost perfect, which usually means that its columns together give away "
             "the outcome. Check that each is known when the prediction is made."
@@ -119,4 +148,4 @@ def limits(audit: Audit) -> list[str]:
 def warnings(audit: Audit) -> list[str]:
     backwards = [backwards_sentence(audit)] if runs_backwards(audit) else []
     giveaways = [giveaway_sentence(*found) for found in audit.cohort.giveaways.items()]
-    return [*backwards, *giveaways, *limits(audit)]
+    return [*backwards, *giveaways, *defining_features_sentences(audit), *limits(audit)]

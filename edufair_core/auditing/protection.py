@@ -76,7 +76,7 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -
     others = [shareable(group) for group in attribute.others]
     verdict = overall_verdict(group.gaps[audit.lead].verdict for group in others)
     pooled = [group for group in attribute.others if group in hidden]
-    if len(pooled) > 1 and not attribute.crossed and reference not in hidden:
+    if len(pooled) > 1 and audit.draws == 1 and not attribute.crossed and reference not in hidden:
         others += _combined(audit, reference, pooled)
     return replace(attribute, reference=shareable(reference), others=tuple(others), verdict=verdict)
 

@@ -33,6 +33,7 @@ class Ranking:
     overall: GroupAudit
     attributes: tuple[AttributeAudit, ...]
     comparisons: int
+    eligible: dict[str, Estimate]
 
 
 def scored_sample(cohort: Cohort, scores: Scores) -> Sample:
@@ -67,7 +68,7 @@ def rank(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Ra
             AttributeAudit(grouping.name, grouping.crossed, reference.group, tuple(others))
         )
     overall = ranker.group("all", "all students", -1, np.arange(len(rows)))
-    return Ranking(scores, overall, tuple(attributes), comparisons)
+    return Ranking(scores, overall, tuple(attributes), comparisons, ranker.among_eligible(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,20 @@ class Ranker:
             "calibration_difference": _difference("calibration", group, reference.group),
         }
         return replace(group, gaps=gaps)
+
+    def among_eligible(self, rows: Ints) -> dict[str, Estimate]:
+        """Also the AUC of knowing nothing but who is eligible."""
+        if self.cohort.definition is None:
+            return {}
+        eligible = self.cohort.definition.eligible[self.cohort.rows[rows]] | self.sample.outcome
+        among = self.group("", "", -1, np.flatnonzero(eligible))
+        if min(side.students for side in among.sample.classes) < self.study.min_group_size:
+            return dict.fromkeys(
+                ("auc", "pr_auc", "auc_of_eligibility"), undefined("too few students")
+            )
+        alone = replace(self.sample, score=eligible.astype(float))
+        figures = {name: among.figures[name] for name in ("auc", "pr_auc")}
+        return figures | {"auc_of_eligibility": roc.auc(alone, roc.roc_curve(alone)).interval()}
 
     def _no_curve(self, sample: Sample) -> str:
         words = self.cohort.words

@@ -85,6 +85,10 @@ class Audit:
     attributes: tuple[AttributeAudit, ...]
     comparisons: int
     """How many groups are compared with a reference, before any is withheld."""
+    eligible: Mapping[str, Estimate]
+    """Where only some students can have the outcome: how well it is predicted among them."""
+    draws: int = 1
+    """How many plausible values the figures are pooled over."""
 
     @property
     def withholds(self) -> bool:

@@ -21,8 +21,8 @@ _MOST_VERTICES = 400
 _RATIO_LIMIT = 10.0
 
 _SHARE = (0.0, 1.0)
-_FPR = Axis(FIGURES["fpr"].name, _SHARE, percent=True)
-_TPR = Axis(FIGURES["tpr"].name, (0.0, 1.02), percent=True)
+FPR = Axis(FIGURES["fpr"].name, _SHARE, percent=True)
+TPR = Axis(FIGURES["tpr"].name, (0.0, 1.02), percent=True)
 
 
 def drawn_groups(audit: Audit, attribute: AttributeAudit) -> list[GroupAudit]:
@@ -31,7 +31,7 @@ def drawn_groups(audit: Audit, attribute: AttributeAudit) -> list[GroupAudit]:
     return [group for group in groups if group.n][:MOST_LINES]
 
 
-def _vertices(curve: RocCurve) -> tuple[Floats, Floats]:
+def vertices(curve: RocCurve) -> tuple[Floats, Floats]:
     if len(curve.fpr) <= _MOST_VERTICES:
         return curve.fpr, curve.tpr
     along = curve.fpr + curve.tpr
@@ -43,7 +43,7 @@ def _vertices(curve: RocCurve) -> tuple[Floats, Floats]:
 
 def _roc_lines(groups: Sequence[GroupAudit]) -> tuple[Line, ...]:
     return tuple(
-        Line(f"{g.label} (AUC {g.figures['auc'].value:.2f})", *_vertices(g.curve), g.position)
+        Line(f"{g.label} (AUC {g.figures['auc'].value:.2f})", *vertices(g.curve), g.position)
         for g in groups
         if g.curve is not None
     )
@@ -55,7 +55,7 @@ def roc_chart(audit: Audit, attribute: AttributeAudit) -> LineChart | None:
     subtitle = "Nearer the top left is better"
     if len(attribute.groups) > MOST_LINES:
         subtitle += f"; {len(lines)} of {len(attribute.groups)} groups"
-    return LineChart("ROC curves", _FPR, _TPR, lines, subtitle, diagonal=True)
+    return LineChart("ROC curves", FPR, TPR, lines, subtitle, diagonal=True)
 
 
 def abroca_chart(
@@ -67,7 +67,7 @@ def abroca_chart(
     a, b = lines = _roc_lines([reference, group])
     shade = Shade("ABROCA", np.append(a.x, b.x[::-1]), np.append(a.y, b.y[::-1]))
     subtitle = f"ABROCA {gap.estimate.value:.3f}; chance alone gives about {gap.chance:.3f}"
-    return LineChart(title, _FPR, _TPR, lines, subtitle, shade, diagonal=True)
+    return LineChart(title, FPR, TPR, lines, subtitle, shade, diagonal=True)
 
 
 def _score_axis(audit: Audit, span: tuple[float, float]) -> Axis:
@@ -126,7 +126,7 @@ def gap_axis(metric: str, title: str | None = None) -> Axis:
     return Axis(title or GAPS[metric].name, percent=GAPS[metric].unit == "points")
 
 
-def _interval_chart(
+def interval_chart(
     audit: Audit, metric: str, title: str, x: Axis, rows: list[Interval]
 ) -> IntervalChart | None:
     if not (rows := [row for row in rows if row.estimate.defined]):
@@ -158,7 +158,7 @@ def ratio_chart(audit: Audit, group: GroupAudit, reference: GroupAudit) -> Inter
         if measure.unit == "ratio"
     ]
     x = Axis(f"{group.label} ÷ {reference.label}")
-    return _interval_chart(audit, "selection_ratio", "Disparity ratios", x, rows)
+    return interval_chart(audit, "selection_ratio", "Disparity ratios", x, rows)
 
 
 def gap_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> IntervalChart | None:
@@ -167,7 +167,7 @@ def gap_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> IntervalC
         for group in by_concern(attribute, metric)[:30]
     ]
     title = f"Each group against {attribute.reference.label}"
-    return _interval_chart(audit, metric, title, gap_axis(metric), rows)
+    return interval_chart(audit, metric, title, gap_axis(metric), rows)
 
 
 def change_chart(result: BeforeAfter, attribute: AttributeChange) -> IntervalChart | None:
@@ -177,7 +177,7 @@ def change_chart(result: BeforeAfter, attribute: AttributeChange) -> IntervalCha
         rows.append(Interval(f"{group.label}, before", change.before, group.position, hollow=True))
         rows.append(Interval(f"{group.label}, after", change.after, group.position))
     title = f"Before and after, against {attribute.reference.group.label}"
-    return _interval_chart(result.before, lead, title, gap_axis(lead), rows)
+    return interval_chart(result.before, lead, title, gap_axis(lead), rows)
 
 
 def _sweep(audit: Audit) -> tuple[Floats, Axis]:

@@ -34,7 +34,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """With `low` and `high`, each point is marked and has an error bar."""
+    """With `low` and `high`, each point is marked and has an error bar. `dots` are not joined."""
 
     label: str
     x: Floats
@@ -42,6 +42,7 @@ class Line:
     style: int
     low: Floats | None = None
     high: Floats | None = None
+    dots: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +86,12 @@ class IntervalChart:
 
 @dataclass(frozen=True)
 class Bar:
+    """It runs from `start` over a length of `value`."""
+
     label: str
     value: float
     style: int = 0
+    start: float = 0.0
 
 
 @dataclass(frozen=True)

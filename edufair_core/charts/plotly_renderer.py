@@ -103,7 +103,10 @@ def _draw_lines(figure: Any, chart: LineChart) -> None:
             x=line.x,
             y=line.y,
             name=_text(line.label, 45),
-            mode="lines+markers" if bars else "lines",
+            mode="markers" if line.dots else "lines+markers" if bars else "lines",
+            marker={"symbol": _SYMBOLS[line.style % len(_SYMBOLS)], "opacity": 0.6}
+            if line.dots
+            else None,
             line={"color": colour(line.style), "dash": _DASHES[dash(line.style)], "width": 2.5},
             error_y=bars,
         )
@@ -144,9 +147,11 @@ def _draw_bars(figure: Any, chart: BarChart) -> None:
     figure.add_bar(
         x=[bar.value for bar in chart.bars],
         y=list(range(len(chart.bars))),
+        base=[bar.start for bar in chart.bars],
+        customdata=[bar.value for bar in chart.bars],
         orientation="h",
         marker_color=[colour(bar.style) for bar in chart.bars],
-        hovertemplate="%{x:.3f}<extra></extra>",
+        hovertemplate="%{customdata:.3f}<extra></extra>",
     )
     if chart.guide is not None:
         figure.add_vline(chart.guide, line=_GUIDE | {"width": 2})

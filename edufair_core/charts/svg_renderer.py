@@ -100,6 +100,8 @@ def _draw_lines(figure: Figure, axes: Axes, chart: LineChart) -> float:
         if line.low is not None and line.high is not None:
             axes.vlines(line.x, line.low, line.high, color=shade, linewidth=0.6)
             handles[-1].set(marker="o", markersize=3)
+        if line.dots:
+            handles[-1].set(marker=_SYMBOLS[line.style % len(_SYMBOLS)], linestyle="none", ms=4)
     _set_axis(axes.yaxis, chart.y)
     axes.set_ylim(chart.y.range)
     labels = [_text(line.label, 46) for line in chart.lines]
@@ -109,7 +111,8 @@ def _draw_lines(figure: Figure, axes: Axes, chart: LineChart) -> float:
 
 def _draw_bars(axes: Axes, chart: BarChart, label_width: int) -> float:
     shades = [colour(bar.style) for bar in chart.bars]
-    axes.barh(range(len(chart.bars)), [bar.value for bar in chart.bars], color=shades)
+    starts, values = [bar.start for bar in chart.bars], [bar.value for bar in chart.bars]
+    axes.barh(range(len(values)), values, left=starts, color=shades)
     if chart.guide is not None:
         axes.axvline(chart.guide, color="black", linewidth=0.8)
     return _name_rows(axes, [bar.label for bar in chart.bars], label_width)

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from edufair_core.api import audit
+from edufair_core.cli.inputs import read_for
 from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.report.predictions import csv_bytes
-from edufair_core.tables.reading import read_table
 
 
 def run(options: Namespace) -> None:
@@ -14,7 +14,7 @@ def run(options: Namespace) -> None:
     outputs = [options.json, options.pdf, options.predictions, options.save_model]
     check_outputs(outputs, [options.table, options.study])
     result = audit(
-        read_table(options.table), study, explain=options.explain, sources=options.sources
+        read_for(options.table, study), study, explain=options.explain, sources=options.sources
     )
     files = report_files(result, options)
     if options.save_model:

@@ -4,18 +4,18 @@ import sys
 from argparse import Namespace
 
 from edufair_core.api import compare
+from edufair_core.cli.inputs import read_for
 from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.report.compare_parts import leaderboard, remarks
-from edufair_core.tables.reading import read_table
 
 
 def run(options: Namespace) -> None:
     study = study_from(options)
     check_outputs([options.json, options.pdf], [options.table, options.study])
-    table = read_table(options.table)
+    table = read_for(options.table, study)
     result = compare(table, study, methods=options.method or (), jobs=options.jobs, on_row=_count)
     write_files(report_files(result, options))
     found = result.comparison

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from edufair_core.cli.study_options import add_study_options
+from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
 from edufair_core.errors import InputError
 
 _OUTPUTS = {
@@ -49,6 +49,21 @@ def build_parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="worker processes; default: one per core")
     _add_outputs(compare, "--json", "--pdf")
 
+    models = commands.add_parser("models", help="compare the six learners on the same folds")
+    add_study_options(models)
+    models.add_argument("--explain", action="store_true", help="add SHAP values to the results")
+    _add_outputs(models, "--json", "--pdf")
+
+    explain = commands.add_parser("explain", help="show how one student's score adds up")
+    add_study_options(explain)
+    who = explain.add_mutually_exclusive_group(required=True)
+    who.add_argument("--student", metavar="ID", help="the student's identifier")
+    who.add_argument("--row", type=int, metavar="N", help="1 is the first data row")
+    for flag in ("--json", "--pdf"):
+        explain.add_argument(flag, type=Path, metavar="F", help="the explanation: personal data")
+
+    _add_prepare(commands.add_parser("prepare", help="work out an outcome from other columns"))
+
     predict = commands.add_parser("predict", help="score new students with a saved model")
     predict.add_argument("model", type=Path, metavar="MODEL", help="from `audit --save-model`")
     predict.add_argument("table", type=Path, metavar="TABLE")
@@ -56,6 +71,17 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, metavar="F", required=True, help=_OUTPUTS["--predictions"]
     )
     return parser
+
+
+def _add_prepare(parser: argparse.ArgumentParser) -> None:
+    kinds = parser.add_subparsers(dest="kind", metavar="KIND", required=True)
+    resilience = kinds.add_parser("resilience", help="add the column `resilient`: 1, 0 or empty")
+    add = resilience.add_argument
+    add("table", type=Path, metavar="TABLE", help=TABLE_HELP)
+    add("--out", type=Path, metavar="F", required=True, help="CSV or Parquet: personal data")
+    add("--weight", metavar="COL", help="survey weights for the percentiles, such as W_FSTUWT")
+    add("--keep", action="append", metavar="COL", help="also read this column of a wide PISA file")
+    add_resilience_options(resilience)
 
 
 def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:

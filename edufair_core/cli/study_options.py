@@ -9,11 +9,13 @@ from edufair_core.errors import InputError
 from edufair_core.terms import LEARNERS, USES
 
 if TYPE_CHECKING:
-    from edufair_core.study import Study
+    from edufair_core.study import Resilience, Study
+
+TABLE_HELP = "CSV, TSV, Excel, Parquet, SPSS, Stata or SAS"
 
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", type=Path, metavar="TABLE", help="CSV, TSV, Excel or Parquet")
+    parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
 
     add = parser.add_argument_group("outcome").add_argument
@@ -21,6 +23,14 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--positive", action="append", metavar="VALUE", help="an outcome to flag; repeatable")
     add("--at-least", type=float, metavar="X", help="flag outcomes of X or more")
     add("--below", type=float, metavar="X", help="flag outcomes below X")
+    add("--resilience", dest="derive", action="store_true", help="flag academic resilience")
+    add(
+        "--first-plausible-value",
+        dest="plausible_values",
+        action="store_false",
+        default=None,
+        help="do not pool over PISA's plausible values",
+    )
 
     add = parser.add_argument_group("students").add_argument
     add(
@@ -61,6 +71,35 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="default: 0")
 
 
+def add_resilience_options(parser: argparse.ArgumentParser) -> None:
+    """Each one's `dest` is a field of `Resilience`."""
+    add = parser.add_argument_group("definition").add_argument
+    add(
+        "--country",
+        metavar="COL",
+        help='percentiles are taken within it; default: CNT; "" for none',
+    )
+    add("--status", metavar="COL", help="socio-economic status; default: ESCS")
+    add(
+        "--score",
+        dest="scores",
+        action="append",
+        metavar="COL",
+        help="default: PV1MATH; repeat it for plausible values",
+    )
+    add("--status-percentile", type=float, metavar="P", help="at or below; default: 25")
+    add("--score-percentile", type=float, metavar="P", help="at or above; default: 75")
+
+
+def resilience_from(options: argparse.Namespace) -> "Resilience":
+    from edufair_core.study import Resilience, Study
+
+    given = {
+        n: v for n, v in vars(options).items() if n in Resilience.model_fields and v is not None
+    }
+    return Study(resilience=given).resilience or Resilience()
+
+
 def study_from(options: argparse.Namespace) -> "Study":
     from edufair_core.study import Study
 
@@ -77,6 +116,8 @@ def study_from(options: argparse.Namespace) -> "Study":
         for name, value in vars(options).items()
         if name in Study.model_fields and value is not None
     }
+    if options.derive and study.resilience is None:
+        changes["resilience"] = {}
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     for pair in options.reference or ():

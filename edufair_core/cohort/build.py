@@ -14,6 +14,8 @@ from edufair_core.cohort.supplied import Scale, read_scores
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
+from edufair_core.prepare.definition import Definition, with_outcome
+from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column, Table
 
@@ -39,6 +41,7 @@ class Cohort:
     supplied: Floats | None
     scale: Scale
     notices: tuple[str, ...]
+    definition: Definition | None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -70,7 +73,21 @@ class Cohort:
         return CutoffRule(share=expected if self.scale.kind == "probability" else 0.25)
 
 
-def build_cohort(table: Table, study: Study) -> Cohort:
+def build_draws(table: Table, study: Study) -> list[Cohort]:
+    """One cohort, or one for each plausible value of a resilience outcome."""
+    first = build_cohort(table, study)
+    draws = first.definition.draws if first.definition else 1
+    later = [build_cohort(table, study, draw) for draw in range(1, draws)]
+    if any(not np.array_equal(cohort.rows, first.rows) for cohort in later):
+        raise InputError(
+            "Some students have only some of the plausible values. Give each student all or none, "
+            "or use the first value only."
+        )
+    return [first, *later]
+
+
+def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
+    table, study, definition = with_outcome(table, study, draw)
     _check_roles(table, study)
     outcome = _outcome(table, study)
     unusable = dict(outcome.unusable) if outcome else {}
@@ -81,7 +98,7 @@ def build_cohort(table: Table, study: Study) -> Cohort:
         unusable[f'no usable score in "{column.name}"'] = np.isnan(supplied)
     weight: Floats = np.ones(len(table))
     if study.weight is not None:
-        weight = _weights(table[study.weight])
+        weight = table[study.weight].weights
         unusable[f'no weight above 0 in "{study.weight}"'] = ~(weight > 0)
     rows, left_out = _usable_rows(len(table), unusable)
 
@@ -102,7 +119,7 @@ def build_cohort(table: Table, study: Study) -> Cohort:
         )
     features, unfit = pd.DataFrame(), dict[str, str]()
     if supplied is None:
-        features, unfit = _features(table, study, identifier, rows)
+        features, unfit = _features(table, study, identifier, rows, definition)
         if features.empty:
             raise InputError(
                 "No column is left for a model to learn from. Add columns that describe the "
@@ -125,6 +142,7 @@ def build_cohort(table: Table, study: Study) -> Cohort:
         unfit=unfit,
         supplied=None if supplied is None else supplied[rows],
         scale=scale,
+        definition=definition,
         notices=(*table.frame.attrs.get("notes", ()), *notices),
     )
 
@@ -133,15 +151,20 @@ def candidate_features(cohort: Cohort, study: Study) -> pd.DataFrame:
     """The model's features; for supplied scores, the columns that a model could learn from."""
     if cohort.supplied is None:
         return cohort.features
-    return _features(cohort.table, study, cohort.identifier, cohort.rows)[0]
+    return _features(cohort.table, study, cohort.identifier, cohort.rows, cohort.definition)[0]
 
 
 def _features(
-    table: Table, study: Study, identifier: Column | None, rows: Ints
+    table: Table, study: Study, identifier: Column | None, rows: Ints, definition: Definition | None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     named = (study.outcome, study.score, study.weight, *study.groups)
     taken = {table[name].name for name in named if name}
     unfit = unfit_columns(table, study, taken, identifier)
+    if definition:
+        taken.add(COLUMN)
+        unfit |= {
+            n: why for n, why in definition.kept_out(list(table.columns)).items() if n not in taken
+        }
     names = feature_names(table, study, {*taken, *unfit})
     kept_out = {name: reason for name, reason in unfit.items() if name not in names}
     return feature_frame(table, study, names, rows), kept_out
@@ -177,17 +200,6 @@ def _outcome(table: Table, study: Study) -> Outcome | None:
         f"{problem}, and a model needs one to learn from. Choose the outcome column, "
         "or a column that holds an existing model's scores."
     )
-
-
-def _weights(column: Column) -> Floats:
-    wrong = (column.numbers < 0) | np.isinf(column.numbers) | column.words
-    if wrong.any():
-        row = int(wrong.argmax())
-        raise InputError(
-            f'The weight "{column.name}" is {column.series.iloc[row]} in data row {row + 1}. '
-            "Weights must be numbers of 0 or more."
-        )
-    return column.numbers
 
 
 def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:

@@ -10,6 +10,7 @@ from edufair_core.errors import InputError
 from edufair_core.metrics.roc import roc_curve
 from edufair_core.metrics.sample import Sample
 from edufair_core.study import Study
+from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column, Table
 
 GIVEAWAY_AUC = 0.92
@@ -36,8 +37,11 @@ def unfit_columns(
 
 def feature_names(table: Table, study: Study, taken: Collection[str]) -> list[str]:
     excluded = {table[name].name for name in study.exclude}
-    if study.features:
-        names = list(dict.fromkeys(table[name].name for name in study.features))
+    if study.features or study.features_if_present:
+        present = filter(
+            None, (pisa.find(table.columns, [name]) for name in study.features_if_present)
+        )
+        names = list(dict.fromkeys(table[name].name for name in (*study.features, *present)))
         if study.outcome and (outcome := table[study.outcome].name) in names:
             raise InputError(f'"{outcome}" is the outcome, so it cannot be a feature as well.')
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite, nan
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from edufair_core.auditing.replicates import levels_down
 from edufair_core.comparing.yardstick import Figure, Measurement
 from edufair_core.debias.recipe import Recipe
 from edufair_core.metrics.estimate import Estimate, margin, undefined
+
+K = TypeVar("K")
 
 TOO_FEW = undefined("too few students to tell")
 _UNCLEAR: Direction = "unclear"
@@ -123,10 +126,12 @@ def level(figure: Figure) -> Estimate:
 def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> tuple[Row, ...]:
     measured = {trial: trial.measurement for trial in trials if trial.measurement}
     target = next(iter(baseline.gaps))
-    auc = _changes(baseline.auc, {t: m.auc for t, m in measured.items()}, rising="better")
-    abroca = _changes(baseline.abroca, {t: m.abroca for t, m in measured.items()})
+    auc = simultaneous_changes(
+        baseline.auc, {t: m.auc for t, m in measured.items()}, rising="better"
+    )
+    abroca = simultaneous_changes(baseline.abroca, {t: m.abroca for t, m in measured.items()})
     gaps = {
-        name: _changes(
+        name: simultaneous_changes(
             before,
             {t: m.gaps[name] for t, m in measured.items()},
             can_fall=gap_shown or name != target,
@@ -154,12 +159,12 @@ def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> 
     return tuple(map(row, trials))
 
 
-def _changes(
+def simultaneous_changes(
     before: Figure,
-    after: Mapping[Trial, Figure],
+    after: Mapping[K, Figure],
     rising: Direction = "worse",
     can_fall: bool = True,
-) -> dict[Trial, Change]:
+) -> dict[K, Change]:
     """Intervals that hold for all the trials at once, from the largest studentised error."""
     moved = {trial: figure.draws - before.draws for trial, figure in after.items()}
     errors = {t: np.abs(draws[1:] - draws[0]) for t, draws in moved.items() if isfinite(draws[0])}

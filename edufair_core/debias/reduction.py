@@ -24,6 +24,9 @@ class Mixture:
 
     def predict(self, x: Floats) -> Floats:
         mean = np.average([m.predict(x) for m in self.members], axis=0, weights=self.shares)
+        return self.at_cutoff(mean)
+
+    def at_cutoff(self, mean: Floats) -> Floats:
         return np.asarray(expit(logit(np.clip(mean, 1e-15, 1 - 1e-15)) + logit(self.cutoff)))
 
 

@@ -18,6 +18,8 @@ class Estimate:
     low: float = nan
     high: float = nan
     reason: str = ""
+    draws: tuple[float, ...] = ()
+    """If it is pooled, the value under each plausible value."""
 
     @property
     def defined(self) -> bool:

@@ -9,9 +9,11 @@ from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import findings
 from edufair_core.comparing import sentences as compare_sentences
 from edufair_core.comparing.leaderboard import Comparison
+from edufair_core.comparing.models import ModelComparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.finding import Diagnosis
-from edufair_core.explain.attribution import Explanation
+from edufair_core.diagnosis.resilience import ResilienceSummary
+from edufair_core.explain.explanation import Explanation
 from edufair_core.progress import Progress
 from edufair_core.report.diagnosis_parts import headline
 
@@ -19,19 +21,23 @@ from edufair_core.report.diagnosis_parts import headline
 @dataclass(frozen=True, eq=False)
 class Contents:
     original: Audit
-    debiased: BeforeAfter | None
-    explanation: Explanation | None
-    diagnosis: Diagnosis | None
-    comparison: Comparison | None
-    """These two are measured on groups that may be shared in the first place."""
+    debiased: BeforeAfter | None = None
+    explanation: Explanation | None = None
+    explanation_after: Explanation | None = None
+    models: ModelComparison | None = None
+    diagnosis: Diagnosis | None = None
+    comparison: Comparison | None = None
+    resilience: ResilienceSummary | None = None
+    """The last three are measured on groups that may be shared in the first place."""
 
     def protected(self) -> "Contents":
         shared, debiased = protect(self.original), self.debiased
         if debiased is not None and shared is not self.original:
             debiased = before_and_after(shared, protect(debiased.after), Progress())
         if shared.overall.withheld:
-            return Contents(shared, debiased, None, None, None)
-        return replace(self, original=shared, debiased=debiased)
+            return Contents(shared, debiased)
+        models = self.models and self.models.protected()
+        return replace(self, original=shared, debiased=debiased, models=models)
 
     @property
     def final(self) -> Audit:
@@ -45,7 +51,9 @@ class Contents:
     @property
     def warnings(self) -> list[str]:
         withheld = [withheld_sentence(self.original)] if self.original.withholds else []
-        return [*notices.warnings(self.original), *withheld]
+        after = notices.defining_features_sentences(self.final) if self.debiased else []
+        after = [f"After debiasing: {sentence}" for sentence in after]
+        return [*notices.warnings(self.original), *after, *withheld]
 
     @property
     def setting(self) -> list[str]:
@@ -92,6 +100,8 @@ class Contents:
             *self.causes_and_remedies,
             *self.debias_sentences,
             *explained,
+            *(self.models.sentences if self.models else ()),
+            *(self.resilience.sentences if self.resilience else ()),
             *self.warnings,
             *self.setting,
         ]

@@ -21,13 +21,17 @@ from edufair_core.auditing.sentences import (
     tolerance_text,
 )
 from edufair_core.charts import audit_charts
-from edufair_core.charts.explain_charts import importance_chart
+from edufair_core.charts.explain_charts import waterfall_chart
+from edufair_core.explain.student import StudentStory
 from edufair_core.progress import Progress
 from edufair_core.report import blocks, tables
 from edufair_core.report.blocks import Block
 from edufair_core.report.compare_parts import comparison_section
 from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_section
+from edufair_core.report.explain_parts import after_section, explanation_section
+from edufair_core.report.model_parts import models_section
+from edufair_core.report.resilience_parts import resilience_section
 from edufair_core.terms import LEARNERS, USES
 
 MOST_PAIRS_DRAWN = 3
@@ -57,7 +61,20 @@ def render_pdf(contents: Contents, source: str, progress: Progress) -> bytes:
     for block in _sections(contents, source):
         progress.report("Drawing the report", len(body), len(body) + 15)
         body.append(block)
-    document = {"title": "Fairness audit", "date": date.today().isoformat(), "blocks": body}
+    return _compile("Fairness audit", body)
+
+
+def render_student_pdf(story: StudentStory) -> bytes:
+    body = [
+        blocks.paragraph("This page is personal data."),
+        blocks.paragraph(story.sentence),
+        blocks.figures(waterfall_chart(story), across=1),
+    ]
+    return _compile("One student's score", body)
+
+
+def _compile(title: str, body: list[Block]) -> bytes:
+    document = {"title": title, "date": date.today().isoformat(), "blocks": body}
     return typst.compile(
         Path(__file__).with_name("template.typ"),
         sys_inputs={"document": json.dumps(document)},
@@ -75,6 +92,8 @@ def _fonts() -> typst.Fonts:
 def _sections(contents: Contents, source: str) -> Iterator[Block]:
     yield from _verdicts(contents, source)
     audit = contents.original
+    if contents.resilience:
+        yield from resilience_section(contents.resilience)
     if not audit.overall.withheld:
         for attribute in audit.attributes:
             yield from _attribute(audit, attribute)
@@ -86,11 +105,16 @@ def _sections(contents: Contents, source: str) -> Iterator[Block]:
         yield from _debiasing(contents)
     if contents.comparison:
         yield from comparison_section(contents.comparison)
-    if explanation := contents.explanation:
-        yield blocks.heading("What the model relies on")
-        undebiased = " It is the model before debiasing." * bool(contents.debiased)
-        yield blocks.paragraph(explanation.sentence + undebiased)
-        yield blocks.figures(importance_chart(explanation), across=1)
+    if contents.models:
+        yield from models_section(contents.models)
+    if contents.explanation:
+        yield from explanation_section(
+            contents.explanation, contents.original, bool(contents.debiased)
+        )
+        if contents.explanation_after:
+            yield from after_section(
+                contents.explanation, contents.explanation_after, contents.final
+            )
     yield blocks.heading("Method")
     yield blocks.bullets(_METHOD)
     yield blocks.heading("Terms", 2)
@@ -187,7 +211,8 @@ def _settings(contents: Contents, source: str) -> pd.DataFrame:
     cohort = audit.cohort
     settings = {
         "File": source,
-        "Outcome": cohort.outcome_known and f"Students {cohort.words.positive} ({study.outcome})",
+        "Outcome": cohort.outcome_known
+        and f"Students {cohort.words.positive}" + f" ({study.outcome})" * bool(study.outcome),
         "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
         "Scores": study.score or LEARNERS[study.learner],
         "Features": ", ".join(map(str, cohort.features.columns)),

@@ -6,7 +6,7 @@ from edufair_core.auditing.result import Audit
 from edufair_core.tables.tidying import unique_names
 
 # A spreadsheet runs a cell that starts like this as a formula, unless it is simply a number.
-_FORMULA = r"^(?![+-]?[0-9.]+$)(?=[=+\-@\t\r])"
+_FORMULA = r"^(?![+-]?[0-9.]*$)(?=[=+\-@\t\r])"
 
 
 def predictions_table(audit: Audit) -> pd.DataFrame:

@@ -1,13 +1,20 @@
 """The JSON summary. docs/command.md describes the format."""
 
+import json
+from dataclasses import asdict
+
 from edufair_core.auditing.change import BeforeAfter, Change, GroupChange
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit, Gap, GroupAudit
+from edufair_core.comparing.models import ModelComparison
 from edufair_core.debias.recipe import Recipe
+from edufair_core.explain.student import StudentStory
 from edufair_core.report.compare_parts import comparison_json
 from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_json
 from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.report.explain_parts import explanation_json
+from edufair_core.report.resilience_parts import resilience_json
 
 FORMAT = 1
 
@@ -31,8 +38,14 @@ def summary(contents: Contents) -> Json:
     }
     if contents.debiased:
         result["debias"] = _debias(contents.debiased)
-    if explanation := contents.explanation:
-        result["explanation"] = {"unit": explanation.unit, "importance": explanation.importance}
+        if contents.explanation_after:
+            result["debias"]["explanation"] = explanation_json(contents.explanation_after, audit)
+    if contents.explanation:
+        result["explanation"] = explanation_json(contents.explanation, contents.original)
+    if contents.resilience:
+        result["resilience"] = resilience_json(contents.resilience)
+    if contents.models:
+        result["models"] = _models(contents.models)
     if contents.diagnosis:
         result["diagnosis"] = diagnosis_json(contents.diagnosis)
     if contents.comparison:
@@ -40,11 +53,18 @@ def summary(contents: Contents) -> Json:
     return result
 
 
+def student_json(story: StudentStory) -> bytes:
+    found = {"format": FORMAT, **asdict(story), "sentence": story.sentence}
+    return (json.dumps(found, indent=2) + "\n").encode()
+
+
 def _audit(audit: Audit) -> Json:
     cutoff = None if audit.overall.withheld else audit.cohort.scale.to_user(audit.cutoff)
+    eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
         "cutoff": {"value": cutoff, "assumed": audit.cutoff_is_assumed},
         "overall": _group(audit.overall),
+        **({"eligible": eligible, "plausible_values": audit.draws} if eligible else {}),
         "attributes": {
             attribute.name: {
                 "reference": attribute.reference.key,
@@ -57,6 +77,21 @@ def _audit(audit: Audit) -> Json:
             }
             for attribute in audit.attributes
         },
+    }
+
+
+def _models(found: ModelComparison) -> Json:
+    rows = [
+        {"id": row.id, "name": row.name, "auc_less_best": row.behind and estimate_json(row.behind)}
+        | _audit(row.audit)
+        for row in found.rows
+    ]
+    return {
+        "best": found.best.id,
+        "rows": rows,
+        "majority": _group(found.majority),
+        "skipped": found.skipped,
+        "cross_validated_auc": list(found.cross_validated),
     }
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
+from edufair_core.tables.pisa import without_missing_codes
 from edufair_core.tables.tidying import unique_names
 from edufair_core.terms import ColumnType
 
@@ -114,7 +116,7 @@ class Column:
         """The text behind each of the `exact_codes`."""
         return self._distinct[1]
 
-    @property
+    @lazy
     def texts(self) -> NDArray[np.object_]:
         """Each row as it is spelled, with "" for a blank."""
         return np.append(self.spellings.to_numpy(dtype=object), "")[self.exact_codes]
@@ -154,6 +156,18 @@ class Column:
     def words(self) -> Bools:
         """Rows that hold something which is not a number."""
         return np.isnan(self.numbers) & ~self.missing
+
+    @property
+    def weights(self) -> Floats:
+        """The numbers, if they can serve as weights."""
+        wrong = (self.numbers < 0) | np.isinf(self.numbers) | self.words
+        if wrong.any():
+            row = int(wrong.argmax())
+            raise InputError(
+                f'The weight "{self.name}" is {self.series.iloc[row]} in data row {row + 1}. '
+                "Weights must be numbers of 0 or more."
+            )
+        return self.numbers
 
     @property
     def mostly_numbers(self) -> bool:
@@ -210,7 +224,8 @@ class Table:
     """A DataFrame whose columns are examined once, when first needed."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame = frame.set_axis(unique_names(frame.columns), axis="columns")
+        named = frame.set_axis(unique_names(frame.columns), axis="columns")
+        self.frame = without_missing_codes(named.reset_index(drop=True))
         self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}
 
     def __len__(self) -> int:
@@ -220,6 +235,13 @@ class Table:
         if (column := self.columns.get(" ".join(name.split()))) is None:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
+
+    def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
+        """With these columns set. What is known about the others is kept."""
+        table = copy(self)
+        table.frame = self.frame.assign(**columns)
+        table.columns = self.columns | {name: Column(name, s) for name, s in columns.items()}
+        return table
 
     @lazy
     def preview(self) -> pd.DataFrame:

@@ -6,10 +6,20 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.study import Study
+from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column, Table, fold, name_words
 
 _OUTCOME = {"target", "outcome", "result", "label", "dropout", "dropped", "passed", "failed"}
-_OUTCOME |= {"pass", "fail", "graduated", "completed", "retained", "withdrawn", "final"}
+_OUTCOME |= {
+    "pass",
+    "fail",
+    "graduated",
+    "completed",
+    "retained",
+    "withdrawn",
+    "final",
+    "resilient",
+}
 _SCORE = {"risk", "prediction", "predicted", "pred", "probability", "prob", "proba", "flagged"}
 _SENSITIVE = (
     {"gender", "sex", "female", "male"},
@@ -23,6 +33,9 @@ _SUCCESS = {"pass", "passed", "graduated", "completed", "retained"}
 
 
 def suggest_study(table: Table) -> Study:
+    names = list(table.columns)
+    if pisa.is_pisa(names) and pisa.find(names, pisa.MATHS):
+        return _pisa_study(table, names)
     usable = [c for c in table.columns.values() if c.likely_type in ("number", "category")]
     usable = [column for column in usable if column.distinct > 1]
     score = next((c for c in usable if _looks_like_score(c)), None)
@@ -37,6 +50,22 @@ def suggest_study(table: Table) -> Study:
         groups=[column.name for column in groups],
         score=score.name if score else None,
         **({"outcome": outcome.name, **suggest_positive(outcome)} if outcome else {}),
+    )
+
+
+def _pisa_study(table: Table, names: list[str]) -> Study:
+    gender = pisa.find(names, pisa.GENDER)
+    features = (pisa.find(names, choices) for choices in pisa.PUBLISHED_FEATURES)
+    coded = gender is not None and gender.upper() == pisa.GENDER[0] and table[gender].mostly_numbers
+    return Study(
+        groups=[gender] if gender else [],
+        names={gender: pisa.GENDER_NAMES} if coded else {},
+        features=[name for name in features if name and name != gender],
+        **(
+            {"outcome": "resilient", "positive": [1]}
+            if "resilient" in names
+            else {"resilience": {}}
+        ),
     )
 
 

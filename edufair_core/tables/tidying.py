@@ -1,14 +1,19 @@
 """A grid of texts to a table with a header and numeric columns."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from edufair_core.arrays import Floats
 from edufair_core.tables.numbers import decimal_comma_lead, is_missing_mark, parse_numbers
 
 HEADER_SEARCH_ROWS = 60
+
+Keep = Callable[[list[str]], Iterable[str]]
+"""From all the column names of a file to those that are needed."""
 
 # Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
 _CODE = r"0[0-9]+|[0-9]{16,}"
@@ -49,14 +54,25 @@ def unique_names(names: Iterable[object]) -> list[str]:
     return list(taken)
 
 
-def tidy(grid: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
+def chosen(names: Sequence[str], keep: Keep | None) -> list[int]:
+    """The positions of the columns to read."""
+    clean = unique_names(names)
+    wanted = set(clean if keep is None else keep(clean))
+    return [index for index, name in enumerate(clean) if name in wanted]
+
+
+def tidy(
+    grid: pd.DataFrame, decimal_comma: bool = False, header: int | None = None
+) -> pd.DataFrame:
     """Drop title rows and empty rows and columns, take the header, and type the columns."""
     grid = grid.fillna("").astype(str).apply(lambda column: column.str.strip())
     rows = (grid != "").any(axis="columns").to_numpy(dtype=bool)
     if not rows.any():
         return pd.DataFrame()
     grid = grid[rows]
-    grid = grid.iloc[header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist()) :]
+    if header is None:
+        header = header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist())
+    grid = grid.iloc[header:]
     grid = grid.loc[:, (grid != "").any()]
     body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
     rows_before = len(body)
@@ -95,11 +111,24 @@ def _has_comma(column: "pd.Series[str]") -> bool:
 
 
 def _typed(column: "pd.Series[str]", decimal_comma: bool) -> "pd.Series[str] | pd.Series[float]":
-    codes, distinct = pd.factorize(column)
-    texts = pd.Series(distinct, dtype=str)
-    numbers = parse_numbers(texts, decimal_comma)
-    unread = np.isnan(numbers)
-    if unread.all() or not is_missing_mark(texts[unread]).all() or texts.str.fullmatch(_CODE).any():
+    numbers = _plain_numbers(column) if not decimal_comma else None
+    if numbers is None:
+        codes, distinct = pd.factorize(column)
+        texts = pd.Series(distinct, dtype=str)
+        numbers = parse_numbers(texts, decimal_comma)
+        if not is_missing_mark(texts[np.isnan(numbers)]).all():
+            return column.where(column != "")
+        numbers = numbers[codes]
+    if np.isnan(numbers).all() or column.str.fullmatch(_CODE).any():
         return column.where(column != "")
     whole = np.isfinite(numbers).all() and (numbers % 1 == 0).all() and abs(numbers).max() < 2**53
-    return pd.Series(numbers[codes], dtype="int64" if whole else "float64")
+    return pd.Series(numbers, dtype="int64" if whole else "float64")
+
+
+def _plain_numbers(column: "pd.Series[str]") -> Floats | None:
+    """The quick way, for the usual column of nothing but machine-written numbers and blanks."""
+    try:
+        numbers = pa.array(column.where(column != "")).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return np.asarray(numbers.to_numpy(zero_copy_only=False))

@@ -43,9 +43,10 @@ def _sidebar() -> None:
         flags = f"below {spell_number(study.below)}"
     if study.at_least is not None:
         flags = f"at least {spell_number(study.at_least)}"
+    outcome = f"{study.outcome}: {flags or '…'}" if study.outcome else "not chosen"
     lines = {
         "Data": f"{workspace.source}, {len(workspace.table):,} rows",
-        "Outcome": f"{study.outcome}: {flags or '…'}" if study.outcome else "not chosen",
+        "Outcome": "Academic resilience" if study.resilience else outcome,
         "Groups": ", ".join(study.groups) or "not chosen",
         "Scores": "not chosen"
         if workspace.awaits_scores

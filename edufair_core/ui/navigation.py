@@ -11,6 +11,7 @@ _TITLES = {
     "sources": "Bias sources",
     "debias": "Debias",
     "compare": "Compare",
+    "models": "Models",
     "explain": "Explain",
     "report": "Report",
     "predict": "Predict",

@@ -12,7 +12,7 @@ from edufair_core.errors import InputError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.tables.roles import suggest_positive
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import text
+from edufair_core.ui import resilience, text
 from edufair_core.ui.session import Workspace, bound, setting
 
 _RULES = {
@@ -31,6 +31,8 @@ def outcome(work: Workspace) -> None:
         work.change(outcome=name, outcome_name=None, **(_NO_RULE | guess))
         work.view.pop("rule", None)
 
+    if resilience.choice(work):
+        return
     left, right = st.columns(2)
     left.selectbox(
         "Outcome column",

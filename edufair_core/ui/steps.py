@@ -10,18 +10,20 @@ from typing import cast
 import streamlit as st
 
 from edufair_core.auditing.change import BeforeAfter, before_and_after
-from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
-from edufair_core.auditing.ranking import rank
+from edufair_core.auditing.pooling import decide_pooled
+from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit
-from edufair_core.cohort.build import Cohort, build_cohort
+from edufair_core.cohort.build import Cohort, build_draws
 from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.leaderboard import Comparison
+from edufair_core.comparing.models import ModelComparison, compare_models
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.diagnosis.finding import Diagnosis
+from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
 from edufair_core.errors import InputError
-from edufair_core.explain.attribution import Explanation, explain
+from edufair_core.explain.explanation import Explanation, explain
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
@@ -46,38 +48,83 @@ def workspace() -> Workspace:
     return found
 
 
-def cohort(work: Workspace) -> Cohort:
+def _cohort_key(study: Study) -> Study:
+    return study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "model", "validation", "resamples", "seed")
+
+
+def _draws(work: Workspace) -> list[Cohort]:
+    """One cohort, or one for each plausible value. The steps below keep one result for each."""
     if work.awaits_scores:
         raise InputError("Choose the column that holds the scores.")
     table, study = work.table, work.study
-    key = study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "model", "validation", "resamples", "seed")
-    return work.job("cohort", key, lambda _: build_cohort(table, study)).result()
+    return work.job("cohort", _cohort_key(study), lambda _: build_draws(table, study)).result()
 
 
-def _scores_key(study: Study) -> Study:
-    return study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, *_GROUPING, "resamples")
+def cohort(work: Workspace) -> Cohort:
+    return _draws(work)[0]
 
 
-def scores(work: Workspace) -> Scores:
-    built, study = cohort(work), work.study
-    return work.result("scores", _scores_key(study), lambda p: baseline_scores(built, study, p))
+def resilience(work: Workspace, least: int = 1) -> ResilienceSummary | None:
+    draws, study = _draws(work), work.study
+    slot, key = f"resilience {least > 1}", (_cohort_key(study), least)
+    return work.job(slot, key, lambda _: summarise(draws, study, least)).result()
+
+
+def _scores(work: Workspace) -> list[Scores]:
+    draws, study = _draws(work), work.study
+    key = study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, *_GROUPING, "resamples")
+    return work.result("scores", key, lambda p: [baseline_scores(d, study, p) for d in draws])
+
+
+def _rank(draws: list[Cohort], scores: list[Scores], study: Study, p: Progress) -> list[Ranking]:
+    return [rank(*pair, study, p) for pair in zip(draws, scores, strict=True)]
 
 
 def audit(work: Workspace) -> Audit:
-    built, scored, study = cohort(work), scores(work), work.study
-    key = study.without(*_CUTOFF, *_JUDGING, *_DEBIAS)
-    ranking = work.result("ranking", key, lambda p: rank(built, scored, study, p))
-    return work.job("audit", study, lambda _: decide(built, ranking, study)).result()
+    draws, scored, study = _draws(work), _scores(work), work.study
+    key = study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use")
+    rankings = work.result("ranking", key, partial(_rank, draws, scored, study))
+    return work.job("audit", study, lambda _: decide_pooled(draws, rankings, study)).result()
 
 
-def explanation(work: Workspace) -> Explanation:
-    built, scored, study = cohort(work), scores(work), work.study
-    return work.result("shap", _scores_key(study), lambda p: explain(built, scored, study, p))
+def explanation(work: Workspace, of: Audit, slot: str = "shap") -> Explanation:
+    """Its sample of students depends on the groups, but not on the cut-off."""
+    key = of.scores, of.study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "references", "resamples")
+    return work.result(slot, key, partial(explain, of.cohort, of.scores, of.study))
+
+
+def explanation_after(work: Workspace, result: BeforeAfter) -> Explanation:
+    return explanation(work, result.after, "debiased shap")
+
+
+def _models_key(work: Workspace) -> Study:
+    """Adopting one of the models leaves their comparison as it is."""
+    return work.study.without("model", *_SEARCH)
+
+
+def has_models(work: Workspace) -> bool:
+    return work.has("models", _models_key(work))
+
+
+def start_models(work: Workspace) -> Job[ModelComparison]:
+    built, study = cohort(work), _models_key(work)
+    return work.job(
+        "models", study, lambda p: compare_models(built, study, p, partial(setattr, p, "partial"))
+    )
+
+
+def models(work: Workspace, preview: Preview) -> ModelComparison:
+    return await_result(start_models(work), partial(work.drop, "models"), preview)
+
+
+def finished_models(work: Workspace) -> ModelComparison | None:
+    done = has_models(work) and work.jobs["models"].succeeded
+    return start_models(work).result() if done else None
 
 
 def diagnosis(work: Workspace, shareable: bool = False) -> Diagnosis:
     """Of every group for the page, or of those that a report may show."""
-    built, scored, study = cohort(work), scores(work), work.study
+    built, scored, study = cohort(work), _scores(work)[0], work.study
     groupings = shareable_groupings(built, study.min_group_size) if shareable else built.groupings
     merged = any(not g.crossed and COMBINED in g.keys for g in groupings)
     key = study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use", "references", "resamples")
@@ -122,24 +169,29 @@ def debiased(work: Workspace) -> BeforeAfter | None:
     if not work.study.debias:
         return None
     before, study = audit(work), work.study
-    built, ignored = before.cohort, ["min_group_size", *_TOLERANCES, *_SEARCH]
+    draws, baselines, ignored = _draws(work), _scores(work), [*_TOLERANCES, *_SEARCH]
     if not any(card.uses_cutoff for card in Recipe.of(study).cards):
         ignored += [*_CUTOFF, "use"]
-    key = study.without(*ignored, "references", "outcome_name", "resamples")
+    key = study.without(*ignored, "min_group_size", "references", "outcome_name", "resamples")
     _stop_if_stale(work, key)
+
+    def fit(progress: Progress) -> list[Scores]:
+        pairs = zip(draws, baselines, strict=True)
+        return [debiased_scores(draw, study, baseline, progress) for draw, baseline in pairs]
+
     try:
-        scored = work.result(
-            "debiased scores", key, lambda p: debiased_scores(built, study, before.scores, p)
-        )
+        scored = work.result("debiased scores", key, fit)
     except InputError as error:
         text.error(str(error))
         st.button("Continue without debiasing", on_click=lambda: work.change(debias=()))
         st.stop()
-    ranking = work.result(
-        "debiased ranking", study.without(*ignored), lambda p: rank(built, scored, study, p)
+    rankings = work.result(
+        "debiased ranking", study.without(*ignored), partial(_rank, draws, scored, study)
     )
     return work.result(
-        "change", study, lambda p: before_and_after(before, decide(built, ranking, study), p)
+        "change",
+        study,
+        lambda p: before_and_after(before, decide_pooled(draws, rankings, study), p),
     )
 
 

@@ -38,7 +38,9 @@ def table_upload() -> None:
         session.open_workspace(Workspace(name, table, study))
 
     uploader(
-        "Upload a table with one row per student: CSV, TSV, Excel or Parquet", FILE_TYPES, receive
+        "Upload a table with one row per student: CSV, Excel, Parquet, SPSS, Stata or SAS",
+        FILE_TYPES,
+        receive,
     )
 
 

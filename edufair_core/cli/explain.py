@@ -1,0 +1,21 @@
+"""`edufair explain`."""
+
+from argparse import Namespace
+
+from edufair_core.api import audit
+from edufair_core.cli.inputs import read_for
+from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.study_options import study_from
+from edufair_core.explain.groups import signed
+from edufair_core.report.pdf import render_student_pdf
+from edufair_core.report.summary import student_json
+
+
+def run(options: Namespace) -> None:
+    study = study_from(options)
+    check_outputs([options.json, options.pdf], [options.table, options.study])
+    result = audit(read_for(options.table, study), study, explain=True)
+    story = result.student(options.student, row=options.row)
+    formats = ((options.json, student_json), (options.pdf, render_student_pdf))
+    write_files({path: render(story) for path, render in formats if path})
+    say([story.sentence, *(f"{signed(part):>8}  {name}" for name, part in story.parts.items())])

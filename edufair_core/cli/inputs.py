@@ -1,0 +1,35 @@
+"""Reading a command's table. Of PISA's 1,200 columns, only those in use are loaded."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from edufair_core.prepare.resilience import COLUMN, DEFINITION_COLUMN
+from edufair_core.study import Study
+from edufair_core.tables import pisa
+from edufair_core.tables.reading import read_table
+
+WIDE = 100
+
+
+def read_needed(path: Path, named: Iterable[str | None]) -> pd.DataFrame:
+    wanted = [" ".join(name.split()) for name in (*named, COLUMN, DEFINITION_COLUMN) if name]
+    notes = []
+
+    def keep(names: list[str]) -> list[str]:
+        if len(names) <= WIDE or not pisa.is_pisa(names):
+            return names
+        notes.append(
+            f"Of this PISA file's {len(names):,} columns, only the usual ones and those that you "
+            "named were read."
+        )
+        return pisa.core_columns(names, wanted)
+
+    table = read_table(path, keep)
+    table.attrs["notes"] = (*notes, *table.attrs.get("notes", ()))
+    return table
+
+
+def read_for(path: Path, study: Study) -> pd.DataFrame:
+    return read_needed(path, study.columns)

@@ -1,0 +1,21 @@
+"""`edufair models`."""
+
+from argparse import Namespace
+
+from edufair_core.api import compare_models
+from edufair_core.cli.inputs import read_for
+from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
+from edufair_core.cli.study_options import study_from
+from edufair_core.report.model_parts import performance_table, verdicts_table
+
+
+def run(options: Namespace) -> None:
+    study = study_from(options)
+    check_outputs([options.json, options.pdf], [options.table, options.study])
+    result = compare_models(read_for(options.table, study), study, explain=options.explain)
+    write_files(report_files(result, options))
+    if (found := result.shareable.models) is not None:
+        say([*found.sentences, ""])
+        for table in (performance_table(found), verdicts_table(found)):
+            say([*table.to_string(index=False).splitlines(), ""])
+    say(result.warnings)

@@ -1,0 +1,143 @@
+"""Who is resilient: the rate by group and by country, and how the resilient differ."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.auditing.disclosure import withheld_groups
+from edufair_core.auditing.sentences import in_100
+from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.groups import Grouping, build_groupings
+from edufair_core.errors import InputError
+from edufair_core.metrics import rubin
+from edufair_core.metrics.estimate import Estimate, undefined
+from edufair_core.metrics.rates import share_of
+from edufair_core.metrics.sample import renumber
+from edufair_core.prepare.resilience import definition_sentence
+from edufair_core.study import Study
+
+
+@dataclass(frozen=True)
+class GroupRate:
+    key: str
+    label: str
+    position: int
+    n: int
+    rate: Estimate
+
+
+@dataclass(frozen=True)
+class Description:
+    """A number column: how many rows have it, its mean and spread, and its mean by outcome."""
+
+    n: int
+    mean: float
+    spread: float
+    mean_resilient: float
+    mean_others: float
+
+
+@dataclass(frozen=True)
+class ResilienceSummary:
+    definition: str
+    resilient: int
+    n: int
+    rate: Estimate
+    rate_among_eligible: Estimate
+    country: str
+    rates: Mapping[str, Sequence[GroupRate]]
+    """By sensitive column and by country, highest first."""
+    descriptions: Mapping[str, Description]
+
+    @property
+    def sentences(self) -> list[str]:
+        found = [
+            f"{self.resilient:,} of {self.n:,} students are resilient. The rate is "
+            f"{100 * self.rate.value:.1f} in 100 of all students"
+            + f", and {in_100(self.rate_among_eligible.value)} of those with a low status"
+            * self.rate_among_eligible.defined
+            + "."
+        ]
+        if len(ranked := self.rates.get(self.country, ())) > 1:
+            found.append(
+                f"It is highest for {ranked[0].label} and lowest for {ranked[-1].label}; where "
+                "intervals overlap, the order may be chance."
+            )
+        return [*found, self.definition]
+
+
+def summarise(draws: Sequence[Cohort], study: Study, least: int = 1) -> ResilienceSummary | None:
+    """Pooled over the draws. Groups are left out as needed to hide those under `least`."""
+    cohort = draws[0]
+    if (definition := cohort.definition) is None or len(cohort) < least:
+        return None
+    spec, everyone = definition.spec, np.arange(len(cohort))
+    groupings = list(cohort.groupings)
+    hidden = withheld_groups(groupings, cohort.student, least)
+    if country := _country(cohort, spec.country):
+        with_country = withheld_groups([*groupings, country], cohort.student, least, last=country)
+        groupings, hidden = [*groupings, country], [*hidden, with_country[-1]]
+
+    def rate(rows: Ints) -> Estimate:
+        if len(rows) < least or not len(rows):
+            return undefined("too few students")
+        weight, student = cohort.weight[rows], renumber(cohort.student[rows])
+        return rubin.pooled(
+            [share_of(d.outcome[rows], weight, student).interval() for d in draws], (0, 1)
+        )
+
+    rates = {}
+    for grouping, withheld in zip(groupings, hidden, strict=True):
+        shown = [
+            GroupRate(grouping.keys[index], grouping.labels[index], index, len(rows), rate(rows))
+            for index, rows in enumerate(grouping.members())
+            if not withheld[index]
+        ]
+        if shown and not grouping.crossed:
+            rates[grouping.name] = sorted(shown, key=lambda group: -group.rate.value)
+    numbers = [
+        n for n, column in cohort.features.items() if column.dtype.kind == "f" and n not in rates
+    ]
+    columns = {
+        str(n): cohort.table[str(n)].numbers[cohort.rows]
+        for n in (spec.status, spec.scores[0], *numbers)
+    }
+    return ResilienceSummary(
+        definition=definition_sentence(spec),
+        resilient=int(cohort.outcome.sum()),
+        n=len(cohort),
+        rate=rate(everyone),
+        rate_among_eligible=rate(everyone[definition.eligible[cohort.rows]]),
+        country=cohort.table[spec.country].name if spec.country else "",
+        rates=rates,
+        descriptions={name: _describe(cohort, values, least) for name, values in columns.items()},
+    )
+
+
+def _country(cohort: Cohort, name: str | None) -> Grouping | None:
+    """The countries as a grouping, unless they are one of the sensitive columns already."""
+    if not name or any(grouping.name == cohort.table[name].name for grouping in cohort.groupings):
+        return None
+    try:
+        study = Study(groups=[name], types={name: "category"})
+        return build_groupings(cohort.table, study, cohort.rows)[0][0]
+    except InputError:
+        # One country, or too many schools to list.
+        return None
+
+
+def _describe(cohort: Cohort, values: Floats, least: int) -> Description:
+    known = np.isfinite(values)
+
+    def mean(of: Floats, rows: Bools) -> float:
+        enough = rows.sum() >= least
+        return float(np.average(of[rows], weights=cohort.weight[rows])) if enough else np.nan
+
+    centre = mean(values, known)
+    sides = [mean(values, known & (cohort.outcome == side)) for side in (True, False)]
+    # One side's mean and the whole's would give away the other's.
+    resilient, others = sides if np.isfinite(sides).all() else (np.nan, np.nan)
+    spread = mean((values - centre) ** 2, known) ** 0.5
+    return Description(int(known.sum()), centre, spread, resilient, others)

@@ -1,0 +1,133 @@
+"""`Explanation`: SHAP values of the scored students, or of a sample that keeps small groups."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.build import Cohort
+from edufair_core.explain.explainer import LEAST_FIDELITY, Explainer, explainer_of
+from edufair_core.explain.importance import own_importance, permutation_importance, ranked
+from edufair_core.explain.shap_values import Parts
+from edufair_core.lazy import lazy
+from edufair_core.progress import Progress
+from edufair_core.scoring.scores import Scores
+from edufair_core.study import Study
+
+MOST_ROWS = 5000
+MOST_FOREST_ROWS = 600
+MOST_SHUFFLED = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """`weight` makes the sample stand for all scored students."""
+
+    explainer: Explainer
+    rows: Ints
+    weight: Floats
+    parts: Parts
+    permutation: dict[str, float]
+    own: dict[str, float]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.explainer.features.columns)
+
+    @lazy
+    def features(self) -> pd.DataFrame:
+        return self.explainer.features.iloc[self.rows]
+
+    @lazy
+    def importance(self) -> dict[str, float]:
+        """Each column's mean absolute SHAP value, largest first."""
+        return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
+
+    @lazy
+    def importance_in_scores(self) -> dict[str, float]:
+        return self.mean_size(self.parts.in_scores(), np.ones(len(self.rows), dtype=bool))
+
+    def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
+        means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
+        return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
+
+    @property
+    def withheld(self) -> bool:
+        """A surrogate that imitates the scores poorly explains only itself."""
+        return (fidelity := self.explainer.fidelity) is not None and fidelity < LEAST_FIDELITY
+
+    @property
+    def outside(self) -> str:
+        """What moves the scores besides the explained model."""
+        if self.explainer.fidelity is not None:
+            return "What the surrogate misses"
+        adjusted = any(fold.pipeline.adjustment for fold in self.explainer.folds())
+        return "The post-processor" * adjusted
+
+    @property
+    def sentence(self) -> str:
+        fidelity = self.explainer.fidelity
+        imitation = (
+            "The model behind these scores is not available, so a surrogate was trained to imitate "
+            f"them. On held-out students it reproduces {max(fidelity or 0, 0):.0%} of their "
+            "variation"
+        )
+        if self.withheld:
+            return (
+                f"{imitation}, which is too little to explain them (it takes "
+                f"{LEAST_FIDELITY:.0%}). They probably rest on columns that this table lacks."
+            )
+        if not (
+            top := [f'"{name}"' for name, size in islice(self.importance.items(), 3) if size > 0]
+        ):
+            return "The model gives everyone the same score, so it relies on no column."
+        others = f", then on {' and '.join(top[1:])}" if top[1:] else ""
+        if fidelity is not None:
+            return (
+                f"{imitation}. The surrogate relies most on {top[0]}{others}; the real model may "
+                "differ."
+            )
+        return (
+            f"The model relies most on {top[0]}{others}. That describes the model, and not what "
+            "causes the outcome."
+        )
+
+    @property
+    def caveats(self) -> list[str]:
+        pipeline = next(self.explainer.folds()).pipeline
+        found = []
+        if pipeline.shift is not None:
+            found.append("The values are those of the columns after each group's shift.")
+        if pipeline.adjustment is not None:
+            found.append(
+                "The post-processor acts after the model and is outside these SHAP values. What it "
+                "does to scores is shown as a part of its own in the gap between groups."
+            )
+        if self.explainer.scores.own_cutoff is not None:
+            found.append("A group's own cut-off moves no score, so it is outside these values.")
+        return found
+
+
+def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explanation:
+    explainer = explainer_of(cohort, scores, study, progress)
+    forest = cohort.supplied is None and study.learner == "random-forest"
+    rows, weight = _sample(explainer, MOST_FOREST_ROWS if forest else MOST_ROWS, study.seed)
+    parts = explainer.parts(rows, progress)
+    sizes = np.average(np.abs(parts.values), axis=0, weights=weight)
+    top = explainer.features.columns[np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
+    lost = permutation_importance(explainer, list(top), study.seed, progress)
+    return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer))
+
+
+def _sample(explainer: Explainer, most: int, seed: int) -> tuple[Ints, Floats]:
+    """Students of small groups are drawn more often, and weighted down again."""
+    cohort, rows = explainer.cohort, explainer.scores.rows
+    if len(rows) <= most:
+        return rows, cohort.weight[rows]
+    smallest = np.min([g.sizes[g.codes[rows]] for g in cohort.groupings if not g.crossed], axis=0)
+    share = smallest**-0.5
+    chance = np.minimum(1.0, most * share / share.sum())
+    drawn = np.random.default_rng(seed).random(len(rows)) < chance
+    return rows[drawn], cohort.weight[rows[drawn]] / chance[drawn]

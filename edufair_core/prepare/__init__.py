@@ -1,0 +1,1 @@
+"""Outcomes that have to be worked out from other columns."""

@@ -1,0 +1,104 @@
+"""Academic resilience: a low socio-economic status and a high score, both within one's country."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats
+from edufair_core.errors import InputError, quoted
+from edufair_core.study import Resilience
+from edufair_core.tables import pisa
+from edufair_core.tables.columns import Table
+
+COLUMN = "resilient"
+# Added to a prepared table whose definition is not PISA's, so that an audit can still know it.
+DEFINITION_COLUMN = "resilient_definition"
+
+
+@dataclass(frozen=True, eq=False)
+class Derived:
+    """For each row of the table. `resilient` is NaN without a status, score or country."""
+
+    resilient: Floats
+    eligible: Bools
+
+
+def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
+    """The definition with PISA's names filled in, and all plausible values of its score."""
+    status = spec.status or pisa.find(names, pisa.STATUS)
+    scores = spec.scores or tuple(filter(None, [pisa.find(names, pisa.MATHS)]))
+    if not (status and scores):
+        what, usual = ("score", "PV1MATH") if status else ("socio-economic status", "ESCS")
+        raise InputError(f"Say which column holds the {what}: the table has no {usual}.")
+    if len(scores) == 1:
+        scores = pisa.plausible_values(names, scores[0])
+    country = spec.country if spec.country is not None else pisa.find(names, pisa.COUNTRY) or ""
+    return spec.model_copy(update={"status": status, "scores": tuple(scores), "country": country})
+
+
+def derive(table: Table, spec: Resilience, weight: str | None = None, draw: int = 0) -> Derived:
+    """`spec` must be resolved. Each percentile uses everyone in the country who has that value."""
+    assert spec.status is not None
+    status, score = _numbers(table, spec.status), _numbers(table, spec.scores[draw])
+    if table[spec.status] is table[spec.scores[draw]]:
+        raise InputError(f'"{spec.status}" cannot be both the status and the score.')
+    country = table[spec.country].categories.codes if spec.country else np.zeros(len(table), int)
+    weights = table[weight].weights if weight else None
+    low, high = np.full((2, len(table)), np.nan)
+    for code, rows in pd.Series(country).groupby(country).indices.items():
+        if code != -1:
+            own = None if weights is None else weights[rows]
+            low[rows] = _percentile(status[rows], own, spec.status_percentile)
+            high[rows] = _percentile(score[rows], own, spec.score_percentile)
+    eligible = status <= low
+    known = ~np.isnan(status + score + low + high)
+    return Derived(np.where(known, eligible & (score >= high), np.nan), eligible)
+
+
+def _numbers(table: Table, name: str) -> Floats:
+    column = table[name]
+    if not column.mostly_numbers:
+        raise InputError(
+            f'"{name}" must hold numbers to have percentiles, and has '
+            f"{quoted(column.categories.values, 3) or 'no values'}."
+        )
+    return np.where(np.isfinite(column.numbers), column.numbers, np.nan)
+
+
+def _percentile(values: Floats, weights: Floats | None, percentile: float) -> float:
+    known = ~np.isnan(values) if weights is None else ~np.isnan(values) & (weights > 0)
+    if not known.any():
+        return np.nan
+    if weights is None or np.ptp(weights[known]) == 0:
+        return float(np.percentile(values[known], percentile))
+    return float(
+        np.percentile(values[known], percentile, weights=weights[known], method="inverted_cdf")
+    )
+
+
+def definition_sentence(spec: Resilience) -> str:
+    within = f' of their own "{spec.country}"' if spec.country else ""
+    return (
+        f'A student is resilient with "{spec.status}" at or below percentile '
+        f'{spec.status_percentile:g}{within}, and "{spec.scores[0]}" at or above percentile '
+        f"{spec.score_percentile:g}."
+    )
+
+
+def prepare_resilience(
+    frame: pd.DataFrame, spec: Resilience | None = None, weight: str | None = None
+) -> pd.DataFrame:
+    """The table with the column `resilient`: 1, 0 or empty. `weight` weights the percentiles."""
+    table = Table(frame)
+    names = list(table.columns)
+    spec = resolved(spec or Resilience(), names)
+    resilient = pd.Series(derive(table, spec, weight).resilient).astype("Int64")
+    prepared = table.frame.drop(columns=DEFINITION_COLUMN, errors="ignore").assign(
+        **{COLUMN: resilient}
+    )
+    usual = pisa.is_pisa(names) and pisa.find(names, pisa.MATHS)
+    if not usual or spec != resolved(Resilience(), names):
+        prepared[DEFINITION_COLUMN] = [spec.model_dump_json(), *[None] * (len(prepared) - 1)]
+    return prepared

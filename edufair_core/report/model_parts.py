@@ -1,0 +1,59 @@
+"""The comparison of learners as tables and as a section of the PDF."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.auditing.result import VERDICTS, GroupAudit
+from edufair_core.auditing.sentences import by_concern
+from edufair_core.charts import model_charts
+from edufair_core.comparing.models import ModelComparison
+from edufair_core.report import blocks
+from edufair_core.report.blocks import Block
+from edufair_core.report.tables import KEY_GAPS
+
+_PERFORMANCE = ("auc", "pr_auc", "accuracy", "precision", "tpr", "f1")
+_MOST_GROUPS = 2
+
+
+def performance_table(found: ModelComparison) -> pd.DataFrame:
+    def line(name: str, overall: GroupAudit) -> dict[str, str]:
+        return {"Model": name} | {
+            FIGURES[f].name: FIGURES[f].text(overall.figures[f]) for f in _PERFORMANCE
+        }
+
+    lines = [line(row.name, row.audit.overall) for row in found.rows]
+    if any(row.audit.eligible for row in found.rows):
+        for cells, row in zip(lines, found.rows, strict=True):
+            cells["AUC among eligible"] = FIGURES["auc"].text(row.audit.eligible["auc"])
+    return pd.DataFrame([*lines, line("Always the commoner outcome", found.majority)]).fillna("")
+
+
+def verdicts_table(found: ModelComparison) -> pd.DataFrame:
+    names = [attribute.name for attribute in found.best.audit.attributes]
+    lines = [[row.name, *(VERDICTS[a.verdict] for a in row.audit.attributes)] for row in found.rows]
+    return pd.DataFrame(lines, columns=["Model", *(f"Verdict: {name}" for name in names)])
+
+
+def gaps_table(
+    found: ModelComparison, attribute: str, key: str, metrics: Iterable[str] = GAPS
+) -> pd.DataFrame:
+    gaps = {row.name: row.audit.attribute(attribute).group(key).gaps for row in found.rows}
+    lines = [
+        [GAPS[m].name, *(GAPS[m].text(own[m].estimate) for own in gaps.values())] for m in metrics
+    ]
+    return pd.DataFrame(lines, columns=["Measure", *gaps])
+
+
+def models_section(found: ModelComparison) -> Iterator[Block]:
+    yield blocks.heading("Comparison of models", new_page=True)
+    yield blocks.bullets(found.sentences)
+    yield blocks.table(performance_table(found))
+    yield blocks.figures(model_charts.roc_chart(found), model_charts.precision_recall_chart(found))
+    yield blocks.table(verdicts_table(found))
+    best = found.best.audit
+    for attribute in (a for a in best.attributes if not a.crossed and a.reference.n):
+        for group in [g for g in by_concern(attribute, best.lead) if g.n][:_MOST_GROUPS]:
+            yield blocks.heading(f"{group.label} against {attribute.reference.label}, by model", 2)
+            yield blocks.table(gaps_table(found, attribute.name, group.key, KEY_GAPS))

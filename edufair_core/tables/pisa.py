@@ -1,0 +1,93 @@
+"""PISA's column names and its codes for missing answers (OECD)."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# The official name first, then that of the learningtower package.
+COUNTRY = ("CNT", "country")
+STATUS = ("ESCS",)
+MATHS = ("PV1MATH", "math")
+GENDER = ("ST004D01T", "gender")
+WEIGHT = ("W_FSTUWT", "stu_wgt")
+IDENTIFIERS = ("CNTSCHID", "CNTSTUID", "school_id", "student_id")
+PUBLISHED_FEATURES = (
+    GENDER,
+    ("IMMIG",),
+    ("REPEAT",),
+    STATUS,
+    ("PV1READ", "read"),
+    ("PV1SCIE", "science"),
+)
+GENDER_NAMES = {"1": "girls", "2": "boys"}
+
+PLAUSIBLE_VALUE = re.compile(r"PV(\d+)([A-Z]+)", re.IGNORECASE)
+
+_ONE_DIGIT_CODES = {"ST004D01T", "IMMIG", "REPEAT"}
+_CODES = [int("9" * nines + last) for nines in range(1, 8) for last in "56789"]
+_LABELS = ["valid skip", "not applicable", "invalid", "no response", "not reached"]
+
+
+def find(names: Iterable[str], wanted: Sequence[str]) -> str | None:
+    by_upper = {name.upper(): name for name in names}
+    return next((by_upper[name.upper()] for name in wanted if name.upper() in by_upper), None)
+
+
+def is_pisa(names: Sequence[str]) -> bool:
+    return find(names, STATUS) is not None and find(names, (*MATHS, "CNT")) is not None
+
+
+def plausible_values(names: Sequence[str], first: str) -> list[str]:
+    """PV1MATH gives PV1MATH, PV2MATH and so on, as far as they go. Any other name gives itself."""
+    found, parts = [first], PLAUSIBLE_VALUE.fullmatch(first)
+    while parts and parts[1] == "1" and (name := find(names, [f"PV{len(found) + 1}{parts[2]}"])):
+        found.append(name)
+    return found
+
+
+def core_columns(names: Sequence[str], also: Iterable[str]) -> list[str]:
+    """What a study of resilience needs from the official file, with all plausible values."""
+    wanted = [
+        COUNTRY,
+        MATHS,
+        WEIGHT,
+        *PUBLISHED_FEATURES,
+        *((name,) for name in (*IDENTIFIERS, *also)),
+    ]
+    present = (name for choices in wanted if (name := find(names, choices)))
+    return [name for first in present for name in plausible_values(names, first)]
+
+
+def without_missing_codes(frame: pd.DataFrame) -> pd.DataFrame:
+    """In a PISA table, codes such as 99 and labels such as "No Response" become blanks."""
+    names = list(frame.columns)
+    if not is_pisa(names):
+        return frame
+    exempt = {find(names, [name]) for name in (*IDENTIFIERS, *WEIGHT, *COUNTRY)}
+    coded = {name: _is_code(name, frame[name]) for name in names if name not in exempt}
+    if not (coded := {name: rows for name, rows in coded.items() if rows.any()}):
+        return frame
+    clean = frame.assign(**{name: frame[name].mask(rows) for name, rows in coded.items()})
+    count = sum(int(rows.sum()) for rows in coded.values())
+    note = f"PISA's codes for invalid or missing answers were read as blanks ({count:,} cells)."
+    clean.attrs["notes"] = (*frame.attrs.get("notes", ()), note)
+    return clean
+
+
+def _is_code(name: str, column: "pd.Series[Any]") -> "pd.Series[bool]":
+    if column.dtype.kind not in "iuf":
+        texts = pd.Series(column.dropna().unique())
+        found = texts[texts.astype(str).str.strip().str.lower().isin(_LABELS)]
+        rest = texts.drop(found.index)
+        numbers = pd.to_numeric(rest.astype(str), errors="coerce").dropna()
+        return column.isin([*found, *(rest[numbers.index][_is_code(name, numbers)])])
+    if name.upper() in _ONE_DIGIT_CODES:
+        return (column >= 5).fillna(False)
+    # 997 can be a real test score, and 95 a real count: a code lies far beyond all real values.
+    listed = column.isin(_CODES)
+    if not listed.any():
+        return listed
+    return listed & (column > 2 * np.nan_to_num(column[~listed].astype(float).abs().max()))

@@ -1,0 +1,18 @@
+"""The six learners on the same students."""
+
+import streamlit as st
+
+from edufair_core.ui import model_table, navigation, session, steps
+
+st.title("Models")
+work = steps.workspace()
+if steps.has_models(work):
+    model_table.results(work, steps.models(work, model_table.rows_so_far))
+else:
+    st.write(
+        "Would another kind of model predict better, or treat the groups more alike? This trains "
+        "six on the same students, and audits each."
+    )
+    start = session.guarded(lambda: steps.start_models(work))
+    st.button("Compare models", type="primary", on_click=start)
+navigation.link("explain", "Next: see what the model relies on")
