@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/edufair $(ARGS)
 
 test: dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

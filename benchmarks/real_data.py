@@ -18,3 +18,7 @@ PORTUGUESE = (
     DATA / "uci_student/student-por.csv",
     Study(outcome="G3", below=10, groups=["sex", "address"], exclude=["G1", "G2"]),
 )
+
+PISA_2022 = DATA / "pisa/pisa2022_sample.csv"
+PISA_2003 = DATA / "pisa/pisa2003.parquet"
+RECIPE = Path(__file__).resolve().parents[1] / "examples" / "pisa-resilience.toml"

@@ -70,8 +70,9 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     change = re.search(r"ABROCA between men and women went from.*", visitor.text)[0]
     visitor.go("Explain")
     visitor.sees("Which way each column pushes")
-    assert visitor.main.locator(".barlayer .point").count() == 12
-    assert visitor.main.locator(".scatterlayer .point").count() >= 1000
+    visitor.sees("Before and after debiasing")
+    assert visitor.main.locator(".barlayer .point").count() == 4 * 12
+    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000
 
     visitor.go("Report")
     report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
@@ -143,6 +144,31 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
         visitor.sees(["it flags students who failed", "of 50 rows are flagged"][index])
         visitor.settle()
     assert len(read_table(visitor.download("Download each", tmp_path / "scores.csv"))) == 50
+    assert visitor.errors == []
+
+
+def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shared):
+    visitor.open()
+    visitor.upload(shared / "pisa/pisa2022_sample.csv")
+    visitor.sees("702 of 24,526 students are resilient")
+    visitor.sees("Resilience by CNT, continued")
+    visitor.settle()
+    # 79 systems have ESCS; the other three points are girls, boys and one blank.
+    assert visitor.main.locator(".scatterlayer .point").count() == 79 + 3
+    visitor.click("Run the audit")
+    visitor.sees("Among those eligible students, the AUC is 0.8")
+
+    visitor.go("Explain")
+    visitor.click("Why the groups differ", role="tab")
+    visitor.sees("The parts add up")
+    visitor.click("One column", role="tab")
+    visitor.sees("How ESCS pushes the score")
+    assert 500 < visitor.main.locator(".scatterlayer .point").count() <= 1000
+    visitor.click("One student", role="tab")
+    visitor.type("Or a student", "800020")
+    visitor.sees("Student 800020 (row 2) has a score of")
+    assert visitor.main.locator(".barlayer .point").count() == 3
+    assert "ESCS = -1.0903" in visitor.main.locator(".yaxislayer-above").text_content()
     assert visitor.errors == []
 
 

@@ -111,8 +111,17 @@ def test_a_method_that_changes_nothing_says_so():
 def test_a_group_without_an_outcome_is_refused_by_name():
     table = stereotyped(400)
     table.loc[table["g"] == 0, "y"] = 0
-    with pytest.raises(InputError, match='"g = 0" has no students whose y is 1'):
+    with pytest.raises(InputError, match='more than "g = 0" has'):
         summary(table, TRAINED, debias=["independence"])
+    assert summary(table, TRAINED, debias=["balanced-class"])["overall"]["auc"]["value"] > 0.8
+
+
+def test_a_few_blanks_with_one_outcome_stop_no_method():
+    table = stereotyped(400)
+    table.loc[table.index[table["y"] == 1][:2], "g"] = np.nan
+    found = summary(table, TRAINED, debias=["independence"], min_group_size=1)
+    gaps = found["debias"]["change"]["attributes"]["g"]["gaps"]
+    assert gaps["Not recorded"]["calibration_difference"]["reason"] == "too few students to tell"
 
 
 def test_levelling_down_and_spill_over_are_always_spoken_of():

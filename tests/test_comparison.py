@@ -134,6 +134,23 @@ def test_supplied_scores_run_the_post_processors_and_reach_the_pdf(pdf_text):
     assert f"{found['methods'][-2]['abroca']['value']:.3f}" in report
 
 
+def test_a_remark_does_not_tell_the_outcome_of_a_withheld_group():
+    table, remarks = stereotyped(300).assign(g="most"), set()
+    table.loc[:2, "g"] = "in care"
+    for outcomes in ([1, 1, 1], [0, 0, 0], [0, 1, 1]):
+        table.loc[:2, "y"] = outcomes
+        remarks.add(compared(table, methods=["cb-demo"]).rows[0].trial.reason)
+    assert len(remarks) == 1
+
+
+def test_a_method_that_only_moves_cutoffs_shows_its_cost_in_accuracy():
+    table = stereotyped(2000, rates=(0.1, 0.8))
+    (row,) = (found := compared(table, methods=["group-cutoffs"], use="opportunity")).rows
+    assert row.auc.change.value == 0
+    assert row.accuracy.verdict == "worse"
+    assert f"Accuracy went from {found.accuracy.value:.1%}" in answer(found)
+
+
 def test_post_processors_share_their_fits(monkeypatch):
     fits, fit = [], base.fit_learner
     monkeypatch.setattr(base, "fit_learner", lambda *given: fits.append(1) or fit(*given))

@@ -65,6 +65,14 @@ def test_a_shared_diagnosis_holds_no_figure_of_a_small_group():
     }
 
 
+def test_many_tiny_groups_are_found_though_their_sizes_are_withheld():
+    table = scored({"a": 500, "b": 460} | {f"small {n}": 8 for n in range(30)})
+    table = table.drop(table.index[table["g"] == "small 0"][:7])
+    found = diagnosis(table, SCORED)["representation"]
+    assert found["found"]
+    assert found["sentence"].startswith("The share of the smallest group is withheld")
+
+
 def test_the_measures_match_scipy_and_cases_worked_by_hand():
     table = np.array([[30, 10, 25], [5, 20, 10]])
     assert cramers_v(table) == pytest.approx(association(table, correction=False))

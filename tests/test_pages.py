@@ -88,6 +88,9 @@ def test_every_page_and_tab_works_for_each_kind_of_study(name):
     for tab in [tab.label for tab in dashboard.open("audit").app.tabs]:
         dashboard.app.session_state["audit tab"] = tab
         assert not dashboard.settle().app.error
+    for tab in [tab.label for tab in dashboard.open("explain").app.tabs]:
+        dashboard.app.session_state["explain tab"] = tab
+        assert not dashboard.settle().app.error
     assert dashboard.work.study == STUDIES[name][1]
 
 
@@ -100,6 +103,26 @@ def test_the_cutoff_names_and_reference_never_refit(monkeypatch):
     dashboard.open("data").set("text_input", "g 0", "women").open("audit")
     dashboard.set("selectbox", "Reference group", "0")
     assert "Each group against women" in dashboard.text
+
+
+def test_a_model_is_adopted_with_one_click_and_the_old_scores_stay_out_of_it():
+    table = stereotyped(200).assign(score=lambda t: t["x3"] * 10)
+    dashboard = Dashboard(table, SCORED.updated(cutoff=5, resamples=50)).open("models")
+    dashboard.click("Compare models").click("Use LightGBM")
+    assert "LightGBM scored each student" in dashboard.open("audit").text
+    assert 'learns from "x1", "x2", "x3".' in dashboard.open("data").text.replace(" and", ",")
+
+
+def test_resilience_can_be_defined_on_a_schools_own_columns():
+    dashboard = Dashboard(stereotyped(400), TRAINED).open("data").set("radio", "outcome is", True)
+    assert "Say which column holds the socio-economic status" in dashboard.text
+    dashboard.set("selectbox", "Socio-economic", "x2").set("selectbox", "Test score", "x3")
+    dashboard.set("number_input", "At or below", 50.0)
+    table = dashboard.work.table.frame
+    count = (
+        (table["x2"] <= table["x2"].median()) & (table["x3"] >= table["x3"].quantile(0.75))
+    ).sum()
+    assert f"{count} of 400 students are resilient" in dashboard.text
 
 
 def test_results_follow_a_changed_setting():

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from edufair_core import InputError, read_table
@@ -128,3 +129,55 @@ def test_the_dropout_file_has_a_mark_and_a_tab_in_its_header(shared):
     table = read_table(shared / "uci_dropout/dropout.csv")
     assert table.shape == (4424, 37)
     assert list(table)[0:5:4] == ["Marital status", "Daytime/evening attendance"]
+
+
+SURVEY = pd.DataFrame({"sex": [1.0, 2, 9, 1], "mark": [12.5, 999, 8, 3], "mood": [1.0, 3, 5, 4]})
+LABELS = {"sex": {1: "Female", 2: "Male", 9: "No Response"}, "mood": {1: "Low", 5: "High"}}
+
+
+def test_spss_labels_and_declared_missing_codes_are_applied(tmp_path):
+    missing = {"sex": [9], "mark": [{"lo": 995, "hi": 999}]}
+    pyreadstat.write_sav(
+        SURVEY, tmp_path / "a.sav", variable_value_labels=LABELS, missing_ranges=missing
+    )
+    table = parse_table((tmp_path / "a.sav").read_bytes(), "a.sav")
+    assert table["sex"].fillna("").tolist() == ["Female", "Male", "", "Female"]
+    assert table["mark"].isna().tolist() == [False, True, False, False]
+    assert table["mood"].tolist() == [1, 3, 5, 4]
+
+
+def test_stata_labels_and_missing_codes_are_applied(tmp_path):
+    pyreadstat.write_dta(
+        SURVEY.assign(sex=[1, 2, "a", 1]),
+        tmp_path / "a.dta",
+        variable_value_labels={"sex": {1: "Female", 2: "Male", "a": "Refused"}},
+        missing_user_values={"sex": ["a"]},
+    )
+    assert read_table(tmp_path / "a.dta")["sex"].fillna("").tolist() == [
+        "Female",
+        "Male",
+        "",
+        "Female",
+    ]
+
+
+WRITERS = {
+    "xpt": pyreadstat.write_xport,
+    "sav": pyreadstat.write_sav,
+    "dta": pyreadstat.write_dta,
+    "csv": lambda table, path: table.to_csv(path, index=False),
+    "parquet": pd.DataFrame.to_parquet,
+}
+
+
+@pytest.mark.parametrize("extension", WRITERS)
+def test_only_the_columns_asked_for_are_read(extension, tmp_path):
+    WRITERS[extension](SURVEY, path := tmp_path / f"a.{extension}")
+    found = read_table(path, keep=lambda names: names[1:2])
+    pd.testing.assert_frame_equal(found, SURVEY[["mark"]])
+
+
+@pytest.mark.parametrize("extension", ["sav", "dta", "sas7bdat", "xpt"])
+def test_a_statistical_file_of_the_wrong_type_is_refused(extension):
+    with pytest.raises(InputError, match="damaged"):
+        parse_table(CLEAN.encode() * 40, f"a.{extension}")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edufair_core import InputError, Study, audit, load_model
+from edufair_core import InputError, Study, audit, load_model, read_table
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
 from edufair_core.cli.main import main
@@ -96,6 +96,33 @@ def test_a_lottery_gives_a_student_the_same_score_in_any_file():
     whole, part = (model.predict(t).table.set_index("id")["score"] for t in (table, table[::-3]))
     assert (whole.to_numpy() != table["score"]).any()
     assert part.equals(whole[part.index])
+
+
+@pytest.mark.parametrize("validation", ["folds", "holdout"])
+def test_a_score_that_many_share_is_decided_alike_in_every_fold_and_in_the_file(shared, validation):
+    table = read_table(shared / "uci_dropout/dropout.csv")
+    study = Study(
+        outcome="Target", positive=["Dropout"], groups=["Scholarship holder"], resamples=50
+    )
+    result = audit(table, study.updated(debias=["calibrated-eqodds-fnr"], validation=validation))
+    audited = result.predictions().set_index("row")["flagged"]
+    again = parse_model(result.to_model(), "m").predict(table).table.set_index("row")["flagged"]
+    assert (audited == again[audited.index]).mean() > 0.93
+
+
+def test_the_file_holds_no_figure_of_a_few_students():
+    table = stereotyped(300).assign(resit=[17.25, *[np.nan] * 299])
+    assert b"17.25" not in audit(table, TRAINED).to_model()
+    with pytest.raises(InputError, match="under 200 students"):
+        saved(table, TRAINED.updated(debias=["correlation-remover"], min_group_size=200))
+
+
+def test_a_column_in_other_units_is_refused():
+    table = stereotyped(300).assign(x1=lambda t: 84 + 4 * t["x1"])
+    model, fractions = saved(table, TRAINED), table.assign(x1=table["x1"] / 100)
+    with pytest.raises(InputError, match=r'"x1" is typically 0\.8.* same units'):
+        model.predict(fractions)
+    assert "Check its units" in model.predict(fractions[:2]).notices[0]
 
 
 def test_a_new_table_gets_clear_messages():

@@ -157,7 +157,9 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
         return Change(old.estimate, new.estimate, missing.estimate)
     measure = GAPS[metric]
     before, after = (side.gap(metric, other) for side, other in zip(own, reference, strict=True))
-    slack = 0.0 if measure.unit in ("area", "signed area") else 0.5 / min(old.students)
+    slack = 0.5 / min(old.students) if min(old.students) else np.inf
+    if measure.unit in ("area", "signed area"):
+        slack = 0.0
     if measure.unit == "ratio":
         slack /= reference[0].group.figures[measure.figure].value
     moved = new.estimate.value - old.estimate.value

@@ -28,17 +28,19 @@ def pool(draws: Sequence[Audit]) -> Audit:
     attributes = [
         replace(
             same[0],
-            reference=_group([attribute.reference for attribute in same]),
-            others=tuple(map(_group, zip(*(attribute.others for attribute in same), strict=True))),
+            reference=pool_group([attribute.reference for attribute in same]),
+            others=tuple(
+                map(pool_group, zip(*(attribute.others for attribute in same), strict=True))
+            ),
         )
         for same in zip(*(draw.attributes for draw in draws), strict=True)
     ]
     return replace(
         first,
-        overall=_group([draw.overall for draw in draws]),
+        overall=pool_group([draw.overall for draw in draws]),
         attributes=judge(attributes, first.lead, first.study),
         eligible=_figures([draw.eligible for draw in draws]),
-        draws=len(draws),
+        draws=tuple(draws),
     )
 
 
@@ -57,7 +59,7 @@ def _figures(draws: Sequence[Mapping[str, Estimate]]) -> dict[str, Estimate]:
     }
 
 
-def _group(draws: Sequence[GroupAudit]) -> GroupAudit:
+def pool_group(draws: Sequence[GroupAudit]) -> GroupAudit:
     gaps = {metric: _gap(metric, [draw.gaps[metric] for draw in draws]) for metric in draws[0].gaps}
     return replace(draws[0], figures=_figures([draw.figures for draw in draws]), gaps=gaps)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from edufair_core.auditing.decisions import with_rate_gaps, with_rates
 from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
+from edufair_core.auditing.pooling import pool_group
 from edufair_core.auditing.ranking import Ranker, Redrawn
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
 from edufair_core.auditing.verdicts import judge_group, overall_verdict
@@ -76,24 +77,28 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -
     others = [shareable(group) for group in attribute.others]
     verdict = overall_verdict(group.gaps[audit.lead].verdict for group in others)
     pooled = [group for group in attribute.others if group in hidden]
-    if len(pooled) > 1 and audit.draws == 1 and not attribute.crossed and reference not in hidden:
-        others += _combined(audit, reference, pooled)
+    if len(pooled) > 1 and not attribute.crossed and reference not in hidden:
+        others += _combined(audit, attribute.name, pooled)
     return replace(attribute, reference=shareable(reference), others=tuple(others), verdict=verdict)
 
 
-def _combined(audit: Audit, reference: GroupAudit, pooled: list[GroupAudit]) -> list[GroupAudit]:
+def _combined(audit: Audit, attribute: str, pooled: list[GroupAudit]) -> list[GroupAudit]:
     """The withheld groups as one. Its counts already follow from the totals, so it adds no risk."""
     rows = np.sort(np.concatenate([group.rows for group in pooled]))
     if audit.overall.sample.take(rows).students < audit.study.min_group_size:
         return []
     label = combined_label([group.label for group in pooled])
     position = max(pooled, key=lambda group: group.n).position
-    ranker = Ranker(audit.cohort, audit.overall.sample, audit.study, audit.comparisons)
-    ranked = ranker.compared(
-        ranker.group(COMBINED, label, position, rows), Redrawn(reference, audit.study)
-    )
-    group = with_rate_gaps(
-        *(with_rates(audit.cohort, side, audit.flagged) for side in (ranked, reference))
-    )
+
+    def measured(draw: Audit) -> GroupAudit:
+        reference = draw.attribute(attribute).reference
+        ranker = Ranker(draw.cohort, draw.overall.sample, audit.study, audit.comparisons)
+        own = ranker.group(COMBINED, label, position, rows)
+        ranked = ranker.compared(own, Redrawn(reference, audit.study))
+        return with_rate_gaps(
+            *(with_rates(draw.cohort, g, draw.flagged) for g in (ranked, reference))
+        )
+
+    group = pool_group([measured(draw) for draw in audit.draws or [audit]])
     adjusted = {m: min(1.0, gap.p_value * audit.comparisons) for m, gap in group.gaps.items()}
     return [judge_group(group, adjusted, audit.study)]

@@ -87,8 +87,8 @@ class Audit:
     """How many groups are compared with a reference, before any is withheld."""
     eligible: Mapping[str, Estimate]
     """Where only some students can have the outcome: how well it is predicted among them."""
-    draws: int = 1
-    """How many plausible values the figures are pooled over."""
+    draws: tuple["Audit", ...] = ()
+    """If the figures are pooled: the audit of each plausible value."""
 
     @property
     def withholds(self) -> bool:

@@ -42,7 +42,7 @@ def frontier_chart(comparison: Comparison) -> ScatterChart | None:
         if not frontier or point.y > frontier[-1].y:
             frontier.append(point)
     return ScatterChart(
-        "Accuracy against the gap",
+        "AUC against the gap",
         _axis(comparison, gap_measure(comparison.lead).name),
         Axis("AUC"),
         tuple(points),

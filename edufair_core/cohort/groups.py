@@ -12,6 +12,7 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.study import Study
+from edufair_core.tables import pisa
 from edufair_core.tables.columns import Categories, Column, Table, fold
 from edufair_core.tables.numbers import MISSING_MARKS, spell_number
 
@@ -79,7 +80,8 @@ def build_groupings(table: Table, study: Study, rows: Ints) -> tuple[list[Groupi
     for column in dict.fromkeys(table[name] for name in study.groups):
         values = group_values(table, column.name, study, rows)
         edges = _edges(table, column.name, study, rows)
-        groupings.append(_named(column.name, values, edges, study.names.get(column.name, {})))
+        names = {**pisa.group_names(column.name), **study.names.get(column.name, {})}
+        groupings.append(_named(column.name, values, edges, names))
         if len(groupings[-1].keys) < 2:
             raise InputError(
                 f'Every student has the same "{column.name}" ({quoted(groupings[-1].keys)}), '

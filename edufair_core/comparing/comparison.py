@@ -88,6 +88,7 @@ def compare_recipes(
         repeats=study.repeats,
         gap_shown=bench.gap_shown(progress),
         auc=level(bench.baseline.auc),
+        accuracy=level(bench.baseline.accuracy),
         abroca=level(bench.baseline.abroca),
         gap=level(bench.baseline.gaps[target.name]),
         rows=(),

@@ -36,6 +36,7 @@ class Row:
 
     trial: Trial
     auc: Change
+    accuracy: Change
     abroca: Change
     gap: Change
     spill_over: Mapping[str, Change] = field(default_factory=dict)
@@ -77,6 +78,7 @@ class Comparison:
     gap_shown: bool
     """Whether the model as it stands has a gap beyond chance, without which none can narrow."""
     auc: Estimate
+    accuracy: Estimate
     abroca: Estimate
     gap: Estimate
     rows: tuple[Row, ...]
@@ -129,6 +131,9 @@ def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> 
     auc = simultaneous_changes(
         baseline.auc, {t: m.auc for t, m in measured.items()}, rising="better"
     )
+    accuracy = simultaneous_changes(
+        baseline.accuracy, {t: m.accuracy for t, m in measured.items()}, rising="better"
+    )
     abroca = simultaneous_changes(baseline.abroca, {t: m.abroca for t, m in measured.items()})
     gaps = {
         name: simultaneous_changes(
@@ -143,11 +148,12 @@ def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> 
         if (found := trial.measurement) is None:
             nothing = undefined(trial.reason)
             skipped = Change(nothing, nothing, nothing)
-            return Row(trial, skipped, skipped, skipped)
+            return Row(trial, skipped, skipped, skipped, skipped)
         gap = gaps[target][trial]
         return Row(
             trial,
             auc[trial],
+            accuracy[trial],
             abroca[trial],
             gap,
             {name: changes[trial] for name, changes in gaps.items() if name != target},

@@ -18,7 +18,8 @@ def gap_measure(lead: str) -> Measure:
 
 def _result(comparison: Comparison, row: Row) -> str:
     measure = gap_measure(comparison.lead)
-    return f"{measure.name} {moved(measure, row.gap)}. AUC {moved(FIGURES['auc'], row.auc)}."
+    changes = (measure, row.gap), (FIGURES["auc"], row.auc), (FIGURES["accuracy"], row.accuracy)
+    return " ".join(f"{of.name} {moved(of, change)}." for of, change in changes)
 
 
 def answer(comparison: Comparison) -> str:
@@ -76,9 +77,8 @@ def method_sentences(comparison: Comparison) -> list[str]:
     repeated = f", averaged over {comparison.repeats} repeats" * (comparison.repeats > 1)
     sentences = [
         f"{ran} of {len(comparison.rows)} methods and recipes ran, on the same folds{repeated}. "
-        "The "
-        "intervals of their changes hold for all of them at once. With more than two groups, a gap "
-        "is the mean over those large enough to judge."
+        "The intervals of their changes hold for all of them at once. With more than two groups, a "
+        "gap is the mean over those large enough to judge."
     ]
     if comparison.searched:
         sentences.append("The table is of two thirds of the students; the rest were kept back.")

@@ -48,6 +48,7 @@ class Measurement:
     """Gaps are mean sizes over the groups that are large enough to judge."""
 
     auc: Figure
+    accuracy: Figure
     abroca: Figure
     gaps: Mapping[str, Figure]
     """The lead metric, by attribute."""
@@ -59,6 +60,7 @@ class Measurement:
     def mean(cls, repeats: Sequence["Measurement"]) -> "Measurement":
         return cls(
             Figure.mean([one.auc for one in repeats]),
+            Figure.mean([one.accuracy for one in repeats]),
             Figure.mean([one.abroca for one in repeats]),
             {name: Figure.mean([one.gaps[name] for one in repeats]) for name in repeats[0].gaps},
             float(np.mean([one.largest for one in repeats])),
@@ -109,7 +111,8 @@ class Yardstick:
 
     def _measure(self, scores: Scores) -> Measurement:
         _, flagged = scores.decide(self._cohort, self._study)
-        auc = self._everyone.replicates(scores.score, flagged).figure("auc")
+        everyone = self._everyone.replicates(scores.score, flagged)
+        auc, accuracy = everyone.figure("auc"), everyone.figure("accuracy")
         target, *others = self._groups
         lead, service = self._gaps(target, self._lead, scores.score, flagged)
         areas = (
@@ -120,6 +123,7 @@ class Yardstick:
         gaps = {name: self._gaps(name, self._lead, scores.score, flagged)[0] for name in others}
         return Measurement(
             auc=Figure(auc, auc[1:] - auc[0]),
+            accuracy=Figure(accuracy, accuracy[1:] - accuracy[0]),
             abroca=Figure.mean(areas),
             gaps={name: Figure.mean(found) for name, found in ({target: lead} | gaps).items()},
             largest=max(figure.value for figure in lead),

@@ -131,9 +131,14 @@ class Adjustment:
         """Each row's own cut-off, or NaN where the study's applies."""
         return np.full(len(applicants.lot), np.nan)
 
+    def shared_score(self, group: int) -> float | None:
+        """The one score that it gives to many students of the group, if it does so."""
+        return None
+
 
 class Debiaser:
     card: ClassVar[Card]
+    uses_groups: ClassVar[bool] = True
 
     def __init__(self, settings: Mapping[str, float | str] | None = None) -> None:
         known, given = {s.name: s for s in self.card.settings}, settings or {}

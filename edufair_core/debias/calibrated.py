@@ -22,6 +22,9 @@ class BaseRateLottery(Adjustment):
         drawn = (group >= 0) & (applicants.lot < np.take(self.shares, group))
         return np.where(drawn, np.take(self.base_rates, group), score)
 
+    def shared_score(self, group: int) -> float | None:
+        return self.base_rates[group] if self.shares[group] > 0 else None
+
 
 class CalibratedEqOdds(ScoreDebiaser):
     def fit(self, rows: Rows, score: Floats, context: Context) -> BaseRateLottery:

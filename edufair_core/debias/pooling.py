@@ -6,7 +6,6 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.outcome import OutcomeWords
 from edufair_core.errors import InputError, quoted
 
 LEAST_PER_CELL = 5
@@ -14,7 +13,7 @@ _TINY_POOL = 20
 
 
 def pool_groups(
-    grouping: Grouping, outcome: Bools, words: OutcomeWords, note: Callable[[str], None]
+    grouping: Grouping, outcome: Bools, note: Callable[[str], None]
 ) -> tuple[Ints, tuple[str, ...]]:
     """Each group's number for fitting, or -1 if it has no rows; and the labels of those numbers."""
     groups = len(grouping.keys)
@@ -32,11 +31,11 @@ def pool_groups(
     elif pool and len(parts) >= 2 and pooled_cells.sum() < _TINY_POOL:
         # A few blanks should not stop the method for everyone else.
         max(parts, key=lambda part: int(cells[part].sum())).extend(pool)
-    elif pool and not pooled_cells.all():
-        lacking = words.negative if pooled_cells[1] else words.positive
+    elif pool:
+        # This reaches reports, so it must not say which outcome a small group lacks, or if any.
         raise InputError(
-            f"{quoted(labels(pool))} has no students {lacking} among the training rows, so a "
-            "debiaser has nothing to learn from. Merge it with another group."
+            f"A debiaser needs about {LEAST_PER_CELL} training students with each outcome, which "
+            f"is more than {quoted(labels(pool))} has. Merge it with another group."
         )
     if len(parts) < 2:
         raise InputError(

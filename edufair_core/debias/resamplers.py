@@ -34,6 +34,7 @@ class SmoteClass(Smote):
         "class_imbalance",
         settings=(NEIGHBOURS,),
     )
+    uses_groups = False
 
     def peers(self, rows: Rows) -> list[list[Ints]]:
         return [[np.flatnonzero(~rows.y), np.flatnonzero(rows.y)]]

@@ -33,6 +33,7 @@ class BalancedClass(CellWeights):
         Slot.WEIGHTS,
         "class_imbalance",
     )
+    uses_groups = False
 
     def target(self, totals: Floats) -> Floats:
         return np.asarray(totals / totals.sum(axis=1, keepdims=True))

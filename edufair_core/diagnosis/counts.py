@@ -44,21 +44,25 @@ def class_imbalance(cohort: Cohort, grouping: Grouping) -> SourceFinding:
 
 
 def representation(cohort: Cohort, grouping: Grouping) -> SourceFinding:
-    totals = _cells(cohort, grouping).sum(axis=0)
-    recorded = [index for index, key in enumerate(grouping.keys) if key != NOT_RECORDED]
-    smallest, equal = min(recorded, key=lambda index: totals[index]), 1 / len(recorded)
-    share = share_of(grouping.codes == smallest, cohort.weight, cohort.student).interval()
+    """Judged on the real groups, even if `grouping` has merged some to withhold their sizes."""
+    real = cohort.grouping(grouping.name)
+    totals, sizes = (_cells(cohort, groups).sum(axis=0) for groups in (grouping, real))
+    recorded = [index for index, key in enumerate(real.keys) if key != NOT_RECORDED]
+    smallest, equal = min(recorded, key=lambda index: sizes[index]), 1 / len(recorded)
+    share = share_of(real.codes == smallest, cohort.weight, cohort.student).interval()
     found = share.high < HALF_AN_EQUAL_SHARE * equal
     verdict = (
         "That is under half an equal share, so a model is fitted mostly to the others."
         if found
         else "That is not clearly under half an equal share."
     )
+    size = f"The smallest group, {real.labels[smallest]}, makes up {in_100(share.value)}."
+    if real.keys[smallest] not in grouping.keys:
+        size = "The share of the smallest group is withheld."
     return SourceFinding(
         "representation",
         found,
-        f"The smallest group, {grouping.labels[smallest]}, makes up {in_100(share.value)}. "
-        f"{verdict}",
+        f"{size} {verdict}",
         {
             "effective_groups": association.effective_number(totals),
             "evenness": association.evenness(totals),

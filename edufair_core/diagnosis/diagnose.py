@@ -25,11 +25,12 @@ def diagnose(
     found: dict[str, tuple[SourceFinding, ...]] = {}
     for grouping in plain:
         progress.report("Looking for sources of bias", len(found), len(plain))
+        proxy = proxies(cohort, features, grouping, study.seed, progress)
         found[grouping.name] = (
             counts.class_imbalance(cohort, grouping),
             counts.representation(cohort, grouping),
             *counts.stereotypes(cohort, grouping),
-            proxies(cohort, features, grouping, study.seed, progress),
-            label_bias(cohort, grouping, scores, study.min_group_size),
+            proxy,
+            label_bias(cohort, grouping, scores, study.min_group_size, bool(proxy.found)),
         )
     return found

@@ -27,7 +27,9 @@ class _Surprises:
     rest: Proportion
 
 
-def label_bias(cohort: Cohort, grouping: Grouping, scores: Scores, least: int) -> SourceFinding:
+def label_bias(
+    cohort: Cohort, grouping: Grouping, scores: Scores, least: int, has_proxies: bool
+) -> SourceFinding:
     sample, codes = scored_sample(cohort, scores), grouping.codes[scores.rows]
     # A prediction is confident beyond that class's mean score (Northcutt, Jiang and Chuang 2021).
     low, high = (np.average(rows.score, weights=rows.weight) for rows in sample.classes)
@@ -64,6 +66,8 @@ def label_bias(cohort: Cohort, grouping: Grouping, scores: Scores, least: int) -
             "they are sound."
         )
     )
+    if notable and has_proxies:
+        sentence += " The proxies alone could give this sign, if they misjudge that group."
     kinds = {False: "low score, yet the outcome", True: "high score, yet no outcome"}
     bars = tuple(
         Bar(f"{grouping.labels[item.group]}: {kinds[item.predicted]}", item.own.value, item.group)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.auditing.disclosure import withheld_groups
+from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.groups import Grouping, build_groupings
@@ -60,7 +60,7 @@ class ResilienceSummary:
             * self.rate_among_eligible.defined
             + "."
         ]
-        if len(ranked := self.rates.get(self.country, ())) > 1:
+        if len(ranked := [g for g in self.rates.get(self.country, ()) if g.key != COMBINED]) > 1:
             found.append(
                 f"It is highest for {ranked[0].label} and lowest for {ranked[-1].label}; where "
                 "intervals overlap, the order may be chance."
@@ -95,6 +95,11 @@ def summarise(draws: Sequence[Cohort], study: Study, least: int = 1) -> Resilien
             for index, rows in enumerate(grouping.members())
             if not withheld[index]
         ]
+        together = np.flatnonzero(withheld[grouping.codes])
+        if shown and grouping is not country and len(together) >= least:
+            label = combined_label(np.array(grouping.labels)[withheld].tolist())
+            position = int((grouping.sizes * withheld).argmax())
+            shown.append(GroupRate(COMBINED, label, position, len(together), rate(together)))
         if shown and not grouping.crossed:
             rates[grouping.name] = sorted(shown, key=lambda group: -group.rate.value)
     numbers = [

@@ -16,7 +16,10 @@ LEAST_PER_LEVEL = 5
 
 @dataclass(frozen=True)
 class NumberColumn:
-    """Standardised, with the median for a blank and, if training had blanks, a flag for them."""
+    """Standardised, with the median for a blank and, if training had blanks, a flag for them.
+
+    With a `spread` of 0, too few students had a value to learn from, and the column reads as 0.
+    """
 
     name: str
     median: float
@@ -28,7 +31,9 @@ class NumberColumn:
     def fit(cls, name: str, column: "pd.Series[float]") -> "NumberColumn":
         values = column.to_numpy()
         blank = np.isnan(values)
-        median = 0.0 if blank.all() else float(np.median(values[~blank]))
+        if (~blank).sum() < LEAST_PER_LEVEL:
+            return cls(name, 0.0, 0.0, 0.0, False)
+        median = float(np.median(values[~blank]))
         filled = np.where(blank, median, values)
         spread = float(filled.std()) if np.ptp(filled) > 0 else 1.0
         return cls(name, median, float(filled.mean()), spread, bool(blank.any()))
@@ -40,7 +45,8 @@ class NumberColumn:
     def write(self, column: "pd.Series[float]", out: Floats) -> None:
         values = column.to_numpy()
         blank = np.isnan(values)
-        out[:, 0] = (np.where(blank, self.median, values) - self.mean) / self.spread
+        if self.spread:
+            out[:, 0] = (np.where(blank, self.median, values) - self.mean) / self.spread
         out[:, 1:] = blank[:, None]
 
 

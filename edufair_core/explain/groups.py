@@ -10,6 +10,7 @@ from edufair_core.arrays import Bools, Floats
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.explain.explanation import Explanation
+from edufair_core.explain.gap_split import split_probability_gap
 from edufair_core.metrics.estimate import Z
 
 _ALL_ELSE = "Averages of the folds"
@@ -80,15 +81,18 @@ def signed(value: float) -> str:
 def score_gap(
     explanation: Explanation, group: ExplainedGroup, reference: ExplainedGroup
 ) -> ScoreGap:
-    parts, score = explanation.parts.in_scores(), explanation.explainer.score_of(explanation.rows)
+    parts, score = explanation.parts, explanation.explainer.score_of(explanation.rows)
     shares = [
         side.members * explanation.weight / explanation.weight[side.members].sum()
         for side in (group, reference)
     ]
     contrast = shares[0] - shares[1]
-    split = dict(zip(explanation.columns, (contrast @ parts.values).tolist(), strict=True))
+    by_column = contrast @ parts.values
+    if parts.unit == "log-odds":
+        by_column = split_probability_gap(np.column_stack([parts.values, parts.base]), *shares)[:-1]
+    split = dict(zip(explanation.columns, by_column.tolist(), strict=True))
     if explanation.outside:
-        split[explanation.outside] = float(contrast @ (score - parts.total))
+        split[explanation.outside] = float(contrast @ (score - parts.in_scores().total))
     # Each fold's model has its own average, and groups are not dealt to folds exactly evenly.
     total = float(contrast @ score)
     ordered = dict(sorted(split.items(), key=lambda item: -abs(item[1])))
@@ -133,7 +137,8 @@ def dependence(explanation: Explanation, name: str, least: int = 1) -> Dependenc
         explanation.parts.values[:, explanation.columns.index(name)],
     )
     if column.dtype.kind == "f":
-        return Dependence(name, column.to_numpy(dtype=float), push, ())
+        values: Floats = column.to_numpy()
+        return Dependence(name, values, push, ())
     counts = column.value_counts()
     names: Sequence[str] = sorted(counts[counts >= least].index[:12])
     place = column.astype(object).map({value: index for index, value in enumerate(names)})

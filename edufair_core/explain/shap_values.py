@@ -1,11 +1,11 @@
 """SHAP values (Lundberg and Lee 2017) of any model in EduFair, in one shape and checked."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from edufair_core.arrays import Floats
 from edufair_core.debias.reduction import Mixture
@@ -62,7 +62,10 @@ def _parts(model: Model, x: Floats, background: Floats) -> Parts:
     import shap
 
     if isinstance(model, Mixture):
-        members = [_parts(member, x, background).in_scores() for member in model.members]
+        members = [_parts(member, x, background) for member in model.members]
+        if len(members) == 1 and members[0].unit == "log-odds":
+            return replace(members[0], base=logit(model.at_cutoff(expit(members[0].base))))
+        members = [member.in_scores() for member in members]
         mean = Parts(
             np.average([member.values for member in members], axis=0, weights=model.shares),
             np.average([member.base for member in members], axis=0, weights=model.shares),

@@ -51,7 +51,7 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
             if len(values := pisa.plausible_values(names, name)) > draw:
                 swapped[name] = table[values[draw]].series
         table = table.replacing(swapped)
-    name = study.outcome_name or "are resilient"
+    name = study.outcome_name or "showed resilience"
     study = study.updated(outcome=study.outcome or COLUMN, positive=["1"], outcome_name=name)
     draws = len(spec.scores) if reproduced and study.plausible_values else 1
     return table, study, Definition(spec, derived.eligible, draws)

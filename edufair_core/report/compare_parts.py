@@ -30,6 +30,7 @@ def _result(comparison: Comparison, row: Row) -> str:
     marks = [GAP_DIRECTIONS[row.gap.verdict]]
     marks += ["levels down"] * row.levels_down
     marks += ["costs AUC"] * (row.auc.change.value < -comparison.max_auc_loss)
+    marks += ["costs accuracy"] * (row.accuracy.verdict == "worse" and "costs AUC" not in marks)
     marks += ["spills over"] * any(change.verdict == "worse" for change in row.spill_over.values())
     return "; ".join(marks)
 
@@ -39,9 +40,12 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     measure = sentences.gap_measure(comparison.lead)
     gap_name = f"{measure.name} (points)" if measure.unit == "size" else measure.name
 
-    def levels(auc: Estimate, abroca: Estimate, gap: Estimate) -> dict[str, str]:
+    def levels(
+        auc: Estimate, accuracy: Estimate, abroca: Estimate, gap: Estimate
+    ) -> dict[str, str]:
         shown = (
             ("AUC", FIGURES["auc"], auc),
+            ("Accuracy (%)", FIGURES["accuracy"], accuracy),
             ("ABROCA", GAPS["abroca"], abroca),
             (gap_name, measure, gap),
         )
@@ -50,7 +54,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
         }
 
     lines = [{"No.": "0", "Method": "No debiasing", "Result": ""}]
-    lines[0] |= levels(comparison.auc, comparison.abroca, comparison.gap)
+    lines[0] |= levels(comparison.auc, comparison.accuracy, comparison.abroca, comparison.gap)
     for section, rows in groupby(comparison.numbered, key=lambda item: _section(item[1])):
         lines.append({"Method": section.upper()})
         for number, row in rows:
@@ -58,7 +62,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
                 row.recipe.name if row.stage != "recipe" else f"{row.short_name}: {row.recipe.name}"
             )
             line = {"No.": str(number), "Method": name, "Result": _result(comparison, row)}
-            line |= levels(row.auc.after, row.abroca.after, row.gap.after)
+            line |= levels(row.auc.after, row.accuracy.after, row.abroca.after, row.gap.after)
             line["Change (95% for all)"] = measure.change.text(row.gap.change, with_unit=False)
             if isfinite(row.percent_change):
                 line["%"] = f"{row.percent_change:+z.0f}%".replace("-", "−")
@@ -94,6 +98,8 @@ def _row_json(row: Row) -> Json:
         "reason": row.trial.reason or None,
         "auc": estimate_json(row.auc.after),
         "auc_change": _change(row.auc),
+        "accuracy": estimate_json(row.accuracy.after),
+        "accuracy_change": _change(row.accuracy),
         "abroca": estimate_json(row.abroca.after),
         "abroca_change": _change(row.abroca),
         "gap": estimate_json(row.gap.after),
@@ -115,7 +121,8 @@ def comparison_json(comparison: Comparison) -> Json:
             "attribute": comparison.attribute,
             "gap_beyond_chance": comparison.gap_shown,
             "baseline": {
-                name: estimate_json(getattr(comparison, name)) for name in ("auc", "abroca", "gap")
+                name: estimate_json(getattr(comparison, name))
+                for name in ("auc", "accuracy", "abroca", "gap")
             },
             "confirmation": _row_json(confirmation) if confirmation else None,
         },

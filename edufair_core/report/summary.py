@@ -64,7 +64,7 @@ def _audit(audit: Audit) -> Json:
     return {
         "cutoff": {"value": cutoff, "assumed": audit.cutoff_is_assumed},
         "overall": _group(audit.overall),
-        **({"eligible": eligible, "plausible_values": audit.draws} if eligible else {}),
+        **({"eligible": eligible, "plausible_values": len(audit.draws) or 1} if eligible else {}),
         "attributes": {
             attribute.name: {
                 "reference": attribute.reference.key,

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from edufair_core.arrays import Floats
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.features import feature_frame
-from edufair_core.cohort.groups import GroupRule, apply_rules
+from edufair_core.cohort.groups import Grouping, GroupRule, apply_rules
 from edufair_core.cohort.students import lottery_tickets
 from edufair_core.cohort.supplied import Scale, scores_on
 from edufair_core.debias.recipe import Recipe
-from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder
+from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder, NumberColumn
 from edufair_core.errors import InputError, quoted
 from edufair_core.progress import Progress
 from edufair_core.scoring.pipeline import Inputs, Pipeline
@@ -22,6 +21,10 @@ from edufair_core.study import Study
 from edufair_core.tables.columns import Table
 from edufair_core.tables.tidying import unique_names
 from edufair_core.terms import LEARNERS
+
+# In standard deviations of the training rows.
+_FAR = 5
+_A_CLASS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +103,13 @@ def _features(table: Table, encoder: ColumnEncoder, notices: list[str]) -> pd.Da
                 f'"{name}" held numbers when the model was trained, and now holds words such as '
                 f'"{column.texts[column.words][0]}". Write it as it was.'
             )
-        if blanks := int(np.isnan(column.numbers).sum()):
+        if blanks := int((~np.isfinite(column.numbers)).sum()):
             notices.append(f'{blanks:,} rows have no number in "{name}"; a typical one stands in.')
     features = feature_frame(table, Study(types=types), list(types), np.arange(len(table)))
     for encoded in encoder.columns:
-        if isinstance(encoded, CategoryColumn):
+        if isinstance(encoded, NumberColumn):
+            notices += _check_units(encoded, features[encoded.name].dropna())
+        else:
             values = features[encoded.name]
             if len(new := values[(encoded.places(values) < 0) & values.notna()]):
                 notices.append(
@@ -115,6 +120,30 @@ def _features(table: Table, encoder: ColumnEncoder, notices: list[str]) -> pd.Da
     return features
 
 
+def _check_units(known: NumberColumn, values: "pd.Series[float]") -> list[str]:
+    """A few rows can be unusual; a whole class that far out has been recorded in another way."""
+    typical, yes_or_no = values.median(), {*values, known.median} <= {0, 1}
+    if yes_or_no or not known.spread or not abs(typical - known.mean) > _FAR * known.spread:
+        return []
+    found = f'"{known.name}" is typically {typical:g} here, but was {known.median:g} in training.'
+    if len(values) >= _A_CLASS:
+        raise InputError(f"{found} Give it in the same units, or train the model again.")
+    return [f"{found} Check its units."]
+
+
+def _check_group_sizes(audit: Audit, grouping: Grouping, pipeline: Pipeline) -> None:
+    least = audit.study.min_group_size
+    fitted = np.array([pipeline.group_numbers.get(key, -1) for key in grouping.keys])[
+        grouping.codes
+    ]
+    students = pd.Series(audit.cohort.student)[fitted >= 0].groupby(fitted[fitted >= 0]).nunique()
+    if students.min() < least:
+        raise InputError(
+            f'The model would hold figures of a group of "{grouping.name}" with under {least} '
+            "students. Merge that group with another before saving."
+        )
+
+
 def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     """The audited recipe on all rows. The cut-off is the audit's, found on unseen students."""
     cohort, study = audit.cohort, audit.study
@@ -122,14 +151,14 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     progress.report("Training on all students")
     training = Training(cohort, study, recipe.training_steps, np.arange(len(cohort)), progress)
     pipeline, _ = training.finished(recipe)
+    if recipe.needs_group:
+        _check_group_sizes(audit, training.grouping, pipeline)
     source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
     debiased = f", with {recipe.name}" if recipe.steps else ""
     return SavedModel(
         description=f"{source}{debiased}; it flags students {cohort.words.positive}.",
         pipeline=pipeline if recipe.needs_group else replace(pipeline, group_numbers={}),
-        cutoff=_between_scores(audit.cutoff, audit.scores.score)
-        if study.cutoff is None
-        else audit.cutoff,
+        cutoff=_carried_over(audit, pipeline) if study.cutoff is None else audit.cutoff,
         scale=cohort.scale,
         score_column=study.score and cohort.table[study.score].name,
         id_column=cohort.identifier.name if cohort.identifier else None,
@@ -137,7 +166,15 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     )
 
 
-def _between_scores(cutoff: float, score: Floats) -> float:
-    """The same decisions from a number that is no student's own score."""
-    below = score[score < cutoff]
-    return float(cutoff + below.max()) / 2 if len(below) else cutoff
+def _carried_over(audit: Audit, pipeline: Pipeline) -> float:
+    """The audit's decisions from a number that is no student's own score."""
+    cutoff, score = audit.cutoff, audit.scores.score
+    if len(below := score[score < cutoff]):
+        cutoff = float(cutoff + below.max()) / 2
+    # A score that many students share must stay on its side of the cut-off.
+    for key, shared in pipeline.shared_scores.items():
+        if key in audit.scores.ties and audit.scores.ties[key][0] >= audit.cutoff:
+            cutoff = min(cutoff, shared)
+        elif key in audit.scores.ties:
+            cutoff = max(cutoff, float(np.nextafter(shared, 1)))
+    return cutoff

@@ -41,6 +41,13 @@ class Pipeline:
         numbers = np.array([self.group_numbers.get(key, -1) for key in inputs.group_keys])
         return np.asarray(numbers[inputs.group])
 
+    @property
+    def shared_scores(self) -> dict[str, float]:
+        """By group key: a score that the post-processor gives to many students alike."""
+        adjustment = self.adjustment or Adjustment()
+        found = {key: adjustment.shared_score(n) for key, n in self.group_numbers.items()}
+        return {key: score for key, score in found.items() if score is not None}
+
     def encode(self, inputs: Inputs) -> Floats:
         if self.encoder is None:
             return np.empty((len(inputs.tickets), 0))

@@ -1,10 +1,11 @@
 """`Scores`: one for each student, from a model that did not see that student."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.build import Cohort
@@ -27,14 +28,18 @@ class Scores:
     """Where it is not NaN, a row's own cut-off takes the place of the study's."""
     folds: tuple[tuple[Split, Pipeline], ...] = ()
     notes: tuple[str, ...] = ()
+    ties: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """By group: the range over the folds of a score that one model would give to many alike."""
 
     def same_as(self, other: "Scores") -> bool:
         return self.own_cutoff is None and np.allclose(self.score, other.score, rtol=0, atol=1e-9)
 
     def decide(self, cohort: Cohort, study: Study) -> tuple[float, Bools]:
         """The cut-off that the study's rule gives for these scores, and who is flagged."""
-        rows = self.rows
-        cutoff = cohort.rule(study).resolve(self.score, cohort.outcome[rows], cohort.weight[rows])
+        rows, tied = self.rows, self.score
+        for low, high in sorted(self.ties.values(), reverse=True):
+            tied = np.where((low <= tied) & (tied <= high), low, tied)
+        cutoff = cohort.rule(study).resolve(tied, cohort.outcome[rows], cohort.weight[rows])
         return cutoff, flags(self.score, self.own_cutoff, cutoff)
 
 
@@ -102,4 +107,6 @@ class CrossFit:
             for note, times in notes.items()
         )
         own = None if np.isnan(own_cutoff[rows]).all() else own_cutoff[rows]
-        return Scores(rows, score[rows], own, tuple(folds), sentences)
+        shared = pd.DataFrame([pipeline.shared_scores for _, pipeline in folds])
+        ties = {str(key): (values.min(), values.max()) for key, values in shared.items()}
+        return Scores(rows, score[rows], own, tuple(folds), sentences, ties)

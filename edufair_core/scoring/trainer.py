@@ -81,10 +81,16 @@ class Training:
             notes.append,
         )
 
-    def _rows(self, pipeline: Pipeline, context: Context) -> tuple[Rows, dict[str, int]]:
+    def _rows(
+        self, pipeline: Pipeline, context: Context, by_group: bool = True
+    ) -> tuple[Rows, dict[str, int]]:
         cohort, grouping, train = self.cohort, self.grouping, self.train
         outcome = cohort.outcome[train]
-        number, labels = pool_groups(grouping.take(train), outcome, cohort.words, context.note)
+        number, labels = (
+            pool_groups(grouping.take(train), outcome, context.note)
+            if by_group
+            else (np.zeros(len(grouping.keys), dtype=int), ("all students",))
+        )
         rows = Rows(
             pipeline.encode(inputs_of(cohort, grouping, train)),
             outcome,
@@ -106,7 +112,8 @@ class Training:
         if not self.steps:
             y, weight = cohort.outcome[self.train], cohort.weight[self.train]
             return Pipeline(encoder, model=context.fit(encoder.transform(features), y, weight))
-        rows, numbers = self._rows(Pipeline(encoder), context)
+        by_group = any(step.uses_groups for step in self.steps)
+        rows, numbers = self._rows(Pipeline(encoder), context, by_group)
         model = None
         for step in self.steps:
             _check_cells(rows, step)
@@ -131,8 +138,8 @@ class Training:
 
 
 def _check_cells(rows: Rows, step: Debiaser) -> None:
-    for y, group in np.argwhere(rows.cell_totals() == 0):
+    for _, group in np.argwhere(rows.cell_totals() == 0):
         raise InputError(
-            f"The steps before {step.card.name} left {rows.group_labels[group]} with no students "
-            f"{'with' if y else 'without'} the outcome. Merge that group, or drop a step."
+            f"The steps before {step.card.name} left {rows.group_labels[group]} with too few "
+            "students. Merge that group, or drop a step."
         )

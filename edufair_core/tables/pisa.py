@@ -22,7 +22,6 @@ PUBLISHED_FEATURES = (
     ("PV1READ", "read"),
     ("PV1SCIE", "science"),
 )
-GENDER_NAMES = {"1": "girls", "2": "boys"}
 
 PLAUSIBLE_VALUE = re.compile(r"PV(\d+)([A-Z]+)", re.IGNORECASE)
 
@@ -46,6 +45,10 @@ def plausible_values(names: Sequence[str], first: str) -> list[str]:
     while parts and parts[1] == "1" and (name := find(names, [f"PV{len(found) + 1}{parts[2]}"])):
         found.append(name)
     return found
+
+
+def group_names(column: str) -> dict[str, str]:
+    return {"1": "girls", "2": "boys"} if column.upper() == GENDER[0] else {}
 
 
 def core_columns(names: Sequence[str], also: Iterable[str]) -> list[str]:
@@ -90,4 +93,5 @@ def _is_code(name: str, column: "pd.Series[Any]") -> "pd.Series[bool]":
     listed = column.isin(_CODES)
     if not listed.any():
         return listed
-    return listed & (column > 2 * np.nan_to_num(column[~listed].astype(float).abs().max()))
+    largest = float(np.nan_to_num(column[~listed].astype(float).abs().max()))
+    return listed & (column > 2 * largest)

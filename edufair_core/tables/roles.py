@@ -56,16 +56,13 @@ def suggest_study(table: Table) -> Study:
 def _pisa_study(table: Table, names: list[str]) -> Study:
     gender = pisa.find(names, pisa.GENDER)
     features = (pisa.find(names, choices) for choices in pisa.PUBLISHED_FEATURES)
-    coded = gender is not None and gender.upper() == pisa.GENDER[0] and table[gender].mostly_numbers
+    prepared = "resilient" in names
     return Study(
+        outcome="resilient" if prepared else None,
+        positive=[1] * prepared,
+        resilience=None if prepared else {},
         groups=[gender] if gender else [],
-        names={gender: pisa.GENDER_NAMES} if coded else {},
         features=[name for name in features if name and name != gender],
-        **(
-            {"outcome": "resilient", "positive": [1]}
-            if "resilient" in names
-            else {"resilience": {}}
-        ),
     )
 
 

@@ -76,8 +76,7 @@ def _ratios(work: Workspace, audit: Audit, attribute: AttributeAudit, group: Gro
     st.caption(
         "Where outcomes differ, even a perfect model flags groups unequally: compare the "
         "selection ratio with the hollow outcome ratio. The usual band of 0.8 to 1.25 comes from "
-        "US "
-        "employment practice, and is a screen, not a legal test."
+        "US employment practice, and is a screen, not a legal test."
     )
     if len(attribute.others) > 1:
         metric = audit.lead if audit.lead != "abroca" else "selection_ratio"

@@ -37,7 +37,12 @@ def results(work: Workspace, comparison: Comparison) -> None:
         on_select="rerun",
         selection_mode="single-row",
         key="leaderboard",
-        column_config={"No.": {"pinned": True}, "Method": {"width": 235, "pinned": True}},
+        column_config={
+            "No.": {"pinned": True},
+            "Method": {"width": 235, "pinned": True},
+            # Sized by hand: the table keeps the widths that it found while rows were still coming.
+            "Result": {"width": 24 + 6 * int(table["Result"].str.len().max() + 4)},
+        },
     )
     for number, row in comparison.numbered:
         if str(number) in table["No."].iloc[picked["selection"]["rows"]].tolist():

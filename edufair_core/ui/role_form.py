@@ -9,6 +9,7 @@ import streamlit as st
 from edufair_core.cohort.groups import MOST_GROUPS, group_values, is_banded
 from edufair_core.cohort.supplied import band_values
 from edufair_core.errors import InputError
+from edufair_core.tables import pisa
 from edufair_core.tables.numbers import spell_number
 from edufair_core.tables.roles import suggest_positive
 from edufair_core.terms import LEARNERS, USES
@@ -95,7 +96,10 @@ def _group_names(work: Workspace, name: str) -> None:
     study = work.study
     banded = is_banded(work.table, name, study)
     coded = not banded and work.table.type_of(name, study.types) == "number"
-    with st.expander(text.literal(f'Name or merge the groups of "{name}"'), expanded=coded):
+    usual = pisa.group_names(name)
+    with st.expander(
+        text.literal(f'Name or merge the groups of "{name}"'), expanded=coded and not usual
+    ):
         if banded:
             points = "; ".join(map(spell_number, study.cut_points.get(name, ())))
             st.text_input(
@@ -114,7 +118,7 @@ def _group_names(work: Workspace, name: str) -> None:
             given = study.names.get(name, {}).get(value, "")
             columns[index % len(columns)].text_input(
                 text.literal(f"{name} {value} ({count:,} rows)"),
-                placeholder="Name",
+                placeholder=usual.get(value, "Name"),
                 **bound(f"name {(name, value)}", given, partial(_set_name, work, name, value)),
             )
 
