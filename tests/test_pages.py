@@ -28,6 +28,10 @@ class Dashboard:
     def work(self):
         return self.app.session_state["workspace"]
 
+    @property
+    def reported(self):
+        return self.work.jobs["results"].result()
+
     def open(self, page):
         self.app.switch_page(ROOT / "pages" / f"{page}.py")
         return self.settle()
@@ -158,10 +162,10 @@ def test_a_clash_is_explained_and_a_setting_takes_effect_only_when_applied():
 def test_a_comparison_is_shown_only_under_its_own_settings():
     dashboard = Dashboard(SCORES, SCORED).open("compare").click("Compare all")
     assert "Nothing is recommended" in dashboard.set("number_input", "Most AUC", 0.1).text
-    assert "Run a comparison" not in dashboard.open("report").text
+    assert dashboard.open("report").reported.comparison is not None
     dashboard.open("data").set("radio", "used for", "support")
     assert "Nothing is recommended" not in dashboard.open("compare").text
-    assert "Run a comparison" in dashboard.open("report").text
+    assert dashboard.open("report").reported.comparison is None
 
 
 def test_one_click_leaves_out_a_giveaway():

@@ -95,6 +95,6 @@ def test_a_debiasers_results_are_protected_too():
     for key in "bc":
         assert debias["before"]["attributes"]["g"]["groups"][key]["n"] is None
         changes = debias["change"]["attributes"]["g"]
-        assert {change["value"] for part in changes.values() for change in part[key].values()} == {
-            None
-        }
+        shown = [*changes["groups"][key].values(), *changes["gaps"][key].values()]
+        assert {change["value"] for change in shown} == {None}
+        assert key not in changes["levels_down"]

@@ -137,8 +137,7 @@ def dependence(explanation: Explanation, name: str, least: int = 1) -> Dependenc
         explanation.parts.values[:, explanation.columns.index(name)],
     )
     if column.dtype.kind == "f":
-        values: Floats = column.to_numpy()
-        return Dependence(name, values, push, ())
+        return Dependence(name, np.asarray(column, dtype=float), push, ())
     counts = column.value_counts()
     names: Sequence[str] = sorted(counts[counts >= least].index[:12])
     place = column.astype(object).map({value: index for index, value in enumerate(names)})
