@@ -30,8 +30,12 @@ def withheld_groups(
     atom, first = cross_codes([grouping for grouping in groupings if not grouping.crossed])
     students_of = sparse.csr_array((np.ones(len(atom)), (atom, student)))
     by_atom = [grouping.take(first) for grouping in groupings]
+    sizes = np.diff(students_of.indptr)
+    each_in_one_atom = sizes.sum() == np.count_nonzero(np.bincount(student))
 
     def is_small(sets: Any) -> Bools:
+        if each_in_one_atom:
+            return np.asarray((sets != 0) @ sizes < least)
         return np.asarray(np.diff(sparse.csr_array(sets @ students_of).indptr) < least)
 
     members = [_indicators(grouping.codes, len(grouping.keys)) for grouping in by_atom]

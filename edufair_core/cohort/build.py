@@ -32,7 +32,6 @@ class Cohort:
     words: OutcomeWords
     weight: Floats
     student: Ints
-    tickets: Ints
     identifier: Column | None
     groupings: tuple[Grouping, ...]
     features: pd.DataFrame
@@ -45,6 +44,10 @@ class Cohort:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @lazy
+    def tickets(self) -> Ints:
+        return lottery_tickets(self.identifier, self.rows)
 
     @lazy
     def giveaways(self) -> dict[str, float]:
@@ -135,7 +138,6 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         words=outcome.words if outcome else OutcomeWords(),
         weight=weight[rows] / weight[rows].mean(),
         student=student,
-        tickets=lottery_tickets(identifier, rows),
         identifier=identifier,
         groupings=tuple(groupings),
         features=features,

@@ -137,8 +137,8 @@ def dependence(explanation: Explanation, name: str, least: int = 1) -> Dependenc
         explanation.parts.values[:, explanation.columns.index(name)],
     )
     if column.dtype.kind == "f":
-        return Dependence(name, np.asarray(column, dtype=float), push, ())
+        return Dependence(name, column.to_numpy(), push, ())
     counts = column.value_counts()
     names: Sequence[str] = sorted(counts[counts >= least].index[:12])
     place = column.astype(object).map({value: index for index, value in enumerate(names)})
-    return Dependence(name, place.to_numpy(dtype=float), push, tuple(names))
+    return Dependence(name, np.asarray(place, dtype=np.float64), push, tuple(names))

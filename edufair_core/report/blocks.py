@@ -7,7 +7,6 @@ import pandas as pd
 
 from edufair_core.auditing.sentences import Finding
 from edufair_core.charts.kinds import BarChart, Chart, IntervalChart, LineChart, ScatterChart
-from edufair_core.charts.svg_renderer import to_svg
 
 Block = dict[str, Any]
 
@@ -51,6 +50,9 @@ def table(frame: pd.DataFrame) -> Block:
 
 
 def figures(*charts: Chart | None, across: int = 2) -> Block:
+    # Matplotlib is slow to load, and JSON results pass through this module's importers too.
+    from edufair_core.charts.svg_renderer import to_svg
+
     drawn = [
         {
             "svg": to_svg(chart, _PAGE_INCHES / across),

@@ -61,7 +61,7 @@ class SavedModel:
             supplied = scores_on(table[self.score_column], self.scale)
         identifier = table.columns.get(self.id_column or "")
         group, keys = apply_rules(table, self.group_rules)
-        inputs = Inputs(features, supplied, group, keys, lottery_tickets(identifier, rows))
+        inputs = Inputs(features, supplied, group, keys, lambda: lottery_tickets(identifier, rows))
         if self.group_rules and (unseen := int((self.pipeline.groups(inputs) < 0).sum())):
             notices.append(
                 f"{unseen:,} rows are in a group of {quoted(r.column for r in self.group_rules)} "

@@ -29,7 +29,7 @@ def study_splits(cohort: Cohort, study: Study) -> list[Split]:
     """Five folds, or just the first of them as an 80/20 hold-out."""
     words = cohort.words
     for rows, who in ((cohort.outcome, words.positive), (~cohort.outcome, words.negative)):
-        if (count := len(np.unique(cohort.student[rows]))) < FOLDS:
+        if (count := np.count_nonzero(np.bincount(cohort.student[rows]))) < FOLDS:
             raise InputError(
                 f"Training needs at least {FOLDS} students {who}, and the table has {count}. "
                 "Add more students, or audit an existing model's scores."

@@ -1,6 +1,6 @@
 """A fitted pipeline, as plain data around a model: features in, scores and cut-offs out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,7 +21,8 @@ class Inputs:
     supplied: Floats | None
     group: Ints
     group_keys: Sequence[str]
-    tickets: Ints
+    tickets: Callable[[], Ints]
+    """Made on demand: they are slow to make, and only a method that draws lots needs them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Pipeline:
 
     def encode(self, inputs: Inputs) -> Floats:
         if self.encoder is None:
-            return np.empty((len(inputs.tickets), 0))
+            return np.empty((len(inputs.group), 0))
         x, group = self.encoder.transform(inputs.features), self.groups(inputs)
         return x if self.shift is None else x - self.shift[group] * (group >= 0)[:, None]
 
@@ -64,10 +65,12 @@ class Pipeline:
             score = self.model.predict(x)
         if self.recalibration is not None:
             score = self.recalibration.predict(log_odds(score))
+        if self.adjustment is None:
+            return score, np.full(len(score), np.nan)
         salt = pd.util.hash_array(np.array([self.seed + 1]))
-        lot = (pd.util.hash_array(inputs.tickets ^ salt) >> 11) / 2**53
-        applicants, adjustment = Applicants(x, group, lot), self.adjustment or Adjustment()
-        return adjustment.scores(score, applicants), adjustment.cutoffs(applicants)
+        lot = (pd.util.hash_array(inputs.tickets() ^ salt) >> 11) / 2**53
+        applicants = Applicants(x, group, lot)
+        return self.adjustment.scores(score, applicants), self.adjustment.cutoffs(applicants)
 
 
 def log_odds(score: Floats) -> Floats:

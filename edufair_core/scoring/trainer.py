@@ -27,7 +27,7 @@ def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints) -> Inputs:
         None if cohort.supplied is None else cohort.supplied[rows],
         grouping.codes[rows],
         grouping.keys,
-        cohort.tickets[rows],
+        lambda: cohort.tickets[rows],
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from edufair_core.arrays import Floats
+from edufair_core.arrays import Bools, Floats
 from edufair_core.tables.numbers import decimal_comma_lead, is_missing_mark, parse_numbers
 
 HEADER_SEARCH_ROWS = 60
@@ -66,17 +66,17 @@ def tidy(
 ) -> pd.DataFrame:
     """Drop title rows and empty rows and columns, take the header, and type the columns."""
     grid = grid.fillna("").astype(str).apply(lambda column: column.str.strip())
-    rows = (grid != "").any(axis="columns").to_numpy(dtype=bool)
+    rows = _differs(grid, [""] * grid.shape[1])
     if not rows.any():
         return pd.DataFrame()
     grid = grid[rows]
     if header is None:
         header = header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist())
     grid = grid.iloc[header:]
-    grid = grid.loc[:, (grid != "").any()]
+    grid = grid.loc[:, [bool(column.iloc[0] or (column != "").any()) for _, column in grid.items()]]
     body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
     rows_before = len(body)
-    body = body[(body != grid.iloc[0].to_numpy()).any(axis="columns")]
+    body = body[_differs(body, grid.iloc[0])]
     body = body.iloc[: len(body) - _footer_rows(body)].reset_index(drop=True)
 
     # "1,234" reads both ways; the file's other numbers say which way it is meant.
@@ -92,6 +92,16 @@ def tidy(
             f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,}).",
         )
     return table
+
+
+def _differs(grid: pd.DataFrame, row: Iterable[str]) -> Bools:
+    """Which rows are not `row`. The first column usually settles it."""
+    differs = np.zeros(len(grid), dtype=bool)
+    for (_, column), cell in zip(grid.items(), row, strict=True):
+        differs |= (column != cell).to_numpy(dtype=bool)
+        if differs.all():
+            break
+    return differs
 
 
 def _footer_rows(body: pd.DataFrame) -> int:
@@ -119,9 +129,10 @@ def _typed(column: "pd.Series[str]", decimal_comma: bool) -> "pd.Series[str] | p
         if not is_missing_mark(texts[np.isnan(numbers)]).all():
             return column.where(column != "")
         numbers = numbers[codes]
-    if np.isnan(numbers).all() or column.str.fullmatch(_CODE).any():
+    integers = numbers == np.trunc(numbers)
+    if np.isnan(numbers).all() or column[integers].str.fullmatch(_CODE).any():
         return column.where(column != "")
-    whole = np.isfinite(numbers).all() and (numbers % 1 == 0).all() and abs(numbers).max() < 2**53
+    whole = np.isfinite(numbers).all() and integers.all() and abs(numbers).max() < 2**53
     return pd.Series(numbers, dtype="int64" if whole else "float64")
 
 
