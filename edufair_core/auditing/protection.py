@@ -69,7 +69,7 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -
         # A verdict is no figure, but a small group's own would say something about its members.
         small = min(group.sample.students, reference.sample.students) < audit.study.min_group_size
         gaps = {
-            metric: Gap(WITHHELD, verdict="inconclusive" if small else gap.verdict)
+            metric: Gap(WITHHELD, verdict="inconclusive" if small else gap.verdict, too_few=small)
             for metric, gap in group.gaps.items()
         }
         return replace(_withheld(group) if group in hidden else group, gaps=gaps)

@@ -72,6 +72,16 @@ class AttributeAudit:
     def group(self, key: str) -> GroupAudit:
         return next(group for group in self.groups if group.key == key)
 
+    def only_small_groups_unsettled(self, metric: str) -> bool:
+        """Every group that can be judged is within the tolerance, and some cannot be judged."""
+        judged = [
+            gap.verdict
+            for group in self.others
+            if not (gap := group.gaps[metric]).too_few
+            and (gap.estimate.defined or group.withheld or self.reference.withheld)
+        ]
+        return self.verdict == "inconclusive" and set(judged) == {"within_tolerance"}
+
 
 @dataclass(frozen=True, eq=False)
 class Audit:

@@ -85,7 +85,10 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
             f"For {names} there are too few students to tell, or the result is inconclusive; "
             "their figures are withheld."
         )
-    headline = f"{attribute.name}, {lead_question(audit)}: {_HEADLINES[attribute.verdict]}."
+    answer = _HEADLINES[attribute.verdict]
+    if attribute.only_small_groups_unsettled(audit.lead):
+        answer = "too few students to tell for some groups, and within the tolerance for the rest"
+    headline = f"{attribute.name}, {lead_question(audit)}: {answer}."
     return Finding(
         attribute.name, attribute.verdict, headline, tuple(sentences), _other_gaps(attribute)
     )

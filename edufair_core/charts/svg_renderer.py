@@ -9,8 +9,9 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
+from matplotlib.axis import XAxis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from edufair_core.charts.kinds import (
     GREY,
@@ -69,6 +70,9 @@ def _text(text: str, width: int) -> str:
 
 def _set_axis(target: MatplotlibAxis, axis: Axis) -> None:
     target.set_label_text(_text(axis.title, 36))
+    if isinstance(target, XAxis) and target.get_scale() == "linear":
+        # Half a page has no room for more labels as long as "−0.005".
+        target.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     if axis.percent:
         target.set_major_formatter(PercentFormatter(1))
     if axis.ticks:

@@ -60,4 +60,6 @@ def say(lines: Iterable[str]) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     for line in lines:
         plain = "".join(c if c.isprintable() else " " for c in line)
+        # Windows' code pages lack the true minus, and a number must not lose its sign.
+        plain = plain.replace("−", "-")
         print(plain.encode(encoding, "replace").decode(encoding))

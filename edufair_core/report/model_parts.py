@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from edufair_core.auditing.measures import FIGURES, GAPS
-from edufair_core.auditing.result import VERDICTS, GroupAudit
+from edufair_core.auditing.result import VERDICTS, Audit, GroupAudit
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts import model_charts
 from edufair_core.comparing.models import ModelComparison
@@ -32,7 +32,13 @@ def performance_table(found: ModelComparison) -> pd.DataFrame:
 
 def verdicts_table(found: ModelComparison) -> pd.DataFrame:
     names = [attribute.name for attribute in found.best.audit.attributes]
-    lines = [[row.name, *(VERDICTS[a.verdict] for a in row.audit.attributes)] for row in found.rows]
+
+    def verdicts(audit: Audit) -> Iterator[str]:
+        for attribute in audit.attributes:
+            partly = attribute.only_small_groups_unsettled(audit.lead)
+            yield VERDICTS[attribute.verdict] + " for small groups; else within tolerance" * partly
+
+    lines = [[row.name, *verdicts(row.audit)] for row in found.rows]
     return pd.DataFrame(lines, columns=["Model", *(f"Verdict: {name}" for name in names)])
 
 
