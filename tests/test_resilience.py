@@ -118,6 +118,13 @@ def test_a_wide_file_is_written_slim(tmp_path):
     assert main([*command, "--keep", "Q9999"]) == 2
 
 
+def test_codes_keep_their_spelling_beside_a_blank(tmp_path):
+    file, slim = tmp_path / "survey.csv", tmp_path / "slim.csv"
+    survey(200).assign(IMMIG=["1", "2", "3", ""] * 50).to_csv(file, index=False)
+    assert main(["prepare", "resilience", str(file), "--out", str(slim)]) == 0
+    assert set(pd.read_csv(slim, dtype=str, keep_default_na=False)["IMMIG"]) == {"1", "2", "3", ""}
+
+
 def test_rubins_rules_match_the_textbook_formula():
     values, errors = np.array([1.0, 1.4, 0.7, 1.1]), np.array([0.3, 0.2, 0.25, 0.3])
     found = rubin.pooled(
