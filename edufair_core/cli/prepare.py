@@ -47,4 +47,4 @@ def _content(table: pd.DataFrame, path: Path) -> bytes:
     if path.suffix.lower() == ".parquet":
         return table.to_parquet(index=False)
     # A blank makes a column of codes floating-point, which would spell the code 1 as "1.0".
-    return csv_bytes(table.convert_dtypes(convert_string=False, convert_floating=False))
+    return csv_bytes(table.convert_dtypes())
