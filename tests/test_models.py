@@ -33,6 +33,7 @@ def test_every_learner_is_scored_on_the_same_students_as_scikit_learn_would(resu
         assert {name: shown["overall"][name]["value"] for name in expected} == pytest.approx(
             expected
         )
+    assert found["majority"]["auc"] == {"value": 0.5, "low": 0.5, "high": 0.5}
     assert found["majority"]["accuracy"]["value"] == pytest.approx(max(y.mean(), 1 - y.mean()))
 
 

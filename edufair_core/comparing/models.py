@@ -144,7 +144,10 @@ def _majority(like: Audit) -> GroupAudit:
     rate, rows = like.overall.figures["outcome_rate"].value, like.scores.rows
     cohort = replace(like.cohort, groupings=())
     scores = Scores(rows, np.full(len(rows), rate))
-    return _audited(cohort, scores, like.study.updated(cutoff=0.5), Progress()).overall
+    found = _audited(cohort, scores, like.study.updated(cutoff=0.5), Progress()).overall
+    # One score for everybody has these areas in any sample.
+    exact = {"auc": Estimate(0.5, 0.5, 0.5), "pr_auc": found.figures["outcome_rate"]}
+    return replace(found, figures={**found.figures, **exact})
 
 
 def _with_leads(result: ModelComparison) -> ModelComparison:

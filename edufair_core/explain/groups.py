@@ -75,7 +75,8 @@ class ScoreGap:
 
 
 def signed(value: float) -> str:
-    return f"{value:+z.{3 if abs(value) < 10 else 1}f}".replace("-", "−")
+    text = f"{value:+.{3 if abs(value) < 10 else 1}f}"
+    return text.replace("-", "−") if float(text) else text[1:]
 
 
 def score_gap(

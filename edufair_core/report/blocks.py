@@ -45,8 +45,19 @@ def table(frame: pd.DataFrame) -> Block:
     header = [_printable(str(name)) for name in frame.columns]
     # A column's width follows its longest text, within limits, so that no name crowds out figures.
     longest = 28 if len(header) > 2 else 90
-    widths = [min(longest, max(map(len, cells))) + 5 for cells in zip(header, *rows, strict=True)]
-    return {"kind": "table", "header": header, "rows": rows, "widths": widths}
+    columns = list(zip(header, *rows, strict=True))
+    words = [max(" ".join(cells).split(), key=len, default="") for cells in columns]
+    shares = [
+        max(1, min(longest, max(map(len, cells))) - len(word))
+        for cells, word in zip(columns, words, strict=True)
+    ]
+    return {
+        "kind": "table",
+        "header": header,
+        "rows": rows,
+        "longest_words": words,
+        "shares": shares,
+    }
 
 
 def figures(*charts: Chart | None, across: int = 2) -> Block:

@@ -18,6 +18,8 @@ from edufair_core.report.blocks import Block
 from edufair_core.report.estimates import Json, estimate_json, number_json
 from edufair_core.report.tables import GAP_DIRECTIONS
 
+_CHANGE = "Change (95% for all)"
+
 
 def _section(row: Row) -> str:
     if row.stage == "recipe":
@@ -44,10 +46,10 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
         auc: Estimate, accuracy: Estimate, abroca: Estimate, gap: Estimate
     ) -> dict[str, str]:
         shown = (
+            (gap_name, measure, gap),
             ("AUC", FIGURES["auc"], auc),
             ("Accuracy (%)", FIGURES["accuracy"], accuracy),
             ("ABROCA", GAPS["abroca"], abroca),
-            (gap_name, measure, gap),
         )
         return {
             name: of.number(e.value, with_unit=False) if e.defined else "–" for name, of, e in shown
@@ -63,13 +65,16 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
             )
             line = {"No.": str(number), "Method": name, "Result": _result(comparison, row)}
             line |= levels(row.auc.after, row.accuracy.after, row.abroca.after, row.gap.after)
-            line["Change (95% for all)"] = measure.change.text(row.gap.change, with_unit=False)
+            line[_CHANGE] = measure.change.text(row.gap.change, with_unit=False)
             if isfinite(row.percent_change):
                 line["%"] = f"{row.percent_change:+z.0f}%".replace("-", "−")
             if comparison.several_gaps:
                 line["Largest"] = measure.number(row.largest_gap, with_unit=False)
             lines.append(line)
-    return pd.DataFrame(lines).fillna("")
+    table = pd.DataFrame(lines).fillna("")
+    # The gap and its change come first, so that a narrow screen shows them.
+    first = [name for name in ("No.", "Method", "Result", gap_name, _CHANGE, "%") if name in table]
+    return table[[*first, *table.columns.drop(first)]]
 
 
 def remarks(comparison: Comparison) -> list[str]:

@@ -22,6 +22,14 @@
 #show heading.where(level: 1): set text(13pt)
 #show heading.where(level: 2): set text(10pt)
 
+// Each column gets room for its longest word, and a share of the rest by how much text it holds.
+#let column-widths(part, room) = {
+  let least = part.longest_words.map(word => calc.min(measure(strong(word)).width + 9pt, room / 5))
+  let spare = room - least.sum()
+  if spare < 0pt { return least.map(width => width / 1pt * 1fr) }
+  least.zip(part.shares).map(((width, share)) => width + spare * share / part.shares.sum())
+}
+
 #title()
 #text(muted, report.date)
 
@@ -48,13 +56,13 @@
     )
   } else if part.kind == "table" and part.rows.len() > 0 {
     set text(7pt)
-    block(breakable: part.rows.len() > 9, table(
-      columns: part.widths.map(width => width * 1fr),
+    block(breakable: part.rows.len() > 9, layout(room => table(
+      columns: column-widths(part, room.width),
       stroke: (_, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(200) }),
       inset: 4pt,
       table.header(..part.header.map(strong)),
       ..part.rows.flatten(),
-    ))
+    )))
   } else if part.kind == "figures" {
     grid(
       columns: (1fr,) * part.across,
