@@ -10,9 +10,11 @@ from edufair_core import InputError, Resilience, Study, audit, prepare_resilienc
 from edufair_core.cli.main import main
 from edufair_core.metrics import rubin
 from edufair_core.metrics.estimate import Estimate, Z
+from edufair_core.prepare.note import NOTE_COLUMN
 from tests.browser import ROOT
 
 STUDY = Study(resilience={}, groups=["ST004D01T"], resamples=50)
+PREPARED = STUDY.updated(outcome="resilient", positive=[1])
 SUBJECTS = ("MATH", "READ")
 
 
@@ -108,13 +110,66 @@ def test_a_schools_own_columns_keep_their_definition_from_one_command_to_the_nex
     )
 
 
+def test_a_filtered_file_keeps_the_percentiles_weights_and_plausible_values_of_the_whole(tmp_path):
+    table = survey(values=3).rename(columns={"W_FSTUWT": "w"})
+    table.to_csv(file := tmp_path / "survey.csv", index=False)
+    options = f"--status-percentile 40 --weight w --out {tmp_path / 'slim.csv'}"
+    assert main(["prepare", "resilience", str(file), *options.split()]) == 0
+    kept = (table["ESCS"] < 1.5) & (table.index > 0)
+    result = audit(read_table(tmp_path / "slim.csv")[kept], PREPARED)
+    assert list(result.original.cohort.features) == ["ESCS", "PV1READ"]
+    repeated = table.loc[table.index.repeat(table["w"])].groupby("CNT")["ESCS"]
+    low = table["CNT"].map(repeated.agg(lambda v: np.quantile(v, 0.4, method="inverted_cdf")))
+    assert list(result.original.cohort.definition.eligible) == list((table["ESCS"] <= low)[kept])
+    rates = [
+        derived(table, Resilience(scores=[name], status_percentile=40), "w")[kept].mean()
+        for name in ("PV1MATH", "PV2MATH", "PV3MATH")
+    ]
+    assert result.to_dict()["resilience"]["rate"]["value"] == pytest.approx(np.mean(rates))
+
+
+@pytest.mark.parametrize("dropped", ["PV1MATH", "ESCS", "CNT", NOTE_COLUMN])
+def test_a_prepared_table_can_lose_a_column(dropped):
+    prepared = prepare_resilience(survey())
+    result = audit(prepared.drop(columns=dropped), PREPARED)
+    assert set(result.original.cohort.features) == {"ESCS", "PV1READ"} - {dropped}
+    assert result.to_dict()["resilience"]["resilient"] == prepared["resilient"].sum()
+
+
+def test_rows_prepared_with_different_definitions_are_refused():
+    parts = [prepare_resilience(survey(), Resilience(score_percentile=p)) for p in (60, 75)]
+    with pytest.raises(InputError, match="different definitions"):
+        audit(pd.concat(parts), PREPARED)
+
+
+@pytest.mark.parametrize(
+    ("columns", "choices", "message"),
+    [
+        ({"resilient": 1}, {}, "would be overwritten"),
+        ({"ESCS": 2}, {}, '"ESCS" has too few different values'),
+        ({"pupil": range(200)}, {"country": "pupil"}, 'within each "pupil"'),
+        ({}, {"scores": ["PV1MATH", "nope"]}, 'no column "nope"'),
+    ],
+)
+def test_a_senseless_definition_is_refused(columns, choices, message):
+    with pytest.raises(InputError, match=message):
+        prepare_resilience(survey(200).assign(**columns), Resilience(**choices))
+
+
+@pytest.mark.parametrize("names", [{}, {"ESCS": "escs", "PV1MATH": "math", "CNT": "class"}])
+def test_a_schools_attendance_is_not_taken_for_pisas_codes(names):
+    table = survey(200).drop(columns="W_FSTUWT").rename(columns=names)
+    table["attendance"] = [95, 96, 97, 98, 99] * 40
+    assert prepare_resilience(table)["attendance"].equals(table["attendance"])
+
+
 def test_a_wide_file_is_written_slim(tmp_path):
     table = survey(200, values=2)
     answers = pd.DataFrame(1, index=table.index, columns=[f"Q{n}" for n in range(1200)])
     answers.join(table).to_csv(wide := tmp_path / "wide.csv", index=False)
     command = ["prepare", "resilience", str(wide), "--out", str(tmp_path / "slim.parquet")]
     assert main([*command, "--keep", "Q7"]) == 0
-    assert list(read_table(tmp_path / "slim.parquet")) == ["Q7", *table, "resilient"]
+    assert list(read_table(tmp_path / "slim.parquet")) == ["Q7", *table, "resilient", NOTE_COLUMN]
     assert main([*command, "--keep", "Q9999"]) == 2
 
 

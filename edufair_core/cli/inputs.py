@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from edufair_core.prepare.resilience import COLUMN, DEFINITION_COLUMN
+from edufair_core.prepare.note import NOTE_COLUMN
+from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.reading import read_table
@@ -14,7 +15,7 @@ WIDE = 100
 
 
 def read_needed(path: Path, named: Iterable[str | None]) -> pd.DataFrame:
-    wanted = [" ".join(name.split()) for name in (*named, COLUMN, DEFINITION_COLUMN) if name]
+    wanted = [" ".join(name.split()) for name in (*named, COLUMN, NOTE_COLUMN) if name]
     notes = []
 
     def keep(names: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from edufair_core.cli.inputs import read_needed
 from edufair_core.cli.outputs import check_outputs, say, write_files
 from edufair_core.cli.study_options import resilience_from
 from edufair_core.errors import InputError
+from edufair_core.prepare.note import NOTE_COLUMN, read_note
 from edufair_core.prepare.resilience import (
     COLUMN,
     definition_sentence,
@@ -16,7 +17,7 @@ from edufair_core.prepare.resilience import (
     resolved,
 )
 from edufair_core.report.predictions import csv_bytes
-from edufair_core.tables.columns import Table
+from edufair_core.tables.columns import Column, Table
 from edufair_core.tables.reading import FILE_TYPES
 
 
@@ -33,11 +34,13 @@ def run(options: Namespace) -> None:
     prepared = prepare_resilience(table, spec, options.weight)
     write_files({options.out: _content(prepared, options.out)})
     outcome = prepared[COLUMN]
+    eligible = read_note(Column(NOTE_COLUMN, prepared[NOTE_COLUMN])).eligible
     say(
         [
             f"{outcome.sum():,} of {outcome.count():,} students are resilient. "
             f"{outcome.isna().sum():,} more lack a status, score or country, and have no outcome.",
-            definition_sentence(resolved(spec, list(prepared.columns))),
+            definition_sentence(resolved(spec, list(prepared.columns)), options.weight),
+            f"{eligible.sum():,} students have such a low status.",
             *prepared.attrs.get("notes", ()),
         ]
     )

@@ -9,6 +9,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.metrics.roc import roc_curve
 from edufair_core.metrics.sample import Sample
+from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column, Table
@@ -28,7 +29,9 @@ def unfit_columns(
         if name in taken:
             continue
         kind = "identifier" if column is identifier else table.type_of(name, study.types)
-        if reason := _UNFIT.get(kind):
+        if name == NOTE_COLUMN:
+            reasons[name] = "a note"
+        elif reason := _UNFIT.get(kind):
             reasons[name] = reason
         elif column.distinct + bool(column.missing.any()) < 2:
             reasons[name] = "the same in every row"

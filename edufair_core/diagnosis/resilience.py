@@ -46,6 +46,7 @@ class ResilienceSummary:
     n: int
     rate: Estimate
     rate_among_eligible: Estimate
+    eligible_share: float
     country: str
     rates: Mapping[str, Sequence[GroupRate]]
     """By sensitive column and by country, highest first."""
@@ -65,7 +66,8 @@ class ResilienceSummary:
                 f"It is highest for {ranked[0].label} and lowest for {ranked[-1].label}; where "
                 "intervals overlap, the order may be chance."
             )
-        return [*found, self.definition]
+        # Ties can put far more students at or below a percentile than its name suggests.
+        return [*found, self.definition, f"{in_100(self.eligible_share)} have such a low status."]
 
 
 def summarise(draws: Sequence[Cohort], study: Study, least: int = 1) -> ResilienceSummary | None:
@@ -108,14 +110,16 @@ def summarise(draws: Sequence[Cohort], study: Study, least: int = 1) -> Resilien
     columns = {
         str(n): cohort.table[str(n)].numbers[cohort.rows]
         for n in (spec.status, spec.scores[0], *numbers)
+        if n in cohort.table.columns
     }
     return ResilienceSummary(
-        definition=definition_sentence(spec),
+        definition=definition_sentence(spec, definition.weight),
         resilient=int(cohort.outcome.sum()),
         n=len(cohort),
         rate=rate(everyone),
         rate_among_eligible=rate(everyone[definition.eligible[cohort.rows]]),
-        country=cohort.table[spec.country].name if spec.country else "",
+        eligible_share=float(np.average(definition.eligible[cohort.rows], weights=cohort.weight)),
+        country=spec.country or "",
         rates=rates,
         descriptions={name: _describe(cohort, values, least) for name, values in columns.items()},
     )
@@ -123,7 +127,7 @@ def summarise(draws: Sequence[Cohort], study: Study, least: int = 1) -> Resilien
 
 def _country(cohort: Cohort, name: str | None) -> Grouping | None:
     """The countries as a grouping, unless they are one of the sensitive columns already."""
-    if not name or any(grouping.name == cohort.table[name].name for grouping in cohort.groupings):
+    if not name or any(grouping.name == name for grouping in cohort.groupings):
         return None
     try:
         study = Study(groups=[name], types={name: "category"})

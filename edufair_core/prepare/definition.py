@@ -1,14 +1,16 @@
 """What an audit knows about an outcome that other columns define."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from edufair_core.arrays import Bools
 from edufair_core.errors import InputError
-from edufair_core.prepare.resilience import COLUMN, DEFINITION_COLUMN, derive, resolved
+from edufair_core.prepare.note import NOTE_COLUMN, read_note
+from edufair_core.prepare.resilience import COLUMN, derive, resolved
 from edufair_core.study import Resilience, Study
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Table
@@ -17,6 +19,8 @@ from edufair_core.tables.columns import Table
 @dataclass(frozen=True, eq=False)
 class Definition:
     spec: Resilience
+    weight: str | None
+    """The column that weighted the percentiles."""
     eligible: Bools
     """For each row of the table: whether its status allows the outcome at all."""
     draws: int
@@ -31,9 +35,12 @@ class Definition:
         reasons |= dict.fromkeys(
             [*self.spec.scores, self.spec.country or ""], "defines the outcome"
         )
-        reasons |= {pisa.find(names, pisa.WEIGHT) or "": "a survey weight"}
-        reasons |= {DEFINITION_COLUMN: "a note"}
+        weights = (self.weight, pisa.find(names, pisa.WEIGHT))
+        reasons |= {name: "a survey weight" for name in weights if name}
         return {name: reason for name, reason in reasons.items() if name in names}
+
+
+_Found = tuple[Definition, "pd.Series[Any]"]
 
 
 def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, Definition | None]:
@@ -41,40 +48,54 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
 
     For a later `draw`, that plausible value stands in for the first in every column.
     """
-    if (found := _definition(table, study)) is None:
+    if study.resilience is not None:
+        found = _worked_out(table, study.resilience, study.weight, draw)
+    elif study.outcome != COLUMN or study.positive != ("1",) or COLUMN not in table.columns:
         return table, study, None
-    spec, weight, reproduced = found
-    derived, names = derive(table, spec, weight, draw), list(table.columns)
-    if reproduced:
-        swapped = {COLUMN: pd.Series(derived.resilient)}
-        for name in names if draw else ():
-            if len(values := pisa.plausible_values(names, name)) > draw:
-                swapped[name] = table[values[draw]].series
-        table = table.replacing(swapped)
+    elif NOTE_COLUMN in table.columns:
+        found = _as_noted(table, draw)
+    elif recognised := _recognised(table, study, draw):
+        found = recognised
+    else:
+        return table, study, None
+    definition, outcome = found
+    names, swapped = list(table.columns), {COLUMN: outcome}
+    for name in names if draw else ():
+        if len(values := pisa.plausible_values(names, name)) > draw:
+            swapped[name] = table[values[draw]].series
     name = study.outcome_name or "showed resilience"
     study = study.updated(outcome=study.outcome or COLUMN, positive=["1"], outcome_name=name)
-    draws = len(spec.scores) if reproduced and study.plausible_values else 1
-    return table, study, Definition(spec, derived.eligible, draws)
+    if not study.plausible_values:
+        definition = replace(definition, draws=1)
+    return table.replacing(swapped), study, definition
 
 
-def _definition(table: Table, study: Study) -> tuple[Resilience, str | None, bool] | None:
-    """The definition, its weights, and whether it gives the very outcome that is audited."""
+def _worked_out(table: Table, choices: Resilience, weight: str | None, draw: int) -> _Found:
+    spec = resolved(choices, list(table.columns))
+    derived = derive(table, spec, weight, draw)
+    return Definition(spec, weight, derived.eligible, len(spec.scores)), pd.Series(
+        derived.resilient
+    )
+
+
+def _as_noted(table: Table, draw: int) -> _Found:
+    """A prepared table, which may since have lost rows, or the columns behind its outcome."""
+    note, names = read_note(table[NOTE_COLUMN]), list(table.columns)
+    gone = [usual[0] for usual in (pisa.STATUS, pisa.MATHS) if not pisa.find(names, usual)]
+    spec = resolved(note.choices, [*names, *gone])
+    later = list(takewhile(names.__contains__, spec.scores[1:]))[: len(note.later)]
+    outcome = table[COLUMN].series
+    if draw:
+        outcome = pd.Series(note.later[draw - 1]).mask(table[COLUMN].missing)
+    return Definition(spec, note.weight, note.eligible, 1 + len(later)), outcome
+
+
+def _recognised(table: Table, study: Study, draw: int) -> _Found | None:
+    """A column made elsewhere counts as PISA's outcome if that definition gives it exactly."""
     names = list(table.columns)
-    if study.resilience is not None:
-        return resolved(study.resilience, names), study.weight, True
-    if study.outcome != COLUMN or study.positive != ("1",) or COLUMN not in names:
-        return None
-    # A table that `edufair prepare resilience` wrote.
-    written = list(table[DEFINITION_COLUMN].spellings) if DEFINITION_COLUMN in names else []
-    try:
-        spec = resolved(
-            Resilience.model_validate_json(written[0]) if written else Resilience(), names
-        )
+    with suppress(InputError):
+        spec = resolved(Resilience(), names)
         for weight in dict.fromkeys([None, study.weight, pisa.find(names, pisa.WEIGHT)]):
-            if np.array_equal(
-                derive(table, spec, weight).resilient, table[COLUMN].numbers, equal_nan=True
-            ):
-                return spec, weight, True
-    except (InputError, ValidationError):
-        return None
-    return spec, None, False
+            if derive(table, spec, weight).matches(table):
+                return _worked_out(table, spec, weight, draw)
+    return None

@@ -8,13 +8,12 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.errors import InputError, quoted
+from edufair_core.prepare.note import NOTE_COLUMN, Note, write_note
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Table
 
 COLUMN = "resilient"
-# Added to a prepared table whose definition is not PISA's, so that an audit can still know it.
-DEFINITION_COLUMN = "resilient_definition"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +23,21 @@ class Derived:
     resilient: Floats
     eligible: Bools
 
+    def matches(self, table: Table) -> bool:
+        return np.array_equal(self.resilient, table[COLUMN].numbers, equal_nan=True)
+
 
 def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
     """The definition with PISA's names filled in, and all plausible values of its score."""
     status = spec.status or pisa.find(names, pisa.STATUS)
-    scores = spec.scores or tuple(filter(None, [pisa.find(names, pisa.MATHS)]))
+    scores: Sequence[str] = spec.scores or tuple(filter(None, [pisa.find(names, pisa.MATHS)]))
     if not (status and scores):
         what, usual = ("score", "PV1MATH") if status else ("socio-economic status", "ESCS")
         raise InputError(f"Say which column holds the {what}: the table has no {usual}.")
     if len(scores) == 1:
         scores = pisa.plausible_values(names, scores[0])
     country = spec.country if spec.country is not None else pisa.find(names, pisa.COUNTRY) or ""
+    country, status, *scores = (" ".join(name.split()) for name in (country, status, *scores))
     return spec.model_copy(update={"status": status, "scores": tuple(scores), "country": country})
 
 
@@ -54,6 +57,13 @@ def derive(table: Table, spec: Resilience, weight: str | None = None, draw: int 
             high[rows] = _percentile(score[rows], own, spec.score_percentile)
     eligible = status <= low
     known = ~np.isnan(status + score + low + high)
+    for name, meets in ((spec.status, eligible), (spec.scores[draw], score >= high)):
+        if known.any() and meets[known].all():
+            within = f' within each "{spec.country}"' if spec.country else ""
+            raise InputError(
+                f'"{name}" has too few different values{within}: every student meets its '
+                "percentile. Choose other columns or another percentile."
+            )
     return Derived(np.where(known, eligible & (score >= high), np.nan), eligible)
 
 
@@ -78,12 +88,13 @@ def _percentile(values: Floats, weights: Floats | None, percentile: float) -> fl
     )
 
 
-def definition_sentence(spec: Resilience) -> str:
+def definition_sentence(spec: Resilience, weight: str | None) -> str:
     within = f' of their own "{spec.country}"' if spec.country else ""
+    weighted = f'weighted by "{weight}"' if weight else "unweighted"
     return (
         f'A student is resilient with "{spec.status}" at or below percentile '
         f'{spec.status_percentile:g}{within}, and "{spec.scores[0]}" at or above percentile '
-        f"{spec.score_percentile:g}."
+        f"{spec.score_percentile:g}. The percentiles are {weighted}."
     )
 
 
@@ -94,11 +105,14 @@ def prepare_resilience(
     table = Table(frame)
     names = list(table.columns)
     spec = resolved(spec or Resilience(), names)
-    resilient = pd.Series(derive(table, spec, weight).resilient).astype("Int64")
-    prepared = table.frame.drop(columns=DEFINITION_COLUMN, errors="ignore").assign(
-        **{COLUMN: resilient}
-    )
-    usual = pisa.is_pisa(names) and pisa.find(names, pisa.MATHS)
-    if not usual or spec != resolved(Resilience(), names):
-        prepared[DEFINITION_COLUMN] = [spec.model_dump_json(), *[None] * (len(prepared) - 1)]
-    return prepared
+    first, *later = (derive(table, spec, weight, draw) for draw in range(len(spec.scores)))
+    if COLUMN in names and NOTE_COLUMN not in names and not first.matches(table):
+        raise InputError(
+            f'The table has its own column "{COLUMN}", which would be overwritten. Rename it.'
+        )
+    # PISA's own definition goes without saying, which keeps a large file small.
+    usual = pisa.find(names, pisa.STATUS) and pisa.find(names, pisa.MATHS)
+    choices = Resilience() if usual and spec == resolved(Resilience(), names) else spec
+    note = Note(choices, weight, first.eligible, [draw.resilient for draw in later])
+    prepared = table.frame.assign(**{COLUMN: pd.Series(first.resilient).astype("Int64")})
+    return prepared.assign(**{NOTE_COLUMN: write_note(note)})

@@ -16,7 +16,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
-from edufair_core.tables.pisa import without_missing_codes
+from edufair_core.tables.pisa import BACKGROUND, without_missing_codes
 from edufair_core.tables.tidying import unique_names
 from edufair_core.terms import ColumnType
 
@@ -183,7 +183,7 @@ class Column:
         if self._looks_like_identifier(present):
             return "identifier"
         if self._numeric:
-            return "category" if self.named_as_id else "number"
+            return "category" if self.named_as_id or self.name.upper() == BACKGROUND else "number"
         if self.series.dtype.kind == "b" or not present:
             return "category"
         # A few words among marks, such as "absent", do not make a column categorical.

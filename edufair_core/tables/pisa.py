@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 # The official name first, then that of the learningtower package.
@@ -23,6 +22,9 @@ PUBLISHED_FEATURES = (
     ("PV1SCIE", "science"),
 )
 
+# Its codes 1, 2 and 3 are kinds of background, with no order.
+BACKGROUND = "IMMIG"
+
 PLAUSIBLE_VALUE = re.compile(r"PV(\d+)([A-Z]+)", re.IGNORECASE)
 
 _ONE_DIGIT_CODES = {"ST004D01T", "IMMIG", "REPEAT"}
@@ -36,7 +38,8 @@ def find(names: Iterable[str], wanted: Sequence[str]) -> str | None:
 
 
 def is_pisa(names: Sequence[str]) -> bool:
-    return find(names, STATUS) is not None and find(names, (*MATHS, "CNT")) is not None
+    """A school may have "escs" and "math" too, but no country or survey weight beside them."""
+    return bool(find(names, STATUS) and find(names, (MATHS[0], *COUNTRY, *WEIGHT)))
 
 
 def plausible_values(names: Sequence[str], first: str) -> list[str]:
@@ -68,7 +71,7 @@ def without_missing_codes(frame: pd.DataFrame) -> pd.DataFrame:
     """In a PISA table, codes such as 99 and labels such as "No Response" become blanks."""
     names = list(frame.columns)
     if not is_pisa(names):
-        return frame
+        names = [name for name in names if name.upper() in STATUS]
     exempt = {find(names, [name]) for name in (*IDENTIFIERS, *WEIGHT, *COUNTRY)}
     coded = {name: _is_code(name, frame[name]) for name in names if name not in exempt}
     if not (coded := {name: rows for name, rows in coded.items() if rows.any()}):
@@ -91,7 +94,7 @@ def _is_code(name: str, column: "pd.Series[Any]") -> "pd.Series[bool]":
         return (column >= 5).fillna(False)
     # 997 can be a real test score, and 95 a real count: a code lies far beyond all real values.
     listed = column.isin(_CODES)
-    if not listed.any():
+    if not listed.any() or (name.upper() in STATUS and not column[~listed].count()):
         return listed
-    largest = float(np.nan_to_num(column[~listed].astype(float).abs().max()))
+    largest = column[~listed].astype(float).abs().max()
     return listed & (column > 2 * largest)
