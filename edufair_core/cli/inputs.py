@@ -10,12 +10,13 @@ from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.reading import read_table
+from edufair_core.tables.tidying import tidy_name
 
 WIDE = 100
 
 
 def read_needed(path: Path, named: Iterable[str | None]) -> pd.DataFrame:
-    wanted = [" ".join(name.split()) for name in (*named, COLUMN, NOTE_COLUMN) if name]
+    wanted = [tidy_name(name) for name in (*named, COLUMN, NOTE_COLUMN) if name]
     notes = []
 
     def keep(names: list[str]) -> list[str]:

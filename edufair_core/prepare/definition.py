@@ -73,9 +73,8 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
 def _worked_out(table: Table, choices: Resilience, weight: str | None, draw: int) -> _Found:
     spec = resolved(choices, list(table.columns))
     derived = derive(table, spec, weight, draw)
-    return Definition(spec, weight, derived.eligible, len(spec.scores)), pd.Series(
-        derived.resilient
-    )
+    definition = Definition(spec, weight, derived.eligible, len(spec.scores))
+    return definition, pd.Series(derived.resilient)
 
 
 def _as_noted(table: Table, draw: int) -> _Found:

@@ -12,6 +12,7 @@ from edufair_core.prepare.note import NOTE_COLUMN, Note, write_note
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Table
+from edufair_core.tables.tidying import tidy_name
 
 COLUMN = "resilient"
 
@@ -37,7 +38,7 @@ def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
     if len(scores) == 1:
         scores = pisa.plausible_values(names, scores[0])
     country = spec.country if spec.country is not None else pisa.find(names, pisa.COUNTRY) or ""
-    country, status, *scores = (" ".join(name.split()) for name in (country, status, *scores))
+    country, status, *scores = map(tidy_name, (country, status, *scores))
     return spec.model_copy(update={"status": status, "scores": tuple(scores), "country": country})
 
 

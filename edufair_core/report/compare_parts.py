@@ -46,10 +46,10 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
         auc: Estimate, accuracy: Estimate, abroca: Estimate, gap: Estimate
     ) -> dict[str, str]:
         shown = (
-            (gap_name, measure, gap),
             ("AUC", FIGURES["auc"], auc),
             ("Accuracy (%)", FIGURES["accuracy"], accuracy),
             ("ABROCA", GAPS["abroca"], abroca),
+            (gap_name, measure, gap),
         )
         return {
             name: of.number(e.value, with_unit=False) if e.defined else "–" for name, of, e in shown

@@ -17,7 +17,7 @@ from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
 from edufair_core.tables.pisa import BACKGROUND, without_missing_codes
-from edufair_core.tables.tidying import unique_names
+from edufair_core.tables.tidying import tidy_name, unique_names
 from edufair_core.terms import ColumnType
 
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "email", "username", "login", "sid"}
@@ -232,7 +232,7 @@ class Table:
         return len(self.frame)
 
     def __getitem__(self, name: str) -> Column:
-        if (column := self.columns.get(" ".join(name.split()))) is None:
+        if (column := self.columns.get(tidy_name(name))) is None:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
 

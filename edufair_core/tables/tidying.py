@@ -41,11 +41,16 @@ def header_row(rows: Sequence[Sequence[str]]) -> int:
     return header
 
 
+def tidy_name(name: str) -> str:
+    """A column's name as a table knows it, however it was spaced."""
+    return " ".join(name.split())
+
+
 def unique_names(names: Iterable[object]) -> list[str]:
     """Trimmed column names, with blanks and repeats told apart."""
     taken: dict[str, None] = {}
     for position, raw in enumerate(names, start=1):
-        name = base = " ".join(str(raw).split()) or f"Column {position}"
+        name = base = tidy_name(str(raw)) or f"Column {position}"
         copy = 1
         while name in taken:
             copy += 1
