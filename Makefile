@@ -27,5 +27,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: $(PINS) | $(BIN)/python
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m pip install -c constraints.txt -e ".[dev,deep]"
 	touch $@ .venv/installed

@@ -7,7 +7,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from edufair_core.cli.drivers_options import add_drivers_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
+from edufair_core.cli.transcripts_options import add_transcripts_options
 from edufair_core.errors import InputError
 
 _OUTPUTS = {
@@ -62,6 +64,8 @@ def build_parser() -> argparse.ArgumentParser:
     for flag in ("--json", "--pdf"):
         explain.add_argument(flag, type=Path, metavar="F", help="the explanation: personal data")
 
+    add_drivers_options(commands.add_parser("drivers", help="estimate what goes with a result"))
+
     _add_prepare(commands.add_parser("prepare", help="work out an outcome from other columns"))
 
     predict = commands.add_parser("predict", help="score new students with a saved model")
@@ -82,6 +86,9 @@ def _add_prepare(parser: argparse.ArgumentParser) -> None:
     add("--weight", metavar="COL", help="survey weights for the percentiles, such as W_FSTUWT")
     add("--keep", action="append", metavar="COL", help="also read this column of a wide PISA file")
     add_resilience_options(resilience)
+    add_transcripts_options(
+        kinds.add_parser("transcripts", help="turn course records into one row per student")
+    )
 
 
 def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:

@@ -61,7 +61,7 @@ def render_pdf(contents: Contents, source: str, progress: Progress) -> bytes:
     for block in _sections(contents, source):
         progress.report("Drawing the report", len(body), len(body) + 15)
         body.append(block)
-    return _compile("Fairness audit", body)
+    return compile_pdf("Fairness audit", body)
 
 
 def render_student_pdf(story: StudentStory) -> bytes:
@@ -70,10 +70,10 @@ def render_student_pdf(story: StudentStory) -> bytes:
         blocks.paragraph(story.sentence),
         blocks.figures(waterfall_chart(story), across=1),
     ]
-    return _compile("One student's score", body)
+    return compile_pdf("One student's score", body)
 
 
-def _compile(title: str, body: list[Block]) -> bytes:
+def compile_pdf(title: str, body: list[Block]) -> bytes:
     document = {"title": title, "date": date.today().isoformat(), "blocks": body}
     return typst.compile(
         Path(__file__).with_name("template.typ"),

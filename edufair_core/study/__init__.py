@@ -1,22 +1,16 @@
 """`Study`: every choice of an audit, as one immutable value."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self, TypeVar
+from typing import Any, Self
 
 import tomli_w
 from frozendict import frozendict
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    ValidationError,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from edufair_core.errors import InputError, suggestion
+from edufair_core.study.drivers import Drivers
+from edufair_core.study.fields import ByName, Several, Text
+from edufair_core.study.transcripts import Transcripts
 from edufair_core.terms import ColumnType, Learner, Use, Validation
 
 FORMAT = 1
@@ -29,25 +23,6 @@ _ALTERNATIVES = (
     ("features", "features_if_present"),
     ("cutoff", "flag_share"),
 )
-
-
-def _listed(value: Any) -> Any:
-    return list(value) if hasattr(value, "__iter__") and not isinstance(value, str) else [value]
-
-
-def _spelled(value: Any) -> Any:
-    return value if value is None or hasattr(value, "__iter__") else str(value)
-
-
-T = TypeVar("T")
-Text = Annotated[str, BeforeValidator(_spelled)]
-Several = Annotated[
-    Sequence[T],
-    BeforeValidator(_listed),
-    AfterValidator(lambda values: tuple(dict.fromkeys(values))),
-    PlainSerializer(list),
-]
-ByName = Annotated[Mapping[Text, T], AfterValidator(lambda values: frozendict(values))]
 
 
 class Resilience(BaseModel):
@@ -112,6 +87,9 @@ class Study(BaseModel):
     repeats: int = Field(1, ge=1, le=20)
     combine: bool = False
     max_auc_loss: float = Field(0.02, ge=0, le=0.5)
+
+    transcripts: Transcripts | None = None
+    drivers: Drivers | None = None
 
     min_group_size: int = Field(10, ge=1)
     resamples: int = Field(1000, ge=50, le=10_000)

@@ -1,0 +1,1 @@
+"""Three-stage inference on what goes with students' results."""

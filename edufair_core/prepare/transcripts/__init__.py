@@ -1,0 +1,1 @@
+"""A registrar's course records to one row per student."""
