@@ -18,6 +18,12 @@ PORTUGUESE = (
     DATA / "uci_student/student-por.csv",
     Study(outcome="G3", below=10, groups=["sex", "address"], exclude=["G1", "G2"]),
 )
+ESSAYS = (
+    DATA / "ellipse/essays.csv",
+    Study(
+        outcome="Overall", at_least=3.5, groups=["gender", "SES"], intersect=False, text="full_text"
+    ),
+)
 
 PISA_2022 = DATA / "pisa/pisa2022_sample.csv"
 PISA_2003 = DATA / "pisa/pisa2003.parquet"

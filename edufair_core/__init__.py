@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from edufair_core.prepare.resilience import prepare_resilience
     from edufair_core.saved.file import load_model
     from edufair_core.study import Resilience, Study
+    from edufair_core.study.activity import Activity
     from edufair_core.tables.reading import read_table
 
 __all__ = [
+    "Activity",
     "AuditResult",
     "InputError",
     "Resilience",
@@ -26,6 +28,7 @@ __all__ = [
 
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
+    "Activity": "study.activity",
     "AuditResult": "api",
     "InputError": "errors",
     "Resilience": "study",

@@ -13,12 +13,14 @@ from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.build import Cohort, build_cohort, build_draws
+from edufair_core.cohort.two_phase import with_activity
 from edufair_core.comparing import models as model_comparison
 from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.diagnosis.finding import Diagnosis
+from edufair_core.diagnosis.first_phase import FirstPhase, first_phase, probe_change
 from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
 from edufair_core.errors import InputError
 from edufair_core.explain import explanation as shap
@@ -30,6 +32,7 @@ from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import summary
 from edufair_core.saved.file import model_bytes
 from edufair_core.saved.model import fit_final_model
+from edufair_core.scoring.encoding import tracer_of
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
@@ -47,6 +50,7 @@ class AuditResult:
     diagnosis: Diagnosis | None = None
     comparison: Comparison | None = None
     resilience: ResilienceSummary | None = None
+    first_phase: FirstPhase | None = None
 
     @lazy
     def shareable(self) -> Contents:
@@ -95,19 +99,42 @@ class AuditResult:
             raise InputError("Audit with explain=True to explain a student's score.")
         return student_story(explanation, self.final, find_row(self.final, identifier, row))
 
-    def to_model(self) -> bytes:
+    def to_model(self, progress: Progress | None = None) -> bytes:
         """The audited model, fitted on all rows, as the content of a file for `load_model`."""
-        return model_bytes(fit_final_model(self.final, Progress()))
+        return model_bytes(fit_final_model(self.final, progress or Progress()))
 
 
 def audit(
-    table: pd.DataFrame, study: Study, *, explain: bool = False, sources: bool = False
+    table: pd.DataFrame,
+    study: Study,
+    *,
+    explain: bool = False,
+    sources: bool = False,
+    activity: pd.DataFrame | None = None,
+    pool: pd.DataFrame | None = None,
+    progress: Progress | None = None,
 ) -> AuditResult:
     """Audit a table as the study says. `explain` adds SHAP, and `sources` the sources of bias."""
-    progress, draws = Progress(), build_draws(Table(table), study)
+    return _audit(*_joined(table, study, activity, pool), explain, sources, progress or Progress())
+
+
+def _joined(
+    frame: pd.DataFrame, study: Study, activity: pd.DataFrame | None, pool: pd.DataFrame | None
+) -> tuple[Table, Study]:
+    """The study comes back with the log's columns and tracer named, so that results record them."""
+    table = Table(frame).along_with(activity=activity, pool=pool)
+    if spec := (study := with_activity(table, study)).activity:
+        study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
+    return table, study
+
+
+def _audit(
+    table: Table, study: Study, explain: bool, sources: bool, progress: Progress
+) -> AuditResult:
+    draws = build_draws(table, study)
     cohort = draws[0]
     cohort.grouping(study.debias_for)
-    if (recipe := Recipe.of(study)).steps and (obstacle := recipe.obstacle(cohort)):
+    if (recipe := Recipe.of(study)).steps and (obstacle := recipe.obstacle(cohort, study)):
         raise InputError(obstacle)
 
     def explained(scores: Scores) -> shap.Explanation | None:
@@ -119,12 +146,18 @@ def audit(
         explanation=explained(scores[0]),
         resilience=summarise(draws, study, study.min_group_size),
     )
+    if sources or cohort.sources:
+        groupings = shareable_groupings(cohort, study.min_group_size)
+        first = first_phase(cohort, groupings, scores[0], study.min_group_size)
+        result = replace(result, first_phase=first)
     if study.debias:
         after = [debiased_scores(d, study, s, progress) for d, s in zip(draws, scores, strict=True)]
         change = before_and_after(result.original, _audited(draws, after, study), progress)
         result = replace(result, debiased=change, explanation_after=explained(after[0]))
+        if first := result.first_phase:
+            probe = probe_change(cohort, groupings, scores[0], after[0], study, progress)
+            result = replace(result, first_phase=replace(first, probe=probe))
     if sources:
-        groupings = shareable_groupings(cohort, study.min_group_size)
         result = replace(result, diagnosis=diagnose(cohort, groupings, scores[0], study, progress))
     return result
 
@@ -134,12 +167,21 @@ def _audited(draws: Sequence[Cohort], scores: Sequence[Scores], study: Study) ->
     return decide_pooled(draws, rankings, study)
 
 
-def compare_models(table: pd.DataFrame, study: Study, *, explain: bool = False) -> AuditResult:
+def compare_models(
+    table: pd.DataFrame,
+    study: Study,
+    *,
+    explain: bool = False,
+    activity: pd.DataFrame | None = None,
+    pool: pd.DataFrame | None = None,
+    progress: Progress | None = None,
+) -> AuditResult:
     """The six learners compared, and an audit of the study's own model, or else of the best."""
-    found = model_comparison.compare_models(build_cohort(Table(table), study), study, Progress())
+    (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
+    found = model_comparison.compare_models(build_cohort(joined, study), study, progress)
     if study.model is None and study.score is None:
         study = study.updated(model=found.best.id)
-    return replace(audit(table, study, explain=explain), models=found)
+    return replace(_audit(joined, study, explain, False, progress), models=found)
 
 
 def compare(
@@ -149,8 +191,14 @@ def compare(
     methods: Sequence[str] = (),
     jobs: int | None = None,
     on_row: Callable[[Comparison], object] = lambda _: None,
+    activity: pd.DataFrame | None = None,
+    pool: pd.DataFrame | None = None,
+    progress: Progress | None = None,
 ) -> AuditResult:
     """An audit with the sources of bias and a comparison of `methods`, by default all of them."""
-    cohort = build_cohort(Table(table), study)
-    comparison = compare_recipes(cohort, study, Progress(), methods, jobs, on_row)
-    return replace(audit(table, study.without("debias"), sources=True), comparison=comparison)
+    (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
+    cohort = build_cohort(joined, study)
+    comparison = compare_recipes(cohort, study, progress, methods, jobs, on_row)
+    return replace(
+        _audit(joined, study.without("debias"), False, True, progress), comparison=comparison
+    )

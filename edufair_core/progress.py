@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from threading import Event
+from time import monotonic
 
 
 class CancelledError(Exception):
@@ -14,14 +15,53 @@ class Progress:
 
     fraction: float = 0.0
     message: str = "Starting"
+    detail: str = ""
+    """What a slow step inside the present one has to say."""
     partial: object = None
     """The result so far, for work that has one."""
     cancelled: Event = field(default_factory=Event)
+    outer: "Progress | None" = None
 
     def report(self, message: str, done: float = 0, total: float = 1) -> None:
-        self.check()
+        self.tell("")
         self.message, self.fraction = message, done / total
+
+    def tell(self, detail: str) -> None:
+        self.check()
+        self.detail = detail
+        if self.outer:
+            self.outer.tell(detail and f"{self.message}. {detail}")
 
     def check(self) -> None:
         if self.cancelled.is_set():
             raise CancelledError
+
+    def inner(self) -> "Progress":
+        """For work within this work. It leaves the bar alone, but passes its details on."""
+        return Progress(cancelled=self.cancelled, outer=self)
+
+
+@dataclass
+class Pace:
+    """Tells how long a slow step still needs, going by its speed so far."""
+
+    progress: Progress
+    task: str
+    total: float
+    done: float = 0.0
+    started: float = field(default_factory=monotonic)
+
+    def advance(self, amount: float) -> None:
+        self.done += amount
+        left = (monotonic() - self.started) * max(0.0, self.total / self.done - 1)
+        self.progress.tell(f"{self.task}: {duration(left)} left.")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 50:
+        return "under a minute"
+    if seconds < 90:
+        return "about a minute"
+    if seconds < 7200:
+        return f"about {seconds / 60:.0f} minutes"
+    return f"about {seconds / 3600:.0f} hours"

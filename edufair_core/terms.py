@@ -8,6 +8,7 @@ Learner = Literal[
 Use = Literal["undecided", "support", "sanction", "opportunity"]
 ColumnType = Literal["number", "category", "identifier", "text", "date"]
 Validation = Literal["auto", "folds", "holdout"]
+Tracer = Literal["dkt+", "dkt", "counts"]
 
 LEARNERS: dict[Learner, str] = {
     "logistic": "Logistic regression",
@@ -23,4 +24,18 @@ USES: dict[Use, str] = {
     "support": "Flagged students get support",
     "sanction": "Flagged students face a sanction or barrier",
     "opportunity": "Flagged students get an opportunity",
+}
+
+TRACERS: dict[Tracer, str] = {
+    "dkt+": "Deep knowledge tracing (DKT+)",
+    "dkt": "Deep knowledge tracing (DKT)",
+    "counts": "Per-skill counts and success rates",
+}
+
+TFIDF = "tfidf"
+ENCODERS = {
+    TFIDF: "Word weights (TF-IDF): quick, no download",
+    "sentence-transformers/all-MiniLM-L6-v2": "all-MiniLM-L6-v2: small",
+    "distilbert/distilbert-base-uncased": "DistilBERT: 3 times slower, and can be debiased",
+    "google-bert/bert-base-uncased": "bert-base-uncased: 7 times slower, and can be debiased",
 }

@@ -4,7 +4,7 @@ import streamlit as st
 
 from edufair_core.auditing import notices
 from edufair_core.auditing.sentences import findings
-from edufair_core.ui import display, navigation, steps, text
+from edufair_core.ui import display, first_phase, navigation, steps, text
 from edufair_core.ui.audit_details import details
 from edufair_core.ui.cutoff_control import cutoff_control
 
@@ -32,4 +32,5 @@ with st.container():
     cutoff_control(work, audit)
 st.subheader("Look closer")
 details(work, audit)
+first_phase.what_it_did(work, audit)
 navigation.link("sources", "Next: see where a gap comes from")

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from edufair_core.ui import leaderboard, navigation, session, steps
+from edufair_core.terms import TFIDF
+from edufair_core.ui import first_phase, leaderboard, navigation, session, steps
 from edufair_core.ui.recipe_form import choose_target
 
 st.title("Compare")
@@ -16,6 +17,10 @@ right.checkbox(
     "winner.",
     **session.setting(work, "combine"),
 )
+if work.study.text and work.study.encoder != TFIDF:
+    st.checkbox("Also run DebiasedBERT, which is slow", **session.setting(work, "slow_methods"))
+    if work.study.slow_methods and not steps.has_comparison(work, target):
+        first_phase.tuning(work, work.study.updated(debias=["debiased-bert"], debias_for=target))
 left, right = st.expander("More options").columns(2)
 left.number_input(
     "Most AUC that may be lost", 0.0, 0.5, step=0.01, **session.setting(work, "max_auc_loss")

@@ -1,5 +1,7 @@
 """Download the report and the results."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from edufair_core.api import AuditResult
@@ -37,8 +39,10 @@ except InputError as error:
 diagnosis = steps.diagnosis(work, shareable=True) if with_sources else None
 comparison, models = steps.finished_comparison(work), steps.finished_models(work)
 resilience = steps.resilience(work, work.study.min_group_size)
+if (first := steps.first_phase(work, audit)) and debiased:
+    first = replace(first, probe=steps.probe_change(work, debiased))
 key = (work.study, with_shap, with_sources, comparison and comparison.rows, models)
-parts, source = (explanation, after, models, diagnosis, comparison, resilience), work.source
+parts, source = (explanation, after, models, diagnosis, comparison, resilience, first), work.source
 result = work.result("results", key, lambda _: AuditResult(audit, debiased, *parts))
 pdf, summary = work.result("report", key, lambda p: (result.to_pdf(source, p), result.to_json()))
 

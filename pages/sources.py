@@ -3,6 +3,7 @@
 import streamlit as st
 
 from edufair_core.charts.diagnosis_charts import source_chart
+from edufair_core.charts.first_phase_charts import map_chart
 from edufair_core.debias.cards import SOURCES
 from edufair_core.report.diagnosis_parts import STATUS, headline
 from edufair_core.ui import display, navigation, session, steps, text
@@ -27,4 +28,5 @@ for finding in sorted(diagnosis[attribute], key=lambda finding: not finding.foun
     words.caption(f"Methods that address it: {'; '.join(card.name for card in finding.remedies)}.")
     with picture:
         display.charts(finding.source, source_chart(finding))
+        display.charts(f"{finding.source} map", map_chart(finding, dots=True))
 navigation.link("debias", "Next: try to narrow a gap")

@@ -103,7 +103,7 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
     if np.ptp(cohort.weight) > 0:
         sentences.append("Those are counts of rows. All rates and areas in the audit are weighted.")
     if cohort.supplied is None:
-        names = list(cohort.features.columns)
+        names = cohort.feature_names
         sentences.append(f"The model learns from {quoted(names)}.")
     if cohort.unfit:
         kept_out = [f'"{name}" ({reason})' for name, reason in cohort.unfit.items()]

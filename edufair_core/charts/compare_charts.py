@@ -8,15 +8,11 @@ from edufair_core.auditing.measures import GAPS
 from edufair_core.charts.kinds import Axis, Interval, IntervalChart, Point, ScatterChart
 from edufair_core.comparing.leaderboard import Comparison, Row
 from edufair_core.comparing.sentences import gap_measure
+from edufair_core.debias.cards import STAGES
 
 # Styles that the first groups do not use: these marks are methods.
-_STYLES = {"pre": 4, "in": 5, "post": 6, "recipe": 2}
-_KINDS = {
-    "pre": "Before training",
-    "in": "During training",
-    "post": "After training",
-    "recipe": "Recipe",
-}
+_STYLES = {"first": 3, "pre": 4, "in": 5, "post": 6, "recipe": 2}
+_KINDS = {**{str(stage): name for stage, name in STAGES.items()}, "recipe": "Recipe"}
 
 
 def _axis(comparison: Comparison, title: str) -> Axis:

@@ -15,6 +15,7 @@ _AXES: dict[Source, tuple[Axis, str]] = {
     ),
     "global_stereotype": (Axis("Share of students", percent=True), "The line marks equal pairings"),
     "proxy": (Axis("AUC for telling the group", (0.4, 1)), "The line marks a coin toss"),
+    "embedding": (Axis("AUC for telling the group", (0.4, 1)), "The line marks a coin toss"),
     "label": (Axis("Share contradicted", percent=True), "Among confident predictions"),
 }
 

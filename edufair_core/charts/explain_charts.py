@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ MOST_COLUMNS = 12
 MOST_DOTS = 1000
 _MOST_PAIRS = 6
 # Styles that the first groups do not use: these bars are not groups.
-_UP, _DOWN, _COLUMN = 5, 4, 6
+UP, DOWN, _COLUMN = 5, 4, 6
 
 OWN_BIAS = (
     "The model's own measure comes from its training rows. In trees it favours columns with many "
@@ -86,7 +87,7 @@ def _steps(parts: Mapping[str, float], start: float) -> list[Bar]:
         shown[MOST_COLUMNS - 2 :] = [(f"{len(rest)} others", sum(part for _, part in rest))]
     starts = np.cumsum([start, *(part for _, part in shown)]).tolist()
     return [
-        Bar(f"{name} ({signed(part)})", part, _UP if part > 0 else _DOWN, at)
+        Bar(f"{name} ({signed(part)})", part, UP if part > 0 else DOWN, at)
         for (name, part), at in zip(shown, starts, strict=False)
     ]
 
@@ -140,7 +141,8 @@ def beeswarm_chart(explanation: Explanation) -> Beeswarm:
     pushes, features = explanation.parts.values[shown], explanation.features.iloc[shown]
     rows, width = [], float(np.ptp(pushes)) / 80 or 1.0
     for name in islice(explanation.importance, MOST_COLUMNS):
-        column, x = features[name], pushes[:, explanation.columns.index(name)]
+        x = pushes[:, explanation.columns.index(name)]
+        column: pd.Series[Any] = features[name] if name in features else pd.Series([name] * len(x))
         if column.dtype.kind == "f":
             level, texts = _level(column), column.map("{:g}".format)
         else:
@@ -151,7 +153,7 @@ def beeswarm_chart(explanation: Explanation) -> Beeswarm:
         "Which way each column pushes",
         Axis(f"Push on the score ({explanation.parts.unit}): right is towards being flagged"),
         tuple(rows),
-        f"One dot for each of {len(shown):,} students; grey dots are categories or blanks",
+        f"One dot for each of {len(shown):,} students; grey dots have no number",
     )
 
 

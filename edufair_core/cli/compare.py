@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 
 from edufair_core.api import compare
+from edufair_core.cli.first_phase import extras, input_files
 from edufair_core.cli.inputs import read_for
 from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
 from edufair_core.cli.study_options import study_from
@@ -14,9 +15,16 @@ from edufair_core.report.compare_parts import leaderboard, remarks
 
 def run(options: Namespace) -> None:
     study = study_from(options)
-    check_outputs([options.json, options.pdf], [options.table, options.study])
+    check_outputs([options.json, options.pdf], input_files(options))
     table = read_for(options.table, study)
-    result = compare(table, study, methods=options.method or (), jobs=options.jobs, on_row=_count)
+    result = compare(
+        table,
+        study,
+        methods=options.method or (),
+        jobs=options.jobs,
+        on_row=_count,
+        **extras(options, study),
+    )
     write_files(report_files(result, options))
     found = result.comparison
     assert found is not None

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from edufair_core.api import audit
+from edufair_core.cli.first_phase import extras, input_files
 from edufair_core.cli.inputs import read_for
 from edufair_core.cli.outputs import check_outputs, say, write_files
 from edufair_core.cli.study_options import study_from
@@ -13,8 +14,8 @@ from edufair_core.report.summary import student_json
 
 def run(options: Namespace) -> None:
     study = study_from(options)
-    check_outputs([options.json, options.pdf], [options.table, options.study])
-    result = audit(read_for(options.table, study), study, explain=True)
+    check_outputs([options.json, options.pdf], input_files(options))
+    result = audit(read_for(options.table, study), study, explain=True, **extras(options, study))
     story = result.student(options.student, row=options.row)
     formats = ((options.json, student_json), (options.pdf, render_student_pdf))
     write_files({path: render(story) for path, render in formats if path})

@@ -48,6 +48,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--max-auc-loss", type=float, metavar="X", help="for a recommendation; default: 0.02")
     add("--repeats", type=int, metavar="N", help="average over N splits of the students")
     add("--method", action="append", metavar="ID", help="only these; repeatable")
+    add("--slow-methods", action="store_true", default=None, help="also run debiased-bert")
     add("--jobs", type=int, metavar="N", help="worker processes; default: one per core")
     _add_outputs(compare, "--json", "--pdf")
 
@@ -71,6 +72,8 @@ def build_parser() -> argparse.ArgumentParser:
     predict = commands.add_parser("predict", help="score new students with a saved model")
     predict.add_argument("model", type=Path, metavar="MODEL", help="from `audit --save-model`")
     predict.add_argument("table", type=Path, metavar="TABLE")
+    predict.add_argument("--activity", type=Path, metavar="TABLE", help="the new students' log")
+    predict.add_argument("--activity-until", metavar="WHEN", help="default: as in training")
     predict.add_argument(
         "--out", type=Path, metavar="F", required=True, help=_OUTPUTS["--predictions"]
     )

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from edufair_core.api import compare_models
+from edufair_core.cli.first_phase import extras, input_files
 from edufair_core.cli.inputs import read_for
 from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
 from edufair_core.cli.study_options import study_from
@@ -11,8 +12,10 @@ from edufair_core.report.model_parts import performance_table, verdicts_table
 
 def run(options: Namespace) -> None:
     study = study_from(options)
-    check_outputs([options.json, options.pdf], [options.table, options.study])
-    result = compare_models(read_for(options.table, study), study, explain=options.explain)
+    check_outputs([options.json, options.pdf], input_files(options))
+    result = compare_models(
+        read_for(options.table, study), study, explain=options.explain, **extras(options, study)
+    )
     write_files(report_files(result, options))
     if (found := result.shareable.models) is not None:
         say([*found.sentences, ""])

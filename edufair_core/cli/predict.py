@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from edufair_core.cli.first_phase import TerminalProgress, announce_download
 from edufair_core.cli.outputs import check_outputs, say, write_files
 from edufair_core.report.predictions import csv_bytes
 from edufair_core.saved.file import load_model
@@ -9,7 +10,11 @@ from edufair_core.tables.reading import read_table
 
 
 def run(options: Namespace) -> None:
-    check_outputs([options.out], [options.model, options.table])
-    predictions = load_model(options.model).predict(read_table(options.table))
+    check_outputs([options.out], [options.model, options.table, options.activity])
+    model, table = load_model(options.model), read_table(options.table)
+    log = read_table(options.activity) if options.activity else None
+    if encoder := model.pretrained:
+        announce_download(encoder.name, encoder.revision)
+    predictions = model.predict(table, log, options.activity_until, TerminalProgress())
     write_files({options.out: csv_bytes(predictions.table)})
     say([predictions.sentence, *predictions.notices])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edufair_core.errors import InputError
-from edufair_core.terms import LEARNERS, USES
+from edufair_core.terms import LEARNERS, TRACERS, USES
 
 if TYPE_CHECKING:
     from edufair_core.study import Resilience, Study
@@ -53,6 +53,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--exclude", action="append", metavar="COL", help="never learn from these")
     add("--validation", choices=("auto", "folds", "holdout"), help="five folds, or 80/20")
 
+    _add_first_phase_options(parser)
     add = parser.add_argument_group("audit").add_argument
     add("--use", choices=USES, help="what happens to a flagged student; picks the lead metric")
     add("--cutoff", type=float, metavar="X", help="flag scores of X or more")
@@ -69,6 +70,26 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--min-group-size", type=int, metavar="N", help="withhold smaller groups; default: 10")
     add("--resamples", type=int, metavar="N", help="default: 1000")
     add("--seed", type=int, metavar="N", help="default: 0")
+
+
+def _add_first_phase_options(parser: argparse.ArgumentParser) -> None:
+    """An option such as `--activity-skill` sets that field of `Activity`."""
+    add = parser.add_argument_group("writing").add_argument
+    add("--text", metavar="COL", help="learn from this column of writing")
+    add("--encoder", metavar="NAME", help="tfidf (default), a Hugging Face encoder or a folder")
+    add("--max-tokens", type=int, metavar="N", help="read of each text; default: 256")
+    add("--embedding", metavar="COL", help="a column of vectors, or the start of numbered columns")
+    add("--with-columns", action="store_true", default=None, help="and from the other columns")
+    add("--pool", type=Path, metavar="TABLE", help="further texts, for debiased-bert")
+    add = parser.add_argument_group("activity log").add_argument
+    add("--activity", dest="log", type=Path, metavar="TABLE", help="one row per answer")
+    for role in ("student", "order", "skill", "correct"):
+        add(f"--activity-{role}", metavar="COL", help="default: found by its name")
+    add("--activity-pass-mark", type=float, metavar="X", help="a score of X or more is correct")
+    add("--activity-until", metavar="WHEN", help="use only activity up to this number or date")
+    add("--activity-left", metavar="COL", help="in TABLE: when a student left")
+    add("--tracer", dest="activity_tracer", choices=TRACERS, help="default: dkt+ if installed")
+    add("--epochs", dest="activity_epochs", type=int, metavar="N", help="the most for a tracer")
 
 
 def add_resilience_options(parser: argparse.ArgumentParser) -> None:
@@ -118,6 +139,12 @@ def study_from(options: argparse.Namespace) -> "Study":
     }
     if options.derive and study.resilience is None:
         changes["resilience"] = {}
+    if activity := {
+        name.removeprefix("activity_"): value
+        for name, value in vars(options).items()
+        if name.startswith("activity_") and value is not None
+    }:
+        changes["activity"] = dict(study.activity or {}) | activity
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     for pair in options.reference or ():

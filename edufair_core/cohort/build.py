@@ -9,8 +9,11 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.features import feature_frame, feature_names, giveaways, unfit_columns
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
+from edufair_core.cohort.rows import usable_rows
+from edufair_core.cohort.sources import Log, Source, Texts
 from edufair_core.cohort.students import id_column, lottery_tickets, student_codes
 from edufair_core.cohort.supplied import Scale, read_scores
+from edufair_core.cohort.two_phase import source_notices, sources_of, with_activity
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
@@ -41,9 +44,23 @@ class Cohort:
     scale: Scale
     notices: tuple[str, ...]
     definition: Definition | None
+    sources: tuple[Source, ...] = ()
+    """Writing, embeddings or a log, which a first phase turns into further features."""
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def texts(self) -> Texts | None:
+        return next((source for source in self.sources if isinstance(source, Texts)), None)
+
+    @property
+    def log(self) -> Log | None:
+        return next((source for source in self.sources if isinstance(source, Log)), None)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [*self.features.columns, *(source.name for source in self.sources)]
 
     @lazy
     def tickets(self) -> Ints:
@@ -91,6 +108,7 @@ def build_draws(table: Table, study: Study) -> list[Cohort]:
 
 def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
     table, study, definition = with_outcome(table, study, draw)
+    study = with_activity(table, study)
     _check_roles(table, study)
     outcome = _outcome(table, study)
     unusable = dict(outcome.unusable) if outcome else {}
@@ -103,6 +121,10 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
     if study.weight is not None:
         weight = table[study.weight].weights
         unusable[f'no weight above 0 in "{study.weight}"'] = ~(weight > 0)
+    identifier = id_column(table, study)
+    sources = sources_of(table, study, identifier)
+    for log in (source for source in sources if isinstance(source, Log)):
+        unusable |= log.unusable
     rows, left_out = _usable_rows(len(table), unusable)
 
     if outcome and len(np.unique(outcome.positive[rows])) < 2:
@@ -113,7 +135,6 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         )
     groupings, notices = build_groupings(table, study, rows)
     notices += outcome.notices if outcome else ()
-    identifier = id_column(table, study)
     student = student_codes(identifier, rows)
     if identifier and (students := int(student.max()) + 1) < len(rows):
         notices.append(
@@ -122,13 +143,14 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         )
     features, unfit = pd.DataFrame(), dict[str, str]()
     if supplied is None:
-        features, unfit = _features(table, study, identifier, rows, definition)
-        if features.empty:
+        features, unfit = _features(table, study, identifier, rows, definition, sources)
+        if features.empty and not sources:
             raise InputError(
                 "No column is left for a model to learn from. Add columns that describe the "
                 "students, or choose a column that holds an existing model's scores."
             )
         notices += _words_among_numbers(table, features, rows)
+        notices += [notice for source in sources for notice in source_notices(source, rows)]
     return Cohort(
         table=table,
         rows=rows,
@@ -145,6 +167,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         supplied=None if supplied is None else supplied[rows],
         scale=scale,
         definition=definition,
+        sources=sources,
         notices=(*table.frame.attrs.get("notes", ()), *notices),
     )
 
@@ -157,17 +180,26 @@ def candidate_features(cohort: Cohort, study: Study) -> pd.DataFrame:
 
 
 def _features(
-    table: Table, study: Study, identifier: Column | None, rows: Ints, definition: Definition | None
+    table: Table,
+    study: Study,
+    identifier: Column | None,
+    rows: Ints,
+    definition: Definition | None,
+    sources: tuple[Source, ...] = (),
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     named = (study.outcome, study.score, study.weight, *study.groups)
     taken = {table[name].name for name in named if name}
+    encoded = {name for source in sources for name in source.columns}
+    # Beside an essay, other columns are often marks for that essay, and so give its grade away.
+    alone = (study.text or study.embedding) and not study.with_columns
+    taken |= set(table.columns) if alone else encoded
     unfit = unfit_columns(table, study, taken, identifier)
     if definition:
         taken.add(COLUMN)
         unfit |= {
             n: why for n, why in definition.kept_out(list(table.columns)).items() if n not in taken
         }
-    names = feature_names(table, study, {*taken, *unfit})
+    names = [n for n in feature_names(table, study, {*taken, *unfit}) if n not in encoded]
     kept_out = {name: reason for name, reason in unfit.items() if name not in names}
     return feature_frame(table, study, names, rows), kept_out
 
@@ -205,16 +237,11 @@ def _outcome(table: Table, study: Study) -> Outcome | None:
 
 
 def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:
-    """A row is counted under the first reason that applies, so the counts add up."""
-    keep, left_out = np.ones(total, dtype=bool), {}
-    for reason, rows in unusable.items():
-        if count := int((keep & rows).sum()):
-            left_out[reason] = count
-        keep &= ~rows
-    if not keep.any():
-        reasons = "; ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
+    rows, left_out = usable_rows(total, unusable)
+    if not len(rows):
+        reasons = "; ".join(f"{reason} ({count:,})" for reason, count in left_out.items())
         raise InputError(f"No row can be used: {reasons}.")
-    return np.flatnonzero(keep), left_out
+    return rows, left_out
 
 
 def _words_among_numbers(table: Table, features: pd.DataFrame, rows: Ints) -> list[str]:

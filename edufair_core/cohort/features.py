@@ -65,7 +65,7 @@ def feature_frame(table: Table, study: Study, names: list[str], rows: Ints) -> p
         else:
             found = column.categories
             columns[name] = pd.Categorical.from_codes(found.codes[rows], pd.Index(found.values))
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, index=range(len(rows)))
 
 
 def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:

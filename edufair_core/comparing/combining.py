@@ -12,8 +12,8 @@ _SOURCES = ("local_stereotype", "label", "proxy")
 # Each recipe takes the best method of each of these bias sources or stages.
 KINDS = {
     "multi-source": _SOURCES,
-    "multi-stage": ("pre", "in", "post"),
-    "multi-source and multi-stage": (*_SOURCES, "in", "post"),
+    "multi-stage": ("first", "pre", "in", "post"),
+    "multi-source and multi-stage": ("first", *_SOURCES, "in", "post"),
 }
 
 

@@ -16,6 +16,7 @@ from edufair_core.comparing.combining import combinations
 from edufair_core.comparing.leaderboard import Comparison, Row, Trial, level, rows_of
 from edufair_core.comparing.runner import Fits, Result, run
 from edufair_core.comparing.yardstick import Yardstick
+from edufair_core.debias.base import EncoderDebiaser
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
@@ -35,7 +36,7 @@ class _Bench:
     def __init__(
         self, cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]], progress: Progress
     ) -> None:
-        self.fits = Fits(cohort, study, repeats, Progress(cancelled=progress.cancelled))
+        self.fits = Fits(cohort, study, repeats, progress.inner())
         self.lead, target = lead_metric(cohort, study), cohort.grouping(study.debias_for).name
         # Measured on groups that may be published, so that the page and the report agree.
         groupings = shareable_groupings(cohort, study.min_group_size)
@@ -66,14 +67,14 @@ def compare_recipes(
     jobs: int | None = None,
     on_row: Callable[[Comparison], object] = lambda _: None,
 ) -> Comparison:
-    """`methods` default to the whole catalogue. `on_row` gets the comparison so far."""
+    """`methods` default to the usual ones. `on_row` gets the comparison so far."""
     if not cohort.outcome_known:
         raise InputError(
             "Comparing debiasers needs outcomes, so it must wait until they are known."
         )
     if cohort.scale.kind == "decision":
         raise InputError("A yes/no decision has no scores or cut-off for a debiaser to adjust.")
-    singles = [Recipe.of(study, [method]) for method in methods or CATALOGUE]
+    singles = [Recipe.of(study, [method]) for method in methods or usual_methods(cohort, study)]
     singles.sort(key=lambda recipe: (len(recipe.steps), list(CATALOGUE).index(recipe.cards[0].id)))
     recipes = {recipe.id: recipe for recipe in (*singles, Recipe.of(study)) if recipe.steps}
     if jobs is not None and jobs < 1:
@@ -125,6 +126,19 @@ def compare_recipes(
         return result
     progress.report("Confirming the winner on students kept back", 1)
     return replace(result, confirmation=_confirm(cohort, study, kept_back, result, progress))
+
+
+def usual_methods(cohort: Cohort, study: Study) -> list[str]:
+    """Those for a first phase join only if there is one, and the slow ones only when asked."""
+    return [
+        name
+        for name, method in CATALOGUE.items()
+        if (
+            study.slow_methods
+            if issubclass(method, EncoderDebiaser)
+            else cohort.sources or method.card.stage != "first"
+        )
+    ]
 
 
 def _plan(cohort: Cohort, study: Study) -> tuple[list[list[Split]], Split | None]:

@@ -99,7 +99,7 @@ def compare_models(
     if not cohort.outcome_known:
         raise InputError("Training models needs outcomes, so it must wait until they are known.")
     rows, skipped = list[ModelRow](), dict[str, str]()
-    inner = Progress(cancelled=progress.cancelled)
+    inner = progress.inner()
     if cohort.supplied is not None:
         given = _audited(cohort, baseline_scores(cohort, study, inner), study, inner)
         rows.append(ModelRow(SUPPLIED, f'The scores in "{study.score}"', given))

@@ -39,7 +39,7 @@ class Fits:
         ]
 
     def scores(self, recipe: Recipe) -> list[Scores]:
-        return [replace(fit.scores(recipe), folds=()) for fit in self._fits]
+        return [replace(fit.scores(recipe), folds=(), encodings=()) for fit in self._fits]
 
     def attempt(self, recipe: Recipe) -> Result:
         try:
@@ -62,7 +62,11 @@ def run(
 ) -> Generator[tuple[Recipe, Result], None, None]:
     """Results as they finish. Post-processors stay here, where the plain model is at hand."""
     cohort = fits.cohort
-    remote = [r for r in recipes if r.training_steps and not r.obstacle(cohort)]
+    remote = [
+        r
+        for r in recipes
+        if r.training_steps and not r.slow_step and not r.obstacle(cohort, fits.study)
+    ]
     if jobs is None:
         small = (
             len(cohort) * len(fits.repeats) < _ROWS_FOR_WORKERS and fits.study.learner == "logistic"

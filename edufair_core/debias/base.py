@@ -1,4 +1,4 @@
-"""The contract of a debiaser. A method is one subclass of one of three kinds, with a card."""
+"""The contract of a debiaser. A method is one subclass of one of four kinds, with a card."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.debias.cards import Card
+from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.errors import InputError, quoted
 from edufair_core.learners import Model, fit_learner
 from edufair_core.metrics.cutoffs import CutoffRule
@@ -17,6 +19,17 @@ from edufair_core.progress import Progress
 from edufair_core.terms import Learner, Use
 
 INNER_FOLDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Removal:
+    """Along the orthonormal columns of `basis`, every row is moved to the mean."""
+
+    basis: Floats
+    mean: Floats
+
+    def apply(self, x: Floats) -> Floats:
+        return np.asarray(x - (x - self.mean) @ self.basis @ self.basis.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +48,8 @@ class Rows:
     category_spans: tuple[slice, ...] = ()
     shift: Floats | None = None
     """What was taken off each group's features, and must be taken off at prediction too."""
+    vector_spans: tuple[slice, ...] = ()
+    removal: Removal | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -75,6 +90,17 @@ class Rows:
             return self
         sizes = np.maximum(1, np.round(self.cell_totals() / self.weight.mean())).astype(int)
         return self.drawn(sizes, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Training texts, whose `rows` hold the frozen encoder's vectors; and other texts by group."""
+
+    rows: Rows
+    texts: NDArray[np.object_]
+    evaluated: frozenset[str]
+    """Never to be trained on, wherever they turn up."""
+    pool: tuple[NDArray[np.object_], Ints] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +186,17 @@ class Debiaser:
     def without_features(self) -> Self:
         """The form of this method for supplied scores, which come without a model's features."""
         return self
+
+
+class EncoderDebiaser(Debiaser, ABC):
+    """Trains a text encoder further. That is slow, so a comparison runs it only when asked."""
+
+    @abstractmethod
+    def tune(self, frozen: Pretrained, corpus: Corpus, context: Context) -> Pretrained: ...
+
+    @abstractmethod
+    def effort(self, texts: int, groups: int, pool: int | None) -> float:
+        """Roughly what `tune` costs, in texts encoded."""
 
 
 class DataDebiaser(Debiaser, ABC):

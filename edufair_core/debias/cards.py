@@ -6,14 +6,16 @@ from typing import Literal
 
 from edufair_core.errors import InputError, quoted
 
-Stage = Literal["pre", "in", "post"]
+Stage = Literal["first", "pre", "in", "post"]
 STAGES: dict[Stage, str] = {
+    "first": "First phase",
     "pre": "Before training",
     "in": "During training",
     "post": "After training",
 }
 
 Source = Literal[
+    "embedding",
     "class_imbalance",
     "representation",
     "local_stereotype",
@@ -24,6 +26,7 @@ Source = Literal[
     "scores",
 ]
 SOURCES: dict[Source, str] = {
+    "embedding": "Embedding bias",
     "class_imbalance": "Class imbalance",
     "representation": "Representation",
     "local_stereotype": "Local stereotypical bias",
@@ -38,15 +41,17 @@ SOURCES: dict[Source, str] = {
 class Slot(IntEnum):
     """The order in which methods act. A recipe has at most one method in each slot.
 
-    Labels come first: once rows are balanced, a label correction would find nothing to correct.
+    Labels come before rows: once those are balanced, there would be nothing left to correct.
     """
 
-    LABELS = 1
-    RESAMPLER = 2
-    WEIGHTS = 3
-    FEATURES = 4
-    FITTING = 5
-    SCORES = 6
+    ENCODER = 1
+    VECTORS = 2
+    LABELS = 3
+    RESAMPLER = 4
+    WEIGHTS = 5
+    FEATURES = 6
+    FITTING = 7
+    SCORES = 8
 
 
 @dataclass(frozen=True)
@@ -89,4 +94,6 @@ class Card:
 
     @property
     def stage(self) -> Stage:
+        if self.source == "embedding":
+            return "first"
         return "post" if self.slot == Slot.SCORES else "in" if self.source == "model" else "pre"

@@ -5,6 +5,8 @@ from edufair_core.debias import (
     borderline,
     calibrated,
     correlation,
+    debiased_bert,
+    embedding_projection,
     fair_balance,
     fairbatch,
     group_cutoffs,
@@ -17,6 +19,8 @@ from edufair_core.debias import (
 from edufair_core.debias.base import Debiaser
 
 _METHODS: tuple[type[Debiaser], ...] = (
+    debiased_bert.DebiasedBert,
+    embedding_projection.EmbeddingProjection,
     resamplers.SmoteClass,
     weights.BalancedClass,
     weights.ConditionalBalanceClass,

@@ -6,11 +6,12 @@ from itertools import combinations
 
 from edufair_core.cohort.build import Cohort
 from edufair_core.debias import rules
-from edufair_core.debias.base import Debiaser, ScoreDebiaser
+from edufair_core.debias.base import Debiaser, EncoderDebiaser, ScoreDebiaser
 from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study import Study
+from edufair_core.terms import TFIDF
 
 _CAUTIONS = {
     "needs_group": "needs each student's group when it predicts, so it treats groups differently; "
@@ -66,6 +67,10 @@ class Recipe:
         return tuple(step for step in self.steps if not isinstance(step, ScoreDebiaser))
 
     @property
+    def slow_step(self) -> EncoderDebiaser | None:
+        return next((step for step in self.steps if isinstance(step, EncoderDebiaser)), None)
+
+    @property
     def post_processor(self) -> ScoreDebiaser | None:
         return next((step for step in self.steps if isinstance(step, ScoreDebiaser)), None)
 
@@ -75,8 +80,9 @@ class Recipe:
         found = [rules.advice(*pair, self.recalibrate) for pair in combinations(self.cards, 2)]
         if self.reordered:
             found.append(
-                f"The steps run as {', then '.join(card.name for card in self.cards)}: labels, "
-                "rows, weights, features, training and scores each build on the one before."
+                f"The steps run as {', then '.join(card.name for card in self.cards)}: "
+                "encoding, labels, rows, weights, features, training and scores each build on the "
+                "one before."
             )
         return [sentence for sentence in found if sentence]
 
@@ -90,7 +96,7 @@ class Recipe:
             if getattr(card, trait)
         ]
 
-    def obstacle(self, cohort: Cohort) -> str | None:
+    def obstacle(self, cohort: Cohort, study: Study) -> str | None:
         """Why this recipe cannot run on the cohort, if it cannot."""
         if not cohort.outcome_known:
             return "Debiasing learns from outcomes, so it must wait until they are known."
@@ -101,7 +107,14 @@ class Recipe:
             )
         if cohort.scale.kind == "decision":
             return "A yes/no decision has no scores or cut-off for a debiaser to adjust."
+        if self.slow_step and (cohort.texts is None or study.encoder == TFIDF):
+            return (
+                f"{self.slow_step.card.name} trains a pretrained text encoder. Choose a column of "
+                "writing and an encoder such as DistilBERT, or use embedding projection."
+            )
         for card in self.cards:
+            if card.stage == "first" and not cohort.sources:
+                return f"{card.name} needs writing, embeddings or an activity log to act on."
             if card.needs_probabilities and cohort.scale.kind != "probability":
                 return f"{card.name} needs probabilities between 0 and 1, and these scores are not."
         return None

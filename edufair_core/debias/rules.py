@@ -17,7 +17,12 @@ _SAME_SLOT = {
     Slot.FITTING: "each would steer the same training its own way",
     Slot.SCORES: "each would steer the same scores its own way",
 }
-_KEEP_OUTCOME_RATES = ("balanced-demo", "correlation-remover")
+_KEEP_OUTCOME_RATES = (
+    "balanced-demo",
+    "correlation-remover",
+    "debiased-bert",
+    "embedding-projection",
+)
 
 
 def clash(first: Card, second: Card) -> str | None:

@@ -1,1 +1,1 @@
-"""Six sources of bias, measured in the data before any remedy."""
+"""Sources of bias, measured in the data before any remedy."""

@@ -1,10 +1,11 @@
-"""All six sources, for each sensitive column."""
+"""All sources, for each sensitive column."""
 
 from collections.abc import Sequence
 
 from edufair_core.cohort.build import Cohort, candidate_features
 from edufair_core.cohort.groups import Grouping
 from edufair_core.diagnosis import counts
+from edufair_core.diagnosis.embeddings import embedding_bias
 from edufair_core.diagnosis.finding import Diagnosis, SourceFinding
 from edufair_core.diagnosis.labels import label_bias
 from edufair_core.diagnosis.proxies import proxies
@@ -26,7 +27,12 @@ def diagnose(
     for grouping in plain:
         progress.report("Looking for sources of bias", len(found), len(plain))
         proxy = proxies(cohort, features, grouping, study.seed, progress)
+        embedding = []
+        if cohort.sources:
+            least, seed = study.min_group_size, study.seed
+            embedding.append(embedding_bias(cohort, grouping, scores, least, seed, progress))
         found[grouping.name] = (
+            *embedding,
             counts.class_imbalance(cohort, grouping),
             counts.representation(cohort, grouping),
             *counts.stereotypes(cohort, grouping),

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from edufair_core.arrays import Floats
 from edufair_core.debias.cards import Card, Source
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.metrics.estimate import ALPHA
 
-# Six sources are looked at together, and share the risk of a false alarm.
+# The six sources of any table are looked at together, and share the risk of a false alarm.
 LEVEL = ALPHA / 6
 
 
@@ -18,6 +19,16 @@ class Bar:
     label: str
     value: float
     group: int = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """A group's rows on a map, in random order. A report shows only their outline."""
+
+    label: str
+    group: int
+    x: Floats
+    y: Floats
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,7 @@ class SourceFinding:
     bars: tuple[Bar, ...] = ()
     even: float | None = None
     """Where the bars would end without this source."""
+    clouds: tuple[Cloud, ...] = ()
 
     @property
     def remedies(self) -> list[Card]:
@@ -38,4 +50,4 @@ class SourceFinding:
 
 
 Diagnosis = Mapping[str, tuple[SourceFinding, ...]]
-"""The six findings of each attribute."""
+"""The findings of each attribute."""

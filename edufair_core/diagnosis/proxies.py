@@ -2,24 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.features import single_column_aucs
 from edufair_core.cohort.groups import Grouping
-from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
+from edufair_core.diagnosis import probing
+from edufair_core.diagnosis.finding import Bar, SourceFinding
 from edufair_core.encoders.columns import ColumnEncoder
 from edufair_core.errors import quoted
-from edufair_core.learners import fit_learner
-from edufair_core.metrics import roc
 from edufair_core.metrics.dealing import deal
 from edufair_core.metrics.sample import Sample, renumber
 from edufair_core.progress import Progress
 
-NOTABLE_AUC = 0.6
-_LEAST_STUDENTS = 20
-_MOST_GROUPS = 8
 _MOST_ROWS = 30_000
 _FOLDS = 3
 
@@ -28,32 +23,22 @@ def proxies(
     cohort: Cohort, features: pd.DataFrame, grouping: Grouping, seed: int, progress: Progress
 ) -> SourceFinding:
     if features.empty:
-        return SourceFinding("proxy", None, "The table has no other columns that could be proxies.")
+        return SourceFinding("proxy", None, "There are no ordinary columns that could be proxies.")
     rows = np.sort(np.random.default_rng(seed).permutation(len(cohort))[:_MOST_ROWS])
     features, codes = features.iloc[rows], grouping.codes[rows]
     weight, student = cohort.weight[rows], renumber(cohort.student[rows])
-    probed = [
-        group
-        for group in np.argsort(-grouping.sizes, kind="stable")[
-            : _MOST_GROUPS if len(grouping.keys) > 2 else 1
-        ]
-        if min(len(np.unique(student[(codes == group) == side])) for side in (True, False))
-        >= _LEAST_STUDENTS
-    ]
-    if not probed:
+    if not (probed := probing.probed_groups(grouping, rows, student)):
         return SourceFinding("proxy", None, "The groups are too small to look for proxies.")
-    found = {}
+    samples = {}
     for group in probed:
         progress.check()
         member = codes == group
-        sample = Sample(_guesses(features, member, weight, student, seed), member, weight, student)
-        found[group] = roc.auc(sample, roc.roc_curve(sample)).interval(
-            float(norm.isf(LEVEL / 2 / len(probed)))
-        )
-    group = max(found, key=lambda index: found[index].low)
-    auc, columns = found[group], single_column_aucs(features, codes == group)
+        guess = _guesses(features, member, weight, student, seed)
+        samples[group] = Sample(guess, member, weight, student)
+    group, auc = next(iter(probing.aucs(samples).items()))
+    columns = single_column_aucs(features, codes == group)
     ranked = sorted(columns, key=columns.__getitem__, reverse=True)[:8]
-    revealing = auc.value >= NOTABLE_AUC and auc.low > 0.5
+    revealing = probing.reveals(auc)
     sentence = (
         f"The features tell {grouping.labels[group]} from the other students with an AUC of "
         f"{auc.value:.2f}, where 0.5 is a coin toss. "
@@ -64,7 +49,7 @@ def proxies(
     else:
         sentence += "That reveals little."
     bars = (
-        Bar("All columns together", auc.value, int(group)),
+        Bar("All columns together", auc.value, group),
         *(Bar(n, columns[n]) for n in ranked),
     )
     return SourceFinding("proxy", revealing, sentence, {"auc": auc.value}, bars, even=0.5)
@@ -73,11 +58,8 @@ def proxies(
 def _guesses(
     features: pd.DataFrame, member: Bools, weight: Floats, student: Ints, seed: int
 ) -> Floats:
-    """Out of fold. A linear and a tree model vote: each finds proxies that the other misses."""
     fold, guess = deal(member, student, _FOLDS, seed), np.zeros(len(member))
     for held in (fold == index for index in range(_FOLDS)):
         x = ColumnEncoder.fit(features[~held]).transform(features)
-        for learner in ("logistic", "gradient-boosting"):
-            model = fit_learner(learner, x[~held], member[~held], weight[~held], seed, shallow=True)
-            guess[held] += model.predict(x[held])
+        guess[held] = probing.guesses(x[~held], member[~held], weight[~held], x[held], seed)
     return guess

@@ -1,17 +1,22 @@
-"""Number and category columns to a matrix, learned from training rows only."""
+"""Numbers, categories and a first phase's vectors to a matrix, learned from training rows only."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.tables.columns import fold
 
 MOST_LEVELS = 100
 # A rarer category would be learned from, and could point to, a handful of students.
 LEAST_PER_LEVEL = 5
+# An embedding varies as much as this many columns. At one per dimension, a model would overfit it.
+_EMBEDDING_COLUMNS = 10
 
 
 @dataclass(frozen=True)
@@ -79,34 +84,72 @@ class CategoryColumn:
         out[np.flatnonzero(index >= 0), index[index >= 0]] = 1.0
 
 
+@dataclass(frozen=True, eq=False)
+class VectorColumn:
+    """A first phase's vectors, centred and scaled. A blank reads as the mean, and sets a flag."""
+
+    name: str
+    mean: Floats
+    spread: Floats
+    flags_blanks: bool
+
+    @classmethod
+    def fit(cls, name: str, vectors: Floats, each_its_own_scale: bool) -> "VectorColumn":
+        blank = np.isnan(vectors[:, 0])
+        if (~blank).sum() < LEAST_PER_LEVEL:
+            raise InputError(f'Under {LEAST_PER_LEVEL} training students have a "{name}".')
+        known = vectors[~blank].astype(float)
+        variance = known.var(axis=0)
+        if not each_its_own_scale:
+            variance[:] = variance.sum() / _EMBEDDING_COLUMNS
+        spread = np.where(variance > 1e-12, np.sqrt(variance), 1.0)
+        return cls(name, known.mean(axis=0), spread, bool(blank.any()))
+
+    @property
+    def width(self) -> int:
+        return len(self.mean) + self.flags_blanks
+
+    def write(self, vectors: Floats, out: Floats) -> None:
+        out[:, : len(self.mean)] = np.nan_to_num((vectors - self.mean) / self.spread)
+        out[:, len(self.mean) :] = np.isnan(vectors[:, :1])
+
+
 @dataclass(frozen=True)
 class ColumnEncoder:
     columns: tuple[NumberColumn | CategoryColumn, ...]
+    vectors: tuple[VectorColumn, ...] = ()
 
     @classmethod
-    def fit(cls, features: pd.DataFrame) -> "ColumnEncoder":
+    def fit(cls, features: pd.DataFrame, vectors: tuple[VectorColumn, ...] = ()) -> "ColumnEncoder":
         return cls(
             tuple(
                 (NumberColumn if column.dtype.kind == "f" else CategoryColumn).fit(
                     str(name), column
                 )
                 for name, column in features.items()
-            )
+            ),
+            vectors,
         )
 
     @lazy
     def spans(self) -> list[slice]:
         """Where each original column lies in the matrix."""
-        ends = np.cumsum([column.width for column in self.columns]).tolist()
-        return [slice(end - c.width, end) for c, end in zip(self.columns, ends, strict=True)]
+        widths = [column.width for column in self.columns] + [v.width for v in self.vectors]
+        return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
+
+    @property
+    def vector_spans(self) -> tuple[slice, ...]:
+        return tuple(self.spans[len(self.columns) :])
 
     @property
     def category_spans(self) -> tuple[slice, ...]:
-        pairs = zip(self.columns, self.spans, strict=True)
+        pairs = zip(self.columns, self.spans, strict=False)
         return tuple(span for column, span in pairs if isinstance(column, CategoryColumn))
 
-    def transform(self, features: pd.DataFrame) -> Floats:
+    def transform(self, features: pd.DataFrame, vectors: Mapping[str, Floats] = {}) -> Floats:
         matrix = np.zeros((len(features), self.spans[-1].stop))
-        for column, span in zip(self.columns, self.spans, strict=True):
+        for column, span in zip(self.columns, self.spans, strict=False):
             column.write(features[column.name], matrix[:, span])
+        for vector, span in zip(self.vectors, self.vector_spans, strict=True):
+            vector.write(vectors[vector.name], matrix[:, span])
         return matrix

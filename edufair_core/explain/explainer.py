@@ -15,6 +15,7 @@ from edufair_core.errors import InputError
 from edufair_core.explain.shap_values import Parts, Surrogate, shap_values
 from edufair_core.learners import Model, fit_regression
 from edufair_core.progress import Progress
+from edufair_core.scoring.encoding import Encodings
 from edufair_core.scoring.folds import FOLDS, HOLDOUT_ABOVE, Split, splits_of
 from edufair_core.scoring.pipeline import Pipeline
 from edufair_core.scoring.scores import Scores
@@ -31,6 +32,7 @@ class Fold:
     pipeline: Pipeline
     model: Model
     spans: list[slice]
+    encodings: Encodings
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,20 +49,22 @@ class Explainer:
         return self.cohort.features
 
     def folds(self) -> Iterator[Fold]:
-        for split, pipeline in self.scores.folds:
+        for (split, pipeline), encodings in zip(
+            self.scores.folds, self.scores.encodings, strict=True
+        ):
             assert pipeline.model is not None
             assert pipeline.encoder is not None
-            yield Fold(split, pipeline, pipeline.model, pipeline.encoder.spans)
+            yield Fold(split, pipeline, pipeline.model, pipeline.encoder.spans, encodings)
 
     def encode(self, fold: Fold, rows: Ints) -> Floats:
-        return fold.pipeline.encode(inputs_of(self.cohort, self.grouping, rows))
+        return fold.pipeline.encode(inputs_of(self.cohort, self.grouping, rows, fold.encodings))
 
     def score_of(self, rows: Ints) -> Floats:
         return self.scores.score[np.searchsorted(self.scores.rows, rows)]
 
     def parts(self, rows: Ints, progress: Progress) -> Parts:
         """By original column, each row from the model that held it out."""
-        values, base = np.zeros((len(rows), self.features.shape[1])), np.zeros(len(rows))
+        values, base = np.zeros((len(rows), len(self.cohort.feature_names))), np.zeros(len(rows))
         found = []
         for index, fold in enumerate(self.folds()):
             progress.report("Explaining the model", index, len(self.scores.folds))
@@ -109,7 +113,7 @@ def explainer_of(cohort: Cohort, scores: Scores, study: Study, progress: Progres
     return Explainer(
         replace(cohort, features=features, supplied=None),
         grouping,
-        Scores(rows, target[rows], own_cutoff, tuple(folds)),
+        Scores(rows, target[rows], own_cutoff, tuple(folds), encodings=({},) * len(folds)),
         r_squared(target[rows], imitated[rows], cohort.weight[rows]),
     )
 

@@ -11,6 +11,7 @@ from edufair_core.cohort.build import Cohort
 from edufair_core.explain.explainer import LEAST_FIDELITY, Explainer, explainer_of
 from edufair_core.explain.importance import own_importance, permutation_importance, ranked
 from edufair_core.explain.shap_values import Parts
+from edufair_core.explain.words import WordPushes, word_pushes
 from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores
@@ -31,10 +32,11 @@ class Explanation:
     parts: Parts
     permutation: dict[str, float]
     own: dict[str, float]
+    words: WordPushes | None
 
     @property
     def columns(self) -> list[str]:
-        return list(self.explainer.features.columns)
+        return self.explainer.cohort.feature_names
 
     @lazy
     def features(self) -> pd.DataFrame:
@@ -44,6 +46,11 @@ class Explanation:
     def importance(self) -> dict[str, float]:
         """Each column's mean absolute SHAP value, largest first."""
         return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
+
+    @property
+    def plain_columns(self) -> list[str]:
+        """Those with a value that can be drawn, unlike writing or a log; most important first."""
+        return [name for name in self.importance if name in self.features]
 
     @lazy
     def importance_in_scores(self) -> dict[str, float]:
@@ -116,9 +123,13 @@ def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) ->
     rows, weight = _sample(explainer, MOST_FOREST_ROWS if forest else MOST_ROWS, study.seed)
     parts = explainer.parts(rows, progress)
     sizes = np.average(np.abs(parts.values), axis=0, weights=weight)
-    top = explainer.features.columns[np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
-    lost = permutation_importance(explainer, list(top), study.seed, progress)
-    return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer))
+    names = explainer.cohort.feature_names
+    top = [names[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
+    lost = permutation_importance(explainer, top, study.seed, progress)
+    words = None
+    if texts := cohort.texts:
+        words = word_pushes(cohort, rows, parts.values[:, names.index(texts.name)], weight)
+    return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer), words)
 
 
 def _sample(explainer: Explainer, most: int, seed: int) -> tuple[Ints, Floats]:

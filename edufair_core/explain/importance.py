@@ -45,7 +45,7 @@ def permutation_importance(
     whole, lost = quality(None), dict[str, float]()
     for name in names:
         progress.report("Shuffling each column", len(lost), len(names))
-        lost[name] = whole - quality(list(explainer.features.columns).index(name))
+        lost[name] = whole - quality(cohort.feature_names.index(name))
     return ranked(lost)
 
 
@@ -56,7 +56,7 @@ def own_importance(explainer: Explainer) -> dict[str, float]:
         for fold in explainer.folds()
     ]
     return ranked(
-        dict(zip(explainer.features.columns, np.mean(shares, axis=0).tolist(), strict=True))
+        dict(zip(explainer.cohort.feature_names, np.mean(shares, axis=0).tolist(), strict=True))
     )
 
 

@@ -73,8 +73,12 @@ def student_story(explanation: Explanation, audit: Audit, table_row: int) -> Stu
             f"{cohort.rows[explainer.scores.rows[0]] + 1}."
         )
     parts, score = explainer.parts(rows, Progress()).in_scores(), float(explainer.score_of(rows)[0])
+    values = {
+        name: f" = {cohort.table[name].texts[table_row] or 'blank'}"
+        for name in explanation.plain_columns
+    }
     named = {
-        f"{name} = {cohort.table[name].texts[table_row] or 'blank'}": float(value)
+        name + values.get(name, ""): float(value)
         for name, value in zip(explanation.columns, parts.values[0], strict=True)
     }
     if explanation.outside:

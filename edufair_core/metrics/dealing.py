@@ -6,7 +6,7 @@ from edufair_core.arrays import Bools, Ints
 from edufair_core.metrics.sample import renumber
 
 
-def deal(outcome: Bools, student: Ints, folds: int, seed: int) -> Ints:
+def deal(outcome: Bools | Ints, student: Ints, folds: int, seed: int) -> Ints:
     """Each row's fold. Students are shuffled, sorted by their own outcome rate and dealt out.
 
     This does the job of scikit-learn's StratifiedGroupKFold, which loops over students in Python.

@@ -12,6 +12,7 @@ from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.comparing.models import ModelComparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.finding import Diagnosis
+from edufair_core.diagnosis.first_phase import FirstPhase
 from edufair_core.diagnosis.resilience import ResilienceSummary
 from edufair_core.explain.explanation import Explanation
 from edufair_core.progress import Progress
@@ -28,7 +29,8 @@ class Contents:
     diagnosis: Diagnosis | None = None
     comparison: Comparison | None = None
     resilience: ResilienceSummary | None = None
-    """The last three are measured on groups that may be shared in the first place."""
+    first_phase: FirstPhase | None = None
+    """The last four are measured on groups that may be shared in the first place."""
 
     def protected(self) -> "Contents":
         shared, debiased = protect(self.original), self.debiased
@@ -102,6 +104,7 @@ class Contents:
             *explained,
             *(self.models.sentences if self.models else ()),
             *(self.resilience.sentences if self.resilience else ()),
+            *(self.first_phase.sentences if self.first_phase else ()),
             *self.warnings,
             *self.setting,
         ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from edufair_core.charts.diagnosis_charts import source_chart
+from edufair_core.charts.first_phase_charts import map_chart
 from edufair_core.debias.cards import SOURCES
 from edufair_core.diagnosis.finding import Diagnosis, SourceFinding
 from edufair_core.report import blocks
@@ -15,7 +16,7 @@ STATUS = {True: "Found", False: "Not found", None: "Not measured"}
 def headline(attribute: str, findings: Sequence[SourceFinding]) -> str:
     if found := [SOURCES[finding.source].lower() for finding in findings if finding.found]:
         return f'For "{attribute}", the data show signs of: {", ".join(found)}.'
-    return f'For "{attribute}", none of the six sources of bias stands out in the data.'
+    return f'For "{attribute}", no source of bias stands out in the data.'
 
 
 def diagnosis_json(diagnosis: Diagnosis) -> Json:
@@ -44,4 +45,5 @@ def diagnosis_section(diagnosis: Diagnosis) -> Iterator[Block]:
             * bool(finding.found)
             for finding in findings
         )
-        yield blocks.figures(*(source_chart(finding) for finding in findings if finding.found))
+        maps = (map_chart(finding, dots=False) for finding in findings)
+        yield blocks.figures(*maps, *(source_chart(f) for f in findings if f.found))

@@ -1,7 +1,6 @@
 """An explanation as JSON and as sections of the PDF. The audits given must be protected ones."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.charts import explain_charts as charts
@@ -11,6 +10,7 @@ from edufair_core.explain.groups import dependence, explained_groups, explained_
 from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
 from edufair_core.report.estimates import Json, number_json
+from edufair_core.report.first_phase_parts import words_json, words_section
 
 _MOST_PAIRS = 2
 _DEPENDENCES = 4
@@ -33,6 +33,7 @@ def explanation_json(explanation: Explanation, audit: Audit) -> Json:
         "permutation_importance": explanation.permutation,
         "own_importance": explanation.own,
         "attributes": {a.name: _attribute_json(explanation, audit, a) for a in audit.attributes},
+        **words_json(explanation, audit),
     }
 
 
@@ -66,7 +67,7 @@ def _attribute_json(explanation: Explanation, audit: Audit, attribute: Attribute
             }
             for key, gap in gaps.items()
         },
-        "dependence": {name: curves(name) for name in islice(explanation.importance, _DEPENDENCES)},
+        "dependence": {name: curves(name) for name in explanation.plain_columns[:_DEPENDENCES]},
     }
 
 
@@ -80,8 +81,9 @@ def explanation_section(explanation: Explanation, audit: Audit, debiased: bool) 
     yield blocks.paragraph(charts.OWN_BIAS)
     least, first = audit.study.min_group_size, audit.attributes[0]
     groups = explained_groups(explanation, audit, first, least)[:MOST_LINES]
-    names = islice(explanation.importance, _DEPENDENCES)
+    names = explanation.plain_columns[:_DEPENDENCES]
     yield blocks.figures(*(charts.dependence_chart(explanation, n, groups, least) for n in names))
+    yield from words_section(explanation, audit)
     for attribute in (a for a in audit.attributes if not a.crossed):
         yield from _score_gaps(explanation, audit, attribute, "Why the groups differ")
 

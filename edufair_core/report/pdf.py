@@ -30,6 +30,7 @@ from edufair_core.report.compare_parts import comparison_section
 from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_section
 from edufair_core.report.explain_parts import after_section, explanation_section
+from edufair_core.report.first_phase_parts import first_phase_section
 from edufair_core.report.model_parts import models_section
 from edufair_core.report.resilience_parts import resilience_section
 from edufair_core.terms import LEARNERS, USES
@@ -101,6 +102,8 @@ def _sections(contents: Contents, source: str) -> Iterator[Block]:
         yield blocks.table(tables.figures_table([audit.overall]))
         if audit.cohort.scale.kind != "decision":
             yield blocks.figures(audit_charts.tradeoff_chart(audit))
+        if contents.first_phase:
+            yield from first_phase_section(contents.first_phase)
         yield from diagnosis_section(contents.diagnosis or {})
         yield from _debiasing(contents)
     if contents.comparison:
@@ -215,7 +218,7 @@ def _settings(contents: Contents, source: str) -> pd.DataFrame:
         and f"Students {cohort.words.positive}" + f" ({study.outcome})" * bool(study.outcome),
         "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
         "Scores": study.score or LEARNERS[study.learner],
-        "Features": ", ".join(map(str, cohort.features.columns)),
+        "Features": ", ".join(cohort.feature_names),
         "Student identifier": cohort.identifier and cohort.identifier.name,
         "Weights": study.weight,
         "Debiasing": "; ".join(

@@ -14,6 +14,7 @@ from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_json
 from edufair_core.report.estimates import Json, estimate_json, number_json
 from edufair_core.report.explain_parts import explanation_json
+from edufair_core.report.first_phase_parts import first_phase_json
 from edufair_core.report.resilience_parts import resilience_json
 
 FORMAT = 1
@@ -44,6 +45,8 @@ def summary(contents: Contents) -> Json:
         result["explanation"] = explanation_json(contents.explanation, contents.original)
     if contents.resilience:
         result["resilience"] = resilience_json(contents.resilience)
+    if contents.first_phase:
+        result["first_phase"] = first_phase_json(contents.first_phase)
     if contents.models:
         result["models"] = _models(contents.models)
     if contents.diagnosis:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import fields
 from hashlib import sha256
@@ -12,13 +13,20 @@ import numpy as np
 
 from edufair_core.cohort.groups import GroupRule
 from edufair_core.cohort.supplied import Scale
+from edufair_core.debias.base import Removal
 from edufair_core.debias.calibrated import BaseRateLottery
 from edufair_core.debias.group_cutoffs import CutoffsByGroup
 from edufair_core.debias.projection import Projection
 from edufair_core.debias.reduction import Mixture
-from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder, NumberColumn
+from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder, NumberColumn, VectorColumn
+from edufair_core.encoders.first_phase import ReadyMade
+from edufair_core.encoders.pretrained import Pretrained
+from edufair_core.encoders.skills import SkillCounts
+from edufair_core.encoders.tfidf import Tfidf
+from edufair_core.encoders.tracer import KnowledgeTracer
 from edufair_core.errors import InputError
 from edufair_core.learners import Constant, Linear, Trees
+from edufair_core.saved.first_phase import Reader
 from edufair_core.saved.model import SavedModel
 from edufair_core.saved.trees import BoostedTrees, Booster, Forest, Tree, portable
 from edufair_core.scoring.pipeline import Pipeline
@@ -36,6 +44,14 @@ _PARTS: dict[str, Any] = {
     "encoder": ColumnEncoder,
     "number-column": NumberColumn,
     "category-column": CategoryColumn,
+    "vector-column": VectorColumn,
+    "reader": Reader,
+    "tfidf": Tfidf,
+    "pretrained": Pretrained,
+    "ready-made": ReadyMade,
+    "skill-counts": SkillCounts,
+    "knowledge-tracer": KnowledgeTracer,
+    "removal": Removal,
     "constant": Constant,
     "linear": Linear,
     "tree": Tree,
@@ -93,6 +109,9 @@ def _encode(value: Any) -> Any:
         value = portable(value)
     if tag := _TAGS.get(type(value)):
         return {tag: {field.name: _encode(getattr(value, field.name)) for field in fields(value)}}
+    if isinstance(value, np.ndarray) and value.dtype == np.float32:
+        # A network has millions of these, which as decimals would take four times the room.
+        return {"float32": [value.shape, b64encode(value.astype("<f4").tobytes()).decode()]}
     if isinstance(value, np.ndarray):
         return {"array": value.tolist()}
     if isinstance(value, Mapping):
@@ -108,6 +127,8 @@ def _decode(value: Any) -> Any:
     ((tag, content),) = value.items()
     if tag == "array":
         return np.array(content)
+    if tag == "float32":
+        return np.frombuffer(b64decode(content[1]), "<f4").reshape(content[0])
     if tag == "mapping":
         return dict(content)
     return _PARTS[tag](**{name: _decode(item) for name, item in dict(content).items()})

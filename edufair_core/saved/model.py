@@ -5,15 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from edufair_core.arrays import Bools
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.features import feature_frame
 from edufair_core.cohort.groups import Grouping, GroupRule, apply_rules
+from edufair_core.cohort.rows import usable_rows
+from edufair_core.cohort.sources import Log, Source
 from edufair_core.cohort.students import lottery_tickets
 from edufair_core.cohort.supplied import Scale, scores_on
 from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder, NumberColumn
+from edufair_core.encoders.first_phase import Encoded, Encoder
+from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.errors import InputError, quoted
 from edufair_core.progress import Progress
+from edufair_core.saved.first_phase import Reader
 from edufair_core.scoring.pipeline import Inputs, Pipeline
 from edufair_core.scoring.scores import flags
 from edufair_core.scoring.trainer import Training
@@ -49,9 +55,28 @@ class SavedModel:
     id_column: str | None
     group_rules: tuple[GroupRule, ...]
     """Empty unless the model needs a student's group."""
+    readers: tuple[Reader, ...] = ()
 
-    def predict(self, frame: pd.DataFrame) -> Predictions:
-        table, encoder = Table(frame), self.pipeline.encoder
+    @property
+    def reads_log(self) -> bool:
+        return any(reader.activity for reader in self.readers)
+
+    @property
+    def pretrained(self) -> Pretrained | None:
+        encoders = (reader.encoder for reader in self.readers)
+        return next((found for found in encoders if isinstance(found, Pretrained)), None)
+
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        activity: pd.DataFrame | None = None,
+        until: str | None = None,
+        progress: Progress | None = None,
+    ) -> Predictions:
+        """`until` takes the place of the moment up to which the log was used in training."""
+        if activity is not None and not self.reads_log:
+            raise InputError("The model was trained without an activity log. Leave it out.")
+        table, encoder = Table(frame).along_with(activity=activity), self.pipeline.encoder
         self._check_columns(table)
         rows, notices = np.arange(len(table)), list(frame.attrs.get("notes", ()))
         features, supplied = pd.DataFrame(), None
@@ -61,18 +86,26 @@ class SavedModel:
             supplied = scores_on(table[self.score_column], self.scale)
         identifier = table.columns.get(self.id_column or "")
         group, keys = apply_rules(table, self.group_rules)
-        inputs = Inputs(features, supplied, group, keys, lambda: lottery_tickets(identifier, rows))
+        vectors, unscored = {}, dict[str, Bools]()
+        for reader in self.readers:
+            source, encoded = reader.read(table, identifier, until, progress or Progress())
+            vectors[reader.name] = encoded.vectors
+            notices += [*(source.notices if isinstance(source, Log) else ()), *encoded.notices]
+            unscored |= _unreadable(source, encoded, encoder)
+        if supplied is not None:
+            unscored[f'no "{self.score_column}"'] = np.isnan(supplied)
+        inputs = Inputs(
+            features, supplied, group, keys, lambda: lottery_tickets(identifier, rows), vectors
+        )
         if self.group_rules and (unseen := int((self.pipeline.groups(inputs) < 0).sum())):
             notices.append(
                 f"{unseen:,} rows are in a group of {quoted(r.column for r in self.group_rules)} "
                 "that the model did not see. They pass through unadjusted."
             )
         score, own_cutoff = self.pipeline.predict(inputs)
-        blank = np.isnan(score if supplied is None else supplied)
-        if blank.any():
-            notices.append(
-                f'{blank.sum():,} rows have no "{self.score_column}" and get no decision.'
-            )
+        scored, reasons = usable_rows(len(table), unscored)
+        blank = ~np.isin(rows, scored)
+        notices += [f"{count:,} rows get no decision: {why}." for why, count in reasons.items()]
         flagged = pd.Series(flags(score, own_cutoff, self.cutoff), dtype="Int64").mask(blank)
         result = pd.DataFrame(
             {"row": rows + 1, "score": np.where(blank, np.nan, score), "flagged": flagged}
@@ -85,11 +118,23 @@ class SavedModel:
         encoder = self.pipeline.encoder
         needed = [column.name for column in encoder.columns] if encoder else [self.score_column]
         needed += [rule.column for rule in self.group_rules]
+        needed += [name for reader in self.readers for name in reader.columns]
+        needed += [self.id_column] * self.reads_log
         if missing := [name for name in dict.fromkeys(needed) if name not in table.columns]:
             raise InputError(
                 f"The table lacks {quoted(missing)}, which the model needs. Add or rename these "
                 "columns to match the table that it was trained on."
             )
+
+
+def _unreadable(
+    source: Source, encoded: Encoded, encoder: ColumnEncoder | None
+) -> dict[str, Bools]:
+    """The rows that training would have left out, or never met the like of."""
+    if isinstance(source, Log):
+        return source.unusable
+    met_blanks = encoder and any(v.flags_blanks for v in encoder.vectors if v.name == source.name)
+    return {} if met_blanks else {f'no "{source.name}"': np.isnan(encoded.vectors[:, 0])}
 
 
 def _features(table: Table, encoder: ColumnEncoder, notices: list[str]) -> pd.DataFrame:
@@ -151,7 +196,7 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     progress.report("Training on all students")
     training = Training(cohort, study, recipe.training_steps, np.arange(len(cohort)), progress)
     pipeline, _ = training.finished(recipe)
-    if recipe.needs_group:
+    if recipe.needs_group or pipeline.removal:
         _check_group_sizes(audit, training.grouping, pipeline)
     source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
     debiased = f", with {recipe.name}" if recipe.steps else ""
@@ -163,7 +208,14 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
         score_column=study.score and cohort.table[study.score].name,
         id_column=cohort.identifier.name if cohort.identifier else None,
         group_rules=training.grouping.rules if recipe.needs_group else (),
+        readers=tuple(_reader(s, training.encodings[s.name].encoder) for s in cohort.sources),
     )
+
+
+def _reader(source: Source, encoder: Encoder) -> Reader:
+    if isinstance(source, Log):
+        return Reader(source.name, encoder, activity=source.spec.model_dump())
+    return Reader(source.name, encoder, source.columns)
 
 
 def _carried_over(audit: Audit, pipeline: Pipeline) -> float:

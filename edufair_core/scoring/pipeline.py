@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import logit
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.debias.base import Adjustment, Applicants
+from edufair_core.debias.base import Adjustment, Applicants, Removal
 from edufair_core.encoders.columns import ColumnEncoder
 from edufair_core.learners import Model
 
@@ -23,6 +23,8 @@ class Inputs:
     group_keys: Sequence[str]
     tickets: Callable[[], Ints]
     """Made on demand: they are slow to make, and only a method that draws lots needs them."""
+    vectors: Mapping[str, Floats] = field(default_factory=dict)
+    """From the first phase, by source."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Pipeline:
     adjustment: Adjustment | None = None
     group_numbers: Mapping[str, int] = field(default_factory=dict)
     seed: int = 0
+    removal: Removal | None = None
 
     def groups(self, inputs: Inputs) -> Ints:
         """Each row's group as it was numbered in fitting, or -1 for one that was not seen."""
@@ -49,10 +52,14 @@ class Pipeline:
         found = {key: adjustment.shared_score(n) for key, n in self.group_numbers.items()}
         return {key: score for key, score in found.items() if score is not None}
 
-    def encode(self, inputs: Inputs) -> Floats:
+    def unshifted(self, inputs: Inputs) -> Floats:
         if self.encoder is None:
             return np.empty((len(inputs.group), 0))
-        x, group = self.encoder.transform(inputs.features), self.groups(inputs)
+        x = self.encoder.transform(inputs.features, inputs.vectors)
+        return self.removal.apply(x) if self.removal else x
+
+    def encode(self, inputs: Inputs) -> Floats:
+        x, group = self.unshifted(inputs), self.groups(inputs)
         return x if self.shift is None else x - self.shift[group] * (group >= 0)[:, None]
 
     def predict(self, inputs: Inputs) -> tuple[Floats, Floats]:

@@ -12,9 +12,10 @@ from edufair_core.cohort.build import Cohort
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
+from edufair_core.scoring.encoding import Encodings
 from edufair_core.scoring.folds import Split, study_splits
 from edufair_core.scoring.pipeline import Pipeline
-from edufair_core.scoring.trainer import Training, inputs_of
+from edufair_core.scoring.trainer import Training
 from edufair_core.study import Study
 
 
@@ -30,6 +31,8 @@ class Scores:
     notes: tuple[str, ...] = ()
     ties: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """By group: the range over the folds of a score that one model would give to many alike."""
+    encodings: tuple[Encodings, ...] = ()
+    """The first phase of each fold."""
 
     def same_as(self, other: "Scores") -> bool:
         return self.own_cutoff is None and np.allclose(self.score, other.score, rtol=0, atol=1e-9)
@@ -80,11 +83,11 @@ class CrossFit:
 
     def scores(self, recipe: Recipe) -> Scores:
         cohort, splits = self._cohort, self._splits
-        if recipe.steps and (obstacle := recipe.obstacle(cohort)):
+        if recipe.steps and (obstacle := recipe.obstacle(cohort, self._study)):
             raise InputError(obstacle)
         grouping = cohort.grouping(self._study.debias_for)
         score, own_cutoff = np.empty((2, len(cohort)))
-        folds, notes = [], Counter[str]()
+        folds, encodings, notes = [], [], Counter[str]()
         for index, (split, training) in enumerate(zip(splits, self._plain, strict=True)):
             self._progress.report(
                 f"Training on fold {index + 1} of {len(splits)}", index, len(splits)
@@ -92,9 +95,10 @@ class CrossFit:
             if steps := recipe.training_steps:
                 training = Training(cohort, self._study, steps, split.train, self._progress)
             pipeline, said = training.finished(recipe)
-            inputs = inputs_of(cohort, grouping, split.test)
+            inputs = training.inputs(split.test)
             score[split.test], own_cutoff[split.test] = pipeline.predict(inputs)
             folds.append((split, pipeline))
+            encodings.append(training.encodings)
             if recipe.needs_group:
                 said += [
                     f"{grouping.labels[code]} was not seen in fitting and passed through unadjusted"
@@ -109,4 +113,4 @@ class CrossFit:
         own = None if np.isnan(own_cutoff[rows]).all() else own_cutoff[rows]
         shared = pd.DataFrame([pipeline.shared_scores for _, pipeline in folds])
         ties = {str(key): (values.min(), values.max()) for key, values in shared.items()}
-        return Scores(rows, score[rows], own, tuple(folds), sentences, ties)
+        return Scores(rows, score[rows], own, tuple(folds), sentences, ties, tuple(encodings))

@@ -7,20 +7,22 @@ import numpy as np
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.groups import Grouping
+from edufair_core.cohort.sources import Log
 from edufair_core.debias.base import INNER_FOLDS, Context, DataDebiaser, Debiaser, FitDebiaser, Rows
 from edufair_core.debias.pooling import pool_groups
 from edufair_core.debias.recipe import Recipe
-from edufair_core.encoders.columns import ColumnEncoder
+from edufair_core.encoders.columns import ColumnEncoder, VectorColumn
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.learners import fit_learner
 from edufair_core.progress import Progress
+from edufair_core.scoring.encoding import Encodings, encode, tuned_encoding
 from edufair_core.scoring.folds import splits_of
 from edufair_core.scoring.pipeline import Inputs, Pipeline, log_odds
 from edufair_core.study import Study
 
 
-def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints) -> Inputs:
+def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints, encodings: Encodings) -> Inputs:
     trained = cohort.supplied is None
     return Inputs(
         cohort.features.iloc[rows] if trained else cohort.features,
@@ -28,6 +30,7 @@ def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints) -> Inputs:
         grouping.codes[rows],
         grouping.keys,
         lambda: cohort.tickets[rows],
+        {name: encoded.vectors[cohort.rows[rows]] for name, encoded in encodings.items()},
     )
 
 
@@ -43,10 +46,25 @@ class Training:
     known: Pipeline | None = None
     """The result of the steps, if it is at hand already."""
     notes: list[str] = field(default_factory=list)
+    outer: "Training | None" = None
+    """An inner fold takes its first phase from this, so that each fold trains only one."""
 
     @property
     def grouping(self) -> Grouping:
         return self.cohort.grouping(self.study.debias_for)
+
+    @lazy
+    def encodings(self) -> Encodings:
+        if self.outer:
+            return self.outer.encodings
+        fold = self.cohort, self.study, self.train
+        found = {s.name: encode(s, *fold, self.progress) for s in self.cohort.sources}
+        if (method := Recipe(self.steps).slow_step) and (texts := self.cohort.texts):
+            found[texts.name] = tuned_encoding(method, *fold, self._context(self.notes))
+        return found
+
+    def inputs(self, rows: Ints) -> Inputs:
+        return inputs_of(self.cohort, self.grouping, rows, self.encodings)
 
     def finished(self, recipe: Recipe) -> tuple[Pipeline, list[str]]:
         """The pipeline with the recipe's post-processor, and all that its methods had to say."""
@@ -92,13 +110,14 @@ class Training:
             else (np.zeros(len(grouping.keys), dtype=int), ("all students",))
         )
         rows = Rows(
-            pipeline.encode(inputs_of(cohort, grouping, train)),
+            pipeline.encode(self.inputs(train)),
             outcome,
             number[grouping.codes[train]],
             cohort.weight[train],
             cohort.student[train],
             labels,
             pipeline.encoder.category_spans if pipeline.encoder else (),
+            vector_spans=pipeline.encoder.vector_spans if pipeline.encoder else (),
         )
         return rows, {key: int(n) for key, n in zip(grouping.keys, number, strict=True) if n >= 0}
 
@@ -107,11 +126,15 @@ class Training:
         cohort, context = self.cohort, self._context(self.notes)
         if self.known or cohort.supplied is not None:
             return self.known or Pipeline()
-        features = cohort.features.iloc[self.train]
-        encoder = ColumnEncoder.fit(features)
+        inputs = self.inputs(self.train)
+        vectors = tuple(
+            VectorColumn.fit(source.name, inputs.vectors[source.name], isinstance(source, Log))
+            for source in cohort.sources
+        )
+        encoder = ColumnEncoder.fit(inputs.features, vectors)
         if not self.steps:
             y, weight = cohort.outcome[self.train], cohort.weight[self.train]
-            return Pipeline(encoder, model=context.fit(encoder.transform(features), y, weight))
+            return Pipeline(encoder, model=context.fit(Pipeline(encoder).encode(inputs), y, weight))
         by_group = any(step.uses_groups for step in self.steps)
         rows, numbers = self._rows(Pipeline(encoder), context, by_group)
         model = None
@@ -122,7 +145,7 @@ class Training:
             elif isinstance(step, FitDebiaser):
                 model = step.fit(rows, context)
         model = model or context.fit(rows.x, rows.y, rows.weight)
-        return Pipeline(encoder, rows.shift, model, group_numbers=numbers)
+        return Pipeline(encoder, rows.shift, model, group_numbers=numbers, removal=rows.removal)
 
     @lazy
     def _unseen_scores(self) -> Floats:
@@ -132,8 +155,8 @@ class Training:
             return cohort.supplied[self.train]
         score = np.empty(len(cohort))
         for split in splits_of(cohort, self.train, INNER_FOLDS, self.study.seed):
-            inner = replace(self, train=split.train, known=None, notes=[])._trained
-            score[split.test], _ = inner.predict(inputs_of(cohort, self.grouping, split.test))
+            inner = replace(self, train=split.train, known=None, notes=[], outer=self)._trained
+            score[split.test], _ = inner.predict(self.inputs(split.test))
         return score[self.train]
 
 

@@ -8,10 +8,11 @@ from frozendict import frozendict
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from edufair_core.errors import InputError, suggestion
+from edufair_core.study.activity import Activity
 from edufair_core.study.drivers import Drivers
 from edufair_core.study.fields import ByName, Several, Text
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.terms import ColumnType, Learner, Use, Validation
+from edufair_core.terms import TFIDF, ColumnType, Learner, Use, Validation
 
 FORMAT = 1
 
@@ -22,6 +23,7 @@ _ALTERNATIVES = (
     ("score", "model"),
     ("features", "features_if_present"),
     ("cutoff", "flag_share"),
+    ("text", "embedding"),
 )
 
 
@@ -68,6 +70,13 @@ class Study(BaseModel):
     features_if_present: Several[Text] = ()
     exclude: Several[Text] = ()
     types: ByName[ColumnType] = frozendict()
+    text: Text | None = None
+    encoder: str = Field(TFIDF, min_length=1)
+    max_tokens: int = Field(256, ge=8, le=8192)
+    embedding: Text | None = None
+    with_columns: bool = False
+    activity: Activity | None = None
+
     id: Text | None = None
     weight: Text | None = None
     validation: Validation = "auto"
@@ -86,6 +95,7 @@ class Study(BaseModel):
 
     repeats: int = Field(1, ge=1, le=20)
     combine: bool = False
+    slow_methods: bool = False
     max_auc_loss: float = Field(0.02, ge=0, le=0.5)
 
     transcripts: Transcripts | None = None
@@ -121,6 +131,7 @@ class Study(BaseModel):
         """Every column that the study names."""
         named = [self.outcome, self.score, self.id, self.weight, *self.groups, *self.features]
         named += [*self.features_if_present, *self.exclude, *self.types, *self.names]
+        named += [self.text, self.embedding, self.activity.left if self.activity else None]
         named += [*self.cut_points, *(self.resilience.columns if self.resilience else ())]
         return [name for name in named if name]
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
+from edufair_core.memo import Memo
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
 from edufair_core.tables.pisa import BACKGROUND, without_missing_codes
 from edufair_core.tables.tidying import tidy_name, unique_names
@@ -221,9 +222,15 @@ class Column:
 
 
 class Table:
-    """A DataFrame whose columns are examined once, when first needed."""
+    """A DataFrame whose columns are examined once, when first needed.
+
+    It may come with an `activity` log, and with a `pool` of further texts.
+    """
 
     def __init__(self, frame: pd.DataFrame) -> None:
+        self.activity: Table | None = None
+        self.pool: Table | None = None
+        self.sources = Memo(4)
         named = frame.set_axis(unique_names(frame.columns), axis="columns")
         self.frame = without_missing_codes(named.reset_index(drop=True))
         self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}
@@ -235,6 +242,13 @@ class Table:
         if (column := self.columns.get(tidy_name(name))) is None:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
+
+    def along_with(self, **others: pd.DataFrame | None) -> "Table":
+        """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
+        table = copy(self)
+        for name, frame in others.items():
+            setattr(table, name, None if frame is None else Table(frame))
+        return table
 
     def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
         """With these columns set. What is known about the others is kept."""

@@ -8,7 +8,7 @@ from edufair_core.auditing.result import VERDICTS
 from edufair_core.charts.audit_charts import abroca_chart, change_chart
 from edufair_core.debias.recipe import Recipe
 from edufair_core.report import tables
-from edufair_core.ui import display, text
+from edufair_core.ui import display, steps, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
 from edufair_core.ui.session import Workspace
 
@@ -20,11 +20,13 @@ _BADGES: dict[Direction, str] = {
 
 
 def before_after(work: Workspace, result: BeforeAfter) -> None:
-    target = words.target_of(result)
+    target, probe = words.target_of(result), steps.probe_change(work, result)
     st.subheader(text.literal(f"{Recipe.of(result.after.study).name}, for {target.name}"))
     with st.container(border=True):
         _attribute(result, target)
         st.text(words.cost_sentence(result))
+        if probe:
+            st.text(probe.sentence)
     for alarm, sentence in (words.levelling_sentence(result), words.spill_over_sentence(result)):
         (text.warning if alarm else st.text)(sentence)
     for attribute in (other for other in result.attributes if other is not target):

@@ -8,10 +8,12 @@ import streamlit as st
 from edufair_core.auditing.result import Audit
 from edufair_core.charts import explain_charts as charts
 from edufair_core.charts.audit_charts import MOST_LINES
+from edufair_core.charts.first_phase_charts import pushes_chart, telling_chart
 from edufair_core.errors import InputError
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.groups import explained_groups, explained_pairs, score_gap
 from edufair_core.explain.student import find_row, student_story
+from edufair_core.explain.words import telling_words
 from edufair_core.report.pdf import render_student_pdf
 from edufair_core.ui import display, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
@@ -44,11 +46,30 @@ def wants_debiased(work: Workspace) -> bool:
 
 
 def tabs(view: View) -> None:
-    shown = st.tabs(list(_TABS), key="explain tab", on_change="rerun")
-    for tab, show in zip(shown, _TABS.values(), strict=True):
+    views = ({"Words": _words} if view.explanation.words else {}) | _TABS
+    if not view.explanation.plain_columns:
+        del views["One column"]
+    shown = st.tabs(list(views), key="explain tab", on_change="rerun")
+    for tab, show in zip(shown, views.values(), strict=True):
         if tab.open:
             with tab:
                 show(view)
+
+
+def _words(view: View) -> None:
+    audit, least = view.audit, view.audit.study.min_group_size
+    assert view.explanation.words is not None
+    st.text(view.explanation.words.sentence(least))
+    display.charts("pushes", pushes_chart(view.explanation, least))
+    left, right = st.columns(2)
+    with left:
+        attribute = choose_attribute(view.work, audit)
+    with right:
+        group = choose_group(view.work, attribute, audit.lead)
+    if group.n and attribute.reference.n:
+        telling = telling_words(audit, group, attribute.reference)
+        st.text(telling.sentence)
+        display.charts("telling", telling_chart(telling))
 
 
 def _importance(view: View) -> None:
@@ -85,7 +106,7 @@ def _groups(view: View) -> None:
 
 
 def _column(view: View) -> None:
-    names = list(view.explanation.importance)
+    names = view.explanation.plain_columns
     left, right = st.columns(2)
     name = left.selectbox("Column", names, **view_choice(view.work, "explained", names, names[0]))
     with right:

@@ -75,6 +75,7 @@ def _show_progress(job: Job[Any], preview: Preview | None) -> None:
     if job.finished.is_set() or job.progress.cancelled.is_set():
         st.rerun()
     st.progress(job.progress.fraction, f"{job.progress.message}…")
+    st.text(job.progress.detail)
     st.button("Cancel", on_click=job.cancel)
     if preview:
         preview(job)

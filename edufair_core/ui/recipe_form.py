@@ -11,7 +11,7 @@ from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.study import Study
-from edufair_core.ui import navigation, text
+from edufair_core.ui import first_phase, navigation, text
 from edufair_core.ui.session import Workspace, bound, view_choice
 
 _RECIPE = ("debias", "debias_for", "debias_settings", "recalibrate")
@@ -50,7 +50,11 @@ def recipe_form(work: Workspace, cohort: Cohort) -> None:
     left, right = st.columns([2, 1])
     left.multiselect(
         "Methods",
-        list(CATALOGUE),
+        [
+            m
+            for m in CATALOGUE
+            if cohort.sources or CATALOGUE[m].card.stage != "first" or m in draft.debias
+        ],
         format_func=lambda method: CATALOGUE[method].card.name,
         placeholder="Choose one, or several to chain them",
         select_all=False,
@@ -61,6 +65,8 @@ def recipe_form(work: Workspace, cohort: Cohort) -> None:
     for method in draft.debias:
         _card(work, draft, Recipe.of(draft, [method]).cards[0])
     problem = _check(work, draft, cohort)
+    if not problem:
+        first_phase.tuning(work, draft.updated(debias_for=target))
     chosen = {name: getattr(draft, name) for name in _RECIPE} | {"debias_for": target}
     with st.container(horizontal=True):
         ready = bool(draft.debias) and not problem
@@ -85,7 +91,7 @@ def _check(work: Workspace, draft: Study, cohort: Cohort) -> bool:
     except InputError as clash:
         text.warning(str(clash))
         return True
-    if obstacle := recipe.steps and recipe.obstacle(cohort):
+    if obstacle := recipe.steps and recipe.obstacle(cohort, draft):
         text.warning(obstacle)
     for sentence in recipe.advice:
         text.info(sentence)

@@ -13,7 +13,7 @@ from edufair_core.tables import pisa
 from edufair_core.tables.numbers import spell_number
 from edufair_core.tables.roles import suggest_positive
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import resilience, text
+from edufair_core.ui import first_phase, resilience, text
 from edufair_core.ui.session import Workspace, bound, setting
 
 _RULES = {
@@ -172,7 +172,10 @@ def scores(work: Workspace) -> None:
     if not supplied:
         store = bound("model", study.learner, lambda learner: work.change(model=learner))
         right.selectbox("Model", list(LEARNERS), format_func=LEARNERS.__getitem__, **store)
+        first_phase.choices(work)
         return
+    if study.text or study.embedding or study.activity:
+        first_phase.choices(work)
     right.selectbox(
         "Score column",
         list(work.table.columns),

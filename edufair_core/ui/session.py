@@ -10,7 +10,7 @@ import streamlit as st
 
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
-from edufair_core.saved.model import Predictions, SavedModel
+from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
 from edufair_core.tables.school import Biases
@@ -20,19 +20,8 @@ from edufair_core.ui.jobs import Job, await_result
 T = TypeVar("T")
 
 
-@dataclass
-class Workspace:
-    """Results live here, so a new table can never be shown with another one's."""
-
-    source: str
-    table: Table
-    study: Study
-    credit: str = ""
-    planted: Biases | None = None
-    awaits_scores: bool = False
-    """The user has said that a column holds the scores, but not yet which."""
-    view: dict[str, Any] = field(default_factory=dict)
-    """Choices of what to look at, which change no result."""
+@dataclass(kw_only=True)
+class Desk:
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
 
     def job(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> Job[T]:
@@ -52,26 +41,45 @@ class Workspace:
         if job := self.jobs.pop(slot, None):
             job.cancel()
 
+    def drop_all(self) -> None:
+        for slot in list(self.jobs):
+            self.drop(slot)
+
+
+@dataclass
+class Workspace(Desk):
+    """Results live here, so a new table can never be shown with another one's."""
+
+    source: str
+    table: Table
+    study: Study
+    credit: str = ""
+    planted: Biases | None = None
+    awaits_scores: bool = False
+    """The user has said that a column holds the scores, but not yet which."""
+    view: dict[str, Any] = field(default_factory=dict)
+    """Choices of what to look at, which change no result."""
+
+    def replace_table(self, table: Table) -> None:
+        self.drop_all()
+        self.table = table
+
     def change(self, **changes: Any) -> None:
         self.study = self.study.updated(**changes)
 
 
 @dataclass
-class PredictionDesk:
-    """The Predict page's two files, which have nothing to do with the table being audited."""
+class PredictionDesk(Desk):
+    """The Predict page's files, which have nothing to do with the table being audited."""
 
     model: SavedModel | None = None
     table: pd.DataFrame | None = None
-    _predictions: Predictions | None = None
+    log: pd.DataFrame | None = None
+    until: str = ""
 
-    def load(self, model: SavedModel | None = None, table: pd.DataFrame | None = None) -> None:
-        self.model, self._predictions = model or self.model, None
-        self.table = self.table if table is None else table
-
-    def predictions(self) -> Predictions | None:
-        if self._predictions is None and self.model and self.table is not None:
-            self._predictions = self.model.predict(self.table)
-        return self._predictions
+    def load(self, name: str, value: object) -> None:
+        self.drop_all()
+        setattr(self, name, value)
 
 
 def prediction_desk() -> PredictionDesk:
@@ -84,8 +92,7 @@ def current() -> Workspace | None:
 
 def open_workspace(workspace: Workspace) -> None:
     if old := current():
-        for slot in list(old.jobs):
-            old.drop(slot)
+        old.drop_all()
     st.session_state["workspace"] = workspace
 
 
@@ -116,11 +123,11 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
     return {"key": key, "on_change": guarded(lambda: store(st.session_state[key]))}
 
 
-def setting(workspace: Workspace, name: str) -> dict[str, Any]:
-    """Widget arguments for one field of the study."""
+def setting(workspace: Workspace, name: str, key: str = "") -> dict[str, Any]:
+    """Widget arguments for one field of the study. A second widget for it needs its own `key`."""
     value = getattr(workspace.study, name)
     shown = list(value) if isinstance(value, tuple) else value
-    return bound(name, shown, lambda new: workspace.change(**{name: new}))
+    return bound(key or name, shown, lambda new: workspace.change(**{name: new}))
 
 
 def view_choice(workspace: Workspace, name: str, options: list[T], default: T) -> dict[str, Any]:

@@ -19,8 +19,10 @@ from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.comparing.models import ModelComparison, compare_models
 from edufair_core.debias.recipe import Recipe
+from edufair_core.diagnosis import first_phase as phase
 from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.diagnosis.finding import Diagnosis
+from edufair_core.diagnosis.first_phase import FirstPhase, ProbeChange
 from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
 from edufair_core.errors import InputError
 from edufair_core.explain.explanation import Explanation, explain
@@ -34,7 +36,7 @@ from edufair_core.ui.session import Workspace
 _CUTOFF = ("cutoff", "flag_share")
 _TOLERANCES = ("abroca_tolerance", "difference_tolerance", "ratio_tolerance")
 _JUDGING = ("use", "min_group_size", *_TOLERANCES)
-_SEARCH = ("repeats", "combine", "max_auc_loss")
+_SEARCH = ("repeats", "combine", "slow_methods", "max_auc_loss")
 _DEBIAS = ("debias", "debias_for", "debias_settings", "recalibrate", *_SEARCH)
 _GROUPING = ("names", "cut_points", "intersect", "references", "outcome_name")
 
@@ -85,6 +87,31 @@ def audit(work: Workspace) -> Audit:
     key = study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use")
     rankings = work.result("ranking", key, partial(_rank, draws, scored, study))
     return work.job("audit", study, lambda _: decide_pooled(draws, rankings, study)).result()
+
+
+def first_phase(work: Workspace, of: Audit) -> FirstPhase | None:
+    """Of the groups that a report may show."""
+    built, least = of.cohort, of.study.min_group_size
+    if not built.sources:
+        return None
+    return work.result(
+        "first phase",
+        (built, of.scores, least),
+        lambda _: phase.first_phase(built, shareable_groupings(built, least), of.scores, least),
+    )
+
+
+def probe_change(work: Workspace, result: BeforeAfter) -> ProbeChange | None:
+    built, study = result.after.cohort, result.after.study
+    if not built.sources:
+        return None
+    sides = result.before.scores, result.after.scores
+
+    def probe(progress: Progress) -> ProbeChange | None:
+        groupings = shareable_groupings(built, study.min_group_size)
+        return phase.probe_change(built, groupings, *sides, study, progress)
+
+    return work.result("probe", (built, sides, study.min_group_size), probe)
 
 
 def explanation(work: Workspace, of: Audit, slot: str = "shap") -> Explanation:

@@ -45,10 +45,11 @@ def table_upload() -> None:
 
 
 def examples() -> None:
-    for column, (name, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
+    cells = [cell for _ in range(0, len(EXAMPLES), 3) for cell in st.columns(3)]
+    for column, (name, example) in zip(cells, EXAMPLES.items(), strict=False):
         with column.container(border=True, height="stretch"):
             if st.button(example.title, key=f"example {name}", width="stretch"):
-                table = Table(example.load())
+                table = example.table()
                 session.open_workspace(
                     Workspace(example.title, table, example.study, example.credit, example.planted)
                 )

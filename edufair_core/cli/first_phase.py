@@ -1,0 +1,46 @@
+"""What the commands need for writing and logs: further tables, and word of downloads and waits."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from edufair_core.encoders.hub import download_notice
+from edufair_core.progress import Progress
+from edufair_core.study import Study
+from edufair_core.tables.reading import read_table
+from edufair_core.terms import TFIDF
+
+_SECONDS_BETWEEN_LINES = 20
+
+
+class TerminalProgress(Progress):
+    """Slow steps say now and then how long they still need. Quick ones end before they would."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_line = monotonic()
+
+    def tell(self, detail: str) -> None:
+        if detail and monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            print(f"{self.message}. {detail}", file=sys.stderr)
+            self._last_line = monotonic()
+
+
+def announce_download(encoder: str, revision: str | None = None) -> None:
+    if notice := download_notice(encoder, revision):
+        print(notice, file=sys.stderr)
+
+
+def input_files(options: Namespace) -> list[Path | None]:
+    return [options.table, options.study, options.log, options.pool]
+
+
+def extras(options: Namespace, study: Study) -> dict[str, Any]:
+    """The keyword arguments that `audit` and its kin share."""
+    files = {"activity": options.log, "pool": options.pool}
+    tables = {name: read_table(path) for name, path in files.items() if path}
+    if study.text and study.encoder != TFIDF:
+        announce_download(study.encoder)
+    return tables | {"progress": TerminalProgress()}

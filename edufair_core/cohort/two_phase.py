@@ -1,0 +1,62 @@
+"""Which sources a study's model reads besides the table's ordinary columns."""
+
+from edufair_core.arrays import Ints
+from edufair_core.cohort.activity import read_log, suggested
+from edufair_core.cohort.sources import (
+    Log,
+    Source,
+    Texts,
+    embedding_columns,
+    read_embeddings,
+    read_texts,
+)
+from edufair_core.errors import InputError
+from edufair_core.study import Study
+from edufair_core.study.activity import Activity
+from edufair_core.tables.columns import Column, Table
+from edufair_core.terms import TFIDF
+
+
+def with_activity(table: Table, study: Study) -> Study:
+    """With the log's columns filled in. Its student column is the identifier, if none is named."""
+    if table.activity is None:
+        if study.activity is not None:
+            raise InputError("The study uses an activity log, but none is given. Add the log.")
+        return study
+    spec = suggested(table.activity, study.activity or Activity())
+    shared = study.id is None and spec.student in table.columns
+    return study.updated(activity=spec, id=spec.student if shared else study.id)
+
+
+def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[Source, ...]:
+    """They stay with the table, so that no change of outcome or groups encodes anything again."""
+    text, embedding, log = study.text, study.embedding, table.activity
+    if study.score is not None and (text or embedding or log):
+        raise InputError(
+            "Writing and activity logs are for a model that is trained here. Leave them out to "
+            f'audit the scores in "{study.score}".'
+        )
+    if study.encoder != TFIDF and not text:
+        raise InputError(f'Choose the column of text that "{study.encoder}" should read.')
+    found: list[Source] = []
+    if text:
+        found.append(table.sources.get(("text", text), lambda: read_texts(table, text)))
+    if embedding:
+        columns = tuple(embedding_columns(table, embedding))
+        found.append(table.sources.get(columns, lambda: read_embeddings(table, embedding, columns)))
+    if log is not None and study.activity is not None:
+        if identifier is None:
+            raise InputError("Choose the table's student identifier, to join the activity log by.")
+        spec = study.activity.model_copy(update={"tracer": None, "epochs": None})
+        key = (log, identifier.name, spec)
+        found.append(table.sources.get(key, lambda: read_log(table, log, identifier, spec)))
+    roles = {table[name].name for name in (study.outcome, *study.groups) if name}
+    for name in roles & {n for s in found if not isinstance(s, Log) for n in s.columns}:
+        raise InputError(f'"{name}" is the outcome or a sensitive column, so it cannot be encoded.')
+    return tuple(found)
+
+
+def source_notices(source: Source, rows: Ints) -> tuple[str, ...]:
+    if isinstance(source, Texts) and (blank := int(source.blank[rows].sum())):
+        return (f'{blank:,} rows have no "{source.name}". The model learns only that it is empty.',)
+    return source.notices if isinstance(source, Log) else ()

@@ -1,0 +1,85 @@
+"""Which skills a log's encoder knows, and the encoder that needs no torch: counts per skill."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.cohort.sources import Log
+from edufair_core.encoders.columns import LEAST_PER_LEVEL
+from edufair_core.encoders.first_phase import Encoded
+from edufair_core.progress import Progress
+from edufair_core.tables.columns import fold
+from edufair_core.terms import TRACERS
+
+MOST_SKILLS = 300
+
+
+def common_skills(log: Log, sequences: Ints) -> tuple[str, ...]:
+    """Those that most of these students met. All other skills count as one more."""
+    owner = log.owner
+    own = np.isin(owner, sequences)
+    pairs = np.unique(owner[own] * len(log.skills) + log.skill[own])
+    students = np.bincount(pairs % len(log.skills), minlength=len(log.skills))
+    common = np.sort(np.argsort(-students, kind="stable")[:MOST_SKILLS])
+    return tuple(log.skills[code] for code in common if students[code] >= LEAST_PER_LEVEL)
+
+
+def skill_places(log: Log, skills: tuple[str, ...]) -> Ints:
+    """Each event's place among the known skills."""
+    place = {fold(name): index for index, name in enumerate(skills)}
+    return np.asarray(np.array([place.get(fold(n), len(skills)) for n in log.skills])[log.skill])
+
+
+def pooled_notices(places: Ints, skills: tuple[str, ...]) -> tuple[str, ...]:
+    if (share := float(np.mean(places == len(skills)))) < 0.05:
+        return ()
+    return (
+        f"{share:.0%} of the events are on skills that are new, rare or beyond the {MOST_SKILLS} "
+        "commonest. They count as one skill.",
+    )
+
+
+def skill_means(log: Log, places: Ints, width: int, sequences: Ints) -> Floats:
+    """These students' success rate on each skill; their overall one where they never met it."""
+    own = np.isin(log.owner, sequences)
+    tries = np.bincount(places[own], minlength=width)
+    right = np.bincount(places[own], log.correct[own], width)
+    return np.where(tries > 0, right / np.maximum(tries, 1), log.correct[own].mean())
+
+
+def tallies(log: Log, places: Ints, width: int) -> tuple[Floats, Floats]:
+    """Answers, and right answers, by student and skill."""
+    cell, size = log.owner * width + places, (len(log.starts) - 1) * width
+    tries, right = (np.bincount(cell, of, size).astype(float) for of in (None, log.correct))
+    return tries.reshape(-1, width), right.reshape(-1, width)
+
+
+def with_counts(log: Log, levels: Floats, tries: Floats, right: Floats) -> Floats:
+    """Each skill's level, then the overall success rate, and log counts by skill and overall."""
+    all_tries = tries.sum(axis=1)
+    parts = [levels, right.sum(axis=1) / all_tries, np.log1p(tries), np.log1p(all_tries)]
+    return log.by_row(np.column_stack(parts).astype(np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class SkillCounts:
+    skills: tuple[str, ...]
+    usual_rates: Floats
+    """They stand in where a student never tried a skill."""
+
+    @classmethod
+    def fit(cls, log: Log, sequences: Ints) -> "SkillCounts":
+        skills = common_skills(log, sequences)
+        return cls(skills, skill_means(log, skill_places(log, skills), len(skills) + 1, sequences))
+
+    @property
+    def description(self) -> str:
+        return TRACERS["counts"].lower()
+
+    def encode(self, log: Log, progress: Progress) -> Encoded:
+        places = skill_places(log, self.skills)
+        tries, right = tallies(log, places, len(self.skills) + 1)
+        rates = np.where(tries > 0, right / np.maximum(tries, 1), self.usual_rates)
+        vectors = with_counts(log, rates, tries, right)
+        return Encoded(self, vectors, pooled_notices(places, self.skills))

@@ -1,0 +1,39 @@
+"""A saved model's first phase, run on a new table's writing, embeddings or log."""
+
+from dataclasses import dataclass
+
+from edufair_core.cohort.activity import read_log
+from edufair_core.cohort.sources import Source, Texts, read_embeddings
+from edufair_core.encoders.first_phase import Encoded, Encoder, ReadyMade
+from edufair_core.errors import InputError
+from edufair_core.progress import Progress
+from edufair_core.study.activity import Activity
+from edufair_core.tables.columns import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """`activity` says how a log is read. Without it, the source is in the table's `columns`."""
+
+    name: str
+    encoder: Encoder
+    columns: tuple[str, ...] = ()
+    activity: dict[str, object] | None = None
+
+    def read(
+        self, table: Table, identifier: Column | None, until: str | None, progress: Progress
+    ) -> tuple[Source, Encoded]:
+        source = self._source(table, identifier, until)
+        return source, self.encoder.encode(source, progress)
+
+    def _source(self, table: Table, identifier: Column | None, until: str | None) -> Source:
+        if isinstance(self.encoder, ReadyMade):
+            return read_embeddings(table, self.name, self.columns)
+        if self.activity is None:
+            return Texts(table[self.name].texts, name=self.name)
+        if table.activity is None or identifier is None:
+            raise InputError("The model reads an activity log. Add the new students' log.")
+        spec = Activity.model_validate(self.activity | ({"until": until} if until else {}))
+        if spec.left not in table.columns:
+            spec = spec.model_copy(update={"left": None})
+        return read_log(table, table.activity, identifier, spec)

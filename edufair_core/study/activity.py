@@ -1,0 +1,22 @@
+"""How an activity log is read, and what turns it into features."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from edufair_core.study.fields import Text
+from edufair_core.terms import Tracer
+
+
+class Activity(BaseModel):
+    """Columns left open are found by their names. `left` is a column of the student table."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    student: Text | None = None
+    order: Text | None = None
+    skill: Text | None = None
+    correct: Text | None = None
+    pass_mark: float | None = None
+    until: Text | None = None
+    left: Text | None = None
+    tracer: Tracer | None = None
+    epochs: int | None = Field(None, ge=1, le=500)

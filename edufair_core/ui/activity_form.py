@@ -1,0 +1,95 @@
+"""The Data page's questions about an activity log."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from edufair_core.cohort.activity import suggested
+from edufair_core.encoders.first_phase import INSTALL_DEEP, has_deep
+from edufair_core.scoring.encoding import tracer_of
+from edufair_core.study.activity import Activity
+from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.terms import TRACERS
+from edufair_core.ui import text, uploads
+from edufair_core.ui.session import Workspace, bound, setting
+
+_LABELS = {
+    "student": "Student",
+    "order": "Order or time",
+    "skill": "Skill or item",
+    "correct": "Correct, or score",
+}
+
+
+def set_log(work: Workspace, log: pd.DataFrame | None) -> None:
+    """A new log with the old one's columns keeps the choices made for it."""
+    old = work.table.activity
+    work.replace_table(work.table.along_with(activity=log))
+    spec = work.study.activity or Activity()
+    if (new := work.table.activity) is None:
+        work.change(activity=None)
+        return
+    if old is not None and old.columns.keys() != new.columns.keys():
+        spec = Activity()
+    work.change(activity=suggested(new, spec).model_dump() | {"tracer": tracer_of(work.study)})
+
+
+def activity(work: Workspace) -> None:
+    uploads.uploader(
+        "Activity log: one row per answer, with student, order or time, skill, and correct",
+        FILE_TYPES,
+        lambda content, name: set_log(work, parse_table(content, name)),
+    )
+    log, spec = work.table.activity, work.study.activity
+    if log is not None or spec is not None:
+        st.button("Use no log", on_click=set_log, args=(work, None))
+    if log is None or spec is None:
+        return
+
+    def store(field: str, value: Any) -> None:
+        work.change(activity=spec.model_dump() | {field: None if value == "" else value})
+
+    def part(field: str, blank: str | None = None) -> dict[str, Any]:
+        value = getattr(spec, field)
+        return bound(f"activity {field}", blank if value is None else value, partial(store, field))
+
+    st.dataframe(log.preview, hide_index=True, height=145)
+    for column, (role, label) in zip(st.columns(4), _LABELS.items(), strict=True):
+        column.selectbox(label, list(log.columns), index=None, **part(role))
+    first, second, third, fourth = st.columns(4)
+    names = list(work.table.columns)
+    first.selectbox(
+        "The same in the table",
+        [None, "", *names],
+        format_func=lambda name: "Look for it" if name is None else name or "There is none",
+        **(setting(work, "id", "join by")),
+    )
+    second.text_input(
+        "Use only activity up to",
+        placeholder="All of it",
+        help="The moment of the prediction, as a number or a date like 2024-03-31. Later activity "
+        "would let the model see the future.",
+        **part("until", ""),
+    )
+    third.selectbox(
+        "When a student left",
+        names,
+        index=None,
+        placeholder="Not recorded",
+        help="A column of the student table. Those who had left by then are left out.",
+        **part("left"),
+    )
+    fourth.number_input("Pass mark, for a score", value=None, format="%g", **part("pass_mark"))
+    if has_deep():
+        st.columns(2)[0].selectbox(
+            "Turn it into features by",
+            list(TRACERS),
+            format_func=TRACERS.__getitem__,
+            help="Tracing trains a neural network in each fold, which can take minutes. Counts are "
+            "instant, and often predict as well.",
+            **part("tracer", tracer_of(work.study)),
+        )
+    else:
+        text.caption(f"{TRACERS['counts']} are used. For knowledge tracing: {INSTALL_DEEP}")

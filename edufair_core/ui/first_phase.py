@@ -1,0 +1,60 @@
+"""The first phase on the pages: choosing it, what it did, and training its encoder further."""
+
+import streamlit as st
+
+from edufair_core.auditing.result import Audit
+from edufair_core.charts.first_phase_charts import tracing_charts
+from edufair_core.debias.recipe import Recipe
+from edufair_core.progress import duration
+from edufair_core.scoring.encoding import tuning_seconds
+from edufair_core.study import Study
+from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.ui import display, steps, text, uploads
+from edufair_core.ui.activity_form import activity
+from edufair_core.ui.session import Workspace, view_choice
+from edufair_core.ui.writing_form import writing
+
+
+def choices(work: Workspace) -> None:
+    study = work.study
+    kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
+    in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)
+    # Fixed at first sight: a change of `expanded` would fold the form up in the user's hands.
+    with st.expander("Learn from writing or an activity log", work.view.setdefault("fed", in_use)):
+        writing(work)
+        activity(work)
+
+
+def what_it_did(work: Workspace, audit: Audit) -> None:
+    if (found := steps.first_phase(work, audit)) is None:
+        return
+    st.subheader("The first phase")
+    st.text(" ".join(found.sentences))
+    if (tracing := found.tracing) is None:
+        return
+    names = list(tracing.groups)
+    attribute = st.selectbox("By", names, **view_choice(work, "traced", names, names[0]))
+    charts = tracing_charts(tracing, attribute)
+    display.charts("tracing", *charts[:-1])
+    display.charts("skills", *charts[-1:])
+
+
+def tuning(work: Workspace, study: Study) -> None:
+    """The pool and the time that a recipe's slow step will take."""
+    if (method := Recipe.of(study).slow_step) is None:
+        return
+
+    def set_pool(content: bytes | None = None, name: str = "") -> None:
+        pool = None if content is None else parse_table(content, name)
+        work.replace_table(work.table.along_with(pool=pool))
+
+    with st.expander("Further texts to train on (optional)"):
+        st.caption("The training texts serve unless you add a pool. It needs no outcomes.")
+        uploads.uploader("Pool: the same columns of writing and groups", FILE_TYPES, set_pool)
+        if (pool := work.table.pool) is not None:
+            st.button(f"Remove the pool of {len(pool):,} texts", on_click=set_pool)
+    seconds = tuning_seconds(method, steps.audit(work).cohort, study)
+    text.info(
+        f"{method.card.name} will take {duration(seconds)} here. You can leave the page or cancel. "
+        "Fewer tokens, or an 80/20 hold-out, shorten it."
+    )
