@@ -115,6 +115,8 @@ def fit_learner(
             start.slopes[None].copy(),
             np.array([start.intercept]),
         )
+    if learner == "gradient-boosting" and np.ptp(weight):
+        x = _binned(x)
     with _openmp_threads(learner, job.threads):
         # Several libraries take a much slower path when given weights, even equal ones.
         estimator.fit(x, y.astype(int), sample_weight=weight if np.ptp(weight) else None)
@@ -137,6 +139,20 @@ def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
     )
     with _openmp_threads("gradient-boosting", job.threads):
         return estimator.fit(x, target, sample_weight=weight if np.ptp(weight) else None)
+
+
+def _binned(x: Floats) -> Floats:
+    """Each value moved to the nearest of 255 quantiles, which scikit-learn then takes as its bins.
+
+    With weights, it would find them one percentile at a time: 50 times the cost of the trees.
+    """
+    ordered = np.sort(x[:: 1 + len(x) // 200_000], axis=0)
+    binned = np.empty_like(x)
+    for index, column in enumerate(ordered.T):
+        if len(levels := np.unique(column)) > 255:
+            levels = np.unique(column[np.linspace(0, len(column) - 1, 255).astype(int)])
+        binned[:, index] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, x[:, index])]
+    return binned
 
 
 def _threads(rows: int) -> int:

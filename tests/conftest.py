@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -6,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from edufair_core.encoders.first_phase import has_deep
+from edufair_core.tables.forum import simulated_forum
 from tests import browser as real_browser
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -43,3 +46,25 @@ def browser():
     need(real_browser.CHROMIUM, "Chromium")
     with real_browser.chromium() as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def deep():
+    need(has_deep(), "The deep extra")
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(deep, tmp_path_factory):
+    """The folder of an untrained BERT that knows the simulated forum's words."""
+    import torch
+    from transformers import BertConfig, BertForMaskedLM, BertTokenizer
+
+    words = sorted(set(re.findall(r"\w+|\S", " ".join(simulated_forum()["Post"]).lower())))
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 64}
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=2, num_attention_heads=2, **sizes)
+    folder = tmp_path_factory.mktemp("tiny-bert")
+    torch.manual_seed(0)
+    BertForMaskedLM(config).save_pretrained(folder)
+    BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    return str(folder)

@@ -8,6 +8,9 @@ from edufair_core import Study, audit
 from edufair_core.cohort.build import build_cohort
 from edufair_core.metrics.sample import Sample
 from edufair_core.tables.columns import Table
+from edufair_core.tables.examples import EXAMPLES
+from edufair_core.tables.forum import simulated_forum
+from edufair_core.tables.tutoring import simulated_tutoring
 
 SCORED = Study(outcome="y", positive=[1], groups=["g"], score="score", resamples=100)
 TRAINED = Study(outcome="y", positive=[1], groups=["g"], resamples=100)
@@ -75,3 +78,16 @@ QUICK = TRAINED.updated(
         **{f"reduction-{goal}": {"grid_size": 5, "bound": 0.05} for goal in ("dp", "eqodds")},
     }
 )
+
+
+FORUM = simulated_forum(300)
+POSTS = EXAMPLES["forum"].study.updated(resamples=50)
+PUPILS, ANSWERS = simulated_tutoring(240, 16)
+LOGGED = EXAMPLES["tutoring"].study.updated(resamples=50, activity={"tracer": "counts"})
+
+
+def calls_to(monkeypatch, owner, name):
+    """The list that gets the arguments of each call from now on."""
+    calls, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *a, **k: (calls.append(a), original(*a, **k))[1])
+    return calls

@@ -18,7 +18,10 @@ from edufair_core.tables.examples import EXAMPLES
 from tests.browser import ROOT
 from tests.made_up import QUICK, SCORED, TRAINED, cohort_of, scored, stereotyped, summary, untidy
 
-every_method = pytest.mark.parametrize("method", CATALOGUE)
+# Those for a first phase need writing, and are tested with it.
+every_method = pytest.mark.parametrize(
+    "method", [m for m in CATALOGUE if CATALOGUE[m].card.stage != "first"]
+)
 
 
 def first_fold(cohort, study, methods, split=None):
@@ -64,7 +67,7 @@ def test_a_rare_outcome_is_still_ranked_and_flagged(method):
     assert 0.005 < flagged.mean() < 0.08
 
 
-@every_method
+@pytest.mark.parametrize("method", CATALOGUE)
 def test_the_docs_describe_each_method(method):
     assert f"`{method}`" in (ROOT / "docs/debiasing.md").read_text(encoding="utf-8")
 

@@ -21,7 +21,8 @@ class Dashboard:
     def __init__(self, table=None, study=None):
         self.app = AppTest.from_file(ROOT / "tests/dashboard_script.py", default_timeout=60)
         if table is not None:
-            self.app.session_state["workspace"] = Workspace("class.csv", Table(table), study)
+            table = table if isinstance(table, Table) else Table(table)
+            self.app.session_state["workspace"] = Workspace("class.csv", table, study)
         self.app.run()
 
     @property
@@ -72,7 +73,7 @@ def bands(table):
 SCORES = scored({"a": 150, "b": 90, "c": 3})
 STUDIES = {
     **{
-        name: (example.load(), example.study.updated(resamples=50))
+        name: (example.table(), example.study.updated(resamples=50))
         for name, example in EXAMPLES.items()
     },
     "probabilities": (SCORES, SCORED.updated(debias=["calibrated-eqodds-fnr"], use="opportunity")),

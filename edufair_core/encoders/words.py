@@ -45,7 +45,7 @@ def word_counts(source: Texts) -> WordCounts:
     def count() -> WordCounts:
         from sklearn.feature_extraction.text import CountVectorizer
 
-        counter = CountVectorizer(analyzer=words_of, dtype=np.float32)
+        counter = CountVectorizer(analyzer=words_of, dtype=float)
         # scikit-learn refuses texts without any word, so a line with one is added and cut off.
         counts = sparse.csr_array(counter.fit_transform([*source.texts, "?"]))[:-1]
         return WordCounts(counts, pd.Index(counter.get_feature_names_out()))

@@ -70,7 +70,7 @@ def word_pushes(cohort: Cohort, rows: Ints, push: Floats, weight: Floats) -> Wor
         return None
     counts = found.counts[cohort.rows[rows]][:, kept]
     texts = (counts > 0).sum(axis=0)
-    x = weighted(counts, 1 + np.log(len(rows) / texts)).astype(float)
+    x = weighted(counts, 1 + np.log(len(rows) / texts))
 
     def fitted(among: Any) -> Any:
         return Ridge(0.3).fit(x[among], push[among], weight[among] / weight.mean())
