@@ -97,10 +97,13 @@ class Visitor:
 
     def choose(self, label, option):
         box = self.main.get_by_role("combobox", name=label)
+        several = box.evaluate("box => !!box.closest('.stMultiSelect')")
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
+        # Escape closes a list of several choices, but would clear a single one.
+        if several:
+            self.page.keyboard.press("Escape")
         self.settle()
 
     def type(self, label, text):
