@@ -1,0 +1,214 @@
+"""The rows that an analysis can use, and which columns may serve in it."""
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.features import unfit_columns
+from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED
+from edufair_core.cohort.students import id_column, student_codes
+from edufair_core.drivers.copies import near_copies
+from edufair_core.drivers.design import MOST_TERMS, Variable, count_students
+from edufair_core.drivers.outcome import Response, read_response
+from edufair_core.errors import InputError, suggestion
+from edufair_core.lazy import lazy
+from edufair_core.prepare.definition import with_outcome
+from edufair_core.study import Study
+from edufair_core.study.drivers import Drivers, RowFilter
+from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
+from edufair_core.tables.numbers import MISSING_MARKS, parse_numbers
+from edufair_core.terms import ColumnType
+
+NEAR_COPY = "a near-copy of the outcome"
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_UNUSABLE = {"identifier": "an identifier", "text": "free text", "date": "a date"}
+_MOST_WITNESSES = 30
+# Among words, "NA" can be a country and "None" an answer.
+_BLANKS = MISSING_MARKS - {"na", "none"}
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """`rows` are positions in the table. `y`, `weight` and `student` have one entry for each."""
+
+    table: Table
+    types: Mapping[str, ColumnType]
+    outcome: Response
+    weights: Column | None
+    identifier: Column | None
+    rows: Ints
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    pool: tuple[str, ...] = ()
+    """The columns that are screened, and that controls are chosen from."""
+    kept_out: Mapping[str, str] = field(default_factory=dict)
+    """The other columns, each with the reason."""
+    notices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @lazy
+    def y(self) -> Floats:
+        return self.outcome.values[self.rows]
+
+    @lazy
+    def weight(self) -> Floats:
+        given = self.weights.numbers[self.rows] if self.weights else np.ones(len(self))
+        return np.asarray(given / given.mean())
+
+    @lazy
+    def student(self) -> Ints:
+        return student_codes(self.identifier, self.rows)
+
+    @lazy
+    def students(self) -> int:
+        return count_students(self.student)
+
+    def without(self, reason: str, rows: Bools) -> "Observations":
+        """A row is counted under the first reason that applies, so the counts add up."""
+        if not rows.any():
+            return self
+        left_out = {**self.left_out, reason: int(rows.sum())}
+        if rows.all():
+            reasons = "; ".join(f"{count:,} with {why}" for why, count in left_out.items())
+            raise InputError(f"No row can be used: {reasons}.")
+        return replace(self, rows=self.rows[~rows], left_out=left_out)
+
+    def having(self, name: str) -> "Observations":
+        variable = self.variable(name)
+        return self.without(f'no value for "{variable.name}"', variable.blank)
+
+    def meeting(self, row_filter: RowFilter) -> "Observations":
+        data, wanted = self.having(row_filter.column), row_filter.value
+        column = self.table[row_filter.column]
+        if row_filter.op in _ORDERS:
+            (limit,) = parse_numbers(pd.Series([wanted.strip()], dtype=str))
+            if np.isnan(limit) or not column.mostly_numbers:
+                raise InputError(f"The filter {row_filter} needs numbers on both sides.")
+            meets = _ORDERS[row_filter.op](column.numbers, limit)
+        elif column.categories.find(wanted) is None:
+            hint = suggestion(wanted, column.categories.values)
+            raise InputError(f'"{column.name}" has no value "{wanted}" to filter by. {hint}')
+        else:
+            meets = column.categories.holds([wanted]) == (row_filter.op == "=")
+        return data.without(f"a value outside the filter {row_filter}", ~meets[data.rows])
+
+    def variable(self, name: str) -> Variable:
+        column = self.table[name]
+        if _kind(self.table, self.types, self.identifier, column) == "number":
+            numbers = column.numbers[self.rows]
+            return Variable(column.name, np.where(np.isfinite(numbers), numbers, np.nan))
+        if _has_too_many_levels(column):
+            raise InputError(
+                f'"{column.name}" has {column.distinct:,} categories among {len(self.table):,} '
+                f"rows, which is too many. Merge them into at most {MOST_GROUPS}, each shared by "
+                "several students."
+            )
+        found = column.categories
+        marks = column.missing if column.mostly_numbers else found.holds(_BLANKS)
+        codes = np.where((found.codes < 0) | marks, np.nan, found.codes)
+        return Variable(column.name, codes[self.rows], found.values)
+
+
+def observe(table: Table, study: Study) -> Observations:
+    choices = study.drivers or Drivers()
+    definition = None
+    if choices.outcome is None:
+        table, study, definition = with_outcome(table, study, 0)
+    if (name := choices.outcome or study.outcome) is None:
+        raise InputError("Choose the outcome: the column that holds the students' results.")
+    if len(table.columns) > MOST_TERMS:
+        raise InputError(
+            f"The table has {len(table.columns):,} columns, and the limit is {MOST_TERMS:,}."
+        )
+    types = _types(table, study)
+    identifier = _identifier(table, Study(id=study.id, types=types, outcome=name))
+    numeric = _kind(table, types, identifier, table[name]) == "number"
+    outcome = read_response(table, study, numeric, name)
+    weights = table[study.weight] if study.weight else None
+    notices = (*table.frame.attrs.get("notes", ()), *outcome.notices)
+    if definition and definition.draws > 1:
+        notices += ("Only the first plausible value is used, so the intervals are too narrow.",)
+
+    data = Observations(table, types, outcome, weights, identifier, np.arange(len(table)))
+    for reason, rows in outcome.unusable.items():
+        data = data.without(reason, rows[data.rows])
+    if weights:
+        data = data.without(
+            f'no weight above 0 in "{weights.name}"', ~(weights.weights[data.rows] > 0)
+        )
+    check_outcome_varies(data)
+
+    roles = definition.kept_out(list(table.columns)) if definition else {}
+    roles |= {table[name].name: "left out by you" for name in study.exclude}
+    for role, named in (("a model's score", study.score), ("the weight", study.weight)):
+        roles |= {table[named].name: role} if named else {}
+    pool, kept_out = _pool(data, roles)
+    return replace(data, pool=pool, kept_out=kept_out, notices=notices)
+
+
+def check_outcome_varies(data: Observations) -> None:
+    if np.ptp(data.y) == 0:
+        raise InputError(
+            f'All {len(data):,} usable rows have the same outcome in "{data.outcome.name}", so '
+            "there is nothing to explain."
+        )
+
+
+def _types(table: Table, study: Study) -> dict[str, ColumnType]:
+    """A sensitive column with a few codes holds groups, as it does in the audit."""
+    coded = [name for name in study.groups if table[name].distinct <= MOST_UNBANDED]
+    categories = (*coded, *(study.drivers or Drivers()).categorical)
+    return {**study.types, **{table[name].name: "category" for name in categories}}
+
+
+def _kind(
+    table: Table, types: Mapping[str, ColumnType], identifier: Column | None, column: Column
+) -> ColumnType:
+    kind = "identifier" if column is identifier else table.type_of(column.name, types)
+    if kind in _UNUSABLE:
+        raise InputError(
+            f'"{column.name}" is {_UNUSABLE[kind]}, not a number or a category, so it cannot be '
+            "used here. If that is wrong, correct its type."
+        )
+    return kind
+
+
+def _identifier(table: Table, study: Study) -> Column | None:
+    """Any column with few values can show that a repeated number stands for one student."""
+    kinds = {name: table.type_of(name, study.types) for name in table.columns}
+    usable = [table[name] for name, kind in kinds.items() if kind not in _UNUSABLE]
+    witnesses = [column.name for column in usable if 1 < column.distinct <= MOST_UNBANDED]
+    found = id_column(table, study.updated(groups=witnesses[:_MOST_WITNESSES]))
+    if found or witnesses or study.id is not None:
+        return found
+    identifiers = (table[name] for name, kind in kinds.items() if kind == "identifier")
+    return next((c for c in identifiers if name_words(c.name) <= {"id", *PERSON_WORDS}), None)
+
+
+def _has_too_many_levels(column: Column) -> bool:
+    return column.distinct > min(MOST_GROUPS, max(MOST_UNBANDED, len(column.series) / 2))
+
+
+def _pool(data: Observations, roles: dict[str, str]) -> tuple[tuple[str, ...], dict[str, str]]:
+    table, outcome = data.table, data.outcome.name
+    kept_out = unfit_columns(table, Study(types=data.types), {outcome}, data.identifier)
+    usable = []
+    for name, column in table.columns.items():
+        if name == outcome or name in kept_out:
+            continue
+        if table.type_of(name, data.types) == "category" and _has_too_many_levels(column):
+            kept_out[name] = "too many categories"
+            continue
+        usable.append(variable := data.variable(name))
+        if variable.blank.mean() > 0.5:
+            kept_out[name] = "blank in most rows"
+    kept_out |= {name: role for name, role in roles.items() if name != outcome}
+    copies = near_copies(usable, data.y, data.outcome.words is not None)
+    kept_out |= dict.fromkeys(copies, NEAR_COPY)
+    return tuple(v.name for v in usable if v.name not in kept_out), kept_out
