@@ -164,4 +164,75 @@ class Beeswarm:
     subtitle: str = ""
 
 
-Chart = LineChart | IntervalChart | BarChart | ScatterChart
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Each bar is `width` wide, with its middle at one of `at`."""
+
+    title: str
+    x: Axis
+    y: Axis
+    at: Floats
+    heights: Floats
+    width: float
+    subtitle: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """`values` and `labels` go by row, from the top. Colour deepens with the distance from 0."""
+
+    title: str
+    x: Axis
+    y: Axis
+    columns: tuple[str, ...]
+    rows: tuple[str, ...]
+    values: Floats
+    range: tuple[float, float]
+    labels: tuple[tuple[str, ...], ...] = ()
+    subtitle: str = ""
+
+    @property
+    def colours(self) -> tuple[str, ...]:
+        """Evenly spaced over `range`, which must start at 0 or be centred on it."""
+        return (colour(5),) * (self.range[0] < 0) + ("#F4F4F4", colour(0))
+
+    def cells(self) -> list[tuple[int, int, str, str]]:
+        """The column, row, text and text colour of each label."""
+        deep = np.abs(self.values) > 0.65 * self.range[1]
+        return [
+            (column, row, label, "white" if deep[row, column] else "black")
+            for row, labels in enumerate(self.labels)
+            for column, label in enumerate(labels)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Boundary:
+    """The curve on which `z` is 0."""
+
+    label: str
+    z: Floats
+    style: int
+
+
+@dataclass(frozen=True, eq=False)
+class ContourChart:
+    """`z` has a row for each of `ys`. Its contours are drawn at the evenly spaced `levels`."""
+
+    title: str
+    x: Axis
+    y: Axis
+    xs: Floats
+    ys: Floats
+    z: Floats
+    levels: Floats
+    boundaries: tuple[Boundary, ...]
+    points: tuple[Point, ...]
+    subtitle: str = ""
+
+    @property
+    def scatter(self) -> ScatterChart:
+        return ScatterChart(self.title, self.x, self.y, self.points)
+
+
+Chart = LineChart | IntervalChart | BarChart | ScatterChart | Histogram | HeatMap | ContourChart

@@ -13,6 +13,9 @@ from edufair_core.charts.kinds import (
     BarChart,
     Beeswarm,
     Chart,
+    ContourChart,
+    HeatMap,
+    Histogram,
     IntervalChart,
     LineChart,
     ScatterChart,
@@ -31,7 +34,7 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
     figure.update_layout(
         xaxis=_axis(chart.x),
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        showlegend=isinstance(chart, LineChart | ScatterChart),
+        showlegend=isinstance(chart, LineChart | ScatterChart | ContourChart),
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         dragmode=False,
     )
@@ -46,6 +49,12 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
             _draw_points(figure, chart)
         case Beeswarm():
             _draw_swarms(figure, chart)
+        case Histogram():
+            _draw_histogram(figure, chart)
+        case HeatMap():
+            _draw_cells(figure, chart)
+        case ContourChart():
+            _draw_contours(figure, chart)
     return figure
 
 
@@ -205,3 +214,56 @@ def _draw_swarms(figure: Any, chart: Beeswarm) -> None:
     }
     figure.update_coloraxes(colorscale=[colour(0), colour(1)], cmin=0, cmax=1, colorbar=scale)
     _name_rows(figure, [row.label for row in chart.rows], 44)
+
+
+def _draw_histogram(figure: Any, chart: Histogram) -> None:
+    figure.update_layout(yaxis=_axis(chart.y), height=280)
+    figure.add_bar(
+        x=chart.at,
+        y=chart.heights,
+        width=0.9 * chart.width,
+        marker_color=colour(0),
+        hovertemplate="%{y:,}<extra></extra>",
+    )
+
+
+def _draw_cells(figure: Any, chart: HeatMap) -> None:
+    figure.add_heatmap(
+        z=chart.values,
+        zmin=chart.range[0],
+        zmax=chart.range[1],
+        colorscale=list(chart.colours),
+        showscale=not chart.labels,
+        xgap=2,
+        ygap=2,
+        hoverinfo="skip",
+    )
+    labels = [
+        {"x": column, "y": row, "text": _text(label), "font": {"color": ink}, "showarrow": False}
+        for column, row, label, ink in chart.cells()
+    ]
+    figure.update_layout(yaxis=_axis(chart.y), annotations=labels)
+    figure.update_xaxes(
+        tickvals=list(range(len(chart.columns))),
+        ticktext=[_text(label, 32) for label in chart.columns],
+        showgrid=False,
+        zeroline=False,
+    )
+    _name_rows(figure, list(chart.rows), 60 if len(chart.rows) < 5 else 36)
+
+
+def _draw_contours(figure: Any, chart: ContourChart) -> None:
+    def contour(z: Any, levels: dict[str, Any], **look: Any) -> None:
+        contours = {"coloring": "none", **levels}
+        figure.add_contour(x=chart.xs, y=chart.ys, z=z, contours=contours, hoverinfo="skip", **look)
+
+    first, second, last = chart.levels[[0, 1, -1]]
+    levels = {"start": first, "end": last, "size": second - first, "showlabels": True}
+    contour(chart.z, levels | {"labelfont": {"color": GREY}}, line=_GUIDE, showlegend=False)
+    for boundary in chart.boundaries:
+        line = {"color": colour(boundary.style), "dash": _DASHES[dash(boundary.style)], "width": 3}
+        only_zero = {"start": 0, "end": 0, "size": 1}
+        contour(boundary.z, only_zero, line=line, name=_text(boundary.label), showlegend=True)
+    _draw_points(figure, chart.scatter)
+    figure.update_traces(cliponaxis=False, textposition="top right", selector={"type": "scatter"})
+    figure.update_layout(height=500, xaxis_showgrid=False, yaxis_showgrid=False)

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.axis import XAxis
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
@@ -18,6 +19,9 @@ from edufair_core.charts.kinds import (
     Axis,
     BarChart,
     Chart,
+    ContourChart,
+    HeatMap,
+    Histogram,
     IntervalChart,
     LineChart,
     ScatterChart,
@@ -55,8 +59,15 @@ def to_svg(chart: Chart, inches: float) -> str:
                 height = _draw_bars(axes, chart, int(inches * 7))
             case ScatterChart():
                 height = _draw_points(figure, axes, chart)
-        _set_axis(axes.xaxis, chart.x)
-        axes.set_xlim(chart.x.range)
+            case Histogram():
+                height = _draw_histogram(axes, chart)
+            case HeatMap():
+                height = _draw_cells(figure, axes, chart, int(inches * 7))
+            case ContourChart():
+                height = _draw_contours(figure, axes, chart)
+        if not isinstance(chart, HeatMap):
+            _set_axis(axes.xaxis, chart.x)
+            axes.set_xlim(chart.x.range)
         figure.set_size_inches(inches, height)
         svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})
@@ -152,3 +163,40 @@ def _draw_intervals(axes: Axes, chart: IntervalChart, label_width: int) -> float
         axes.plot([low, high], [index, index], color=shade)
         axes.plot(value, index, "o", color=shade, markerfacecolor="white" if row.hollow else shade)
     return _name_rows(axes, [row.label for row in chart.rows], label_width)
+
+
+def _draw_histogram(axes: Axes, chart: Histogram) -> float:
+    axes.bar(chart.at, chart.heights, 0.9 * chart.width, color=colour(0))
+    _set_axis(axes.yaxis, chart.y)
+    return 1.8
+
+
+def _draw_cells(figure: Figure, axes: Axes, chart: HeatMap, label_width: int) -> float:
+    across, down = (np.arange(len(names) + 1) - 0.5 for names in (chart.columns, chart.rows))
+    shades = LinearSegmentedColormap.from_list("", chart.colours)
+    low, high = chart.range
+    mesh = axes.pcolormesh(across, down, chart.values, cmap=shades, vmin=low, vmax=high, ec="white")
+    if not chart.labels:
+        figure.colorbar(mesh)
+    for column, row, label, ink in chart.cells():
+        axes.text(column, row, _text(label, 14), ha="center", va="center", color=ink)
+    room = max(4, 2 * label_width // len(chart.columns))
+    axes.set_xticks(range(len(chart.columns)), [_text(label, room) for label in chart.columns])
+    axes.set(xlabel=_text(chart.x.title, 36), ylabel=_text(chart.y.title, 36))
+    axes.spines[:].set_visible(False)
+    return max(1.8, _name_rows(axes, list(chart.rows), label_width))
+
+
+def _draw_contours(figure: Figure, axes: Axes, chart: ContourChart) -> float:
+    grid = (chart.xs, chart.ys)
+    lines = axes.contour(*grid, chart.z, chart.levels, colors=GREY, linewidths=0.5, linestyles="-")
+    axes.clabel(lines, fmt="%g", fontsize=6)
+    for boundary in chart.boundaries:
+        shade, dashes = colour(boundary.style), _DASHES[dash(boundary.style)]
+        axes.contour(*grid, boundary.z, [0], colors=shade, linestyles=[dashes])
+        axes.plot([], [], color=shade, linestyle=dashes, label=boundary.label)
+    _draw_points(figure, axes, chart.scatter)
+    for line in axes.lines:
+        line.set(clip_on=False, in_layout=False)
+    axes.set_ylim(chart.y.range)
+    return 3.6

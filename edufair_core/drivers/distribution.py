@@ -28,6 +28,12 @@ class Distribution:
     """Whether small bins were withheld."""
 
 
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20 and so on, or of their fractions, that is this large."""
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+    return float(steps[steps >= least][0])
+
+
 def distribution(data: Observations) -> Distribution:
     width, names = 1.0, tuple[str, ...]()
     if data.outcome.words:
@@ -37,9 +43,7 @@ def distribution(data: Observations) -> Distribution:
         at = data.y
     else:
         # Round edges, so that none of them is one student's value.
-        least = np.ptp(data.y) / _MOST_BINS
-        widths = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-        width = float(widths[widths >= least][0])
+        width = round_step(float(np.ptp(data.y)) / _MOST_BINS)
         at = (np.floor((data.y / width).round(9)) + 0.5) * width
     counts = pd.Series(data.student).groupby(at).agg(["size", "nunique"])
     bins = tuple(

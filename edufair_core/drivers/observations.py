@@ -12,7 +12,7 @@ from edufair_core.cohort.features import unfit_columns
 from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED
 from edufair_core.cohort.students import id_column, student_codes
 from edufair_core.drivers.copies import near_copies
-from edufair_core.drivers.design import MOST_TERMS, Variable, count_students
+from edufair_core.drivers.design import MOST_TERMS, Design, Term, Variable, count_students
 from edufair_core.drivers.outcome import Response, read_response
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
@@ -55,6 +55,10 @@ class Observations:
     @lazy
     def y(self) -> Floats:
         return self.outcome.values[self.rows]
+
+    @property
+    def outcome_term(self) -> Design:
+        return Design((Term(self.outcome.name, (self.outcome.name,)),), self.y[:, None])
 
     @lazy
     def weight(self) -> Floats:

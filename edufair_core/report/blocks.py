@@ -6,7 +6,16 @@ from typing import Any
 import pandas as pd
 
 from edufair_core.auditing.sentences import Finding
-from edufair_core.charts.kinds import BarChart, Chart, IntervalChart, LineChart, ScatterChart
+from edufair_core.charts.kinds import (
+    BarChart,
+    Chart,
+    ContourChart,
+    HeatMap,
+    Histogram,
+    IntervalChart,
+    LineChart,
+    ScatterChart,
+)
 
 Block = dict[str, Any]
 
@@ -88,4 +97,15 @@ def _describe(chart: Chart) -> str:
             content = "; ".join(f"{bar.label} {bar.value:.2f}" for bar in chart.bars)
         case ScatterChart():
             content = f"{chart.y.title} against {chart.x.title} for {len(chart.points)} models"
+        case Histogram():
+            bars = zip(chart.at, chart.heights, strict=True)
+            names = dict(chart.x.ticks)
+            content = "; ".join(f"{names.get(at, f'{at:g}')}: {height:g}" for at, height in bars)
+        case HeatMap():
+            content = "; ".join(
+                f"{row}: {', '.join(f'{value:.2f}' for value in values)}"
+                for row, values in zip(chart.rows, chart.values, strict=True)
+            )
+        case ContourChart():
+            content = "; ".join(point.label for point in chart.points)
     return f"{chart.title}: {content}. {chart.subtitle}."

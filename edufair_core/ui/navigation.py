@@ -13,6 +13,7 @@ _TITLES = {
     "compare": "Compare",
     "models": "Models",
     "explain": "Explain",
+    "drivers": "Drivers",
     "report": "Report",
     "predict": "Predict",
 }

@@ -1,0 +1,64 @@
+"""`edufair drivers`."""
+
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from edufair_core.cli.inputs import read_needed
+from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.study_options import study_from
+from edufair_core.errors import InputError
+from edufair_core.report.drivers_result import drivers
+from edufair_core.report.drivers_tables import rankings_table
+from edufair_core.study import Study
+from edufair_core.study.drivers import Drivers
+
+_FILTER = re.compile(r"(?P<column>.+?)\s*(?P<op>!=|<=|>=|==?|<|>)\s*(?P<value>.+)")
+
+
+def run(options: Namespace) -> None:
+    study = _study(options)
+    choices = study.drivers or Drivers()
+    check_outputs([options.json, options.pdf, options.csv], [options.table, options.study])
+    if options.csv and choices.factor is None:
+        raise InputError("There is a regression table only for a factor. Add --factor.")
+    result = drivers(read_needed(options.table, [*study.columns, *choices.columns]), study)
+    formats: tuple[tuple[Path | None, Callable[[], bytes]], ...] = (
+        (options.json, lambda: result.to_json().encode()),
+        (options.pdf, lambda: result.to_pdf(options.table.name)),
+        (options.csv, result.to_csv),
+    )
+    write_files({path: render() for path, render in formats if path})
+    say(result.findings)
+    if choices.factor is None and (screening := result.protected().screening):
+        say(["", *rankings_table(screening, choices.importance).to_string(index=False).split("\n")])
+
+
+def _study(options: Namespace) -> Study:
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    own = {name: given.pop(name) for name in Drivers.model_fields if name in given}
+    unused = {"derive": False, "reference": None, "setting": None}
+    study = study_from(Namespace(**{"study": None, **given, **unused}))
+    saved = study.drivers or Drivers()
+    # What the file says of its own outcome or factor does not hold for another.
+    if own.get("outcome", saved.outcome) != saved.outcome and saved.outcome:
+        own = {"positive": ()} | own
+    if own.get("factor", saved.factor) != saved.factor:
+        own = {"level": None, "exploratory": None} | own
+    if "controls" in own:
+        own = {"force": ()} | own
+    if options.where:
+        own["filters"] = [_filter(text) for text in options.where]
+    references = dict(saved.references)
+    for pair in options.reference or ():
+        column, equals, references[column] = pair.partition("=")
+        if not equals:
+            raise InputError(f'--reference needs COL=VALUE, such as sex=F, and got "{pair}".')
+    return study.updated(drivers=dict(saved) | own | {"references": references})
+
+
+def _filter(text: str) -> dict[str, str]:
+    if not (parts := _FILTER.fullmatch(text.strip())):
+        raise InputError(f'--where needs a filter such as "age<20" or "sex=F", and got "{text}".')
+    return parts.groupdict() | {"op": parts["op"].replace("==", "=")}

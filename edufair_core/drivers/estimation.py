@@ -1,0 +1,227 @@
+"""Stages 2 and 3: from a factor to its controls, its estimates and their checks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edufair_core.arrays import Ints
+from edufair_core.drivers.design import FEW, Design, Term, check_size, count_students, joined
+from edufair_core.drivers.distribution import floor_spike
+from edufair_core.drivers.instrument import Instrumented, two_stage
+from edufair_core.drivers.observations import Observations
+from edufair_core.drivers.question import Question, ask, usable_rows
+from edufair_core.drivers.regression import Coefficient, Fit, least_squares, specify
+from edufair_core.drivers.selection import Selection, double_select, plug_in_penalty
+from edufair_core.drivers.sensitivity import Sensitivity, sensitivities
+from edufair_core.errors import InputError
+from edufair_core.progress import Progress
+from edufair_core.study import Study
+from edufair_core.study.drivers import Drivers, Penalty
+
+MOST_STEPS = 7
+PENALTIES: dict[Penalty, str] = {"plug-in": "Plug-in", "cross-validated": "Cross-validated"}
+
+
+@dataclass(frozen=True, eq=False)
+class Spike:
+    """`fit` leaves out the rows at the outcome's floor. It is None if too little remains."""
+
+    floor: float
+    rows: int
+    students: int
+    fit: Fit | None
+
+
+@dataclass(frozen=True, eq=False)
+class Estimation:
+    """`plain` is the fit of the `ladder` with the controls in force; the first has none."""
+
+    data: Observations
+    question: Question
+    key: Term
+    """The factor's term that the answer is about."""
+    reference: str | None
+    clusters: int
+    """0 if the errors are not clustered."""
+    selection: Selection | None
+    ladder: tuple[Fit, ...]
+    plain: Fit
+    dropped: tuple[str, ...]
+    """Columns with a term that the other controls determine."""
+    filled: dict[str, int]
+    spike: Spike | None
+    instrument: Instrumented | None
+    sensitivity: tuple[Sensitivity, ...]
+    notices: tuple[str, ...] = ()
+
+    @property
+    def main(self) -> Fit:
+        return self.instrument.fit if self.instrument else self.plain
+
+    @property
+    def answer(self) -> Coefficient | None:
+        """None if it is withheld."""
+        return self.main.of(self.key)
+
+    @property
+    def fits(self) -> list[Fit]:
+        others = (self.spike and self.spike.fit, self.instrument and self.instrument.fit)
+        return [*self.ladder, *(fit for fit in others if fit)]
+
+    @property
+    def key_sensitivity(self) -> Sensitivity | None:
+        return next((own for own in self.sensitivity if own.term == self.key), None)
+
+
+def estimate(everyone: Observations, study: Study, progress: Progress) -> Estimation:
+    choices = study.drivers or Drivers()
+    question = ask(everyone, choices)
+    data, selection = usable_rows(everyone, question, choices), None
+    if question.steps is None:
+        data, selection, rungs = _chosen_rungs(data, question, study, progress)
+        lead = PENALTIES[choices.penalty]
+    else:
+        rungs = _given_rungs(data, question, question.steps)
+        lead = list(rungs)[-1]
+    factor, cluster = question.factor_terms(data), question.clusters(data)
+    main = specify(data, cluster, factor, rungs[lead])
+
+    ladder, notices = dict[str, Fit](), []
+    for label, controls in rungs.items():
+        progress.report("Fitting the regressions", len(ladder), len(rungs))
+        try:
+            spec = main if label == lead else specify(data, cluster, factor, controls)
+            ladder[label] = least_squares(spec, label)
+        except InputError as error:
+            notices.append(f'The table lacks the fit "{label}". {error}')
+    plain, instrument = ladder[lead], None
+    if question.instrument:
+        instrument = two_stage(main, question.terms(data, question.instrument), question.instrument)
+    key, reference = _comparison(data, question, plain, choices.level)
+    _check_spread(question, factor, key, cluster)
+    blanks = {name: int(data.variable(name).blank.sum()) for name in plain.control_columns}
+    return Estimation(
+        data=data,
+        question=question,
+        key=key,
+        reference=reference,
+        clusters=0 if cluster is None else int(cluster.max()) + 1,
+        selection=selection,
+        ladder=tuple(ladder.values()),
+        plain=plain,
+        dropped=tuple(dict.fromkeys(term.columns[0] for term in main.dropped)),
+        filled={name: count for name, count in blanks.items() if count},
+        spike=_spike(data, question, factor, rungs[lead]),
+        instrument=instrument,
+        sensitivity=() if instrument else sensitivities(main, plain),
+        notices=tuple(notices),
+    )
+
+
+def _named(data: Observations, question: Question, names: Sequence[str]) -> Design:
+    check_size(sum(data.variable(name).width for name in names), len(data))
+    return joined((question.terms(data, name) for name in names), len(data))
+
+
+def _given_rungs(
+    data: Observations, question: Question, steps: list[list[str]]
+) -> dict[str, Design]:
+    """Each rung adds a step's controls. Many steps are merged, so that the table stays legible."""
+    every = _named(data, question, question.named_controls)
+    rungs, so_far = {"No controls": every.only([])}, set[str]()
+    for merged in np.array_split(np.arange(len(steps)), MOST_STEPS):
+        if names := [name for at in merged for name in steps[at]]:
+            so_far.update(names)
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            own = (at for at, term in enumerate(every.terms) if term.columns[0] in so_far)
+            rungs[f"Adding {', '.join(names[:3])}{more}"] = every.only(own)
+    return rungs
+
+
+def _chosen_rungs(
+    data: Observations, question: Question, study: Study, progress: Progress
+) -> tuple[Observations, Selection, dict[str, Design]]:
+    choices = study.drivers or Drivers()
+    variables = [data.variable(name) for name in question.pool]
+    check_size(sum(variable.width for variable in variables), len(data))
+    pool = joined((variable.in_full() for variable in variables), len(data))
+    pool = pool.only(np.flatnonzero(np.ptp(pool.x, axis=0) > 0))
+    instruments = _named(data, question, [question.instrument] if question.instrument else [])
+    targets = joined([data.outcome_term, question.factor_terms(data), instruments], len(data))
+    if (students := data.students) < FEW:
+        raise InputError(f"Choosing controls needs {FEW} students, and there are {students}.")
+    selection = Selection(
+        tuple(question.pool),
+        question.kept_out,
+        tuple(question.forced),
+        len(pool),
+        plug_in_penalty(len(data), len(pool)),
+        double_select(data, question.clusters(data), pool, targets, study.seed, progress),
+    )
+
+    complete = data
+    for term in () if choices.fill_blanks else selection.under(choices.penalty):
+        complete = complete if term.marks_blanks else complete.having(term.columns[0])
+    pool = pool.take(np.isin(data.rows, complete.rows))
+    forced = _named(complete, question, question.forced)
+    rungs = {"No controls": pool.only([])} | ({"Forced in": forced} if len(forced) else {})
+    for penalty, label in PENALTIES.items():
+        terms = set(selection.under(penalty))
+        # A filled blank needs its marker, or it would count as a real value.
+        columns = {term.columns for term in terms}
+        own = (
+            at
+            for at, term in enumerate(pool.terms)
+            if term in terms or (term.marks_blanks and term.columns in columns)
+        )
+        rungs[label] = joined([forced, pool.only(own)], len(complete))
+    return complete, selection, rungs
+
+
+def _comparison(
+    data: Observations, question: Question, fit: Fit, level: str | None
+) -> tuple[Term, str | None]:
+    """The level that was asked for, or else the last that is not rare; and the reference."""
+    factor = data.variable(question.factor)
+    if factor.levels is None:
+        if level is not None:
+            raise InputError(f'"{factor.name}" is read as a number. Make it categorical first.')
+        return fit.factor[0].term, None
+    reference = factor.levels[factor.reference(question.references.get(factor.name), data.student)]
+    if level is None:
+        return max(reversed(fit.factor), key=lambda own: min(own.students, FEW)).term, reference
+    if (wanted := factor.levels[factor.code_of(level)]) == reference:
+        raise InputError(
+            f'"{wanted}" is the reference level of "{factor.name}", so it cannot be compared with '
+            "itself. Choose another level or another reference."
+        )
+    return next(own.term for own in fit.factor if own.term.level == wanted), reference
+
+
+def _check_spread(question: Question, factor: Design, key: Term, cluster: Ints | None) -> None:
+    """Within one cluster the errors cancel out, and the interval would come out far too narrow."""
+    if cluster is None or question.cluster is None:
+        return
+    values = factor.x[:, factor.terms.index(key)]
+    sides = (values == values.max(), (factor.x == factor.x.min(axis=0)).all(axis=1))
+    if len(np.unique(values)) == 2 and min(len(np.unique(cluster[side])) for side in sides) < 2:
+        raise InputError(
+            f'One side of the comparison in "{question.factor}" lies within a single '
+            f'"{question.cluster}", so clustered errors cannot be estimated.'
+        )
+
+
+def _spike(
+    data: Observations, question: Question, factor: Design, controls: Design
+) -> Spike | None:
+    if (floor := floor_spike(data)) is None:
+        return None
+    above = data.y > floor
+    spike = Spike(floor, int((~above).sum()), count_students(data.student[~above]), None)
+    rest = data.without("the lowest outcome", ~above)
+    with suppress(InputError):
+        spec = specify(rest, question.clusters(rest), factor.take(above), controls.take(above))
+        return replace(spike, fit=least_squares(spec, f"Without {data.outcome.name} = {floor:g}"))
+    return spike

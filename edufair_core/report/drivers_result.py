@@ -1,0 +1,69 @@
+"""`drivers()`: all three stages in one call, and a result that can be exported."""
+
+import json
+from dataclasses import dataclass
+
+import pandas as pd
+
+from edufair_core.drivers.analysis import Analysis
+from edufair_core.drivers.estimation import estimate
+from edufair_core.drivers.observations import observe
+from edufair_core.drivers.screening import screen
+from edufair_core.errors import InputError
+from edufair_core.progress import Progress
+from edufair_core.report.drivers_json import drivers_json
+from edufair_core.report.drivers_parts import drivers_section
+from edufair_core.report.drivers_tables import regression_table
+from edufair_core.report.estimates import Json
+from edufair_core.report.predictions import csv_bytes
+from edufair_core.report.summary import FORMAT
+from edufair_core.study import Study
+from edufair_core.study.drivers import Drivers
+from edufair_core.tables.columns import Table
+
+
+@dataclass(frozen=True, eq=False)
+class DriversResult(Analysis):
+    """`screening` and `estimation` hold every level. What is defined here protects small ones."""
+
+    @property
+    def findings(self) -> list[str]:
+        return self.protected().sentences
+
+    def to_dict(self) -> Json:
+        return {"format": FORMAT, "study": self.study.to_dict(), **drivers_json(self)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
+
+    def to_pdf(self, source: str = "") -> bytes:
+        """`source` is what the report calls the data, such as the file's name."""
+        from edufair_core.report import blocks, pdf
+
+        about = f'What goes with "{self.data.outcome.name}"{f" in {source}" if source else ""}?'
+        body = [blocks.paragraph(about), *drivers_section(self, alone=True)]
+        return pdf.compile_pdf("Drivers of students' results", body)
+
+    def regression_table(self) -> pd.DataFrame:
+        """One line for each term of each fit."""
+        return regression_table(self.protected().estimation)
+
+    def to_csv(self) -> bytes:
+        return csv_bytes(self.regression_table())
+
+
+def drivers(table: pd.DataFrame, study: Study) -> DriversResult:
+    """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
+    choices, progress = study.drivers or Drivers(), Progress()
+    data = observe(Table(table), study)
+    if choices.factor is None and choices.screen:
+        if choices.instrument or choices.controls or choices.force:
+            raise InputError("Controls and instruments belong to a factor. Name the factor too.")
+        return DriversResult(study, data, screen(data, study, progress))
+    # The estimate comes first, so that a mistake in its choices costs no waiting.
+    found = estimate(data, study, progress)
+    try:
+        screening = screen(data, study, progress) if choices.screen else None
+    except InputError as error:
+        return DriversResult(study, data, None, found, (f"There is no screening. {error}",))
+    return DriversResult(study, data, screening, found)

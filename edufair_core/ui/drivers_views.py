@@ -1,0 +1,112 @@
+"""The results of the Drivers page."""
+
+import streamlit as st
+
+from edufair_core.charts import drivers_charts as charts
+from edufair_core.drivers.analysis import Analysis
+from edufair_core.drivers.estimation import Estimation
+from edufair_core.drivers.notices import screening_setting
+from edufair_core.drivers.observations import Observations
+from edufair_core.errors import InputError
+from edufair_core.report import drivers_tables as tables
+from edufair_core.report.drivers_result import DriversResult
+from edufair_core.ui import display, text
+from edufair_core.ui import drivers_steps as steps
+from edufair_core.ui.session import Workspace, guarded
+
+
+def answer(work: Workspace, data: Observations) -> Estimation | None:
+    """A refusal is shown in the answer's place, so that the choices stay there to be mended."""
+    if steps.choices(work).factor is None:
+        return None
+    try:
+        found = steps.estimation(work, data)
+    except InputError as error:
+        text.error(str(error))
+        return None
+    result = steps.finished_drivers(work) or Analysis(work.study, data, estimation=found)
+    first, *rest = result.answer
+    with st.container(border=True):
+        badge = ":orange-badge[Exploratory] " * result.exploratory
+        st.markdown(f"{badge}**{text.literal(first)}**")
+        if rest:
+            st.text("\n".join(rest))
+    if cautions := result.cautions:
+        st.warning("\n".join(f"- {text.literal(caution)}" for caution in cautions))
+    with st.expander("Which rows and controls were used"):
+        st.text("\n".join(result.setting))
+    return found
+
+
+def screening(work: Workspace, data: Observations) -> None:
+    if not steps.has_screening(work):
+        st.button("Screen the columns", on_click=guarded(lambda: steps.start_screening(work, data)))
+        st.caption(
+            "Five rankings show which columns go with the outcome. This takes about ten seconds "
+            "for a school, and a minute for a university. Skip it if you have your question."
+        )
+        return
+    try:
+        found = steps.screening(work, data)
+    except InputError as error:
+        text.error(str(error))
+        return
+    result = Analysis(work.study, data, found)
+    importance = result.choices.importance
+    st.text(" ".join(result.screened))
+    st.markdown("**The top ten of each ranking**")
+    display.table(tables.rankings_table(found, importance))
+    text.caption(f"{tables.RANKINGS_KEY} {tables.targets_sentence(found)}")
+    st.markdown("**All columns that are in any of them**")
+    display.table(tables.union_table(found, importance))
+    display.charts("spread", charts.distribution_chart(data.outcome.name, found.distribution))
+    display.charts("correlations", charts.correlation_chart(found))
+    text.caption(" ".join([*screening_setting(found), *result.setting]))
+
+
+def controls(found: Estimation) -> None:
+    if (selection := found.selection) is None:
+        return
+    st.markdown("**Which step chose each control**")
+    st.caption(
+        "One LASSO looks for what predicts the outcome, and another for what predicts the factor. "
+        "Whatever either finds is held equal."
+    )
+    if selection.chosen or selection.forced:
+        display.table(tables.selection_table(selection))
+    else:
+        st.text("Neither penalty chose any control.")
+    with st.expander(f"The {len(selection.pool):,} columns that were on offer"):
+        st.text(", ".join(selection.pool))
+
+
+def estimates(found: Estimation) -> None:
+    display.charts("ladder", charts.ladder_chart(found), charts.levels_chart(found))
+    if found.instrument:
+        display.table(tables.instrument_table(found, found.instrument))
+    display.table(tables.ladder_table(found))
+    text.caption(tables.ladder_key(found))
+    st.subheader("How fragile is it?")
+    if (sensitivity := found.key_sensitivity) is None:
+        st.text("Bounds for something unmeasured apply only to a regression without an instrument.")
+        return
+    display.charts("contours", charts.contour_chart(found))
+    display.table(tables.robustness_table(sensitivity))
+    if sensitivity.benchmarks:
+        display.table(tables.bounds_table(found, sensitivity))
+    text.caption(tables.SENSITIVITY_KEY)
+
+
+def downloads(result: DriversResult, source: str) -> None:
+    with st.container(horizontal=True):
+        display.download("Download the PDF", lambda: result.to_pdf(source), "edufair-drivers.pdf")
+        display.download(
+            "Download the JSON", lambda: result.to_json().encode(), "edufair-drivers.json"
+        )
+        if result.estimation:
+            display.download("Download the regression table", result.to_csv, "edufair-drivers.csv")
+        display.download("Download the study", result.study.to_toml(), "edufair-study.toml")
+    st.caption(
+        "The downloads hold no student's row, and no figure of a level with fewer than "
+        f"{result.study.min_group_size} students."
+    )

@@ -1,0 +1,306 @@
+"""Drivers on simulated tables, against statsmodels, linearmodels and defining properties."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from linearmodels.iv import IV2SLS
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+from benchmarks.drivers_coverage import coverage
+from edufair_core import InputError, Study
+from edufair_core.cli.main import main
+from edufair_core.drivers import rankers, screening
+from edufair_core.report.drivers_result import drivers
+
+
+def school(rows=300, seed=0):
+    """Hours of study add 0.5 to the grade. Ability moves both, and a lottery moves only hours."""
+    rng = np.random.default_rng(seed)
+    ability, lottery, noise = rng.normal(size=(3, rows))
+    hours = ability + lottery + rng.normal(size=rows)
+    return pd.DataFrame(
+        {
+            "grade": 0.5 * hours + ability + 2 * rng.normal(size=rows),
+            "hours": hours,
+            "ability": ability,
+            "lottery": lottery,
+            "noise": noise,
+            "sex": rng.choice(["f", "m"], rows),
+            "town": rng.choice(["a", "b", "c"], rows),
+        }
+    )
+
+
+def run(table, study=None, **choices):
+    choices = {"outcome": "grade", "factor": "hours", "screen": False} | choices
+    return drivers(table, (study or Study()).updated(drivers=choices))
+
+
+def figures(result, term="hours"):
+    found = result.to_dict()["terms"][term]
+    return [found[name] for name in ("value", "se", "low", "high")]
+
+
+def expected(fit, term="hours"):
+    return pytest.approx([fit.params[term], fit.bse[term], *fit.conf_int().loc[term]])
+
+
+@pytest.fixture
+def small_forests(monkeypatch):
+    monkeypatch.setattr(rankers, "TREES", 20)
+    monkeypatch.setattr(screening, "_SUBSAMPLE_TREES", 10)
+
+
+def test_chosen_controls_cover_a_planted_effect_and_no_controls_do_not():
+    covered = coverage(40)
+    assert covered["Plug-in"] >= 0.9
+    assert covered["No controls"] < 0.1
+
+
+def test_each_control_says_which_step_chose_it_and_the_user_has_the_last_word():
+    table = school(1000)
+    found = run(table, force=["town"]).to_dict()
+    assert found["selection"]["plug_in"]["ability"] == ["grade", "hours"]
+    assert found["controls"] == ["town", "ability", "lottery"]
+    assert [fit["fit"] for fit in found["ladder"]] == [
+        "No controls",
+        "Forced in",
+        "Plug-in",
+        "Cross-validated",
+    ]
+    assert run(table, bar=["lottery"], after=["ability"]).to_dict()["controls"] == []
+
+
+def test_near_copies_are_barred_unless_forced_and_then_come_with_a_warning():
+    table = school().assign(
+        mock=lambda t: t["grade"] + t["noise"] / 2,
+        passed=lambda t: np.where(t["grade"] > -3, "yes", "no"),
+    )
+    assert set(run(table).to_dict()["selection"]["kept_out"]) == {"mock", "passed"}
+    assert 'near-copies of the outcome: "mock"' in " ".join(run(table, force=["mock"]).findings)
+
+
+def test_weights_and_repeated_students_give_weighted_clustered_errors():
+    table = school(200).sample(400, replace=True, random_state=0)
+    table = table.assign(student_id=table.index + 70_000, w=np.arange(400) % 7 + 1)
+    fit = smf.wls("grade ~ hours + ability + town", table, weights=table["w"]).fit(
+        cov_type="cluster", cov_kwds={"groups": table["student_id"]}, use_t=True
+    )
+    result = run(table, Study(weight="w"), controls=["ability", "town"])
+    assert figures(result) == expected(fit)
+    assert result.to_dict()["adjusted_r2"] == pytest.approx(fit.rsquared_adj)
+    assert not {"w", "student_id"} & set(result.data.pool)
+
+
+def test_vifs_are_those_of_statsmodels():
+    model = smf.ols("grade ~ hours + ability + lottery", table := school())
+    terms = run(table, controls=["ability", "lottery"]).to_dict()["terms"]
+    assert [terms[name]["vif"] for name in model.exog_names[1:]] == pytest.approx(
+        [variance_inflation_factor(model.exog, at) for at in (1, 2, 3)]
+    )
+
+
+def test_the_bias_formula_recovers_a_regression_that_includes_the_confounder():
+    table = school()
+    full = smf.ols("grade ~ hours + noise + ability", table).fit()
+    first = smf.ols("hours ~ noise + ability", table).fit()
+    shares = [1 / (1 + fit.df_resid / fit.tvalues["ability"] ** 2) for fit in (first, full)]
+    sensitivity = run(table, controls=["noise"]).estimation.key_sensitivity
+    assert sensitivity.adjusted(*shares) == pytest.approx((full.params["hours"], full.bse["hours"]))
+
+
+def test_a_benchmark_without_a_bound_keeps_the_answer_from_sounding_safe():
+    table = school(1000).assign(timetable=lambda t: t["hours"] + t["noise"])
+    assert "may be fragile" in run(table, controls=["timetable"]).findings[0]
+
+
+def test_only_a_strong_instrument_earns_causal_words():
+    table = school(2000)
+    strong = run(table, controls=["sex"], instrument="lottery")
+    assert "the effect of" in strong.findings[0]
+    ((low, high),) = strong.to_dict()["instrument"]["anderson_rubin"]["set"]
+    assert low < 0.5 < high < low + 0.3
+    for result in (run(table, controls=["sex"], instrument="noise"), run(table)):
+        assert not any(word in " ".join(result.findings) for word in ("effect", "caus"))
+
+
+def test_an_instrument_whose_levels_disagree_loses_its_causal_words():
+    table = school(2000)
+    table["hours"] += table["town"].map({"a": 0, "b": 2, "c": 4})
+    table["grade"] += 3 * (table["town"] == "b")
+    assert "disagree" in run(table, controls=[], instrument="town").findings[0]
+
+
+def test_clustered_and_weighted_instruments_match_their_references():
+    table = school(600).assign(room=np.arange(600) % 40, w=np.arange(600) % 3 + 1.0)
+    result = run(table, Study(weight="w"), controls=["noise"], instrument="lottery", cluster="room")
+    fit = IV2SLS.from_formula("grade ~ 1 + noise + [hours ~ lottery]", table, weights=table["w"])
+    fit = fit.fit(cov_type="clustered", clusters=table["room"], debiased=True)
+    assert figures(result)[:2] == pytest.approx([fit.params["hours"], fit.std_errors["hours"]])
+    for end in result.estimation.instrument.anderson_rubin.intervals[0]:
+        moved = table.assign(left=table["grade"] - end * table["hours"])
+        test = smf.wls("left ~ lottery + noise", moved, weights=table["w"]).fit(
+            cov_type="cluster", cov_kwds={"groups": table["room"]}, use_t=True
+        )
+        assert test.pvalues["lottery"] == pytest.approx(0.05)
+
+
+def test_units_change_nothing_but_the_scale():
+    table = school()
+    scaled = table.assign(grade=table["grade"] * 1e-5, hours=table["hours"] * 1e6 + 1e9)
+    found, again = (run(t, instrument="lottery").estimation for t in (table, scaled))
+    assert again.plain.control_columns == found.plain.control_columns
+    assert np.array(again.instrument.anderson_rubin.intervals) * 1e11 == pytest.approx(
+        np.array(found.instrument.anderson_rubin.intervals)
+    )
+
+
+def test_a_word_outcome_gives_the_raw_and_adjusted_gap_in_percentage_points():
+    table = school(1000)
+    table["result"] = np.where(table.pop("grade") + 2 * (table["sex"] == "m") > 0, "pass", "fail")
+    study = Study(outcome="result", positive=["fail"], groups=["sex"])
+    result = run(table, study, outcome=None, factor="sex")
+    rates = (table["result"] == "fail").groupby(table["sex"]).mean()
+    gap = rates["m"] - rates["f"]
+    assert result.to_dict()["raw"]["sex=m"]["value"] == pytest.approx(gap)
+    assert f"The raw gap is −{-100 * gap:.1f} percentage points" in " ".join(result.findings)
+    assert "share of students whose result is fail" in result.findings[0]
+
+
+@pytest.mark.parametrize("controls", [["ability", "lottery"], None])
+def test_rows_with_blanks_are_left_out_and_counted(controls):
+    table = school(1000)[["grade", "hours", "ability", "lottery"]].astype({"grade": object})
+    table.loc[:4, "grade"], table.loc[5, "grade"] = None, "absent"
+    table.loc[4:11, "hours"], table.loc[:111, "ability"] = np.nan, np.nan
+    result = run(table, controls=controls)
+    assert list(result.to_dict()["rows"]["left_out"].values()) == [5, 1, 6, 100]
+    fit = smf.ols("grade ~ hours + ability + lottery", table[112:].astype(float))
+    assert figures(result) == expected(fit.fit(cov_type="HC1", use_t=True))
+    filled = run(table, controls=controls, fill_blanks=True).to_dict()
+    assert (filled["n"], filled["filled"]) == (988, {"ability": 100})
+    assert "ability=Not recorded" in filled["terms"]
+
+
+def test_a_collinear_control_is_dropped_by_name():
+    table = school().assign(twice=lambda t: 2 * t["ability"])
+    result = run(table, controls=["ability", "twice"])
+    assert figures(result) == pytest.approx(figures(run(table, controls=["ability"])))
+    assert '"twice" are constant, or collinear' in " ".join(result.findings)
+
+
+def test_controls_can_be_chosen_from_more_columns_than_rows():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(120, 300))).add_prefix("x")
+    assert "ability" in run(school(120).join(noise)).to_dict()["controls"]
+
+
+ODD = school(40).assign(
+    same=1,
+    minutes=lambda t: 60 * t["hours"],
+    total=lambda t: t["hours"] + t["noise"],
+    email=[f"s{row}@example.org" for row in range(40)],
+    room=np.arange(40) // 5,
+    wing=np.arange(40) < 5,
+    **{f"x{k}": np.random.default_rng(k + 1).normal(size=40) for k in range(40)},
+)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"factor": "same"}, '"same" is constant'),
+        ({"factor": "sex", "filters": [{"column": "sex", "op": "=", "value": "f"}]}, "is constant"),
+        ({"outcome": "same"}, "nothing to explain"),
+        ({"outcome": "town"}, "Name the positive values"),
+        ({"factor": "hourz"}, 'Did you mean "hours"'),
+        ({"factor": "email"}, "is an identifier"),
+        ({"factor": "email", "categorical": ["email"]}, "too many|identifier"),
+        ({"filters": [{"column": "email", "op": "!=", "value": "s1@example.org"}]}, "identifier"),
+        ({"filters": [{"column": "hours", "op": ">", "value": 99}]}, "No row can be used"),
+        ({"filters": [{"column": "sex", "op": ">", "value": 1}]}, "needs numbers"),
+        ({"controls": ["minutes"]}, 'collinear with "minutes"'),
+        ({}, 'collinear with "minutes"'),
+        ({"outcome": "total", "controls": ["noise"]}, "worked out exactly"),
+        ({"controls": [f"x{k}" for k in range(40)]}, "more rows than columns"),
+        ({"controls": ["grade"]}, "both the outcome and a control"),
+        ({"force": ["sex"], "after": ["sex"]}, "both forced in and marked"),
+        ({"instrument": "hours"}, "both the factor and the instrument"),
+        ({"controls": [], "instrument": "minutes"}, "in another form"),
+        ({"controls": [], "instrument": "same"}, "is constant"),
+        ({"controls": ["hours", "noise"], "factor": "sex", "instrument": "total"}, "collinear"),
+        ({"factor": "town", "instrument": "lottery"}, "two categories"),
+        ({"cluster": "sex"}, "only 2 clusters"),
+        ({"factor": "wing", "controls": [], "cluster": "room"}, "within a single"),
+        ({"factor": "town", "level": "a", "controls": []}, "is the reference level"),
+    ],
+)
+def test_a_question_without_an_answer_is_refused_with_its_cause(choices, message):
+    with pytest.raises(InputError, match=message):
+        run(ODD, **choices)
+
+
+def test_screening_finds_what_was_planted_and_says_how_often_it_recurs(small_forests):
+    table = school(400)
+    table["grade"] += 4 * table["noise"] * (table["sex"] == "m")
+    result = run(table, factor="noise", screen=True, interactions=[("noise", "sex")])
+    found = result.to_dict()
+    first = found["screening"][0]["top"][0]
+    assert (first["term"], first["sign"], first["recurs"]) == ("noise × sex=m", 1, 1.0)
+    assert len(found["screening"]) == 5
+    assert found["exploratory"]
+    assert result.screening.correlations.matrix[0, 1] == pytest.approx(
+        table["grade"].corr(table["noise"] * (table["sex"] == "m"))
+    )
+
+
+def test_a_students_own_rows_do_not_vouch_for_each_other_in_screening(small_forests):
+    table = school(200)[["grade", "noise", "lottery", "sex"]]
+    table["grade"] = np.random.default_rng(5).normal(size=200)
+    table = pd.concat([table.assign(student_id=table.index + 70_000)] * 4)
+    result = run(table, factor=None, screen=True, subsamples=0)
+    assert max(ranking.auc for ranking in result.screening.shown("gini")[3:]) < 0.62
+
+
+def test_no_export_names_a_small_level_or_a_student(small_forests, pdf_text):
+    table = school(200).assign(student_id=[f"S{row:05}" for row in range(200)])
+    table.loc[:11, "town"], table.loc[:11, "grade"] = "Hamlet", 9 + table["noise"][:12]
+    table = table.rename(columns={"ability": "=cmd|#ability*"})
+    study = Study(min_group_size=15)
+    assert "is withheld" in run(table, study, factor="town", level="Hamlet").findings[0]
+    against_it = run(table, study, factor="town", references={"town": "Hamlet"}, controls=[])
+    assert against_it.to_dict()["terms"] == {}
+
+    result = run(table, study, factor="town", level="b", screen=True)
+    assert "town=Hamlet" in repr(result.estimation.plain)
+    assert "town=Hamlet" in repr(result.screening.rankings)
+    exported = result.to_json() + result.to_csv().decode() + pdf_text(result.to_pdf())
+    assert "town=b" in exported
+    assert "Hamlet" not in exported
+    assert "S00" not in exported
+    assert result.to_dict()["intercept"] is None
+    assert min(own.students for own in result.protected().screening.distribution.bins) >= 15
+    assert "'=cmd|#ability*" in list(pd.read_csv(io.BytesIO(result.to_csv()))["term"])
+
+
+def test_the_command_writes_what_the_function_gives(tmp_path, capsys, pdf_text):
+    table = school()
+    table.to_csv(tmp_path / "class.csv", index=False)
+    files = {kind: tmp_path / f"out.{kind}" for kind in ("json", "pdf", "csv")}
+    options = "--outcome grade --factor hours --control ability --control town --no-screening"
+    command = ["drivers", str(tmp_path / "class.csv"), *options.split(), "--where", "sex != f"]
+    assert main([*command, *(f"--{kind}={path}" for kind, path in files.items())]) == 0
+    fit = smf.ols("grade ~ hours + ability + town", table[table["sex"] == "m"]).fit(cov_type="HC1")
+    found = json.loads(files["json"].read_text())
+    assert (found["format"], found["n"], found["controls"]) == (1, fit.nobs, ["ability", "town"])
+    assert found["terms"]["town=b"]["se"] == pytest.approx(fit.bse["town[T.b]"])
+    lines = pd.read_csv(files["csv"]).query("term == 'hours'")
+    assert list(lines["fit"]) == ["No controls", "Adding ability", "Adding town"]
+    assert lines["estimate"].iloc[-1] == pytest.approx(fit.params["hours"])
+    assert found["findings"][0] in capsys.readouterr().out
+    assert "Robustness value" in pdf_text(files["pdf"].read_bytes())
+    study = Study(**found["study"])
+    assert drivers(table, Study.from_toml(study.to_toml())).findings == found["findings"]
+    assert main([*command, "--instrument", "hours"]) == 2

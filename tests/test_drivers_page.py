@@ -1,0 +1,62 @@
+"""The Drivers page: what it keeps and redoes, and a tour of it in real Chromium."""
+
+import json
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from edufair_core import Study
+from edufair_core.ui import drivers_steps
+from tests.browser import Visitor, server
+from tests.test_drivers import school, small_forests  # noqa: F401
+from tests.test_pages import Dashboard
+
+
+def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch):  # noqa: F811
+    dashboard = Dashboard(school(), Study()).open("drivers")
+    assert "Choose the outcome" in dashboard.text
+    dashboard.set("selectbox", "Outcome", "grade").click("Screen the columns")
+    monkeypatch.setattr(drivers_steps, "screen", lambda *_: pytest.fail("screened again"))
+    assert "Exploratory" in dashboard.set("selectbox", "Factor", "hours").text
+    first = drivers_steps.finished_drivers(dashboard.work)
+    dashboard.set("multiselect", "Never hold equal", ["ability"])
+    second = drivers_steps.finished_drivers(dashboard.work)
+    assert second.screening is first.screening is not None
+    assert "ability" in set(first.to_dict()["controls"]) - set(second.to_dict()["controls"])
+
+    assert "cannot be both" in dashboard.set("selectbox", "Instrument", "hours").text
+    assert drivers_steps.finished_drivers(dashboard.work).estimation is None
+    assert "the effect of" in dashboard.set("selectbox", "Instrument", "lottery").text
+    dashboard.set("selectbox", "Outcome", "noise")
+    assert drivers_steps.finished_drivers(dashboard.work).screening is None
+
+
+def test_from_screening_to_the_contour_plot(browser, shared, tmp_path):
+    with server(tmp_path) as address:
+        visitor = Visitor(browser, address)
+        visitor.open()
+        visitor.upload(shared / "uci_student/student-por.csv")
+        visitor.go("Drivers")
+        visitor.choose("Outcome", "G3")
+        visitor.click("Screen the columns")
+        visitor.sees('go most steadily with "G3" are "failures"')
+        expect(visitor.main.locator(".heatmaplayer image")).to_be_visible()
+
+        visitor.choose("Factor", "higher")
+        visitor.sees("Exploratory")
+        visitor.click("2. Choose controls", role="tab")
+        visitor.sees("Which step chose each control")
+        visitor.choose("Columns that come after the factor", "failures")
+        visitor.click("3. Estimate", role="tab")
+        visitor.sees("What something unmeasured could do to higher=yes")
+        expect(visitor.main.locator(".contourlevel path").first).to_be_visible()
+
+        found = json.loads(visitor.download("Download the JSON", tmp_path / "a.json").read_text())
+        assert found["findings"][0] in visitor.text
+        assert "failures" not in found["controls"]
+        assert len(found["screening"]) == 5
+        lines = pd.read_csv(visitor.download("regression table", tmp_path / "a.csv"))
+        assert set(lines["fit"]) >= {"No controls", "Plug-in", "Cross-validated"}
+        assert visitor.errors == []
+        visitor.page.close()
