@@ -32,18 +32,27 @@ def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch)
     assert drivers_steps.finished_drivers(dashboard.work).screening is None
 
 
+def pick(visitor, label, option):
+    """`Visitor.choose` ends with Escape, which empties a box that can be cleared."""
+    box = visitor.main.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    visitor.page.get_by_role("option", name=option).first.click()
+    visitor.settle()
+
+
 def test_from_screening_to_the_contour_plot(browser, shared, tmp_path):
     with server(tmp_path) as address:
         visitor = Visitor(browser, address)
         visitor.open()
         visitor.upload(shared / "uci_student/student-por.csv")
         visitor.go("Drivers")
-        visitor.choose("Outcome", "G3")
+        pick(visitor, "Outcome", "G3")
         visitor.click("Screen the columns")
         visitor.sees('go most steadily with "G3" are "failures"')
         expect(visitor.main.locator(".heatmaplayer image")).to_be_visible()
 
-        visitor.choose("Factor", "higher")
+        pick(visitor, "Factor", "higher")
         visitor.sees("Exploratory")
         visitor.click("2. Choose controls", role="tab")
         visitor.sees("Which step chose each control")

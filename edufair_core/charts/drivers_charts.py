@@ -56,7 +56,7 @@ def correlation_chart(screening: Screening) -> HeatMap | None:
 
 def ladder_chart(found: Estimation) -> IntervalChart | None:
     """A weak instrument's interval would mislead, so it is not drawn."""
-    unsound = found.instrument and (found.instrument.weak or found.instrument.contradicted)
+    unsound = found.instrument and not found.instrument.sound
     rows = [
         (fit.label, own, fit is found.main or (fit is found.plain and bool(unsound)))
         for fit in found.fits
@@ -97,7 +97,8 @@ def contour_chart(found: Estimation) -> ContourChart | None:
     def point(column: str, bound: Bound, kind: str, style: int) -> Point:
         name, value = f"{bound.multiple}× {column}", units.number(bound.estimate.value)
         mark = f"{name[:24]}: {value}" if style >= 0 else ""
-        return Point(bound.r2_factor, bound.r2_outcome, mark, f"{name}: {value}", kind, style)
+        label = f'Something {bound.multiple}× as strong as "{column}" could leave {value}'
+        return Point(bound.r2_factor, bound.r2_outcome, mark, label, kind, style)
 
     bounded = [b for b in sensitivity.benchmarks if b.bounds][:_MOST_BENCHMARKS]
     points = [point(b.column, b.bounds[0], "Other controls, 1×", -1) for b in bounded[1:]]

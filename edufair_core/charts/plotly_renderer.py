@@ -185,7 +185,7 @@ def _draw_points(figure: Any, chart: ScatterChart) -> None:
             text=[point.mark if point in marked else "" for point in points],
             textposition="top center",
             marker={"color": colour(style), "size": 10, "symbol": _SYMBOLS[style % len(_SYMBOLS)]},
-            hovertext=[_text(f"{point.mark}. {point.label}") for point in points],
+            hovertext=[_text(f"{p.mark}. {p.label}".removeprefix(". ")) for p in points],
             hoverinfo="text",
         )
 

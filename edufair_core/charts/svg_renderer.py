@@ -66,7 +66,7 @@ def to_svg(chart: Chart, inches: float) -> str:
             case ContourChart():
                 height = _draw_contours(figure, axes, chart)
         if not isinstance(chart, HeatMap):
-            _set_axis(axes.xaxis, chart.x)
+            _set_axis(axes.xaxis, chart.x, 4 if inches < 5 else 8)
             axes.set_xlim(chart.x.range)
         figure.set_size_inches(inches, height)
         svg = io.StringIO()
@@ -79,11 +79,11 @@ def _text(text: str, width: int) -> str:
     return fill(printable, width, max_lines=3, placeholder="…")
 
 
-def _set_axis(target: MatplotlibAxis, axis: Axis) -> None:
+def _set_axis(target: MatplotlibAxis, axis: Axis, most_ticks: int = 4) -> None:
     target.set_label_text(_text(axis.title, 36))
     if isinstance(target, XAxis) and target.get_scale() == "linear":
         # Half a page has no room for more labels as long as "−0.005".
-        target.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        target.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 2.5, 5, 10]))
     if axis.percent:
         target.set_major_formatter(PercentFormatter(1))
     if axis.ticks:

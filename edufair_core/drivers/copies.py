@@ -27,7 +27,7 @@ def _repeats(variable: Variable, y: Floats) -> bool:
     values, kinds = variable.values[~variable.blank], len(variable.distinct)
     if len(y) < FEW + kinds * (variable.levels is not None) or kinds < 2 or np.ptp(y) == 0:
         return False
-    if kinds <= _MOST_STEPS and _is_cut_from(values, y):
+    if kinds <= min(_MOST_STEPS, len(y) / 5) and _is_cut_from(values, y):
         return True
     if variable.levels is None:
         pairs = ((values, y), (rankdata(values), rankdata(y)))

@@ -25,6 +25,7 @@ class Term:
     columns: tuple[str, ...]
     level: str | None = None
     marks_blanks: bool = False
+    is_square: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +150,8 @@ class Variable:
         """For a regression: one term for each level but the reference."""
         if self.blank.all():
             raise InputError(f"{quoted([self.name])} is blank in every row that is in use.")
+        if self.levels is None and wanted is not None:
+            raise InputError(f'"{self.name}" is read as a number, so it has no reference level.')
         if self.levels is None:
             return self.in_full()
         return self._terms(self.distinct[self.distinct != self.reference(wanted, student)])

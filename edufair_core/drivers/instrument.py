@@ -1,6 +1,6 @@
 """Two-stage least squares, and whether the instrument can carry it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -68,6 +68,10 @@ class Instrumented:
         test = self.over_identification
         return not self.anderson_rubin.intervals or bool(test and test.p_value < ALPHA)
 
+    @property
+    def sound(self) -> bool:
+        return not (self.weak or self.contradicted)
+
 
 def two_stage(spec: Specification, instruments: Design, name: str) -> Instrumented:
     root = np.sqrt(spec.data.weight)[:, None]
@@ -86,7 +90,7 @@ def two_stage(spec: Specification, instruments: Design, name: str) -> Instrument
     error = y - slope * d
     robust, classical = (_Wald(spec, z, error, se * d, kind) for kind in (True, False))
     first = robust.slopes[:, 1]
-    return Instrumented(
+    found = Instrumented(
         name=name,
         terms=len(kept),
         fit=fit,
@@ -99,6 +103,8 @@ def two_stage(spec: Specification, instruments: Design, name: str) -> Instrument
         anderson_rubin=robust.accepted(slope, se),
         classical_anderson_rubin=classical.accepted(slope, se),
     )
+    # The label travels with the figures into every table.
+    return found if found.sound else replace(found, fit=replace(fit, label="2SLS, not reliable"))
 
 
 def _check(spec: Specification, name: str, terms: int, unexplained: float) -> None:
@@ -133,7 +139,7 @@ def _fit(spec: Specification, exogenous: Floats, instruments: Floats) -> Fit:
     # linearmodels puts the factor last.
     order = [0, len(spec.design), *range(1, len(spec.design))]
     covariance = result.cov.to_numpy()[np.ix_(order, order)]
-    return spec.fit("Instrumented (2SLS)", result.params.to_numpy()[order], covariance, df)
+    return spec.fit("2SLS", result.params.to_numpy()[order], covariance, df)
 
 
 class _Wald:

@@ -39,11 +39,7 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
         yield f'"{question.factor}" nearly repeats the outcome, and may be another measure of it.'
     if later := [name for name in choices.after if data.table[name].name in controls]:
         yield f"You marked {quoted(later)} as coming after the factor, which makes a bad control."
-    if found.dropped:
-        yield (
-            f"Some or all terms of {quoted(found.dropped)} are constant, or collinear with other "
-            "controls, and were dropped. That does not change the estimate."
-        )
+    yield from _collinear([name for name in found.dropped if name in question.named_controls])
     yield from _disagreement(found, choices)
     if 0 < found.clusters < _FEW_CLUSTERS:
         yield f"With only {found.clusters} clusters, the intervals may be too narrow."
@@ -51,6 +47,14 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     if worst and any(bound.capped for bound in worst.bounds):
         yield "A bound would explain more than all of the outcome, and was capped at 100%."
     yield from found.notices
+
+
+def _collinear(names: list[str]) -> Iterator[str]:
+    if names:
+        yield (
+            f"Some or all terms of {quoted(names)} are constant, or collinear with other controls, "
+            "and were dropped. That does not change the estimate."
+        )
 
 
 def _spike(found: Estimation) -> Iterator[str]:
@@ -97,6 +101,7 @@ def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
             f"The controls were chosen from {len(selection.pool):,} columns by post-double-LASSO "
             f"with the {choices.penalty} penalty: {quoted(chosen, 20) or 'none were needed'}."
         )
+        yield from _collinear([name for name in found.dropped if name not in selection.forced])
         yield from _kept_out(selection.kept_out, "Not offered as controls")
         if NEAR_COPY in selection.kept_out.values():
             yield "A near-copy that was measured before the factor is a good control: force it in."

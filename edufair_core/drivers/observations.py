@@ -19,6 +19,7 @@ from edufair_core.lazy import lazy
 from edufair_core.prepare.definition import with_outcome
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
+from edufair_core.tables import pisa
 from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
 from edufair_core.tables.numbers import MISSING_MARKS, parse_numbers
 from edufair_core.terms import ColumnType
@@ -150,7 +151,8 @@ def observe(table: Table, study: Study) -> Observations:
 
     roles = definition.kept_out(list(table.columns)) if definition else {}
     roles |= {table[name].name: "left out by you" for name in study.exclude}
-    for role, named in (("a model's score", study.score), ("the weight", study.weight)):
+    weight = study.weight or pisa.find(table.columns, pisa.WEIGHT)
+    for role, named in (("a model's score", study.score), ("a sampling weight", weight)):
         roles |= {table[named].name: role} if named else {}
     pool, kept_out = _pool(data, roles)
     return replace(data, pool=pool, kept_out=kept_out, notices=notices)

@@ -136,7 +136,7 @@ def expand(variables: dict[str, Variable], pairs: Sequence[tuple[str, str]], row
     """All terms, squares and interactions, less constants, duplicates and rare ones."""
     own = {name: variable.in_full() for name, variable in variables.items()}
     squares = [
-        Design((Term(f"{name}²", (name,)),), own[name].x[:, :1] ** 2)
+        Design((Term(f"{name}²", (name,), is_square=True),), own[name].x[:, :1] ** 2)
         for name, variable in variables.items()
         if variable.levels is None and len(variable.distinct) > 2
     ]
@@ -198,7 +198,8 @@ def _targets(
         labels = {"pass/fail": (y >= mark).astype(int), "bands": np.digitize(y, edges)}
         texts = {
             "number": f'"{outcome.name}" itself',
-            "pass/fail": f"at least {mark:g} against below it",
+            "pass/fail": f"at least {mark:g} against below it"
+            + " (the median)" * (marks[:2] == (None, None)),
             "bands": f"cut at {', '.join(f'{edge:g}' for edge in edges)}",
         }
     classes = {}
@@ -304,7 +305,8 @@ class _Contest:
                 abs(float(scores[at])),
                 float(recurs[at]),
                 self._students(at),
-                int(np.sign(scores[at])) * signed,
+                # A square's sign tells of a bend, not of a direction.
+                int(np.sign(scores[at])) * (signed and not self.design.terms[at].is_square),
             )
             for at in _top(np.abs(scores))
         )

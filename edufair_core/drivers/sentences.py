@@ -9,8 +9,10 @@ from edufair_core.drivers.instrument import WEAK_BELOW, Instrumented
 from edufair_core.drivers.regression import Coefficient
 from edufair_core.drivers.sensitivity import Bound, Sensitivity
 from edufair_core.drivers.units import Units, p_text, percent
+from edufair_core.errors import quoted
 from edufair_core.metrics.estimate import ALPHA, Estimate
 from edufair_core.study import Study
+from edufair_core.tables import pisa
 from edufair_core.tables.numbers import spell_number
 
 _TIMES = {1: "as strong as", 2: "twice as strong as", 3: "three times as strong as"}
@@ -52,7 +54,7 @@ class _Wording:
             if len(numbers) != 2 or numbers[1] - numbers[0] != 1:
                 return None
             values = (spell_number(numbers[1]), spell_number(numbers[0]))
-        names = self.study.names.get(self.factor, {})
+        names = {**pisa.group_names(self.factor), **self.study.names.get(self.factor, {})}
         first, second = (f"{v} ({names[v]})" if v in names else v for v in values)
         return first, second
 
@@ -95,6 +97,13 @@ class _Wording:
                 f"is {units.number(estimate.value)}{self._points} (95% interval "
                 f"{units.interval(estimate)}), which chance alone could give."
             )
+            if worst := sensitivity.worst:
+                shift = abs(worst.bounds[0].estimate.value - estimate.value)
+                yield (
+                    "That does not show that there is none. Something unmeasured as strong as "
+                    f'"{worst.column}", the most damaging benchmark, could move the estimate by '
+                    f"{units.number(shift)}{self._points} either way."
+                )
         else:
             where = f"for {self._step}"
             if self.sides:
@@ -110,7 +119,15 @@ class _Wording:
         yield from self._raw()
         if not isnan(joint := self.found.plain.joint_p):
             differ = "differ beyond chance" if joint < ALPHA else "do not clearly differ"
-            yield f'Taken together, the levels of "{self.factor}" {differ} ({p_text(joint)}).'
+            yield (
+                f'That is one of several comparisons. Taken together, the levels of "{self.factor}" '
+                f"{differ} ({p_text(joint)})."
+            )
+        if self.found.selection and (held := self.found.plain.control_columns):
+            yield (
+                f'Held equal: {quoted(held, 12)}. Any of them that comes after "{self.factor}" '
+                "hides part of the answer, and should be marked as such."
+            )
         yield (
             f'This is an association. It does not say what would happen if "{self.factor}" were '
             "different."
@@ -132,7 +149,7 @@ class _Wording:
                 return f"this is fragile, since {rival} could erase it"
             case "unclear":
                 return f"this is fragile, since {rival} could leave it within chance"
-        left = self.units.number(abs(bound.estimate.value))
+        left = self.units.number(abs(bound.estimate.value)) + self._points
         return f"{rival} could shrink it to {left}, but not erase it"
 
     def _robustness(self, sensitivity: Sensitivity) -> str:
@@ -192,7 +209,7 @@ class _Wording:
                 f"The instrument is not weak ({strength}), and the Anderson-Rubin 95% set "
                 f"holds {accepted}. The estimate is for the students whom the instrument moves."
             )
-        if instrument.weak or instrument.contradicted:
+        if not instrument.sound:
             yield (
                 f"The 2SLS figure, {self._both(self.answer)}, and its interval cannot be relied on."
             )

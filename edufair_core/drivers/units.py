@@ -21,7 +21,7 @@ class Units:
 
     @property
     def name(self) -> str:
-        return "percentage points" if self.outcome.words else f'points of "{self.outcome.name}"'
+        return "percentage points" if self.outcome.words else f'units of "{self.outcome.name}"'
 
     def number(self, value: float) -> str:
         spread = self.se * self.scale

@@ -50,7 +50,9 @@ def drivers_section(result: Analysis, alone: bool = False) -> Iterator[Block]:
     if shared.screening:
         yield from _screening(shared, shared.screening, level)
     yield blocks.heading("Method" if alone else "Method of the drivers analysis", level)
-    yield blocks.bullets(_METHOD)
+    study = shared.study
+    settings = f"Levels under {study.min_group_size} students are withheld. Seed: {study.seed}."
+    yield blocks.bullets([*_METHOD, settings])
 
 
 def _estimation(found: Estimation, level: int) -> Iterator[Block]:

@@ -37,12 +37,13 @@ _CSV_COLUMNS = [
 ]
 
 RANKINGS_KEY = (
-    "↑ goes with a higher outcome and ↓ with a lower one. The percentage says how often the entry "
-    "is in the top ten again when a fifth of the students is left out."
+    "Beside the other terms, ↑ goes with a higher outcome and ↓ with a lower one. The percentage "
+    "says how often the entry is in the top ten again when a fifth of the students is left out."
 )
 SENSITIVITY_KEY = (
-    "The most damaging control comes first. Its intervals use classical standard errors, for which "
-    "alone the method holds. It says nothing of the outcome acting back on the factor."
+    "The most damaging control comes first. These intervals, and the value at 5%, use classical "
+    "standard errors, for which alone the method holds. It says nothing of the outcome acting back "
+    "on the factor."
 )
 
 
@@ -100,11 +101,14 @@ def ladder_key(found: Estimation) -> str:
 def ladder_table(found: Estimation, fits: Sequence[Fit] = (), most: int = 200) -> pd.DataFrame:
     """The fits side by side, with the first `most` terms. VIFs are of the controls in force."""
 
+    unsound = found.main.coefficients if found.instrument and not found.instrument.sound else ()
+
     def cell(own: Coefficient | None) -> str:
         if own is None:
             return ""
         units = Units(found.data.outcome, own.se)
-        marks = "†" if own.students < FEW else "*" * sum(own.p_value < p for p in (0.1, 0.05, 0.01))
+        stars = 0 if own in unsound else sum(own.p_value < p for p in (0.1, 0.05, 0.01))
+        marks = "†" if own.students < FEW else "*" * stars
         return f"{units.number(own.estimate.value)}{marks} ({units.number(own.se)})"
 
     fits = fits or found.fits

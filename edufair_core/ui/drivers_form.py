@@ -95,7 +95,9 @@ def codes(work: Workspace) -> None:
 
     def choose(names: list[str]) -> None:
         moved = (own.factor in names) != (own.factor in own.categorical)
-        change(work, categorical=names, level=None if moved else own.level)
+        dropped = set(own.categorical) - set(names)
+        kept = {name: level for name, level in own.references.items() if name not in dropped}
+        change(work, categorical=names, references=kept, level=None if moved else own.level)
 
     st.multiselect(
         "Numbers that are codes, not amounts",
