@@ -1,0 +1,79 @@
+"""`edufair prepare transcripts`."""
+
+import re
+from argparse import Namespace
+from typing import Any
+
+from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
+from edufair_core.cli.study_options import study_from
+from edufair_core.errors import InputError, quoted
+from edufair_core.prepare.transcripts import Preparation, study_for
+from edufair_core.prepare.transcripts.preparation import changed
+from edufair_core.study.transcripts import Transcripts
+from edufair_core.tables.columns import Table
+from edufair_core.tables.reading import read_table
+
+
+def run(options: Namespace) -> None:
+    inputs = [options.table, options.degrees, options.students]
+    check_outputs([options.out, options.save_study], [*inputs, options.study])
+    check_prepared_path(options.out)
+    # This command's --outcome is not an audit's, so only the file is passed on.
+    saved = study_from(Namespace(study=options.study, derive=False, reference=(), setting=()))
+    spec = _overridden(saved.transcripts or Transcripts(), options)
+    records = Table(read_table(options.table))
+    others = (Table(read_table(path)) if path else None for path in inputs[1:])
+    work = Preparation(records, spec, *others)
+    _ask_about_grades_and_terms(work)
+    files = {options.out: prepared_bytes(work.frame, options.out)}
+    if options.save_study:
+        study = study_for(Table(work.frame), work.settled, saved if saved.outcome else None)
+        files[options.save_study] = study.to_toml().encode()
+    write_files(files)
+    say([*work.frame.attrs["notes"], work.loads.sentence, _scale(work), _order(work)])
+
+
+def _overridden(spec: Transcripts, options: Namespace) -> Transcripts:
+    fields = Transcripts.model_fields
+    given = {name: v for name, v in vars(options).items() if name in fields and v is not None}
+    grades: dict[str, Any] = dict(spec.grades)
+    for entry in options.grade_means or ():
+        parts = re.fullmatch(r"(.*)=(passed|attempted|ignored)(?::(-?\d+(?:\.\d+)?))?", entry)
+        if not parts:
+            raise InputError(
+                "--grade-means needs GRADE=passed, attempted or ignored, then any value, such as "
+                f'E=passed:0.5, and got "{entry}".'
+            )
+        grades[parts[1]] = {"counts": parts[2], "value": parts[3]}
+    return changed(spec, **given, grades=grades)
+
+
+def _ask_about_grades_and_terms(work: Preparation) -> None:
+    if problem := work.scale.problem:
+        unknown = any(entry.meaning is None for entry in work.scale.entries)
+        option = (
+            "--grade-means GRADE=passed|attempted|ignored[:VALUE]" if unknown else "--pass-mark"
+        )
+        raise InputError(f"{problem} Use {option}.")
+    if doubt := work.terms.doubt:
+        raise InputError(
+            f"{doubt} Give --term-order once for each term, earliest first. "
+            f"The likeliest order is {quoted(work.terms.order, 40)}."
+        )
+
+
+def _scale(work: Preparation) -> str:
+    meanings = [
+        f"{entry.label or 'blank'} {grade.counts}"
+        + ("" if grade.value is None else f" {grade.value:g}")
+        for entry in work.scale.entries
+        if (grade := entry.meaning)
+    ]
+    if span := work.scale.number_range:
+        meanings.insert(0, f"numbers from {span[0]:g} to {span[1]:g}")
+    return f"Grades: {'; '.join(meanings)}."
+
+
+def _order(work: Preparation) -> str:
+    return f"Terms, earliest first: {'; '.join(work.terms.order)}."

@@ -1,0 +1,41 @@
+"""A long column with few values, so that each value is examined once and not once a row."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from edufair_core.arrays import Bools, Ints
+from edufair_core.lazy import lazy
+from edufair_core.tables.columns import Column
+
+
+class Coded:
+    def __init__(self, column: Column) -> None:
+        self.name = column.name
+        self.codes, distinct = pd.factorize(column.series, use_na_sentinel=False)
+        self.distinct = Column(column.name, pd.Series(distinct))
+
+    def each_row(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From one entry for each distinct value to one for each row."""
+        return values[self.codes]
+
+    @lazy
+    def counts(self) -> Ints:
+        return np.bincount(self.codes)
+
+    @lazy
+    def categories(self) -> Ints:
+        """For each row: equal whatever the case or spacing, and -1 for a blank."""
+        return self.each_row(self.distinct.categories.codes)
+
+    @lazy
+    def exact(self) -> Ints:
+        """For each row: equal only if spelled alike, and -1 for a blank or a mark such as NA."""
+        return self.each_row(np.where(self.distinct.missing, -1, self.distinct.exact_codes))
+
+    def first(self, wrong: Bools) -> str:
+        """Where the first of some distinct values stands, for a message."""
+        row = int(self.each_row(wrong).argmax())
+        return f'"{self.name}" is "{self.distinct.texts[self.codes[row]]}" in data row {row + 1:,}'

@@ -1,0 +1,62 @@
+"""Each student's first year, by department."""
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats
+from edufair_core.errors import InputError
+from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.records import Records
+from edufair_core.tables.columns import fold
+from edufair_core.tables.tidying import tidy_name
+
+CREDITS, GRADE = "credits_", "grade_"
+_NO_DEPARTMENT = "(blank)"
+
+
+def department_names(column: Coded, records: Records, early: Bools) -> list[str]:
+    """Each under its commonest spelling in first years, so that no later row renames a column."""
+    distinct = column.distinct
+    uses = np.bincount(column.codes[records.rows[early]], minlength=len(column.counts))
+    spellings = pd.Series(uses).groupby([distinct.categories.codes, distinct.texts]).sum()
+    best = dict(spellings.groupby(level=0).idxmax().tolist())
+    return [_NO_DEPARTMENT, *(tidy_name(best[code]) for code in range(records.departments - 1))]
+
+
+def first_year(records: Records, early: Bools, names: list[str], source: str) -> pd.DataFrame:
+    """Only the `early` rows are read, even to decide which departments get columns."""
+    rows = np.flatnonzero(early & (records.attempted > 0))
+    department, credits, value = (
+        array[rows] for array in (records.department, records.attempted, records.value)
+    )
+    present = np.bincount(department, minlength=records.departments) > 0
+    taken = sorted(np.flatnonzero(present), key=lambda code: fold(names[code]))
+    place = np.zeros(records.departments, int)
+    place[taken] = np.arange(len(taken))
+    cell = place[department] * records.students + records.student[rows]
+
+    def total(amounts: Floats) -> Floats:
+        sums = np.bincount(cell, amounts, len(taken) * records.students)
+        return sums.astype(float, copy=False).reshape(len(taken), records.students)
+
+    attempted, graded = total(credits), total(credits * ~np.isnan(value))
+    if min(attempted.shape) > 30 and ((attempted > 0).sum(axis=1) == 1).mean() > 0.9:
+        raise InputError(
+            f'Nearly every value of "{source}" belongs to one student, so it names no '
+            "departments. Choose the column that holds the department."
+        )
+    mean = total(credits * np.nan_to_num(value))
+    with np.errstate(invalid="ignore"):
+        mean /= graded
+    # Rounded, so that the order of the rows cannot show in the last digit.
+    return pd.concat(
+        [
+            pd.DataFrame(
+                values.round(10, out=values).T,
+                columns=[prefix + names[code] for code in taken],
+                copy=False,
+            )
+            for prefix, values in ((CREDITS, attempted), (GRADE, mean))
+        ],
+        axis="columns",
+    )

@@ -1,0 +1,112 @@
+"""The tables of degrees and of students, matched to the students of the course records."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Ints
+from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.lazy import lazy
+from edufair_core.tables.columns import PERSON_WORDS, Column, Table, fold, name_words
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    table: Table
+    title: str
+    id: Column
+    student: Ints
+    """For each row of the table: its student, or -1."""
+    students: int
+
+    @lazy
+    def row(self) -> Ints:
+        """For each student: their first row, or -1."""
+        return self.first_rows(np.ones(len(self.table), dtype=bool))
+
+    def first_rows(self, among: Bools) -> Ints:
+        rows, first = np.flatnonzero(among & (self.student >= 0)), np.full(self.students, -1)
+        found, index = np.unique(self.student[rows], return_index=True)
+        first[found] = rows[index]
+        return first
+
+    def find(self, name: str) -> Column | None:
+        same = [column for column in self.table.columns.values() if fold(column.name) == fold(name)]
+        return self.table.columns.get(name) or next(iter(same), None)
+
+    @property
+    def sentence(self) -> str:
+        strangers = len(np.unique(self.id.exact_codes[self.student < 0]))
+        return (
+            f"The {self.title} lists {(self.row >= 0).sum():,} of the {self.students:,} students"
+            + (f", and {strangers:,} who have no course records." if strangers else ".")
+        )
+
+    def check_one_row_each(self) -> None:
+        rows = np.flatnonzero(self.student >= 0)
+        rows = rows[pd.Series(self.student[rows]).duplicated(keep=False).to_numpy()]
+        others = self.table.frame.drop(columns=self.id.name).iloc[rows].astype(str)
+        rows = rows[~others.set_index(self.student[rows]).reset_index().duplicated().to_numpy()]
+        if (clash := pd.Series(self.student[rows]).duplicated().to_numpy()).any():
+            row = rows[clash][0]
+            raise InputError(
+                f"Data rows {self.row[self.student[row]] + 1:,} and {row + 1:,} of the "
+                f"{self.title} are of one student, and differ. Keep one row for each student."
+            )
+
+
+def likely_id(table: Table, like: str) -> str | None:
+    """The column named like the course records' own, or else the only one that could be."""
+    names = list(table.columns)
+    ids = [name for name in names if table[name].named_as_id]
+    candidates = (
+        [name for name in names if fold(name) == fold(like)],
+        [name for name in ids if name_words(name) & PERSON_WORDS],
+        ids,
+        [name for name in names if name_words(name) <= PERSON_WORDS | {"number", "no"}],
+        names,
+    )
+    return next((found[0] for found in candidates if len(found) == 1), None)
+
+
+def join(table: Table, title: str, name: str | None, like: str, ids: "pd.Series[str]") -> Joined:
+    if not (name := name or likely_id(table, like)):
+        raise InputError(
+            f"Say which column of the {title} holds the student. {suggestion(like, table.columns)}"
+        )
+    try:
+        column = table[name]
+    except InputError as error:
+        raise InputError(str(error).replace("The table", f"The {title}")) from None
+    student = np.append(_matches(column.spellings, ids, title), -1)[column.exact_codes]
+    if (student < 0).all():
+        raise InputError(
+            f'No "{column.name}" of the {title} is in the course records. It has '
+            f"{quoted(column.spellings[:2]) or 'no values'}, and they have {quoted(ids[:2])}."
+        )
+    return Joined(table, title, column, student, len(ids))
+
+
+def _matches(wanted: "pd.Series[str]", ids: "pd.Series[str]", title: str) -> Ints:
+    """Ids match as spelled, or else once case and a spreadsheet's loss of zeros are set aside."""
+    found = pd.Index(ids).get_indexer(pd.Index(wanted))
+    if (found >= 0).all():
+        return found
+    ours, theirs = _plain(ids), _plain(wanted[found < 0])
+    twins = ours.duplicated(keep=False)
+    if (unclear := theirs.isin(ours[twins])).any():
+        raise InputError(
+            f'"{wanted[theirs.index[unclear][0]]}" in the {title} could be any of '
+            f"{quoted(ids[ours == theirs[unclear].iloc[0]])} in the course records. "
+            "Write the ids alike in both."
+        )
+    loose = pd.Index(ours[~twins]).get_indexer(pd.Index(theirs))
+    loose = np.append(np.flatnonzero(~twins), -1)[loose]
+    # Where "007" has its own match, "7" is somebody else.
+    found[found < 0] = np.where(np.isin(loose, found), -1, loose)
+    return found
+
+
+def _plain(ids: "pd.Series[str]") -> "pd.Series[str]":
+    return ids.str.lower().str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)

@@ -1,0 +1,310 @@
+"""The steps from course records to one row per student."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.errors import InputError, suggestion
+from edufair_core.lazy import lazy
+from edufair_core.prepare.transcripts import outcomes
+from edufair_core.prepare.transcripts.features import department_names, first_year
+from edufair_core.prepare.transcripts.grades import Scale, read_scale
+from edufair_core.prepare.transcripts.joining import Joined, join
+from edufair_core.prepare.transcripts.mapping import Mapped
+from edufair_core.prepare.transcripts.prepared import (
+    COMPLETED,
+    DEFINITION,
+    LEFT_OUT,
+    MAJOR,
+    is_reserved,
+)
+from edufair_core.prepare.transcripts.records import NEVER, Records, read_records
+from edufair_core.prepare.transcripts.terms import Terms, read_terms
+from edufair_core.prepare.transcripts.thresholds import Loads
+from edufair_core.study import Study
+from edufair_core.study.transcripts import Transcripts
+from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.tidying import unique_names
+
+DEGREES, STUDENTS = "table of degrees", "student table"
+
+
+@dataclass(frozen=True, eq=False)
+class Completion:
+    """For each student: 1, 0 or NaN, and the first reason that applies for a NaN."""
+
+    completed: Floats
+    left_out: dict[str, Bools]
+    definition: str
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """Each step is worked out when first asked for, so a page can show those before a problem."""
+
+    table: Table
+    spec: Transcripts
+    degree_table: Table | None = None
+    student_table: Table | None = None
+
+    @lazy
+    def columns(self) -> Mapped:
+        return Mapped(self.table, self.spec)
+
+    @lazy
+    def scale(self) -> Scale:
+        return read_scale(self.columns.grade, self.spec)
+
+    @lazy
+    def terms(self) -> Terms:
+        return read_terms(self.columns.term, self.columns.student.exact, self.spec.term_order)
+
+    @lazy
+    def records(self) -> Records:
+        return read_records(self.table, self.columns, self.scale, self.terms)
+
+    @lazy
+    def loads(self) -> Loads:
+        return Loads.of(self.records, self.terms.years, self.spec.idle_terms)
+
+    @property
+    def first_credits(self) -> float:
+        return self.spec.first_credits or self.loads.first_credits
+
+    @property
+    def degree_credits(self) -> float:
+        return self.spec.degree_credits or self.loads.degree_credits
+
+    @lazy
+    def degrees(self) -> Joined | None:
+        return self._joined(self.degree_table, DEGREES, self.spec.degrees_id)
+
+    @lazy
+    def students(self) -> Joined | None:
+        if found := self._joined(self.student_table, STUDENTS, self.spec.students_id):
+            found.check_one_row_each()
+        return found
+
+    def _joined(self, table: Table | None, title: str, name: str | None) -> Joined | None:
+        if table is not None:
+            return join(table, title, name, self.columns.student.name, self.records.ids)
+        if name:
+            raise InputError(f"These settings are for use with a {title}. Give that table too.")
+        return None
+
+    @lazy
+    def supplied_outcome(self) -> tuple[Joined, Column] | None:
+        return _supplied(self.spec.outcome, COMPLETED, STUDENTS, self.students)
+
+    @lazy
+    def supplied_major(self) -> tuple[Joined, Column] | None:
+        where = f"{DEGREES} or a {STUDENTS}"
+        return _supplied(self.spec.major, MAJOR, where, self.degrees, self.students)
+
+    @property
+    def counts_credits(self) -> bool:
+        """Whether passed credits decide who completed."""
+        return not (self.supplied_outcome or self.degrees)
+
+    @lazy
+    def _first_year_ends(self) -> Ints:
+        return self.records.term_reaching(self.records.attempted, self.first_credits)
+
+    @lazy
+    def completion(self) -> Completion:
+        found = self._as_supplied(*self.supplied_outcome) if self.supplied_outcome else None
+        found = found or self._worked_out()
+        reasons = {
+            "a course has no term or no credits": self.records.incomplete,
+            "never reached the first-year load": self._first_year_ends == NEVER,
+            **found.left_out,
+        }
+        out, first = np.zeros(self.records.students, dtype=bool), {}
+        for reason, students in reasons.items():
+            first[reason], out = students & ~out, out | students
+        definition = (
+            f"The first year ends with the term that reaches {self.first_credits:g} credits. "
+            f"Completed means {found.definition}."
+        )
+        return Completion(np.where(out, np.nan, found.completed), first, definition, found.notes)
+
+    def _as_supplied(self, source: Joined, column: Column) -> Completion:
+        values = outcomes.supplied_completion(column, self.spec.completed_values)
+        completed = np.append(values, np.nan)[source.row]
+        left_out = {f"no final outcome in the {STUDENTS}": np.isnan(completed)}
+        return Completion(completed, left_out, f'that "{column.name}" says so', ())
+
+    def _worked_out(self) -> Completion:
+        records, spec = self.records, self.spec
+        if self.degrees:
+            completed, finished_in = self.degrees.row >= 0, records.last_term
+            definition = f"being in the {DEGREES}"
+        else:
+            if self.degree_credits < self.first_credits:
+                raise InputError(
+                    f"A degree of {self.degree_credits:g} credits is less than the first-year load "
+                    f"of {self.first_credits:g}. Change one of them."
+                )
+            finished_in = records.term_reaching(records.passed, self.degree_credits)
+            completed = finished_in < NEVER
+            definition = f"passing {self.degree_credits:g} credits"
+        if spec.follow_up_terms is None:
+            judged = completed & (self._first_year_ends < NEVER) & ~records.incomplete
+            needed = outcomes.follow_up_needed(records, finished_in, judged)
+            why = f", the time in which {outcomes.MOST_COMPLETERS:.0%} of completers finished"
+        else:
+            needed, why = np.array([spec.follow_up_terms]), ""
+        left_out = {
+            "entered too recently": records.terms_since(records.first_term) + 1 < needed,
+            "still under way": ~completed & ~self.loads.stopped,
+        }
+        column = self.columns.institution
+        whose = f'their "{column.name}"' if column else "the file"
+        terms = " to ".join(map(str, sorted({needed.min(), needed.max()})))
+        note = (
+            f"Dropped out means not completing, and taking nothing in the last {spec.idle_terms} "
+            f"terms of {whose}. An entry cohort needs {terms} terms of data{why}."
+        )
+        return Completion(completed.astype(float), left_out, definition, (note,))
+
+    def _majors(self, names: list[str]) -> tuple["pd.Series[str]", str]:
+        completers = self.completion.completed == 1
+        if self.supplied_major:
+            source, column = self.supplied_major
+            found = column.categories
+            code = np.append(found.codes, -1)[source.first_rows(found.codes >= 0)]
+            majors = np.array([*found.values, None], dtype=object)[np.where(completers, code, -1)]
+            note = f'A completer\'s major is their first "{column.name}" in the {source.title}.'
+        else:
+            code, ties = outcomes.largest_department(self.records, completers)
+            majors = np.array([None, *names[1:]], dtype=object)[code]
+            note = "A completer's major is the department with the most passed credits" + (
+                f"; ties ({ties:,}) go to the latest pass, then by alphabet." if ties else "."
+            )
+        return pd.Series(majors, dtype=str), note
+
+    @lazy
+    def student_columns(self) -> dict[str, Column]:
+        """The student table's columns under their new names, which cannot pass for features."""
+        if not self.students:
+            return {}
+        used = [found[1] for found in (self.supplied_outcome, self.supplied_major) if found]
+        columns = [
+            column
+            for column in self.students.table.columns.values()
+            if column is not self.students.id
+            and not (column in used and column.name.casefold() in (COMPLETED, MAJOR))
+        ]
+        names = [f"student_{c.name}" if is_reserved(c.name) else c.name for c in columns]
+        return dict(
+            zip(unique_names([self.columns.student.name, *names])[1:], columns, strict=True)
+        )
+
+    @lazy
+    def frame(self) -> pd.DataFrame:
+        records, completion, student = self.records, self.completion, self.columns.student.name
+        if is_reserved(student):
+            raise InputError(f'The prepared table needs the name "{student}". Rename that column.')
+        early = records.term <= self._first_year_ends[records.student]
+        names = department_names(self.columns.department, records, early)
+        features = first_year(records, early, names, self.columns.department.name)
+        majors, major_note = self._majors(names)
+        why = np.full(records.students, None, dtype=object)
+        for reason, students in completion.left_out.items():
+            why[students] = reason
+        rest: dict[str, Any] = {
+            COMPLETED: pd.Series(completion.completed).astype("Int64"),
+            MAJOR: majors,
+            LEFT_OUT: pd.Series(why, dtype=str),
+            DEFINITION: completion.definition,
+        }
+        for name, column in self.student_columns.items():
+            assert self.students is not None
+            whole = column.series.dtype.kind in "iub"
+            values = column.series.convert_dtypes() if whole else column.series
+            rest[name] = values.reindex(self.students.row).reset_index(drop=True)
+        frame = pd.concat([records.ids.rename(student), features, pd.DataFrame(rest)], axis=1)
+        tables = (self.table, self.degree_table, self.student_table)
+        frame.attrs["notes"] = (
+            self._count_sentence(),
+            completion.definition,
+            *completion.notes,
+            major_note,
+            *self._pass_mark_sentences(),
+            *(joined.sentence for joined in (self.degrees, self.students) if joined),
+            *records.notes,
+            *(note for t in tables if t is not None for note in t.frame.attrs.get("notes", ())),
+        )
+        return frame
+
+    def _count_sentence(self) -> str:
+        completed = self.completion.completed
+        counts = {reason: int(who.sum()) for reason, who in self.completion.left_out.items()}
+        reasons = "; ".join(f"{reason} ({count:,})" for reason, count in counts.items() if count)
+        return (
+            f"Of the {len(completed):,} students in {len(self.table):,} course records, "
+            f"{(completed == 1).sum():,} completed and {(completed == 0).sum():,} dropped out."
+        ) + (f" Without an outcome: {reasons}." if reasons else "")
+
+    def _pass_mark_sentences(self) -> list[str]:
+        side = "less" if self.spec.low_is_good else "more"
+        mark = self.scale.pass_mark
+        return [f"A grade of {mark:g} or {side} passes."] if self.scale.number_range else []
+
+    @lazy
+    def settled(self) -> Transcripts:
+        """The choices with every suggestion written in, so that they give the same table again."""
+        columns, outcome, major = self.columns, self.supplied_outcome, self.supplied_major
+        return changed(
+            self.spec,
+            student=columns.student.name,
+            course=columns.course.name if columns.course else "",
+            institution=columns.institution.name if columns.institution else "",
+            pass_mark=self.scale.pass_mark,
+            first_credits=self.first_credits,
+            degree_credits=self.degree_credits if self.counts_credits else None,
+            degrees_id=self.degrees and self.degrees.id.name,
+            students_id=self.students and self.students.id.name,
+            outcome=outcome[1].name if outcome else "",
+            major=major[1].name if major else "",
+        )
+
+
+def _supplied(
+    name: str | None, usual: str, where: str, *sources: Joined | None
+) -> tuple[Joined, Column] | None:
+    given = [source for source in sources if source]
+    for source in given:
+        if column := source.find(usual if name is None else name):
+            return source, column
+    if not name:
+        return None
+    known = [other for source in given for other in source.table.columns]
+    hint = suggestion(name, known) if known else "Give that table too."
+    raise InputError(f'"{name}" must be a column of a {where}. {hint}')
+
+
+def changed(spec: Transcripts, **changes: Any) -> Transcripts:
+    """A copy with these changes, checked as a study's settings are."""
+    found = Study(transcripts=dict(spec) | changes).transcripts
+    assert found is not None
+    return found
+
+
+def prepare_transcripts(
+    records: pd.DataFrame,
+    spec: Transcripts,
+    *,
+    degrees: pd.DataFrame | None = None,
+    students: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """One row per student: first-year credits and grades by department, `completed` and `major`.
+
+    `left_out_because` says why a student has no outcome, and `attrs["notes"]` has the counts.
+    """
+    others = (None if frame is None else Table(frame) for frame in (degrees, students))
+    return Preparation(Table(records), spec, *others).frame

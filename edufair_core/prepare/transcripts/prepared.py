@@ -1,0 +1,119 @@
+"""What an audit needs to know about a prepared table, which may have come back from a file."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools
+from edufair_core.prepare.transcripts.features import CREDITS, GRADE
+from edufair_core.study import Study
+from edufair_core.study.transcripts import Transcripts
+from edufair_core.tables.columns import Table
+from edufair_core.tables.roles import suggest_study
+
+COMPLETED, MAJOR = "completed", "major"
+LEFT_OUT, DEFINITION = "left_out_because", "completed_definition"
+_OWN = {COMPLETED: "an outcome", MAJOR: "an outcome", LEFT_OUT: "a note", DEFINITION: "a note"}
+
+QUESTIONS: dict[str, dict[str, Any]] = {
+    "dropout": {"outcome": COMPLETED, "positive": ("0",), "outcome_name": "dropped out"},
+    "completion": {"outcome": COMPLETED, "positive": ("1",), "outcome_name": "completed a degree"},
+    "major": {"outcome": MAJOR, "positive": (), "outcome_name": None},
+}
+
+
+def is_reserved(name: str) -> bool:
+    return name in _OWN or name.startswith((CREDITS, GRADE))
+
+
+def departments(names: Iterable[str]) -> list[str]:
+    present = dict.fromkeys(names)
+    found = (name.removeprefix(CREDITS) for name in present if name.startswith(CREDITS))
+    return [department for department in found if GRADE + department in present]
+
+
+def is_prepared(names: Iterable[str]) -> bool:
+    present = set(names)
+    marked = {COMPLETED, MAJOR} <= present or bool({LEFT_OUT, DEFINITION} & present)
+    return marked and bool(departments(present))
+
+
+def feature_columns(names: Iterable[str]) -> list[str]:
+    found = departments(names)
+    return [prefix + department for prefix in (CREDITS, GRADE) for department in found]
+
+
+def kept_out(names: Iterable[str], spec: Transcripts | None = None) -> dict[str, str]:
+    """The columns that are no features unless the user names them, and why.
+
+    No name shows whether a student table's column was known at entry, so none is trusted.
+    """
+    if not is_prepared(names := list(names)):
+        return {}
+    safe = {*feature_columns(names), *(spec.known_at_entry if spec else ())} - _OWN.keys()
+    return {name: _OWN.get(name, "not first-year courses") for name in names if name not in safe}
+
+
+def left_out(table: Table, outcome: str | None) -> dict[str, Bools]:
+    """The rows without this outcome, by reason. Nothing for any other table or outcome."""
+    names = table.columns
+    if outcome not in (COMPLETED, MAJOR) or not {outcome, LEFT_OUT} <= names.keys():
+        return {}
+    found, blank = table[LEFT_OUT].categories, table[outcome].categories.codes < 0
+    reasons = {reason: blank & (found.codes == code) for code, reason in enumerate(found.values)}
+    if outcome == MAJOR and COMPLETED in names:
+        reasons["dropped out, so no major"] = blank & (table[COMPLETED].numbers == 0)
+    return reasons
+
+
+def definition_notices(table: Table) -> list[str]:
+    """The definition that a file carries, unless the table's own notes give it."""
+    if DEFINITION not in table.columns:
+        return []
+    notes = table.frame.attrs.get("notes", ())
+    return [text for text in table[DEFINITION].spellings[:3] if text not in notes]
+
+
+def mean_grades(frame: pd.DataFrame) -> pd.DataFrame:
+    """By department, hardest first: the `students` with a first-year grade, and their `mean`."""
+    table = Table(frame)
+    grades = {name: table[GRADE + name].numbers for name in departments(table.columns)}
+    lines = [
+        (name, count, float(np.nanmean(own)))
+        for name, own in grades.items()
+        if (count := int(np.isfinite(own).sum()))
+    ]
+    found = pd.DataFrame(lines, columns=["department", "students", "mean"])
+    return found.sort_values(["mean", "department"], ignore_index=True)
+
+
+def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> Study:
+    """A study of a prepared table. Choices of an `earlier` one stay where their columns do."""
+    names, features = table.columns, feature_columns(table.columns)
+    others = [name for name in names if not is_reserved(name) and name != spec.student]
+    study = earlier or Study(**QUESTIONS["dropout"])
+    own = {*features, *spec.known_at_entry}
+    was_unsafe = kept_out([*names, *study.exclude], study.transcripts) if earlier else {}
+    left = [name for name in study.exclude if name in own and name not in was_unsafe]
+    groups = [name for name in study.groups if name in names]
+    if not groups and others:
+        groups = list(suggest_study(Table(table.frame[others])).groups)
+    if groups != list(study.groups):
+        study = study.without("references", "debias_for")
+    gone = [f for f in ("score", "weight") if getattr(study, f) not in (None, *names)]
+    kept = {
+        field: {name: value for name, value in getattr(study, field).items() if name in names}
+        for field in ("names", "cut_points", "types")
+    }
+    # "credits_ID" is a department's credits, whatever its name suggests.
+    kept["types"] |= {name: "number" for name in features if names[name].named_as_id}
+    return study.without(*gone).updated(
+        **kept,
+        transcripts=spec,
+        id=spec.student,
+        groups=groups,
+        features=[name for name in study.features if name in names],
+        exclude=[*kept_out(names, spec), *left],
+    )

@@ -1,0 +1,216 @@
+"""`Records`: the usable course rows as arrays, with repeats and duplicates settled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.errors import InputError
+from edufair_core.lazy import lazy
+from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.grades import Scale
+from edufair_core.prepare.transcripts.mapping import Mapped
+from edufair_core.prepare.transcripts.terms import Terms
+from edufair_core.tables.columns import Table
+
+MOST_DEPARTMENTS = 2000
+# Students × departments. The prepared table has two numbers for each.
+MOST_CELLS = 50_000_000
+_MOST_CREDITS = 1000
+_MOST_SHARED_IDS = 0.2
+# Ten courses of 0.1 credits must reach 1.
+SLACK = 1e-9
+NEVER = np.iinfo(np.int32).max
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The first group of arrays has an entry for each course row, the second for each student."""
+
+    rows: Ints
+    student: Ints
+    term: Ints
+    department: Ints
+    """0 is a blank, and the others are in alphabetical order."""
+    institution: Ints
+    attempted: Floats
+    passed: Floats
+    value: Floats
+
+    ids: "pd.Series[str]"
+    incomplete: Bools
+
+    departments: int
+    notes: tuple[str, ...]
+
+    @property
+    def students(self) -> int:
+        return len(self.ids)
+
+    def totals(self, amounts: Floats) -> Floats:
+        return np.asarray(np.bincount(self.student, amounts, self.students))
+
+    @lazy
+    def first_term(self) -> Ints:
+        first = np.full(self.students, NEVER)
+        np.minimum.at(first, self.student, self.term)
+        return first
+
+    @lazy
+    def last_term(self) -> Ints:
+        last = np.full(self.students, -1)
+        np.maximum.at(last, self.student, self.term)
+        return last
+
+    @lazy
+    def home(self) -> Ints:
+        """Each student's latest institution."""
+        home, latest = np.zeros(self.students, int), self.term == self.last_term[self.student]
+        np.maximum.at(home, self.student[latest], self.institution[latest])
+        return home
+
+    @lazy
+    def _calendars(self) -> Ints:
+        """For each institution and term: how many of that institution's terms came after it."""
+        held = np.zeros((self.institution.max() + 1, self.term.max() + 1), dtype=bool)
+        held[self.institution, self.term] = True
+        return np.asarray(held.sum(axis=1, keepdims=True) - held.cumsum(axis=1))
+
+    def terms_since(self, term: Ints) -> Ints:
+        """For each student: how many terms of their institution's data follow theirs."""
+        return self._calendars[self.home, np.clip(term, 0, self._calendars.shape[1] - 1)]
+
+    @lazy
+    def _student_terms(self) -> tuple[Ints, Ints, Ints]:
+        width = int(self.term.max()) + 1
+        codes, pairs = pd.factorize(self.student * width + self.term, sort=True)
+        return codes, pairs // width, pairs % width
+
+    def term_reaching(self, credits: Floats, target: float) -> Ints:
+        """For each student: the term in which these credits add up to the target, or NEVER."""
+        codes, student, term = self._student_terms
+        running = pd.Series(np.bincount(codes, credits)).groupby(student).cumsum().to_numpy()
+        reached, found = running >= target - SLACK, np.full(self.students, NEVER)
+        np.minimum.at(found, student[reached], term[reached])
+        return found
+
+
+def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> Records:
+    if scale.problem:
+        raise InputError(scale.problem)
+    if terms.doubt:
+        raise InputError(f"{terms.doubt} Give the term order.")
+    named = columns.student.exact >= 0
+    present = np.bincount(columns.student.exact[named], minlength=1) > 0
+    if not present.any():
+        raise InputError(f'"{columns.student.name}" is empty. Choose the column of student ids.')
+    ids = columns.student.distinct.spellings[np.flatnonzero(present)].reset_index(drop=True)
+    student = (present.cumsum() - 1)[np.maximum(columns.student.exact, 0)]
+    departments = _count_departments(columns.department, len(ids))
+
+    credits, grade = _credits(columns.credits), columns.grade.each_row
+    value, passes = grade(scale.value), grade(scale.passed)
+    # A withdrawal or an audit often has its credits left blank; a graded course needs them.
+    unknown = (np.isnan(credits) & (passes | ~np.isnan(value))) | (terms.position < 0)
+    incomplete = np.bincount(student[named & unknown], minlength=len(ids)) > 0
+    attempted = np.where(grade(scale.attempted) & ~np.isnan(credits), credits, 0.0)
+    passed = attempted * passes
+
+    kept = named & (terms.position >= 0)
+    department = columns.department.categories + 1
+    notes = _counted(~named, f'rows have no "{columns.student.name}" and were skipped')
+    if columns.course:
+        taking = student * departments + department
+        copies, again = _repeats(table, columns.course, taking, terms.position, kept, passed > 0)
+        kept[copies], passed[again] = False, 0.0
+        notes += _counted(len(copies), "rows are copies of another row and were skipped")
+        notes += _counted(
+            len(again),
+            f'passes are of a course ("{columns.course.name}") that the student had passed '
+            "before, and earn no further credits",
+        )
+    else:
+        notes.append("No column names the course, so every row counts, even if two are alike.")
+    if not len(rows := np.flatnonzero(kept)):
+        raise InputError("No row of the course records has both a student and a term.")
+    institution = np.zeros(len(table), int)
+    if columns.institution:
+        institution = _institutions(columns.institution, student, kept)
+    used = rows if len(rows) < len(table) else slice(None)
+    return Records(
+        rows=rows,
+        student=student[used],
+        term=terms.position[used],
+        department=department[used],
+        institution=institution[used],
+        attempted=attempted[used],
+        passed=passed[used],
+        value=value[used],
+        ids=ids,
+        incomplete=incomplete,
+        departments=departments,
+        notes=tuple(notes),
+    )
+
+
+def _counted(rows: Bools | int, what: str) -> list[str]:
+    return [f"{count:,} {what}."] if (count := int(np.sum(rows))) else []
+
+
+def _count_departments(column: Coded, students: int) -> int:
+    count = len(column.counts)
+    if count <= 10 * MOST_DEPARTMENTS:
+        count = len(column.distinct.categories.values)
+    if not count:
+        raise InputError(f'"{column.name}" is empty. Choose the column that holds the department.')
+    if count > MOST_DEPARTMENTS or count * students > MOST_CELLS:
+        most = min(MOST_DEPARTMENTS, MOST_CELLS // students)
+        raise InputError(
+            f'"{column.name}" has {count:,} different values, and {students:,} students can have '
+            f"at most {most:,} departments. Choose the column that holds the department."
+        )
+    return count + 1
+
+
+def _credits(column: Coded) -> Floats:
+    numbers = column.distinct.numbers
+    if (wrong := column.distinct.words | (numbers < 0) | (numbers > _MOST_CREDITS)).any():
+        raise InputError(
+            f"{column.first(wrong)}. Credits must be numbers from 0 to {_MOST_CREDITS:,}."
+        )
+    if not (numbers > 0).any():
+        raise InputError(f'"{column.name}" has no credits above 0. Choose another column.')
+    return column.each_row(numbers)
+
+
+def _repeats(
+    table: Table, course: Coded, taking: Ints, term: Ints, kept: Bools, passed: Bools
+) -> tuple[Ints, Ints]:
+    """The rows that copy another, and the passes of a course that was passed in an earlier term."""
+    key = taking * len(course.counts) + course.categories
+    rows = np.flatnonzero(kept & (course.categories >= 0))
+    rows = rows[pd.Series(key[rows]).duplicated(keep=False).to_numpy()]
+    same_term = rows[pd.DataFrame({"key": key[rows], "term": term[rows]}).duplicated(keep=False)]
+    copies = same_term[table.frame.iloc[same_term].astype(str).duplicated().to_numpy()]
+    passes = np.setdiff1d(rows[passed[rows]], copies)
+    first = pd.Series(term[passes]).groupby(key[passes]).transform("min").to_numpy()
+    return copies, passes[term[passes] > first]
+
+
+def _institutions(column: Coded, student: Ints, kept: Bools) -> Ints:
+    """A blank takes the student's institution from another row."""
+    if len(column.counts) > MOST_DEPARTMENTS:
+        raise InputError(f'"{column.name}" has too many different values to name institutions.')
+    own, count = column.categories + 1, int(student.max()) + 1
+    known = kept & (own > 0)
+    low, high = np.full(count, NEVER), np.zeros(count, int)
+    np.minimum.at(low, student[known], own[known])
+    np.maximum.at(high, student[known], own[known])
+    if (shared := int((low < high).sum())) > _MOST_SHARED_IDS * count:
+        raise InputError(
+            f'{shared:,} of {count:,} student ids appear under more than one "{column.name}". '
+            "If each institution numbers its own students, make the ids distinct. If they are the "
+            "same people, choose no institution column."
+        )
+    return np.where(own > 0, own, high[student])
