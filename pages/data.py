@@ -4,6 +4,7 @@ import streamlit as st
 
 from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
+from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.roles import profile
 from edufair_core.ui import (
     display,
@@ -14,33 +15,47 @@ from edufair_core.ui import (
     session,
     steps,
     text,
+    transcripts,
     uploads,
 )
 from edufair_core.ui.planting import planting
 
+
+def examples() -> None:
+    tables, records = st.columns([len(EXAMPLES), 1])
+    with tables:
+        uploads.examples()
+    with records:
+        transcripts.example()
+
+
+def uploaded() -> session.Workspace:
+    uploads.table_upload()
+    if (work := session.current()) is None:
+        examples()
+        st.stop()
+    with st.expander("Open an example instead"):
+        examples()
+
+    st.subheader(text.literal(work.source))
+    text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
+    transcripts.offer(work)
+    planting(work)
+    preview, columns = st.tabs(["Preview", "Columns"])
+    preview.dataframe(work.table.preview, hide_index=True, height=215)
+    with columns:
+        st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
+        more_options.column_types(work)
+    return work
+
+
 st.title("Data")
-work = session.current()
-if work is None:
-    st.write("Does a prediction treat your students fairly? Upload a table, or open an example.")
-uploads.table_upload()
-if work is None:
-    uploads.examples()
-    st.stop()
-
-with st.expander("Open an example instead"):
-    uploads.examples()
-
-st.subheader(text.literal(work.source))
-text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
-planting(work)
-preview, columns = st.tabs(["Preview", "Columns"])
-preview.dataframe(work.table.preview, hide_index=True, height=215)
-with columns:
-    st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
-    more_options.column_types(work)
+st.write("Does a prediction treat your students fairly? Upload a table, or open an example.")
+from_records = transcripts.choice()
+work = transcripts.prepared() if from_records else uploaded()
 
 st.subheader("1. What should the model flag?")
-role_form.outcome(work)
+(transcripts.outcome if from_records else role_form.outcome)(work)
 st.subheader("2. Which groups should be compared?")
 role_form.groups(work)
 st.subheader("3. Which model, and what for?")

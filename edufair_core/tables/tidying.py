@@ -74,14 +74,14 @@ def tidy(
     rows = _differs(grid, [""] * grid.shape[1])
     if not rows.any():
         return pd.DataFrame()
-    grid = grid[rows]
+    grid = _only(grid, rows)
     if header is None:
         header = header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist())
     grid = grid.iloc[header:]
     grid = grid.loc[:, [bool(column.iloc[0] or (column != "").any()) for _, column in grid.items()]]
     body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
     rows_before = len(body)
-    body = body[_differs(body, grid.iloc[0])]
+    body = _only(body, _differs(body, grid.iloc[0]))
     body = body.iloc[: len(body) - _footer_rows(body)].reset_index(drop=True)
 
     # "1,234" reads both ways; the file's other numbers say which way it is meant.
@@ -90,13 +90,18 @@ def tidy(
         {
             name: _typed(column, lead > 0 or (lead == 0 and decimal_comma and _has_comma(column)))
             for name, column in body.items()
-        }
+        },
+        copy=False,
     )
     if skipped := rows_before - len(body):
         table.attrs["notes"] = (
             f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,}).",
         )
     return table
+
+
+def _only(grid: pd.DataFrame, rows: Bools) -> pd.DataFrame:
+    return grid if rows.all() else grid[rows]
 
 
 def _differs(grid: pd.DataFrame, row: Iterable[str]) -> Bools:
@@ -126,25 +131,36 @@ def _has_comma(column: "pd.Series[str]") -> bool:
 
 
 def _typed(column: "pd.Series[str]", decimal_comma: bool) -> "pd.Series[str] | pd.Series[float]":
+    column = column.mask(blank) if (blank := column == "").any() else column
+    if _starts_with_words(column):
+        return column
     numbers = _plain_numbers(column) if not decimal_comma else None
     if numbers is None:
-        codes, distinct = pd.factorize(column)
+        codes, distinct = pd.factorize(column.fillna(""))
         texts = pd.Series(distinct, dtype=str)
         numbers = parse_numbers(texts, decimal_comma)
         if not is_missing_mark(texts[np.isnan(numbers)]).all():
-            return column.where(column != "")
+            return column
         numbers = numbers[codes]
     integers = numbers == np.trunc(numbers)
-    if np.isnan(numbers).all() or column[integers].str.fullmatch(_CODE).any():
-        return column.where(column != "")
+    maybe_codes = integers & (column.str.startswith("0") | (numbers >= 1e15))
+    if np.isnan(numbers).all() or column[maybe_codes].str.fullmatch(_CODE).any():
+        return column
     whole = np.isfinite(numbers).all() and integers.all() and abs(numbers).max() < 2**53
     return pd.Series(numbers, dtype="int64" if whole else "float64")
+
+
+def _starts_with_words(column: "pd.Series[str]") -> bool:
+    """One value that is a number in no notation spares a look at all the others."""
+    head = column.head(100)
+    words = head[~is_missing_mark(head) & ~head.str.contains("inf|nan", case=False)]
+    return bool(words.str.contains("[a-df-z]", case=False).any())
 
 
 def _plain_numbers(column: "pd.Series[str]") -> Floats | None:
     """The quick way, for the usual column of nothing but machine-written numbers and blanks."""
     try:
-        numbers = pa.array(column.where(column != "")).cast(pa.float64())
+        numbers = pa.array(column).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
     return np.asarray(numbers.to_numpy(zero_copy_only=False))

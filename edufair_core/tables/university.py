@@ -120,4 +120,4 @@ def _grades(points: Floats, rng: np.random.Generator) -> NDArray[np.str_]:
 def _first_failed(failed: Bools, department: Ints, number: Ints) -> Ints:
     """The department and number of the course that each student takes again, or -1."""
     index = np.arange(len(failed)), failed.argmax(axis=1)
-    return np.where(failed.any(axis=1)[:, None], np.c_[department[index], number[index]], -1)
+    return np.where(failed[index][:, None], np.c_[department[index], number[index]], -1)

@@ -10,12 +10,18 @@ from edufair_core.arrays import Bools, Ints
 from edufair_core.lazy import lazy
 from edufair_core.tables.columns import Column
 
+# Enough to recognise a pattern in a file of any size.
+STUDENTS_SAMPLED = 1000
+
 
 class Coded:
     def __init__(self, column: Column) -> None:
         self.name = column.name
-        self.codes, distinct = pd.factorize(column.series, use_na_sentinel=False)
+        codes, distinct = pd.factorize(column.series, use_na_sentinel=False)
+        # With millions of rows, time goes with the memory that is touched.
+        self.codes: Ints = codes.astype(np.min_scalar_type(-len(distinct) - 2))
         self.distinct = Column(column.name, pd.Series(distinct))
+        self.size = len(distinct)
 
     def each_row(self, values: NDArray[Any]) -> NDArray[Any]:
         """From one entry for each distinct value to one for each row."""
@@ -28,12 +34,7 @@ class Coded:
     @lazy
     def categories(self) -> Ints:
         """For each row: equal whatever the case or spacing, and -1 for a blank."""
-        return self.each_row(self.distinct.categories.codes)
-
-    @lazy
-    def exact(self) -> Ints:
-        """For each row: equal only if spelled alike, and -1 for a blank or a mark such as NA."""
-        return self.each_row(np.where(self.distinct.missing, -1, self.distinct.exact_codes))
+        return self.each_row(self.distinct.categories.codes.astype(self.codes.dtype))
 
     def first(self, wrong: Bools) -> str:
         """Where the first of some distinct values stands, for a message."""

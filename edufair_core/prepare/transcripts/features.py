@@ -17,7 +17,7 @@ _NO_DEPARTMENT = "(blank)"
 def department_names(column: Coded, records: Records, early: Bools) -> list[str]:
     """Each under its commonest spelling in first years, so that no later row renames a column."""
     distinct = column.distinct
-    uses = np.bincount(column.codes[records.rows[early]], minlength=len(column.counts))
+    uses = np.bincount(column.codes[records.rows][early], minlength=column.size)
     spellings = pd.Series(uses).groupby([distinct.categories.codes, distinct.texts]).sum()
     best = dict(spellings.groupby(level=0).idxmax().tolist())
     return [_NO_DEPARTMENT, *(tidy_name(best[code]) for code in range(records.departments - 1))]
@@ -26,9 +26,8 @@ def department_names(column: Coded, records: Records, early: Bools) -> list[str]
 def first_year(records: Records, early: Bools, names: list[str], source: str) -> pd.DataFrame:
     """Only the `early` rows are read, even to decide which departments get columns."""
     rows = np.flatnonzero(early & (records.attempted > 0))
-    department, credits, value = (
-        array[rows] for array in (records.department, records.attempted, records.value)
-    )
+    department = records.department[rows]
+    credits, value = records.attempted[rows], records.value[rows]
     present = np.bincount(department, minlength=records.departments) > 0
     taken = sorted(np.flatnonzero(present), key=lambda code: fold(names[code]))
     place = np.zeros(records.departments, int)
@@ -39,15 +38,15 @@ def first_year(records: Records, early: Bools, names: list[str], source: str) ->
         sums = np.bincount(cell, amounts, len(taken) * records.students)
         return sums.astype(float, copy=False).reshape(len(taken), records.students)
 
-    attempted, graded = total(credits), total(credits * ~np.isnan(value))
+    mean = total(credits * np.nan_to_num(value))
+    with np.errstate(invalid="ignore"):
+        mean /= total(credits * ~np.isnan(value))
+    attempted = total(credits)
     if min(attempted.shape) > 30 and ((attempted > 0).sum(axis=1) == 1).mean() > 0.9:
         raise InputError(
             f'Nearly every value of "{source}" belongs to one student, so it names no '
             "departments. Choose the column that holds the department."
         )
-    mean = total(credits * np.nan_to_num(value))
-    with np.errstate(invalid="ignore"):
-        mean /= graded
     # Rounded, so that the order of the rows cannot show in the last digit.
     return pd.concat(
         [

@@ -123,7 +123,7 @@ def _usual_pass_mark(
 
 
 def _order(entry: Entry) -> tuple[bool, float, str]:
-    value = entry.meaning and entry.meaning.value
+    value = entry.meaning.value if entry.meaning else None
     return entry.meaning is not None, np.inf if value is None else -value, entry.label
 
 

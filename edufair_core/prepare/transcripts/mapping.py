@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.errors import InputError
-from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.columns import PERSON_WORDS, Table, name_words
 
@@ -22,7 +22,6 @@ _WORDS = {
     "course": "course module catalog catalogue crse number",
 }
 _COURSE_PARTS = {*_WORDS["course"].split(), "code", "id", "no", "nbr", "numb", "name", "title"}
-_STUDENTS_SAMPLED = 1000
 
 
 def suggest_columns(table: Table) -> Transcripts:
@@ -75,8 +74,7 @@ class Mapped:
 
     def _likely_course(self, table: Table, taken: Iterable[str]) -> Coded | None:
         """A course can also mean a degree programme, but that is taken term after term."""
-        step = len(self.student.counts) // _STUDENTS_SAMPLED + 1
-        rows = np.flatnonzero(self.student.codes % step == 0)
+        rows = np.flatnonzero(self.student.codes < STUDENTS_SAMPLED)
         roles = (self.term, self.student, self.department)
         taking = pd.DataFrame(np.column_stack([column.codes[rows] for column in roles]))
         shares = {}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, quoted, suggestion
-from edufair_core.prepare.transcripts.records import Records
+from edufair_core.prepare.transcripts.records import SLACK, Records
 from edufair_core.tables.columns import Column
 
 MOST_COMPLETERS = 0.9
@@ -64,13 +64,16 @@ def largest_department(records: Records, completers: Bools) -> tuple[Ints, int]:
 
     A tie goes to the department of the latest pass, and then to the first in the alphabet.
     """
-    rows = completers[records.student] & (records.passed > 0) & (records.department > 0)
-    shape = int(completers.sum()), records.departments
-    cell = (completers.cumsum() - 1)[records.student[rows]] * shape[1] + records.department[rows]
-    credits = np.bincount(cell, records.passed[rows], shape[0] * shape[1]).round(6).reshape(shape)
-    latest = np.full(shape[0] * shape[1], -1, dtype=np.int16)
-    np.maximum.at(latest, cell, records.term[rows].astype(np.int16))
-    most = (credits == credits.max(axis=1, keepdims=True)) & (credits > 0)
-    major = np.zeros(records.students, int)
-    major[completers] = np.where(most, latest.reshape(shape), -1).argmax(axis=1)
-    return major, int((most.sum(axis=1) > 1).sum())
+    shape = records.students, records.departments
+    cell = records.student * shape[1] + records.department
+    credits = np.bincount(cell, records.passed, shape[0] * shape[1]).reshape(shape)
+    credits[:, 0] = 0
+    top = credits.max(axis=1, keepdims=True)
+    most = (credits >= top - SLACK) & (top > 0) & completers[:, None]
+    major, tied = most.argmax(axis=1), most.sum(axis=1) > 1
+    rows = np.flatnonzero(tied[records.student])
+    rows = rows[most.ravel()[cell[rows]] & (records.passed[rows] > 0)]
+    rows = rows[np.lexsort((records.department[rows], -records.term[rows], records.student[rows]))]
+    students, first = np.unique(records.student[rows], return_index=True)
+    major[students] = records.department[rows[first]]
+    return major, int(tied.sum())

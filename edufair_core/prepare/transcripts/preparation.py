@@ -61,7 +61,7 @@ class Preparation:
 
     @lazy
     def terms(self) -> Terms:
-        return read_terms(self.columns.term, self.columns.student.exact, self.spec.term_order)
+        return read_terms(self.columns.term, self.columns.student, self.spec.term_order)
 
     @lazy
     def records(self) -> Records:

@@ -21,14 +21,15 @@ _MOST_CREDITS = 1000
 _MOST_SHARED_IDS = 0.2
 # Ten courses of 0.1 credits must reach 1.
 SLACK = 1e-9
-NEVER = np.iinfo(np.int32).max
+NEVER = np.iinfo(np.int16).max
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
     """The first group of arrays has an entry for each course row, the second for each student."""
 
-    rows: Ints
+    rows: Ints | slice
+    """Which rows of the table these are."""
     student: Ints
     term: Ints
     department: Ints
@@ -53,27 +54,29 @@ class Records:
 
     @lazy
     def first_term(self) -> Ints:
-        first = np.full(self.students, NEVER)
+        first = np.full(self.students, NEVER, np.int16)
         np.minimum.at(first, self.student, self.term)
         return first
 
     @lazy
     def last_term(self) -> Ints:
-        last = np.full(self.students, -1)
+        last = np.full(self.students, -1, np.int16)
         np.maximum.at(last, self.student, self.term)
         return last
 
     @lazy
     def home(self) -> Ints:
         """Each student's latest institution."""
-        home, latest = np.zeros(self.students, int), self.term == self.last_term[self.student]
-        np.maximum.at(home, self.student[latest], self.institution[latest])
+        home = np.zeros(self.students, self.institution.dtype)
+        if self.institution.any():
+            latest = self.term == self.last_term[self.student]
+            np.maximum.at(home, self.student[latest], self.institution[latest])
         return home
 
     @lazy
     def _calendars(self) -> Ints:
         """For each institution and term: how many of that institution's terms came after it."""
-        held = np.zeros((self.institution.max() + 1, self.term.max() + 1), dtype=bool)
+        held = np.zeros((int(self.institution.max()) + 1, int(self.term.max()) + 1), dtype=bool)
         held[self.institution, self.term] = True
         return np.asarray(held.sum(axis=1, keepdims=True) - held.cumsum(axis=1))
 
@@ -82,16 +85,25 @@ class Records:
         return self._calendars[self.home, np.clip(term, 0, self._calendars.shape[1] - 1)]
 
     @lazy
-    def _student_terms(self) -> tuple[Ints, Ints, Ints]:
-        width = int(self.term.max()) + 1
-        codes, pairs = pd.factorize(self.student * width + self.term, sort=True)
-        return codes, pairs // width, pairs % width
+    def _slots(self) -> tuple[Ints, Ints, Ints]:
+        """A slot for each student's every term, first to last: each row's slot, and whose it is."""
+        spans = np.maximum(self.last_term.astype(int) - self.first_term + 1, 0)
+        offset = spans.cumsum() - spans - self.first_term
+        student = np.arange(self.students).repeat(spans)
+        slot = offset[self.student]
+        slot += self.term
+        return slot, student, (np.arange(len(student)) - offset[student]).astype(np.int16)
+
+    def by_term(self, credits: Floats) -> tuple[Floats, Ints, Ints]:
+        """The credits of each student's every term, with that student and term."""
+        slot, student, term = self._slots
+        return np.asarray(np.bincount(slot, credits, len(student)), float), student, term
 
     def term_reaching(self, credits: Floats, target: float) -> Ints:
         """For each student: the term in which these credits add up to the target, or NEVER."""
-        codes, student, term = self._student_terms
-        running = pd.Series(np.bincount(codes, credits)).groupby(student).cumsum().to_numpy()
-        reached, found = running >= target - SLACK, np.full(self.students, NEVER)
+        amounts, student, term = self.by_term(credits)
+        running = pd.Series(amounts).groupby(student).cumsum().to_numpy()
+        reached, found = running >= target - SLACK, np.full(self.students, NEVER, np.int16)
         np.minimum.at(found, student[reached], term[reached])
         return found
 
@@ -101,28 +113,25 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
         raise InputError(scale.problem)
     if terms.doubt:
         raise InputError(f"{terms.doubt} Give the term order.")
-    named = columns.student.exact >= 0
-    present = np.bincount(columns.student.exact[named], minlength=1) > 0
-    if not present.any():
-        raise InputError(f'"{columns.student.name}" is empty. Choose the column of student ids.')
-    ids = columns.student.distinct.spellings[np.flatnonzero(present)].reset_index(drop=True)
-    student = (present.cumsum() - 1)[np.maximum(columns.student.exact, 0)]
+    ids, student = _students(columns.student)
+    named = student >= 0
     departments = _count_departments(columns.department, len(ids))
 
-    credits, grade = _credits(columns.credits), columns.grade.each_row
+    (attempted, blank), grade = _credits(columns.credits), columns.grade.each_row
     value, passes = grade(scale.value), grade(scale.passed)
     # A withdrawal or an audit often has its credits left blank; a graded course needs them.
-    unknown = (np.isnan(credits) & (passes | ~np.isnan(value))) | (terms.position < 0)
+    unknown = (blank & (passes | ~np.isnan(value))) | (terms.position < 0)
     incomplete = np.bincount(student[named & unknown], minlength=len(ids)) > 0
-    attempted = np.where(grade(scale.attempted) & ~np.isnan(credits), credits, 0.0)
+    attempted *= grade(scale.attempted)
     passed = attempted * passes
 
     kept = named & (terms.position >= 0)
     department = columns.department.categories + 1
     notes = _counted(~named, f'rows have no "{columns.student.name}" and were skipped')
     if columns.course:
-        taking = student * departments + department
-        copies, again = _repeats(table, columns.course, taking, terms.position, kept, passed > 0)
+        course = columns.course.categories
+        key = (student * departments + department) * (columns.course.size + 1) + course
+        copies, again = _repeats(table, key, terms.position, kept & (course >= 0), passed > 0)
         kept[copies], passed[again] = False, 0.0
         notes += _counted(len(copies), "rows are copies of another row and were skipped")
         notes += _counted(
@@ -132,14 +141,14 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
         )
     else:
         notes.append("No column names the course, so every row counts, even if two are alike.")
-    if not len(rows := np.flatnonzero(kept)):
+    if not kept.any():
         raise InputError("No row of the course records has both a student and a term.")
-    institution = np.zeros(len(table), int)
+    institution: Ints = np.zeros(len(table), np.int16)
     if columns.institution:
         institution = _institutions(columns.institution, student, kept)
-    used = rows if len(rows) < len(table) else slice(None)
+    used = slice(None) if kept.all() else np.flatnonzero(kept)
     return Records(
-        rows=rows,
+        rows=used,
         student=student[used],
         term=terms.position[used],
         department=department[used],
@@ -158,8 +167,17 @@ def _counted(rows: Bools | int, what: str) -> list[str]:
     return [f"{count:,} {what}."] if (count := int(np.sum(rows))) else []
 
 
+def _students(column: Coded) -> tuple["pd.Series[str]", Ints]:
+    """The ids in order, and each row's place among them or -1. "007" and "7" are two students."""
+    found = column.distinct
+    if not len(present := np.unique(found.exact_codes[~found.missing])):
+        raise InputError(f'"{column.name}" is empty. Choose the column of student ids.')
+    place = np.where(found.missing, -1, np.searchsorted(present, found.exact_codes))
+    return found.spellings[present].reset_index(drop=True), column.each_row(place)
+
+
 def _count_departments(column: Coded, students: int) -> int:
-    count = len(column.counts)
+    count = column.size
     if count <= 10 * MOST_DEPARTMENTS:
         count = len(column.distinct.categories.values)
     if not count:
@@ -173,7 +191,8 @@ def _count_departments(column: Coded, students: int) -> int:
     return count + 1
 
 
-def _credits(column: Coded) -> Floats:
+def _credits(column: Coded) -> tuple[Floats, Bools]:
+    """For each row: its credits, with 0 for a blank, and whether it is a blank."""
     numbers = column.distinct.numbers
     if (wrong := column.distinct.words | (numbers < 0) | (numbers > _MOST_CREDITS)).any():
         raise InputError(
@@ -181,30 +200,29 @@ def _credits(column: Coded) -> Floats:
         )
     if not (numbers > 0).any():
         raise InputError(f'"{column.name}" has no credits above 0. Choose another column.')
-    return column.each_row(numbers)
+    return column.each_row(np.nan_to_num(numbers)), column.each_row(np.isnan(numbers))
 
 
-def _repeats(
-    table: Table, course: Coded, taking: Ints, term: Ints, kept: Bools, passed: Bools
-) -> tuple[Ints, Ints]:
+def _repeats(table: Table, key: Ints, term: Ints, among: Bools, passed: Bools) -> tuple[Ints, Ints]:
     """The rows that copy another, and the passes of a course that was passed in an earlier term."""
-    key = taking * len(course.counts) + course.categories
-    rows = np.flatnonzero(kept & (course.categories >= 0))
-    rows = rows[pd.Series(key[rows]).duplicated(keep=False).to_numpy()]
+    # Sorting finds the few repeated keys several times faster than hashing them all.
+    ordered = np.sort(key)
+    repeated = pd.Series(key, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]])
+    rows = np.flatnonzero(repeated.to_numpy() & among)
     same_term = rows[pd.DataFrame({"key": key[rows], "term": term[rows]}).duplicated(keep=False)]
     copies = same_term[table.frame.iloc[same_term].astype(str).duplicated().to_numpy()]
-    passes = np.setdiff1d(rows[passed[rows]], copies)
+    passes = np.setdiff1d(rows[passed[rows]], copies, assume_unique=True)
     first = pd.Series(term[passes]).groupby(key[passes]).transform("min").to_numpy()
     return copies, passes[term[passes] > first]
 
 
 def _institutions(column: Coded, student: Ints, kept: Bools) -> Ints:
     """A blank takes the student's institution from another row."""
-    if len(column.counts) > MOST_DEPARTMENTS:
+    if column.size > MOST_DEPARTMENTS:
         raise InputError(f'"{column.name}" has too many different values to name institutions.')
-    own, count = column.categories + 1, int(student.max()) + 1
+    own, count = column.categories.astype(np.int16) + 1, int(student.max()) + 1
     known = kept & (own > 0)
-    low, high = np.full(count, NEVER), np.zeros(count, int)
+    low, high = np.full(count, NEVER, own.dtype), np.zeros(count, own.dtype)
     np.minimum.at(low, student[known], own[known])
     np.maximum.at(high, student[known], own[known])
     if (shared := int((low < high).sum())) > _MOST_SHARED_IDS * count:

@@ -10,7 +10,7 @@ import pandas as pd
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts import term_names
-from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.prepare.transcripts.term_names import Moment, Reading
 from edufair_core.tables.columns import fold
 
@@ -32,15 +32,17 @@ class Terms:
     doubt: str | None
 
 
-def read_terms(column: Coded, student: Ints, given: Sequence[str]) -> Terms:
-    _check_count(column.name, len(column.counts), _MOST_DATES)
+def read_terms(column: Coded, student: Coded, given: Sequence[str]) -> Terms:
+    _check_count(column.name, column.size, _MOST_DATES)
     found = column.distinct.categories
     used = np.unique(found.codes[~column.distinct.missing])
     if not len(used):
         raise InputError(f'"{column.name}" is empty. Choose the column that holds the term.')
     labels = [found.values[code] for code in used]
-    label = column.each_row(pd.Index(used).get_indexer(pd.Index(found.codes)))
-    moments, doubt = _read([fold(text) for text in labels], label, student)
+    label = pd.Index(used).get_indexer(pd.Index(found.codes))
+    rows = np.flatnonzero(student.codes < STUDENTS_SAMPLED)
+    attended = pd.DataFrame({"student": student.codes[rows], "label": label[column.codes[rows]]})
+    moments, doubt = _read([fold(text) for text in labels], label, attended[attended["label"] >= 0])
     rank, years = _ranks(moments), _years(moments)
     if given:
         rank, doubt = _as_given(labels, given, rank)
@@ -49,7 +51,9 @@ def read_terms(column: Coded, student: Ints, given: Sequence[str]) -> Terms:
     starts = np.arange(count) / 2 if years is None else np.sort(years[np.unique(rank, True)[1]])
     order = pd.Series(labels).groupby(rank).agg(_SAME.join)
     doubt = doubt and f'The order of the terms in "{column.name}" is not certain: {doubt}.'
-    return Terms(tuple(order), np.append(rank, -1)[label], starts, doubt)
+    return Terms(
+        tuple(order), column.each_row(np.append(rank, -1).astype(np.int16)[label]), starts, doubt
+    )
 
 
 def _check_count(name: str, count: int, most: int) -> None:
@@ -60,7 +64,7 @@ def _check_count(name: str, count: int, most: int) -> None:
         )
 
 
-def _read(labels: list[str], label: Ints, student: Ints) -> tuple[Reading, str | None]:
+def _read(labels: list[str], in_file: Ints, attended: pd.DataFrame) -> tuple[Reading, str | None]:
     if dates := term_names.as_dates(labels):
         if len(dates) == 1:
             # Courses of one term often start a few days apart.
@@ -70,7 +74,7 @@ def _read(labels: list[str], label: Ints, student: Ints) -> tuple[Reading, str |
         return most_months, None if agree else "the day and the month can be read both ways"
     if seasons := term_names.as_seasons(labels):
         if term_names.names_seasons(labels):
-            return _by_attendance(seasons, label, student)
+            return _by_attendance(seasons, attended)
         return seasons, None
     codes = all(text.replace(".", "").isdecimal() for text in labels)
     if reading := (term_names.as_codes if codes else term_names.as_numbered)(labels):
@@ -78,17 +82,16 @@ def _read(labels: list[str], label: Ints, student: Ints) -> tuple[Reading, str |
     if len(labels) == 1:
         return [Moment(0, ())], None
     # The best guess is by any year in the name, then by first appearance in the file.
-    first_row = pd.Series(label).drop_duplicates()
+    first_row = pd.Series(in_file).drop_duplicates()
     appears = dict(zip(first_row, first_row.index, strict=True))
     years = [re.search(r"(19|20)\d\d", text) for text in labels]
     guess = [Moment(int(y[0]) if y else 0, (appears[index],)) for index, y in enumerate(years)]
     return guess, f"names such as {quoted(labels[:4])} follow no known pattern"
 
 
-def _by_attendance(calendar: Reading, label: Ints, student: Ints) -> tuple[Reading, str | None]:
+def _by_attendance(calendar: Reading, attended: pd.DataFrame) -> tuple[Reading, str | None]:
     """Students mostly attend term after term, so a wrong reading leaves holes in their records."""
-    attended = pd.unique((student * len(calendar) + label)[(label >= 0) & (student >= 0)])
-    who, term = np.divmod(attended, len(calendar))
+    who, term = attended.drop_duplicates().to_numpy().T
 
     def holes(reading: Reading) -> int:
         seasons = sorted({moment.within for moment in reading})

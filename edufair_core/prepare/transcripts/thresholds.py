@@ -27,9 +27,10 @@ class Loads:
     @classmethod
     def of(cls, records: Records, years: Floats, idle_terms: int) -> "Loads":
         entry = years[np.minimum(records.first_term, len(years) - 1)]
-        early = years[records.term] < (entry + _YEAR)[records.student]
+        credits, student, term = records.by_term(records.attempted)
+        early = years[term] < entry[student] + _YEAR
         return cls(
-            records.totals(records.attempted * early).round(6),
+            np.asarray(np.bincount(student, credits * early, records.students), float).round(6),
             records.totals(records.passed).round(6),
             records.terms_since(records.last_term) >= idle_terms,
         )
@@ -45,7 +46,7 @@ class Loads:
         """A little under what most of those who stayed for years had passed when they stopped."""
         load = self.first_credits
         stayed = self.passed[self.stopped & (self.passed >= _SHORTEST_DEGREE * load)]
-        usual = np.quantile(stayed, 0.25) if len(stayed) else _USUAL_DEGREE * load
+        usual = float(np.quantile(stayed, 0.25)) if len(stayed) else _USUAL_DEGREE * load
         return float(round(_NEARLY * usual, 0 if usual > 10 else 1))
 
     @property

@@ -1,0 +1,120 @@
+"""One visitor's course records, the tables beside them and the choices made about them."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, cast
+
+import streamlit as st
+
+from edufair_core.prepare.transcripts import Preparation, study_for
+from edufair_core.prepare.transcripts.mapping import suggest_columns
+from edufair_core.prepare.transcripts.preparation import changed
+from edufair_core.study import Study
+from edufair_core.study.transcripts import Transcripts
+from edufair_core.tables import university
+from edufair_core.tables.columns import Table
+from edufair_core.ui import session
+from edufair_core.ui.session import Workspace, bound
+
+EXAMPLE = "Simulated university"
+_EXAMPLE_CREDIT = "Simulated by EduFair. No real student is behind any row."
+
+# The choices that name columns of each further table.
+_CHOICES = {
+    "degrees": ("degrees_id", "major"),
+    "students": ("students_id", "outcome", "completed_values", "major", "known_at_entry"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    table: Table
+    credit: str = ""
+
+
+@dataclass
+class TranscriptDesk:
+    """Any change closes the prepared table's workspace, so no page shows one that is stale."""
+
+    shown: bool = False
+    """Whether the Data page is asking for course records."""
+    files: dict[str, File] = field(default_factory=dict)
+    """Under "records", "degrees" and "students"."""
+    spec: Transcripts = field(default_factory=Transcripts)
+    without_degrees: bool = False
+    grade_in_view: str | None = None
+    study: Study | None = None
+    """The audit's choices, kept while there is no prepared table."""
+    workspace: Workspace | None = None
+    _preparation: Preparation | None = None
+
+    @property
+    def preparation(self) -> Preparation:
+        if self._preparation is None:
+            tables = {role: file.table for role, file in self.files.items()}
+            self._preparation = Preparation(
+                tables["records"], self.spec, tables.get("degrees"), tables.get("students")
+            )
+        return self._preparation
+
+    def change(self, **changes: Any) -> None:
+        self.spec, self._preparation = changed(self.spec, **changes), None
+        if self.workspace is not None:
+            self.study = self.workspace.study
+            if session.current() is self.workspace:
+                _close_workspace(self.workspace)
+        self.workspace = None
+
+    def setting(self, name: str, shown: Any, **resets: Any) -> dict[str, Any]:
+        """Widget arguments for one field of the choices."""
+        store = partial(self.change, **resets)
+        return bound(f"transcripts {name}", shown, lambda new: store(**{name: new}))
+
+    def load(self, role: str, file: File | None) -> None:
+        """A corrected file keeps the choices, and one with other columns starts them afresh."""
+        old, usual = self.files.pop(role, None), Transcripts()
+        if file is not None:
+            self.files[role] = file
+        same = old and file and old.table.columns.keys() == file.table.columns.keys()
+        if role == "records" and file and not (same and old and not old.credit):
+            self.change(**dict(suggest_columns(file.table)))
+            if old and old.credit:
+                # Simulated degrees must not be matched with real students.
+                self.files, self.study = {role: file}, None
+        else:
+            stale = () if same else _CHOICES.get(role, ())
+            self.change(**{name: getattr(usual, name) for name in stale})
+
+    def load_example(self) -> None:
+        made = university.simulated_university()
+        self.change(**dict(university.COLUMNS))
+        self.files = {
+            "records": File(EXAMPLE, Table(made.records), _EXAMPLE_CREDIT),
+            "degrees": File("Simulated degrees", Table(made.degrees), _EXAMPLE_CREDIT),
+            "students": File("Simulated students", Table(made.students), _EXAMPLE_CREDIT),
+        }
+        self.shown, self.study = True, None
+        self.open().change(groups=["Family background", "Gender"], use="support")
+
+    def open(self) -> Workspace:
+        """Make the prepared table the one that the other pages audit."""
+        if self.workspace is None:
+            work, records = self.preparation, self.files["records"]
+            table = Table(work.frame)
+            study = study_for(table, work.settled, self.study)
+            self.workspace = Workspace(records.name, table, study, records.credit)
+        # Jobs that were stopped when another table took its place are started afresh.
+        self.workspace.jobs.clear()
+        session.open_workspace(self.workspace)
+        return self.workspace
+
+
+def _close_workspace(workspace: Workspace) -> None:
+    for slot in list(workspace.jobs):
+        workspace.drop(slot)
+    del st.session_state["workspace"]
+
+
+def transcript_desk() -> TranscriptDesk:
+    return cast(TranscriptDesk, st.session_state.setdefault("transcripts", TranscriptDesk()))
