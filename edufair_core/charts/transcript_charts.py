@@ -12,7 +12,7 @@ _BINS = 30
 def first_year_chart(work: Preparation) -> LineChart:
     loads = work.loads.first_year
     return _histogram(
-        "Credits attempted in the first twelve months",
+        "Credits attempted in the first 12 months",
         f"The upright line is the first-year load, {work.first_credits:g}",
         loads,
         {"All students": np.ones(len(loads), dtype=bool)},

@@ -48,11 +48,11 @@ def offer(work: Workspace) -> None:
     """An ordinary upload that seems to be course records can be taken as such."""
 
     def take() -> None:
+        desk = transcript_desk()
         desk.load("records", File(work.source, work.table))
         desk.shown = True
 
     if looks_like_records(work.table):
-        desk = transcript_desk()
         st.info("This table seems to have a row for each course that a student took.")
         st.button("Treat it as course records", on_click=take)
 
@@ -99,13 +99,14 @@ def _questions(desk: TranscriptDesk) -> None:
         unsettled = [work.scale.problem, work.terms.doubt]
     reading.grade_scale(desk)
     reading.term_order(desk)
-    st.subheader("Who completed a degree?")
+    st.subheader("Degrees and students")
     outcomes.further_tables(desk)
     if any(unsettled):
         raise InputError(f"Settle the {'grade scale' if unsettled[0] else 'term order'} above.")
     if work.counts_credits and not desk.without_degrees:
         st.info("Upload a table of degrees, or say that you have none.")
         st.stop()
+    st.subheader("How many credits?")
     outcomes.thresholds(desk)
 
 

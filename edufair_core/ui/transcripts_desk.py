@@ -21,8 +21,8 @@ _EXAMPLE_CREDIT = "Simulated by EduFair. No real student is behind any row."
 
 # The choices that name columns of each further table.
 _CHOICES = {
-    "degrees": ("degrees_id", "major"),
-    "students": ("students_id", "outcome", "completed_values", "major", "known_at_entry"),
+    "degrees": ("degrees_id",),
+    "students": ("students_id", "outcome", "completed_values", "known_at_entry"),
 }
 
 
@@ -72,19 +72,24 @@ class TranscriptDesk:
         return bound(f"transcripts {name}", shown, lambda new: store(**{name: new}))
 
     def load(self, role: str, file: File | None) -> None:
-        """A corrected file keeps the choices, and one with other columns starts them afresh."""
-        old, usual = self.files.pop(role, None), Transcripts()
+        """A corrected file keeps the choices. One with other columns loses those that named them."""
+        if role == "records" and any(old.credit for old in self.files.values()):
+            self.change()
+            # Nothing of the example may mix with real students.
+            self.files, self.study = {}, None
+        old = self.files.pop(role, None)
         if file is not None:
             self.files[role] = file
-        same = old and file and old.table.columns.keys() == file.table.columns.keys()
-        if role == "records" and file and not (same and old and not old.credit):
+        if old and file and old.table.columns.keys() == file.table.columns.keys():
+            self.change()
+        elif role == "records" and file:
             self.change(**dict(suggest_columns(file.table)))
-            if old and old.credit:
-                # Simulated degrees must not be matched with real students.
-                self.files, self.study = {role: file}, None
         else:
-            stale = () if same else _CHOICES.get(role, ())
-            self.change(**{name: getattr(usual, name) for name in stale})
+            stale = [
+                *_CHOICES[role],
+                *["major"] * bool(old and self.spec.major in old.table.columns),
+            ]
+            self.change(**{name: getattr(Transcripts(), name) for name in stale})
 
     def load_example(self) -> None:
         made = university.simulated_university()

@@ -26,7 +26,7 @@ def further_tables(desk: TranscriptDesk) -> None:
 
     left, right = st.columns(2)
     with left:
-        upload(desk, "degrees", "A table of degrees: everyone in it completed")
+        upload(desk, "degrees", "Table of degrees: all in it completed")
         if "degrees" in desk.files:
             _loaded(desk, "degrees", "table of degrees")
         else:
@@ -36,7 +36,7 @@ def further_tables(desk: TranscriptDesk) -> None:
                 **bound("without degrees", desk.without_degrees, do_without),
             )
     with right:
-        upload(desk, "students", "A student table, with groups such as gender (optional)")
+        upload(desk, "students", "Student table, with gender or other groups")
         if "students" in desk.files:
             _loaded(desk, "students", "student table")
     if desk.files.keys() - {"records"}:
@@ -48,7 +48,7 @@ def _loaded(desk: TranscriptDesk, role: str, title: str) -> None:
     file, field = desk.files[role], f"{role}_id"
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(f"{file.name}: {len(file.table):,} rows")
-        st.button(f"Remove the {title}", on_click=desk.load, args=[role, None], type="tertiary")
+        st.button("Remove", key=f"remove {role}", on_click=desk.load, args=[role, None])
     chosen = getattr(desk.spec, field) or likely_id(file.table, desk.spec.student or "")
     names = list(file.table.columns)
     st.selectbox(f"Student, in the {title}", names, index=None, **desk.setting(field, chosen))
@@ -93,30 +93,30 @@ def thresholds(desk: TranscriptDesk) -> None:
             f"The file suggests {loads.first_credits:g}. The model sees a student's courses up to "
             "the term that reaches this load, and nothing later."
         )
-        display.charts("first year", first_year_chart(work))
-    with right:
-        if work.counts_credits:
+    if work.counts_credits:
+        with right:
             _credits(desk, "degree_credits", "Passed credits for a degree", work.degree_credits)
             text.caption(
                 f"The file suggests {loads.degree_credits:g}. Transfer credits are often missing, "
                 "so the official figure can be far too high."
             )
-    with st.expander("Who is left out as under way or too recent"):
-        one, other = st.columns(2)
-        one.number_input(
+    display.charts("credits", first_year_chart(work), total_chart(work))
+    if work.supplied_outcome:
+        return
+    with st.expander("Change who is left out as under way or too recent"):
+        left, right = st.columns(2)
+        left.number_input(
             "Terms without a course that mean dropping out",
             1,
             **desk.setting("idle_terms", desk.spec.idle_terms),
         )
-        other.number_input(
+        right.number_input(
             "Terms of data that an entry cohort needs",
             0,
             value=None,
             placeholder="As many as 90% of completers took",
             **desk.setting("follow_up_terms", desk.spec.follow_up_terms),
         )
-    with right:
-        display.charts("total credits", total_chart(work))
 
 
 def _credits(desk: TranscriptDesk, field: str, label: str, shown: float) -> None:

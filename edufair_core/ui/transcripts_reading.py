@@ -52,12 +52,14 @@ def columns(desk: TranscriptDesk) -> None:
 def grade_scale(desk: TranscriptDesk) -> None:
     scale = desk.preparation.scale
     entries = scale.entries[:_MOST_GRADES_LISTED]
-    summary = [entry.label or "blank" for entry in entries[:14]] + ["…"] * (len(entries) > 14)
+    summary = [entry.label or "blank" for entry in entries[:24]] + ["…"] * (len(entries) > 24)
     if scale.number_range:
         passing = "" if scale.pass_mark is None else f" with a pass mark of {scale.pass_mark:g}"
         summary.insert(0, f"numbers{passing}")
     st.text(f"Grades: {', '.join(summary)}")
-    with st.expander("See or change the grade scale", expanded=_stays_open(desk, scale.problem)):
+    # It must not close under the hands of someone who has just settled the last problem.
+    expanded = bool(scale.problem or desk.spec.grades or desk.spec.pass_mark is not None)
+    with st.expander("See or change the grade scale", expanded=expanded):
         if scale.problem:
             text.warning(scale.problem)
         if scale.number_range:
@@ -67,11 +69,6 @@ def grade_scale(desk: TranscriptDesk) -> None:
             left.dataframe(_scale_table(entries), hide_index=True, height=280)
             with right:
                 _one_grade(desk, entries)
-
-
-def _stays_open(desk: TranscriptDesk, problem: str | None) -> bool:
-    """Not closing under the hands of someone who has just settled the last problem."""
-    return bool(problem or desk.spec.grades or desk.spec.pass_mark is not None)
 
 
 def _numbers(desk: TranscriptDesk, scale: Scale) -> None:

@@ -22,8 +22,6 @@ _WITHOUT_VALUE: dict[Counts, str] = {
 _WORDS = {
     word: Grade(counts=counts) for counts, words in _WITHOUT_VALUE.items() for word in words.split()
 }
-_LETTERS = {letter: Grade(counts="passed", value=points) for letter, points in _POINTS.items()}
-_LETTERS["f"] = Grade(counts="attempted", value=0.0)
 _BLANK = Grade(counts="attempted")
 
 _MOST_POINTS = 4.34
@@ -68,7 +66,7 @@ def read_scale(column: Coded, spec: Transcripts) -> Scale:
     on_points = span is None or span[1] <= _MOST_POINTS
     # Beside nothing but "P", or beside percentages, "F" is a fail without a mark.
     lettered = on_points and not spec.low_is_good and bool(span or _POINTS.keys() & {*keys})
-    known = _WORDS | (_LETTERS if lettered else {}) | own
+    known = _WORDS | (_letters(spec.pass_mark) if lettered else {}) | own
     mark, problem = spec.pass_mark, None
     if span and mark is None:
         mark, problem = _usual_pass_mark(column, numbers, span, spec)
@@ -92,6 +90,14 @@ def read_scale(column: Coded, spec: Transcripts) -> Scale:
     if unknown := [entry.label for entry in listed if entry.meaning is None]:
         problem = _unknown_sentence(column.name, unknown, span)
     return Scale(listed, span, mark, problem, value, attempted, passed)
+
+
+def _letters(pass_mark: float | None) -> dict[str, Grade]:
+    least = max(pass_mark or 0, _PASS_POINTS)
+    return {
+        letter: Grade(counts="passed" if points >= least else "attempted", value=points)
+        for letter, points in (_POINTS | {"f": 0.0}).items()
+    }
 
 
 def _in_range(numbers: Floats, column: Coded) -> Bools:

@@ -1,6 +1,7 @@
 """The tables of degrees and of students, matched to the students of the course records."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,15 @@ class Joined:
         found, index = np.unique(self.student[rows], return_index=True)
         first[found] = rows[index]
         return first
+
+    def for_each_student(self, column: Column) -> "pd.Series[Any]":
+        """Numbers as they are, and anything else as text."""
+        values = column.series
+        if values.dtype.kind in "iu":
+            values = values.astype("Int64")
+        elif values.dtype.kind != "f":
+            values = pd.Series(column.texts, dtype=str).mask(column.exact_codes < 0)
+        return values.reindex(self.row).reset_index(drop=True)
 
     def find(self, name: str) -> Column | None:
         same = [column for column in self.table.columns.values() if fold(column.name) == fold(name)]

@@ -1,13 +1,16 @@
 """Who completed, who dropped out, who cannot be judged yet, and in what major."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, quoted, suggestion
-from edufair_core.prepare.transcripts.records import SLACK, Records
+from edufair_core.prepare.transcripts.joining import Joined
+from edufair_core.prepare.transcripts.records import NEVER, SLACK, Records
+from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.columns import Column
 
 MOST_COMPLETERS = 0.9
@@ -15,10 +18,72 @@ MOST_COMPLETERS = 0.9
 _YES = ("1", "yes", "y", "true", "completed", "complete", "graduated", "graduate")
 _NO = ("0", "no", "n", "false", "dropout", "dropped out", "drop out", "withdrawn", "left")
 _OPEN = ("enrolled", "under way", "underway", "in progress", "active", "current", "continuing")
-_OPEN_TOO = ("unknown", "not known", "pending")
+_UNKNOWN = ("unknown", "not known", "pending")
 
 
-def follow_up_needed(records: Records, finished_in: Ints, completed: Bools) -> Ints:
+@dataclass(frozen=True, eq=False)
+class Completion:
+    """For each student: 1, 0 or NaN. Each NaN is under the first reason that applies."""
+
+    completed: Floats
+    left_out: dict[str, Bools]
+    means: str
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, completed: Bools, reasons: dict[str, Bools], means: str, *notes: str
+    ) -> "Completion":
+        out, first = np.zeros(len(completed), dtype=bool), {}
+        for reason, students in reasons.items():
+            first[reason], out = students & ~out, out | students
+        return cls(np.where(out, np.nan, completed), first, means, notes)
+
+
+def as_supplied(
+    source: Joined, column: Column, completed_values: Sequence[str], unfit: dict[str, Bools]
+) -> Completion:
+    own = np.append(_supplied_values(column, completed_values), np.nan)[source.row]
+    reasons = unfit | {f"no final outcome in the {source.title}": np.isnan(own)}
+    return Completion.of(own == 1, reasons, f'that "{column.name}" says so')
+
+
+def worked_out(
+    records: Records, finished_in: Ints, means: str, spec: Transcripts, unfit: dict[str, Bools]
+) -> Completion:
+    """`finished_in` is each student's term of completion, or NEVER."""
+    completed = finished_in < NEVER
+    if spec.follow_up_terms is None:
+        judged = completed & ~np.any(list(unfit.values()), axis=0)
+        needed = _follow_up_needed(records, finished_in, judged)
+        why = f", the time in which {MOST_COMPLETERS:.0%} of completers finished"
+    else:
+        needed, why = np.array([spec.follow_up_terms]), ""
+    reasons = unfit | {
+        "entered too recently": records.terms_since(records.first_term) + 1 < needed,
+        "still under way": ~completed & ~records.stopped(spec.idle_terms),
+    }
+    whose = "their institution's records" if np.ptp(records.home) else "the records"
+    terms = " to ".join(map(str, sorted({needed.min(), needed.max()})))
+    note = (
+        f"Dropped out means not completing, and taking nothing in the last {spec.idle_terms} "
+        f"terms of {whose}. An entry cohort needs {terms} terms of data{why}."
+    )
+    return Completion.of(completed, reasons, means, note)
+
+
+def check_degrees(degrees: Joined) -> None:
+    """A list of everybody, with a column that says who graduated, is no table of degrees."""
+    for column in filter(None, map(degrees.find, ("completed", "graduated", "awarded", "status"))):
+        if (without := column.categories.holds((*_NO, *_OPEN))).any():
+            raise InputError(
+                f'Everyone in the {degrees.title} counts as completed, but its "{column.name}" '
+                f"has {quoted(pd.unique(column.texts[without]))}. Remove those rows, or give it as "
+                "the student table and name its outcome column."
+            )
+
+
+def _follow_up_needed(records: Records, finished_in: Ints, completed: Bools) -> Ints:
     """For each student: the terms in which most completers of their institution finished.
 
     A recent cohort shows only its quickest completers, so it is set aside in measuring that.
@@ -42,7 +107,7 @@ def follow_up_needed(records: Records, finished_in: Ints, completed: Bools) -> I
     return np.array(own)[records.home]
 
 
-def supplied_completion(column: Column, completed_values: Sequence[str]) -> Floats:
+def _supplied_values(column: Column, completed_values: Sequence[str]) -> Floats:
     """For each row: 1, 0, or NaN for a blank and for a student who is still enrolled."""
     found = column.categories
     for value in completed_values:
@@ -50,7 +115,7 @@ def supplied_completion(column: Column, completed_values: Sequence[str]) -> Floa
             hint = suggestion(value, found.values)
             raise InputError(f'"{column.name}" has no value "{value}". {hint}')
     yes = found.holds(completed_values or _YES)
-    undecided = (column.missing | found.holds((*_OPEN, *_OPEN_TOO))) & ~yes
+    undecided = (column.missing | found.holds((*_OPEN, *_UNKNOWN))) & ~yes
     if not completed_values and (odd := ~(yes | undecided | found.holds(_NO))).any():
         raise InputError(
             f'"{column.name}" has {quoted(pd.unique(column.texts[odd]))}. '

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.arrays import Ints
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts import outcomes
@@ -14,6 +14,7 @@ from edufair_core.prepare.transcripts.features import department_names, first_ye
 from edufair_core.prepare.transcripts.grades import Scale, read_scale
 from edufair_core.prepare.transcripts.joining import Joined, join
 from edufair_core.prepare.transcripts.mapping import Mapped
+from edufair_core.prepare.transcripts.outcomes import Completion
 from edufair_core.prepare.transcripts.prepared import (
     COMPLETED,
     DEFINITION,
@@ -30,16 +31,6 @@ from edufair_core.tables.columns import Column, Table
 from edufair_core.tables.tidying import unique_names
 
 DEGREES, STUDENTS = "table of degrees", "student table"
-
-
-@dataclass(frozen=True, eq=False)
-class Completion:
-    """For each student: 1, 0 or NaN, and the first reason that applies for a NaN."""
-
-    completed: Floats
-    left_out: dict[str, Bools]
-    definition: str
-    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,60 +107,26 @@ class Preparation:
 
     @lazy
     def completion(self) -> Completion:
-        found = self._as_supplied(*self.supplied_outcome) if self.supplied_outcome else None
-        found = found or self._worked_out()
-        reasons = {
-            "a course has no term or no credits": self.records.incomplete,
-            "never reached the first-year load": self._first_year_ends == NEVER,
-            **found.left_out,
-        }
-        out, first = np.zeros(self.records.students, dtype=bool), {}
-        for reason, students in reasons.items():
-            first[reason], out = students & ~out, out | students
-        definition = (
-            f"The first year ends with the term that reaches {self.first_credits:g} credits. "
-            f"Completed means {found.definition}."
-        )
-        return Completion(np.where(out, np.nan, found.completed), first, definition, found.notes)
-
-    def _as_supplied(self, source: Joined, column: Column) -> Completion:
-        values = outcomes.supplied_completion(column, self.spec.completed_values)
-        completed = np.append(values, np.nan)[source.row]
-        left_out = {f"no final outcome in the {STUDENTS}": np.isnan(completed)}
-        return Completion(completed, left_out, f'that "{column.name}" says so', ())
-
-    def _worked_out(self) -> Completion:
         records, spec = self.records, self.spec
-        if self.degrees:
-            completed, finished_in = self.degrees.row >= 0, records.last_term
-            definition = f"being in the {DEGREES}"
-        else:
-            if self.degree_credits < self.first_credits:
-                raise InputError(
-                    f"A degree of {self.degree_credits:g} credits is less than the first-year load "
-                    f"of {self.first_credits:g}. Change one of them."
-                )
-            finished_in = records.term_reaching(records.passed, self.degree_credits)
-            completed = finished_in < NEVER
-            definition = f"passing {self.degree_credits:g} credits"
-        if spec.follow_up_terms is None:
-            judged = completed & (self._first_year_ends < NEVER) & ~records.incomplete
-            needed = outcomes.follow_up_needed(records, finished_in, judged)
-            why = f", the time in which {outcomes.MOST_COMPLETERS:.0%} of completers finished"
-        else:
-            needed, why = np.array([spec.follow_up_terms]), ""
-        left_out = {
-            "entered too recently": records.terms_since(records.first_term) + 1 < needed,
-            "still under way": ~completed & ~self.loads.stopped,
+        unfit = {
+            "a course has no term or no credits": records.incomplete,
+            "never reached the first-year load": self._first_year_ends == NEVER,
         }
-        column = self.columns.institution
-        whose = f'their "{column.name}"' if column else "the file"
-        terms = " to ".join(map(str, sorted({needed.min(), needed.max()})))
-        note = (
-            f"Dropped out means not completing, and taking nothing in the last {spec.idle_terms} "
-            f"terms of {whose}. An entry cohort needs {terms} terms of data{why}."
-        )
-        return Completion(completed.astype(float), left_out, definition, (note,))
+        if self.supplied_outcome:
+            return outcomes.as_supplied(*self.supplied_outcome, spec.completed_values, unfit)
+        if self.degrees:
+            outcomes.check_degrees(self.degrees)
+            finished_in = np.where(self.degrees.row >= 0, records.last_term, NEVER)
+            means = f"being in the {DEGREES}"
+        elif self.degree_credits < self.first_credits:
+            raise InputError(
+                f"A degree of {self.degree_credits:g} credits is less than the first-year load "
+                f"of {self.first_credits:g}. Change one of them."
+            )
+        else:
+            finished_in = records.term_reaching(records.passed, self.degree_credits)
+            means = f"passing {self.degree_credits:g} credits"
+        return outcomes.worked_out(records, finished_in, means, spec, unfit)
 
     def _majors(self, names: list[str]) -> tuple["pd.Series[str]", str]:
         completers = self.completion.completed == 1
@@ -187,22 +144,22 @@ class Preparation:
             )
         return pd.Series(majors, dtype=str), note
 
-    @lazy
-    def student_columns(self) -> dict[str, Column]:
-        """The student table's columns under their new names, which cannot pass for features."""
-        if not self.students:
+    def _student_columns(self) -> dict[str, "pd.Series[Any]"]:
+        """Renamed where they could pass for features or outcomes."""
+        if not (students := self.students):
             return {}
         used = [found[1] for found in (self.supplied_outcome, self.supplied_major) if found]
         columns = [
             column
-            for column in self.students.table.columns.values()
-            if column is not self.students.id
+            for column in students.table.columns.values()
+            if column is not students.id
             and not (column in used and column.name.casefold() in (COMPLETED, MAJOR))
         ]
-        names = [f"student_{c.name}" if is_reserved(c.name) else c.name for c in columns]
-        return dict(
-            zip(unique_names([self.columns.student.name, *names])[1:], columns, strict=True)
-        )
+        wanted = [f"student_{c.name}" if is_reserved(c.name) else c.name for c in columns]
+        names = unique_names([self.columns.student.name, *wanted])[1:]
+        for name in (name for name in self.spec.known_at_entry if name not in names):
+            raise InputError(f'The {STUDENTS} has no column "{name}". {suggestion(name, names)}')
+        return dict(zip(names, map(students.for_each_student, columns), strict=True))
 
     @lazy
     def frame(self) -> pd.DataFrame:
@@ -213,6 +170,10 @@ class Preparation:
         names = department_names(self.columns.department, records, early)
         features = first_year(records, early, names, self.columns.department.name)
         majors, major_note = self._majors(names)
+        definition = (
+            f"The first year ends with the term that reaches {self.first_credits:g} credits. "
+            f"Completed means {completion.means}."
+        )
         why = np.full(records.students, None, dtype=object)
         for reason, students in completion.left_out.items():
             why[students] = reason
@@ -220,18 +181,17 @@ class Preparation:
             COMPLETED: pd.Series(completion.completed).astype("Int64"),
             MAJOR: majors,
             LEFT_OUT: pd.Series(why, dtype=str),
-            DEFINITION: completion.definition,
+            DEFINITION: definition,
         }
-        for name, column in self.student_columns.items():
-            assert self.students is not None
-            whole = column.series.dtype.kind in "iub"
-            values = column.series.convert_dtypes() if whole else column.series
-            rest[name] = values.reindex(self.students.row).reset_index(drop=True)
-        frame = pd.concat([records.ids.rename(student), features, pd.DataFrame(rest)], axis=1)
+        ids: pd.Series[Any] = records.ids
+        if self.columns.student.distinct.series.dtype.kind == "i":
+            ids = ids.astype("int64")
+        parts = [ids.to_frame(student), features, pd.DataFrame(rest | self._student_columns())]
+        frame = pd.concat(parts, axis="columns")
         tables = (self.table, self.degree_table, self.student_table)
         frame.attrs["notes"] = (
             self._count_sentence(),
-            completion.definition,
+            definition,
             *completion.notes,
             major_note,
             *self._pass_mark_sentences(),

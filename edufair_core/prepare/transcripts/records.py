@@ -84,6 +84,9 @@ class Records:
         """For each student: how many terms of their institution's data follow theirs."""
         return self._calendars[self.home, np.clip(term, 0, self._calendars.shape[1] - 1)]
 
+    def stopped(self, idle_terms: int) -> Bools:
+        return self.terms_since(self.last_term) >= idle_terms
+
     @lazy
     def _slots(self) -> tuple[Ints, Ints, Ints]:
         """A slot for each student's every term, first to last: each row's slot, and whose it is."""
@@ -123,24 +126,27 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
     unknown = (blank & (passes | ~np.isnan(value))) | (terms.position < 0)
     incomplete = np.bincount(student[named & unknown], minlength=len(ids)) > 0
     attempted *= grade(scale.attempted)
-    passed = attempted * passes
+    if not (passed := attempted * passes).any():
+        raise InputError(
+            f'No course has a passing "{columns.grade.name}". Check the column and the pass mark.'
+        )
 
     kept = named & (terms.position >= 0)
     department = columns.department.categories + 1
-    notes = _counted(~named, f'rows have no "{columns.student.name}" and were skipped')
+    notes = _counted(~named, f'Rows without a "{columns.student.name}" were skipped')
     if columns.course:
         course = columns.course.categories
         key = (student * departments + department) * (columns.course.size + 1) + course
         copies, again = _repeats(table, key, terms.position, kept & (course >= 0), passed > 0)
         kept[copies], passed[again] = False, 0.0
-        notes += _counted(len(copies), "rows are copies of another row and were skipped")
+        notes += _counted(len(copies), "Rows that are copies of another were skipped")
         notes += _counted(
             len(again),
-            f'passes are of a course ("{columns.course.name}") that the student had passed '
-            "before, and earn no further credits",
+            f'Passing a course again, by "{columns.course.name}", earns no further credits',
         )
     else:
-        notes.append("No column names the course, so every row counts, even if two are alike.")
+        alike = "No column names the course, so rows that look just like another count too"
+        notes += _counted(_count_alike(columns), alike)
     if not kept.any():
         raise InputError("No row of the course records has both a student and a term.")
     institution: Ints = np.zeros(len(table), np.int16)
@@ -164,7 +170,7 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
 
 
 def _counted(rows: Bools | int, what: str) -> list[str]:
-    return [f"{count:,} {what}."] if (count := int(np.sum(rows))) else []
+    return [f"{what} ({count:,})."] if (count := int(np.sum(rows))) else []
 
 
 def _students(column: Coded) -> tuple["pd.Series[str]", Ints]:
@@ -214,6 +220,15 @@ def _repeats(table: Table, key: Ints, term: Ints, among: Bools, passed: Bools) -
     passes = np.setdiff1d(rows[passed[rows]], copies, assume_unique=True)
     first = pd.Series(term[passes]).groupby(key[passes]).transform("min").to_numpy()
     return copies, passes[term[passes] > first]
+
+
+def _count_alike(columns: Mapped) -> int:
+    key = columns.student.codes.astype(np.int64)
+    for column in (columns.term, columns.department, columns.credits, columns.grade):
+        key *= column.size
+        key += column.codes
+    key.sort()
+    return int((key[1:] == key[:-1]).sum())
 
 
 def _institutions(column: Coded, student: Ints, kept: Bools) -> Ints:

@@ -42,13 +42,14 @@ Reading = list[Moment]
 def as_dates(labels: Sequence[str]) -> list[Reading]:
     """One reading for each format that fits every label, by month and day."""
     texts = pd.Series([re.sub(r"[/., ]+", "-", _TIME_OF_DAY.sub("", label)) for label in labels])
-    readings = []
+    readings: list[Reading] = []
     for layout in (*_DATE_FORMATS, *_DATE_FORMATS_IN_WORDS):
         # Without separators, the code 201911 would pass for the first of January.
         if layout != "%Y%m%d" or (texts.str.len() == 8).all():
             dates = pd.to_datetime(texts, format=layout, errors="coerce")
             if dates.notna().all():
-                readings.append([Moment(date.year, (date.month, date.day)) for date in dates])
+                reading = [Moment(date.year, (date.month, date.day)) for date in dates]
+                readings += [reading] * (reading not in readings)
     return readings
 
 

@@ -43,12 +43,13 @@ def read_terms(column: Coded, student: Coded, given: Sequence[str]) -> Terms:
     rows = np.flatnonzero(student.codes < STUDENTS_SAMPLED)
     attended = pd.DataFrame({"student": student.codes[rows], "label": label[column.codes[rows]]})
     moments, doubt = _read([fold(text) for text in labels], label, attended[attended["label"] >= 0])
-    rank, years = _ranks(moments), _years(moments)
+    rank = _ranks(moments)
     if given:
         rank, doubt = _as_given(labels, given, rank)
-    count = int(rank.max()) + 1
-    _check_count(column.name, count, MOST_TERMS)
-    starts = np.arange(count) / 2 if years is None else np.sort(years[np.unique(rank, True)[1]])
+    _check_count(column.name, int(rank.max()) + 1, MOST_TERMS)
+    starts = _years(
+        [moments[index] for index in np.unique(rank, return_index=True)[1]], bool(given)
+    )
     order = pd.Series(labels).groupby(rank).agg(_SAME.join)
     doubt = doubt and f'The order of the terms in "{column.name}" is not certain: {doubt}.'
     return Terms(
@@ -128,13 +129,15 @@ def _ranks(moments: Reading) -> Ints:
     return np.array([rank[moment] for moment in moments])
 
 
-def _years(moments: Reading) -> Floats | None:
-    if not all(moment.year for moment in moments):
-        return None
-    within = np.array([(*moment.within, 0)[0] for moment in moments], dtype=float)
+def _years(terms: Reading, by_hand: bool) -> Floats:
+    """Terms that were ordered by hand, or that name no year, are spaced evenly."""
+    year = np.array([term.year for term in terms])
+    if by_hand or not year.all():
+        a_year = np.ceil(np.median(np.unique(year, return_counts=True)[1])) if year.all() else 2
+        return np.asarray(np.arange(len(terms)) / a_year)
+    within = np.array([(*term.within, 0)[0] for term in terms], dtype=float)
     # Months are twelfths of a year, and other codes are spread over it in the same way.
-    share = within / max(12, within.max() + 1)
-    return np.asarray(np.array([moment.year for moment in moments]) + share)
+    return np.asarray(year + within / max(12, within.max() + 1))
 
 
 def _as_given(labels: list[str], given: Sequence[str], read: Ints) -> tuple[Ints, str | None]:

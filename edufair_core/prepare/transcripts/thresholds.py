@@ -32,7 +32,7 @@ class Loads:
         return cls(
             np.asarray(np.bincount(student, credits * early, records.students), float).round(6),
             records.totals(records.passed).round(6),
-            records.terms_since(records.last_term) >= idle_terms,
+            records.stopped(idle_terms),
         )
 
     @property
