@@ -296,7 +296,7 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_table():
     messy = pd.concat([clean, clean.head(3), clean.head(1).assign(student="")]).sample(
         frac=1, random_state=0
     )
-    messy.loc[messy["student"] == "fay", "department"] = " chem"
+    messy.loc[messy["student"] == "fay", "department"] = " chem."
     messy.loc[messy["grade"] == "AUD", "credits"] = np.nan
     messy = csv(messy.to_csv(index=False, sep=";", decimal=","))
     found, expected = (prepared(t, first_credits=2, degree_credits=4) for t in (messy, clean))

@@ -45,7 +45,7 @@ class University:
     degrees: pd.DataFrame
 
 
-def simulated_university(students: int = 3000, seed: int = 0) -> University:
+def simulated_university(students: int = 3000, seed: int = 1) -> University:
     """Low grades make students leave. First-generation students also leave for want of money,
     which no transcript shows, so a model ranks them less well. Gender sways only the subject."""
     rng, names = np.random.default_rng(seed), np.array(list(_DEPARTMENTS))

@@ -72,7 +72,7 @@ class TranscriptDesk:
         return bound(f"transcripts {name}", shown, lambda new: store(**{name: new}))
 
     def load(self, role: str, file: File | None) -> None:
-        """A corrected file keeps the choices. One with other columns loses those that named them."""
+        """A corrected file keeps the choices. Another loses those that named the old columns."""
         if role == "records" and any(old.credit for old in self.files.values()):
             self.change()
             # Nothing of the example may mix with real students.

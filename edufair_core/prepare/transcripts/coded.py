@@ -32,9 +32,14 @@ class Coded:
         return np.bincount(self.codes)
 
     @lazy
+    def kinds(self) -> Ints:
+        """For each distinct value: equal despite case, spacing or a closing stop; -1 if blank."""
+        texts = pd.Series(self.distinct.texts, dtype=str).str.normalize("NFKC").str.rstrip(".")
+        return Column(self.name, texts).categories.codes
+
+    @lazy
     def categories(self) -> Ints:
-        """For each row: equal whatever the case or spacing, and -1 for a blank."""
-        return self.each_row(self.distinct.categories.codes.astype(self.codes.dtype))
+        return self.each_row(self.kinds.astype(self.codes.dtype))
 
     def first(self, wrong: Bools) -> str:
         """Where the first of some distinct values stands, for a message."""

@@ -16,9 +16,8 @@ _NO_DEPARTMENT = "(blank)"
 
 def department_names(column: Coded, records: Records, early: Bools) -> list[str]:
     """Each under its commonest spelling in first years, so that no later row renames a column."""
-    distinct = column.distinct
     uses = np.bincount(column.codes[records.rows][early], minlength=column.size)
-    spellings = pd.Series(uses).groupby([distinct.categories.codes, distinct.texts]).sum()
+    spellings = pd.Series(uses).groupby([column.kinds, column.distinct.texts]).sum()
     best = dict(spellings.groupby(level=0).idxmax().tolist())
     return [_NO_DEPARTMENT, *(tidy_name(best[code]) for code in range(records.departments - 1))]
 

@@ -185,7 +185,7 @@ def _students(column: Coded) -> tuple["pd.Series[str]", Ints]:
 def _count_departments(column: Coded, students: int) -> int:
     count = column.size
     if count <= 10 * MOST_DEPARTMENTS:
-        count = len(column.distinct.categories.values)
+        count = int(column.kinds.max()) + 1
     if not count:
         raise InputError(f'"{column.name}" is empty. Choose the column that holds the department.')
     if count > MOST_DEPARTMENTS or count * students > MOST_CELLS:
