@@ -1,6 +1,7 @@
 """A long column with few values, so that each value is examined once and not once a row."""
 
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.lazy import lazy
-from edufair_core.tables.columns import Column
+from edufair_core.tables.columns import Column, fold
 
 # Enough to recognise a pattern in a file of any size.
 STUDENTS_SAMPLED = 1000
@@ -34,8 +35,8 @@ class Coded:
     @lazy
     def kinds(self) -> Ints:
         """For each distinct value: equal despite case, spacing or a closing stop; -1 if blank."""
-        texts = pd.Series(self.distinct.texts, dtype=str).str.normalize("NFKC").str.rstrip(".")
-        return Column(self.name, texts).categories.codes
+        plain = [fold(normalize("NFKC", text).rstrip(".")) or None for text in self.distinct.texts]
+        return pd.factorize(np.array(plain, dtype=object), sort=True)[0]
 
     @lazy
     def categories(self) -> Ints:

@@ -3,18 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from edufair_core.arrays import Bools, Floats
+from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.coded import Coded
 from edufair_core.prepare.transcripts.records import Records
-from edufair_core.tables.columns import fold
 from edufair_core.tables.tidying import tidy_name
 
 CREDITS, GRADE = "credits_", "grade_"
 _NO_DEPARTMENT = "(blank)"
 
 
-def department_names(column: Coded, records: Records, early: Bools) -> list[str]:
+def department_names(column: Coded, records: Records, early: Ints) -> list[str]:
     """Each under its commonest spelling in first years, so that no later row renames a column."""
     uses = np.bincount(column.codes[records.rows][early], minlength=column.size)
     spellings = pd.Series(uses).groupby([column.kinds, column.distinct.texts]).sum()
@@ -22,13 +21,12 @@ def department_names(column: Coded, records: Records, early: Bools) -> list[str]
     return [_NO_DEPARTMENT, *(tidy_name(best[code]) for code in range(records.departments - 1))]
 
 
-def first_year(records: Records, early: Bools, names: list[str], source: str) -> pd.DataFrame:
+def first_year(records: Records, early: Ints, names: list[str], source: str) -> pd.DataFrame:
     """Only the `early` rows are read, even to decide which departments get columns."""
-    rows = np.flatnonzero(early & (records.attempted > 0))
+    rows = early[records.attempted[early] > 0]
     department = records.department[rows]
-    credits, value = records.attempted[rows], records.value[rows]
-    present = np.bincount(department, minlength=records.departments) > 0
-    taken = sorted(np.flatnonzero(present), key=lambda code: fold(names[code]))
+    credits, value = records.attempted[rows], records.values[records.grade[rows]]
+    taken = np.flatnonzero(np.bincount(department))
     place = np.zeros(records.departments, int)
     place[taken] = np.arange(len(taken))
     cell = place[department] * records.students + records.student[rows]

@@ -130,12 +130,15 @@ def largest_department(records: Records, completers: Bools) -> tuple[Ints, int]:
     A tie goes to the department of the latest pass, and then to the first in the alphabet.
     """
     shape = records.students, records.departments
-    cell = records.student * shape[1] + records.department
+    cell = records.student * shape[1]
+    cell += records.department
     credits = np.bincount(cell, records.passed, shape[0] * shape[1]).reshape(shape)
     credits[:, 0] = 0
-    top = credits.max(axis=1, keepdims=True)
-    most = (credits >= top - SLACK) & (top > 0) & completers[:, None]
-    major, tied = most.argmax(axis=1), most.sum(axis=1) > 1
+    credits[~completers] = 0
+    major = credits.argmax(axis=1)
+    top = credits[np.arange(shape[0]), major]
+    most = credits >= np.where(top > 0, top - SLACK, np.inf)[:, None]
+    tied = np.bincount(np.flatnonzero(most) // shape[1], minlength=shape[0]) > 1
     rows = np.flatnonzero(tied[records.student])
     rows = rows[most.ravel()[cell[rows]] & (records.passed[rows] > 0)]
     rows = rows[np.lexsort((records.department[rows], -records.term[rows], records.student[rows]))]

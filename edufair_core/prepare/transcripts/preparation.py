@@ -166,10 +166,10 @@ class Preparation:
         records, completion, student = self.records, self.completion, self.columns.student.name
         if is_reserved(student):
             raise InputError(f'The prepared table needs the name "{student}". Rename that column.')
-        early = records.term <= self._first_year_ends[records.student]
+        early = np.flatnonzero(records.term <= self._first_year_ends[records.student])
         names = department_names(self.columns.department, records, early)
-        features = first_year(records, early, names, self.columns.department.name)
         majors, major_note = self._majors(names)
+        features = first_year(records, early, names, self.columns.department.name)
         definition = (
             f"The first year ends with the term that reaches {self.first_credits:g} credits. "
             f"Completed means {completion.means}."

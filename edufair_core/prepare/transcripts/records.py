@@ -37,11 +37,13 @@ class Records:
     institution: Ints
     attempted: Floats
     passed: Floats
-    value: Floats
+    grade: Ints
+    """Its place among the `values`."""
 
     ids: "pd.Series[str]"
     incomplete: Bools
 
+    values: Floats
     departments: int
     notes: tuple[str, ...]
 
@@ -121,12 +123,12 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
     departments = _count_departments(columns.department, len(ids))
 
     (attempted, blank), grade = _credits(columns.credits), columns.grade.each_row
-    value, passes = grade(scale.value), grade(scale.passed)
     # A withdrawal or an audit often has its credits left blank; a graded course needs them.
-    unknown = (blank & (passes | ~np.isnan(value))) | (terms.position < 0)
+    unknown = terms.position < 0
+    unknown[blank] |= (scale.passed | ~np.isnan(scale.value))[columns.grade.codes[blank]]
     incomplete = np.bincount(student[named & unknown], minlength=len(ids)) > 0
     attempted *= grade(scale.attempted)
-    if not (passed := attempted * passes).any():
+    if not (passed := attempted * grade(scale.passed)).any():
         raise InputError(
             f'No course has a passing "{columns.grade.name}". Check the column and the pass mark.'
         )
@@ -136,7 +138,7 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
     notes = _counted(~named, f'Rows without a "{columns.student.name}" were skipped')
     if columns.course:
         course = columns.course.categories
-        key = (student * departments + department) * (columns.course.size + 1) + course
+        key = _key(student, department, course)
         copies, again = _repeats(table, key, terms.position, kept & (course >= 0), passed > 0)
         kept[copies], passed[again] = False, 0.0
         notes += _counted(len(copies), "Rows that are copies of another were skipped")
@@ -161,9 +163,10 @@ def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> R
         institution=institution[used],
         attempted=attempted[used],
         passed=passed[used],
-        value=value[used],
+        grade=columns.grade.codes[used],
         ids=ids,
         incomplete=incomplete,
+        values=scale.value,
         departments=departments,
         notes=tuple(notes),
     )
@@ -209,6 +212,15 @@ def _credits(column: Coded) -> tuple[Floats, Bools]:
     return column.each_row(np.nan_to_num(numbers)), column.each_row(np.isnan(numbers))
 
 
+def _key(first: Ints, *others: Ints) -> Ints:
+    """One number for each combination of codes, which may be -1."""
+    key = first.astype(np.int64)
+    for codes in others:
+        key *= int(codes.max()) + 2
+        key += codes
+    return key
+
+
 def _repeats(table: Table, key: Ints, term: Ints, among: Bools, passed: Bools) -> tuple[Ints, Ints]:
     """The rows that copy another, and the passes of a course that was passed in an earlier term."""
     # Sorting finds the few repeated keys several times faster than hashing them all.
@@ -223,10 +235,8 @@ def _repeats(table: Table, key: Ints, term: Ints, among: Bools, passed: Bools) -
 
 
 def _count_alike(columns: Mapped) -> int:
-    key = columns.student.codes.astype(np.int64)
-    for column in (columns.term, columns.department, columns.credits, columns.grade):
-        key *= column.size
-        key += column.codes
+    five = (columns.student, columns.term, columns.department, columns.credits, columns.grade)
+    key = _key(*(column.codes for column in five))
     key.sort()
     return int((key[1:] == key[:-1]).sum())
 
