@@ -1,6 +1,5 @@
 """The whole audit in one call. The pages run the same steps one at a time."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -12,7 +11,12 @@ from edufair_core.auditing.disclosure import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.result import Audit
+from edufair_core.classes.audit import decide_classes, rank_classes
+from edufair_core.classes.explanation import explain_classes
+from edufair_core.classes.models import compare_class_models
+from edufair_core.classes.scores import class_scores
 from edufair_core.cohort.build import Cohort, build_cohort, build_draws
+from edufair_core.cohort.classes import has_classes
 from edufair_core.cohort.two_phase import with_activity
 from edufair_core.comparing import models as model_comparison
 from edufair_core.comparing.comparison import compare_recipes
@@ -27,7 +31,9 @@ from edufair_core.explain import explanation as shap
 from edufair_core.explain.student import StudentStory, find_row, student_story
 from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
+from edufair_core.report.class_result import ClassResult
 from edufair_core.report.contents import Contents
+from edufair_core.report.estimates import json_text
 from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import summary
 from edufair_core.saved.file import model_bytes
@@ -81,7 +87,7 @@ class AuditResult:
         return summary(self.shareable)
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
+        return json_text(self.to_dict())
 
     def to_pdf(self, source: str = "", progress: Progress | None = None) -> bytes:
         """`source` is what the report calls the data, such as the file's name."""
@@ -113,9 +119,15 @@ def audit(
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
-) -> AuditResult:
+) -> AuditResult | ClassResult:
     """Audit a table as the study says. `explain` adds SHAP, and `sources` the sources of bias."""
-    return _audit(*_joined(table, study, activity, pool), explain, sources, progress or Progress())
+    (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
+    if not has_classes(joined, study):
+        return _audit(joined, study, explain, sources, progress)
+    cohort = build_cohort(joined, study)
+    if sources:
+        cohort.need_two_classes("Looking for sources of bias")
+    return _audit_classes(cohort, study, explain, progress)
 
 
 def _joined(
@@ -162,6 +174,20 @@ def _audit(
     return result
 
 
+def _audit_classes(cohort: Cohort, study: Study, explain: bool, progress: Progress) -> ClassResult:
+    if (recipe := Recipe.of(study)).steps:
+        cohort.need_two_classes(recipe.name)
+    scores, least = class_scores(cohort, study, progress), study.min_group_size
+    found = decide_classes(cohort, scores, rank_classes(cohort, scores, study, progress), study)
+    return ClassResult(
+        found,
+        explain_classes(found, progress) if explain else None,
+        first_phase=first_phase(
+            cohort, shareable_groupings(cohort, least), scores.of_class(0), least
+        ),
+    )
+
+
 def _audited(draws: Sequence[Cohort], scores: Sequence[Scores], study: Study) -> Audit:
     rankings = [rank(*pair, study, Progress()) for pair in zip(draws, scores, strict=True)]
     return decide_pooled(draws, rankings, study)
@@ -175,10 +201,13 @@ def compare_models(
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
-) -> AuditResult:
+) -> AuditResult | ClassResult:
     """The six learners compared, and an audit of the study's own model, or else of the best."""
     (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
-    found = model_comparison.compare_models(build_cohort(joined, study), study, progress)
+    if (cohort := build_cohort(joined, study)).classes:
+        result = _audit_classes(cohort, study, explain, progress)
+        return replace(result, models=compare_class_models(result.audit, progress))
+    found = model_comparison.compare_models(cohort, study, progress)
     if study.model is None and study.score is None:
         study = study.updated(model=found.best.id)
     return replace(_audit(joined, study, explain, False, progress), models=found)

@@ -4,12 +4,16 @@ import streamlit as st
 
 from edufair_core.auditing import notices
 from edufair_core.auditing.sentences import findings
-from edufair_core.ui import display, first_phase, navigation, steps, text
+from edufair_core.ui import classes, display, first_phase, navigation, steps, text
 from edufair_core.ui.audit_details import details
 from edufair_core.ui.cutoff_control import cutoff_control
 
 st.title("Audit")
 work = steps.workspace()
+if classes.in_use(work):
+    classes.audit(work)
+    navigation.link("models", "Next: compare models")
+    st.stop()
 audit = steps.audit(work)
 
 with st.container():

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from edufair_core.terms import TFIDF
-from edufair_core.ui import first_phase, leaderboard, navigation, session, steps
+from edufair_core.ui import classes, first_phase, leaderboard, navigation, session, steps
 from edufair_core.ui.recipe_form import choose_target
 
 st.title("Compare")
 work = steps.workspace()
+classes.offer_one_class(work, "Every debiaser")
 left, right = st.columns(2, vertical_alignment="bottom")
 with left:
     target = choose_target(work, steps.cohort(work))

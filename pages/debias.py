@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from edufair_core.ui import navigation, steps
+from edufair_core.ui import classes, navigation, steps
 from edufair_core.ui.before_after import before_after
 from edufair_core.ui.recipe_form import recipe_form
 from edufair_core.ui.take_home import take_home
 
 st.title("Debias")
 work = steps.workspace()
+classes.offer_one_class(work, "Every debiaser")
 recipe_form(work, steps.cohort(work))
 if result := steps.debiased(work):
     before_after(work, result)

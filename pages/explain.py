@@ -2,10 +2,14 @@
 
 import streamlit as st
 
-from edufair_core.ui import explain_tabs, navigation, steps, text
+from edufair_core.ui import classes, explain_tabs, navigation, steps, text
 
 st.title("Explain")
 work = steps.workspace()
+if classes.in_use(work):
+    classes.explain(work)
+    navigation.link("report", "Next: download the report")
+    st.stop()
 audit = steps.audit(work)
 before = explanation = steps.explanation(work, audit)
 if explain_tabs.wants_debiased(work) and (debiased := steps.debiased(work)):

@@ -2,10 +2,14 @@
 
 import streamlit as st
 
-from edufair_core.ui import model_table, navigation, session, steps
+from edufair_core.ui import classes, model_table, navigation, session, steps
 
 st.title("Models")
 work = steps.workspace()
+if classes.in_use(work):
+    classes.models(work)
+    navigation.link("explain", "Next: see what the model relies on")
+    st.stop()
 if steps.has_models(work):
     model_table.results(work, steps.models(work, model_table.rows_so_far))
 else:

@@ -6,11 +6,12 @@ from edufair_core.charts.diagnosis_charts import source_chart
 from edufair_core.charts.first_phase_charts import map_chart
 from edufair_core.debias.cards import SOURCES
 from edufair_core.report.diagnosis_parts import STATUS, headline
-from edufair_core.ui import display, navigation, session, steps, text
+from edufair_core.ui import classes, display, navigation, session, steps, text
 from edufair_core.ui.planting import planting
 
 st.title("Bias sources")
 work = steps.workspace()
+classes.offer_one_class(work, "Looking for sources of bias")
 planting(work)
 diagnosis = steps.diagnosis(work)
 names = list(diagnosis)

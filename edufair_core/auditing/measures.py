@@ -53,6 +53,8 @@ class Measure:
         """The value with its interval, or the reason why there is none."""
         if not estimate.defined:
             return estimate.reason
+        if estimate.low == estimate.high:
+            return self.number(estimate.value, with_unit)
         low, high = (self.number(end, with_unit=False) for end in (estimate.low, estimate.high))
         return f"{self.number(estimate.value, with_unit)} ({low} to {high})"
 

@@ -95,14 +95,16 @@ def left_out_sentence(cohort: Cohort) -> str:
 def cohort_sentences(cohort: Cohort) -> list[str]:
     """What the choices so far amount to."""
     sentences = [left_out_sentence(cohort), *cohort.notices, *plausible_values_sentences(cohort)]
-    if cohort.outcome_known:
+    if cohort.classes:
+        sentences[0] += f" The classes are {quoted(cohort.classes.names)}."
+    elif cohort.outcome_known:
         count = int(cohort.outcome.sum())
         sentences[0] += (
             f" {count:,} ({count / len(cohort):.0%}) are of students {cohort.words.positive}."
         )
     if np.ptp(cohort.weight) > 0:
         sentences.append("Those are counts of rows. All rates and areas in the audit are weighted.")
-    if cohort.supplied is None:
+    if cohort.feature_names:
         names = cohort.feature_names
         sentences.append(f"The model learns from {quoted(names)}.")
     if cohort.unfit:

@@ -11,13 +11,14 @@ from edufair_core.auditing.ranking import Ranker, Redrawn
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
 from edufair_core.auditing.verdicts import judge_group, overall_verdict
 from edufair_core.metrics.estimate import undefined
+from edufair_core.study import Study
 
 WITHHELD = undefined("withheld to protect a small group")
 
 
-def withheld_sentence(audit: Audit) -> str:
+def withheld_sentence(study: Study) -> str:
     return (
-        f"Some figures are withheld: those of groups under {audit.study.min_group_size} students, "
+        f"Some figures are withheld: those of groups under {study.min_group_size} students, "
         "and those of other groups from which they could be worked out. Merging small groups "
         "avoids this."
     )

@@ -47,10 +47,13 @@ def group_rng(study: Study, rows: Ints, *purpose: int) -> np.random.Generator:
     return np.random.default_rng([study.seed, rows[0], len(rows), *purpose])
 
 
-def rank(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Ranking:
+def rank(
+    cohort: Cohort, scores: Scores, study: Study, progress: Progress, classes: int = 1
+) -> Ranking:
+    """With several `classes`, this is one of so many audits that are judged together."""
     rows = scores.rows
     sample = scored_sample(cohort, scores)
-    comparisons = sum(len(grouping.keys) - 1 for grouping in cohort.groupings)
+    comparisons = classes * sum(len(grouping.keys) - 1 for grouping in cohort.groupings)
     ranker = Ranker(cohort, sample, study, comparisons)
     attributes, done = [], 0
     for grouping in cohort.groupings:

@@ -12,7 +12,7 @@ from edufair_core.metrics.estimate import ALPHA
 
 MOST_SENTENCES = 4
 
-_HEADLINES: dict[Verdict, str] = {
+HEADLINES: dict[Verdict, str] = {
     "gap": "a gap was found",
     "within_tolerance": "within the tolerance",
     "inconclusive": "these data cannot tell",
@@ -36,6 +36,10 @@ class Finding:
     sentences: tuple[str, ...]
     other_gaps: str
     """A pointer to gaps in measures other than the lead one, if the verdict does not say "gap"."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for text in (self.headline, *self.sentences, self.other_gaps) if text]
 
 
 def lead_question(audit: Audit) -> str:
@@ -85,7 +89,7 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
             f"For {names} there are too few students to tell, or the result is inconclusive; "
             "their figures are withheld."
         )
-    answer = _HEADLINES[attribute.verdict]
+    answer = HEADLINES[attribute.verdict]
     if attribute.only_small_groups_unsettled(audit.lead):
         answer = "too few students to tell for some groups, and within the tolerance for the rest"
     headline = f"{attribute.name}, {lead_question(audit)}: {answer}."
@@ -110,7 +114,7 @@ def group_sentence(audit: Audit, group: GroupAudit, reference: GroupAudit) -> st
     gap = group.gaps[audit.lead]
     pair = f"{group.label} and {reference.label}"
     if group.withheld or reference.withheld:
-        return f"Between {pair}: {_HEADLINES[gap.verdict]}. The figures are withheld."
+        return f"Between {pair}: {HEADLINES[gap.verdict]}. The figures are withheld."
     if not gap.estimate.defined:
         return f"The comparison of {pair} cannot be made: {gap.estimate.reason}."
     if gap.too_few:

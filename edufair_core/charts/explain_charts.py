@@ -8,10 +8,25 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.charts.kinds import Axis, Bar, BarChart, Beeswarm, Line, LineChart, Swarm
+from edufair_core.charts.kinds import (
+    Axis,
+    Bar,
+    BarChart,
+    Beeswarm,
+    Interval,
+    IntervalChart,
+    Line,
+    LineChart,
+    Point,
+    ScatterChart,
+    Swarm,
+)
+from edufair_core.explain.departments import Department
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.groups import ExplainedGroup, ScoreGap, dependence, signed
+from edufair_core.explain.importance import Loss
 from edufair_core.explain.student import StudentStory
+from edufair_core.metrics.estimate import Estimate
 
 MOST_COLUMNS = 12
 MOST_DOTS = 1000
@@ -44,10 +59,29 @@ def importance_chart(explanation: Explanation) -> BarChart:
     )
 
 
-def permutation_chart(explanation: Explanation) -> BarChart:
-    lost = Axis("AUC lost" if explanation.explainer.fidelity is None else "Fidelity lost")
-    subtitle = "When the column is shuffled among held-out students"
-    return BarChart("Permutation importance", lost, _top(explanation.permutation), subtitle)
+def permutation_chart(lost: Mapping[str, Loss], measure: str) -> IntervalChart:
+    rows = tuple(
+        Interval(name, Estimate(own.mean, own.mean - own.spread, own.mean + own.spread), _COLUMN)
+        for name, own in islice(lost.items(), MOST_COLUMNS)
+    )
+    ends = [0.0, *(end for row in rows for end in (row.estimate.low, row.estimate.high))]
+    margin = 0.05 * (max(ends) - min(ends)) or 0.01
+    axis = Axis(f"{measure} lost", (min(ends) - margin, max(ends) + margin))
+    subtitle = "Shuffled among held-out students; lines span a standard deviation"
+    return IntervalChart("Permutation importance", axis, rows, 0.0, subtitle=subtitle)
+
+
+def departments_chart(found: Sequence[Department], measure: str) -> ScatterChart:
+    points = [
+        Point(d.mean_grade, d.grade.mean, d.name, d.name, "Department", _COLUMN) for d in found
+    ]
+    return ScatterChart(
+        "Do hard-marking departments matter more?",
+        Axis("Mean grade"),
+        Axis(f"{measure} lost without the grade"),
+        tuple(reversed(points)),
+        "Further left is harder marking",
+    )
 
 
 def own_chart(explanation: Explanation) -> BarChart:

@@ -7,6 +7,8 @@ from edufair_core.cli.first_phase import extras, input_files
 from edufair_core.cli.inputs import read_for
 from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
 from edufair_core.cli.study_options import study_from
+from edufair_core.report.class_parts import models_table
+from edufair_core.report.class_result import ClassResult
 from edufair_core.report.model_parts import performance_table, verdicts_table
 
 
@@ -17,7 +19,11 @@ def run(options: Namespace) -> None:
         read_for(options.table, study), study, explain=options.explain, **extras(options, study)
     )
     write_files(report_files(result, options))
-    if (found := result.shareable.models) is not None:
+    if isinstance(result, ClassResult):
+        assert result.models is not None
+        lines = models_table(result.models).to_string(index=False).splitlines()
+        say([*result.models.sentences, "", *lines, ""])
+    elif (found := result.shareable.models) is not None:
         say([*found.sentences, ""])
         for table in (performance_table(found), verdicts_table(found)):
             say([*table.to_string(index=False).splitlines(), ""])

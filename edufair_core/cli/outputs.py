@@ -9,6 +9,7 @@ from pathlib import Path
 
 from edufair_core.api import AuditResult
 from edufair_core.errors import InputError
+from edufair_core.report.class_result import ClassResult
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -24,7 +25,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         taken.add(path.resolve())
 
 
-def report_files(result: AuditResult, options: Namespace) -> dict[Path, bytes]:
+def report_files(result: AuditResult | ClassResult, options: Namespace) -> dict[Path, bytes]:
     files = {}
     if options.json:
         files[options.json] = result.to_json().encode()

@@ -1,11 +1,12 @@
 """`Cohort`: the rows of a table that a study can use, with each column in its role."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.classes import Classes, has_classes, read_classes, unusable_rows
 from edufair_core.cohort.features import feature_frame, feature_names, giveaways, unfit_columns
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
@@ -19,6 +20,7 @@ from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
 from edufair_core.prepare.definition import Definition, with_outcome
 from edufair_core.prepare.resilience import COLUMN
+from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column, Table
 
@@ -46,6 +48,8 @@ class Cohort:
     definition: Definition | None
     sources: tuple[Source, ...] = ()
     """Writing, embeddings or a log, which a first phase turns into further features."""
+    classes: Classes | None = None
+    """With many classes, `outcome` is not used: see `against_rest`."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -68,7 +72,38 @@ class Cohort:
 
     @lazy
     def giveaways(self) -> dict[str, float]:
-        return {} if self.features.empty else giveaways(self.features, self.outcome)
+        if self.features.empty:
+            return {}
+        if self.classes is None:
+            return giveaways(self.features, self.outcome)
+        label = self.classes.label
+        first, *others = (
+            giveaways(self.features, label == i) for i in np.argsort(-np.bincount(label))[:2]
+        )
+        return {name: auc for name, auc in first.items() if all(name in own for own in others)}
+
+    def against_rest(self, index: int) -> "Cohort":
+        assert self.classes is not None
+        predicted = self.classes.predicted
+        return replace(
+            self,
+            outcome=self.classes.label == index,
+            words=self.classes.words(index),
+            supplied=None if predicted is None else (predicted == index).astype(float),
+            classes=None,
+        )
+
+    def two_classes_needed(self, task: str) -> str:
+        assert self.classes is not None
+        return (
+            f'{task} needs two classes, and "{self.classes.column}" has {len(self.classes.names)}. '
+            f"Set one against the rest by naming it as positive, as in --positive "
+            f"{quoted(self.classes.names[:1])}."
+        )
+
+    def need_two_classes(self, task: str) -> None:
+        if self.classes is not None:
+            raise InputError(self.two_classes_needed(task))
 
     def grouping(self, name: str | None) -> Grouping:
         """The named grouping, or the first."""
@@ -110,10 +145,14 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
     table, study, definition = with_outcome(table, study, draw)
     study = with_activity(table, study)
     _check_roles(table, study)
-    outcome = _outcome(table, study)
-    unusable = dict(outcome.unusable) if outcome else {}
+    many = has_classes(table, study)
+    outcome = None if many else _outcome(table, study)
+    unusable = prepared.left_out(table, study.outcome)
+    unusable |= outcome.unusable if outcome else unusable_rows(table, study) if many else {}
     supplied, scale = None, Scale()
-    if study.score is not None:
+    if study.score is not None and many:
+        scale = Scale("decision")
+    elif study.score is not None:
         column = table[study.score]
         supplied, scale = read_scores(column, study)
         unusable[f'no usable score in "{column.name}"'] = np.isnan(supplied)
@@ -136,13 +175,15 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
     groupings, notices = build_groupings(table, study, rows)
     notices += outcome.notices if outcome else ()
     student = student_codes(identifier, rows)
+    classes = read_classes(table, study, rows, student) if many else None
+    notices += [*(classes.notices if classes else ()), *prepared.definition_notices(table)]
     if identifier and (students := int(student.max()) + 1) < len(rows):
         notices.append(
             f'By "{identifier.name}", the {len(rows):,} rows belong to {students:,} students. '
             "Each student's rows are kept together in training and in every interval."
         )
     features, unfit = pd.DataFrame(), dict[str, str]()
-    if supplied is None:
+    if study.score is None:
         features, unfit = _features(table, study, identifier, rows, definition, sources)
         if features.empty and not sources:
             raise InputError(
@@ -156,7 +197,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         rows=rows,
         left_out=left_out,
         outcome=outcome.positive[rows] if outcome else np.zeros(len(rows), dtype=bool),
-        outcome_known=outcome is not None,
+        outcome_known=many or outcome is not None,
         words=outcome.words if outcome else OutcomeWords(),
         weight=weight[rows] / weight[rows].mean(),
         student=student,
@@ -168,6 +209,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         scale=scale,
         definition=definition,
         sources=sources,
+        classes=classes,
         notices=(*table.frame.attrs.get("notes", ()), *notices),
     )
 
@@ -194,6 +236,8 @@ def _features(
     alone = (study.text or study.embedding) and not study.with_columns
     taken |= set(table.columns) if alone else encoded
     unfit = unfit_columns(table, study, taken, identifier)
+    unsafe = prepared.kept_out(table.columns, study.transcripts)
+    unfit = {name: why for name, why in unsafe.items() if name not in taken} | unfit
     if definition:
         taken.add(COLUMN)
         unfit |= {

@@ -42,6 +42,14 @@ def read_outcome(column: Column, study: Study) -> Outcome:
     )
 
 
+def unknown_outcomes(column: Column) -> Bools:
+    # "None" is an answer in a column such as "Offence", where "NA" and "pending" are not.
+    unknown = column.missing | column.categories.holds(_UNKNOWN)
+    if column.mostly_numbers:
+        return unknown | column.words
+    return unknown & ~column.categories.holds(["none"])
+
+
 def _from_values(column: Column, study: Study) -> Outcome:
     found, codes = column.categories, []
     for value in study.positive:
@@ -55,13 +63,7 @@ def _from_values(column: Column, study: Study) -> Outcome:
     words = _words(
         study, f"whose {column.name} is {values}", f"whose {column.name} is not {values}"
     )
-    # "None" is an answer in a column such as "Offence", where "NA" and "pending" are not.
-    unknown = column.missing | found.holds(_UNKNOWN)
-    if column.mostly_numbers:
-        unknown |= column.words
-    else:
-        unknown &= ~found.holds(["none"])
-    unknown &= ~positive
+    unknown = unknown_outcomes(column) & ~positive
     others = [found.values[code] for code in np.unique(found.codes[~positive & ~unknown])]
     notices = (f'In "{column.name}", {quoted(others)} count as not having the outcome.',)
     unusable = {f'no value for "{column.name}"': unknown}

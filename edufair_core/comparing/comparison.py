@@ -68,6 +68,7 @@ def compare_recipes(
     on_row: Callable[[Comparison], object] = lambda _: None,
 ) -> Comparison:
     """`methods` default to the usual ones. `on_row` gets the comparison so far."""
+    cohort.need_two_classes("Every debiaser")
     if not cohort.outcome_known:
         raise InputError(
             "Comparing debiasers needs outcomes, so it must wait until they are known."

@@ -17,7 +17,7 @@ from edufair_core.comparing.leaderboard import simultaneous_changes
 from edufair_core.comparing.yardstick import Figure
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.metrics.estimate import Estimate, exact
 from edufair_core.metrics.roc import roc_curve
 from edufair_core.progress import Progress
 from edufair_core.scoring.folds import FOLDS, splits_of, study_splits
@@ -55,6 +55,14 @@ class ModelComparison:
     def best(self) -> ModelRow:
         return max((row for row in self.rows if row.id != SUPPLIED), key=lambda row: row.auc.value)
 
+    @property
+    def weighted_random(self) -> dict[str, Estimate]:
+        """What flagging by lot, as often as the outcome occurs, gives on average."""
+        rate = self.majority.figures["outcome_rate"].value
+        found = dict.fromkeys(("pr_auc", "precision", "tpr", "fpr", "f1"), rate)
+        found |= {"auc": 0.5, "accuracy": rate**2 + (1 - rate) ** 2}
+        return {name: exact(value) for name, value in found.items()}
+
     def protected(self) -> "ModelComparison":
         return replace(
             self, rows=tuple(replace(row, audit=protect(row.audit)) for row in self.rows)
@@ -79,8 +87,9 @@ class ModelComparison:
                 f"{max(scores):.3f}."
             )
         found.append(
-            f"Always guessing the commoner outcome is right {accuracy:.1%} of the time, so "
-            "accuracy alone says little."
+            f"Always guessing the commoner outcome is right {accuracy:.1%} of the time, and "
+            f"guessing in proportion {self.weighted_random['accuracy'].value:.1%}, so accuracy "
+            "alone says little."
         )
         if self.recipe.steps:
             found.append(f"Every trained model has {self.recipe.name} applied.")
@@ -146,8 +155,8 @@ def _majority(like: Audit) -> GroupAudit:
     scores = Scores(rows, np.full(len(rows), rate))
     found = _audited(cohort, scores, like.study.updated(cutoff=0.5), Progress()).overall
     # One score for everybody has these areas in any sample.
-    exact = {"auc": Estimate(0.5, 0.5, 0.5), "pr_auc": found.figures["outcome_rate"]}
-    return replace(found, figures={**found.figures, **exact})
+    fixed = {"auc": exact(0.5), "pr_auc": found.figures["outcome_rate"]}
+    return replace(found, figures={**found.figures, **fixed})
 
 
 def _with_leads(result: ModelComparison) -> ModelComparison:

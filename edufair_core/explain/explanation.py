@@ -9,10 +9,12 @@ import pandas as pd
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.build import Cohort
 from edufair_core.explain.explainer import LEAST_FIDELITY, Explainer, explainer_of
-from edufair_core.explain.importance import own_importance, permutation_importance, ranked
+from edufair_core.explain.importance import Loss, own_importance, permutation_importance, ranked
 from edufair_core.explain.shap_values import Parts
 from edufair_core.explain.words import WordPushes, word_pushes
 from edufair_core.lazy import lazy
+from edufair_core.learners.classes import OneClass
+from edufair_core.prepare.transcripts.prepared import feature_columns, is_prepared
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
@@ -30,7 +32,7 @@ class Explanation:
     rows: Ints
     weight: Floats
     parts: Parts
-    permutation: dict[str, float]
+    permutation: dict[str, Loss]
     own: dict[str, float]
     words: WordPushes | None
 
@@ -59,6 +61,11 @@ class Explanation:
     def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
         means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
         return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
+
+    @property
+    def measure(self) -> str:
+        """What shuffling a column loses."""
+        return "AUC" if self.explainer.fidelity is None else "Fidelity"
 
     @property
     def withheld(self) -> bool:
@@ -112,19 +119,18 @@ class Explanation:
                 "The post-processor acts after the model and is outside these SHAP values. What it "
                 "does to scores is shown as a part of its own in the gap between groups."
             )
-        if self.explainer.scores.own_cutoff is not None:
+        if self.explainer.scores.own_cutoff is not None and not isinstance(
+            pipeline.model, OneClass
+        ):
             found.append("A group's own cut-off moves no score, so it is outside these values.")
         return found
 
 
 def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explanation:
     explainer = explainer_of(cohort, scores, study, progress)
-    forest = cohort.supplied is None and study.learner == "random-forest"
-    rows, weight = _sample(explainer, MOST_FOREST_ROWS if forest else MOST_ROWS, study.seed)
-    parts = explainer.parts(rows, progress)
-    sizes = np.average(np.abs(parts.values), axis=0, weights=weight)
-    names = explainer.cohort.feature_names
-    top = [names[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
+    rows, weight = explained_rows(explainer, study)
+    parts, names = explainer.parts(rows, progress), explainer.cohort.feature_names
+    top = columns_to_shuffle(explainer.cohort, mean_sizes(parts, weight))
     lost = permutation_importance(explainer, top, study.seed, progress)
     words = None
     if texts := cohort.texts:
@@ -132,13 +138,26 @@ def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) ->
     return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer), words)
 
 
-def _sample(explainer: Explainer, most: int, seed: int) -> tuple[Ints, Floats]:
+def mean_sizes(parts: Parts, weight: Floats) -> Floats:
+    return np.asarray(np.average(np.abs(parts.values), axis=0, weights=weight))
+
+
+def columns_to_shuffle(cohort: Cohort, sizes: Floats) -> list[str]:
+    """Those with the largest SHAP values; and of transcripts, every department's."""
+    names = cohort.feature_names
+    top = [names[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
+    by_department = feature_columns(names) if is_prepared(cohort.table.columns) else []
+    return list(dict.fromkeys([*top, *by_department]))
+
+
+def explained_rows(explainer: Explainer, study: Study) -> tuple[Ints, Floats]:
     """Students of small groups are drawn more often, and weighted down again."""
     cohort, rows = explainer.cohort, explainer.scores.rows
-    if len(rows) <= most:
+    forest = explainer.fidelity is None and study.learner == "random-forest"
+    if len(rows) <= (most := MOST_FOREST_ROWS if forest else MOST_ROWS):
         return rows, cohort.weight[rows]
     smallest = np.min([g.sizes[g.codes[rows]] for g in cohort.groupings if not g.crossed], axis=0)
     share = smallest**-0.5
     chance = np.minimum(1.0, most * share / share.sum())
-    drawn = np.random.default_rng(seed).random(len(rows)) < chance
+    drawn = np.random.default_rng(study.seed).random(len(rows)) < chance
     return rows[drawn], cohort.weight[rows[drawn]] / chance[drawn]

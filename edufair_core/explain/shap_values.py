@@ -2,15 +2,19 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, logsumexp, softmax
 
 from edufair_core.arrays import Floats
 from edufair_core.debias.reduction import Mixture
 from edufair_core.errors import InputError
 from edufair_core.learners import Linear, Model, Trees
+from edufair_core.learners.classes import ClassModel, OneClass
+
+_NODES = 64
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ def shap_values(model: Model, x: Floats, background: Floats) -> Parts:
 def _parts(model: Model, x: Floats, background: Floats) -> Parts:
     import shap
 
+    if isinstance(model, OneClass):
+        return _class_parts(model, x, background)
     if isinstance(model, Mixture):
         members = [_parts(member, x, background) for member in model.members]
         if len(members) == 1 and members[0].unit == "log-odds":
@@ -88,3 +94,39 @@ def _parts(model: Model, x: Floats, background: Floats) -> Parts:
     if values.ndim == 3:
         return Parts(values[..., 1], base, "probability")
     return Parts(values, base, "score" if isinstance(model, Surrogate) else "log-odds")
+
+
+def _class_parts(one: OneClass, x: Floats, background: Floats) -> Parts:
+    model, own = one.model, one.model.seen == one.index
+    if not own.any():
+        return Parts(np.zeros_like(x), np.zeros(len(x)), "probability")
+    key = sha256(x.tobytes()).digest()
+    values, base = model.explained.get(key, lambda: _all_classes(model, x, background))
+    if model.learner == "random-forest":
+        return Parts(values[..., own.argmax()], np.full(len(x), base[own.argmax()]), "probability")
+    # A class's log-odds are its margin less the log-sum-exp of the others'. Each of those counts
+    # by its mean share on the way from the typical student to this one, so the parts add up.
+    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    moved, shares = values.sum(axis=1)[:, ~own], np.zeros((len(x), len(base) - 1))
+    for node, weight in zip(nodes, weights, strict=True):
+        shares += weight / 2 * softmax(base[~own] + (node + 1) / 2 * moved, axis=1)
+    parts = values[..., own.argmax()] - np.einsum("rck,rk->rc", values[..., ~own], shares)
+    return Parts(parts, np.full(len(x), base[own.argmax()] - logsumexp(base[~own])), "log-odds")
+
+
+def _all_classes(model: ClassModel, x: Floats, background: Floats) -> tuple[Floats, Floats]:
+    """By row, column and class; and each class's base value."""
+    import shap
+
+    if model.learner == "logistic":
+        explainer = shap.LinearExplainer(model.estimator, background.mean(axis=0)[None])
+    else:
+        explainer = shap.TreeExplainer(model.estimator)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "LightGBM binary classifier")
+        values = np.asarray(explainer.shap_values(x), dtype=np.float32)
+    base = np.ravel(explainer.expected_value).astype(float)
+    if values.ndim == 2:
+        # Only two classes were seen, and the first one's margin is 0.
+        return np.stack([0 * values, values], axis=2), np.array([0, base[-1]])
+    return values, base

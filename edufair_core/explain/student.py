@@ -1,6 +1,6 @@
 """Why one student got their score. This is personal data, and never part of a report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,9 @@ class StudentStory:
     flagged: bool
     parts: dict[str, float]
     remark: str
+
+    def about(self, name: str) -> "StudentStory":
+        return replace(self, remark=f'The score is for "{name}". {self.remark}')
 
     @property
     def sentence(self) -> str:

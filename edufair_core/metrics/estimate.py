@@ -31,6 +31,10 @@ class Estimate:
         return Estimate(increasing(self.value), increasing(self.low), increasing(self.high))
 
 
+def exact(value: float) -> Estimate:
+    return Estimate(value, value, value)
+
+
 def undefined(reason: str) -> Estimate:
     return Estimate(reason=reason)
 

@@ -52,7 +52,7 @@ class Contents:
 
     @property
     def warnings(self) -> list[str]:
-        withheld = [withheld_sentence(self.original)] if self.original.withholds else []
+        withheld = [withheld_sentence(self.original.study)] if self.original.withholds else []
         after = notices.defining_features_sentences(self.final) if self.debiased else []
         after = [f"After debiasing: {sentence}" for sentence in after]
         return [*notices.warnings(self.original), *after, *withheld]
@@ -90,12 +90,7 @@ class Contents:
 
     @property
     def sentences(self) -> list[str]:
-        verdicts = [
-            text
-            for f in findings(self.final)
-            for text in (f.headline, *f.sentences, f.other_gaps)
-            if text
-        ]
+        verdicts = [text for finding in findings(self.final) for text in finding.texts]
         explained = [self.explanation.sentence] if self.explanation else []
         return [
             *verdicts,

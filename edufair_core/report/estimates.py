@@ -1,11 +1,16 @@
 """Numbers in JSON, which has no NaN."""
 
+import json
 from math import isfinite
 from typing import Any
 
 from edufair_core.metrics.estimate import Estimate
 
 Json = dict[str, Any]
+
+
+def json_text(content: Json) -> str:
+    return json.dumps(content, indent=2, allow_nan=False) + "\n"
 
 
 def number_json(value: float) -> float | None:

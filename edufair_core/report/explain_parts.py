@@ -1,14 +1,17 @@
 """An explanation as JSON and as sections of the PDF. The audits given must be protected ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.charts import explain_charts as charts
 from edufair_core.charts.audit_charts import MOST_LINES
+from edufair_core.explain.departments import Department, department_importance
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.groups import dependence, explained_groups, explained_pairs, score_gap
+from edufair_core.explain.importance import Loss
 from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
+from edufair_core.report.department_parts import departments_json, departments_section
 from edufair_core.report.estimates import Json, number_json
 from edufair_core.report.first_phase_parts import words_json, words_section
 
@@ -30,11 +33,23 @@ def explanation_json(explanation: Explanation, audit: Audit) -> Json:
         "rows": len(explanation.rows),
         "notes": explanation.caveats,
         "importance": explanation.importance,
-        "permutation_importance": explanation.permutation,
+        **permutation_json(explanation.permutation),
+        **departments_json(_departments(explanation, audit)),
         "own_importance": explanation.own,
         "attributes": {a.name: _attribute_json(explanation, audit, a) for a in audit.attributes},
         **words_json(explanation, audit),
     }
+
+
+def permutation_json(lost: Mapping[str, Loss]) -> Json:
+    return {
+        "permutation_importance": {name: loss.mean for name, loss in lost.items()},
+        "permutation_spread": {name: loss.spread for name, loss in lost.items()},
+    }
+
+
+def _departments(explanation: Explanation, audit: Audit) -> list[Department]:
+    return department_importance(audit.cohort, explanation.permutation, audit.study.min_group_size)
 
 
 def _attribute_json(explanation: Explanation, audit: Audit, attribute: AttributeAudit) -> Json:
@@ -77,8 +92,12 @@ def explanation_section(explanation: Explanation, audit: Audit, debiased: bool) 
     if explanation.withheld:
         return
     yield blocks.figures(charts.importance_chart(explanation), across=1)
-    yield blocks.figures(charts.permutation_chart(explanation), charts.own_chart(explanation))
+    yield blocks.figures(
+        charts.permutation_chart(explanation.permutation, explanation.measure),
+        charts.own_chart(explanation),
+    )
     yield blocks.paragraph(charts.OWN_BIAS)
+    yield from departments_section(_departments(explanation, audit), explanation.measure)
     least, first = audit.study.min_group_size, audit.attributes[0]
     groups = explained_groups(explanation, audit, first, least)[:MOST_LINES]
     names = explanation.plain_columns[:_DEPENDENCES]

@@ -1,33 +1,37 @@
 """The comparison of learners as tables and as a section of the PDF."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
 from edufair_core.auditing.measures import FIGURES, GAPS
-from edufair_core.auditing.result import VERDICTS, Audit, GroupAudit
+from edufair_core.auditing.result import VERDICTS, Audit
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts import model_charts
 from edufair_core.comparing.models import ModelComparison
+from edufair_core.metrics.estimate import Estimate
 from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
 from edufair_core.report.tables import KEY_GAPS
 
-_PERFORMANCE = ("auc", "pr_auc", "accuracy", "precision", "tpr", "f1")
+_PERFORMANCE = ("auc", "pr_auc", "accuracy", "precision", "f1", "tpr")
 _MOST_GROUPS = 2
 
 
 def performance_table(found: ModelComparison) -> pd.DataFrame:
-    def line(name: str, overall: GroupAudit) -> dict[str, str]:
-        return {"Model": name} | {
-            FIGURES[f].name: FIGURES[f].text(overall.figures[f]) for f in _PERFORMANCE
-        }
+    def line(name: str, figures: Mapping[str, Estimate]) -> dict[str, str]:
+        cells = {FIGURES[f].name: FIGURES[f].text(figures[f]) for f in _PERFORMANCE}
+        if (fpr := figures["fpr"]).defined:
+            others = Estimate(1 - fpr.value, 1 - fpr.high, 1 - fpr.low)
+            cells["Rightly not flagged"] = FIGURES["fpr"].text(others)
+        return {"Model": name} | cells
 
-    lines = [line(row.name, row.audit.overall) for row in found.rows]
+    lines = [line(row.name, row.audit.overall.figures) for row in found.rows]
     if any(row.audit.eligible for row in found.rows):
         for cells, row in zip(lines, found.rows, strict=True):
             cells["AUC among eligible"] = FIGURES["auc"].text(row.audit.eligible["auc"])
-    return pd.DataFrame([*lines, line("Always the commoner outcome", found.majority)]).fillna("")
+    lines.append(line("Always the commoner outcome", found.majority.figures))
+    return pd.DataFrame([*lines, line("Guessing in proportion", found.weighted_random)]).fillna("")
 
 
 def verdicts_table(found: ModelComparison) -> pd.DataFrame:

@@ -1,10 +1,11 @@
 """The PDF report: its sections, and their compilation by typst."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from itertools import chain
 from pathlib import Path
 
 import matplotlib
@@ -22,6 +23,8 @@ from edufair_core.auditing.sentences import (
 )
 from edufair_core.charts import audit_charts
 from edufair_core.charts.explain_charts import waterfall_chart
+from edufair_core.classes.audit import ClassAudit
+from edufair_core.debias.recipe import Recipe
 from edufair_core.explain.student import StudentStory
 from edufair_core.progress import Progress
 from edufair_core.report import blocks, tables
@@ -58,8 +61,22 @@ _METHOD = (
 
 
 def render_pdf(contents: Contents, source: str, progress: Progress) -> bytes:
+    closing = _closing(_settings(contents.final, contents.recipe, source))
+    return _render(chain(_sections(contents, source), closing), progress)
+
+
+def render_class_pdf(
+    found: ClassAudit, sections: Iterable[Block], source: str, progress: Progress
+) -> bytes:
+    first, outcome = found.audits[0], f'the class of "{found.classes.column}"'
+    opening = blocks.paragraph(_opening(first, source, f"predicts {outcome}"))
+    closing = _closing(_settings(first, Recipe(), source) | {"Outcome": outcome.capitalize()})
+    return _render(chain([opening], sections, closing), progress)
+
+
+def _render(sections: Iterable[Block], progress: Progress) -> bytes:
     body: list[Block] = []
-    for block in _sections(contents, source):
+    for block in sections:
         progress.report("Drawing the report", len(body), len(body) + 15)
         body.append(block)
     return compile_pdf("Fairness audit", body)
@@ -118,21 +135,29 @@ def _sections(contents: Contents, source: str) -> Iterator[Block]:
             yield from after_section(
                 contents.explanation, contents.explanation_after, contents.final
             )
+
+
+def _closing(settings: Mapping[str, object]) -> Iterator[Block]:
     yield blocks.heading("Method")
     yield blocks.bullets(_METHOD)
     yield blocks.heading("Terms", 2)
     yield blocks.table(tables.glossary_table())
     yield blocks.heading("Settings")
-    yield blocks.table(_settings(contents, source))
+    lines = [item for item in settings.items() if item[1]]
+    yield blocks.table(pd.DataFrame(lines, columns=["Setting", "Value"]))
+
+
+def _opening(audit: Audit, source: str, does: str) -> str:
+    return (
+        f"This audit{f' of {source}' if source else ''} concerns a model that {does}. Intended "
+        f"use: {USES[audit.study.use].lower()}. The verdicts rest on {lead_question(audit)} "
+        f"({GAPS[audit.lead].name})."
+    )
 
 
 def _verdicts(contents: Contents, source: str) -> Iterator[Block]:
     audit = contents.original
-    yield blocks.paragraph(
-        f"This audit{f' of {source}' if source else ''} concerns a model that flags students "
-        f"{audit.cohort.words.positive}. Intended use: {USES[audit.study.use].lower()}. "
-        f"The verdicts rest on {lead_question(audit)} ({GAPS[audit.lead].name})."
-    )
+    yield blocks.paragraph(_opening(audit, source, f"flags students {audit.cohort.words.positive}"))
     yield blocks.heading("Verdicts")
     for finding in findings(audit):
         yield blocks.verdict(finding, most=2)
@@ -209,10 +234,9 @@ def _debiasing(contents: Contents) -> Iterator[Block]:
         yield blocks.table(tables.gap_changes_table(attribute, _gaps_shown(result.before, old)))
 
 
-def _settings(contents: Contents, source: str) -> pd.DataFrame:
-    audit, study = contents.final, contents.final.study
-    cohort = audit.cohort
-    settings = {
+def _settings(audit: Audit, recipe: Recipe, source: str) -> dict[str, object]:
+    cohort, study = audit.cohort, audit.study
+    return {
         "File": source,
         "Outcome": cohort.outcome_known
         and f"Students {cohort.words.positive}" + f" ({study.outcome})" * bool(study.outcome),
@@ -223,18 +247,15 @@ def _settings(contents: Contents, source: str) -> pd.DataFrame:
         "Weights": study.weight,
         "Debiasing": "; ".join(
             ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])
-            for step in contents.recipe.steps
+            for step in recipe.steps
         )
-        + "; recalibrated" * contents.recipe.recalibrate,
+        + "; recalibrated" * recipe.recalibrate,
         "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
         f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
         "Smallest group shown": f"{study.min_group_size} students",
         "Resamples and seed": f"{study.resamples:,} resamples, seed {study.seed}",
         "EduFair version": _version(),
     }
-    return pd.DataFrame(
-        [item for item in settings.items() if item[1]], columns=["Setting", "Value"]
-    )
 
 
 def _version() -> str:

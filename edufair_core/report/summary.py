@@ -1,6 +1,5 @@
 """The JSON summary. docs/command.md describes the format."""
 
-import json
 from dataclasses import asdict
 
 from edufair_core.auditing.change import BeforeAfter, Change, GroupChange
@@ -12,7 +11,7 @@ from edufair_core.explain.student import StudentStory
 from edufair_core.report.compare_parts import comparison_json
 from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_json
-from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.report.estimates import Json, estimate_json, json_text, number_json
 from edufair_core.report.explain_parts import explanation_json
 from edufair_core.report.first_phase_parts import first_phase_json
 from edufair_core.report.resilience_parts import resilience_json
@@ -20,23 +19,26 @@ from edufair_core.report.resilience_parts import resilience_json
 FORMAT = 1
 
 
-def summary(contents: Contents) -> Json:
-    audit, cohort = contents.final, contents.final.cohort
+def opening_json(audit: Audit) -> Json:
+    cohort = audit.cohort
     rows = {
         "read": len(cohort.table),
         "used": len(cohort),
         "scored": audit.overall.n,
         "left_out": dict(cohort.left_out),
     }
-    result = {
+    return {
         "format": FORMAT,
         "study": audit.study.to_dict(),
         "rows": dict.fromkeys(rows) if audit.overall.withheld else rows,
         "lead_metric": audit.lead,
         "withheld": audit.withholds,
-        **_audit(audit),
-        "findings": contents.sentences,
     }
+
+
+def summary(contents: Contents) -> Json:
+    audit = contents.final
+    result: Json = opening_json(audit) | audit_json(audit) | {"findings": contents.sentences}
     if contents.debiased:
         result["debias"] = _debias(contents.debiased)
         if contents.explanation_after:
@@ -58,10 +60,10 @@ def summary(contents: Contents) -> Json:
 
 def student_json(story: StudentStory) -> bytes:
     found = {"format": FORMAT, **asdict(story), "sentence": story.sentence}
-    return (json.dumps(found, indent=2) + "\n").encode()
+    return json_text(found).encode()
 
 
-def _audit(audit: Audit) -> Json:
+def audit_json(audit: Audit) -> Json:
     cutoff = None if audit.overall.withheld else audit.cohort.scale.to_user(audit.cutoff)
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
@@ -86,13 +88,14 @@ def _audit(audit: Audit) -> Json:
 def _models(found: ModelComparison) -> Json:
     rows = [
         {"id": row.id, "name": row.name, "auc_less_best": row.behind and estimate_json(row.behind)}
-        | _audit(row.audit)
+        | audit_json(row.audit)
         for row in found.rows
     ]
     return {
         "best": found.best.id,
         "rows": rows,
         "majority": _group(found.majority),
+        "weighted_random": {n: estimate_json(e) for n, e in found.weighted_random.items()},
         "skipped": found.skipped,
         "cross_validated_auc": list(found.cross_validated),
     }
@@ -135,7 +138,7 @@ def _debias(result: BeforeAfter) -> Json:
         "attribute": result.after.cohort.grouping(study.debias_for).name,
         "notes": list(result.after.scores.notes),
         "decisions_changed": None if result.after.overall.withheld else result.decisions_changed,
-        "before": _audit(result.before),
+        "before": audit_json(result.before),
         "change": {
             "overall": _figure_changes(result.overall),
             "attributes": {

@@ -49,7 +49,13 @@ def _size(group: GroupAudit) -> str:
 
 def gaps_table(attribute: AttributeAudit, metrics: Iterable[str] = GAPS) -> pd.DataFrame:
     lines = [
-        (group.label, GAPS[m].name, GAPS[m].text(gap.estimate), _chance(m, gap), _verdict(m, gap))
+        (
+            group.label,
+            GAPS[m].name,
+            GAPS[m].text(gap.estimate),
+            _chance(m, gap),
+            verdict_text(m, gap),
+        )
         for group in attribute.others
         if not group.withheld
         for m in metrics
@@ -63,7 +69,7 @@ def _chance(metric: str, gap: Gap) -> str:
     return "" if pd.isna(gap.chance) else GAPS[metric].number(gap.chance)
 
 
-def _verdict(metric: str, gap: Gap) -> str:
+def verdict_text(metric: str, gap: Gap) -> str:
     if not GAPS[metric].judged:
         return ""
     return "Too few students to tell" if gap.too_few else VERDICTS[gap.verdict]

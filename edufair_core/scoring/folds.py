@@ -21,7 +21,8 @@ class Split:
 
 
 def splits_of(cohort: Cohort, rows: Ints, folds: int, seed: int) -> list[Split]:
-    fold = deal(cohort.outcome[rows], cohort.student[rows], folds, seed)
+    strata = cohort.classes.label if cohort.classes else cohort.outcome
+    fold = deal(strata[rows], cohort.student[rows], folds, seed)
     return [Split(rows[fold != index], rows[fold == index]) for index in range(folds)]
 
 
@@ -29,7 +30,10 @@ def study_splits(cohort: Cohort, study: Study) -> list[Split]:
     """Five folds, or just the first of them as an 80/20 hold-out."""
     words = cohort.words
     for rows, who in ((cohort.outcome, words.positive), (~cohort.outcome, words.negative)):
-        if (count := np.count_nonzero(np.bincount(cohort.student[rows]))) < FOLDS:
+        if (
+            not cohort.classes
+            and (count := np.count_nonzero(np.bincount(cohort.student[rows]))) < FOLDS
+        ):
             raise InputError(
                 f"Training needs at least {FOLDS} students {who}, and the table has {count}. "
                 "Add more students, or audit an existing model's scores."

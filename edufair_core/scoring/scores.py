@@ -51,6 +51,7 @@ def flags(score: Floats, own_cutoff: Floats | None, cutoff: float) -> Bools:
 
 
 def baseline_scores(cohort: Cohort, study: Study, progress: Progress) -> Scores:
+    cohort.need_two_classes("This step")
     if cohort.supplied is not None:
         return Scores(np.arange(len(cohort)), cohort.supplied)
     plain = study.without("debias_for")

@@ -66,6 +66,15 @@ class Training:
     def inputs(self, rows: Ints) -> Inputs:
         return inputs_of(self.cohort, self.grouping, rows, self.encodings)
 
+    @lazy
+    def encoder(self) -> ColumnEncoder:
+        inputs = self.inputs(self.train)
+        vectors = tuple(
+            VectorColumn.fit(source.name, inputs.vectors[source.name], isinstance(source, Log))
+            for source in self.cohort.sources
+        )
+        return ColumnEncoder.fit(inputs.features, vectors)
+
     def finished(self, recipe: Recipe) -> tuple[Pipeline, list[str]]:
         """The pipeline with the recipe's post-processor, and all that its methods had to say."""
         pipeline, notes = self._trained, list(self.notes)
@@ -126,12 +135,7 @@ class Training:
         cohort, context = self.cohort, self._context(self.notes)
         if self.known or cohort.supplied is not None:
             return self.known or Pipeline()
-        inputs = self.inputs(self.train)
-        vectors = tuple(
-            VectorColumn.fit(source.name, inputs.vectors[source.name], isinstance(source, Log))
-            for source in cohort.sources
-        )
-        encoder = ColumnEncoder.fit(inputs.features, vectors)
+        encoder, inputs = self.encoder, self.inputs(self.train)
         if not self.steps:
             y, weight = cohort.outcome[self.train], cohort.weight[self.train]
             return Pipeline(encoder, model=context.fit(Pipeline(encoder).encode(inputs), y, weight))

@@ -25,7 +25,7 @@ def choose_group(work: Workspace, attribute: AttributeAudit, lead: str) -> Group
     return groups[st.selectbox("Group", keys, format_func=lambda key: groups[key].label, **choice)]
 
 
-def details(work: Workspace, audit: Audit) -> None:
+def details(work: Workspace, audit: Audit, has_cutoff: bool = True) -> None:
     left, middle, right = st.columns(3)
     with left:
         attribute = choose_attribute(work, audit)
@@ -43,8 +43,9 @@ def details(work: Workspace, audit: Audit) -> None:
             lambda key: work.change(references={**work.study.references, attribute.name: key}),
         ),
     )
-    tabs = st.tabs(list(_TABS), key="audit tab", on_change="rerun")
-    for tab, show in zip(tabs, _TABS.values(), strict=True):
+    views = {n: show for n, show in _TABS.items() if has_cutoff or show not in (_scores, _cutoffs)}
+    tabs = st.tabs(list(views), key="audit tab", on_change="rerun")
+    for tab, show in zip(tabs, views.values(), strict=True):
         if tab.open:
             with tab:
                 show(work, audit, attribute, group)

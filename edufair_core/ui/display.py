@@ -18,7 +18,7 @@ _BADGES: dict[Verdict, str] = {"gap": "red", "within_tolerance": "blue", "inconc
 _ROWS_WITHOUT_SCROLLING = 18
 
 
-def finding(found: Finding) -> None:
+def finding(found: Finding, rest: str = "The other groups") -> None:
     with st.container(border=True):
         badge = f":{_BADGES[found.verdict]}-badge[{VERDICTS[found.verdict]}]"
         st.markdown(f"{badge} **{text.literal(found.headline)}**")
@@ -26,7 +26,7 @@ def finding(found: Finding) -> None:
         if found.other_gaps:
             text.caption(found.other_gaps)
         if others := found.sentences[1:]:
-            with st.expander("The other groups"):
+            with st.expander(rest):
                 for sentence in others:
                     st.text(sentence)
 

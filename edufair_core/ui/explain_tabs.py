@@ -1,5 +1,6 @@
 """The views of an explanation, a tab at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,13 @@ from edufair_core.charts import explain_charts as charts
 from edufair_core.charts.audit_charts import MOST_LINES
 from edufair_core.charts.first_phase_charts import pushes_chart, telling_chart
 from edufair_core.errors import InputError
+from edufair_core.explain.departments import department_importance
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.groups import explained_groups, explained_pairs, score_gap
+from edufair_core.explain.importance import Loss
 from edufair_core.explain.student import find_row, student_story
 from edufair_core.explain.words import telling_words
+from edufair_core.report.department_parts import HARD_MARKING, departments_table
 from edufair_core.report.pdf import render_student_pdf
 from edufair_core.ui import display, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
@@ -78,8 +82,20 @@ def _importance(view: View) -> None:
         display.charts("change", charts.before_after_chart(view.before, explanation))
     display.charts("importance", charts.importance_chart(explanation))
     display.charts("beeswarm", charts.beeswarm_chart(explanation))
-    display.charts("others", charts.permutation_chart(explanation), charts.own_chart(explanation))
+    display.charts(
+        "others",
+        charts.permutation_chart(explanation.permutation, explanation.measure),
+        charts.own_chart(explanation),
+    )
     st.caption(charts.OWN_BIAS)
+    departments(view.audit, explanation.permutation, explanation.measure, "one")
+
+
+def departments(audit: Audit, lost: Mapping[str, Loss], measure: str, key: str = "all") -> None:
+    if found := department_importance(audit.cohort, lost, _LEAST_FOR_A_MEAN):
+        display.charts(f"departments {key}", charts.departments_chart(found, measure))
+        st.caption(HARD_MARKING)
+        display.table(departments_table(found, measure))
 
 
 def _groups(view: View) -> None:

@@ -70,7 +70,12 @@ def _outcome_rule(work: Workspace, name: str) -> None:
         )
     if rule == "positive":
         values = list(dict.fromkeys([*column.categories.values[:MOST_GROUPS], *study.positive]))
-        st.multiselect("Values that the model should flag", values, **setting(work, "positive"))
+        st.multiselect(
+            "Values that the model should flag",
+            values,
+            placeholder="None: audit each as a class of its own" if len(values) > 2 else "Choose",
+            **setting(work, "positive"),
+        )
     else:
         work.view["rule"] = rule
         st.number_input("Mark", value=None, format="%g", step=1.0, **setting(work, rule))

@@ -72,9 +72,17 @@ def resilience(work: Workspace, least: int = 1) -> ResilienceSummary | None:
     return work.job(slot, key, lambda _: summarise(draws, study, least)).result()
 
 
+def scores_key(study: Study) -> Study:
+    return study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, *_GROUPING, "resamples")
+
+
+def ranking_key(study: Study) -> Study:
+    return study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use")
+
+
 def _scores(work: Workspace) -> list[Scores]:
     draws, study = _draws(work), work.study
-    key = study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, *_GROUPING, "resamples")
+    key = scores_key(study)
     return work.result("scores", key, lambda p: [baseline_scores(d, study, p) for d in draws])
 
 
@@ -84,8 +92,7 @@ def _rank(draws: list[Cohort], scores: list[Scores], study: Study, p: Progress) 
 
 def audit(work: Workspace) -> Audit:
     draws, scored, study = _draws(work), _scores(work), work.study
-    key = study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use")
-    rankings = work.result("ranking", key, partial(_rank, draws, scored, study))
+    rankings = work.result("ranking", ranking_key(study), partial(_rank, draws, scored, study))
     return work.job("audit", study, lambda _: decide_pooled(draws, rankings, study)).result()
 
 

@@ -1,15 +1,14 @@
-"""The six learners. Their libraries are imported late: each costs time, and two need OpenMP."""
+"""The six libraries' estimators. Each is imported late: it costs time, and two need OpenMP."""
 
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
-from edufair_core.arrays import Bools, Floats
+from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.terms import LEARNERS, Learner
 
@@ -17,46 +16,8 @@ from edufair_core.terms import LEARNERS, Learner
 _ROWS_FOR_THREADS = 20_000
 
 
-class Model(Protocol):
-    def predict(self, x: Floats) -> Floats:
-        """The probability of the outcome for each row."""
-
-
 @dataclass(frozen=True)
-class Trees:
-    learner: Learner
-    estimator: Any
-
-    def predict(self, x: Floats) -> Floats:
-        with _openmp_threads(self.learner, _threads(len(x))):
-            if self.learner == "lightgbm":
-                return np.asarray(self.estimator.booster_.predict(x, num_threads=_threads(len(x))))
-            return np.asarray(self.estimator.predict_proba(x)[:, 1], dtype=float)
-
-
-@dataclass(frozen=True)
-class Constant:
-    """What can be learned from rows of one class, or from features that never vary."""
-
-    probability: float
-
-    def predict(self, x: Floats) -> Floats:
-        return np.full(len(x), self.probability)
-
-
-@dataclass(frozen=True, eq=False)
-class Linear:
-    """A logistic model, however it was trained."""
-
-    slopes: Floats
-    intercept: float
-
-    def predict(self, x: Floats) -> Floats:
-        return np.asarray(expit(x @ self.slopes + self.intercept))
-
-
-@dataclass(frozen=True)
-class _Job:
+class Job:
     rows: int
     columns: int
     seed: int
@@ -64,7 +25,7 @@ class _Job:
 
     @property
     def threads(self) -> int:
-        return _threads(self.rows)
+        return threads_for(self.rows)
 
     @property
     def leaf(self) -> int:
@@ -84,61 +45,25 @@ class _Job:
         return 0.1 if self.shallow else 0.05
 
 
-def fit_learner(
-    learner: Learner,
-    x: Floats,
-    y: Bools,
-    weight: Floats,
-    seed: int,
-    shallow: bool = False,
-    start: Model | None = None,
-) -> Trees | Linear | Constant:
-    """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
-
-    `start` is a similar fit, from which logistic regression gets to the same answer sooner.
-    """
-    weight = weight / weight.mean()
-    rate = float(np.average(y, weights=weight))
-    if not (weight[y].any() and weight[~y].any() and np.ptp(x, axis=0).any()):
-        return Constant(rate)
-    job = _Job(len(x), x.shape[1], seed, shallow)
+def new_estimator(learner: Learner, job: Job) -> Any:
     try:
-        estimator = _ESTIMATORS[learner](job)
+        return _ESTIMATORS[learner](job)
     except OSError as error:
         raise InputError(
             f"{LEARNERS[learner]} could not be loaded ({error}). On macOS run "
             "`brew install libomp`, or choose another model."
         ) from None
-    if isinstance(start, Linear):
-        estimator.set_params(warm_start=True)
-        estimator.coef_, estimator.intercept_ = (
-            start.slopes[None].copy(),
-            np.array([start.intercept]),
-        )
-    if learner == "gradient-boosting" and np.ptp(weight):
+
+
+def fitted(
+    learner: Learner, estimator: Any, job: Job, x: Floats, y: Ints | Floats, weight: Floats
+) -> Any:
+    # Several libraries take a much slower path when given weights, even equal ones.
+    unequal = weight if np.ptp(weight) else None
+    if learner == "gradient-boosting" and unequal is not None:
         x = _binned(x)
-    with _openmp_threads(learner, job.threads):
-        # Several libraries take a much slower path when given weights, even equal ones.
-        estimator.fit(x, y.astype(int), sample_weight=weight if np.ptp(weight) else None)
-    if learner == "logistic":
-        return Linear(estimator.coef_[0], float(estimator.intercept_[0]))
-    return Trees(learner, estimator)
-
-
-def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
-    """Boosted trees that follow a number closely, for imitating another model's scores."""
-    from sklearn.ensemble import HistGradientBoostingRegressor
-
-    job = _Job(len(x), x.shape[1], seed, shallow=False)
-    estimator = HistGradientBoostingRegressor(
-        max_iter=150,
-        max_depth=5,
-        min_samples_leaf=max(2, job.leaf // 2),
-        early_stopping=False,
-        random_state=seed,
-    )
-    with _openmp_threads("gradient-boosting", job.threads):
-        return estimator.fit(x, target, sample_weight=weight if np.ptp(weight) else None)
+    with openmp_threads(learner, job.threads):
+        return estimator.fit(x, y, sample_weight=unequal)
 
 
 def _binned(x: Floats) -> Floats:
@@ -155,7 +80,7 @@ def _binned(x: Floats) -> Floats:
     return binned
 
 
-def _threads(rows: int) -> int:
+def threads_for(rows: int) -> int:
     if rows < _ROWS_FOR_THREADS:
         return 1
     from loky import cpu_count
@@ -170,20 +95,20 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def _openmp_threads(learner: Learner, threads: int) -> Any:
+def openmp_threads(learner: Learner, threads: int) -> Any:
     """scikit-learn's gradient boosting has no setting of its own for its threads."""
     limits = threads if learner == "gradient-boosting" else None
     return _thread_pools().select(user_api="openmp").limit(limits=limits)
 
 
-def _logistic(job: _Job) -> Any:
+def _logistic(job: Job) -> Any:
     from sklearn.linear_model import LogisticRegression
 
     solver = "newton-cholesky" if job.columns <= 300 else "lbfgs"
     return LogisticRegression(solver=solver, max_iter=1000)
 
 
-def _forest(job: _Job) -> Any:
+def _forest(job: Job) -> Any:
     from sklearn.ensemble import RandomForestClassifier
 
     return RandomForestClassifier(
@@ -196,7 +121,7 @@ def _forest(job: _Job) -> Any:
     )
 
 
-def _gradient_boosting(job: _Job) -> Any:
+def _gradient_boosting(job: Job) -> Any:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     return HistGradientBoostingClassifier(
@@ -210,7 +135,7 @@ def _gradient_boosting(job: _Job) -> Any:
     )
 
 
-def _xgboost(job: _Job) -> Any:
+def _xgboost(job: Job) -> Any:
     from xgboost import XGBClassifier
 
     return XGBClassifier(
@@ -223,7 +148,7 @@ def _xgboost(job: _Job) -> Any:
     )
 
 
-def _lightgbm(job: _Job) -> Any:
+def _lightgbm(job: Job) -> Any:
     from lightgbm import LGBMClassifier
 
     return LGBMClassifier(
@@ -241,7 +166,7 @@ def _lightgbm(job: _Job) -> Any:
     )
 
 
-def _catboost(job: _Job) -> Any:
+def _catboost(job: Job) -> Any:
     from catboost import CatBoostClassifier
 
     return CatBoostClassifier(
@@ -256,7 +181,7 @@ def _catboost(job: _Job) -> Any:
     )
 
 
-_ESTIMATORS: dict[Learner, Callable[[_Job], Any]] = {
+_ESTIMATORS: dict[Learner, Callable[[Job], Any]] = {
     "logistic": _logistic,
     "random-forest": _forest,
     "gradient-boosting": _gradient_boosting,

@@ -1,0 +1,167 @@
+"""`ClassAudit`: every class against the rest, and how right the predictions are in each group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import t as student_t
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.protection import protect
+from edufair_core.auditing.ranking import Ranking, rank
+from edufair_core.auditing.result import Audit, GroupAudit, Verdict
+from edufair_core.auditing.verdicts import judge, overall_verdict
+from edufair_core.classes.scores import ClassScores
+from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.classes import Classes
+from edufair_core.lazy import lazy
+from edufair_core.metrics.estimate import Estimate, undefined
+from edufair_core.metrics.rates import share_of
+from edufair_core.progress import Progress
+from edufair_core.study import Study
+
+TOP = 3
+_LEAST_FOR_STEERING = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One group's predictions. `confusion` is the weight by real (rows) and predicted class."""
+
+    group: GroupAudit
+    confusion: Floats
+    accuracy: Estimate
+    top_accuracy: Estimate
+    excess_variance: Floats
+    """For each class, that of the predicted less the real share."""
+
+    @property
+    def real(self) -> Floats:
+        return np.asarray(self.confusion.sum(axis=1) / self.confusion.sum())
+
+    @property
+    def predicted(self) -> Floats:
+        return np.asarray(self.confusion.sum(axis=0) / self.confusion.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Steering:
+    """How much more a class is over-predicted for a group than for the reference."""
+
+    own: Tally
+    reference: Tally
+    index: int
+    value: float
+    adjusted_p_value: float
+
+
+@dataclass(frozen=True, eq=False)
+class ClassAudit:
+    cohort: Cohort
+    study: Study
+    scores: ClassScores
+    audits: tuple[Audit, ...]
+    """One for each class, in which flagged means predicted to be of that class."""
+
+    @property
+    def classes(self) -> Classes:
+        assert self.cohort.classes is not None
+        return self.cohort.classes
+
+    @property
+    def attributes(self) -> list[str]:
+        return [attribute.name for attribute in self.audits[0].attributes]
+
+    def verdict(self, attribute: str) -> Verdict:
+        return overall_verdict(audit.attribute(attribute).verdict for audit in self.audits)
+
+    def protected(self) -> "ClassAudit":
+        return replace(self, audits=tuple(map(protect, self.audits)))
+
+    @lazy
+    def overall(self) -> Tally:
+        return tally(self.cohort, self.scores, self.audits[0].overall)
+
+    @lazy
+    def tallies(self) -> Mapping[str, Sequence[Tally]]:
+        """By attribute, the reference first. A withheld group has none."""
+        return {
+            attribute.name: [tally(self.cohort, self.scores, g) for g in attribute.groups if g.n]
+            for attribute in self.audits[0].attributes
+        }
+
+    def steering(self, attribute: str) -> list[Steering]:
+        """Largest first, with Bonferroni's correction for all groups and classes."""
+        tallies, found = self.tallies[attribute], []
+        if not self.audits[0].attribute(attribute).reference.n:
+            return []
+        reference, *others = tallies
+        for own in others:
+            students = min(side.group.sample.effective_students for side in (own, reference))
+            if students < _LEAST_FOR_STEERING - 1e-6:
+                continue
+            values = own.predicted - own.real - (reference.predicted - reference.real)
+            # One student's worth is added, so that a group without any error proves nothing.
+            errors = np.sqrt(own.excess_variance + reference.excess_variance + students**-2)
+            p_values = 2 * student_t.sf(np.abs(values) / errors, students - 1)
+            found += [
+                Steering(own, reference, index, value, min(1.0, p * self.audits[0].comparisons))
+                for index, (value, p) in enumerate(zip(values, p_values, strict=True))
+            ]
+        return sorted(found, key=lambda item: -abs(item.value))
+
+
+def tally(cohort: Cohort, scores: ClassScores, group: GroupAudit) -> Tally:
+    assert cohort.classes is not None
+    count, label = len(cohort.classes.names), cohort.classes.label[scores.rows]
+    real, predicted = label[group.rows], scores.predicted[group.rows]
+    weight, student = group.sample.weight, group.sample.student
+
+    def by_student(of: Ints) -> Floats:
+        return group.sample.tabulate(of, count) / float(weight.sum())
+
+    excess, size = by_student(predicted) - by_student(real), group.sample.per_student(weight)
+    influence = excess - np.outer(size / weight.sum(), excess.sum(axis=0))
+    top = undefined("the given predictions rank no classes")
+    if scores.folds:
+        top = share_of(scores.among_top(label, TOP)[group.rows], weight, student).interval()
+    return Tally(
+        group,
+        np.bincount(real * count + predicted, weight, count**2).reshape(count, count).astype(float),
+        share_of(real == predicted, weight, student).interval(),
+        top,
+        np.square(influence).sum(axis=0),
+    )
+
+
+def rank_classes(
+    cohort: Cohort, scores: ClassScores, study: Study, progress: Progress
+) -> list[Ranking]:
+    count, rankings = scores.probability.shape[1], []
+    for index in range(count):
+        progress.report("Auditing each class against the rest", index, count)
+        own = cohort.against_rest(index), scores.of_class(index)
+        rankings.append(rank(*own, study, progress.inner(), count))
+    return rankings
+
+
+def decide_classes(
+    cohort: Cohort, scores: ClassScores, rankings: Sequence[Ranking], study: Study
+) -> ClassAudit:
+    """Holm's correction runs over the comparisons of all classes together."""
+    plain = study.without("cutoff", "flag_share")
+    alone = [decide(cohort.against_rest(i), ranking, plain) for i, ranking in enumerate(rankings)]
+    unjudged = [
+        replace(attribute, others=tuple(map(_unjudged, attribute.others)))
+        for audit in alone
+        for attribute in audit.attributes
+    ]
+    judged, each = judge(unjudged, alone[0].lead, study), len(cohort.groupings)
+    audits = (replace(a, attributes=judged[i * each : (i + 1) * each]) for i, a in enumerate(alone))
+    return ClassAudit(cohort, study, scores, tuple(audits))
+
+
+def _unjudged(group: GroupAudit) -> GroupAudit:
+    gaps = {name: replace(gap, verdict="inconclusive") for name, gap in group.gaps.items()}
+    return replace(group, gaps=gaps)

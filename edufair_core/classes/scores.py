@@ -1,0 +1,66 @@
+"""Each student's probability of each class, from a model that did not see that student."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.build import Cohort
+from edufair_core.lazy import lazy
+from edufair_core.learners.classes import ClassModel, OneClass, fit_classes
+from edufair_core.progress import Progress
+from edufair_core.scoring.encoding import Encodings
+from edufair_core.scoring.folds import Split, study_splits
+from edufair_core.scoring.pipeline import Pipeline
+from edufair_core.scoring.scores import Scores
+from edufair_core.scoring.trainer import Training
+from edufair_core.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    """An existing model's answers have no folds, and probabilities of 0 or 1."""
+
+    rows: Ints
+    probability: Floats
+    folds: tuple[tuple[Split, Pipeline, ClassModel], ...] = ()
+    encodings: tuple[Encodings, ...] = ()
+
+    @lazy
+    def predicted(self) -> Ints:
+        return np.asarray(self.probability.argmax(axis=1))
+
+    def among_top(self, label: Ints, top: int) -> Bools:
+        """Ties go to the earlier class, as they do for the prediction itself."""
+        likeliest = np.argsort(-self.probability, axis=1, kind="stable")[:, :top]
+        return np.asarray((likeliest == label[:, None]).any(axis=1))
+
+    def of_class(self, index: int) -> Scores:
+        """A student is flagged for the class that is predicted, so each has a cut-off of 0 or 2."""
+        folds = tuple(
+            (split, replace(pipeline, model=OneClass(model, index)))
+            for split, pipeline, model in self.folds
+        )
+        own_cutoff = np.where(self.predicted == index, 0.0, 2.0)
+        score = self.probability[:, index]
+        return Scores(self.rows, score, own_cutoff, folds, encodings=self.encodings)
+
+
+def class_scores(cohort: Cohort, study: Study, progress: Progress) -> ClassScores:
+    assert cohort.classes is not None
+    label, count = cohort.classes.label, len(cohort.classes.names)
+    if (given := cohort.classes.predicted) is not None:
+        return ClassScores(np.arange(len(cohort)), np.eye(count)[given])
+    splits, probability = study_splits(cohort, study), np.empty((len(cohort), count))
+    folds, encodings = [], []
+    for index, split in enumerate(splits):
+        progress.report(f"Training on fold {index + 1} of {len(splits)}", index, len(splits))
+        training = Training(cohort, study.without("debias_for"), (), split.train, progress)
+        pipeline, train = Pipeline(training.encoder), split.train
+        x, unseen = (pipeline.encode(training.inputs(rows)) for rows in (train, split.test))
+        model = fit_classes(study.learner, x, label[train], count, cohort.weight[train], study.seed)
+        probability[split.test] = model.probabilities(unseen)
+        folds.append((split, pipeline, model))
+        encodings.append(training.encodings)
+    rows = np.sort(np.concatenate([split.test for split in splits]))
+    return ClassScores(rows, probability[rows], tuple(folds), tuple(encodings))

@@ -1,0 +1,96 @@
+"""An audit of many classes in plain words."""
+
+from edufair_core.auditing.measures import FIGURES
+from edufair_core.auditing.notices import cohort_sentences, giveaway_sentence, source_sentence
+from edufair_core.auditing.protection import withheld_sentence
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences import (
+    HEADLINES,
+    MOST_SENTENCES,
+    Finding,
+    by_concern,
+    group_sentence,
+    in_100,
+    lead_question,
+)
+from edufair_core.classes.audit import TOP, ClassAudit, Steering
+from edufair_core.errors import quoted
+from edufair_core.metrics.estimate import ALPHA
+
+
+def by_class_concern(found: ClassAudit, attribute: str) -> list[int]:
+    """Classes with a gap first, then the commonest."""
+    real = found.overall.real
+    return sorted(
+        range(len(found.audits)),
+        key=lambda index: (found.audits[index].attribute(attribute).verdict != "gap", -real[index]),
+    )
+
+
+def findings(found: ClassAudit) -> list[Finding]:
+    return [_finding(found, attribute) for attribute in found.attributes]
+
+
+def _finding(found: ClassAudit, attribute: str) -> Finding:
+    names, verdict = found.classes.names, found.verdict(attribute)
+    verdicts = [audit.attribute(attribute).verdict for audit in found.audits]
+    answer = HEADLINES[verdict]
+    if gaps := [name for name, own in zip(names, verdicts, strict=True) if own == "gap"]:
+        answer += f" for {quoted(gaps, 4)}"
+    elif verdict == "inconclusive" and (within := verdicts.count("within_tolerance")):
+        answer = (
+            f"within the tolerance for {within} of {len(names)} classes; for the rest, {answer}"
+        )
+    sentences = [
+        f"{names[index]}: {_class_sentence(found.audits[index], attribute)}"
+        for index in by_class_concern(found, attribute)[:MOST_SENTENCES]
+    ]
+    steered = [item for item in found.steering(attribute) if item.adjusted_p_value <= ALPHA]
+    return Finding(
+        attribute,
+        verdict,
+        f"{attribute}, {lead_question(found.audits[0])}: {answer}.",
+        tuple(sentences),
+        " ".join(_steering_sentence(found, item) for item in steered[:2]),
+    )
+
+
+def _class_sentence(audit: Audit, attribute: str) -> str:
+    own = audit.attribute(attribute)
+    return group_sentence(audit, by_concern(own, audit.lead)[0], own.reference)
+
+
+def _steering_sentence(found: ClassAudit, item: Steering) -> str:
+    own, other = (
+        f"{in_100(side.predicted[item.index])} among {side.group.label} (really "
+        f"{in_100(side.real[item.index])})"
+        for side in (item.own, item.reference)
+    )
+    return (
+        f"Beyond chance, the model steers {item.own.group.label} "
+        f'{"towards" if item.value > 0 else "away from"} "{found.classes.names[item.index]}": it '
+        f"predicts it for {own} and for {other}."
+    )
+
+
+def accuracy_sentence(found: ClassAudit) -> str:
+    overall, text = found.overall, FIGURES["accuracy"].text
+    sentence = f"The model names the right class in {text(overall.accuracy)} of cases"
+    if overall.top_accuracy.defined and len(found.audits) > TOP:
+        sentence += f", and has it among its top {TOP} in {text(overall.top_accuracy)}"
+    return f"{sentence}. Always naming the commonest would give {overall.real.max():.1%}."
+
+
+def setting(found: ClassAudit) -> list[str]:
+    return [
+        *cohort_sentences(found.cohort),
+        source_sentence(found.audits[0]),
+        "Each class is audited against the rest, and a student counts as flagged for the class "
+        "that is predicted. Verdicts are corrected for the number of classes and groups.",
+    ]
+
+
+def warnings(found: ClassAudit) -> list[str]:
+    first = found.audits[0]
+    giveaways = [giveaway_sentence(*item) for item in found.cohort.giveaways.items()]
+    return giveaways + [withheld_sentence(first.study)] * first.withholds

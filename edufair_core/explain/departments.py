@@ -1,0 +1,32 @@
+"""For prepared transcripts: what each department's credits and grade are worth to the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.cohort.build import Cohort
+from edufair_core.explain.importance import Loss
+from edufair_core.prepare.transcripts.features import CREDITS, GRADE
+from edufair_core.prepare.transcripts.prepared import departments, is_prepared
+
+
+@dataclass(frozen=True)
+class Department:
+    name: str
+    credits: Loss
+    grade: Loss
+    students: int
+    mean_grade: float
+
+
+def department_importance(cohort: Cohort, lost: Mapping[str, Loss], least: int) -> list[Department]:
+    """Most important first. Those in which under `least` students have a grade are left out."""
+    found = []
+    for name in departments(lost) if is_prepared(cohort.table.columns) else ():
+        grades = cohort.table[GRADE + name].numbers[cohort.rows]
+        if (graded := np.isfinite(grades)).sum() >= max(1, least):
+            mean = float(np.average(grades[graded], weights=cohort.weight[graded]))
+            losses = lost[CREDITS + name], lost[GRADE + name]
+            found.append(Department(name, *losses, int(graded.sum()), mean))
+    return sorted(found, key=lambda own: -own.credits.mean - own.grade.mean)

@@ -1,0 +1,171 @@
+"""An audit of many classes as tables, as JSON and as sections of the PDF. Give it protected."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.auditing.sentences import by_concern
+from edufair_core.charts import audit_charts
+from edufair_core.charts import class_charts as charts
+from edufair_core.charts.explain_charts import permutation_chart
+from edufair_core.classes import sentences
+from edufair_core.classes.audit import TOP, ClassAudit, Tally
+from edufair_core.classes.explanation import ClassExplanation
+from edufair_core.classes.models import ClassModels
+from edufair_core.explain.departments import department_importance
+from edufair_core.report import blocks, tables
+from edufair_core.report.blocks import Block
+from edufair_core.report.department_parts import departments_json, departments_section
+from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.report.explain_parts import permutation_json
+from edufair_core.report.summary import audit_json
+from edufair_core.tables.tidying import unique_names
+
+_MOST_MATRICES = 4
+_MOST_CURVES = 2
+_GROUPS_ACROSS = 4
+_share = FIGURES["accuracy"]
+
+
+def verdicts_table(found: ClassAudit, attribute: str) -> pd.DataFrame:
+    """Each class, with the group of most concern."""
+    lines = []
+    for index in sentences.by_class_concern(found, attribute):
+        audit = found.audits[index]
+        group = by_concern(audit.attribute(attribute), audit.lead)[0]
+        gap = group.gaps[audit.lead]
+        cells = (
+            group.label,
+            GAPS[audit.lead].text(gap.estimate),
+            tables.verdict_text(audit.lead, gap),
+        )
+        lines.append((found.classes.names[index], *cells))
+    lead = f"{GAPS[found.audits[0].lead].name} (95% interval)"
+    return pd.DataFrame(lines, columns=["Class", "Group of most concern", lead, "Verdict"])
+
+
+def shares_table(found: ClassAudit, tallies: list[Tally]) -> pd.DataFrame:
+    lines = [
+        [name, *(f"{own.predicted[index]:.1%} ({own.real[index]:.1%})" for own in tallies)]
+        for index, name in enumerate(found.classes.names)
+    ]
+    header = ["Predicted share (real share)", *(own.group.label for own in tallies)]
+    return pd.DataFrame(lines, columns=unique_names(header))
+
+
+def models_table(found: ClassModels) -> pd.DataFrame:
+    rows = (*found.trained, *found.baselines)
+    lines = [["Accuracy", *(_share.text(row.accuracy) for row in rows)]]
+    if len(found.classes) > TOP:
+        lines.append([f"Top-{TOP} accuracy", *(_share.text(row.top_accuracy) for row in rows)])
+    lines += [
+        [f"Right for {name}", *(_share.number(v) if np.isfinite(v) else "–" for v in shares)]
+        for name, *shares in zip(found.classes, *(row.by_class for row in rows), strict=True)
+    ]
+    return pd.DataFrame(lines, columns=["Measure", *(row.name for row in rows)])
+
+
+def _tally_json(found: ClassAudit, own: Tally) -> Json:
+    names = found.classes.names
+    return {
+        "label": own.group.label,
+        "n": own.group.n,
+        "accuracy": estimate_json(own.accuracy),
+        "top3_accuracy": estimate_json(own.top_accuracy),
+        "confusion": own.confusion.tolist(),
+        "actual_share": dict(zip(names, own.real.tolist(), strict=True)),
+        "predicted_share": dict(zip(names, own.predicted.tolist(), strict=True)),
+    }
+
+
+def classes_json(found: ClassAudit) -> Json:
+    def attribute_json(name: str) -> Json:
+        steering: Json = {}
+        for item in found.steering(name):
+            steering.setdefault(item.own.group.key, {})[found.classes.names[item.index]] = {
+                "value": float(item.value),
+                "adjusted_p_value": float(item.adjusted_p_value),
+            }
+        return {
+            "reference": found.audits[0].attribute(name).reference.key,
+            "verdict": found.verdict(name),
+            "groups": {own.group.key: _tally_json(found, own) for own in found.tallies[name]},
+            "steering": steering,
+        }
+
+    each = zip(found.classes.names, found.audits, strict=True)
+    return {
+        "overall": _tally_json(found, found.overall),
+        "attributes": {name: attribute_json(name) for name in found.attributes},
+        "pooled": list(found.classes.pooled),
+        "classes": {name: audit_json(audit) | {"cutoff": None} for name, audit in each},
+    }
+
+
+def models_json(found: ClassModels) -> Json:
+    rows = [
+        {
+            "id": row.id,
+            "name": row.name,
+            "accuracy": estimate_json(row.accuracy),
+            "top3_accuracy": estimate_json(row.top_accuracy),
+            "by_class": dict(zip(found.classes, map(number_json, row.by_class), strict=True)),
+        }
+        for row in (*found.trained, *found.baselines)
+    ]
+    return {"best": found.trained[0].id, "lead": estimate_json(found.lead), "rows": rows}
+
+
+def explanation_json(explanation: ClassExplanation, found: ClassAudit) -> Json:
+    lost, least = explanation.permutation, found.study.min_group_size
+    return {
+        "unit": "probability",
+        "classes": {name: {"importance": own} for name, own in explanation.by_class.items()},
+        **permutation_json(lost),
+        **departments_json(department_importance(found.cohort, lost, least)),
+    }
+
+
+def classes_section(found: ClassAudit) -> Iterator[Block]:
+    across = 2 if len(found.audits) <= 6 else 1
+    yield blocks.heading("All students together")
+    yield blocks.paragraph(sentences.accuracy_sentence(found))
+    yield blocks.figures(charts.confusion_chart(found, found.overall), across=across)
+    for attribute, finding in zip(found.attributes, sentences.findings(found), strict=True):
+        tallies = list(found.tallies[attribute])
+        yield blocks.heading(attribute)
+        yield blocks.verdict(finding, most=len(finding.sentences))
+        yield blocks.table(verdicts_table(found, attribute))
+        yield blocks.figures(*charts.accuracy_charts(found, attribute))
+        yield blocks.figures(charts.steering_chart(found, attribute), across=1)
+        if found.audits[0].attribute(attribute).crossed:
+            continue
+        for start in range(0, len(tallies), _GROUPS_ACROSS):
+            yield blocks.table(shares_table(found, tallies[start : start + _GROUPS_ACROSS]))
+        largest = sorted(tallies, key=lambda own: -own.group.n)[: _MOST_MATRICES * across // 2]
+        yield blocks.figures(*(charts.confusion_chart(found, t) for t in largest), across=across)
+        curves = []
+        for index in islice(sentences.by_class_concern(found, attribute), _MOST_CURVES):
+            own = found.audits[index].attribute(attribute)
+            group, title = by_concern(own, found.audits[index].lead)[0], found.classes.names[index]
+            curves.append(audit_charts.abroca_chart(group, own.reference, f"ROC curves: {title}"))
+        yield blocks.figures(*curves)
+
+
+def models_section(found: ClassModels) -> Iterator[Block]:
+    yield blocks.heading("Comparison of models")
+    yield blocks.bullets(found.sentences)
+    yield blocks.table(models_table(found))
+
+
+def explanation_section(explanation: ClassExplanation, found: ClassAudit) -> Iterator[Block]:
+    lost, least = explanation.permutation, found.study.min_group_size
+    yield blocks.heading("What the model relies on")
+    yield blocks.paragraph(explanation.sentence)
+    yield blocks.figures(
+        permutation_chart(lost, "Accuracy"), charts.class_importance_chart(explanation), across=1
+    )
+    yield from departments_section(department_importance(found.cohort, lost, least), "Accuracy")
