@@ -189,14 +189,15 @@ def test_the_tracer_beats_skill_means_on_unseen_students_and_trains_once_a_fold(
     assert len(fits) == 5
     assert found["next_answer_auc"]["low"] > found["next_answer_auc_of_skill_means"]["high"] + 0.03
     slipping, others = (
-        found["attributes"]["Computer at home"][f"students {w} one"] for w in ("without", "with")
+        found["attributes"]["Computer at home"][f"students {w} a computer"]
+        for w in ("without", "with")
     )
     assert slipping["knowledge_state"]["high"] < others["knowledge_state"]["low"]
     scored, forecast = result.original.scores, np.zeros(len(log))
     for (split, _), encodings in zip(scored.folds, scored.encodings, strict=True):
         held = log["Student id"].isin(table["Student id"][split.test])
         forecast[held] = encodings["Activity log"].forecast[held]
-    own = log.merge(table).eval("Step > 1 and `Computer at home` == 'students without one'")
+    own = log.merge(table).eval("Step > 1 and `Computer at home` == 'students without a computer'")
     assert slipping["next_answer_auc"]["value"] == pytest.approx(
         roc_auc_score(log["Correct"][own], forecast[own])
     )

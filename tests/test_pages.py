@@ -7,12 +7,26 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from edufair_core.encoders import hub
+from edufair_core.encoders.skills import SkillCounts
+from edufair_core.scoring import encoding
 from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES
-from edufair_core.ui import privacy, steps
+from edufair_core.ui import activity_form, privacy, steps
 from edufair_core.ui.session import Workspace
 from tests.browser import ROOT
-from tests.made_up import SCORED, TRAINED, scored, stereotyped
+from tests.made_up import (
+    ANSWERS,
+    FORUM,
+    LOGGED,
+    POSTS,
+    PUPILS,
+    SCORED,
+    TRAINED,
+    calls_to,
+    scored,
+    stereotyped,
+)
 
 PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
 
@@ -237,3 +251,41 @@ def test_a_fault_is_logged_without_its_message(caplog):
     logger.removeHandler(caplog.handler)
     assert "ValueError" in caplog.text
     assert cell not in caplog.text
+
+
+def test_a_log_is_uploaded_mapped_and_never_encoded_again(monkeypatch):
+    dashboard = Dashboard(PUPILS, LOGGED.updated(activity=None)).open("data")
+    dashboard.widget("file_uploader", "Activity log").set_value(
+        ("log.csv", ANSWERS.to_csv(index=False).encode(), "text/csv")
+    )
+    monkeypatch.setattr(activity_form, "has_deep", lambda: False)
+    monkeypatch.setattr(encoding, "has_deep", lambda: False)
+    assert '".[deep]"' in dashboard.settle().text
+    assert "after 9" in dashboard.set("text_input", "activity up to", "9").text
+    fits = calls_to(monkeypatch, SkillCounts, "fit")
+    assert "Mean success rate" in dashboard.open("audit").set("slider", "Share of", 15).text
+    dashboard.open("debias").set("multiselect", "Methods", ["embedding-projection"]).click("Apply")
+    assert "A probe tells" in dashboard.text
+    assert dashboard.open("report").reported.first_phase.probe
+    assert len(fits) == 5
+    model = dashboard.reported.to_model()
+    dashboard.open("predict").upload("model.json", model)
+    for label, frame in (("New students", PUPILS), ("activity log", ANSWERS)):
+        file = "new.csv", frame.to_csv(index=False).encode(), "text/csv"
+        dashboard.widget("file_uploader", label).set_value(file)
+        dashboard.settle()
+    assert f"of {len(PUPILS)} rows are flagged" in dashboard.text
+
+
+def test_an_encoder_is_downloaded_only_when_asked_and_tuning_is_timed(tiny_bert, monkeypatch):
+    monkeypatch.setattr(hub, "download_notice", lambda name: "It is 90 MB.")
+    loads = calls_to(monkeypatch, hub, "folder_of")
+    dashboard = Dashboard(FORUM, POSTS.updated(validation="holdout")).open("data")
+    dashboard.set("selectbox", "Encoder", "Another, from Hugging Face or a folder")
+    assert "It is 90 MB." in dashboard.set("text_input", "name or folder", tiny_bert).text
+    assert "TF-IDF" in dashboard.open("audit").text
+    assert not loads
+    assert "No text is cut off" in dashboard.open("data").click("Download it").text
+    dashboard.open("debias").set("multiselect", "Methods", ["debiased-bert"])
+    assert "DebiasedBERT will take" in dashboard.text
+    assert "DebiasedBERT, for First language" in dashboard.click("Apply").text

@@ -47,11 +47,11 @@ class WordPushes:
         up = [word for word, push in found.items() if push > 0][:3]
         down = [word for word, push in reversed(found.items()) if push < 0][:3]
         parts = [
-            f"{quoted(words)} {verb} it"
+            f"{quoted(words)} {verb} a score most"
             for words, verb in ((up, "raise"), (down, "lower"))
             if words
         ]
-        return f"{share}. Of a text's score, {' and '.join(parts)} most."
+        return f"{share}. {'; '.join(parts)}."
 
 
 def _both_ends(values: Floats) -> Ints:

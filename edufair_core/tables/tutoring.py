@@ -36,7 +36,9 @@ def simulated_tutoring(
     table = {
         "Student id": ids,
         "Gender": np.where(girl, "girls", "boys"),
-        "Computer at home": np.where(offline, "students without one", "students with one"),
+        "Computer at home": np.where(
+            offline, "students without a computer", "students with a computer"
+        ),
         "Interest in science (1 to 5)": np.clip(3 + interest, 1, 5).round().astype(int),
         "Career": np.where(stem, "STEM", "other"),
     }
