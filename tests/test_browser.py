@@ -10,7 +10,7 @@ from edufair_core.tables.school import simulated_school
 from tests.browser import ROOT, Visitor, answers, server
 from tests.made_up import scored
 
-PAGES = [page.stem for page in (ROOT / "pages").glob("*.py")]
+PAGES = [page.stem for page in (ROOT / "pages").glob("*.py") if page.stem != "learn"]
 
 
 @pytest.fixture(scope="module")

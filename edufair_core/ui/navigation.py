@@ -16,6 +16,7 @@ _TITLES = {
     "drivers": "Drivers",
     "report": "Report",
     "predict": "Predict",
+    "learn": "Learn",
 }
 
 

@@ -1,0 +1,1 @@
+"""Five short lessons on the simulated school."""
