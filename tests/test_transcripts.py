@@ -346,7 +346,6 @@ MANY = pd.DataFrame([(n, 1, f"Name {n}", 4, "A") for n in range(50)], columns=NA
         ({"degrees_id": "student"}, "for use with a table of degrees"),
         ({"students": "student,sex\nann,F\nann,F\nann,M\n"}, "rows 1 and 3"),
         ({"students": "student,completed\nann,BA\n"}, '"BA". Say which'),
-        ({"students": "student,sat\nann,1\n", "known_at_entry": "sta"}, 'no column "sta"'),
         ({"outcome": "result"}, "must be a column of a student table"),
     ],
 )
@@ -362,6 +361,14 @@ def test_only_first_year_columns_are_features_unless_known_at_entry():
     assert "sat" not in kept_out(frame, changed(SPEC, known_at_entry=["sat", "major"]))
     assert "major" in kept_out(frame, changed(SPEC, known_at_entry=["sat", "major"]))
     assert kept_out(["completed", "major", "credits_total", "grade"]) == {}
+
+
+def test_a_column_that_never_changes_for_a_student_comes_along_but_is_no_feature():
+    records = csv(WORKED).assign(sex=lambda t: t["student"].str[0], room=range(23), major="Law")
+    frame = prepared(records)
+    assert by_student(frame, "sex") == {name: name[0] for name in frame["student"]}
+    assert "room" not in frame
+    assert {"sex", "student_major"} <= kept_out(frame).keys()
 
 
 def test_mean_grades_by_department():
@@ -397,6 +404,7 @@ def test_the_command_writes_a_file_that_keeps_its_reasons_and_a_study_that_repea
     options += ["--grade-means", "E=passed:3.3", "--save-study", "s.toml"]
     assert main([*start, "a.csv", *options]) == 0
     assert "Terms, earliest first: 1; 2; 3; 5; 6; 7; 8" in capsys.readouterr().out
+    assert main([*start, "b.csv", "--study", "s.toml", "--known-at-entry", "sat"]) == 2
     assert main([*start, "b.csv", "--study", "s.toml"]) == 0
     text = (tmp_path / "a.csv").read_text()
     assert text == (tmp_path / "b.csv").read_text()

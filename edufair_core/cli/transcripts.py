@@ -26,9 +26,12 @@ def run(options: Namespace) -> None:
     others = (Table(read_table(path)) if path else None for path in inputs[1:])
     work = Preparation(records, spec, *others)
     _ask_about_grades_and_terms(work)
+    prepared = Table(work.frame)
+    for name in spec.known_at_entry:
+        prepared[name]
     files = {options.out: prepared_bytes(work.frame, options.out)}
     if options.save_study:
-        study = study_for(Table(work.frame), work.settled, saved if saved.outcome else None)
+        study = study_for(prepared, work.settled, saved if saved.outcome else None)
         files[options.save_study] = study.to_toml().encode()
     write_files(files)
     say([*work.frame.attrs["notes"], work.loads.sentence, _scale(work), _order(work)])

@@ -31,7 +31,7 @@ _MOST_GRADES_LISTED = 200
 
 def columns(desk: TranscriptDesk) -> None:
     names = list(desk.files["records"].table.columns)
-    places = [*st.columns(4), *st.columns(4)]
+    places = [place for _ in range(3) for place in st.columns(3)]
     for place, role in zip(places, NEEDED, strict=False):
         store = desk.setting(role, getattr(desk.spec, role), **_RESETS.get(role, {}))
         place.selectbox(role.capitalize(), names, index=None, **store)
@@ -60,8 +60,7 @@ def grade_scale(desk: TranscriptDesk) -> None:
     # It must not close under the hands of someone who has just settled the last problem.
     expanded = bool(scale.problem or desk.spec.grades or desk.spec.pass_mark is not None)
     with st.expander("See or change the grade scale", expanded=expanded):
-        if scale.problem:
-            text.warning(scale.problem)
+        _problem(scale.problem)
         if scale.number_range:
             _numbers(desk, scale)
         if entries:
@@ -69,6 +68,13 @@ def grade_scale(desk: TranscriptDesk) -> None:
             left.dataframe(_scale_table(entries), hide_index=True, height=280)
             with right:
                 _one_grade(desk, entries)
+
+
+def _problem(message: str | None) -> None:
+    """In a place of its own, so that the widgets below are not rebuilt when it goes."""
+    with st.container():
+        if message:
+            text.warning(message)
 
 
 def _numbers(desk: TranscriptDesk, scale: Scale) -> None:
@@ -99,7 +105,9 @@ def _one_grade(desk: TranscriptDesk, entries: tuple[Entry, ...]) -> None:
 
     def store(**changes: Any) -> None:
         desk.grade_in_view = label
-        desk.change(grades={**desk.spec.grades, label: dict(grade or {}) | changes})
+        others = {name: own for name, own in desk.spec.grades.items() if name != label}
+        new = dict(grade or {}) | changes
+        desk.change(grades=others | ({label: new} if new["counts"] else {}))
 
     st.selectbox(
         "Change the grade",
@@ -110,18 +118,18 @@ def _one_grade(desk: TranscriptDesk, entries: tuple[Entry, ...]) -> None:
     st.selectbox(
         "It counts as",
         get_args(Counts),
-        index=0 if grade else None,
+        index=None,
         format_func=_COUNTS.__getitem__,
-        **bound("grade counts", grade and grade.counts, lambda new: store(counts=new)),
+        **bound(f"counts as {label}", grade and grade.counts, lambda new: store(counts=new)),
     )
     st.number_input(
         "Its value in a mean grade",
         value=None,
         format="%g",
         step=0.1,
-        placeholder="None: it stays out of the mean",
+        placeholder="Not in the mean",
         disabled=grade is None,
-        **bound("grade value", grade and grade.value, lambda new: store(value=new)),
+        **bound(f"value of {label}", grade and grade.value, lambda new: store(value=new)),
     )
 
 
@@ -136,8 +144,7 @@ def term_order(desk: TranscriptDesk) -> None:
 
     expanded = bool(terms.doubt or desk.spec.term_order)
     with st.expander("See or change the order of the terms", expanded=expanded):
-        if terms.doubt:
-            text.warning(f"{terms.doubt} Check it below.")
+        _problem(terms.doubt and f"{terms.doubt} Check it below.")
         st.text_area(
             "One term a line, earliest first",
             height=220,

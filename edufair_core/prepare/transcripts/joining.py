@@ -9,6 +9,7 @@ import pandas as pd
 from edufair_core.arrays import Bools, Ints
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.tables.columns import PERSON_WORDS, Column, Table, fold, name_words
 
 
@@ -64,6 +65,21 @@ class Joined:
                 f"Data rows {self.row[self.student[row]] + 1:,} and {row + 1:,} of the "
                 f"{self.title} are of one student, and differ. Keep one row for each student."
             )
+
+
+def per_student(table: Table, student: Coded, ids: "pd.Series[str]", taken: set[str]) -> Joined:
+    """The course records' own columns that are the same in all of a student's rows, as sex is."""
+    first = pd.Series(student.codes).drop_duplicates().index.to_numpy()
+
+    def constant(name: str, rows: Ints | slice) -> bool:
+        codes = pd.factorize(table[name].series.iloc[rows])[0]
+        return bool(pd.Series(codes).groupby(student.codes[rows]).nunique().max() == 1)
+
+    sample = np.flatnonzero(student.codes < STUDENTS_SAMPLED)
+    free = [name for name in table.columns if name not in taken]
+    names = [name for name in free if constant(name, sample) and constant(name, slice(None))]
+    own = Table(table.frame[[student.name, *names]].iloc[first])
+    return join(own, "course records", student.name, student.name, ids)
 
 
 def likely_id(table: Table, like: str) -> str | None:

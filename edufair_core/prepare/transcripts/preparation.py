@@ -12,7 +12,7 @@ from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts import outcomes
 from edufair_core.prepare.transcripts.features import department_names, first_year
 from edufair_core.prepare.transcripts.grades import Scale, read_scale
-from edufair_core.prepare.transcripts.joining import Joined, join
+from edufair_core.prepare.transcripts.joining import Joined, join, per_student
 from edufair_core.prepare.transcripts.mapping import Mapped
 from edufair_core.prepare.transcripts.outcomes import Completion
 from edufair_core.prepare.transcripts.prepared import (
@@ -146,20 +146,23 @@ class Preparation:
 
     def _student_columns(self) -> dict[str, "pd.Series[Any]"]:
         """Renamed where they could pass for features or outcomes."""
-        if not (students := self.students):
-            return {}
+        mapped = self.columns
+        roles = (mapped.student, mapped.term, mapped.department, mapped.credits, mapped.grade)
+        taken = {column.name for column in (*roles, mapped.course) if column}
+        sources = [self.students] if self.students else []
+        taken.update(name for source in sources for name in source.table.columns)
+        if self.table.columns.keys() - taken:
+            sources.append(per_student(self.table, mapped.student, self.records.ids, taken))
         used = [found[1] for found in (self.supplied_outcome, self.supplied_major) if found]
         columns = [
-            column
-            for column in students.table.columns.values()
-            if column is not students.id
-            and not (column in used and column.name.casefold() in (COMPLETED, MAJOR))
+            (f"student_{name}" if is_reserved(name) else name, source.for_each_student(column))
+            for source in sources
+            for name, column in source.table.columns.items()
+            if column is not source.id
+            and not (column in used and name.lower() in (COMPLETED, MAJOR))
         ]
-        wanted = [f"student_{c.name}" if is_reserved(c.name) else c.name for c in columns]
-        names = unique_names([self.columns.student.name, *wanted])[1:]
-        for name in (name for name in self.spec.known_at_entry if name not in names):
-            raise InputError(f'The {STUDENTS} has no column "{name}". {suggestion(name, names)}')
-        return dict(zip(names, map(students.for_each_student, columns), strict=True))
+        names = unique_names([mapped.student.name, *(name for name, _ in columns)])[1:]
+        return {name: values for name, (_, values) in zip(names, columns, strict=True)}
 
     @lazy
     def frame(self) -> pd.DataFrame:

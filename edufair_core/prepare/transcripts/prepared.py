@@ -94,7 +94,7 @@ def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> 
     names, features = table.columns, feature_columns(table.columns)
     others = [name for name in names if not is_reserved(name) and name != spec.student]
     study = earlier or Study(**QUESTIONS["dropout"])
-    own = {*features, *spec.known_at_entry}
+    own = {*features, *spec.known_at_entry} & names.keys()
     was_unsafe = kept_out([*names, *study.exclude], study.transcripts) if earlier else {}
     left = [name for name in study.exclude if name in own and name not in was_unsafe]
     groups = [name for name in study.groups if name in names]
