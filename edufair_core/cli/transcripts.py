@@ -35,6 +35,8 @@ def run(options: Namespace) -> None:
         files[options.save_study] = study.to_toml().encode()
     write_files(files)
     say([*work.frame.attrs["notes"], work.loads.sentence, _scale(work), _order(work)])
+    if work.counts_credits:
+        say(["Credits only suggest who completed. If you have a table of degrees, use --degrees."])
 
 
 def _overridden(spec: Transcripts, options: Namespace) -> Transcripts:
