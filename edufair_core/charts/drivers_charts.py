@@ -40,7 +40,9 @@ def correlation_chart(screening: Screening) -> HeatMap | None:
     found = screening.correlations
     if not found.entries:
         return None
-    names = [screening.data.outcome.name, *(entry.term.name for entry in found.entries)]
+    outcome = screening.data.outcome
+    first = f"{outcome.name}={' or '.join(outcome.positive)}" if outcome.words else outcome.name
+    names = [first, *(entry.term.name for entry in found.entries)]
     return HeatMap(
         "How the outcome and the leading terms go together",
         Axis(""),
@@ -49,7 +51,10 @@ def correlation_chart(screening: Screening) -> HeatMap | None:
         tuple(f"{name} ({place})" for place, name in enumerate(names, 1)),
         found.matrix,
         (-1, 1),
-        tuple(tuple(f"{r:z.2f}".replace("-", "−") for r in row) for row in found.matrix),
+        tuple(
+            tuple(f"{r:z.2f}".replace("-", "−").replace("0.", ".") for r in row)
+            for row in found.matrix
+        ),
         "Correlations. Terms that go closely together can stand in for each other in a ranking",
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from edufair_core.cohort.groups import MOST_UNBANDED
 from edufair_core.drivers.design import FEW
 from edufair_core.drivers.estimation import PENALTIES, Estimation
-from edufair_core.drivers.observations import NEAR_COPY, Observations
+from edufair_core.drivers.observations import NEAR_COPY, Observations, no_value
 from edufair_core.drivers.screening import Screening
 from edufair_core.drivers.sentences import is_clear
 from edufair_core.drivers.units import Units
@@ -23,13 +23,22 @@ LISTED = (
     "interval is too hopeful. Confirm it on another cohort."
 )
 _FEW_CLUSTERS = 30
+_MUCH_LOST = 0.1
 _CHANCE_AUC = 0.55
 
 
 def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     yield from _spike(found)
     data, question = found.data, found.question
+    if choices.filters:
+        yield f"This is only for rows where {' and '.join(map(str, choices.filters))}."
     controls = found.plain.control_columns
+    lost = sum(data.left_out.get(no_value(name), 0) for name in controls)
+    if lost > _MUCH_LOST * (len(data) + lost):
+        yield (
+            f"{lost:,} rows were left out for a blank control, and {len(data):,} remain. They may "
+            "be different kinds of student. Compare the fit that keeps rows with blanks."
+        )
     if copies := [name for name in controls if data.kept_out.get(name) == NEAR_COPY]:
         yield (
             f"The controls include near-copies of the outcome: {quoted(copies)}. If they came "

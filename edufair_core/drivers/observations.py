@@ -86,7 +86,7 @@ class Observations:
 
     def having(self, name: str) -> "Observations":
         variable = self.variable(name)
-        return self.without(f'no value for "{variable.name}"', variable.blank)
+        return self.without(no_value(variable.name), variable.blank)
 
     def meeting(self, row_filter: RowFilter) -> "Observations":
         data, wanted = self.having(row_filter.column), row_filter.value
@@ -118,6 +118,10 @@ class Observations:
         marks = column.missing if column.mostly_numbers else found.holds(_BLANKS)
         codes = np.where((found.codes < 0) | marks, np.nan, found.codes)
         return Variable(column.name, codes[self.rows], found.values)
+
+
+def no_value(name: str) -> str:
+    return f'no value for "{name}"'
 
 
 def observe(table: Table, study: Study) -> Observations:

@@ -15,10 +15,12 @@ from edufair_core.progress import Progress
 
 FOLDS = 5
 TREES = 300
-MOST_ROWS_PER_TREE = 4_000
+MOST_ROWS_PER_TREE = 2_000
 MOST_PERMUTED = 60
 
 _STRENGTHS = np.logspace(-2, 0, 9)
+# Below this many cells, threads cost more than they save.
+_CELLS_FOR_THREADS = 200_000
 _CELLS_PER_BATCH = 10_000_000
 
 Split = tuple[Ints, Ints]
@@ -96,8 +98,11 @@ def grow_forest(
         max_samples=MOST_ROWS_PER_TREE if large else None,
         min_samples_leaf=5 if large else 1,
         random_state=seed,
+        n_jobs=-1 if x.size > _CELLS_FOR_THREADS else 1,
     )
-    return forest.fit(x[rows], classes.label[rows], weight[rows] if np.ptp(weight) else None)
+    forest.fit(x[rows], classes.label[rows], weight[rows] if np.ptp(weight) else None)
+    # Threads would add up the votes in any order, and so break ties differently each time.
+    return forest.set_params(n_jobs=1)
 
 
 def permutation_losses(

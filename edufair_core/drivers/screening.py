@@ -184,9 +184,10 @@ def _targets(
     outcome, y = data.outcome, data.y
     labels: dict[Target, Ints] = {}
     if outcome.words:
-        texts: dict[Target, str] = dict.fromkeys(
-            ("number", "pass/fail"), f"students {outcome.words.positive} against the rest"
-        )
+        texts: dict[Target, str] = {
+            "number": "1 for those students, else 0",
+            "pass/fail": "the same",
+        }
         labels["pass/fail"] = y.astype(int)
         kinds = np.unique(outcome.column.categories.codes[data.rows], return_inverse=True)[1]
         if 2 <= kinds.max() < _MOST_BANDS:

@@ -120,8 +120,8 @@ class _Wording:
         if not isnan(joint := self.found.plain.joint_p):
             differ = "differ beyond chance" if joint < ALPHA else "do not clearly differ"
             yield (
-                f'That is one of several comparisons. Taken together, the levels of "{self.factor}" '
-                f"{differ} ({p_text(joint)})."
+                f"That is one of several comparisons. Taken together, the levels of "
+                f'"{self.factor}" {differ} ({p_text(joint)}).'
             )
         if self.found.selection and (held := self.found.plain.control_columns):
             yield (

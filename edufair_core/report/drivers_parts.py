@@ -84,9 +84,9 @@ def _screening(result: Analysis, screening: Screening, level: int) -> Iterator[B
     importance, outcome = result.choices.importance, screening.data.outcome.name
     yield blocks.heading("Screening", level)
     lead = result.screened if result.estimation else []
-    yield blocks.bullets([*lead, *screening_setting(screening), tables.targets_sentence(screening)])
+    yield blocks.bullets([*lead, *screening_setting(screening)])
     yield blocks.table(tables.rankings_table(screening, importance))
-    yield blocks.paragraph(tables.RANKINGS_KEY)
+    yield blocks.paragraph(tables.rankings_key(screening))
     yield blocks.table(tables.union_table(screening, importance))
     spread = charts.distribution_chart(outcome, screening.distribution)
     yield blocks.figures(spread, charts.correlation_chart(screening), across=1)

@@ -36,10 +36,6 @@ _CSV_COLUMNS = [
     "adjusted_r2",
 ]
 
-RANKINGS_KEY = (
-    "Beside the other terms, ↑ goes with a higher outcome and ↓ with a lower one. The percentage "
-    "says how often the entry is in the top ten again when a fifth of the students is left out."
-)
 SENSITIVITY_KEY = (
     "The most damaging control comes first. These intervals, and the value at 5%, use classical "
     "standard errors, for which alone the method holds. It says nothing of the outcome acting back "
@@ -75,9 +71,22 @@ def union_table(screening: Screening, importance: Importance) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["Column", "Rankings", "Recurs at best", "Listed as"])
 
 
-def targets_sentence(screening: Screening) -> str:
-    forms = "; ".join(f"{target} is {text}" for target, text in screening.targets.items())
-    return f"The forms of the outcome: {forms}."
+def rankings_key(screening: Screening) -> str:
+    outcome = screening.data.outcome
+    up = (
+        f"more students {outcome.words.positive}" if outcome.words else f'a higher "{outcome.name}"'
+    )
+    often = (
+        "The percentage says how often the entry is in the top ten again when a fifth of the "
+        "students is left out. "
+    )
+    forms = " ".join(
+        f"{target.capitalize()}: {text}." for target, text in screening.targets.items()
+    )
+    return (
+        f"Beside the other terms, ↑ goes with {up}, and ↓ with the opposite. "
+        f"{often * bool(screening.subsamples)}{forms}"
+    )
 
 
 def selection_table(selection: Selection) -> pd.DataFrame:

@@ -254,7 +254,7 @@ def estimate_options(work: Workspace, data: Observations) -> None:
             **_choice(work, "fill_blanks"),
         )
         right.checkbox(
-            "The factor was picked from the screening",
+            "Picked from the screening",
             **bound(
                 "drivers picked", bool(own.exploratory), lambda new: change(work, exploratory=new)
             ),

@@ -15,6 +15,10 @@ from edufair_core.ui import drivers_steps as steps
 from edufair_core.ui.session import Workspace, guarded
 
 
+def _bullets(sentences: list[str]) -> str:
+    return "\n".join(f"- {text.literal(sentence)}" for sentence in sentences)
+
+
 def answer(work: Workspace, data: Observations) -> Estimation | None:
     """A refusal is shown in the answer's place, so that the choices stay there to be mended."""
     if steps.choices(work).factor is None:
@@ -30,11 +34,11 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
         badge = ":orange-badge[Exploratory] " * result.exploratory
         st.markdown(f"{badge}**{text.literal(first)}**")
         if rest:
-            st.text("\n".join(rest))
+            st.markdown(_bullets(rest))
     if cautions := result.cautions:
-        st.warning("\n".join(f"- {text.literal(caution)}" for caution in cautions))
+        st.warning(_bullets(cautions))
     with st.expander("Which rows and controls were used"):
-        st.text("\n".join(result.setting))
+        st.markdown(_bullets(result.setting))
     return found
 
 
@@ -56,7 +60,7 @@ def screening(work: Workspace, data: Observations) -> None:
     st.text(" ".join(result.screened))
     st.markdown("**The top ten of each ranking**")
     display.table(tables.rankings_table(found, importance))
-    text.caption(f"{tables.RANKINGS_KEY} {tables.targets_sentence(found)}")
+    text.caption(tables.rankings_key(found))
     st.markdown("**All columns that are in any of them**")
     display.table(tables.union_table(found, importance))
     display.charts("spread", charts.distribution_chart(data.outcome.name, found.distribution))
@@ -81,7 +85,8 @@ def controls(found: Estimation) -> None:
 
 
 def estimates(found: Estimation) -> None:
-    display.charts("ladder", charts.ladder_chart(found), charts.levels_chart(found))
+    display.charts("ladder", charts.ladder_chart(found))
+    display.charts("levels", charts.levels_chart(found))
     if found.instrument:
         display.table(tables.instrument_table(found, found.instrument))
     display.table(tables.ladder_table(found))
