@@ -98,7 +98,7 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
             notices.append(f'The table lacks the fit "{label}". {error}')
     plain, instrument = ladder[lead], None
     if question.instrument:
-        instrument = two_stage(main, question.terms(data, question.instrument), question.instrument)
+        instrument = two_stage(main, question.instrument_terms(data), question.instrument)
     key, reference = _comparison(data, question, plain, choices.level)
     _check_spread(question, factor, key, cluster)
     blanks = {name: int(data.variable(name).blank.sum()) for name in plain.control_columns}
@@ -148,7 +148,7 @@ def _chosen_rungs(
     check_size(sum(variable.width for variable in variables), len(data))
     pool = joined((variable.in_full() for variable in variables), len(data))
     pool = pool.only(np.flatnonzero(np.ptp(pool.x, axis=0) > 0))
-    instruments = _named(data, question, [question.instrument] if question.instrument else [])
+    instruments = question.instrument_terms(data)
     targets = joined([data.outcome_term, question.factor_terms(data), instruments], len(data))
     if (students := data.students) < FEW:
         raise InputError(f"Choosing controls needs {FEW} students, and there are {students}.")

@@ -111,7 +111,7 @@ def _check(spec: Specification, name: str, terms: int, unexplained: float) -> No
     factor = spec.design.terms[0].columns[0]
     if not terms:
         raise InputError(
-            f'The instrument "{name}" is constant, or collinear with the controls, so it cannot '
+            f'The instrument "{name}" is collinear with the controls, so it cannot '
             f'move "{factor}". Choose another instrument, or fewer controls.'
         )
     units = spec.df if spec.cluster is None else min(spec.df, spec.cluster.max())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Ints
-from edufair_core.drivers.design import Design, Variable
+from edufair_core.drivers.design import FEW, Design, Variable, joined, students_behind
 from edufair_core.drivers.observations import Observations, check_outcome_varies
 from edufair_core.errors import InputError
 from edufair_core.study.drivers import Drivers
@@ -38,6 +38,20 @@ class Question:
         check_outcome_varies(data)
         _check_factor(data.variable(self.factor), len(data), self.instrument)
         return self.terms(data, self.factor)
+
+    def instrument_terms(self, data: Observations) -> Design:
+        """A rare level has next to no residuals, and so would pass for a strong instrument."""
+        if self.instrument is None:
+            return joined([], len(data))
+        variable = data.variable(self.instrument)
+        if len(variable.distinct) < 2:
+            raise InputError(f'The instrument "{variable.name}" is constant in the rows in use.')
+        if min(students_behind(own, data.student) for own in variable.in_full().x.T) < FEW:
+            raise InputError(
+                f'The instrument "{variable.name}" sets fewer than {FEW} students apart in one of '
+                "its values, which is too few to judge its strength. Merge it, or filter it out."
+            )
+        return self.terms(data, self.instrument)
 
     def clusters(self, data: Observations) -> Ints | None:
         """The named column's, or else the students, if some have several rows."""

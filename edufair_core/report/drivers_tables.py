@@ -38,8 +38,8 @@ _CSV_COLUMNS = [
 
 SENSITIVITY_KEY = (
     "The most damaging control comes first. These intervals, and the value at 5%, use classical "
-    "standard errors, for which alone the method holds. It says nothing of the outcome acting back "
-    "on the factor."
+    'standard errors, for which alone the method holds. "Still clear" must also hold with the '
+    "robust ones. The method says nothing of the outcome acting back on the factor."
 )
 
 
