@@ -178,6 +178,7 @@ def test_rows_with_blanks_are_left_out_and_counted(controls):
     table.loc[4:11, "hours"], table.loc[:111, "ability"] = np.nan, np.nan
     result = run(table, controls=controls)
     assert list(result.to_dict()["rows"]["left_out"].values()) == [5, 1, 6, 100]
+    assert "100 rows were left out for a blank control" in " ".join(result.cautions)
     fit = smf.ols("grade ~ hours + ability + lottery", table[112:].astype(float))
     assert figures(result) == expected(fit.fit(cov_type="HC1", use_t=True))
     filled = run(table, controls=controls, fill_blanks=True).to_dict()
@@ -229,7 +230,8 @@ ODD = school(40).assign(
         ({"force": ["sex"], "after": ["sex"]}, "both forced in and marked"),
         ({"instrument": "hours"}, "both the factor and the instrument"),
         ({"controls": [], "instrument": "minutes"}, "in another form"),
-        ({"controls": [], "instrument": "same"}, "is constant"),
+        ({"instrument": "same"}, "is constant"),
+        ({"instrument": "wing"}, "too few to judge its strength"),
         ({"controls": ["hours", "noise"], "factor": "sex", "instrument": "total"}, "collinear"),
         ({"factor": "town", "instrument": "lottery"}, "two categories"),
         ({"cluster": "sex"}, "only 2 clusters"),
