@@ -7,27 +7,39 @@ if TYPE_CHECKING:
     from edufair_core.api import AuditResult, audit, compare, compare_models
     from edufair_core.errors import InputError
     from edufair_core.prepare.resilience import prepare_resilience
+    from edufair_core.prepare.transcripts import prepare_transcripts
     from edufair_core.saved.file import load_model
     from edufair_core.study import Resilience, Study
     from edufair_core.study.activity import Activity
+    from edufair_core.study.drivers import Drivers
+    from edufair_core.study.reading import Reading
+    from edufair_core.study.transcripts import Transcripts
     from edufair_core.tables.reading import read_table
 
 __all__ = [
     "Activity",
     "AuditResult",
+    "Drivers",
     "InputError",
+    "Reading",
     "Resilience",
     "Study",
+    "Transcripts",
     "audit",
     "compare",
     "compare_models",
     "load_model",
     "prepare_resilience",
+    "prepare_transcripts",
     "read_table",
 ]
 
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
+    "prepare_transcripts": "prepare.transcripts",
+    "Reading": "study.reading",
+    "Transcripts": "study.transcripts",
+    "Drivers": "study.drivers",
     "Activity": "study.activity",
     "AuditResult": "api",
     "InputError": "errors",

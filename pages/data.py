@@ -4,7 +4,6 @@ import streamlit as st
 
 from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
-from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.roles import profile
 from edufair_core.ui import (
     display,
@@ -12,6 +11,7 @@ from edufair_core.ui import (
     navigation,
     resilience,
     role_form,
+    saved_study,
     session,
     steps,
     text,
@@ -22,10 +22,7 @@ from edufair_core.ui.planting import planting
 
 
 def examples() -> None:
-    tables, records = st.columns([len(EXAMPLES), 1])
-    with tables:
-        uploads.examples()
-    with records:
+    with uploads.examples():
         transcripts.example()
 
 
@@ -52,6 +49,7 @@ def uploaded() -> session.Workspace:
 st.title("Data")
 st.write("Does a prediction treat your students fairly? Upload a table, or open an example.")
 from_records = transcripts.choice()
+saved_study.load_study()
 work = transcripts.prepared() if from_records else uploaded()
 
 st.subheader("1. What should the model flag?")

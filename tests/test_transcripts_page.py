@@ -28,7 +28,7 @@ def test_the_example_is_one_click_from_a_verdict_and_choices_survive_a_change():
     dashboard.set("number_input", "First-year load", 15.0)
     study = dashboard.work.study
     assert (study.positive, study.use, study.transcripts.first_credits) == (("1",), "support", 15)
-    assert {"credits_Music", "major"} <= {*study.exclude}
+    assert study.exclude == ("credits_Music",)
     assert dashboard.work.table.frame.filter(like="credits_").sum(axis=1).median() == 15
     study = dashboard.set("radio", "predict", "major").work.study
     assert (study.outcome, study.positive) == ("major", ())

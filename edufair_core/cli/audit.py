@@ -14,7 +14,7 @@ def run(options: Namespace) -> None:
     study = study_from(options)
     outputs = [options.json, options.pdf, options.predictions, options.save_model]
     check_outputs(outputs, input_files(options))
-    table, more = read_for(options.table, study), extras(options, study)
+    (table, study), more = read_for(options, study), extras(options, study)
     result = audit(table, study, explain=options.explain, sources=options.sources, **more)
     files = report_files(result, options)
     if options.save_model:

@@ -16,7 +16,7 @@ from edufair_core.report.compare_parts import leaderboard, remarks
 def run(options: Namespace) -> None:
     study = study_from(options)
     check_outputs([options.json, options.pdf], input_files(options))
-    table = read_for(options.table, study)
+    table, study = read_for(options, study)
     result = compare(
         table,
         study,

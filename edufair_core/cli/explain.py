@@ -15,7 +15,7 @@ from edufair_core.report.summary import student_json
 def run(options: Namespace) -> None:
     study = study_from(options)
     check_outputs([options.json, options.pdf], input_files(options))
-    result = audit(read_for(options.table, study), study, explain=True, **extras(options, study))
+    result = audit(*read_for(options, study), explain=True, **extras(options, study))
     story = result.student(options.student, row=options.row)
     formats = ((options.json, student_json), (options.pdf, render_student_pdf))
     write_files({path: render(story) for path, render in formats if path})

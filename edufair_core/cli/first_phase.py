@@ -34,7 +34,7 @@ def announce_download(encoder: str, revision: str | None = None) -> None:
 
 
 def input_files(options: Namespace) -> list[Path | None]:
-    return [options.table, options.study, options.log, options.pool]
+    return [options.table, options.study, options.join, options.log, options.pool]
 
 
 def extras(options: Namespace, study: Study) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Reading a command's table. Of PISA's 1,200 columns, only those in use are loaded."""
 
+from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,5 +34,7 @@ def read_needed(path: Path, named: Iterable[str | None]) -> pd.DataFrame:
     return table
 
 
-def read_for(path: Path, study: Study) -> pd.DataFrame:
-    return read_needed(path, study.columns)
+def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
+    """The command's table, and the study with the options on how it was read."""
+    named = [*study.columns, *(study.drivers.columns if study.drivers else ())]
+    return read_needed(options.table, named), study

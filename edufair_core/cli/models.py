@@ -16,7 +16,7 @@ def run(options: Namespace) -> None:
     study = study_from(options)
     check_outputs([options.json, options.pdf], input_files(options))
     result = compare_models(
-        read_for(options.table, study), study, explain=options.explain, **extras(options, study)
+        *read_for(options, study), explain=options.explain, **extras(options, study)
     )
     write_files(report_files(result, options))
     if isinstance(result, ClassResult):

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edufair_core.cli.reading_options import add_reading_options
 from edufair_core.errors import InputError
 from edufair_core.terms import LEARNERS, TRACERS, USES
 
@@ -17,6 +18,7 @@ TABLE_HELP = "CSV, TSV, Excel, Parquet, SPSS, Stata or SAS"
 def add_study_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
+    add_reading_options(parser)
 
     add = parser.add_argument_group("outcome").add_argument
     add("--outcome", metavar="COL", help="what really happened")

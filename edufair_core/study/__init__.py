@@ -11,6 +11,7 @@ from edufair_core.errors import InputError, suggestion
 from edufair_core.study.activity import Activity
 from edufair_core.study.drivers import Drivers
 from edufair_core.study.fields import ByName, Several, Text
+from edufair_core.study.reading import Reading
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.terms import TFIDF, ColumnType, Learner, Use, Validation
 
@@ -47,6 +48,8 @@ class Study(BaseModel):
     """What to audit and how. docs/command.md describes each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    reading: Reading = Reading()
 
     outcome: Text | None = None
     positive: Several[Text] = ()

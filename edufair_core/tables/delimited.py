@@ -21,6 +21,9 @@ _CHUNK = 2**22
 # Added as a last line: if it is not read back alone, an open quotation swallowed it.
 _END = "\0"
 
+# The default of 131,072 characters is less than a dissertation.
+csv.field_size_limit(2**26)
+
 
 @dataclass(frozen=True)
 class _Layout:

@@ -20,6 +20,14 @@ from edufair_core.ui.jobs import Job, await_result
 T = TypeVar("T")
 
 
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """Kept so that it can be read again in another way."""
+
+    name: str
+    content: bytes
+
+
 @dataclass(kw_only=True)
 class Desk:
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
@@ -59,6 +67,8 @@ class Workspace(Desk):
     """The user has said that a column holds the scores, but not yet which."""
     view: dict[str, Any] = field(default_factory=dict)
     """Choices of what to look at, which change no result."""
+    files: dict[str, Upload] = field(default_factory=dict)
+    """Under "table", "join", "activity" and "pool". An example has none."""
 
     def replace_table(self, table: Table) -> None:
         self.drop_all()

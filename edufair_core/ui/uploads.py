@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from edufair_core.study.reading import Reading
 from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.reading import FILE_TYPES, parse_table
 from edufair_core.tables.roles import suggest_study
 from edufair_core.ui import navigation, session, text
-from edufair_core.ui.session import Workspace
+from edufair_core.ui.session import Upload, Workspace
 
 
 def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], object]) -> None:
@@ -35,7 +37,9 @@ def table_upload() -> None:
         table, old = Table(parse_table(content, name)), session.current()
         same_shape = old is not None and old.table.columns.keys() == table.columns.keys()
         study = old.study if old and same_shape else suggest_study(table)
-        session.open_workspace(Workspace(name, table, study))
+        session.open_workspace(
+            Workspace(name, table, study, files={"table": Upload(name, content)})
+        )
 
     uploader(
         "Upload a table with one row per student: CSV, Excel, Parquet, SPSS, Stata or SAS",
@@ -44,8 +48,14 @@ def table_upload() -> None:
     )
 
 
-def examples() -> None:
-    cells = [cell for _ in range(0, len(EXAMPLES), 3) for cell in st.columns(3)]
+def read_again(work: Workspace, reading: Reading) -> Table:
+    """The workspace's table as these choices read its files. It changes nothing."""
+    return work.table
+
+
+def examples() -> DeltaGenerator:
+    """Returns a free cell for one more."""
+    cells = [cell for _ in range(0, len(EXAMPLES) + 1, 3) for cell in st.columns(3)]
     for column, (name, example) in zip(cells, EXAMPLES.items(), strict=False):
         with column.container(border=True, height="stretch"):
             if st.button(example.title, key=f"example {name}", width="stretch"):
@@ -55,3 +65,4 @@ def examples() -> None:
                 )
                 navigation.go_to("audit")
             text.caption(example.description)
+    return cells[len(EXAMPLES)]

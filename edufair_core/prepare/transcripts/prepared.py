@@ -95,8 +95,6 @@ def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> 
     others = [name for name in names if not is_reserved(name) and name != spec.student]
     study = earlier or Study(**QUESTIONS["dropout"])
     own = {*features, *spec.known_at_entry} & names.keys()
-    was_unsafe = kept_out([*names, *study.exclude], study.transcripts) if earlier else {}
-    left = [name for name in study.exclude if name in own and name not in was_unsafe]
     groups = [name for name in study.groups if name in names]
     if not groups and others:
         groups = list(suggest_study(Table(table.frame[others])).groups)
@@ -115,5 +113,5 @@ def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> 
         id=spec.student,
         groups=groups,
         features=[name for name in study.features if name in names],
-        exclude=[*kept_out(names, spec), *left],
+        exclude=[name for name in study.exclude if name in own],
     )
