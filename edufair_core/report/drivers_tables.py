@@ -50,7 +50,10 @@ def ranking_name(ranking: Ranking) -> str:
 def rankings_table(screening: Screening, importance: Importance) -> pd.DataFrame:
     def cell(entry: Entry) -> str:
         recurs = "" if isnan(entry.recurs) else f" ({entry.recurs:.0%})"
-        return f"{entry.term.name}{('', ' ↑', ' ↓')[entry.sign]}{recurs}"
+        # Spaces let a long name wrap in the PDF's narrow columns.
+        term = entry.term
+        name = term.name if term.level is None else f"{term.columns[0]} = {term.level}"
+        return f"{name}{('', ' ↑', ' ↓')[entry.sign]}{recurs}"
 
     lists = {
         ranking_name(ranking): pd.Series([cell(entry) for entry in ranking.entries], dtype=str)
