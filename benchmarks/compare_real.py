@@ -21,7 +21,7 @@ def row_cell(row):
 
 def main():
     found = {
-        name: compare(read_table(path), study.updated(use="support")).comparison
+        name: compare(read_table(path), study.updated(use="support")).contents.comparison
         for name, (path, study) in TABLES.items()
     }
     print(f"| Method | {' | '.join(f'{name}: {c.attribute}' for name, c in found.items())} |")

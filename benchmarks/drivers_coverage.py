@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core import Study
-from edufair_core.report.drivers_result import drivers
+from edufair_core.report.drivers_result import find_drivers
 
 EFFECT = 0.5
 ROWS, CANDIDATES = 400, 100
@@ -31,7 +31,7 @@ def coverage(runs):
     covered = [
         {
             fit.label: fit.factor[0].estimate.low < EFFECT < fit.factor[0].estimate.high
-            for fit in drivers(confounded(seed), STUDY).estimation.ladder
+            for fit in find_drivers(confounded(seed), STUDY).estimation.ladder
         }
         for seed in range(runs)
     ]

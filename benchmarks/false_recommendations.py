@@ -17,7 +17,7 @@ def outcome(run):
     table = read_table(path)
     table["lot"] = np.random.default_rng(run).choice(["heads", "tails"], len(table))
     study = study.updated(groups=["lot"], use=list(USES)[run % len(USES)], seed=run)
-    found = compare(table, study, jobs=1).comparison
+    found = compare(table, study, jobs=1).contents.comparison
     best = min(row.gap.after.value for row in found.rows if row.ran)
     return bool(found.recommended), best < found.gap.value / 2
 

@@ -15,7 +15,7 @@ def figures(path, gender, girls, boys):
     result = compare_models(
         read_table(path), study.updated(groups=[gender], references={gender: girls})
     )
-    models, summary, auc = result.models, result.resilience, FIGURES["auc"]
+    models, summary, auc = result.contents.models, result.contents.resilience, FIGURES["auc"]
     best, folds = models.best.audit, models.cross_validated
     areas = [row.audit.overall.figures["pr_auc"].value for row in models.rows]
     gaps = best.attribute(gender).group(boys).gaps

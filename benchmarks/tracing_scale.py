@@ -15,7 +15,7 @@ def main() -> None:
         students, EXAMPLES["tutoring"].study.updated(activity={"tracer": "dkt+"}), activity=log
     )
     seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF)
-    print(*result.first_phase.sentences, sep="\n")
+    print(*result.contents.first_phase.sentences, sep="\n")
     megabytes = usage.ru_maxrss / 1024
     print(f"{len(log):,} answers: {seconds:.0f} s (target 600), {megabytes:,.0f} MB (4,096)")
 

@@ -22,15 +22,15 @@ def main() -> None:
         started = time.perf_counter()
         study = ESSAYS[1].updated(**RUNS[name])
         result = audit(table, study, sources=True, progress=TerminalProgress())
-        probe = result.first_phase.probe
+        probe = result.contents.first_phase.probe
         sides = ("none", probe.before, result.original), (*study.debias, probe.after, result.final)
         for debiaser, told, found in sides:
             gaps = (attribute.others[0].gaps["abroca"] for attribute in found.attributes)
             areas = " | ".join(f"{g.estimate.value:.3f} (chance {g.chance:.3f})" for g in gaps)
             auc = found.overall.figures["auc"].value
             print(f"| {name} | {debiaser} | {told.value:.3f} | {auc:.3f} | {areas} |")
-        print(*result.first_phase.notices, *result.final.scores.notes, sep="\n")
-        for attribute, (embedding, *_) in result.diagnosis.items():
+        print(*result.contents.first_phase.notices, *result.final.scores.notes, sep="\n")
+        for attribute, (embedding, *_) in result.contents.diagnosis.items():
             print(f"{attribute}: {embedding.sentence}")
         print(f"{time.perf_counter() - started:.0f} s\n", flush=True)
 

@@ -1,12 +1,11 @@
 """The whole audit in one call. The pages run the same steps one at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
-from edufair_core.auditing.change import BeforeAfter, before_and_after
+from edufair_core.auditing.change import before_and_after
 from edufair_core.auditing.disclosure import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import rank
@@ -23,91 +22,18 @@ from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.diagnose import diagnose
-from edufair_core.diagnosis.finding import Diagnosis
-from edufair_core.diagnosis.first_phase import FirstPhase, first_phase, probe_change
-from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
+from edufair_core.diagnosis.first_phase import first_phase, probe_change
+from edufair_core.diagnosis.resilience import summarise
 from edufair_core.errors import InputError
 from edufair_core.explain import explanation as shap
-from edufair_core.explain.student import StudentStory, find_row, student_story
-from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
+from edufair_core.report.audit_result import AuditResult as AuditResult
 from edufair_core.report.class_result import ClassResult
 from edufair_core.report.contents import Contents
-from edufair_core.report.estimates import json_text
-from edufair_core.report.predictions import predictions_table
-from edufair_core.report.summary import summary
-from edufair_core.saved.file import model_bytes
-from edufair_core.saved.model import fit_final_model
 from edufair_core.scoring.encoding import tracer_of
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
-
-
-@dataclass(frozen=True, eq=False)
-class AuditResult:
-    """The attributes hold every group. `to_dict`, `to_json` and `to_pdf` protect small ones."""
-
-    original: Audit
-    debiased: BeforeAfter | None = None
-    explanation: shap.Explanation | None = None
-    explanation_after: shap.Explanation | None = None
-    models: model_comparison.ModelComparison | None = None
-    diagnosis: Diagnosis | None = None
-    comparison: Comparison | None = None
-    resilience: ResilienceSummary | None = None
-    first_phase: FirstPhase | None = None
-
-    @lazy
-    def shareable(self) -> Contents:
-        """The same results with small groups protected."""
-        return Contents(
-            **{field.name: getattr(self, field.name) for field in fields(self)}
-        ).protected()
-
-    @property
-    def final(self) -> Audit:
-        """The audit of the model that the study ends with."""
-        return self.debiased.after if self.debiased else self.original
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.shareable.warnings
-
-    @property
-    def findings(self) -> list[str]:
-        return self.shareable.sentences
-
-    @property
-    def withholds(self) -> bool:
-        """Whether the exports leave out figures to protect a small group."""
-        return self.shareable.original.withholds
-
-    def to_dict(self) -> dict[str, Any]:
-        return summary(self.shareable)
-
-    def to_json(self) -> str:
-        return json_text(self.to_dict())
-
-    def to_pdf(self, source: str = "", progress: Progress | None = None) -> bytes:
-        """`source` is what the report calls the data, such as the file's name."""
-        from edufair_core.report.pdf import render_pdf
-
-        return render_pdf(self.shareable, source, progress or Progress())
-
-    def predictions(self) -> pd.DataFrame:
-        """One line per scored row, after any debiasing. This is personal data."""
-        return predictions_table(self.final)
-
-    def student(self, identifier: str | None = None, *, row: int | None = None) -> StudentStory:
-        """How one student's final score adds up. This is personal data."""
-        if (explanation := self.explanation_after or self.explanation) is None:
-            raise InputError("Audit with explain=True to explain a student's score.")
-        return student_story(explanation, self.final, find_row(self.final, identifier, row))
-
-    def to_model(self, progress: Progress | None = None) -> bytes:
-        """The audited model, fitted on all rows, as the content of a file for `load_model`."""
-        return model_bytes(fit_final_model(self.final, progress or Progress()))
 
 
 def audit(
@@ -123,7 +49,7 @@ def audit(
     """Audit a table as the study says. `explain` adds SHAP, and `sources` the sources of bias."""
     (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
     if not has_classes(joined, study):
-        return _audit(joined, study, explain, sources, progress)
+        return AuditResult(_audit(joined, study, explain, sources, progress), study=study)
     cohort = build_cohort(joined, study)
     if sources:
         cohort.need_two_classes("Looking for sources of bias")
@@ -142,7 +68,7 @@ def _joined(
 
 def _audit(
     table: Table, study: Study, explain: bool, sources: bool, progress: Progress
-) -> AuditResult:
+) -> Contents:
     draws = build_draws(table, study)
     cohort = draws[0]
     cohort.grouping(study.debias_for)
@@ -153,7 +79,7 @@ def _audit(
         return shap.explain(cohort, scores, study, progress) if explain else None
 
     scores = [baseline_scores(draw, study, progress) for draw in draws]
-    result = AuditResult(
+    result = Contents(
         _audited(draws, scores, study),
         explanation=explained(scores[0]),
         resilience=summarise(draws, study, study.min_group_size),
@@ -185,6 +111,7 @@ def _audit_classes(cohort: Cohort, study: Study, explain: bool, progress: Progre
         first_phase=first_phase(
             cohort, shareable_groupings(cohort, least), scores.of_class(0), least
         ),
+        study=study,
     )
 
 
@@ -210,7 +137,9 @@ def compare_models(
     found = model_comparison.compare_models(cohort, study, progress)
     if study.model is None and study.score is None:
         study = study.updated(model=found.best.id)
-    return replace(_audit(joined, study, explain, False, progress), models=found)
+    return AuditResult(
+        replace(_audit(joined, study, explain, False, progress), models=found), study=study
+    )
 
 
 def compare(
@@ -228,6 +157,5 @@ def compare(
     (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
     cohort = build_cohort(joined, study)
     comparison = compare_recipes(cohort, study, progress, methods, jobs, on_row)
-    return replace(
-        _audit(joined, study.without("debias"), False, True, progress), comparison=comparison
-    )
+    audited = _audit(joined, study.without("debias"), False, True, progress)
+    return AuditResult(replace(audited, comparison=comparison), study=study)

@@ -8,6 +8,22 @@ Learner = Literal[
 Use = Literal["undecided", "support", "sanction", "opportunity"]
 ColumnType = Literal["number", "category", "identifier", "text", "date"]
 Validation = Literal["auto", "folds", "holdout"]
+Paper = Literal["a4", "letter"]
+Section = Literal[
+    "data",
+    "audit",
+    "sources",
+    "debiasing",
+    "comparison",
+    "models",
+    "explanations",
+    "drivers",
+    "earlier",
+    "governance",
+    "limits",
+    "glossary",
+    "appendix",
+]
 Tracer = Literal["dkt+", "dkt", "counts"]
 
 LEARNERS: dict[Learner, str] = {
@@ -38,4 +54,20 @@ ENCODERS = {
     "sentence-transformers/all-MiniLM-L6-v2": "all-MiniLM-L6-v2: small",
     "distilbert/distilbert-base-uncased": "DistilBERT: 3 times slower, and can be debiased",
     "google-bert/bert-base-uncased": "bert-base-uncased: 7 times slower, and can be debiased",
+}
+
+SECTIONS: dict[Section, str] = {
+    "data": "Data and rows left out",
+    "audit": "Audit",
+    "sources": "Bias sources",
+    "debiasing": "Debiasing",
+    "comparison": "Comparison of debiasers",
+    "models": "Comparison of models",
+    "explanations": "What the model relies on",
+    "drivers": "Drivers",
+    "earlier": "Since the earlier audit",
+    "governance": "Governance",
+    "limits": "Limits",
+    "glossary": "Method and glossary",
+    "appendix": "Appendix: how to repeat it",
 }

@@ -8,7 +8,7 @@ st.title("Explain")
 work = steps.workspace()
 if classes.in_use(work):
     classes.explain(work)
-    navigation.link("report", "Next: download the report")
+    navigation.link("drivers", "Next: see what goes with students' results")
     st.stop()
 audit = steps.audit(work)
 before = explanation = steps.explanation(work, audit)
@@ -25,4 +25,4 @@ else:
     for caveat in explanation.caveats:
         text.info(caveat)
     explain_tabs.tabs(explain_tabs.View(work, audit, explanation, before))
-navigation.link("report", "Next: download the report")
+navigation.link("drivers", "Next: see what goes with students' results")

@@ -30,7 +30,7 @@ def compared(table, study=SUPPORT, methods=FEW, jobs=1, **changes):
 def test_a_row_agrees_with_the_debias_page_and_its_interval_is_wider():
     table = stereotyped()
     (row,) = (row for row in compared(table).rows if row.recipe.id == "massaging")
-    alone = audit(table, SUPPORT.updated(debias=["massaging"])).debiased
+    alone = audit(table, SUPPORT.updated(debias=["massaging"])).contents.debiased
     gaps = alone.attributes[0].others[0].gaps
     assert row.auc.after.value == pytest.approx(alone.overall.figures["auc"].after.value)
     assert row.abroca.after.value == pytest.approx(gaps["abroca"].after.value)

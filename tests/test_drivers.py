@@ -14,7 +14,7 @@ from benchmarks.drivers_coverage import coverage
 from edufair_core import InputError, Study
 from edufair_core.cli.main import main
 from edufair_core.drivers import rankers, screening
-from edufair_core.report.drivers_result import drivers
+from edufair_core.report.drivers_result import find_drivers
 
 
 def school(rows=300, seed=0):
@@ -37,7 +37,7 @@ def school(rows=300, seed=0):
 
 def run(table, study=None, **choices):
     choices = {"outcome": "grade", "factor": "hours", "screen": False} | choices
-    return drivers(table, (study or Study()).updated(drivers=choices))
+    return find_drivers(table, (study or Study()).updated(drivers=choices))
 
 
 def figures(result, term="hours"):
@@ -304,5 +304,5 @@ def test_the_command_writes_what_the_function_gives(tmp_path, capsys, pdf_text):
     assert found["findings"][0] in capsys.readouterr().out
     assert "Robustness value" in pdf_text(files["pdf"].read_bytes())
     study = Study(**found["study"])
-    assert drivers(table, Study.from_toml(study.to_toml())).findings == found["findings"]
+    assert find_drivers(table, Study.from_toml(study.to_toml())).findings == found["findings"]
     assert main([*command, "--instrument", "hours"]) == 2

@@ -1,4 +1,4 @@
-"""The published tables and the specification's reference figures, through `drivers()`."""
+"""The published tables and the specification's reference figures, through `find_drivers()`."""
 
 import json
 from functools import cache
@@ -8,7 +8,7 @@ import pytest
 
 from edufair_core import Study, read_table
 from edufair_core.report import drivers_result
-from edufair_core.report.drivers_result import drivers
+from edufair_core.report.drivers_result import find_drivers
 from edufair_core.tables.columns import Table
 from tests.browser import ROOT
 
@@ -52,7 +52,7 @@ def run(case, shared):
     else:
         choices["controls"] = [others + case["controls"]]
     table = read(shared / "uci_student" / case["file"])
-    return drivers(table, Study(drivers=choices, min_group_size=1))
+    return find_drivers(table, Study(drivers=choices, min_group_size=1))
 
 
 @pytest.mark.parametrize("index", range(CASES))
@@ -129,7 +129,7 @@ def check_instrument(found, expected):
 def published(shared, case, file="por", **changes):
     study = Study.from_toml((ROOT / f"examples/uci-{case}.toml").read_text())
     study = study.updated(drivers=dict(study.drivers) | {"screen": False} | changes)
-    return drivers(read(shared / f"uci_student/student-{file}.csv"), study)
+    return find_drivers(read(shared / f"uci_student/student-{file}.csv"), study)
 
 
 @pytest.mark.parametrize(

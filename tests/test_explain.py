@@ -91,9 +91,11 @@ def test_a_large_table_is_sampled_and_its_charts_are_bounded():
     table = stereotyped(40_000)
     table.loc[:59, "g"] = 2
     result = explained(table)
-    assert len(result.explanation.rows) < 5500
+    assert len(result.contents.explanation.rows) < 5500
     assert "2" in result.to_dict()["explanation"]["attributes"]["g"]["score_gaps"]
-    assert {len(row.x) for row in explain_charts.beeswarm_chart(result.explanation).rows} == {1000}
+    assert {
+        len(row.x) for row in explain_charts.beeswarm_chart(result.contents.explanation).rows
+    } == {1000}
     assert result.student(row=40_000).score == result.predictions()["score"].iloc[-1]
 
 

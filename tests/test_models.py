@@ -21,7 +21,7 @@ def result():
 def test_every_learner_is_scored_on_the_same_students_as_scikit_learn_would(result):
     found = result.to_dict()["models"]
     assert [row["id"] for row in found["rows"]] == list(LEARNERS)
-    for row, shown in zip(result.models.rows, found["rows"], strict=True):
+    for row, shown in zip(result.contents.models.rows, found["rows"], strict=True):
         assert np.array_equal(row.audit.scores.rows, result.original.scores.rows)
         y, score = TABLE["y"][row.audit.scores.rows], row.audit.scores.score
         expected = {
@@ -51,7 +51,9 @@ def test_the_best_is_audited_and_cross_validated(result):
 
 def test_the_area_under_a_drawn_precision_recall_curve_is_the_pr_auc(result):
     for row, line in zip(
-        result.models.rows, precision_recall_chart(result.models).lines, strict=False
+        result.contents.models.rows,
+        precision_recall_chart(result.contents.models).lines,
+        strict=False,
     ):
         assert line.y.mean() == pytest.approx(row.audit.overall.figures["pr_auc"].value, abs=0.005)
 

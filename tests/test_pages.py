@@ -177,10 +177,10 @@ def test_a_clash_is_explained_and_a_setting_takes_effect_only_when_applied():
 def test_a_comparison_is_shown_only_under_its_own_settings():
     dashboard = Dashboard(SCORES, SCORED).open("compare").click("Compare all")
     assert "Nothing is recommended" in dashboard.set("number_input", "Most AUC", 0.1).text
-    assert dashboard.open("report").reported.comparison is not None
+    assert dashboard.open("report").reported.contents.comparison is not None
     dashboard.open("data").set("radio", "used for", "support")
     assert "Nothing is recommended" not in dashboard.open("compare").text
-    assert dashboard.open("report").reported.comparison is None
+    assert dashboard.open("report").reported.contents.comparison is None
 
 
 def test_one_click_leaves_out_a_giveaway():
@@ -266,7 +266,7 @@ def test_a_log_is_uploaded_mapped_and_never_encoded_again(monkeypatch):
     assert "Mean success rate" in dashboard.open("audit").set("slider", "Share of", 15).text
     dashboard.open("debias").set("multiselect", "Methods", ["embedding-projection"]).click("Apply")
     assert "A probe tells" in dashboard.text
-    assert dashboard.open("report").reported.first_phase.probe
+    assert dashboard.open("report").reported.contents.first_phase.probe
     assert len(fits) == 5
     model = dashboard.reported.to_model()
     dashboard.open("predict").upload("model.json", model)

@@ -143,7 +143,9 @@ def test_retrained_weights_are_saved_and_score_new_texts(study, monkeypatch):
 def test_the_slow_method_joins_a_comparison_and_its_recipes(study, monkeypatch):
     monkeypatch.setattr(Row, "within", lambda row, loss: row.ran)
     study = study.updated(validation="holdout", combine=True, max_auc_loss=0.5)
-    found = compare(FORUM, study, methods=["debiased-bert", "independence"], jobs=2).comparison
+    found = compare(
+        FORUM, study, methods=["debiased-bert", "independence"], jobs=2
+    ).contents.comparison
     assert "debiased-bert+independence" in [row.recipe.id for row in found.rows if row.ran]
 
 

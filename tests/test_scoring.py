@@ -16,7 +16,7 @@ from tests.made_up import TRAINED, cohort_of, stereotyped, summary, untidy
 def test_each_learner_takes_untidy_data_and_its_shap_values_add_up(learner, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = audit(untidy(400), TRAINED.updated(model=learner), explain=True)
-    explanation = result.explanation
+    explanation = result.contents.explanation
     assert result.to_dict()["overall"]["auc"]["value"] > 0.78
     assert set(explanation.importance) == {'mark [0,20] "a"<b>', "x2", "{x}:3", "course"}
     assert next(iter(explanation.importance)).startswith("mark")

@@ -13,7 +13,7 @@ from edufair_core.classes.explanation import ClassExplanation
 # Beyond this many columns, a cell has no room for its number.
 _MOST_LABELLED = 12
 _MOST_GROUPS = 12
-_MOST_FEATURES = 10
+_MOST_FEATURES = 5
 
 
 def _labels(values: Floats, spec: str) -> tuple[tuple[str, ...], ...]:
@@ -82,15 +82,15 @@ def steering_chart(found: ClassAudit, attribute: str) -> HeatMap | None:
 
 def class_importance_chart(found: ClassExplanation) -> HeatMap:
     features = list(islice(found.permutation, _MOST_FEATURES))
-    sizes = np.array([[own[name] for own in found.by_class.values()] for name in features])
+    sizes = np.array([[own[name] for name in features] for own in found.by_class.values()])
     return HeatMap(
         "What each class relies on",
-        Axis("Class"),
         Axis(""),
-        _numbered(list(found.by_class))[0],
+        Axis(""),
         tuple(features),
+        tuple(found.by_class),
         sizes,
         (0, float(sizes.max()) or 1.0),
         _labels(sizes, ".0f"),
-        "Mean size of the SHAP value, in points of probability; classes as in the confusion matrix",
+        "Mean size of the SHAP value, in points of probability",
     )

@@ -3,19 +3,23 @@
 from argparse import Namespace
 
 from edufair_core.api import audit
-from edufair_core.cli.first_phase import extras, input_files
+from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
+from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
+from edufair_core.report.earlier import parse_result
 from edufair_core.report.predictions import csv_bytes
+from edufair_core.tables.reading import read_file
 
 
-def run(options: Namespace) -> None:
+def run(options: Namespace) -> int:
     study = study_from(options)
-    outputs = [options.json, options.pdf, options.predictions, options.save_model]
-    check_outputs(outputs, input_files(options))
+    check_files(options)
+    earlier = options.earlier and parse_result(read_file(options.earlier), options.earlier.name)
     (table, study), more = read_for(options, study), extras(options, study)
     result = audit(table, study, explain=options.explain, sources=options.sources, **more)
+    result = result.since(earlier) if earlier else result
     files = report_files(result, options)
     if options.save_model:
         files[options.save_model] = result.to_model(more["progress"])
@@ -23,3 +27,4 @@ def run(options: Namespace) -> None:
         files[options.predictions] = csv_bytes(result.predictions())
     write_files(files)
     say(result.findings)
+    return int(options.fail_on_gap and result.has_gap)

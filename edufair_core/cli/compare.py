@@ -4,9 +4,10 @@ import sys
 from argparse import Namespace
 
 from edufair_core.api import compare
-from edufair_core.cli.first_phase import extras, input_files
+from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
+from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison
@@ -15,7 +16,7 @@ from edufair_core.report.compare_parts import leaderboard, remarks
 
 def run(options: Namespace) -> None:
     study = study_from(options)
-    check_outputs([options.json, options.pdf], input_files(options))
+    check_files(options)
     table, study = read_for(options, study)
     result = compare(
         table,
@@ -26,7 +27,7 @@ def run(options: Namespace) -> None:
         **extras(options, study),
     )
     write_files(report_files(result, options))
-    found = result.comparison
+    found = result.contents.comparison
     assert found is not None
     lines = leaderboard(found).to_string(index=False)
     say([sentences.answer(found), *sentences.details(found), "", *lines.splitlines(), ""])

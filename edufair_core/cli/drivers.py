@@ -2,14 +2,13 @@
 
 import re
 from argparse import Namespace
-from collections.abc import Callable
-from pathlib import Path
 
-from edufair_core.cli.inputs import read_needed
-from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.inputs import read_for
+from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.errors import InputError
-from edufair_core.report.drivers_result import drivers
+from edufair_core.report.drivers_result import find_drivers
 from edufair_core.report.drivers_tables import rankings_table
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
@@ -20,16 +19,12 @@ _FILTER = re.compile(r"(?P<column>.+?)\s*(?P<op>!=|<=|>=|==?|<|>)\s*(?P<value>.+
 def run(options: Namespace) -> None:
     study = _study(options)
     choices = study.drivers or Drivers()
-    check_outputs([options.json, options.pdf, options.csv], [options.table, options.study])
+    check_files(options)
     if options.csv and choices.factor is None:
         raise InputError("There is a regression table only for a factor. Add --factor.")
-    result = drivers(read_needed(options.table, [*study.columns, *choices.columns]), study)
-    formats: tuple[tuple[Path | None, Callable[[], bytes]], ...] = (
-        (options.json, lambda: result.to_json().encode()),
-        (options.pdf, lambda: result.to_pdf(options.table.name)),
-        (options.csv, result.to_csv),
-    )
-    write_files({path: render() for path, render in formats if path})
+    result = find_drivers(*read_for(options, study))
+    files = report_files(result, options)
+    write_files(files | ({options.csv: result.to_csv()} if options.csv else {}))
     say(result.findings)
     if choices.factor is None and (screening := result.protected().screening):
         say(["", *rankings_table(screening, choices.importance).to_string(index=False).split("\n")])

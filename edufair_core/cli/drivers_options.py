@@ -4,12 +4,15 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+from edufair_core.cli.reading_options import add_reading_options
+from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP
 
 
 def add_drivers_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
+    add_reading_options(parser)
 
     add = parser.add_argument_group("the question").add_argument
     add("--outcome", metavar="COL", help="the students' results")
@@ -56,3 +59,4 @@ def add_drivers_options(parser: argparse.ArgumentParser) -> None:
     add("--pdf", type=Path, metavar="F", help="the report")
     add("--csv", type=Path, metavar="F", help="the regression table")
     add("--min-group-size", type=int, metavar="N", help="withhold smaller levels; default: 10")
+    add_report_options(parser)

@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from edufair_core.api import audit
-from edufair_core.cli.first_phase import extras, input_files
+from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.reports import check_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.explain.groups import signed
 from edufair_core.report.pdf import render_student_pdf
@@ -14,7 +15,7 @@ from edufair_core.report.summary import student_json
 
 def run(options: Namespace) -> None:
     study = study_from(options)
-    check_outputs([options.json, options.pdf], input_files(options))
+    check_files(options)
     result = audit(*read_for(options, study), explain=True, **extras(options, study))
     story = result.student(options.student, row=options.row)
     formats = ((options.json, student_json), (options.pdf, render_student_pdf))

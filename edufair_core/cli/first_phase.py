@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -31,10 +30,6 @@ class TerminalProgress(Progress):
 def announce_download(encoder: str, revision: str | None = None) -> None:
     if notice := download_notice(encoder, revision):
         print(notice, file=sys.stderr)
-
-
-def input_files(options: Namespace) -> list[Path | None]:
-    return [options.table, options.study, options.join, options.log, options.pool]
 
 
 def extras(options: Namespace, study: Study) -> dict[str, Any]:

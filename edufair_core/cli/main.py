@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from edufair_core.cli.drivers_options import add_drivers_options
+from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
 from edufair_core.cli.transcripts_options import add_transcripts_options
 from edufair_core.errors import InputError
@@ -40,6 +41,10 @@ def build_parser() -> argparse.ArgumentParser:
     audit.add_argument("--explain", action="store_true", help="add SHAP values to the results")
     audit.add_argument("--sources", action="store_true", help="add the sources of bias")
     _add_outputs(audit, "--json", "--pdf", "--predictions", "--save-model")
+    add_report_options(audit)
+    add = audit.add_argument_group("scheduled checks").add_argument
+    add("--earlier", type=Path, metavar="F", help="an earlier JSON result: say which gaps changed")
+    add("--fail-on-gap", action="store_true", help="exit with 1 if the lead metric shows a gap")
 
     compare = commands.add_parser("compare", help="run every debiaser and say which really help")
     add_study_options(compare)
@@ -51,11 +56,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--slow-methods", action="store_true", default=None, help="also run debiased-bert")
     add("--jobs", type=int, metavar="N", help="worker processes; default: one per core")
     _add_outputs(compare, "--json", "--pdf")
+    add_report_options(compare)
 
     models = commands.add_parser("models", help="compare the six learners on the same folds")
     add_study_options(models)
     models.add_argument("--explain", action="store_true", help="add SHAP values to the results")
     _add_outputs(models, "--json", "--pdf")
+    add_report_options(models)
 
     explain = commands.add_parser("explain", help="show how one student's score adds up")
     add_study_options(explain)
@@ -103,10 +110,10 @@ def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = build_parser().parse_args(argv)
-        import_module(f"edufair_core.cli.{options.command or 'dashboard'}").run(options)
+        command = import_module(f"edufair_core.cli.{options.command or 'dashboard'}")
+        return int(command.run(options) or 0)
     except InputError as error:
         print(f"edufair: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    return 0

@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from edufair_core.api import compare_models
-from edufair_core.cli.first_phase import extras, input_files
+from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import check_outputs, report_files, say, write_files
+from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.report.class_parts import models_table
 from edufair_core.report.class_result import ClassResult
@@ -14,7 +15,7 @@ from edufair_core.report.model_parts import performance_table, verdicts_table
 
 def run(options: Namespace) -> None:
     study = study_from(options)
-    check_outputs([options.json, options.pdf], input_files(options))
+    check_files(options)
     result = compare_models(
         *read_for(options, study), explain=options.explain, **extras(options, study)
     )

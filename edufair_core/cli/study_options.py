@@ -129,11 +129,9 @@ def study_from(options: argparse.Namespace) -> "Study":
     study = Study()
     if options.study:
         try:
-            study = Study.from_toml(options.study.read_text(encoding="utf-8-sig"))
+            study = Study.from_toml(options.study.read_bytes())
         except OSError as error:
             raise InputError(f'Cannot open "{options.study}": {error.strerror}.') from None
-        except UnicodeDecodeError:
-            raise InputError(f'"{options.study}" is not a TOML file in UTF-8.') from None
     changes = {
         name: value
         for name, value in vars(options).items()
@@ -147,6 +145,12 @@ def study_from(options: argparse.Namespace) -> "Study":
         if name.startswith("activity_") and value is not None
     }:
         changes["activity"] = dict(study.activity or {}) | activity
+    if report := {
+        n: v
+        for n, v in vars(options).items()
+        if n in type(study.report).model_fields and v is not None
+    }:
+        changes["report"] = dict(study.report) | report
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     for pair in options.reference or ():

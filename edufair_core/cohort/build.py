@@ -22,7 +22,7 @@ from edufair_core.prepare.definition import Definition, with_outcome
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column, Table, fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +174,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         )
     groupings, notices = build_groupings(table, study, rows)
     notices += outcome.notices if outcome else ()
+    notices += _names_without_values(table, study, groupings)
     student = student_codes(identifier, rows)
     classes = read_classes(table, study, rows, student) if many else None
     notices += [*(classes.notices if classes else ()), *prepared.definition_notices(table)]
@@ -286,6 +287,19 @@ def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str
         reasons = "; ".join(f"{reason} ({count:,})" for reason, count in left_out.items())
         raise InputError(f"No row can be used: {reasons}.")
     return rows, left_out
+
+
+def _names_without_values(table: Table, study: Study, groupings: list[Grouping]) -> list[str]:
+    """In a later term's file, a value that was renamed would quietly form a group of its own."""
+    notices = []
+    for rule in (grouping.rules[0] for grouping in groupings if not grouping.crossed):
+        found, named = table[rule.column].categories, study.names.get(rule.column, {})
+        if gone := [v for v in named if fold(v) not in rule.keys and found.find(v) is None]:
+            notices.append(
+                f'The study names {quoted(gone)} in "{rule.column}", which no row has. If it was '
+                "renamed, name the new value too."
+            )
+    return notices
 
 
 def _words_among_numbers(table: Table, features: pd.DataFrame, rows: Ints) -> list[str]:

@@ -97,6 +97,7 @@ def compare_recipes(
         max_auc_loss=study.max_auc_loss,
         searched=study.combine,
         pooled=COMBINED in target.keys,
+        asked=tuple(methods),
     )
     trials: list[Trial] = []
 

@@ -87,6 +87,8 @@ class Comparison:
     """Part of the students were kept back, and only `confirmation` on them can recommend."""
     confirmation: Row | None = None
     pooled: bool = False
+    asked: tuple[str, ...] = ()
+    """The methods, if they were named."""
 
     @property
     def numbered(self) -> list[tuple[int, Row]]:

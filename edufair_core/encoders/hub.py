@@ -31,6 +31,10 @@ def download_notice(name: str, revision: str | None = None) -> str | None:
     )
 
 
+def is_here(name: str) -> bool:
+    return _on_disk(name, None) is not None
+
+
 def folder_of(name: str, revision: str | None = None) -> Path:
     return _on_disk(name, revision) or Path(_fetch(name, revision, False))
 

@@ -131,12 +131,12 @@ def explanation_json(explanation: ClassExplanation, found: ClassAudit) -> Json:
 
 def classes_section(found: ClassAudit) -> Iterator[Block]:
     across = 2 if len(found.audits) <= 6 else 1
-    yield blocks.heading("All students together")
+    yield blocks.heading("All students together", 2)
     yield blocks.paragraph(sentences.accuracy_sentence(found))
     yield blocks.figures(charts.confusion_chart(found, found.overall), across=across)
     for attribute, finding in zip(found.attributes, sentences.findings(found), strict=True):
         tallies = list(found.tallies[attribute])
-        yield blocks.heading(attribute)
+        yield blocks.heading(attribute, 2)
         yield blocks.verdict(finding, most=len(finding.sentences))
         yield blocks.table(verdicts_table(found, attribute))
         yield blocks.figures(*charts.accuracy_charts(found, attribute))
@@ -156,14 +156,12 @@ def classes_section(found: ClassAudit) -> Iterator[Block]:
 
 
 def models_section(found: ClassModels) -> Iterator[Block]:
-    yield blocks.heading("Comparison of models")
     yield blocks.bullets(found.sentences)
     yield blocks.table(models_table(found))
 
 
 def explanation_section(explanation: ClassExplanation, found: ClassAudit) -> Iterator[Block]:
     lost, least = explanation.permutation, found.study.min_group_size
-    yield blocks.heading("What the model relies on")
     yield blocks.paragraph(explanation.sentence)
     yield blocks.figures(
         permutation_chart(lost, "Accuracy"), charts.class_importance_chart(explanation), across=1

@@ -1,7 +1,8 @@
 """`ClassResult`: what `audit()` gives for an outcome with many classes."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,23 +11,26 @@ from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit
 from edufair_core.classes.explanation import ClassExplanation, need_trained_model
 from edufair_core.classes.models import ClassModels
+from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.first_phase import FirstPhase
 from edufair_core.errors import InputError
 from edufair_core.explain.explanation import explain
 from edufair_core.explain.student import StudentStory, find_row, student_story
 from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
-from edufair_core.report import blocks, class_parts
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json, json_text
+from edufair_core.report import class_parts, reference
+from edufair_core.report.appendix import Run
+from edufair_core.report.audit_export import AuditExport, Sections
+from edufair_core.report.estimates import Json
+from edufair_core.report.evidence import Evidence
 from edufair_core.report.first_phase_parts import first_phase_json, first_phase_section
 from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import opening_json
 
 
 @dataclass(frozen=True, eq=False)
-class ClassResult:
-    """`audit` holds every group. `to_dict`, `to_json` and `to_pdf` protect small ones."""
+class ClassResult(AuditExport):
+    """`audit` holds every group. The sentences and exports protect small ones."""
 
     audit: ClassAudit
     explanation: ClassExplanation | None = None
@@ -50,6 +54,10 @@ class ClassResult:
 
     @property
     def findings(self) -> list[str]:
+        return self._sentences + (self.shifts.sentences if self.shifts else [])
+
+    @property
+    def _sentences(self) -> list[str]:
         found = self.shareable
         return [
             *(text for finding in sentences.findings(found) for text in finding.texts),
@@ -61,10 +69,10 @@ class ClassResult:
             *sentences.setting(found),
         ]
 
-    def to_dict(self) -> Json:
+    def _summary(self) -> Json:
         found = self.shareable
         result = opening_json(found.audits[0]) | class_parts.classes_json(found)
-        result["findings"] = self.findings
+        result["findings"] = self._sentences
         if self.explanation:
             result["explanation"] = class_parts.explanation_json(self.explanation, found)
         if self.models:
@@ -73,28 +81,38 @@ class ClassResult:
             result["first_phase"] = first_phase_json(self.first_phase)
         return result
 
-    def to_json(self) -> str:
-        return json_text(self.to_dict())
+    @property
+    def has_gap(self) -> bool:
+        return any(self.shareable.verdict(name) == "gap" for name in self.shareable.attributes)
 
-    def to_pdf(self, source: str = "", progress: Progress | None = None) -> bytes:
-        """`source` is what the report calls the data, such as the file's name."""
-        from edufair_core.report.pdf import render_class_pdf
-
-        return render_class_pdf(self.shareable, self._sections(), source, progress or Progress())
-
-    def _sections(self) -> Iterator[Block]:
+    @lazy
+    def evidence(self) -> Evidence:
         found = self.shareable
-        yield blocks.heading("Verdicts")
-        yield from (blocks.verdict(finding, most=1) for finding in sentences.findings(found))
-        yield blocks.heading("What was audited", 2)
-        yield blocks.bullets([*self.warnings, *sentences.setting(found)])
-        yield from class_parts.classes_section(found)
-        if self.first_phase:
-            yield from first_phase_section(self.first_phase)
+        return Evidence(
+            f'predicts "{found.classes.column}", which has {len(found.audits)} classes',
+            dict(zip(found.classes.names, found.audits, strict=True)),
+            sentences.findings(found),
+            sentences.accuracy_sentence(found),
+            sentences.setting(found),
+            self.warnings,
+        )
+
+    def _sections(self) -> Sections:
+        found = self.shareable
+        first = first_phase_section(self.first_phase) if self.first_phase else ()
+        sections: Sections = {"audit": chain(class_parts.classes_section(found), first)}
         if self.models:
-            yield from class_parts.models_section(self.models)
+            sections["models"] = class_parts.models_section(self.models)
         if self.explanation:
-            yield from class_parts.explanation_section(self.explanation, found)
+            sections["explanations"] = class_parts.explanation_section(self.explanation, found)
+        return sections
+
+    def _runs(self) -> list[Run]:
+        return [Run("models" if self.models else "audit", ("explain",) * bool(self.explanation))]
+
+    def _settings(self) -> Mapping[str, object]:
+        found = self.shareable
+        return reference.settings(found.audits[0], Recipe()) | {"Outcome": found.classes.column}
 
     def predictions(self) -> pd.DataFrame:
         """One line per scored row, with its class and that score. This is personal data."""

@@ -137,7 +137,6 @@ def comparison_json(comparison: Comparison) -> Json:
 
 
 def comparison_section(comparison: Comparison) -> Iterator[Block]:
-    yield blocks.heading("Comparison of debiasers", new_page=True)
     yield blocks.paragraph(sentences.answer(comparison))
     yield blocks.bullets(sentences.details(comparison))
     yield blocks.table(leaderboard(comparison))

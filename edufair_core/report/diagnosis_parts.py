@@ -37,7 +37,7 @@ def diagnosis_json(diagnosis: Diagnosis) -> Json:
 
 def diagnosis_section(diagnosis: Diagnosis) -> Iterator[Block]:
     for attribute, findings in diagnosis.items():
-        yield blocks.heading(f"Sources of bias: {attribute}")
+        yield blocks.heading(attribute, 2)
         yield blocks.paragraph(headline(attribute, findings))
         yield blocks.bullets(
             f"{SOURCES[finding.source]}: {STATUS[finding.found].lower()}. {finding.sentence}"

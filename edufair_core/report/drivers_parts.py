@@ -30,11 +30,10 @@ _METHOD = (
 )
 
 
-def drivers_section(result: Analysis, alone: bool = False) -> Iterator[Block]:
-    """Small levels are protected here. `alone` is for a report that holds nothing else."""
-    shared, level = result.protected(), 1 if alone else 2
-    if not alone:
-        yield blocks.heading(f'Drivers of "{shared.data.outcome.name}"', new_page=True)
+def drivers_section(result: Analysis, level: int) -> Iterator[Block]:
+    """Small levels are protected here. `level` is that of its headings."""
+    shared = result.protected()
+    yield blocks.paragraph(f'What goes with "{shared.data.outcome.name}"?')
     if answer := shared.answer:
         finding = Finding("", _NEUTRAL, answer[0], tuple(answer[1:]), "")
         yield blocks.verdict(finding, most=len(answer))
@@ -49,7 +48,7 @@ def drivers_section(result: Analysis, alone: bool = False) -> Iterator[Block]:
         yield from _estimation(shared.estimation, level)
     if shared.screening:
         yield from _screening(shared, shared.screening, level)
-    yield blocks.heading("Method" if alone else "Method of the drivers analysis", level)
+    yield blocks.heading("Method", level)
     study = shared.study
     settings = f"Levels under {study.min_group_size} students are withheld. Seed: {study.seed}."
     yield blocks.bullets([*_METHOD, settings])

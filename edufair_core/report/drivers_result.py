@@ -1,6 +1,5 @@
-"""`drivers()`: all three stages in one call, and a result that can be exported."""
+"""`find_drivers()`: all three stages in one call, and a result that can be exported."""
 
-import json
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,19 +10,24 @@ from edufair_core.drivers.observations import observe
 from edufair_core.drivers.screening import screen
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
+from edufair_core.report import blocks
+from edufair_core.report.appendix import Run, appendix
 from edufair_core.report.drivers_json import drivers_json
 from edufair_core.report.drivers_parts import drivers_section
 from edufair_core.report.drivers_tables import regression_table
 from edufair_core.report.estimates import Json
+from edufair_core.report.export import Document, Exportable
+from edufair_core.report.origin import Origin
 from edufair_core.report.predictions import csv_bytes
 from edufair_core.report.summary import FORMAT
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
 from edufair_core.tables.columns import Table
+from edufair_core.terms import SECTIONS
 
 
 @dataclass(frozen=True, eq=False)
-class DriversResult(Analysis):
+class DriversResult(Analysis, Exportable):
     """`screening` and `estimation` hold every level. What is defined here protects small ones."""
 
     @property
@@ -33,16 +37,14 @@ class DriversResult(Analysis):
     def to_dict(self) -> Json:
         return {"format": FORMAT, "study": self.study.to_dict(), **drivers_json(self)}
 
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
-
-    def to_pdf(self, source: str = "") -> bytes:
-        """`source` is what the report calls the data, such as the file's name."""
-        from edufair_core.report import blocks, pdf
-
-        about = f'What goes with "{self.data.outcome.name}"{f" in {source}" if source else ""}?'
-        body = [blocks.paragraph(about), *drivers_section(self, alone=True)]
-        return pdf.compile_pdf("Drivers of students' results", body)
+    def document(self, origin: Origin) -> Document:
+        choices = self.study.report
+        body = [blocks.paragraph(f"Data: {origin.name}.")] * bool(origin.name)
+        body += [*drivers_section(self, level=1), blocks.heading(SECTIONS["appendix"])]
+        body += appendix(self.study, [Run("drivers")], origin, {})
+        return Document(
+            choices.title or "Drivers of students' results", body, (), choices, origin.logo
+        )
 
     def regression_table(self) -> pd.DataFrame:
         """One line for each term of each fit."""
@@ -52,7 +54,7 @@ class DriversResult(Analysis):
         return csv_bytes(self.regression_table())
 
 
-def drivers(table: pd.DataFrame, study: Study) -> DriversResult:
+def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
     """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
     choices, progress = study.drivers or Drivers(), Progress()
     data = observe(Table(table), study)

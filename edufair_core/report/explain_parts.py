@@ -87,7 +87,6 @@ def _attribute_json(explanation: Explanation, audit: Audit, attribute: Attribute
 
 
 def explanation_section(explanation: Explanation, audit: Audit, debiased: bool) -> Iterator[Block]:
-    yield blocks.heading("What the model relies on")
     yield blocks.paragraph(explanation.sentence + " It is the model before debiasing." * debiased)
     if explanation.withheld:
         return
@@ -122,7 +121,7 @@ def _score_gaps(
 
 
 def after_section(before: Explanation, after: Explanation, audit: Audit) -> Iterator[Block]:
-    yield blocks.heading("What the debiased model relies on")
+    yield blocks.heading("What the debiased model relies on", 2)
     yield blocks.paragraph(" ".join([after.sentence, *after.caveats]))
     if after.withheld:
         return

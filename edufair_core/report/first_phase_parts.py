@@ -40,7 +40,7 @@ def first_phase_json(found: FirstPhase) -> Json:
 
 
 def first_phase_section(found: FirstPhase) -> Iterator[Block]:
-    yield blocks.heading("The first phase")
+    yield blocks.heading("The first phase", 2)
     yield blocks.bullets(found.sentences)
     if tracing := found.tracing:
         for attribute in tracing.groups:

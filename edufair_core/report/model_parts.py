@@ -57,7 +57,6 @@ def gaps_table(
 
 
 def models_section(found: ModelComparison) -> Iterator[Block]:
-    yield blocks.heading("Comparison of models", new_page=True)
     yield blocks.bullets(found.sentences)
     yield blocks.table(performance_table(found))
     yield blocks.figures(model_charts.roc_chart(found), model_charts.precision_recall_chart(found))

@@ -41,7 +41,7 @@ def resilience_json(summary: ResilienceSummary) -> Json:
 
 
 def resilience_section(summary: ResilienceSummary) -> Iterator[Block]:
-    yield blocks.heading("Who is resilient")
+    yield blocks.heading("Who is resilient", 2)
     yield blocks.paragraph(" ".join(summary.sentences))
     yield blocks.table(descriptions_table(summary))
     for name in summary.rates:

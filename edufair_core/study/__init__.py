@@ -12,6 +12,7 @@ from edufair_core.study.activity import Activity
 from edufair_core.study.drivers import Drivers
 from edufair_core.study.fields import ByName, Several, Text
 from edufair_core.study.reading import Reading
+from edufair_core.study.report import Report
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.terms import TFIDF, ColumnType, Learner, Use, Validation
 
@@ -103,6 +104,7 @@ class Study(BaseModel):
 
     transcripts: Transcripts | None = None
     drivers: Drivers | None = None
+    report: Report = Report()
 
     min_group_size: int = Field(10, ge=1)
     resamples: int = Field(1000, ge=50, le=10_000)
@@ -153,13 +155,17 @@ class Study(BaseModel):
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
-    def to_toml(self) -> str:
-        return tomli_w.dumps({"format": FORMAT} | self.model_dump(mode="json", exclude_none=True))
+    def to_toml(self, brief: bool = False) -> str:
+        """In full, it keeps its meaning even if a later release has other defaults."""
+        choices = self.model_dump(mode="json", exclude_none=True, exclude_defaults=brief)
+        return tomli_w.dumps({"format": FORMAT} | choices)
 
     @classmethod
-    def from_toml(cls, text: str) -> Self:
+    def from_toml(cls, text: str | bytes) -> Self:
         try:
-            choices = tomllib.loads(text)
+            choices = tomllib.loads(text if isinstance(text, str) else text.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise InputError("The study file is not TOML in UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"The study file is not valid TOML: {error}.") from None
         if (found := choices.pop("format", FORMAT)) != FORMAT:

@@ -3,17 +3,16 @@
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from edufair_core.cohort.activity import suggested
 from edufair_core.encoders.first_phase import INSTALL_DEEP, has_deep
 from edufair_core.scoring.encoding import tracer_of
 from edufair_core.study.activity import Activity
-from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.terms import TRACERS
 from edufair_core.ui import text, uploads
-from edufair_core.ui.session import Workspace, bound, setting
+from edufair_core.ui.session import Upload, Workspace, bound, setting
 
 _LABELS = {
     "student": "Student",
@@ -23,10 +22,10 @@ _LABELS = {
 }
 
 
-def set_log(work: Workspace, log: pd.DataFrame | None) -> None:
+def set_log(work: Workspace, file: Upload | None) -> None:
     """A new log with the old one's columns keeps the choices made for it."""
     old = work.table.activity
-    work.replace_table(work.table.along_with(activity=log))
+    work.attach("activity", file)
     spec = work.study.activity or Activity()
     if (new := work.table.activity) is None:
         work.change(activity=None)
@@ -40,7 +39,7 @@ def activity(work: Workspace) -> None:
     uploads.uploader(
         "Activity log: one row per answer, with student, order or time, skill, and correct",
         FILE_TYPES,
-        lambda content, name: set_log(work, parse_table(content, name)),
+        lambda content, name: set_log(work, Upload(name, content)),
     )
     log, spec = work.table.activity, work.study.activity
     if log is not None or spec is not None:

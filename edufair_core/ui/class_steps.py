@@ -6,13 +6,12 @@ from edufair_core.classes.audit import ClassAudit, decide_classes, rank_classes
 from edufair_core.classes.explanation import ClassExplanation, explain_classes
 from edufair_core.classes.models import ClassModels, compare_class_models
 from edufair_core.classes.scores import class_scores
-from edufair_core.report.class_result import ClassResult
 from edufair_core.ui import steps
 from edufair_core.ui.session import Workspace
 
 
 def audit(work: Workspace) -> ClassAudit:
-    built, study = steps.cohort(work), work.study.without("debias")
+    built, study = steps.cohort(work), steps.audited(work).without("debias")
     scores = work.result(
         "class scores", steps.scores_key(study), partial(class_scores, built, study)
     )
@@ -34,12 +33,6 @@ def explanation(work: Workspace) -> ClassExplanation:
     return work.result("class shap", (found.cohort, found.scores), partial(explain_classes, found))
 
 
-def result(work: Workspace, with_shap: bool) -> ClassResult:
-    found = audit(work)
-    compared = work.has("class models", found.scores) and work.jobs["class models"].succeeded
-    parts = (
-        explanation(work) if with_shap and found.scores.folds else None,
-        models(work) if compared else None,
-        steps.first_phase(work, found.audits[0]),
-    )
-    return work.result("results", (found, *parts), lambda _: ClassResult(found, *parts))
+def finished_models(work: Workspace, found: ClassAudit) -> ClassModels | None:
+    done = work.has("class models", found.scores) and work.jobs["class models"].succeeded
+    return models(work) if done else None

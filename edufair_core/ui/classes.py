@@ -48,7 +48,10 @@ def audit(work: Workspace) -> None:
     for finding in sentences.findings(found):
         display.finding(finding, "The other classes")
     st.text(sentences.accuracy_sentence(found))
-    text.caption(" ".join(sentences.setting(found)))
+    with st.expander("What was audited"):
+        text.caption(" ".join(sentences.setting(found)))
+    for notice in found.classes.notices:
+        text.info(notice)
     together, each = st.tabs(
         ["All classes", "One class against the rest"], key="classes tab", on_change="rerun"
     )

@@ -9,6 +9,7 @@ import streamlit as st
 from edufair_core.auditing.notices import giveaway_sentence
 from edufair_core.auditing.result import VERDICTS, Verdict
 from edufair_core.auditing.sentences import Finding
+from edufair_core.charts.as_table import as_table
 from edufair_core.charts.kinds import Beeswarm, Chart
 from edufair_core.charts.plotly_renderer import to_plotly
 from edufair_core.ui import text
@@ -42,6 +43,12 @@ def charts(key: str, *drawn: Chart | Beeswarm | None) -> bool:
             )
             figure = to_plotly(chart)
             st.plotly_chart(figure, key=f"{key} {index}", config={"displayModeBar": False})
+            figures = st.expander(
+                "As a table", type="compact", key=f"table of {key} {index}", on_change="rerun"
+            )
+            if figures.open:
+                with figures:
+                    table(as_table(chart))
     return bool(present)
 
 

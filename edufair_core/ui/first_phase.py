@@ -8,10 +8,10 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.progress import duration
 from edufair_core.scoring.encoding import tuning_seconds
 from edufair_core.study import Study
-from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.ui import display, steps, text, uploads
 from edufair_core.ui.activity_form import activity
-from edufair_core.ui.session import Workspace, view_choice
+from edufair_core.ui.session import Upload, Workspace, view_choice
 from edufair_core.ui.writing_form import writing
 
 
@@ -45,8 +45,7 @@ def tuning(work: Workspace, study: Study) -> None:
         return
 
     def set_pool(content: bytes | None = None, name: str = "") -> None:
-        pool = None if content is None else parse_table(content, name)
-        work.replace_table(work.table.along_with(pool=pool))
+        work.attach("pool", None if content is None else Upload(name, content))
 
     with st.expander("Further texts to train on (optional)"):
         st.caption("The training texts serve unless you add a pool. It needs no outcomes.")

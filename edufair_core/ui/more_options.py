@@ -92,7 +92,10 @@ def more_options(work: Workspace) -> None:
         ],
         strict=True,
     ):
-        column.number_input(label, low, high, step=0.01, **setting(work, name))
+        value = getattr(study, name)
+        column.number_input(
+            label, min(low, value), max(high, value), step=0.01, **setting(work, name)
+        )
     left, right = st.columns(2)
     left.number_input("Resamples", 50, 10_000, step=100, **setting(work, "resamples"))
     right.number_input("Random seed", 0, 2**31 - 1, **setting(work, "seed"))

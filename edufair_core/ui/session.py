@@ -13,6 +13,7 @@ from edufair_core.progress import Progress
 from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
+from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
 from edufair_core.ui import text
 from edufair_core.ui.jobs import Job, await_result
@@ -74,6 +75,13 @@ class Workspace(Desk):
         self.drop_all()
         self.table = table
 
+    def attach(self, role: str, file: Upload | None) -> None:
+        """Set or remove the activity log or the pool."""
+        frame = parse_table(file.content, file.name) if file else None
+        self.replace_table(self.table.along_with(**{role: frame}))
+        self.files.pop(role, None)
+        self.files |= {role: file} if file else {}
+
     def change(self, **changes: Any) -> None:
         self.study = self.study.updated(**changes)
 
@@ -90,6 +98,18 @@ class PredictionDesk(Desk):
     def load(self, name: str, value: object) -> None:
         self.drop_all()
         setattr(self, name, value)
+
+
+@dataclass
+class WaitingStudy:
+    """A study that was loaded, and cannot be put in force yet."""
+
+    study: Study | None = None
+    name: str = ""
+
+
+def waiting_study() -> WaitingStudy:
+    return cast(WaitingStudy, st.session_state.setdefault("waiting study", WaitingStudy()))
 
 
 def prediction_desk() -> PredictionDesk:

@@ -24,11 +24,13 @@ from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.diagnosis.finding import Diagnosis
 from edufair_core.diagnosis.first_phase import FirstPhase, ProbeChange
 from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
+from edufair_core.encoders import hub
 from edufair_core.errors import InputError
 from edufair_core.explain.explanation import Explanation, explain
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
+from edufair_core.terms import TFIDF
 from edufair_core.ui import navigation, session, text
 from edufair_core.ui.jobs import Job, Preview, await_result
 from edufair_core.ui.session import Workspace
@@ -50,6 +52,11 @@ def workspace() -> Workspace:
     return found
 
 
+def audited(work: Workspace) -> Study:
+    """The study less what only the report or the Drivers page uses."""
+    return work.study.without("report", "drivers")
+
+
 def _cohort_key(study: Study) -> Study:
     return study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "model", "validation", "resamples", "seed")
 
@@ -58,7 +65,11 @@ def _draws(work: Workspace) -> list[Cohort]:
     """One cohort, or one for each plausible value. The steps below keep one result for each."""
     if work.awaits_scores:
         raise InputError("Choose the column that holds the scores.")
-    table, study = work.table, work.study
+    table, study = work.table, audited(work)
+    if study.text and study.encoder != TFIDF and not hub.is_here(study.encoder):
+        raise InputError(
+            f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'
+        )
     return work.job("cohort", _cohort_key(study), lambda _: build_draws(table, study)).result()
 
 
@@ -67,7 +78,7 @@ def cohort(work: Workspace) -> Cohort:
 
 
 def resilience(work: Workspace, least: int = 1) -> ResilienceSummary | None:
-    draws, study = _draws(work), work.study
+    draws, study = _draws(work), audited(work)
     slot, key = f"resilience {least > 1}", (_cohort_key(study), least)
     return work.job(slot, key, lambda _: summarise(draws, study, least)).result()
 
@@ -81,7 +92,7 @@ def ranking_key(study: Study) -> Study:
 
 
 def _scores(work: Workspace) -> list[Scores]:
-    draws, study = _draws(work), work.study
+    draws, study = _draws(work), audited(work)
     key = scores_key(study)
     return work.result("scores", key, lambda p: [baseline_scores(d, study, p) for d in draws])
 
@@ -91,7 +102,7 @@ def _rank(draws: list[Cohort], scores: list[Scores], study: Study, p: Progress) 
 
 
 def audit(work: Workspace) -> Audit:
-    draws, scored, study = _draws(work), _scores(work), work.study
+    draws, scored, study = _draws(work), _scores(work), audited(work)
     rankings = work.result("ranking", ranking_key(study), partial(_rank, draws, scored, study))
     return work.job("audit", study, lambda _: decide_pooled(draws, rankings, study)).result()
 
@@ -133,7 +144,7 @@ def explanation_after(work: Workspace, result: BeforeAfter) -> Explanation:
 
 def _models_key(work: Workspace) -> Study:
     """Adopting one of the models leaves their comparison as it is."""
-    return work.study.without("model", *_SEARCH)
+    return audited(work).without("model", *_SEARCH)
 
 
 def has_models(work: Workspace) -> bool:
@@ -158,7 +169,7 @@ def finished_models(work: Workspace) -> ModelComparison | None:
 
 def diagnosis(work: Workspace, shareable: bool = False) -> Diagnosis:
     """Of every group for the page, or of those that a report may show."""
-    built, scored, study = cohort(work), _scores(work)[0], work.study
+    built, scored, study = cohort(work), _scores(work)[0], audited(work)
     groupings = shareable_groupings(built, study.min_group_size) if shareable else built.groupings
     merged = any(not g.crossed and COMBINED in g.keys for g in groupings)
     key = study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use", "references", "resamples")
@@ -169,7 +180,7 @@ def diagnosis(work: Workspace, shareable: bool = False) -> Diagnosis:
 def _compared_study(work: Workspace, target: str | None) -> Study:
     """Applying one of its rows leaves a comparison as it is. Only a search uses the AUC limit."""
     limit = () if work.study.combine else ("max_auc_loss",)
-    return work.study.without("debias", *_TOLERANCES, *limit).updated(debias_for=target)
+    return audited(work).without("debias", *_TOLERANCES, *limit).updated(debias_for=target)
 
 
 def has_comparison(work: Workspace, target: str) -> bool:
@@ -202,7 +213,7 @@ def debiased(work: Workspace) -> BeforeAfter | None:
     """The study's recipe against the model as it stands, if there is a recipe."""
     if not work.study.debias:
         return None
-    before, study = audit(work), work.study
+    before, study = audit(work), audited(work)
     draws, baselines, ignored = _draws(work), _scores(work), [*_TOLERANCES, *_SEARCH]
     if not any(card.uses_cutoff for card in Recipe.of(study).cards):
         ignored += [*_CUTOFF, "use"]

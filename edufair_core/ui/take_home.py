@@ -3,6 +3,7 @@
 import streamlit as st
 
 from edufair_core.auditing.result import Audit
+from edufair_core.report.class_result import ClassResult
 from edufair_core.report.predictions import csv_bytes, predictions_table
 from edufair_core.saved.file import model_bytes
 from edufair_core.saved.model import fit_final_model
@@ -31,3 +32,12 @@ def take_home(work: Workspace, audit: Audit) -> None:
                 st.rerun()
             display.download("Download the model", model, "edufair-model.json")
             navigation.link("predict", "Score new students")
+
+
+def take_classes_home(result: ClassResult) -> None:
+    st.subheader("Take it home")
+    display.download(
+        "Download each student's predicted class (personal)",
+        lambda: csv_bytes(result.predictions()),
+        "edufair-classes-personal.csv",
+    )

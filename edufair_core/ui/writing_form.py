@@ -54,6 +54,8 @@ def writing(work: Workspace) -> None:
 def _encoder(work: Workspace, column: str) -> None:
     if not has_deep():
         text.caption(f"Word weights (TF-IDF) are used. For pretrained encoders: {INSTALL_DEEP}")
+        if work.study.encoder != TFIDF:
+            st.button("Use word weights", on_click=work.change, kwargs={"encoder": TFIDF})
         return
     wanted = work.view.get("encoder", work.study.encoder)
 
@@ -69,9 +71,11 @@ def _encoder(work: Workspace, column: str) -> None:
     if wanted not in ENCODERS:
         st.text_input("Its name or folder", **bound("encoder name", wanted, want))
     try:
-        if wanted and wanted != work.study.encoder:
+        if wanted and (
+            wanted != work.study.encoder or not (wanted == TFIDF or hub.is_here(wanted))
+        ):
             _adopt(work, wanted)
-        if work.study.encoder != TFIDF:
+        if work.study.encoder != TFIDF and hub.is_here(work.study.encoder):
             _cut_off(work, column)
     except InputError as error:
         text.warning(str(error))
@@ -80,7 +84,6 @@ def _encoder(work: Workspace, column: str) -> None:
 
 
 def _adopt(work: Workspace, name: str) -> None:
-    """The study names an encoder only once it is here, so no page starts a download unasked."""
     if name != TFIDF and (notice := work.result("size", name, lambda _: hub.download_notice(name))):
         text.info(notice)
         if not (work.has("download", name) or st.button("Download it", type="primary")):

@@ -1,0 +1,50 @@
+"""The report files that a command was asked for, and the files that they must not overwrite."""
+
+from argparse import Namespace
+from hashlib import file_digest
+from pathlib import Path
+
+from edufair_core.cli.outputs import check_outputs
+from edufair_core.report.export import Exportable
+from edufair_core.report.origin import InputFile, Origin, logo_png
+from edufair_core.tables.reading import read_file
+
+# From the role of a table to the `dest` of its option.
+_TABLES = {"table": "table", "join": "join", "activity": "log", "pool": "pool"}
+
+
+def _given(options: Namespace, *names: str) -> list[Path | None]:
+    return [getattr(options, name, None) for name in names]
+
+
+def check_files(options: Namespace) -> None:
+    """Before the work starts, so that a mistake costs no waiting."""
+    outputs = _given(options, "json", "pdf", "xlsx", "csv", "predictions", "save_model")
+    check_outputs(outputs, _given(options, *_TABLES.values(), "study", "logo", "earlier"))
+    _logo(options)
+
+
+def _logo(options: Namespace) -> bytes | None:
+    (path,) = _given(options, "logo")
+    return logo_png(read_file(path), path.name) if path else None
+
+
+def _origin(options: Namespace) -> Origin:
+    files = {}
+    for role, path in zip(_TABLES, _given(options, *_TABLES.values()), strict=True):
+        # A pipe has been read already, and has no digest.
+        if path and path.is_file():
+            with path.open("rb") as file:
+                files[role] = InputFile(path.name, file_digest(file, "sha256").hexdigest())
+    return Origin(options.table.name, files, _logo(options))
+
+
+def report_files(result: Exportable, options: Namespace) -> dict[Path, bytes]:
+    files = {options.json: result.to_json().encode()} if options.json else {}
+    if options.pdf or options.xlsx:
+        origin, formats = (
+            _origin(options),
+            ((options.pdf, result.to_pdf), (options.xlsx, result.to_xlsx)),
+        )
+        files |= {path: render(origin) for path, render in formats if path}
+    return files

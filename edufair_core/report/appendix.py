@@ -1,0 +1,112 @@
+"""What anyone needs to repeat a report: the files, the study, the versions and the command."""
+
+import platform
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+
+import pandas as pd
+
+from edufair_core.report import blocks
+from edufair_core.report.blocks import Block
+from edufair_core.report.origin import Origin
+from edufair_core.study import Study
+
+STUDY_FILE = "edufair-study.toml"
+_LIBRARIES = ["edufair", "numpy", "scipy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu"]
+_LIBRARIES += ["lightgbm", "catboost", "fairlearn", "imbalanced-learn", "shap"]
+_FURTHER = {"drivers": ("statsmodels", "linearmodels"), "deep": ("torch", "transformers")}
+_FUNCTIONS = {"models": "compare_models", "drivers": "find_drivers"}
+
+
+@dataclass(frozen=True)
+class Run:
+    """One command, such as `audit`. `switches` are also keyword arguments of its function."""
+
+    command: str
+    switches: tuple[str, ...] = ()
+    debias_for: str = ""
+    methods: tuple[str, ...] = ()
+
+
+def _files(origin: Origin, run: Run) -> dict[str, str]:
+    names = {role: file.name for role, file in origin.files.items()}
+    names.setdefault("table", "TABLE.csv")
+    wanted = ("table", "join") + ("activity", "pool") * (run.command != "drivers")
+    return {role: names[role] for role in wanted if role in names}
+
+
+def _path(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def commands(runs: Sequence[Run], origin: Origin) -> str:
+    lines = []
+    for run in runs:
+        files = _files(origin, run)
+        words = ["edufair", run.command, _path(files.pop("table")), "--study", STUDY_FILE]
+        words += [word for role, name in files.items() for word in (f"--{role}", _path(name))]
+        words += [f"--debias-for={run.debias_for}"] * bool(run.debias_for)
+        words += [word for method in run.methods for word in ("--method", method)]
+        words += [f"--{switch}" for switch in run.switches]
+        lines.append(
+            shlex.join([*words, "--json", f"{run.command}.json", "--pdf", f"{run.command}.pdf"])
+        )
+    return "\n".join(lines)
+
+
+def python(runs: Sequence[Run], origin: Origin) -> str:
+    functions = [_FUNCTIONS.get(run.command, run.command) for run in runs]
+    files = _files(origin, runs[0])
+    joining = ["join_tables"] * ("join" in files)
+    table = f"read_table({files['table']!r}, reading=study.reading)"
+    if joining:
+        table = f"join_tables({table}, read_table({files['join']!r}), study.reading)"
+    imported = sorted([*functions, *joining, "read_table"])
+    lines = [
+        "from pathlib import Path",
+        f"from edufair_core import Study, {', '.join(imported)}",
+        "",
+        f"study = Study.from_toml(Path({STUDY_FILE!r}).read_text(encoding='utf-8'))",
+        f"table = {table}",
+    ]
+    for run, function in zip(runs, functions, strict=True):
+        arguments = [
+            "table",
+            "study" + f".updated(debias_for={run.debias_for!r})" * bool(run.debias_for),
+        ]
+        arguments += [f"methods={list(run.methods)}"] * bool(run.methods)
+        arguments += [f"{switch}=True" for switch in run.switches]
+        further = {r: n for r, n in _files(origin, run).items() if r in ("activity", "pool")}
+        arguments += [f"{role}=read_table({name!r})" for role, name in further.items()]
+        lines += [
+            f"result = {function}({', '.join(arguments)})",
+            "print(*result.findings, sep='\\n')",
+        ]
+    return "\n".join(lines)
+
+
+def _versions(study: Study) -> str:
+    deep = study.activity is not None or study.text is not None
+    names = [*_LIBRARIES, *_FURTHER["drivers"] * bool(study.drivers), *_FURTHER["deep"] * deep]
+    found = [f"Python {platform.python_version()}"]
+    for name in names:
+        with suppress(PackageNotFoundError):
+            found.append(f"{name} {version(name)}")
+    return ", ".join(found)
+
+
+def appendix(
+    study: Study, runs: Sequence[Run], origin: Origin, settings: Mapping[str, object]
+) -> Iterator[Block]:
+    facts = {f"SHA-256 of {file.name}": file.sha256 for file in origin.files.values()}
+    lines = [
+        item for item in {**settings, **facts, "Versions": _versions(study)}.items() if item[1]
+    ]
+    yield blocks.table(pd.DataFrame(lines, columns=["Setting", "Value"]))
+    yield blocks.paragraph(f"With the study saved as {STUDY_FILE}, this repeats the results:")
+    yield blocks.code(commands(runs, origin))
+    yield blocks.paragraph("The study, less the settings that are at their defaults:")
+    yield blocks.code(study.without("report").to_toml(brief=True))

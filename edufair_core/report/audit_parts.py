@@ -1,0 +1,88 @@
+"""An audit, and what a debiaser did to it, as sections of the report. Give them protected."""
+
+from collections.abc import Iterator
+
+from edufair_core.auditing.result import AttributeAudit, Audit
+from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern, findings
+from edufair_core.charts import audit_charts
+from edufair_core.report import blocks, tables
+from edufair_core.report.blocks import Block
+from edufair_core.report.contents import Contents
+from edufair_core.report.first_phase_parts import first_phase_section
+from edufair_core.report.resilience_parts import resilience_section
+
+MOST_PAIRS_DRAWN = 3
+MOST_GROUPS_IN_FULL = 8
+_GROUPS_ACROSS = 4
+
+
+def audit_section(contents: Contents) -> Iterator[Block]:
+    audit = contents.original
+    if contents.resilience:
+        yield from resilience_section(contents.resilience)
+    for attribute in audit.attributes:
+        yield from _attribute(audit, attribute)
+    yield blocks.heading("All students together", 2)
+    yield blocks.table(tables.figures_table([audit.overall]))
+    if audit.cohort.scale.kind != "decision":
+        yield blocks.figures(audit_charts.tradeoff_chart(audit), across=1)
+    if contents.first_phase:
+        yield from first_phase_section(contents.first_phase)
+
+
+def _attribute(audit: Audit, attribute: AttributeAudit) -> Iterator[Block]:
+    reference = attribute.reference
+    yield blocks.heading(attribute.name, 2)
+    finding = next(found for found in findings(audit) if found.attribute == attribute.name)
+    yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
+    compared = [g for g in by_concern(attribute, audit.lead) if g.n and reference.n]
+    if len(compared) > 1:
+        yield blocks.figures(
+            audit_charts.roc_chart(audit, attribute),
+            audit_charts.gap_chart(audit, attribute, audit.lead),
+        )
+    for group in compared[: 1 if attribute.crossed else MOST_PAIRS_DRAWN]:
+        yield blocks.heading(f"{group.label} against {reference.label}", 3)
+        yield blocks.figures(
+            audit_charts.abroca_chart(group, reference),
+            audit_charts.ratio_chart(audit, group, reference),
+            audit_charts.density_chart(audit, group, reference),
+            audit_charts.calibration_chart(audit, [reference, group]),
+        )
+    if compared:
+        yield blocks.heading(f"Gaps against {reference.label}", 3)
+        yield blocks.table(tables.gaps_table(attribute, _gaps_shown(audit, attribute)))
+    shown = [group for group in attribute.groups if not group.withheld]
+    if len(shown) > MOST_GROUPS_IN_FULL:
+        yield blocks.paragraph(
+            "With so many groups, the other measures are in the workbook and the JSON."
+        )
+        return
+    if shown:
+        yield blocks.heading("Each group", 3)
+    for start in range(0, len(shown), _GROUPS_ACROSS):
+        yield blocks.table(tables.figures_table(shown[start : start + _GROUPS_ACROSS]))
+
+
+def _gaps_shown(audit: Audit, attribute: AttributeAudit) -> tuple[str, ...]:
+    many = sum(not group.withheld for group in attribute.groups) > MOST_GROUPS_IN_FULL
+    return (audit.lead,) if many else tables.KEY_GAPS
+
+
+def debiasing_section(contents: Contents) -> Iterator[Block]:
+    if (result := contents.debiased) is None:
+        return
+    for card in contents.recipe.cards:
+        yield blocks.paragraph(f"{card.name} ({card.credit}). {card.summary}")
+    yield blocks.bullets(contents.debias_sentences)
+    yield blocks.table(tables.figure_changes_table([result.overall]))
+    for attribute, finding in zip(result.attributes, findings(result.after), strict=True):
+        yield blocks.heading(f"{attribute.name}, after debiasing", 2)
+        yield blocks.verdict(finding, most=1)
+        old, new = (side.attribute(attribute.name) for side in (result.before, result.after))
+        worst = by_concern(old, result.before.lead)[0]
+        yield blocks.figures(
+            audit_charts.abroca_chart(worst, old.reference, "Before"),
+            audit_charts.abroca_chart(new.group(worst.key), new.reference, "After"),
+        )
+        yield blocks.table(tables.gap_changes_table(attribute, _gaps_shown(result.before, old)))

@@ -1,0 +1,184 @@
+"""Which gaps have changed since an earlier audit. Both sides are protected JSON results."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import hypot, log
+
+import pandas as pd
+
+from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.ranking import normal_p_value
+from edufair_core.errors import InputError, quoted
+from edufair_core.metrics import proportions
+from edufair_core.metrics.estimate import ALPHA, Estimate, holm
+from edufair_core.report.estimates import Json, estimate_json
+from edufair_core.report.summary import FORMAT
+
+_METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
+_DEFINITION = ["outcome", "positive", "at_least", "below", "resilience", "score", "debias"]
+_DEFINITION += ["model", "cutoff", "flag_share"]
+_LEAST_STUDENTS = 10
+
+
+@dataclass(frozen=True)
+class Shift:
+    attribute: str
+    group: str
+    reference: str
+    metric: str
+    earlier: Estimate
+    now: Estimate
+    adjusted_p_value: float
+
+    @property
+    def verdict(self) -> str:
+        if self.adjusted_p_value > ALPHA:
+            return "unclear"
+        was, now = (_signed(self.metric, side.value) for side in (self.earlier, self.now))
+        even = GAPS[self.metric].no_gap
+        if was * now < 0 and all(not e.low <= even <= e.high for e in (self.earlier, self.now)):
+            return "reversed"
+        return "wider" if abs(now) > abs(was) else "narrower"
+
+
+@dataclass(frozen=True)
+class Shifts:
+    gaps: tuple[Shift, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def sentences(self) -> list[str]:
+        changed = [
+            f"{gap.attribute}: {measure.name} between {gap.group} and {gap.reference} is "
+            f"{gap.verdict} beyond chance, from {measure.number(gap.earlier.value)} to "
+            f"{measure.number(gap.now.value)}."
+            for gap in self.gaps
+            for measure in [GAPS[gap.metric]]
+            if gap.verdict != "unclear"
+        ]
+        none = (
+            f"Of {len(self.gaps)} gaps that both audits measured, none has changed beyond chance."
+        )
+        return [*(changed or [none]), *self.notes]
+
+    def table(self) -> pd.DataFrame:
+        lines = [
+            (gap.attribute, gap.group, of.name, of.text(gap.earlier), of.text(gap.now), gap.verdict)
+            for gap in self.gaps
+            for of in [GAPS[gap.metric]]
+        ]
+        return pd.DataFrame(
+            lines, columns=["Attribute", "Group", "Measure", "Earlier", "Now", "Change"]
+        )
+
+    def to_dict(self) -> Json:
+        gaps = [
+            vars(gap)
+            | {"earlier": estimate_json(gap.earlier), "now": estimate_json(gap.now)}
+            | {"verdict": gap.verdict}
+            for gap in self.gaps
+        ]
+        return {"gaps": gaps, "notes": list(self.notes)}
+
+
+def parse_result(content: bytes, name: str) -> Json:
+    try:
+        found = json.loads(content)
+    except (ValueError, RecursionError):
+        found = None
+    if isinstance(found, dict) and found.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f'"{name}" has format {found["format"]!r}, and this EduFair reads format {FORMAT}. '
+            "Install a newer EduFair."
+        )
+    if not isinstance(found, dict) or not {"format", "study", "attributes"} <= found.keys():
+        raise InputError(f'"{name}" is not the JSON result of an EduFair audit, or is cut off.')
+    return found
+
+
+def shifts(earlier: Json, now: Json) -> Shifts:
+    """The two audits count as independent, which understates a change among the same students."""
+    try:
+        pairs = list(_pairs(earlier, now))
+        changed = [name for name in _DEFINITION if earlier["study"].get(name) != now["study"][name]]
+        absent = [name for name in now["attributes"] if name not in earlier["attributes"]]
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise InputError(
+            "The earlier result has been edited or damaged. Export it again."
+        ) from None
+    if not pairs:
+        raise InputError(
+            "The earlier result has no gap that this audit also has. It audited "
+            f"{quoted(earlier['attributes'])}; the groups need the same names, and enough students."
+        )
+    notes = [f"The earlier audit had no {quoted(absent)}."] * bool(absent)
+    if changed:
+        notes.append(f"The two studies differ in {quoted(changed)}, which can itself move a gap.")
+    adjusted = holm([_p_value(*pair[3:]) for pair in pairs])
+    return Shifts(
+        tuple(Shift(*pair, p) for pair, p in zip(pairs, adjusted, strict=True)), tuple(notes)
+    )
+
+
+def _pairs(earlier: Json, now: Json) -> Iterator[tuple[str, str, str, str, Estimate, Estimate]]:
+    old, new = (result.get("classes") or {"": result} for result in (earlier, now))
+    for name in (name for name in new if name in old):
+        for attribute, own in new[name]["attributes"].items():
+            if (before := old[name]["attributes"].get(attribute)) is None:
+                continue
+            title, groups, reference = (
+                attribute + f" ({name})" * bool(name),
+                own["groups"],
+                own["reference"],
+            )
+            for group in own["gaps"]:
+                for metric in _METRICS:
+                    was, gap = (_gap(side, metric, group, reference) for side in (before, own))
+                    if was and gap:
+                        yield (
+                            title,
+                            groups[group]["label"],
+                            groups[reference]["label"],
+                            metric,
+                            was,
+                            gap,
+                        )
+
+
+def _estimate(found: Json | None) -> Estimate | None:
+    if not found or found["value"] is None:
+        return None
+    return Estimate(float(found["value"]), float(found["low"]), float(found["high"]))
+
+
+def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate | None:
+    """From the groups' own figures, since the largest group, and so the reference, can change."""
+    sides = [attribute["groups"].get(key, {}) for key in (group, reference)]
+    if any((side.get("students") or 0) < _LEAST_STUDENTS for side in sides):
+        return None
+    if metric == "abroca":
+        other = {reference: group, group: reference}.get(attribute["reference"], "")
+        gap = attribute["gaps"].get(other, {}).get(metric, {})
+        # Only a gap with enough students to judge has an adjusted p-value.
+        return _estimate(gap) if gap.get("adjusted_p_value") is not None else None
+    own, theirs = (_estimate(side[GAPS[metric].figure]) for side in sides)
+    if own is None or theirs is None:
+        return None
+    if GAPS[metric].unit != "ratio":
+        return proportions.difference(own, theirs)
+    return proportions.ratio(own, theirs) if min(own.value, theirs.value) > 0 else None
+
+
+def _signed(metric: str, value: float) -> float:
+    return log(value) if GAPS[metric].unit == "ratio" else value
+
+
+def _p_value(metric: str, earlier: Estimate, now: Estimate) -> float:
+    """From each interval's arm towards the other. ABROCA's lower arm can be cut off at 0."""
+    low, high = sorted((earlier, now), key=lambda side: side.value)
+    up = _signed(metric, low.high) - _signed(metric, low.value)
+    down = _signed(metric, high.value) - _signed(metric, high.low)
+    if metric == "abroca":
+        down = max(down, high.high - high.value)
+    return normal_p_value(_signed(metric, high.value) - _signed(metric, low.value), hypot(up, down))

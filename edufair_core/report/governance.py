@@ -1,0 +1,184 @@
+"""Evidence and the user's answers, by level of bias and by provision of the EU AI Act."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, astuple, dataclass
+
+import pandas as pd
+
+from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.sentences import tolerance_text
+from edufair_core.debias.cards import SOURCES
+from edufair_core.report import blocks
+from edufair_core.report.blocks import Block
+from edufair_core.report.estimates import Json
+from edufair_core.report.evidence import Evidence
+from edufair_core.study.report import Governance, Purpose
+from edufair_core.terms import SECTIONS, USES, Section
+
+PURPOSES: dict[Purpose, str] = {
+    "admission": "Admission or placement",
+    "assessment": "Judging what students have learned",
+    "level": "The level of education that a student gets",
+    "proctoring": "Watching for cheating in tests",
+    "other": "Something else, such as offering support",
+}
+QUESTIONS = {name: str(field.description) for name, field in Governance.model_fields.items()}
+GIVEN, ANSWERED, MISSING = "Evidence given", "Answered by the user", "Missing"
+
+_NO_ADVICE = (
+    "This part arranges evidence and answers. It is not legal advice, and does not declare that "
+    "any provision is met or applies. It follows the 2024 text of Regulation (EU) 2024/1689, which "
+    "has been amended since: read the current text. EduFair has not checked the user's answers."
+)
+_ANNEX = (
+    "Annex III, point 3 names as high-risk the systems that decide admission or placement, judge "
+    "learning outcomes, decide the level of education, or watch for cheating in tests. It does not "
+    "name predicting dropout."
+)
+
+
+@dataclass(frozen=True)
+class Item:
+    topic: str
+    status: str
+    content: str = ""
+
+
+def _answer(answers: Governance, name: str) -> Item:
+    value = getattr(answers, name)
+    if value in (None, ""):
+        return Item(QUESTIONS[name], MISSING)
+    words = PURPOSES[value] if name == "purpose" else {True: "Yes", False: "No"}.get(value, value)
+    return Item(QUESTIONS[name], ANSWERED, words)
+
+
+def unanswered(answers: Governance) -> int:
+    return sum(_answer(answers, name).status == MISSING for name in QUESTIONS)
+
+
+def _measured(topic: str, content: str) -> Item:
+    return Item(topic, GIVEN if content else MISSING, content)
+
+
+def _sources(evidence: Evidence, *kinds: str) -> str:
+    sentences = []
+    for attribute, findings in (evidence.diagnosis or {}).items():
+        if measured := [f for f in findings if f.source in kinds and f.found is not None]:
+            signs = ", ".join(SOURCES[f.source].lower() for f in measured if f.found)
+            sentences.append(f"{attribute}: {f'signs of {signs}' if signs else 'none stands out'}.")
+    return " ".join(sentences)
+
+
+def levels(evidence: Evidence, answers: Governance) -> dict[str, list[Item]]:
+    def asked(*names: str) -> list[Item]:
+        return [_answer(answers, name) for name in names]
+
+    uneven = {
+        attribute.name: None
+        for audit in evidence.audits.values()
+        for attribute in audit.attributes
+        if any(group.gaps["selection_ratio"].verdict == "gap" for group in attribute.others)
+    }
+    flagging = f"Groups are flagged at clearly unequal rates for: {', '.join(uneven)}."
+    structure = ("representation", "local_stereotype", "global_stereotype", "label")
+    return {
+        "Technical": [
+            _measured(
+                "Do errors differ by group?", " ".join(f.headline for f in evidence.findings)
+            ),
+            _measured(
+                "Does one cut-off fall unequally on the groups?",
+                flagging if uneven else "No unequal flagging is shown beyond the tolerance.",
+            ),
+            _measured("Are there proxies?", _sources(evidence, "proxy", "embedding")),
+        ],
+        "Structural": [
+            _measured(
+                "Do outcomes and representation already differ in the data?",
+                _sources(evidence, *structure),
+            )
+        ],
+        "Institutional": asked("overseer", "trained", "review", "logs"),
+        "Democratic": asked("steers", "informed", "appeal"),
+    }
+
+
+def provisions(
+    evidence: Evidence, answers: Governance, sections: Collection[Section]
+) -> dict[str, list[Item]]:
+    """Evidence counts as given only if its section is in the report."""
+    audit = evidence.first
+
+    def asked(*names: str) -> list[Item]:
+        return [_answer(answers, name) for name in names]
+
+    def see(topic: str, *wanted: Section) -> Item:
+        titles = [f'"{SECTIONS[section]}"' for section in wanted if section in sections]
+        return _measured(topic, f"See {' and '.join(titles)}." * bool(titles))
+
+    use = Item("What happens to a flagged student?", ANSWERED, USES[audit.study.use])
+    threshold = f"{GAPS[audit.lead].name}, with a tolerance of {tolerance_text(audit.lead, audit)}."
+    by_group: list[Section] = ["audit"] if audit.cohort.outcome_known else []
+    return {
+        "Annex III, 3: high-risk uses": [
+            *asked("purpose"),
+            Item(use.topic, MISSING) if audit.study.use == "undecided" else use,
+        ],
+        "Art. 9: risk management": [
+            _measured("Testing against a measure and threshold", threshold),
+            *asked("set_beforehand", "minors"),
+        ],
+        "Art. 10: data": [
+            see("The data, and their gaps", "data"),
+            see("Representation and sources of bias", "sources"),
+            see("Mitigation", "debiasing", "comparison"),
+        ],
+        "Art. 13 and 15: accuracy": [
+            see("Accuracy for each group", *by_group),
+            see("Limits", "limits"),
+        ],
+        "Art. 14: oversight": asked("overseer", "trained"),
+        "Art. 26: deployers": asked("logs", "review", "informed"),
+        "Art. 27: impact assessment": [
+            *asked("process", "harms"),
+            _measured("The groups affected", "See page one."),
+        ],
+        "Art. 86: explanation": [see("What the model relies on", "explanations"), *asked("appeal")],
+    }
+
+
+def governance_json(evidence: Evidence, answers: Governance, sections: Collection[Section]) -> Json:
+    parts = {
+        "levels": levels(evidence, answers),
+        "eu_ai_act": provisions(evidence, answers, sections),
+    }
+    return {
+        part: {name: [asdict(item) for item in items] for name, items in found.items()}
+        for part, found in parts.items()
+    }
+
+
+def _table(first: str, found: dict[str, list[Item]]) -> Block:
+    lines = [
+        (name * (not index), *astuple(item))
+        for name, items in found.items()
+        for index, item in enumerate(items)
+    ]
+    return blocks.table(
+        pd.DataFrame(lines, columns=[first, "Question", "Status", "Evidence or answer"])
+    )
+
+
+def governance_section(
+    evidence: Evidence, answers: Governance, sections: Collection[Section]
+) -> Iterator[Block]:
+    yield blocks.paragraph(_NO_ADVICE)
+    yield blocks.paragraph(
+        "Where outcome rates differ between groups, calibration and equal error rates cannot both "
+        f"hold. Judging by {GAPS[evidence.first.lead].name} is therefore a choice of values."
+    )
+    yield blocks.heading("Four levels at which bias arises", 2)
+    yield _table("Level", levels(evidence, answers))
+    yield blocks.heading("The EU AI Act", 2)
+    yield blocks.paragraph(_ANNEX)
+    yield _table("Provision", provisions(evidence, answers, sections))

@@ -1,0 +1,86 @@
+"""The sections that every audit's report has: its data, its limits, and what its terms mean."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences import tolerance_text
+from edufair_core.debias.recipe import Recipe
+from edufair_core.errors import quoted
+from edufair_core.report import blocks, tables
+from edufair_core.report.blocks import Block
+from edufair_core.report.evidence import Evidence
+from edufair_core.terms import LEARNERS
+
+_MOST_FEATURES = 40
+_LIMITS = (
+    "The results describe these students and this model. Other terms or courses can differ.",
+    "Only the chosen groups were compared. A gap may exist for others.",
+    "Recorded outcomes are taken as true. If they are themselves biased, the audit cannot see it.",
+    "Intervals cover the chance of which students were seen, and not that of training a model.",
+    "What a model relies on is not what causes the outcome.",
+    "This report says what was measured. It does not certify the model.",
+)
+_METHOD = (
+    "Each group is compared with a reference group. All intervals are 95% intervals, and count "
+    "students rather than rows.",
+    "A gap is reported when the estimate lies outside the tolerance and differs from no gap beyond "
+    "chance, after Holm's correction for the number of comparisons. Within tolerance means that "
+    "the whole interval lies inside the tolerance. Anything else is inconclusive, as is any "
+    "comparison with fewer than 10 students in a class that it needs (20 for ABROCA).",
+    "ABROCA (Gardner, Brooks and Baker 2019) and MADD (Verger and colleagues 2023) are above 0 "
+    "even when groups are treated alike. The chance level is their median when students are "
+    "shuffled between the groups.",
+    "Rates have Wilson intervals, which are combined by Newcombe's method for differences and "
+    "ratios. A change made by a debiaser is measured by resampling the same students for both "
+    "models.",
+    "The ratio band of 0.8 to 1.25 comes from US employment practice. It is a screen, not a legal "
+    "test.",
+)
+
+
+def data_section(evidence: Evidence) -> Iterator[Block]:
+    audit = evidence.first
+    if audit.overall.withheld:
+        yield blocks.paragraph("There are too few students to describe.")
+        return
+    yield blocks.bullets(evidence.setting)
+    lines = [
+        (attribute.name, group.label, f"{group.sample.students:,}" if group.n else "withheld")
+        for attribute in audit.attributes
+        for group in attribute.groups
+        if not attribute.crossed and (group.n or group.withheld)
+    ]
+    yield blocks.table(pd.DataFrame(lines, columns=["Attribute", "Group", "Students scored"]))
+
+
+def limits_section(evidence: Evidence) -> Iterator[Block]:
+    yield blocks.bullets([*evidence.warnings, *_LIMITS])
+
+
+def glossary_section() -> Iterator[Block]:
+    yield blocks.bullets(_METHOD)
+    yield blocks.table(tables.glossary_table())
+
+
+def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
+    cohort, study = audit.cohort, audit.study
+    return {
+        "Outcome": cohort.outcome_known
+        and f"Students {cohort.words.positive}" + f" ({study.outcome})" * bool(study.outcome),
+        "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
+        "Scores": study.score or LEARNERS[study.learner],
+        "Features": quoted(cohort.feature_names, _MOST_FEATURES),
+        "Student identifier": cohort.identifier and cohort.identifier.name,
+        "Weights": study.weight,
+        "Debiasing": "; ".join(
+            ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])
+            for step in recipe.steps
+        )
+        + "; recalibrated" * recipe.recalibrate,
+        "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
+        f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
+        "Smallest group shown": f"{study.min_group_size} students",
+        "Resamples and seed": f"{study.resamples:,} resamples, seed {study.seed}",
+    }

@@ -1,0 +1,34 @@
+"""A study for a table in which one of its columns has another name, or is gone."""
+
+from typing import Any
+
+from edufair_core.study import Study
+
+# These hold values and free text, which may happen to be spelled like a column.
+_NOT_COLUMNS = {"positive", "score_order", "outcome_name", "level", "value", "op", "encoder"}
+_NOT_COLUMNS |= {"report", "reading", "transcripts", "debias", "debias_settings", "use", "model"}
+_NOT_COLUMNS |= {"student", "order", "skill", "correct", "until", "tracer", "validation"}
+_BY_COLUMN = {"references", "names", "cut_points", "types"}
+
+
+def renamed(study: Study, old: str, new: str | None) -> Study:
+    def swap(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {field: within(field, own) for field, own in value.items()}
+        if isinstance(value, list):
+            return [swap(item) for item in value if new or item != old]
+        return new if value == old else value
+
+    def within(field: str, value: Any) -> Any:
+        if field in _BY_COLUMN:
+            return {name: own for key, own in value.items() if (name := swap(key))}
+        return value if field in _NOT_COLUMNS else swap(value)
+
+    choices, crossed = swap(study.to_dict()), " × ".join(study.groups)
+    if len(study.groups) > 1 and old in study.groups:
+        now = " × ".join(choices["groups"])
+        if (reference := choices["references"].pop(crossed, None)) and new:
+            choices["references"][now] = reference
+        if study.debias_for == crossed:
+            choices["debias_for"] = now
+    return Study(**choices)

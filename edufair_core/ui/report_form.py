@@ -1,0 +1,95 @@
+"""The Report page's choices: its looks, its sections, and the questions on governance."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from edufair_core.report.earlier import parse_result
+from edufair_core.report.governance import PURPOSES, QUESTIONS, unanswered
+from edufair_core.report.origin import LOGO_TYPES, logo_png
+from edufair_core.study.report import Governance
+from edufair_core.terms import SECTIONS, Section
+from edufair_core.ui import text, uploads
+from edufair_core.ui.session import Workspace, bound, setting
+
+_PAPERS = {"a4": "A4", "letter": "Letter"}
+_ELSEWHERE: dict[Section, str] = {
+    "debiasing": "Debias",
+    "comparison": "Compare",
+    "models": "Models",
+    "drivers": "Drivers",
+}
+
+
+def _change(work: Workspace, name: str, value: object) -> None:
+    work.change(report=dict(work.study.report) | {name: value})
+
+
+def _part(work: Workspace, name: str) -> dict[str, Any]:
+    return bound(f"report {name}", getattr(work.study.report, name), partial(_change, work, name))
+
+
+def looks(work: Workspace) -> None:
+    with st.expander("Title, logo and paper"):
+        st.text_input("Title", max_chars=200, placeholder="Fairness audit", **_part(work, "title"))
+        left, right = st.columns(2)
+        left.text_input("Author", max_chars=200, **_part(work, "author"))
+        right.text_input("Institution", max_chars=200, **_part(work, "institution"))
+        st.radio(
+            "Paper", list(_PAPERS), format_func=_PAPERS.get, horizontal=True, **_part(work, "paper")
+        )
+        uploads.uploader("Logo", LOGO_TYPES, lambda *file: work.view.update(logo=logo_png(*file)))
+        if "logo" in work.view:
+            st.button("Remove the logo", on_click=work.view.pop, args=("logo", None))
+
+
+def sections(work: Workspace, offered: Sequence[Section]) -> None:
+    def tick(section: Section, on: bool) -> None:
+        others = [name for name in work.study.report.omit if name != section]
+        _change(work, "omit", others + [section] * (not on))
+
+    with st.expander("Sections"):
+        for section in offered:
+            ticked = section not in work.study.report.omit
+            st.checkbox(
+                SECTIONS[section], **bound(f"tick {section}", ticked, partial(tick, section))
+            )
+        if pages := [page for section, page in _ELSEWHERE.items() if section not in offered]:
+            st.caption(f"What you run on these pages joins the report: {', '.join(pages)}.")
+        least = setting(work, "min_group_size")
+        st.number_input("Withhold groups with fewer students than", 1, **least)
+
+
+def governance(work: Workspace) -> None:
+    answers = work.study.report.governance
+
+    def store(name: str, value: object) -> None:
+        _change(work, "governance", dict(work.study.report.governance) | {name: value})
+
+    with st.expander("Questions on use, oversight and appeal", key="governance"):
+        for name, question in QUESTIONS.items():
+            widget = bound(f"governance {name}", getattr(answers, name), partial(store, name))
+            if name == "purpose":
+                st.selectbox(question, PURPOSES, None, PURPOSES.__getitem__, **widget)
+            elif Governance.model_fields[name].annotation is str:
+                st.text_input(question, **widget)
+            else:
+                words = {True: "Yes", False: "No"}
+                st.selectbox(question, words, None, words.__getitem__, **widget)
+        st.caption(
+            f"{unanswered(answers)} of {len(QUESTIONS)} are open. Your answers are saved with the "
+            "study and printed in the report, so name no student."
+        )
+
+
+def earlier(work: Workspace) -> None:
+    def load(content: bytes, name: str) -> None:
+        work.view["earlier"] = name, parse_result(content, name)
+
+    with st.expander("Compare with an earlier audit"):
+        uploads.uploader("The JSON of an earlier audit", ["json"], load)
+        if "earlier" in work.view:
+            label = text.literal(f'Remove "{work.view["earlier"][0]}"')
+            st.button(label, on_click=work.view.pop, args=("earlier", None))

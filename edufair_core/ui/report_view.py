@@ -1,0 +1,86 @@
+"""The finished report on its page: the downloads, a preview, and how to repeat it."""
+
+import io
+from dataclasses import dataclass
+from hashlib import sha256
+from threading import Lock
+
+import streamlit as st
+
+from edufair_core.progress import Progress
+from edufair_core.report import appendix
+from edufair_core.report.audit_export import AuditExport
+from edufair_core.report.origin import InputFile, Origin
+from edufair_core.report.predictions import csv_bytes
+from edufair_core.ui import display
+from edufair_core.ui.session import Upload, Workspace, bound
+
+# PDFium must not be entered by two threads at once.
+_PDFIUM = Lock()
+_PREVIEW_SCALE = 1.7
+
+
+@dataclass(frozen=True, eq=False)
+class Files:
+    """`made` are the tables that came from no file, written out so that a command can read them."""
+
+    inputs: dict[str, InputFile]
+    made: dict[str, Upload]
+
+
+def files_of(work: Workspace) -> Files:
+    tables = {"table": work.table, "activity": work.table.activity, "pool": work.table.pool}
+    uploaded = dict(work.files)
+
+    def digested(_: Progress) -> Files:
+        made = {
+            role: Upload(f"edufair-{role}.csv", csv_bytes(table.frame.convert_dtypes()))
+            for role, table in tables.items()
+            if table is not None and role not in uploaded
+        }
+        files = (made | uploaded).items()
+        return Files({r: InputFile(f.name, sha256(f.content).hexdigest()) for r, f in files}, made)
+
+    return work.result("files", (*tables.values(), *uploaded.values()), digested)
+
+
+def origin_of(work: Workspace) -> Origin:
+    return Origin(work.source, files_of(work).inputs, work.view.get("logo"))
+
+
+def downloads(work: Workspace, result: AuditExport) -> bytes:
+    origin = origin_of(work)
+    pdf = work.result("report", (result, origin.logo), lambda p: result.to_pdf(origin, p))
+    with st.container(horizontal=True):
+        display.download("Download the PDF", pdf, "edufair-report.pdf", primary=True)
+        display.download(
+            "Download the tables", lambda: result.to_xlsx(origin), "edufair-tables.xlsx"
+        )
+        display.download(
+            "Download the JSON", lambda: result.to_json().encode(), "edufair-results.json"
+        )
+        display.download("Download the study", work.study.to_toml(), appendix.STUDY_FILE)
+    return pdf
+
+
+def preview(work: Workspace, pdf: bytes) -> None:
+    import pypdfium2
+
+    with _PDFIUM, pypdfium2.PdfDocument(pdf) as document:
+        pages = len(document)
+        number = min(work.view.get("previewed", 1), pages)
+        page = document[number - 1]
+        page.render(_PREVIEW_SCALE).to_pil().save(png := io.BytesIO(), "PNG", compress_level=1)
+    store = bound("previewed", number, lambda new: work.view.update(previewed=new))
+    st.number_input(f"Preview: page, of {pages}", 1, pages, **store)
+    st.container(border=True).image(png.getvalue(), width="stretch")
+
+
+def repeat(work: Workspace, result: AuditExport) -> None:
+    origin = origin_of(work)
+    with st.expander("Repeat this from a command or Python"):
+        st.caption("Download the study, and put it in one folder with your files.")
+        for file in files_of(work).made.values():
+            display.download(f"Download {file.name}", file.content, file.name)
+        st.code(appendix.commands(result.runs, origin), "bash", wrap_lines=True)
+        st.code(appendix.python(result.runs, origin), "python", wrap_lines=True)
