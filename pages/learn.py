@@ -2,4 +2,7 @@
 
 import streamlit as st
 
+from edufair_core.ui import learn
+
 st.title("Learn")
+learn.show(learn.chosen_lesson())

@@ -1,0 +1,66 @@
+"""One cut-off, two groups."""
+
+from functools import cache
+
+import numpy as np
+
+from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.ranking import Ranking
+from edufair_core.auditing.result import Audit
+from edufair_core.charts.kinds import Axis, Line, LineChart
+from edufair_core.cohort.build import Cohort
+from edufair_core.learn import school
+from edufair_core.learn.lesson import Answer, Control, Lesson
+from edufair_core.metrics.rates import confusion_by_cutoff, rate_of
+from edufair_core.tables.examples import PLANTED
+from edufair_core.tables.school import simulated_school
+
+_CUTOFFS = np.arange(101) / 100
+
+
+@cache
+def _ranked() -> tuple[Cohort, Ranking]:
+    return school.ranked(simulated_school(PLANTED), school.BY_LANGUAGE)
+
+
+def _sweep(audit: Audit, rate: str, title: str, among: str) -> LineChart:
+    lines = tuple(
+        Line(g.label, _CUTOFFS, rate_of(rate, confusion_by_cutoff(g.sample, _CUTOFFS)), g.position)
+        for g in school.pair(audit)
+    )
+    x, y = Axis("Cut-off", (0, 1), percent=True), Axis(among, (0, 1.02), percent=True)
+    return LineChart(title, x, y, lines, "The upright line is your cut-off", cutoff=audit.cutoff)
+
+
+def _answer(cutoff: float) -> Answer:
+    audit = decide(*_ranked(), school.BY_LANGUAGE.updated(cutoff=cutoff))
+    return Answer(
+        f"{school.missed(audit)} {school.wrongly_flagged(audit)}",
+        (f"This cut-off flags {audit.flagged.sum():,} of the {audit.overall.n:,} students.",),
+        (
+            _sweep(audit, "fnr", "Missed", "Share of those who failed"),
+            _sweep(audit, "fpr", "Wrongly flagged", "Share of those who passed"),
+        ),
+    )
+
+
+LESSON = Lesson(
+    "cutoff",
+    "One cut-off",
+    "Does one cut-off treat two groups alike?",
+    "A model gives each student of a simulated school a risk of failing, and those at or above "
+    "the cut-off are flagged for support. The school's tests understate what multilingual "
+    "students can do.",
+    (
+        Control(
+            "Cut-off: flag a student from this risk",
+            "slider",
+            {f"{percent}%": percent / 100 for percent in range(20, 81, 5)},
+            "50%",
+        ),
+    ),
+    _answer,
+    "The same rule for everyone need not bring the same mistakes for everyone. A higher cut-off "
+    "trades wrong flags for missed students, but no cut-off on this slider closes either gap. "
+    "Decide which mistake matters more for your use, and count it for each group.",
+)
