@@ -62,8 +62,8 @@ def _answer(size: int, number: int) -> Answer:
         f"All {CLASSES} classes of {size:,}",
         Axis("Class", (0, CLASSES + 1)),
         Axis("ABROCA", (0, 1.1 * max(_areas(min(SIZES)).max(), areas.max()))),
-        (Line("One class", np.arange(1.0, CLASSES + 1), areas, -1, dots=True),),
-        "The upright line marks yours; the band is the tolerance",
+        (Line("One class", np.arange(1.0, CLASSES + 1), areas, school.NO_GROUP, dots=True),),
+        "Line: your class. Band: the tolerance",
         band=(0, limit),
         cutoff=number,
     )
@@ -78,11 +78,11 @@ def _answer(size: int, number: int) -> Answer:
 
 LESSON = Lesson(
     "chance",
-    "Gaps by chance",
+    "Chance",
     "How large a gap can chance alone make?",
     "A group's curve shows how well the model tells who will fail from who will pass. ABROCA is "
     "the area between two groups' curves. Here girls and boys are simulated exactly alike, so "
-    "the true area is 0.",
+    "the true area is 0. The tolerance is the largest gap that an audit accepts.",
     (
         Control("Students in a class", "slider", {f"{size:,}": size for size in SIZES}, "100"),
         Control("Draw another class", "button", {str(n): n for n in range(1, CLASSES + 1)}, "1"),

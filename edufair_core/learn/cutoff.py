@@ -46,11 +46,11 @@ def _answer(cutoff: float) -> Answer:
 
 LESSON = Lesson(
     "cutoff",
-    "One cut-off",
+    "Cut-off",
     "Does one cut-off treat two groups alike?",
     "A model gives each student of a simulated school a risk of failing, and those at or above "
     "the cut-off are flagged for support. The school's tests understate what multilingual "
-    "students can do.",
+    "students can do, so the model gives them higher risks.",
     (
         Control(
             "Cut-off: flag a student from this risk",

@@ -46,8 +46,8 @@ def _found(bias: str) -> tuple[Audit, str]:
 
 def _verdicts(when: str, audit: Audit) -> str:
     return (
-        f"{when}, on who is missed: {school.verdict(audit, 'fnr_difference')}. "
-        f"On who is wrongly flagged: {school.verdict(audit, 'fpr_difference')}."
+        f"{when}, on misses: {school.verdict(audit, 'fnr_difference')}. "
+        f"On wrong flags: {school.verdict(audit, 'fpr_difference')}."
     )
 
 
@@ -61,8 +61,8 @@ def _answer(bias: str, fix: str) -> Answer:
         final = decide(cohort, rank(cohort, scores, study, progress), study)
         audits = {"Before": before, "After": final}
         details = [
-            _verdicts("Before the fix", before),
-            _verdicts("After the fix", final),
+            _verdicts("Before", before),
+            _verdicts("After", final),
             f"The fix changed the decision for {(before.flagged != final.flagged).sum():,} of "
             f"{before.overall.n:,} students.",
         ]

@@ -34,7 +34,7 @@ def _answer(shown: tuple[str, ...], usual: float) -> Answer:
     guesses = BarChart(
         "What gives gender away",
         Axis("Right guesses", (0, 1), percent=True),
-        tuple(Bar(bar.label, bar.value, -1) for bar in found.bars[:4]),
+        tuple(Bar(bar.label, bar.value, school.NO_GROUP) for bar in found.bars[:4]),
         "The line marks a coin toss",
         found.even,
     )
@@ -68,7 +68,7 @@ LESSON = Lesson(
             "All but Gender",
         ),
         Control(
-            "Boys in one club, and girls in the other",
+            "Students in their gender's usual club",
             "slider",
             {f"{percent} in 100": percent / 100 for percent in (50, 70, 80, 90, 95)},
             "90 in 100",

@@ -15,6 +15,8 @@ from edufair_core.scoring.scores import baseline_scores
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
 
+# A chart style that no group of the school has, and easier to see than grey.
+NO_GROUP = 6
 RECORDS = (
     "Entry test",
     "First-term mark",
@@ -64,7 +66,11 @@ def verdict(audit: Audit, metric: str) -> str:
 def share_bars(title: str, subtitle: str, rows: Mapping[str, tuple[Audit, str]]) -> BarChart:
     """A bar for each group in each row. A row names an audit and one of its figures."""
     bars = tuple(
-        Bar(f"{name}: {g.label}".removeprefix(": "), g.figures[figure].value, g.position)
+        Bar(
+            f"{name}: {g.label.split()[0]}" if name else g.label,
+            g.figures[figure].value,
+            g.position,
+        )
         for name, (audit, figure) in rows.items()
         for g in pair(audit)
     )

@@ -17,7 +17,7 @@ def _answer(knows_group: bool, apart: float) -> Answer:
     groups = school.pair(audit)
     expected = " and ".join(f"{g.sample.score.mean() * 100:.0f} in 100 {g.label}" for g in groups)
     actual = " and ".join(f"{g.figures['outcome_rate'].value * 100:.0f}" for g in groups)
-    errors = {"Missed": (audit, "fnr"), "Wrongly flagged": (audit, "fpr")}
+    errors = {"Missed": (audit, "fnr"), "Wrong flag": (audit, "fpr")}
     return Answer(
         f"The model expects {expected} to fail; in fact {actual} do. "
         f"{school.missed(audit)} {school.wrongly_flagged(audit)}",
@@ -27,14 +27,14 @@ def _answer(knows_group: bool, apart: float) -> Answer:
         ),
         (
             calibration_chart(audit, groups),
-            school.share_bars("Error rates", "Bars of one kind should be equally long", errors),
+            school.share_bars("Error rates", "Of those who failed, or who passed", errors),
         ),
     )
 
 
 LESSON = Lesson(
     "tradeoff",
-    "You cannot have both",
+    "Trade-off",
     "Can risks come true for both groups, with equal mistakes too?",
     "A model is calibrated if its risks come true: of 100 students given a risk of 30%, about 30 "
     "fail, in either group. It has equal error rates if it misses, and wrongly flags, the same "

@@ -45,15 +45,15 @@ def _setting(lesson: Lesson, control: Control) -> str:
     elif control.kind == "slider":
         st.select_slider(control.label, options, key=key, persist_state="session")
     else:
-        notes = [text.literal(option.partition(": ")[2]) for option in options]
-        st.radio(
+        st.selectbox(
             control.label,
             options,
-            format_func=lambda option: text.literal(option.partition(": ")[0]),
-            captions=notes if any(notes) else None,
+            format_func=lambda option: option.partition(": ")[0],
             key=key,
             persist_state="session",
         )
+        if note := current.partition(": ")[2]:
+            text.caption(note)
     return current
 
 
