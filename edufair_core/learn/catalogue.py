@@ -2,4 +2,5 @@
 
 from edufair_core.learn import chance, cutoff, planting, proxies, tradeoff
 
-LESSONS = {m.LESSON.id: m.LESSON for m in (cutoff, chance, planting, proxies, tradeoff)}
+_IN_ORDER = (cutoff.LESSON, chance.LESSON, planting.LESSON, proxies.LESSON, tradeoff.LESSON)
+LESSONS = {lesson.id: lesson for lesson in _IN_ORDER}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any, Literal
 
 from edufair_core.auditing.sentences import HEADLINES
@@ -10,6 +11,8 @@ from edufair_core.memo import Memo
 
 # Shared by all visitors: a lesson takes no input but its own options, and its data are simulated.
 _ANSWERS = Memo(most=200)
+# A room's new answers come sooner, and take less memory, one at a time than all at once.
+_TURN = Lock()
 
 
 @dataclass(frozen=True)
@@ -50,4 +53,9 @@ class Lesson:
 
     def answer(self, *chosen: str) -> Answer:
         values = [c.options[option] for c, option in zip(self.controls, chosen, strict=True)]
-        return _ANSWERS.get((self.id, chosen), lambda: self.work_out(*values))
+
+        def in_turn() -> Answer:
+            with _TURN:
+                return self.work_out(*values)
+
+        return _ANSWERS.get((self.id, chosen), in_turn)
