@@ -14,8 +14,7 @@ st.write(
     "The report, its tables and the JSON hold no student's row and no figure of a small group, so "
     "you can pass them on. The study holds your choices, for next term."
 )
-top = st.container()
-choices, picture = st.columns(2, gap="medium")
+top, choices = st.container(), st.container()
 
 with top:
     result = gathering.gathered(work)
@@ -40,11 +39,11 @@ with top:
     if shifts:
         st.subheader("Since the earlier audit")
         st.text(" ".join(shifts.sentences))
-        display.table(shifts.table())
-with picture:
-    report_view.preview(work, pdf)
+        with st.expander("Each gap, then and now"):
+            display.table(shifts.table())
 
 if isinstance(result, ClassResult):
     take_classes_home(result)
 else:
     take_home(work, result.final)
+report_view.preview(work, pdf)

@@ -30,7 +30,7 @@ from edufair_core.metrics.estimate import Estimate
 
 MOST_COLUMNS = 12
 MOST_DOTS = 1000
-_MOST_PAIRS = 6
+_MOST_PAIRS = 4
 # Styles that the first groups do not use: these bars are not groups.
 UP, DOWN, _COLUMN = 5, 4, 6
 

@@ -1,6 +1,8 @@
 """The kinds of chart, as plain data. All text in them is literal."""
 
 from dataclasses import dataclass
+from textwrap import wrap
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -22,6 +24,13 @@ def colour(style: int) -> str:
 def dash(style: int) -> int:
     """Colours and dashes repeat at different periods, so 28 groups all look different."""
     return max(style, 0) % DASHES
+
+
+def wrapped(text: str, width: int, most: int = 3) -> list[str]:
+    """A label's lines, cut short if there are too many. Chinese characters are twice as wide."""
+    wide = sum(east_asian_width(c) in "WF" for c in text) / max(1, len(text))
+    lines = wrap(text, max(2, int(width / (1 + wide))))
+    return [*lines[: most - 1], f"{lines[most - 1]}…"] if len(lines) > most else lines
 
 
 @dataclass(frozen=True)

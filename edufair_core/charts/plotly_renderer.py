@@ -1,7 +1,6 @@
 """Charts to Plotly figures, for the page. Colours of text and grid are left to the theme."""
 
 import html
-from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from edufair_core.charts.kinds import (
     ScatterChart,
     colour,
     dash,
+    wrapped,
 )
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -60,7 +60,7 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
 
 def _text(text: str, width: int = 60) -> str:
     """Plotly reads labels as HTML, and "%{" as a template."""
-    lines = wrap(text, width, max_lines=3, placeholder="…")
+    lines = wrapped(text, width)
     return "<br>".join(html.escape(line, quote=False).replace("%{", "%&#123;") for line in lines)
 
 

@@ -2,14 +2,15 @@
 
 import io
 import warnings
-from textwrap import fill
 from threading import Lock
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as MatplotlibAxis
 from matplotlib.axis import XAxis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
@@ -27,10 +28,12 @@ from edufair_core.charts.kinds import (
     ScatterChart,
     colour,
     dash,
+    wrapped,
 )
 
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _SYMBOLS = "osP*osDX"
+_TALLEST = 7.0
 _SHADE = "#DDDDDD"
 _STYLE = {
     "svg.fonttype": "none",
@@ -70,13 +73,15 @@ def to_svg(chart: Chart, inches: float) -> str:
             axes.set_xlim(chart.x.range)
         figure.set_size_inches(inches, height)
         svg = io.StringIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})
+        # `savefig` would draw it all twice.
+        canvas: Any = FigureCanvasSVG(figure)
+        canvas.print_svg(svg, metadata={"Date": None})
     return svg.getvalue()
 
 
-def _text(text: str, width: int) -> str:
+def _text(text: str, width: int, lines: int = 3) -> str:
     printable = "".join(c if c.isprintable() else " " for c in text)
-    return fill(printable, width, max_lines=3, placeholder="…")
+    return "\n".join(wrapped(printable, width, lines))
 
 
 def _set_axis(target: MatplotlibAxis, axis: Axis, most_ticks: int = 4) -> None:
@@ -92,11 +97,12 @@ def _set_axis(target: MatplotlibAxis, axis: Axis, most_ticks: int = 4) -> None:
 
 
 def _name_rows(axes: Axes, labels: list[str], width: int) -> float:
-    texts = [_text(label, width) for label in labels]
+    lines = int(np.clip(((_TALLEST - 0.7) / len(labels) - 0.06) // 0.11, 1, 3))
+    texts = [_text(label, width, lines) for label in labels]
     axes.set_yticks(range(len(labels)), texts)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     tallest = max(text.count("\n") for text in texts) + 1
-    return min(8.0, 0.7 + max(len(labels), 2) * (0.12 + 0.11 * tallest))
+    return min(_TALLEST, 0.7 + max(len(labels), 2) * (0.12 + 0.11 * tallest))
 
 
 def _draw_lines(figure: Figure, axes: Axes, chart: LineChart) -> float:

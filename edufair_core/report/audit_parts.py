@@ -36,7 +36,9 @@ def _attribute(audit: Audit, attribute: AttributeAudit) -> Iterator[Block]:
     finding = next(found for found in findings(audit) if found.attribute == attribute.name)
     yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
     compared = [g for g in by_concern(attribute, audit.lead) if g.n and reference.n]
-    if len(compared) > 1:
+    if len(compared) > MOST_GROUPS_IN_FULL:
+        yield blocks.figures(audit_charts.gap_chart(audit, attribute, audit.lead), across=1)
+    elif len(compared) > 1:
         yield blocks.figures(
             audit_charts.roc_chart(audit, attribute),
             audit_charts.gap_chart(audit, attribute, audit.lead),

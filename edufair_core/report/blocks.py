@@ -44,11 +44,11 @@ def table(frame: pd.DataFrame) -> Block:
     rows = [[printable(str(cell)) for cell in row] for row in frame.itertuples(index=False)]
     header = [printable(str(name)) for name in frame.columns]
     # A column's width follows its longest text, within limits, so that no name crowds out figures.
-    longest = 28 if len(header) > 2 else 90
+    longest = 28 if len(header) > 4 else 50 if len(header) > 2 else 90
     columns = list(zip(header, *rows, strict=True))
     words = [max(" ".join(cells).split(), key=len, default="") for cells in columns]
     shares = [
-        max(1, min(longest, max(map(len, cells))) - len(word))
+        max(1, min(longest, max(map(len, cells))) - min(20, len(word)))
         for cells, word in zip(columns, words, strict=True)
     ]
     return {

@@ -140,7 +140,8 @@ def comparison_section(comparison: Comparison) -> Iterator[Block]:
     yield blocks.paragraph(sentences.answer(comparison))
     yield blocks.bullets(sentences.details(comparison))
     yield blocks.table(leaderboard(comparison))
-    others = comparison.other_attributes[:3]
+    # With the frontier, these fill whole rows.
+    others = comparison.other_attributes[: 3 if len(comparison.other_attributes) > 2 else 1]
     yield blocks.figures(
         compare_charts.frontier_chart(comparison),
         *(compare_charts.spill_over_chart(comparison, other) for other in others),

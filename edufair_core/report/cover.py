@@ -51,7 +51,7 @@ def _first(sentences: Sequence[str], most: int, what: str) -> list[str]:
     rest = len(sentences) - most
     return [
         *sentences[:most],
-        *[f"Further {what}: {rest}. The full results list them."] * (rest > 0),
+        *[f"Further {what}: {rest}. The later sections have them."] * (rest > 0),
     ]
 
 

@@ -69,7 +69,7 @@
   } else if part.kind == "table" and part.rows.len() > 0 {
     set text(7pt)
     let longest = if part.header.len() > 2 { 26 } else { 65 }
-    block(breakable: part.rows.len() > 9, layout(room => breakable(longest, table(
+    block(breakable: part.rows.len() > 13, layout(room => breakable(longest, table(
       columns: column-widths(part, room.width),
       stroke: (_, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(200) }),
       inset: 4pt,

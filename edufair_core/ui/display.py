@@ -43,12 +43,13 @@ def charts(key: str, *drawn: Chart | Beeswarm | None) -> bool:
             )
             figure = to_plotly(chart)
             st.plotly_chart(figure, key=f"{key} {index}", config={"displayModeBar": False})
-            figures = st.expander(
-                "As a table", type="compact", key=f"table of {key} {index}", on_change="rerun"
-            )
-            if figures.open:
-                with figures:
-                    table(as_table(chart))
+    if present:
+        label = "As a table" if len(present) == 1 else "As tables"
+        figures = st.expander(label, type="compact", key=f"table of {key}", on_change="rerun")
+        with figures:
+            for chart in present if figures.open else ():
+                text.caption(chart.title)
+                table(as_table(chart))
     return bool(present)
 
 

@@ -6,19 +6,32 @@ import streamlit as st
 
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError
+from edufair_core.progress import CancelledError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.terms import LEARNERS, USES
 from edufair_core.ui import navigation, session, text
 
+# Streamlit's own margins waste a small screen, and let lines run the width of a large one.
+_MARGINS = (
+    "<style>[data-testid=stMainBlockContainer] "
+    "{ max-width: 1280px; padding: 3.5rem 2.5rem 6rem }</style>"
+)
+
 
 def show(pages: Path) -> None:
-    st.set_page_config(page_title="EduFair", page_icon="🎓", layout="wide")
+    st.set_page_config(
+        page_title="EduFair", page_icon="🎓", layout="wide", initial_sidebar_state=230
+    )
+    st.html(_MARGINS)
     page = navigation.choose_page(pages)
     with st.sidebar:
         _sidebar()
     session.show_refusal()
     try:
         page.run()
+    except CancelledError:
+        # A newer run of the page has replaced the job that this one was waiting for.
+        st.stop()
     except InputError as error:
         text.error(str(error))
         if page.url_path not in ("data", "predict"):

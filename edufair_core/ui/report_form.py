@@ -69,15 +69,16 @@ def governance(work: Workspace) -> None:
         _change(work, "governance", dict(work.study.report.governance) | {name: value})
 
     with st.expander("Questions on use, oversight and appeal", key="governance"):
-        for name, question in QUESTIONS.items():
+        cells = (cell for _ in QUESTIONS for cell in st.columns(2, vertical_alignment="bottom"))
+        for (name, question), cell in zip(QUESTIONS.items(), cells, strict=False):
             widget = bound(f"governance {name}", getattr(answers, name), partial(store, name))
             if name == "purpose":
-                st.selectbox(question, PURPOSES, None, PURPOSES.__getitem__, **widget)
+                cell.selectbox(question, PURPOSES, None, PURPOSES.__getitem__, **widget)
             elif Governance.model_fields[name].annotation is str:
-                st.text_input(question, **widget)
+                cell.text_input(question, **widget)
             else:
                 words = {True: "Yes", False: "No"}
-                st.selectbox(question, words, None, words.__getitem__, **widget)
+                cell.selectbox(question, words, None, words.__getitem__, **widget)
         st.caption(
             f"{unanswered(answers)} of {len(QUESTIONS)} are open. Your answers are saved with the "
             "study and printed in the report, so name no student."

@@ -54,7 +54,7 @@ def downloads(work: Workspace, result: AuditExport) -> bytes:
     with st.container(horizontal=True):
         display.download("Download the PDF", pdf, "edufair-report.pdf", primary=True)
         display.download(
-            "Download the tables", lambda: result.to_xlsx(origin), "edufair-tables.xlsx"
+            "Download for Excel", lambda: result.to_xlsx(origin), "edufair-tables.xlsx"
         )
         display.download(
             "Download the JSON", lambda: result.to_json().encode(), "edufair-results.json"
@@ -72,8 +72,9 @@ def preview(work: Workspace, pdf: bytes) -> None:
         page = document[number - 1]
         page.render(_PREVIEW_SCALE).to_pil().save(png := io.BytesIO(), "PNG", compress_level=1)
     store = bound("previewed", number, lambda new: work.view.update(previewed=new))
-    st.number_input(f"Preview: page, of {pages}", 1, pages, **store)
-    st.container(border=True).image(png.getvalue(), width="stretch")
+    st.subheader("Preview")
+    st.number_input(f"Page (of {pages})", 1, pages, width=180, **store)
+    st.container(border=True, width=850).image(png.getvalue(), width="stretch")
 
 
 def repeat(work: Workspace, result: AuditExport) -> None:
