@@ -1,20 +1,35 @@
-"""Redraw the screenshots from the simulated school: python -m docs.make_images"""
+"""Redraw the screenshots and the sample report from the simulated school.
+
+Run it from the checkout: python -m docs.make_images
+"""
 
 import tempfile
 from pathlib import Path
 
 from tests.browser import Visitor, chromium, server
 
-IMAGES = Path(__file__).parent / "images"
+DOCS = Path(__file__).parent
 
 with (
     tempfile.TemporaryDirectory() as folder,
     server(Path(folder)) as address,
     chromium() as browser,
 ):
-    visitor = Visitor(browser, address, width=1500, height=1640)
+    visitor = Visitor(browser, address, width=1400, height=1400)
     visitor.open()
     visitor.click("Simulated school")
     visitor.sees("Look closer")
     visitor.settle()
-    visitor.screenshot(IMAGES / "audit.png")
+    visitor.screenshot(DOCS / "images/audit.png")
+
+    visitor.go("Compare")
+    visitor.click("Compare all methods")
+    visitor.sees("Leaderboard")
+    visitor.click("Try it on the Debias page")
+    visitor.sees("Before and after")
+    visitor.settle()
+    visitor.screenshot(DOCS / "images/debias.png")
+
+    visitor.go("Report")
+    visitor.sees("Preview")
+    visitor.download("Download the PDF", DOCS / "sample-report.pdf")

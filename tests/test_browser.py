@@ -190,3 +190,28 @@ def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(visitor, fold
     assert visitor.main.locator("a[href*=example], img").count() == 0
     assert [path.name for path in folder.rglob("*") if path.is_file()] == ["server.log"]
     assert "example" not in (folder / "server.log").read_text()
+
+
+def test_a_saved_study_repeats_an_audit_of_essays(visitor, browser, address, shared, tmp_path):
+    file = shared / "ellipse/essays.csv"
+    visitor.open()
+    visitor.upload(file)
+    visitor.choose("Outcome column", "Overall")
+    visitor.choose("Which outcomes", "At or above")
+    visitor.type("Mark", "3.5")
+    visitor.choose("Column of writing", "full_text")
+    visitor.go("Report")
+    visitor.sees("Preview")
+    study = visitor.download("Download the study", tmp_path / "saved.toml")
+    first = visitor.download("Download the JSON", tmp_path / "first.json").read_text()
+    assert "embedding" in json.loads(first)["diagnosis"]["gender"]
+
+    later = Visitor(browser, address)
+    later.open()
+    later.upload(file)
+    later.main.get_by_text("Load a saved study").click()
+    later.main.locator('input[accept*="toml"]').set_input_files(study)
+    later.sees('The model learns from "full_text"')
+    later.go("Report")
+    assert later.download("Download the JSON", tmp_path / "second.json").read_text() == first
+    later.page.close()
