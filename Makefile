@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := pyproject.toml requirements.txt constraints.txt
 
-.PHONY: run test lint dev
+.PHONY: run test lint dev benchmarks
 
 run: .venv/installed
 	$(BIN)/edufair $(ARGS)
@@ -16,6 +16,9 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+benchmarks: dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
 dev: .venv/installed-dev
 
 $(BIN)/python:
@@ -27,5 +30,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: $(PINS) | $(BIN)/python
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev,deep]"
+	$(BIN)/python -m pip install -c constraints.txt -e ".[dev,auth,cluster,deep]"
 	touch $@ .venv/installed

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from edufair_core.ui import frame, privacy
+from edufair_core.ui import frame, privacy, visits
 
 
 def main() -> None:
@@ -13,4 +13,4 @@ def main() -> None:
 
 privacy.keep_student_data_in_memory()
 # Without st.App, a deep link to a server that has just started would skip this file.
-app = st.App(main, on_script_error=frame.show_failure)
+app = st.App(main, lifespan=visits.sweeping, on_script_error=frame.show_failure)

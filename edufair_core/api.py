@@ -148,6 +148,7 @@ def compare(
     *,
     methods: Sequence[str] = (),
     jobs: int | None = None,
+    scheduler: str | None = None,
     on_row: Callable[[Comparison], object] = lambda _: None,
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
@@ -156,6 +157,6 @@ def compare(
     """An audit with the sources of bias and a comparison of `methods`, by default all of them."""
     (joined, study), progress = _joined(table, study, activity, pool), progress or Progress()
     cohort = build_cohort(joined, study)
-    comparison = compare_recipes(cohort, study, progress, methods, jobs, on_row)
+    comparison = compare_recipes(cohort, study, progress, methods, jobs, on_row, scheduler)
     audited = _audit(joined, study.without("debias"), False, True, progress)
     return AuditResult(replace(audited, comparison=comparison), study=study)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Any, TypeVar, cast
 
-from edufair_core.progress import Progress
+from edufair_core.progress import CancelledError, Progress
 
 T = TypeVar("T")
 
@@ -30,7 +30,10 @@ class Memo:
             turn = self._at_work.setdefault(key, Lock())
         while not turn.acquire(timeout=0.2):
             if progress:
-                progress.check()
+                # The other job may be queueing for the very place that this one holds.
+                progress.turn.give_way()
+                if progress.cancelled.is_set():
+                    raise CancelledError
         try:
             with self._guard:
                 if key in self._results:

@@ -9,6 +9,14 @@ class CancelledError(Exception):
     """Raised inside work whose result is no longer wanted."""
 
 
+class Turn:
+    """Work's share of a server, whose methods wait until it may go on. This one never waits."""
+
+    def go_on(self, heavy: bool = False) -> None: ...
+
+    def give_way(self) -> None: ...
+
+
 @dataclass
 class Progress:
     """Written by the working thread and read by the one that shows it."""
@@ -21,6 +29,7 @@ class Progress:
     """The result so far, for work that has one."""
     cancelled: Event = field(default_factory=Event)
     outer: "Progress | None" = None
+    turn: Turn = field(default_factory=Turn)
 
     def report(self, message: str, done: float = 0, total: float = 1) -> None:
         self.tell("")
@@ -35,10 +44,15 @@ class Progress:
     def check(self) -> None:
         if self.cancelled.is_set():
             raise CancelledError
+        self.turn.go_on()
+
+    def wait_for_room(self) -> None:
+        """Before work takes up whole processes."""
+        self.turn.go_on(heavy=True)
 
     def inner(self) -> "Progress":
         """For work within this work. It leaves the bar alone, but passes its details on."""
-        return Progress(cancelled=self.cancelled, outer=self)
+        return Progress(cancelled=self.cancelled, outer=self, turn=self.turn)
 
 
 @dataclass

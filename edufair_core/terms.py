@@ -48,6 +48,9 @@ TRACERS: dict[Tracer, str] = {
     "counts": "Per-skill counts and success rates",
 }
 
+# Set by whoever starts the server. No study or page can name a cluster.
+SCHEDULER_VARIABLE = "EDUFAIR_SCHEDULER"
+
 TFIDF = "tfidf"
 ENCODERS = {
     TFIDF: "Word weights (TF-IDF): quick, no download",

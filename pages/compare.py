@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from edufair_core.terms import TFIDF
+from edufair_core.terms import LEARNERS, TFIDF
 from edufair_core.ui import classes, first_phase, leaderboard, navigation, session, steps
 from edufair_core.ui.recipe_form import choose_target
 
@@ -33,6 +33,15 @@ right.number_input(
     help="Averages over other splits of the students. Each repeat takes as long again.",
     **session.setting(work, "repeats"),
 )
+
+if work.study.score is None:
+    left.multiselect(
+        "Also with these models",
+        list(LEARNERS),
+        format_func=LEARNERS.__getitem__,
+        placeholder="None",
+        **session.setting(work, "learners"),
+    )
 
 if steps.has_comparison(work, target):
     leaderboard.results(work, steps.comparison(work, target, leaderboard.rows_so_far))

@@ -18,12 +18,16 @@ STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), "--
 expect.set_options(timeout=90_000)
 
 
-@contextmanager
-def server(folder, command=STREAMLIT, env=None):
-    """Yields the address. `command` gets the port; the log and temp files go in `folder`."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def server(folder, command=STREAMLIT, env=None, port=None):
+    """Yields the address. `command` gets the port; the log and temp files go in `folder`."""
+    port = port or free_port()
     (folder / "tmp").mkdir(exist_ok=True)
     env = os.environ | {"TMPDIR": str(folder / "tmp")} | (env or {})
     with (folder / "server.log").open("w") as log:
@@ -86,8 +90,12 @@ class Visitor:
         expect(self.main.get_by_role("heading", level=1)).to_have_text(title)
         self.settle()
 
+    @property
+    def file_input(self):
+        return self.main.locator('input[type=file]:not([accept*="toml"])').first
+
     def upload(self, path):
-        self.main.locator("input[type=file]").first.set_input_files(path)
+        self.file_input.set_input_files(path)
         self.sees(Path(path).name)
         self.settle()
 

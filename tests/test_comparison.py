@@ -129,7 +129,7 @@ def test_supplied_scores_run_the_post_processors_and_reach_the_pdf(pdf_text):
     found, report = json.loads(result.to_json()), pdf_text(result.to_pdf())
     assert [row["status"] for row in found["methods"]] == ["skipped"] * 23 + ["ok"] * 5
     assert found["recommended"] == []
-    for words in ("Nothing is recommended", "Sources of bias: g", "Spill-over", "Not run."):
+    for words in ("Nothing is recommended", "Bias sources", "Spill-over", "Not run."):
         assert words in report
     assert f"{found['methods'][-2]['abroca']['value']:.3f}" in report
 

@@ -69,7 +69,8 @@ class Dashboard:
         return self.settle()
 
     def upload(self, name, content):
-        self.app.file_uploader[0].set_value((name, content, "text/csv"))
+        first = next(box for box in self.app.file_uploader if box.label != "Study file")
+        first.set_value((name, content, "text/csv"))
         return self.settle()
 
     @property

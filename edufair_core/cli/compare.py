@@ -11,7 +11,7 @@ from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison
-from edufair_core.report.compare_parts import leaderboard, remarks
+from edufair_core.report.compare_parts import leaderboard, learners_table, remarks
 
 
 def run(options: Namespace) -> None:
@@ -23,6 +23,7 @@ def run(options: Namespace) -> None:
         study,
         methods=options.method or (),
         jobs=options.jobs,
+        scheduler=options.scheduler,
         on_row=_count,
         **extras(options, study),
     )
@@ -31,6 +32,8 @@ def run(options: Namespace) -> None:
     assert found is not None
     lines = leaderboard(found).to_string(index=False)
     say([sentences.answer(found), *sentences.details(found), "", *lines.splitlines(), ""])
+    if found.other_learners:
+        say([*learners_table(found).to_string(index=False).splitlines(), ""])
     say([*remarks(found), *result.warnings])
 
 

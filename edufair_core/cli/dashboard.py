@@ -1,5 +1,6 @@
 """`edufair` without a command."""
 
+import os
 import runpy
 import socket
 import sys
@@ -10,6 +11,7 @@ from importlib.util import find_spec
 from threading import Thread
 
 from edufair_core.errors import InputError
+from edufair_core.terms import SCHEDULER_VARIABLE
 
 _HOST = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
@@ -19,6 +21,8 @@ def run(options: Namespace) -> None:
     app = find_spec("edufair_app.app")
     assert app is not None
     port = _free_port(options.port)
+    if options.scheduler:
+        os.environ[SCHEDULER_VARIABLE] = options.scheduler
     if not options.no_browser:
         Thread(target=_open_when_ready, args=(port,), daemon=True).start()
     sys.argv = ["streamlit", "run", str(app.origin), "--server.port", str(port)]

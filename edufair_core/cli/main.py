@@ -12,6 +12,7 @@ from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
 from edufair_core.cli.transcripts_options import add_transcripts_options
 from edufair_core.errors import InputError
+from edufair_core.terms import LEARNERS
 
 _OUTPUTS = {
     "--json": "the results, with small groups protected",
@@ -34,6 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster, for comparisons")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     audit = commands.add_parser("audit", help="audit a model or its scores, and print the verdicts")
@@ -54,6 +56,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--repeats", type=int, metavar="N", help="average over N splits of the students")
     add("--method", action="append", metavar="ID", help="only these; repeatable")
     add("--slow-methods", action="store_true", default=None, help="also run debiased-bert")
+    add("--learner", dest="learners", action="append", choices=LEARNERS, help="also with these")
+    add("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="run on a Dask cluster")
     add("--jobs", type=int, metavar="N", help="worker processes; default: one per core")
     _add_outputs(compare, "--json", "--pdf")
     add_report_options(compare)

@@ -14,7 +14,7 @@ from edufair_core.auditing.verdicts import lead_metric
 from edufair_core.cohort.build import Cohort
 from edufair_core.comparing.combining import combinations
 from edufair_core.comparing.leaderboard import Comparison, Row, Trial, level, rows_of
-from edufair_core.comparing.runner import Fits, Result, run
+from edufair_core.comparing.runner import Fits, Result, Runner
 from edufair_core.comparing.yardstick import Yardstick
 from edufair_core.debias.base import EncoderDebiaser
 from edufair_core.debias.catalogue import CATALOGUE
@@ -25,6 +25,7 @@ from edufair_core.progress import Progress
 from edufair_core.scoring.folds import FOLDS, Split, splits_of, study_splits
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
+from edufair_core.terms import LEARNERS
 
 # One student in three is kept from a search, to confirm its winner.
 _CONFIRMATION_PARTS = 3
@@ -66,6 +67,7 @@ def compare_recipes(
     methods: Sequence[str] = (),
     jobs: int | None = None,
     on_row: Callable[[Comparison], object] = lambda _: None,
+    scheduler: str | None = None,
 ) -> Comparison:
     """`methods` default to the usual ones. `on_row` gets the comparison so far."""
     cohort.need_two_classes("Every debiaser")
@@ -78,8 +80,27 @@ def compare_recipes(
     singles = [Recipe.of(study, [method]) for method in methods or usual_methods(cohort, study)]
     singles.sort(key=lambda recipe: (len(recipe.steps), list(CATALOGUE).index(recipe.cards[0].id)))
     recipes = {recipe.id: recipe for recipe in (*singles, Recipe.of(study)) if recipe.steps}
-    if jobs is not None and jobs < 1:
-        raise InputError(f"The number of jobs must be 1 or more, and is {jobs}.")
+    with Runner(jobs, scheduler) as runner:
+        own = replace(
+            _compare(cohort, study, recipes, runner, progress, on_row), asked=tuple(methods)
+        )
+        others = {}
+        for learner in (
+            name for name in study.learners if name != study.learner and not study.score
+        ):
+            other = study.updated(model=learner)
+            others[learner] = _compare(cohort, other, recipes, runner, progress, lambda _: None)
+    return replace(own, other_learners=others)
+
+
+def _compare(
+    cohort: Cohort,
+    study: Study,
+    recipes: Mapping[str, Recipe],
+    runner: Runner,
+    progress: Progress,
+    on_row: Callable[[Comparison], object],
+) -> Comparison:
     progress.report("Training the model as it stands")
     repeats, kept_back = _plan(cohort, study)
     bench = _Bench(cohort, study, repeats, progress)
@@ -97,16 +118,16 @@ def compare_recipes(
         max_auc_loss=study.max_auc_loss,
         searched=study.combine,
         pooled=COMBINED in target.keys,
-        asked=tuple(methods),
     )
     trials: list[Trial] = []
+    name = f"{LEARNERS[study.learner]}: " * bool(study.learners)
 
     def so_far() -> Comparison:
         return replace(result, rows=rows_of(bench.baseline, trials, result.gap_shown))
 
     def extended(kinds: Mapping[Recipe, str]) -> Comparison:
         total = len(trials) + len(kinds)
-        results = run(bench.fits, list(kinds), jobs, progress)
+        results = runner.run(bench.fits, list(kinds), progress)
         # Idle BLAS threads spin, and would take the cores from the workers.
         with threadpool_limits(1, "blas"), closing(results):
             for recipe, scores in results:
@@ -114,7 +135,7 @@ def compare_recipes(
                 # Whatever order they finish in, they are listed in the same one.
                 trials.sort(key=lambda trial: [*recipes.values(), *kinds].index(trial.recipe))
                 on_row(so_far())
-                progress.report(f"{len(trials)} of {total} finished", len(trials), total)
+                progress.report(f"{name}{len(trials)} of {total} finished", len(trials), total)
         return so_far()
 
     result = extended(

@@ -12,6 +12,7 @@ from edufair_core.auditing.replicates import levels_down
 from edufair_core.comparing.yardstick import Figure, Measurement
 from edufair_core.debias.recipe import Recipe
 from edufair_core.metrics.estimate import Estimate, margin, undefined
+from edufair_core.terms import Learner
 
 K = TypeVar("K")
 
@@ -89,6 +90,8 @@ class Comparison:
     pooled: bool = False
     asked: tuple[str, ...] = ()
     """The methods, if they were named."""
+    other_learners: Mapping[Learner, "Comparison"] = field(default_factory=dict)
+    """The same with each, to show whether a result depends on the learner."""
 
     @property
     def numbered(self) -> list[tuple[int, Row]]:

@@ -1,14 +1,16 @@
-"""Cross-fitting many recipes, here and in worker processes. A failure stops only its own recipe."""
+"""Cross-fitting many recipes, here and on workers. A failure stops only its own recipe."""
 
 from collections.abc import Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import replace
-from typing import Any
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 
 import pandas as pd
-from loky import ProcessPoolExecutor, cpu_count
+from joblib import parallel_config
+from loky import cpu_count
+from threadpoolctl import threadpool_limits
 
 from edufair_core.cohort.build import Cohort
+from edufair_core.comparing.workers import Workers, cluster, local_workers
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.progress import CancelledError, Progress
@@ -23,7 +25,6 @@ Result = list[Scores] | str
 # Workers take seconds to start, which a small logistic comparison does not repay.
 _ROWS_FOR_WORKERS = 1000
 _MOST_DEFAULT_WORKERS = 8
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 class Fits:
@@ -34,7 +35,7 @@ class Fits:
     ) -> None:
         self.cohort, self.study, self.repeats = cohort, study, repeats
         self._fits = [
-            CrossFit(cohort, study.updated(seed=(study.seed + index) % 2**31), splits, progress)
+            CrossFit(cohort, _seeded(study, index), splits, progress)
             for index, splits in enumerate(repeats)
         ]
 
@@ -57,46 +58,86 @@ def _reason(error: BaseException) -> str:
     return f"It failed on these data ({type(error).__name__})."
 
 
-def run(
-    fits: Fits, recipes: Sequence[Recipe], jobs: int | None, progress: Progress
-) -> Generator[tuple[Recipe, Result], None, None]:
-    """Results as they finish. Post-processors stay here, where the plain model is at hand."""
-    cohort = fits.cohort
-    remote = [
-        r
-        for r in recipes
-        if r.training_steps and not r.slow_step and not r.obstacle(cohort, fits.study)
-    ]
-    if jobs is None:
-        small = (
-            len(cohort) * len(fits.repeats) < _ROWS_FOR_WORKERS and fits.study.learner == "logistic"
-        )
-        jobs = 1 if small or len(remote) < 4 else min(cpu_count(), _MOST_DEFAULT_WORKERS)
-    if min(jobs, len(remote)) < 2:
-        remote = []
-    yield from ((recipe, fits.attempt(recipe)) for recipe in recipes if recipe not in remote)
-    if not remote:
-        return
+class Runner(ExitStack):
+    """Its workers start when they are first needed, and serve the whole comparison."""
 
-    # A pool of its own, unlike joblib's shared one, can be killed without harming another visitor.
-    # The rows travel through pipes, never through files, and the table stays here.
-    slim = replace(cohort, table=Table(pd.DataFrame()), identifier=None)
-    pool = ProcessPoolExecutor(min(jobs, len(remote)), env=_ONE_THREAD)
-    try:
-        pending: dict[Future[Any], Recipe] = {
-            pool.submit(_attempt, slim, fits.study, fits.repeats, recipe): recipe
-            for recipe in remote
-        }
-        while pending:
-            progress.check()
-            for done in wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done:
-                error = done.exception()
-                yield pending.pop(done), _reason(error) if error else done.result()
-    finally:
-        pool.shutdown(kill_workers=True)
+    def __init__(self, jobs: int | None, scheduler: str | None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"The number of jobs must be 1 or more, and is {jobs}.")
+        super().__init__()
+        self._jobs = jobs
+        self._workers: Workers | None = None
+        self._send = self.enter_context(cluster(scheduler)) if scheduler else None
+
+    def run(
+        self, fits: Fits, recipes: Sequence[Recipe], progress: Progress
+    ) -> Generator[tuple[Recipe, Result], None, None]:
+        """Results as they finish. Post-processors stay here, where the plain model is at hand."""
+        remote = [
+            recipe
+            for recipe in recipes
+            if recipe.training_steps
+            and not (recipe.slow_step or recipe.obstacle(fits.cohort, fits.study))
+        ]
+        repeats = range(len(fits.repeats))
+        processes = self._processes(fits, len(remote) * len(repeats))
+        if processes < 2 and not (self._send or self._workers):
+            remote = []
+        yield from ((recipe, fits.attempt(recipe)) for recipe in recipes if recipe not in remote)
+        if not remote:
+            return
+        progress.wait_for_room()
+        tasks = [
+            (fits.study, own, (n, repeat)) for n, own in enumerate(remote) for repeat in repeats
+        ]
+        found: dict[int, dict[int, Result]] = {}
+        with closing(self._started(fits, processes).results(_attempt, tasks, progress)) as results:
+            for (number, repeat), result in results:
+                found.setdefault(number, {})[repeat] = result
+                if len(found[number]) == len(repeats):
+                    yield (
+                        remote[number],
+                        _joined([own for _, own in sorted(found.pop(number).items())]),
+                    )
+
+    def _processes(self, fits: Fits, tasks: int) -> int:
+        rows = len(fits.cohort) * len(fits.repeats)
+        small = tasks < 4 or (rows < _ROWS_FOR_WORKERS and fits.study.learner == "logistic")
+        return min(tasks, self._jobs or (1 if small else min(cpu_count(), _MOST_DEFAULT_WORKERS)))
+
+    def _started(self, fits: Fits, processes: int) -> Workers:
+        if self._workers is None:
+            # The table, and with it the students' identifiers, stays here.
+            slim = replace(fits.cohort, table=Table(pd.DataFrame()), identifier=None)
+            data = _Data(slim, fits.repeats)
+            self._workers = (
+                self._send(data)
+                if self._send
+                else self.enter_context(local_workers(processes, data))
+            )
+        return self._workers
+
+
+@dataclass(frozen=True, eq=False)
+class _Data:
+    cohort: Cohort
+    repeats: Sequence[Sequence[Split]]
+
+
+def _joined(repeats: Sequence[Result]) -> Result:
+    reasons = (own for own in repeats if isinstance(own, str))
+    return next(reasons, None) or [own[0] for own in repeats if not isinstance(own, str)]
 
 
 def _attempt(
-    cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]], recipe: Recipe
-) -> Result:
-    return Fits(cohort, study, repeats, Progress()).attempt(recipe)
+    data: _Data, study: Study, recipe: Recipe, place: tuple[int, int]
+) -> tuple[tuple[int, int], Result]:
+    repeat = place[1]
+    # Left alone, scikit-learn's own joblib calls would send rows all over the cluster.
+    with threadpool_limits(1, "blas"), parallel_config("sequential", n_jobs=1):
+        fits = Fits(data.cohort, _seeded(study, repeat), [data.repeats[repeat]], Progress())
+        return place, fits.attempt(recipe)
+
+
+def _seeded(study: Study, repeat: int) -> Study:
+    return study.updated(seed=(study.seed + repeat) % 2**31)

@@ -17,7 +17,12 @@ from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
 from edufair_core.report.estimates import Json, estimate_json, number_json
 from edufair_core.report.tables import GAP_DIRECTIONS
+from edufair_core.terms import LEARNERS
 
+OTHER_LEARNERS = (
+    "The change in the gap, with each learner. Chance is allowed for within a column, so picking "
+    "the best cell of all would flatter it."
+)
 _CHANGE = "Change (95% for all)"
 
 
@@ -77,6 +82,21 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
     return table[[*first, *table.columns.drop(first)]]
 
 
+def learners_table(comparison: Comparison) -> pd.DataFrame:
+    """Each method's change in the gap, under the study's own learner and the others."""
+    others = {LEARNERS[name]: own for name, own in comparison.other_learners.items()}
+    change = sentences.gap_measure(comparison.lead).change
+    columns = {
+        title: {
+            row.recipe.name: f"{change.number(row.gap.change.value)}, {_result(own, row).lower()}"
+            for row in own.rows
+            if row.gap.change.defined
+        }
+        for title, own in {"The audited model": comparison, **others}.items()
+    }
+    return pd.DataFrame(columns).fillna("–").rename_axis("Method").reset_index()
+
+
 def remarks(comparison: Comparison) -> list[str]:
     """Why methods did not run, and what those that did had to say."""
     said: dict[str, list[str]] = {}
@@ -121,6 +141,7 @@ def _row_json(row: Row) -> Json:
 
 def comparison_json(comparison: Comparison) -> Json:
     confirmation = comparison.confirmation
+    others = {name: comparison_json(own) for name, own in comparison.other_learners.items()}
     return {
         "comparison": {
             "attribute": comparison.attribute,
@@ -133,6 +154,7 @@ def comparison_json(comparison: Comparison) -> Json:
         },
         "methods": [_row_json(row) for row in comparison.rows],
         "recommended": [row.recipe.id for row in comparison.recommended],
+        **({"learners": others} if others else {}),
     }
 
 
@@ -147,6 +169,10 @@ def comparison_section(comparison: Comparison) -> Iterator[Block]:
         *(compare_charts.spill_over_chart(comparison, other) for other in others),
     )
     yield blocks.figures(compare_charts.changes_chart(comparison), across=1)
+    if comparison.other_learners:
+        yield blocks.heading("With other learners", 2)
+        yield blocks.paragraph(OTHER_LEARNERS)
+        yield blocks.table(learners_table(comparison))
     if said := remarks(comparison):
         yield blocks.heading("Remarks on single methods", 2)
         yield blocks.bullets(said)

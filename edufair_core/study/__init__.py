@@ -98,6 +98,7 @@ class Study(BaseModel):
     recalibrate: bool = False
 
     repeats: int = Field(1, ge=1, le=20)
+    learners: Several[Learner] = ()
     combine: bool = False
     slow_methods: bool = False
     max_auc_loss: float = Field(0.02, ge=0, le=0.5)

@@ -9,7 +9,7 @@ from edufair_core.errors import InputError
 from edufair_core.progress import CancelledError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import navigation, session, text
+from edufair_core.ui import navigation, session, sign_in, text, visits
 
 # Streamlit's own margins waste a small screen, and let lines run the width of a large one.
 _MARGINS = (
@@ -23,9 +23,12 @@ def show(pages: Path) -> None:
         page_title="EduFair", page_icon="🎓", layout="wide", initial_sidebar_state=230
     )
     st.html(_MARGINS)
+    visits.arrive()
     page = navigation.choose_page(pages)
+    sign_in.guard()
     with st.sidebar:
         _sidebar()
+        _leaving()
     session.show_refusal()
     try:
         page.run()
@@ -44,6 +47,13 @@ def show_failure(error: Exception) -> bool:
         "and choices are kept. The server's log says where it happened."
     )
     return True
+
+
+def _leaving() -> None:
+    with st.popover("Forget my data", type="tertiary"):
+        st.caption("This clears your files, choices and results from the server's memory.")
+        st.button("Forget it all", type="primary", on_click=session.forget)
+    sign_in.way_out()
 
 
 def _sidebar() -> None:

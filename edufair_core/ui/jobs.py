@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from edufair_core.progress import CancelledError, Progress
+from edufair_core.ui import visits
+from edufair_core.ui.queue import Ticket
 
 T = TypeVar("T")
 
@@ -17,20 +19,26 @@ _PATIENCE = 0.8
 class Job(Generic[T]):
     """`key` holds every choice that the result depends on. `work` must not call Streamlit."""
 
-    def __init__(self, key: Hashable, work: Callable[[Progress], T]) -> None:
+    def __init__(self, key: Hashable, work: Callable[[Progress], T], queues: bool = True) -> None:
         self.key = key
         self.progress = Progress()
+        self.ticket = Ticket(self.progress.cancelled)
+        if queues:
+            self.progress.turn = self.ticket
         self.finished = Event()
         self._value: T
         self._error: Exception | None = None
+        visits.watch(self)
         Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[Progress], T]) -> None:
         try:
+            self.progress.check()
             self._value = work(self.progress)
         except Exception as error:
             self._error = error
         finally:
+            self.ticket.give_way()
             self.finished.set()
 
     def cancel(self) -> None:
@@ -59,12 +67,13 @@ Preview = Callable[[Job[Any]], None]
 def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:
     """The job's result. Until there is one, the page ends here with its progress."""
     if job.progress.cancelled.is_set():
-        st.info("Cancelled. Your file and choices are as they were.")
+        why = "The server's queue is full" if job.ticket.turned_away else "Cancelled"
+        st.info(f"{why}. Your file and choices are as they were.")
         st.button("Start again", on_click=restart)
         if preview:
             preview(job)
         st.stop()
-    if not job.finished.wait(_PATIENCE):
+    if not job.finished.wait(_PATIENCE) or job.progress.cancelled.is_set():
         _show_progress(job, preview)
         st.stop()
     return job.result()
@@ -74,7 +83,10 @@ def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | No
 def _show_progress(job: Job[Any], preview: Preview | None) -> None:
     if job.finished.is_set() or job.progress.cancelled.is_set():
         st.rerun()
-    st.progress(job.progress.fraction, f"{job.progress.message}…")
+    message, place = f"{job.progress.message}…", job.ticket.place
+    st.progress(
+        job.progress.fraction, f"Waiting: number {place} in the queue" if place else message
+    )
     st.text(job.progress.detail)
     st.button("Cancel", on_click=job.cancel)
     if preview:

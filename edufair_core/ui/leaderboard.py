@@ -5,7 +5,7 @@ import streamlit as st
 from edufair_core.charts import compare_charts
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison
-from edufair_core.report.compare_parts import leaderboard, remarks
+from edufair_core.report.compare_parts import OTHER_LEARNERS, leaderboard, learners_table, remarks
 from edufair_core.ui import display, text
 from edufair_core.ui.jobs import Job
 from edufair_core.ui.recipe_form import try_recipe
@@ -54,6 +54,9 @@ def results(work: Workspace, comparison: Comparison) -> None:
             for sentence in said:
                 st.text(sentence)
 
+    if comparison.other_learners:
+        st.caption(OTHER_LEARNERS)
+        display.table(learners_table(comparison))
     display.charts("frontier", compare_charts.frontier_chart(comparison))
     if others := comparison.other_attributes:
         other = st.selectbox(

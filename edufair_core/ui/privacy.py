@@ -1,14 +1,17 @@
-"""Closing the two ways in which the server itself would store student data."""
+"""Closing the ways in which the server itself would store student data, or call out."""
 
 import logging
 import traceback
 
 from starlette.formparsers import MultiPartParser
+from streamlit import net_util
 
 
 def keep_student_data_in_memory() -> None:
     # Starlette moves an upload over 1 MB to a temporary file. With 0 it never does.
     MultiPartParser.spool_max_size = 0
+    # To judge a WebSocket from another site, Streamlit would ask Amazon for this machine's address.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     logging.getLogger("streamlit.error_util").addFilter(_without_exception_text)
 
 

@@ -15,7 +15,7 @@ from edufair_core.study import Study
 from edufair_core.tables.columns import Table
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
-from edufair_core.ui import text
+from edufair_core.ui import text, visits
 from edufair_core.ui.jobs import Job, await_result
 
 T = TypeVar("T")
@@ -39,6 +39,13 @@ class Desk:
             self.drop(slot)
             self.jobs[slot] = Job(key, work)
         return self.jobs[slot]
+
+    def at_once(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
+        """For a step that is too quick to queue for."""
+        if not self.has(slot, key) or self.jobs[slot].progress.cancelled.is_set():
+            self.drop(slot)
+            self.jobs[slot] = Job(key, work, queues=False)
+        return cast(T, self.jobs[slot].result())
 
     def has(self, slot: str, key: Hashable) -> bool:
         return slot in self.jobs and self.jobs[slot].key == key
@@ -124,6 +131,15 @@ def open_workspace(workspace: Workspace) -> None:
     if old := current():
         old.drop_all()
     st.session_state["workspace"] = workspace
+
+
+def forget() -> None:
+    """Every file, choice and result of this visitor."""
+    visits.clear_mine()
+    uploads = st.session_state.get("uploads", 0)
+    st.session_state.clear()
+    # An upload widget with a key that was used before would still show its file.
+    st.session_state["uploads"] = uploads + 1
 
 
 def guarded(action: Callable[[], object]) -> Callable[[], None]:

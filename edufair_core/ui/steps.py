@@ -3,6 +3,7 @@
 Each key leaves out the choices that its step ignores, so a new field of `Study` redoes them all.
 """
 
+import os
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -30,7 +31,7 @@ from edufair_core.explain.explanation import Explanation, explain
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
-from edufair_core.terms import TFIDF
+from edufair_core.terms import SCHEDULER_VARIABLE, TFIDF
 from edufair_core.ui import navigation, session, text
 from edufair_core.ui.jobs import Job, Preview, await_result
 from edufair_core.ui.session import Workspace
@@ -38,7 +39,7 @@ from edufair_core.ui.session import Workspace
 _CUTOFF = ("cutoff", "flag_share")
 _TOLERANCES = ("abroca_tolerance", "difference_tolerance", "ratio_tolerance")
 _JUDGING = ("use", "min_group_size", *_TOLERANCES)
-_SEARCH = ("repeats", "combine", "slow_methods", "max_auc_loss")
+_SEARCH = ("repeats", "learners", "combine", "slow_methods", "max_auc_loss")
 _DEBIAS = ("debias", "debias_for", "debias_settings", "recalibrate", *_SEARCH)
 _GROUPING = ("names", "cut_points", "intersect", "references", "outcome_name")
 
@@ -70,7 +71,7 @@ def _draws(work: Workspace) -> list[Cohort]:
         raise InputError(
             f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'
         )
-    return work.job("cohort", _cohort_key(study), lambda _: build_draws(table, study)).result()
+    return work.at_once("cohort", _cohort_key(study), lambda _: build_draws(table, study))
 
 
 def cohort(work: Workspace) -> Cohort:
@@ -80,7 +81,7 @@ def cohort(work: Workspace) -> Cohort:
 def resilience(work: Workspace, least: int = 1) -> ResilienceSummary | None:
     draws, study = _draws(work), audited(work)
     slot, key = f"resilience {least > 1}", (_cohort_key(study), least)
-    return work.job(slot, key, lambda _: summarise(draws, study, least)).result()
+    return work.at_once(slot, key, lambda _: summarise(draws, study, least))
 
 
 def scores_key(study: Study) -> Study:
@@ -104,7 +105,7 @@ def _rank(draws: list[Cohort], scores: list[Scores], study: Study, p: Progress) 
 def audit(work: Workspace) -> Audit:
     draws, scored, study = _draws(work), _scores(work), audited(work)
     rankings = work.result("ranking", ranking_key(study), partial(_rank, draws, scored, study))
-    return work.job("audit", study, lambda _: decide_pooled(draws, rankings, study)).result()
+    return work.at_once("audit", study, lambda _: decide_pooled(draws, rankings, study))
 
 
 def first_phase(work: Workspace, of: Audit) -> FirstPhase | None:
@@ -191,7 +192,8 @@ def start_comparison(work: Workspace, target: str) -> Job[Comparison]:
     built, study = cohort(work), _compared_study(work, target)
 
     def compare(progress: Progress) -> Comparison:
-        return compare_recipes(built, study, progress, on_row=partial(setattr, progress, "partial"))
+        show, cluster = partial(setattr, progress, "partial"), os.environ.get(SCHEDULER_VARIABLE)
+        return compare_recipes(built, study, progress, on_row=show, scheduler=cluster)
 
     return work.job("comparison", study, compare)
 

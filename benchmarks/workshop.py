@@ -1,0 +1,122 @@
+"""Thirty visitors in Chromium at once, each with their own simulated upload, on one server."""
+
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter, sleep
+
+import psutil
+
+from edufair_core.tables.examples import PLANTED
+from edufair_core.tables.school import simulated_school
+from tests.browser import Visitor, chromium, server
+
+VISITORS, COMPARING, MOST_MEGABYTES = 30, 6, 4000
+# As shipped, a visitor's data waits two minutes for them to come back.
+SHORT_WAIT = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "20"}
+
+
+class Room:
+    def __init__(self, folder):
+        self.folder, self.peak, self.queued = folder, 0, 0
+
+    def megabytes(self):
+        """Of the server and its workers, which all run in this folder."""
+        total = 0
+        for process in psutil.Process().children(recursive=True):
+            try:
+                total += process.memory_info().rss * (process.cwd() == str(self.folder))
+            except psutil.Error:
+                continue
+        self.peak = max(self.peak, total / 1e6)
+        return total / 1e6
+
+    def wait_for(self, visitors, words):
+        waiting = list(visitors)
+        while waiting:
+            self.megabytes()
+            texts = {visitor: visitor.text for visitor in waiting}
+            self.queued = max(self.queued, sum("in the queue" in text for text in texts.values()))
+            assert not any("fault of its own" in text for text in texts.values())
+            waiting = [visitor for visitor, text in texts.items() if words not in text]
+            sleep(1)
+
+
+def turn_to(visitor, title):
+    visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def workshop(room, browser, address):
+    visitors = [Visitor(browser, address, 1100, 700) for _ in range(VISITORS)]
+    for number, visitor in enumerate(visitors):
+        table = simulated_school(PLANTED, 2000 + number, seed=number)
+        table["Gender"] += f" of room {number:02}"
+        table.to_csv(path := room.folder / f"room {number:02}.csv", index=False)
+        visitor.page.goto(address)
+        visitor.file_input.set_input_files(path)
+    room.wait_for(visitors, "Run the audit")
+    for title, words in (
+        ("Audit", "Look closer"),
+        ("Bias sources", "Label bias"),
+        ("Report", "Preview"),
+    ):
+        started = perf_counter()
+        for visitor in visitors:
+            turn_to(visitor, title)
+        room.wait_for(visitors, words)
+        print(f"| {title}, for all | {perf_counter() - started:.0f} s |", flush=True)
+        for number, visitor in enumerate(visitors):
+            text = visitor.page.inner_text("body")
+            assert {n for n in range(VISITORS) if f"room {n:02}" in text} == {number}
+            assert f"{2000 + number:,} rows" in text
+            assert not visitor.errors
+    for visitor in visitors[:COMPARING]:
+        turn_to(visitor, "Compare")
+        visitor.main.get_by_role("button", name="Compare all methods").click()
+    seconds = []
+    for visitor in visitors[COMPARING:][:10]:
+        started = perf_counter()
+        turn_to(visitor, "Audit")
+        visitor.sees("Look closer")
+        seconds.append(perf_counter() - started)
+    print(f"| A light page, while {COMPARING} compare | {median(seconds):.1f} s |", flush=True)
+    room.wait_for(visitors[:COMPARING], "Leaderboard")
+    assert all(url.startswith((address, "blob:", "data:")) for v in visitors for url in v.requests)
+    before = room.megabytes()
+    for visitor in visitors:
+        visitor.page.close()
+    return before
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as name,
+        server(Path(name), env=SHORT_WAIT) as address,
+        chromium() as browser,
+    ):
+        room = Room(Path(name))
+        # One visitor goes first, so that the libraries are loaded before memory is first read.
+        first = Visitor(browser, address)
+        first.open()
+        first.click("Simulated school")
+        first.go("Report")
+        first.sees("Preview")
+        first.page.close()
+        sleep(30)
+        idle = room.megabytes()
+        print(f"| | Measured |\n|---|---|\n| Memory before | {idle:,.0f} MB |")
+        full = workshop(room, browser, address)
+        sleep(30)
+        left = room.megabytes()
+        log = (room.folder / "server.log").read_text()
+    print(f"| Most visitors waiting at once | {room.queued} |")
+    print(f"| Peak memory | {room.peak:,.0f} MB (target {MOST_MEGABYTES:,}) |")
+    print(f"| Memory just before, and 30 s after, all left | {full:,.0f} MB, {left:,.0f} MB |")
+    assert "Unexpected" not in log
+    assert "room" not in log
+    return room.peak > MOST_MEGABYTES or left - idle > (full - idle) / 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

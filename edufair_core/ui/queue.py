@@ -1,0 +1,66 @@
+"""One queue for all visitors. Work starts as light, and queues again once it proves heavy."""
+
+from dataclasses import dataclass, field
+from threading import Condition, Event
+from time import monotonic
+
+from edufair_core.progress import CancelledError, Turn
+
+LIGHT_SECONDS = 2.0
+MOST_WAITING = 120
+
+_changed = Condition()
+
+
+@dataclass(eq=False)
+class Lane:
+    """The first `width` tickets run; the rest wait, in order."""
+
+    width: int
+    tickets: list["Ticket"] = field(default_factory=list)
+
+
+# Threads of one Python process share a core for much of their work, so wider lanes gain little.
+LIGHT, HEAVY = Lane(2), Lane(2)
+
+
+class Ticket(Turn):
+    def __init__(self, cancelled: Event) -> None:
+        self._cancelled, self._heavy = cancelled, False
+        self._lane: Lane | None = None
+        self._since = 0.0
+        self.turned_away = False
+
+    @property
+    def place(self) -> int:
+        """From 1, or 0 if it is not waiting."""
+        with _changed:
+            lane = self._lane
+            return max(0, lane.tickets.index(self) + 1 - lane.width) if lane else 0
+
+    def go_on(self, heavy: bool = False) -> None:
+        overdue = self._lane is LIGHT and monotonic() - self._since > LIGHT_SECONDS
+        self._heavy |= heavy or overdue
+        if self._lane is not (lane := HEAVY if self._heavy else LIGHT):
+            self._queue(lane)
+
+    def _queue(self, lane: Lane) -> None:
+        with _changed:
+            self.give_way()
+            if len(lane.tickets) >= lane.width + MOST_WAITING:
+                self.turned_away = True
+                self._cancelled.set()
+            lane.tickets.append(self)
+            self._lane = lane
+            while self.place and not self._cancelled.is_set():
+                _changed.wait(0.5)
+            self._since = monotonic()
+        if self._cancelled.is_set():
+            raise CancelledError
+
+    def give_way(self) -> None:
+        with _changed:
+            if self._lane:
+                self._lane.tickets.remove(self)
+                self._lane = None
+                _changed.notify_all()

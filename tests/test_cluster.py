@@ -1,0 +1,92 @@
+"""A comparison on a real Dask cluster of two workers, on loopback."""
+
+import os
+import signal
+import socket
+import threading
+import time
+
+import distributed
+import pytest
+
+from edufair_core import InputError, Study
+from edufair_core.cli.main import main
+from edufair_core.comparing.comparison import compare_recipes
+from edufair_core.progress import CancelledError, Progress
+from edufair_core.report.compare_parts import comparison_json, learners_table
+from tests.made_up import QUICK, calls_to, cohort_of, stereotyped
+
+STUDY = QUICK.updated(use="support", repeats=2, learners=["lightgbm"], resamples=50)
+METHODS = ["independence", "massaging", "smote-joint", "label-debias-dp"]
+COHORT = cohort_of(stereotyped(400), STUDY)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        local_directory=tmp_path_factory.mktemp("dask"),
+    ) as started:
+        yield started
+
+
+def compared(on_row=lambda _: None, progress=None, **where):
+    return compare_recipes(COHORT, STUDY, progress or Progress(), METHODS, on_row=on_row, **where)
+
+
+@pytest.fixture(scope="module")
+def local():
+    return comparison_json(compared(jobs=1))
+
+
+def test_the_cluster_gives_the_local_results_and_gets_the_data_once(cluster, local, monkeypatch):
+    sent = calls_to(monkeypatch, distributed.Client, "scatter")
+    with cluster.get_client() as client, distributed.get_task_stream(client) as stream:
+        found = compared(scheduler=cluster.scheduler_address)
+    assert comparison_json(found) == local
+    assert [type(data[0]).__name__ for _, data in sent] == ["_Data"]
+    assert len(stream.data) == len(METHODS) * 2 * 2
+    assert len({task["worker"] for task in stream.data}) == 2
+    alone = compare_recipes(COHORT, STUDY.updated(model="lightgbm"), Progress(), METHODS, jobs=1)
+    assert local["learners"]["lightgbm"] == comparison_json(alone)
+    assert learners_table(found).shape == (4, 3)
+
+
+def test_a_worker_that_is_killed_part_way_changes_nothing(cluster, local):
+    victim = cluster.workers[0].pid
+
+    def kill(so_far):
+        if len(so_far.rows) == 1:
+            os.kill(victim, signal.SIGKILL)
+
+    assert comparison_json(compared(kill, scheduler=cluster.scheduler_address)) == local
+    assert cluster.workers[0].pid != victim
+
+
+def test_cancelling_leaves_no_task_data_or_thread_behind(cluster):
+    progress = Progress()
+    with pytest.raises(CancelledError):
+        compared(lambda _: progress.cancelled.set(), progress, scheduler=cluster.scheduler_address)
+    for _ in range(200):
+        waiting = [t for t in threading.enumerate() if t.name == "edufair workers"]
+        if not (waiting or cluster.scheduler.tasks):
+            break
+        time.sleep(0.05)
+    assert not waiting
+    assert not cluster.scheduler.tasks
+
+
+def test_an_unreachable_scheduler_is_named_and_no_study_can_hold_one(tmp_path, capsys):
+    stereotyped(200).to_csv(tmp_path / "t.csv", index=False)
+    options = [str(tmp_path / "t.csv"), *"--outcome y --positive 1 --group g".split()]
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert main(["compare", *options, "--scheduler", address]) == 2
+    assert f'No Dask scheduler answers at "{address}"' in capsys.readouterr().err
+    with pytest.raises(InputError, match="no setting"):
+        Study.from_toml(f'scheduler = "{address}"')
