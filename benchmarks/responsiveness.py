@@ -32,7 +32,7 @@ def help_seconds():
 
 
 def first_page_seconds():
-    """From starting the server until Chromium shows the page's last words. Ours, then the empty one."""
+    """From starting the server until Chromium shows the page's last words: ours, and empty."""
 
     def visit(command):
         with server(folder, command) as address:

@@ -23,7 +23,7 @@ SEARCHES = ("smote-class", "smote-demo", "smote-joint", "fair-balance")
 
 
 def steps(rows):
-    """A debiaser runs on one fold. Embedding projection takes four of the columns as its vectors."""
+    """A debiaser runs on one fold. Embedding projection takes four columns as its vectors."""
     table = simulated_school(PLANTED, rows)
     cohort = build_cohort(Table(table), STUDY)
     scores, split = baseline_scores(cohort, STUDY, Progress()), study_splits(cohort, STUDY)[:1]

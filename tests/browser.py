@@ -103,8 +103,8 @@ class Visitor:
         self.main.get_by_role(role, name=name).first.click()
         self.settle()
 
-    def choose(self, label, option):
-        box = self.main.get_by_role("combobox", name=label)
+    def choose(self, label, option, exact=False):
+        box = self.main.get_by_role("combobox", name=label, exact=exact)
         several = box.evaluate("box => !!box.closest('.stMultiSelect')")
         box.click()
         box.fill(option)

@@ -100,6 +100,21 @@ def test_without_torch_counts_serve_under_their_own_name(monkeypatch):
     assert "knowledge" not in result.to_json()
 
 
+def test_success_rates_count_only_the_answers_that_were_given():
+    found = audit(PUPILS, LOGGED, activity=ANSWERS).to_dict()["first_phase"]["attributes"]
+    own = ANSWERS.merge(PUPILS).query("Gender == 'girls'")
+    overall = own.groupby("Student id")["Correct"].mean().mean()
+    by_skill = own.groupby(["Skill", "Student id"])["Correct"].mean().groupby("Skill").mean()
+    assert found["Gender"]["girls"]["success_rate"]["value"] == pytest.approx(overall)
+    assert found["Gender"]["girls"]["by_skill"] == pytest.approx(by_skill.to_dict())
+
+
+def test_a_saved_model_refuses_a_log_whose_skills_were_renamed():
+    model = parse_model(audit(PUPILS, LOGGED, activity=ANSWERS).to_model(), "model")
+    with pytest.raises(InputError, match=r"100% .* does not know"):
+        model.predict(PUPILS, ANSWERS.assign(Skill="New " + ANSWERS["Skill"]))
+
+
 def test_a_small_group_has_no_figures_of_the_first_phase():
     table = PUPILS.assign(Gender=["tiny"] * 4 + ["few"] * 30 + ["many"] * 206)
     found = audit(table, LOGGED, activity=ANSWERS).to_dict()["first_phase"]["attributes"]["Gender"]

@@ -146,6 +146,13 @@ def test_rare_classes_are_pooled_visibly_and_small_groups_withheld(pdf_text):
     assert found["classes"]["art"]["attributes"]["g"]["groups"]["tiny"]["n"] is None
 
 
+def test_a_lone_student_is_not_a_class():
+    table = TABLE.assign(major=TABLE["major"].mask(TABLE.index == 5, "expelled"))
+    found = audit(table, STUDY).to_dict()
+    assert found["pooled"] == [TABLE["major"].value_counts().idxmin(), "expelled"]
+    assert np.sum(found["overall"]["confusion"], axis=1).min() > 10
+
+
 def test_an_existing_models_predicted_classes_are_audited_as_they_are():
     table = TABLE.assign(
         guess=TABLE["major"].str.upper().mask(TABLE["g"].eq("b") & (TABLE["noise"] > 0), "art")

@@ -104,6 +104,22 @@ def test_empty_and_very_long_texts_survive_a_file(tmp_path):
     assert len(np.unique(read.final.scores.score[:20].round(9))) <= 5
 
 
+def test_a_text_listed_once_for_each_rater_is_never_scored_by_a_model_that_saw_it():
+    once = FORUM[FORUM["Post"].str.len() > 50].drop_duplicates("Post").drop(columns="Student id")
+    study = POSTS.updated(id=None, model="random-forest")
+    alone, thrice = audit(once, study), audit(pd.concat([once] * 3), study)
+    assert auc(thrice) < auc(alone) + 0.03
+    assert thrice.final.overall.sample.students == len(once)
+
+
+def test_each_class_of_a_text_model_has_its_words():
+    table = FORUM.assign(
+        Subject=FORUM["Subject"].mask(FORUM["Post"].str.contains("Cheers"), "chat")
+    )
+    words = audit(table, POSTS.updated(positive=()), explain=True).to_dict()["explanation"]["words"]
+    assert next(iter(words["chat"])) == "cheers"
+
+
 def test_other_columns_join_the_text_only_when_asked():
     table = FORUM.assign(likes=np.arange(len(FORUM)) % 7, week=np.arange(len(FORUM)) % 3)
     for choice, names in [

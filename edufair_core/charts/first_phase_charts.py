@@ -58,14 +58,15 @@ def tracing_charts(tracing: Tracing, attribute: str) -> Sequence[IntervalChart |
     rows = tuple(Interval(g.label, g.knowledge, g.position) for g in groups)
     charts.append(IntervalChart(tracing.measure, axis, rows, 0.0, None, "Over all skills"))
     groups = groups[: _MOST_BARS // 2]
-    skills = sorted(groups[0].by_skill, key=lambda s: -np.ptp([g.by_skill[s] for g in groups]))
+    shared = [s for s in groups[0].by_skill if all(s in group.by_skill for group in groups)]
+    skills = sorted(shared, key=lambda s: -np.ptp([g.by_skill[s] for g in groups]))
     bars = tuple(
         Bar(f"{skill}: {group.label}", group.by_skill[skill], group.position)
         for skill in skills[: _MOST_BARS // len(groups)]
         for group in groups
     )
     subtitle = "Largest differences first; some will be chance"
-    return [*charts, BarChart(f"{tracing.measure} by skill", axis, bars, subtitle)]
+    return charts + [BarChart(f"{tracing.measure} by skill", axis, bars, subtitle)] * bool(bars)
 
 
 def pushes_chart(explanation: Explanation, least: int) -> BarChart | None:

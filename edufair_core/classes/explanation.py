@@ -10,6 +10,7 @@ from edufair_core.errors import InputError
 from edufair_core.explain.explainer import Explainer, Fold
 from edufair_core.explain.explanation import columns_to_shuffle, explained_rows, mean_sizes
 from edufair_core.explain.importance import Loss, permutation_importance, ranked
+from edufair_core.explain.words import WordPushes, word_pushes
 from edufair_core.learners.classes import OneClass
 from edufair_core.progress import Progress
 
@@ -20,6 +21,7 @@ class ClassExplanation:
     """Each column's mean absolute SHAP value, in probability."""
     permutation: dict[str, Loss]
     """Held-out accuracy lost."""
+    words: dict[str, WordPushes]
 
     @property
     def sentence(self) -> str:
@@ -42,9 +44,14 @@ def explain_classes(found: ClassAudit, progress: Progress) -> ClassExplanation:
     cohort, study, names = found.cohort, found.study, found.cohort.feature_names
     explainers = [Explainer(a.cohort, cohort.groupings[0], a.scores) for a in found.audits]
     rows, weight = explained_rows(explainers[0], study)
-    sizes = np.array(
-        [mean_sizes(own.parts(rows, progress).in_scores(), weight) for own in explainers]
-    )
+    found_sizes, words = [], {}
+    for name, explainer in zip(found.classes.names, explainers, strict=True):
+        parts = explainer.parts(rows, progress).in_scores()
+        found_sizes.append(mean_sizes(parts, weight))
+        if cohort.texts:
+            push = parts.values[:, names.index(cohort.texts.name)]
+            words[name] = word_pushes(cohort, rows, push, weight)
+    sizes = np.array(found_sizes)
 
     def accuracy(fold: Fold, x: Floats, held: Ints) -> list[float]:
         assert isinstance(fold.model, OneClass)
@@ -58,4 +65,5 @@ def explain_classes(found: ClassAudit, progress: Progress) -> ClassExplanation:
             for name, own in zip(found.classes.names, sizes, strict=True)
         },
         permutation_importance(explainers[0], shuffled, study.seed, progress, accuracy),
+        {name: own for name, own in words.items() if own},
     )

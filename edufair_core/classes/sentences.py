@@ -93,4 +93,6 @@ def setting(found: ClassAudit) -> list[str]:
 def warnings(found: ClassAudit) -> list[str]:
     first = found.audits[0]
     giveaways = [giveaway_sentence(*item) for item in found.cohort.giveaways.items()]
-    return giveaways + [withheld_sentence(first.study)] * first.withholds
+    unused = (found.study.cutoff, found.study.flag_share) != (None, None)
+    cutoff = ["The study's cut-off is not used: the likeliest class is predicted."] * unused
+    return giveaways + cutoff + [withheld_sentence(first.study)] * first.withholds

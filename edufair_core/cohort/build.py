@@ -14,7 +14,12 @@ from edufair_core.cohort.rows import usable_rows
 from edufair_core.cohort.sources import Log, Source, Texts
 from edufair_core.cohort.students import id_column, lottery_tickets, student_codes
 from edufair_core.cohort.supplied import Scale, read_scores
-from edufair_core.cohort.two_phase import source_notices, sources_of, with_activity
+from edufair_core.cohort.two_phase import (
+    source_notices,
+    sources_of,
+    with_activity,
+    with_copies_together,
+)
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
@@ -176,11 +181,18 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
     notices += outcome.notices if outcome else ()
     notices += _names_without_values(table, study, groupings)
     student = student_codes(identifier, rows)
+    own_students = int(student.max()) + 1
+    student = with_copies_together(student, sources, rows)
+    if (copies := own_students - int(student.max()) - 1) > 0:
+        notices.append(
+            f"{copies:,} rows or students repeat another's writing or embedding. Copies are kept "
+            "together in training, and count as one student."
+        )
     classes = read_classes(table, study, rows, student) if many else None
     notices += [*(classes.notices if classes else ()), *prepared.definition_notices(table)]
-    if identifier and (students := int(student.max()) + 1) < len(rows):
+    if identifier and own_students < len(rows):
         notices.append(
-            f'By "{identifier.name}", the {len(rows):,} rows belong to {students:,} students. '
+            f'By "{identifier.name}", the {len(rows):,} rows belong to {own_students:,} students. '
             "Each student's rows are kept together in training and in every interval."
         )
     features, unfit = pd.DataFrame(), dict[str, str]()

@@ -41,8 +41,8 @@ class Classes:
         if not self.pooled:
             return []
         return [
-            f'"{self.names[-1]}" pools {quoted(self.pooled, 30)}: each has under {LEAST_PER_CLASS} '
-            f"students, or is not among the {MOST_CLASSES - 1} commonest."
+            f'"{self.names[-1]}" pools {quoted(self.pooled, 30)}: a class needs '
+            f"{LEAST_PER_CLASS} students, and there can be {MOST_CLASSES} at most."
         ]
 
 
@@ -59,7 +59,7 @@ def has_classes(table: Table, study: Study) -> bool:
     if study.score is None:
         return True
     given = table[study.score]
-    return bool((_as_values_of(column, given) >= 0).sum() > 0.9 * (~given.missing).sum())
+    return bool((_as_values_of(column, given) >= 0).sum() > 0.5 * (~given.missing).sum())
 
 
 def _as_values_of(outcome: Column, predicted: Column) -> Ints:
@@ -91,6 +91,9 @@ def read_classes(table: Table, study: Study, rows: Ints, student: Ints) -> Class
             f'Under two values of "{column.name}" have {LEAST_PER_CLASS} students, which is too '
             "few for an audit of each. Name the positive values instead."
         )
+    if 0 < len(np.unique(student[~np.isin(codes, common)])) < LEAST_PER_CLASS:
+        # A class of a few students would give away their groups and their predictions.
+        common = np.delete(common, students[common].argmin())
     place = np.full(len(values) + 1, len(common))
     place[common] = np.arange(len(common))
     predicted = None

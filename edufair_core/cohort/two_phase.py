@@ -1,8 +1,14 @@
 """Which sources a study's model reads besides the table's ordinary columns."""
 
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
 from edufair_core.arrays import Ints
 from edufair_core.cohort.activity import read_log, suggested
 from edufair_core.cohort.sources import (
+    Embeddings,
     Log,
     Source,
     Texts,
@@ -15,6 +21,9 @@ from edufair_core.study import Study
 from edufair_core.study.activity import Activity
 from edufair_core.tables.columns import Column, Table
 from edufair_core.terms import TFIDF
+
+# In characters. Anything shorter, such as "Thanks!", two students may well both write.
+_COPY_WITHOUT_IDS, _COPY_BETWEEN_STUDENTS = 50, 300
 
 
 def with_activity(table: Table, study: Study) -> Study:
@@ -54,6 +63,29 @@ def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[S
     for name in roles & {n for s in found if not isinstance(s, Log) for n in s.columns}:
         raise InputError(f'"{name}" is the outcome or a sensitive column, so it cannot be encoded.')
     return tuple(found)
+
+
+def with_copies_together(student: Ints, sources: Sequence[Source], rows: Ints) -> Ints:
+    """An essay listed once for each rater must not be learned in one fold and scored in another."""
+    count = int(student.max()) + 1
+    for source in sources:
+        if isinstance(source, Texts):
+            texts = pd.Series(source.texts[rows])
+            least = _COPY_WITHOUT_IDS if count == len(rows) else _COPY_BETWEEN_STUDENTS
+            copy = pd.factorize(texts.where(texts.str.len() >= least))[0]
+        elif isinstance(source, Embeddings) and count == len(rows):
+            frame = pd.DataFrame(source.vectors[rows])
+            copy = np.where(
+                frame[0].isna(), -1, pd.factorize(pd.util.hash_pandas_object(frame, False))[0]
+            )
+        else:
+            continue
+        from scipy.sparse import coo_array, csgraph
+
+        ends, size = (student[copy >= 0], count + copy[copy >= 0]), count + len(rows)
+        links = coo_array((np.ones(len(ends[0])), ends), shape=(size, size))
+        student = pd.factorize(csgraph.connected_components(links, directed=False)[1][student])[0]
+    return student
 
 
 def source_notices(source: Source, rows: Ints) -> tuple[str, ...]:

@@ -106,11 +106,14 @@ def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, Sour
 def _global_stereotype(grouping: Grouping, cells: Floats, clear: bool) -> SourceFinding:
     v, filled = association.cramers_v(cells), association.effective_number(cells)
     tied, uneven = clear and v >= NOTABLE_ASSOCIATION, filled / cells.size < UNEVEN_CELLS
-    sentence = (
+    sentences = [
         f"Over the whole table, outcome and group are {'tied' if tied else 'not clearly tied'} "
-        f"(Cramér's V {v:.2f}, from 0 to 1). The {cells.size} pairings of outcome and group are "
-        f"{'unevenly' if uneven else 'fairly evenly'} filled, like {filled:.1f} equal ones."
-    )
+        f"(Cramér's V {v:.2f}, from 0 to 1).",
+        f"The {cells.size} pairings of outcome and group are "
+        f"{'unevenly' if uneven else 'fairly evenly'} filled, like {filled:.1f} equal ones.",
+    ]
+    # What was found comes first.
+    sentence = " ".join(sentences[::-1] if uneven and not tied else sentences)
     bars = tuple(
         Bar(f"{label}, {having} the outcome", cells[y, index] / cells.sum(), index)
         for index, label in enumerate(grouping.labels)

@@ -69,6 +69,7 @@ def embedding_bias(
         {"auc": auc.value},
         tuple(Bar(grouping.labels[index], e.value, index) for index, e in found.items()),
         even=0.5,
+        of_writing=cohort.texts is not None,
         clouds=tuple(_clouds(cohort, grouping, scores, samples[group].score, least, seed)),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from edufair_core.arrays import Floats
-from edufair_core.debias.cards import Card, Source
+from edufair_core.debias.cards import Card, Slot, Source
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.metrics.estimate import ALPHA
 
@@ -43,10 +43,12 @@ class SourceFinding:
     even: float | None = None
     """Where the bars would end without this source."""
     clouds: tuple[Cloud, ...] = ()
+    of_writing: bool = False
 
     @property
     def remedies(self) -> list[Card]:
-        return [method.card for method in CATALOGUE.values() if method.card.source == self.source]
+        cards = [method.card for method in CATALOGUE.values() if method.card.source == self.source]
+        return [card for card in cards if self.of_writing or card.slot != Slot.ENCODER]
 
 
 Diagnosis = Mapping[str, tuple[SourceFinding, ...]]

@@ -11,7 +11,7 @@ from edufair_core.auditing.measures import FIGURES
 from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.sources import Log
-from edufair_core.encoders.skills import SkillCounts, skill_means, skill_places
+from edufair_core.encoders.skills import SkillCounts, skill_means, skill_places, tallies
 from edufair_core.encoders.tracer import KnowledgeTracer
 from edufair_core.metrics import roc
 from edufair_core.metrics.estimate import Estimate, Z, undefined
@@ -28,7 +28,7 @@ class TracedGroup:
     position: int
     auc: Estimate
     knowledge: Estimate
-    """The mean over students of their mean over the skills."""
+    """The mean over students of their mean knowledge state, or of their share of right answers."""
     by_skill: Mapping[str, float]
 
 
@@ -62,7 +62,9 @@ def tracing(
     if (log := cohort.log) is None:
         return None
     forecast, usual, states = _held_out(cohort, log, scores)
-    rows, owner = scores.rows, log.owner
+    rows, owner, least = scores.rows, log.owner, max(least, _LEAST_STUDENTS)
+    with_tracer = scores.encodings[0][log.name].forecast is not None
+    overall = pd.Series(log.correct).groupby(owner).mean()
     sequence, weight = log.sequence[cohort.rows[rows]], np.zeros(len(log.starts) - 1)
     weight[sequence] = cohort.weight[rows]
 
@@ -70,14 +72,16 @@ def tracing(
         events = np.isin(owner, sequence[among]) & ~np.isnan(forecast)
         who = owner[events]
         sample = Sample(chance[events], log.correct[events], weight[who], renumber(who))
-        if min(side.students for side in sample.classes) < max(least, _LEAST_STUDENTS):
+        if min(side.students for side in sample.classes) < least:
             return undefined("too few students")
         return roc.auc(sample, roc.roc_curve(sample)).interval()
 
     def traced(grouping: Grouping, index: int, among: Bools) -> TracedGroup:
         own = np.unique(sequence[among])
         known, share = states.loc[own], weight[own] / weight[own].sum()
-        each = known.mean(axis=1).to_numpy()
+        each = (known.mean(axis=1) if with_tracer else overall[own]).to_numpy()
+        tried = known.loc[:, known.count() >= least]
+        by_skill = tried.mul(share, axis=0).sum() / tried.notna().mul(share, axis=0).sum()
         mean = float(share @ each)
         half = Z * float(np.linalg.norm(share * (each - mean))) * (len(own) / (len(own) - 1)) ** 0.5
         knowledge = Estimate(mean, max(0.0, mean - half), min(1.0, mean + half))
@@ -87,7 +91,7 @@ def tracing(
             index,
             auc(forecast, among),
             knowledge if np.isfinite(mean) else undefined("no skill is common enough"),
-            {str(skill): float(share @ levels) for skill, levels in known.items()},
+            {str(skill): float(level) for skill, level in by_skill.items()},
         )
 
     groups = {
@@ -95,12 +99,11 @@ def tracing(
             traced(grouping, index, among)
             for index in range(len(grouping.keys))
             for among in [grouping.codes[rows] == index]
-            if len(np.unique(sequence[among])) >= max(least, _LEAST_STUDENTS)
+            if len(np.unique(sequence[among])) >= least
         ]
         for grouping in groupings
     }
     everyone = np.ones(len(rows), dtype=bool)
-    with_tracer = scores.encodings[0][log.name].forecast is not None
     return Tracing(with_tracer, auc(forecast, everyone), auc(usual, everyone), groups)
 
 
@@ -113,9 +116,14 @@ def _held_out(cohort: Cohort, log: Log, scores: Scores) -> tuple[Floats, Floats,
         assert isinstance(encoded.encoder, KnowledgeTracer | SkillCounts)
         skills, held = encoded.encoder.skills, cohort.rows[split.test]
         sequences, first = np.unique(log.sequence[held], return_index=True)
-        states.append(pd.DataFrame(encoded.vectors[held[first], : len(skills)], sequences, skills))
+        levels, places = encoded.vectors[held[first], : len(skills)], skill_places(log, skills)
+        if encoded.forecast is None:
+            # The rate that stands in for an untried skill is no part of anyone's success.
+            tries = tallies(log, places, len(skills) + 1)[0][sequences, :-1]
+            levels = np.where(tries > 0, levels, np.nan)
+        states.append(pd.DataFrame(levels, sequences, skills))
         if encoded.forecast is not None:
-            events, places = np.isin(log.owner, sequences), skill_places(log, skills)
+            events = np.isin(log.owner, sequences)
             means = skill_means(
                 log, places, len(skills) + 1, log.sequence[cohort.rows[split.train]]
             )

@@ -31,6 +31,8 @@ class Encoded:
     notices: tuple[str, ...] = ()
     forecast: Floats | None = None
     """A tracer's chance of a right answer, for each event from those before it."""
+    unknown_share: float = 0.0
+    """Of a log's events, those on skills that the encoder does not know by name."""
     seconds_per_text: float = 0.0
 
 

@@ -31,8 +31,8 @@ def skill_places(log: Log, skills: tuple[str, ...]) -> Ints:
     return np.asarray(np.array([place.get(fold(n), len(skills)) for n in log.skills])[log.skill])
 
 
-def pooled_notices(places: Ints, skills: tuple[str, ...]) -> tuple[str, ...]:
-    if (share := float(np.mean(places == len(skills)))) < 0.05:
+def pooled_notices(share: float) -> tuple[str, ...]:
+    if share < 0.05:
         return ()
     return (
         f"{share:.0%} of the events are on skills that are new, rare or beyond the {MOST_SKILLS} "
@@ -82,4 +82,5 @@ class SkillCounts:
         tries, right = tallies(log, places, len(self.skills) + 1)
         rates = np.where(tries > 0, right / np.maximum(tries, 1), self.usual_rates)
         vectors = with_counts(log, rates, tries, right)
-        return Encoded(self, vectors, pooled_notices(places, self.skills))
+        share = float(np.mean(places == len(self.skills)))
+        return Encoded(self, vectors, pooled_notices(share), unknown_share=share)

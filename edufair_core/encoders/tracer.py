@@ -61,4 +61,5 @@ class KnowledgeTracer:
         events = lstm.Events(places, log.correct, log.starts, len(self.skills) + 1)
         states, forecast = lstm.trace(lstm.Network.of(self.weights), events, progress)
         vectors = with_counts(log, states, *tallies(log, places, events.skills))
-        return Encoded(self, vectors, pooled_notices(places, self.skills), forecast)
+        share = float(np.mean(places == len(self.skills)))
+        return Encoded(self, vectors, pooled_notices(share), forecast, share)

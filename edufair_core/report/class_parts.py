@@ -124,6 +124,7 @@ def explanation_json(explanation: ClassExplanation, found: ClassAudit) -> Json:
     return {
         "unit": "probability",
         "classes": {name: {"importance": own} for name, own in explanation.by_class.items()},
+        "words": {name: own.strongest(least) for name, own in explanation.words.items()},
         **permutation_json(lost),
         **departments_json(department_importance(found.cohort, lost, least)),
     }
@@ -166,4 +167,5 @@ def explanation_section(explanation: ClassExplanation, found: ClassAudit) -> Ite
     yield blocks.figures(
         permutation_chart(lost, "Accuracy"), charts.class_importance_chart(explanation), across=1
     )
+    yield blocks.bullets(f"{n}: {own.sentence(least)}" for n, own in explanation.words.items())
     yield from departments_section(department_importance(found.cohort, lost, least), "Accuracy")

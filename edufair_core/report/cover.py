@@ -73,7 +73,8 @@ def _affected(evidence: Evidence) -> list[str]:
     if _with(evidence, "gap"):
         return ["The numbers are withheld to protect a small group."]
     unsettled = " Where the data cannot tell, some may be." * bool(_with(evidence, "inconclusive"))
-    return [f"No group is shown to be worse off beyond the tolerance.{unsettled}"]
+    question = lead_question(evidence.first)
+    return [f"In {question}, no group is shown to be worse off beyond the tolerance.{unsettled}"]
 
 
 def _remedies(evidence: Evidence) -> list[str]:

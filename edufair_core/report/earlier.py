@@ -14,10 +14,13 @@ from edufair_core.metrics import proportions
 from edufair_core.metrics.estimate import ALPHA, Estimate, holm
 from edufair_core.report.estimates import Json, estimate_json
 from edufair_core.report.summary import FORMAT
+from edufair_core.study import Study
 
 _METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
-_DEFINITION = ["outcome", "positive", "at_least", "below", "resilience", "score", "debias"]
-_DEFINITION += ["model", "cutoff", "flag_share"]
+# The settings that move no gap.
+_HARMLESS = {"report", "drivers", "reading", "references", "outcome_name", "groups", "intersect"}
+_HARMLESS |= {"use", "abroca_tolerance", "difference_tolerance", "ratio_tolerance", "resamples"}
+_HARMLESS |= {"min_group_size", "repeats", "learners", "combine", "slow_methods", "max_auc_loss"}
 _LEAST_STUDENTS = 10
 
 
@@ -101,7 +104,8 @@ def shifts(earlier: Json, now: Json) -> Shifts:
     """The two audits count as independent, which understates a change among the same students."""
     try:
         pairs = list(_pairs(earlier, now))
-        changed = [name for name in _DEFINITION if earlier["study"].get(name) != now["study"][name]]
+        before = Study().to_dict() | earlier["study"]
+        changed = [n for n, v in now["study"].items() if n not in _HARMLESS and before[n] != v]
         absent = [name for name in now["attributes"] if name not in earlier["attributes"]]
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError(

@@ -10,6 +10,8 @@ from edufair_core.progress import Progress
 from edufair_core.study.activity import Activity
 from edufair_core.tables.columns import Column, Table
 
+_MOST_NEW_SKILLS = 0.2
+
 
 @dataclass(frozen=True, eq=False)
 class Reader:
@@ -19,12 +21,19 @@ class Reader:
     encoder: Encoder
     columns: tuple[str, ...] = ()
     activity: dict[str, object] | None = None
+    unknown_share: float = 0.0
 
     def read(
         self, table: Table, identifier: Column | None, until: str | None, progress: Progress
     ) -> tuple[Source, Encoded]:
         source = self._source(table, identifier, until)
-        return source, self.encoder.encode(source, progress)
+        encoded = self.encoder.encode(source, progress)
+        if encoded.unknown_share > self.unknown_share + _MOST_NEW_SKILLS:
+            raise InputError(
+                f"{encoded.unknown_share:.0%} of the log's events are on skills that the model "
+                "does not know. Name the skills as they were named in training, or train it again."
+            )
+        return source, encoded
 
     def _source(self, table: Table, identifier: Column | None, until: str | None) -> Source:
         if isinstance(self.encoder, ReadyMade):

@@ -15,7 +15,7 @@ from edufair_core.cohort.students import lottery_tickets
 from edufair_core.cohort.supplied import Scale, scores_on
 from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders.columns import CategoryColumn, ColumnEncoder, NumberColumn
-from edufair_core.encoders.first_phase import Encoded, Encoder
+from edufair_core.encoders.first_phase import Encoded
 from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.errors import InputError, quoted
 from edufair_core.progress import Progress
@@ -208,14 +208,16 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
         score_column=study.score and cohort.table[study.score].name,
         id_column=cohort.identifier.name if cohort.identifier else None,
         group_rules=training.grouping.rules if recipe.needs_group else (),
-        readers=tuple(_reader(s, training.encodings[s.name].encoder) for s in cohort.sources),
+        readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
     )
 
 
-def _reader(source: Source, encoder: Encoder) -> Reader:
+def _reader(source: Source, encoded: Encoded) -> Reader:
     if isinstance(source, Log):
-        return Reader(source.name, encoder, activity=source.spec.model_dump())
-    return Reader(source.name, encoder, source.columns)
+        return Reader(
+            source.name, encoded.encoder, (), source.spec.model_dump(), encoded.unknown_share
+        )
+    return Reader(source.name, encoded.encoder, source.columns)
 
 
 def _carried_over(audit: Audit, pipeline: Pipeline) -> float:

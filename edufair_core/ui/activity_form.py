@@ -12,7 +12,7 @@ from edufair_core.study.activity import Activity
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.terms import TRACERS
 from edufair_core.ui import text, uploads
-from edufair_core.ui.session import Upload, Workspace, bound, setting
+from edufair_core.ui.session import Upload, Workspace, bound
 
 _LABELS = {
     "student": "Student",
@@ -23,15 +23,14 @@ _LABELS = {
 
 
 def set_log(work: Workspace, file: Upload | None) -> None:
-    """A new log with the old one's columns keeps the choices made for it."""
-    old = work.table.activity
+    """A new log keeps every choice made for the old one, less the columns that it lacks."""
     work.attach("activity", file)
     spec = work.study.activity or Activity()
     if (new := work.table.activity) is None:
         work.change(activity=None)
         return
-    if old is not None and old.columns.keys() != new.columns.keys():
-        spec = Activity()
+    gone = [role for role in _LABELS if getattr(spec, role) not in new.columns]
+    spec = spec.model_copy(update=dict.fromkeys(gone))
     work.change(activity=suggested(new, spec).model_dump() | {"tracer": tracer_of(work.study)})
 
 
@@ -54,6 +53,8 @@ def activity(work: Workspace) -> None:
         value = getattr(spec, field)
         return bound(f"activity {field}", blank if value is None else value, partial(store, field))
 
+    name = work.files["activity"].name if "activity" in work.files else "The log"
+    text.caption(f"{name}: {len(log):,} rows.")
     st.dataframe(log.preview, hide_index=True, height=145)
     for column, (role, label) in zip(st.columns(4), _LABELS.items(), strict=True):
         column.selectbox(label, list(log.columns), index=None, **part(role))
@@ -61,9 +62,10 @@ def activity(work: Workspace) -> None:
     names = list(work.table.columns)
     first.selectbox(
         "The same in the table",
-        [None, "", *names],
-        format_func=lambda name: "Look for it" if name is None else name or "There is none",
-        **(setting(work, "id", "join by")),
+        names,
+        placeholder=spec.student if spec.student in names else "Look for it",
+        index=None,
+        **bound("join by", work.study.id or None, lambda name: work.change(id=name)),
     )
     second.text_input(
         "Use only activity up to",

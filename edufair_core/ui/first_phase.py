@@ -4,6 +4,7 @@ import streamlit as st
 
 from edufair_core.auditing.result import Audit
 from edufair_core.charts.first_phase_charts import tracing_charts
+from edufair_core.charts.kinds import IntervalChart
 from edufair_core.debias.recipe import Recipe
 from edufair_core.progress import duration
 from edufair_core.scoring.encoding import tuning_seconds
@@ -35,8 +36,8 @@ def what_it_did(work: Workspace, audit: Audit) -> None:
     names = list(tracing.groups)
     attribute = st.selectbox("By", names, **view_choice(work, "traced", names, names[0]))
     charts = tracing_charts(tracing, attribute)
-    display.charts("tracing", *charts[:-1])
-    display.charts("skills", *charts[-1:])
+    display.charts("tracing", *(c for c in charts if isinstance(c, IntervalChart)))
+    display.charts("skills", *(c for c in charts if not isinstance(c, IntervalChart)))
 
 
 def tuning(work: Workspace, study: Study) -> None:

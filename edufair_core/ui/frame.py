@@ -66,7 +66,8 @@ def _sidebar() -> None:
         flags = f"below {spell_number(study.below)}"
     if study.at_least is not None:
         flags = f"at least {spell_number(study.at_least)}"
-    outcome = f"{study.outcome}: {flags or '…'}" if study.outcome else "not chosen"
+    outcome = f"{study.outcome}: {flags or 'no value chosen'}" if study.outcome else "not chosen"
+    log = "an activity log" if study.activity else None
     lines = {
         "Data": f"{workspace.source}, {len(workspace.table):,} rows",
         "Outcome": "Academic resilience" if study.resilience else outcome,
@@ -74,6 +75,7 @@ def _sidebar() -> None:
         "Scores": "not chosen"
         if workspace.awaits_scores
         else study.score or LEARNERS[study.learner],
+        "Learns from": ", ".join(filter(None, [study.text, study.embedding, log])),
         "Use": USES[study.use],
         "Debiasing": " + ".join(CATALOGUE[method].card.name for method in study.debias),
     }

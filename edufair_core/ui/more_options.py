@@ -49,6 +49,7 @@ def more_options(work: Workspace) -> None:
         "Student identifier",
         [None, "", *names],
         format_func=lambda name: "Look for one" if name is None else name or "There is none",
+        placeholder="Look for one",
         help="Rows of one student are kept together in training and in every interval.",
         **setting(work, "id"),
     )

@@ -169,11 +169,11 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
     return {"key": key, "on_change": guarded(lambda: store(st.session_state[key]))}
 
 
-def setting(workspace: Workspace, name: str, key: str = "") -> dict[str, Any]:
-    """Widget arguments for one field of the study. A second widget for it needs its own `key`."""
+def setting(workspace: Workspace, name: str) -> dict[str, Any]:
+    """Widget arguments for one field of the study."""
     value = getattr(workspace.study, name)
     shown = list(value) if isinstance(value, tuple) else value
-    return bound(key or name, shown, lambda new: workspace.change(**{name: new}))
+    return bound(name, shown, lambda new: workspace.change(**{name: new}))
 
 
 def view_choice(workspace: Workspace, name: str, options: list[T], default: T) -> dict[str, Any]:
