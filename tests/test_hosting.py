@@ -90,8 +90,8 @@ allow = ["@school.example"]
 
 
 def workers(folder):
-    found = psutil.Process().children(recursive=True)
-    return [p for p in found if "LokyProcess" in str(p.cmdline()) and p.cwd() == str(folder)]
+    found = (p.as_dict(["cmdline", "cwd"]) for p in psutil.Process().children(recursive=True))
+    return [p for p in found if "LokyProcess" in str(p["cmdline"]) and p["cwd"] == str(folder)]
 
 
 def wait_for(condition, visitor):

@@ -61,5 +61,5 @@ class KnowledgeTracer:
         events = lstm.Events(places, log.correct, log.starts, len(self.skills) + 1)
         states, forecast = lstm.trace(lstm.Network.of(self.weights), events, progress)
         vectors = with_counts(log, states, *tallies(log, places, events.skills))
-        share = float(np.mean(places == len(self.skills)))
+        share = float((places == len(self.skills)).mean())
         return Encoded(self, vectors, pooled_notices(share), forecast, share)
