@@ -306,3 +306,11 @@ def test_the_command_writes_what_the_function_gives(tmp_path, capsys, pdf_text):
     study = Study(**found["study"])
     assert find_drivers(table, Study.from_toml(study.to_toml())).findings == found["findings"]
     assert main([*command, "--instrument", "hours"]) == 2
+
+
+@pytest.mark.parametrize("failing", [2, 3, 4])
+def test_a_pass_flag_is_no_control_even_if_few_in_the_class_fail(failing):
+    table = school(24)[["grade", "hours"]]
+    flagged = table.assign(result=np.where(table["grade"].rank() > failing, "pass", "fail"))
+    assert "result" in run(flagged).to_dict()["selection"]["kept_out"]
+    assert figures(run(flagged)) == pytest.approx(figures(run(table)))

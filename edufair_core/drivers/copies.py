@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 from scipy.stats import rankdata
 
 from edufair_core.arrays import Floats
@@ -12,6 +13,7 @@ from edufair_core.drivers.design import FEW, Variable
 
 COPY_CORRELATION = 0.8
 _MOST_STEPS = 20
+_BY_LUCK = 0.01
 
 
 def near_copies(variables: Iterable[Variable], y: Floats, yes_or_no: bool) -> list[str]:
@@ -41,4 +43,7 @@ def _is_cut_from(values: Floats, y: Floats) -> bool:
     """Pass or fail, or a letter grade: no two of its values share any of the outcome's range."""
     spans = pd.Series(y).groupby(values).agg(["min", "max", "size"]).sort_values("min")
     apart = spans["max"].to_numpy()[:-1] < spans["min"].to_numpy()[1:]
-    return bool(apart.all() and len(y) - spans["size"].max() >= FEW / 2)
+    # Of all ways to deal out these values, the share that keeps each in one unbroken run.
+    sizes = spans["size"].to_numpy()
+    luck = np.exp(gammaln(len(sizes) + 1) + gammaln(sizes + 1).sum() - gammaln(len(y) + 1))
+    return bool(apart.all() and len(y) - sizes.max() > 1 and luck < _BY_LUCK)
