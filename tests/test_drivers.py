@@ -314,3 +314,14 @@ def test_a_pass_flag_is_no_control_even_if_few_in_the_class_fail(failing):
     flagged = table.assign(result=np.where(table["grade"].rank() > failing, "pass", "fail"))
     assert "result" in run(flagged).to_dict()["selection"]["kept_out"]
     assert figures(run(flagged)) == pytest.approx(figures(run(table)))
+
+
+def test_a_rare_outcome_gets_no_interval_of_no_width_and_no_verdict():
+    table = school()[["town", "sex"]]
+    table["left"] = ((table["town"] == "b") & (table.index < 90)).astype(int)
+    question = {"outcome": "left", "factor": "town", "controls": []}
+    with pytest.raises(InputError, match="no interval"):
+        run(table, **question)
+    assert figures(run(table, **question, references={"town": "b"}), "town=c")[1] > 0.01
+    table["left"] = (table.index < 3).astype(int)
+    assert "too few students to tell" in run(table, outcome="left", factor="sex").findings[0]

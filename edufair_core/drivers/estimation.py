@@ -87,6 +87,7 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
         lead = list(rungs)[-1]
     factor, cluster = question.factor_terms(data), question.clusters(data)
     main = specify(data, cluster, factor, rungs[lead])
+    _check_sides_vary(data, question, factor)
 
     ladder, notices = dict[str, Fit](), []
     for label, controls in rungs.items():
@@ -198,6 +199,18 @@ def _comparison(
             "itself. Choose another level or another reference."
         )
     return next(own.term for own in fit.factor if own.term.level == wanted), reference
+
+
+def _check_sides_vary(data: Observations, question: Question, factor: Design) -> None:
+    """Two levels without any spread would get a robust interval of no width."""
+    if data.variable(question.factor).levels is None or np.ptp(data.y[~factor.x.any(axis=1)]):
+        return
+    if any(own.sum() >= FEW and not np.ptp(data.y[own]) for own in factor.x.T == 1):
+        raise InputError(
+            f'"{data.outcome.name}" does not vary in the reference level of "{question.factor}", '
+            "nor in a level that is compared with it, so their gap has no interval. Choose "
+            "another reference level, or merge levels."
+        )
 
 
 def _check_spread(question: Question, factor: Design, key: Term, cluster: Ints | None) -> None:

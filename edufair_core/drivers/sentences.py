@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from math import isnan
 
-from edufair_core.drivers.design import FEW
+from edufair_core.drivers.design import FEW, students_behind
 from edufair_core.drivers.estimation import Estimation
 from edufair_core.drivers.instrument import WEAK_BELOW, Instrumented
+from edufair_core.drivers.observations import Observations
 from edufair_core.drivers.regression import Coefficient
 from edufair_core.drivers.sensitivity import Bound, Sensitivity
 from edufair_core.drivers.units import Units, p_text, percent
@@ -15,6 +16,7 @@ from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.numbers import spell_number
 
+_LEAST_OF_EACH_OUTCOME = 5
 _TIMES = {1: "as strong as", 2: "twice as strong as", 3: "three times as strong as"}
 
 
@@ -35,8 +37,18 @@ def answer_sentences(found: Estimation, study: Study) -> list[str]:
             f'There are too few students to tell how "{factor}" goes with '
             f'"{found.data.outcome.name}": one side of the comparison has {answer.students}.'
         ]
+    if found.data.outcome.words and _rarer_outcome(found.data) < _LEAST_OF_EACH_OUTCOME:
+        return [
+            f'There are too few students to tell how "{factor}" goes with '
+            f'"{found.data.outcome.name}": one of its two outcomes has fewer than '
+            f"{_LEAST_OF_EACH_OUTCOME}."
+        ]
     words = _Wording(found, study, answer)
     return list(words.instrumented(found.instrument) if found.instrument else words.plain())
+
+
+def _rarer_outcome(data: Observations) -> int:
+    return students_behind(data.y, data.student)
 
 
 class _Wording:
