@@ -325,3 +325,11 @@ def test_a_rare_outcome_gets_no_interval_of_no_width_and_no_verdict():
     assert figures(run(table, **question, references={"town": "b"}), "town=c")[1] > 0.01
     table["left"] = (table.index < 3).astype(int)
     assert "too few students to tell" in run(table, outcome="left", factor="sex").findings[0]
+
+
+def test_a_benchmark_that_erases_the_estimate_leads_even_beside_one_without_a_bound():
+    table = school(3000).assign(timetable=lambda t: t["hours"] + t["noise"])
+    table["grade"] += 3 * table["ability"]
+    result = run(table, controls=["timetable", "ability"])
+    assert not result.estimation.key_sensitivity.benchmarks[-1].bounds
+    assert 'is fragile, since something unmeasured as strong as "ability"' in result.findings[0]

@@ -147,13 +147,17 @@ class _Wording:
 
     def _fragility(self, sensitivity: Sensitivity) -> str:
         if not sensitivity.benchmarks:
-            share = percent(sensitivity.robustness_value)
-            return f"something unmeasured that explains {share} of both could erase it"
-        if not (tied := sensitivity.benchmarks[-1]).bounds:
             return (
-                f'this may be fragile, since the factor is so closely tied to "{tied.column}" that '
-                "something unmeasured of that strength has no bound"
+                f"something unmeasured that explains {percent(sensitivity.robustness_value)} of "
+                "both the factor and the outcome could erase it"
             )
+        last = sensitivity.benchmarks[-1]
+        unbounded = (
+            f'this may be fragile, since the factor is so closely tied to "{last.column}" that '
+            "something unmeasured of that strength has no bound"
+        )
+        if sensitivity.worst is None:
+            return unbounded
         column, bound = _telling(sensitivity)
         rival = f'something unmeasured {_TIMES[bound.multiple]} "{column}"'
         match sensitivity.fate(bound):
@@ -162,7 +166,7 @@ class _Wording:
             case "unclear":
                 return f"this is fragile, since {rival} could leave it within chance"
         left = self.units.number(abs(bound.estimate.value)) + self._points
-        return f"{rival} could shrink it to {left}, but not erase it"
+        return f"{rival} could shrink it to {left}, but not erase it" if last.bounds else unbounded
 
     def _robustness(self, sensitivity: Sensitivity) -> str:
         sentence = (
