@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -333,3 +334,12 @@ def test_a_benchmark_that_erases_the_estimate_leads_even_beside_one_without_a_bo
     result = run(table, controls=["timetable", "ability"])
     assert not result.estimation.key_sensitivity.benchmarks[-1].bounds
     assert 'is fragile, since something unmeasured as strong as "ability"' in result.findings[0]
+
+
+def test_an_instruments_answer_names_its_controls_and_the_true_reason_for_weakness():
+    result = run(school(2000), instrument="lottery")
+    assert 'Held equal: "ability"' in " ".join(result.answer)
+    found = result.estimation.instrument
+    everything = replace(found.anderson_rubin, intervals=((-np.inf, np.inf),))
+    unbounded = replace(result.estimation, instrument=replace(found, anderson_rubin=everything))
+    assert "weak (its first stage is within" in replace(result, estimation=unbounded).answer[0]

@@ -93,7 +93,7 @@ def _disagreement(found: Estimation, choices: Drivers) -> Iterator[str]:
     if is_clear(plain.estimate) != is_clear(beside.estimate):
         yield (
             f"The answer depends on the controls: with the {other.label.lower()} ones, the "
-            f"estimate is {Units(found.data.outcome, plain.se).estimate(beside.estimate)}."
+            f"plain regression gives {Units(found.data.outcome, plain.se).estimate(beside.estimate)}."
         )
 
 

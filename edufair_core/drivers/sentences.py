@@ -1,6 +1,6 @@
 """An estimate in plain words. Only a strong instrument earns words of cause and effect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan
 
 from edufair_core.drivers.design import FEW, students_behind
@@ -136,13 +136,17 @@ class _Wording:
                 f'"{self.factor}" {differ} ({p_text(joint)}).'
             )
         if self.found.selection and (held := self.found.plain.control_columns):
-            yield (
-                f'Held equal: {quoted(held, 12)}. Any of them that comes after "{self.factor}" '
-                "hides part of the answer, and should be marked as such."
-            )
+            yield self._held(held)
         yield (
             f'This is an association. It does not say what would happen if "{self.factor}" were '
             "different."
+        )
+
+    def _held(self, columns: Sequence[str]) -> str:
+        advice = "marked as such" if self.found.selection else "removed"
+        return (
+            f'Held equal: {quoted(columns, 12)}. Any of them that comes after "{self.factor}" '
+            f"hides part of the answer, and should be {advice}."
         )
 
     def _fragility(self, sensitivity: Sensitivity) -> str:
@@ -202,8 +206,11 @@ class _Wording:
         accepted = f"{units.ranges(instrument.anderson_rubin.intervals)}{self._points}"
         strength = f"its strength is F = {instrument.effective_f:,.1f}"
         if instrument.weak:
+            why = "its first stage is within chance"
+            if instrument.effective_f < WEAK_BELOW:
+                why = f"{strength}, where {WEAK_BELOW} is needed"
             yield (
-                f'The instrument "{name}" is weak ({strength}, where {WEAK_BELOW} is needed), so '
+                f'The instrument "{name}" is weak ({why}), so '
                 f'it cannot tell how "{self.factor}" bears on "{self.outcome.name}": the data fit '
                 f"{accepted} (Anderson-Rubin 95% set)."
             )
@@ -225,6 +232,8 @@ class _Wording:
                 f"The instrument is not weak ({strength}), and the Anderson-Rubin 95% set "
                 f"holds {accepted}. The estimate is for the students whom the instrument moves."
             )
+        if held := self.found.plain.control_columns:
+            yield self._held(held)
         if not instrument.sound:
             yield (
                 f"The 2SLS figure, {self._both(self.answer)}, and its interval cannot be relied on."
