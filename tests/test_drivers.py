@@ -343,3 +343,14 @@ def test_an_instruments_answer_names_its_controls_and_the_true_reason_for_weakne
     everything = replace(found.anderson_rubin, intervals=((-np.inf, np.inf),))
     unbounded = replace(result.estimation, instrument=replace(found, anderson_rubin=everything))
     assert "weak (its first stage is within" in replace(result, estimation=unbounded).answer[0]
+
+
+def test_a_control_that_is_held_equal_only_in_part_is_pointed_out():
+    table = school(1000).assign(course=np.resize([33, 171, 8014, 9003, 9070, 9085], 1000))
+    table["grade"] += 3 * (table["town"] == "b")
+    assert 'Of "town", only the chosen values' in " ".join(run(table).setting)
+    assert "only the chosen" not in " ".join(run(table, force=["town"]).setting)
+    table["age"] = np.resize([17, 18, 19, 20, 25], 1000)
+    (caution,) = run(table, controls=["course", "age"]).cautions
+    assert caution.startswith('"course" may hold codes')
+    assert not run(table, controls=["course"], categorical=["course"]).cautions

@@ -1,11 +1,12 @@
 """What a reader must know beside the answer: cautions, and how the data were used."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from edufair_core.cohort.groups import MOST_UNBANDED
-from edufair_core.drivers.design import FEW
+from edufair_core.drivers.design import FEW, Term, Variable
 from edufair_core.drivers.estimation import PENALTIES, Estimation
 from edufair_core.drivers.observations import NEAR_COPY, Observations, no_value
 from edufair_core.drivers.screening import Screening
@@ -25,6 +26,7 @@ LISTED = (
 _FEW_CLUSTERS = 30
 _MUCH_LOST = 0.1
 _CHANCE_AUC = 0.55
+_CODE_JUMP = 20
 
 
 def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
@@ -37,7 +39,7 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     if lost > _MUCH_LOST * (len(data) + lost):
         yield (
             f"{lost:,} rows were left out for a blank control, and {len(data):,} remain. They may "
-            "be different kinds of student. Compare the fit that keeps rows with blanks."
+            "be different kinds of student. Try again with the option that keeps such rows."
         )
     if copies := [name for name in controls if data.kept_out.get(name) == NEAR_COPY]:
         yield (
@@ -49,6 +51,11 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     if later := [name for name in choices.after if data.table[name].name in controls]:
         yield f"You marked {quoted(later)} as coming after the factor, which makes a bad control."
     yield from _collinear([name for name in found.dropped if name in question.named_controls])
+    if coded := [name for name in controls if _looks_coded(data.variable(name))]:
+        yield (
+            f"{quoted(coded)} may hold codes, but count as amounts, which does not hold a code "
+            "equal. Make any that are codes categorical."
+        )
     yield from _disagreement(found, choices)
     if 0 < found.clusters < _FEW_CLUSTERS:
         yield f"With only {found.clusters} clusters, the intervals may be too narrow."
@@ -56,6 +63,24 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     if worst and any(bound.capped for bound in worst.bounds):
         yield "A bound would explain more than all of the outcome, and was capped at 100%."
     yield from found.notices
+
+
+def _looks_coded(variable: Variable) -> bool:
+    """Whole numbers, each shared by many rows, with a jump that amounts seldom have."""
+    values = variable.distinct
+    if variable.levels is not None or not 2 < len(values) <= len(variable.values) / FEW:
+        return False
+    steps = np.diff(values)
+    return bool((values % 1 == 0).all() and steps.max() >= _CODE_JUMP * np.median(steps))
+
+
+def _held_in_part(data: Observations, chosen: list[Term]) -> Iterator[str]:
+    counts = Counter(term.columns[0] for term in chosen if term.level and not term.marks_blanks)
+    if partly := [name for name, n in counts.items() if n < len(data.variable(name).distinct) - 1]:
+        yield (
+            f"Of {quoted(partly)}, only the chosen values are held equal, and the others count as "
+            "one. Force a column in to tell all of its values apart."
+        )
 
 
 def _collinear(names: list[str]) -> Iterator[str]:
@@ -108,9 +133,10 @@ def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
         chosen = found.plain.control_columns
         yield (
             f"The controls were chosen from {len(selection.pool):,} columns by post-double-LASSO "
-            f"with the {choices.penalty} penalty: {quoted(chosen, 20) or 'none were needed'}."
+            f"with the {choices.penalty} penalty: {quoted(chosen, 20) or 'it kept none'}."
         )
         yield from _collinear([name for name in found.dropped if name not in selection.forced])
+        yield from _held_in_part(data, selection.under(choices.penalty))
         yield from _kept_out(selection.kept_out, "Not offered as controls")
         if NEAR_COPY in selection.kept_out.values():
             yield "A near-copy that was measured before the factor is a good control: force it in."

@@ -197,7 +197,7 @@ def robustness_table(sensitivity: Sensitivity) -> pd.DataFrame:
         (
             "Partial R²",
             percent(sensitivity.partial_r2),
-            "The share of the outcome that the factor itself explains",
+            "What the factor explains of the outcome that the controls leave open",
         ),
     ]
     return pd.DataFrame(lines, columns=["Measure", "Value", "Meaning"])
