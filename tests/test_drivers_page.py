@@ -32,6 +32,16 @@ def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch)
     assert drivers_steps.finished_drivers(dashboard.work).screening is None
 
 
+def test_switching_how_controls_are_chosen_loses_neither_list():
+    study = Study(drivers={"outcome": "grade", "factor": "hours", "force": ["sex"]})
+    dashboard = Dashboard(school(), study).open("drivers")
+    dashboard.set("radio", "held equal", True).set("multiselect", "Controls, in", ["town", "noise"])
+    own = dashboard.set("radio", "held equal", False).work.study.drivers
+    assert (own.controls, own.force) == (None, ("sex",))
+    own = dashboard.set("radio", "held equal", True).work.study.drivers
+    assert (own.given_controls, own.force) == (["town", "noise"], ())
+
+
 def pick(visitor, label, option):
     """`Visitor.choose` ends with Escape, which empties a box that can be cleared."""
     box = visitor.main.get_by_role("combobox", name=label)

@@ -178,10 +178,14 @@ def control_options(work: Workspace, data: Observations) -> None:
         where.multiselect(label, offered, placeholder="None", help=hint, **_choice(work, name))
 
     def switch(outright: bool) -> None:
+        # The list that goes out of use is kept for a switch back.
+        kept = work.view.get("drivers set aside")
+        work.view["drivers set aside"] = own.force if outright else own.given_controls
+        back = [name for name in (own.force if kept is None else kept) if name in names]
         if outright:
-            change(work, controls=own.force, force=())
+            change(work, controls=back, force=())
         else:
-            change(work, controls=None)
+            change(work, controls=None, force=back)
 
     st.radio(
         "Which columns are held equal?",
