@@ -429,3 +429,8 @@ def test_midfield_agrees_with_plain_pandas(shared):
     expected = early.pivot_table(names[3], "mcid", "field", "sum", fill_value=0)
     np.testing.assert_allclose(frame[list("credits_" + expected.columns)], expected)
     assert frame["completed"][expected.sum(axis=1) < 30].isna().all()
+
+
+def test_no_time_to_completion_is_stated_when_nobody_completed():
+    assert "cohort needs 3 terms" in " ".join(prepared().attrs["notes"])
+    assert "cohort needs" not in " ".join(prepared(degree_credits=99).attrs["notes"])

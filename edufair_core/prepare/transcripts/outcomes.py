@@ -67,8 +67,10 @@ def worked_out(
     terms = " to ".join(map(str, sorted({needed.min(), needed.max()})))
     note = (
         f"Dropped out means not completing, and taking nothing in the last {spec.idle_terms} "
-        f"terms of {whose}. An entry cohort needs {terms} terms of data{why}."
+        f"terms of {whose}."
     )
+    if needed.any():
+        note += f" An entry cohort needs {terms} term{'s' * (terms != '1')} of data{why}."
     return Completion.of(completed, reasons, means, note)
 
 
