@@ -179,6 +179,7 @@ def test_rows_with_blanks_are_left_out_and_counted(controls):
     table.loc[4:11, "hours"], table.loc[:111, "ability"] = np.nan, np.nan
     result = run(table, controls=controls)
     assert list(result.to_dict()["rows"]["left_out"].values()) == [5, 1, 6, 100]
+    assert '1 with something other than a number in "grade"' in " ".join(result.setting)
     assert "100 rows were left out for a blank control" in " ".join(result.cautions)
     fit = smf.ols("grade ~ hours + ability + lottery", table[112:].astype(float))
     assert figures(result) == expected(fit.fit(cov_type="HC1", use_t=True))

@@ -116,9 +116,10 @@ def _disagreement(found: Estimation, choices: Drivers) -> Iterator[str]:
     if not (found.selection and other and plain and (beside := other.of(found.key))):
         return
     if is_clear(plain.estimate) != is_clear(beside.estimate):
+        units = Units(found.data.outcome, plain.se)
         yield (
             f"The answer depends on the controls: with the {other.label.lower()} ones, the "
-            f"plain regression gives {Units(found.data.outcome, plain.se).estimate(beside.estimate)}."
+            f"plain regression gives {units.estimate(beside.estimate)}."
         )
 
 

@@ -40,7 +40,7 @@ def read_response(table: Table, study: Study, numeric: bool, name: str) -> Respo
     if not positive and numeric and not _is_zero_or_one(column):
         unusable = {
             f'no value for "{column.name}"': column.missing,
-            f'"{column.name}" is not a number': ~np.isfinite(column.numbers),
+            f'something other than a number in "{column.name}"': ~np.isfinite(column.numbers),
         }
         mark = audited.below if audited.at_least is None else audited.at_least
         return Response(column, column.numbers, unusable, pass_mark=mark)
