@@ -14,7 +14,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from benchmarks.drivers_coverage import coverage
 from edufair_core import InputError, Study
 from edufair_core.cli.main import main
-from edufair_core.drivers import rankers, screening
+from edufair_core.drivers import contest, rankers
 from edufair_core.report.drivers_result import find_drivers
 
 
@@ -53,7 +53,7 @@ def expected(fit, term="hours"):
 @pytest.fixture
 def small_forests(monkeypatch):
     monkeypatch.setattr(rankers, "TREES", 20)
-    monkeypatch.setattr(screening, "_SUBSAMPLE_TREES", 10)
+    monkeypatch.setattr(contest, "_SUBSAMPLE_TREES", 10)
 
 
 def test_chosen_controls_cover_a_planted_effect_and_no_controls_do_not():

@@ -3,10 +3,11 @@
 from dataclasses import asdict
 
 from edufair_core.drivers.analysis import Analysis
+from edufair_core.drivers.contest import Ranking
 from edufair_core.drivers.estimation import PENALTIES, Estimation
 from edufair_core.drivers.instrument import AndersonRubin, Instrumented
 from edufair_core.drivers.regression import Coefficient, Fit
-from edufair_core.drivers.screening import Ranking, Screening
+from edufair_core.drivers.screening import Screening
 from edufair_core.drivers.selection import Selection
 from edufair_core.drivers.sensitivity import Sensitivity
 from edufair_core.report.estimates import Json, estimate_json, number_json

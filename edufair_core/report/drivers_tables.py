@@ -5,11 +5,12 @@ from math import isnan
 
 import pandas as pd
 
+from edufair_core.drivers.contest import TOP, Entry, Method, Ranking
 from edufair_core.drivers.design import FEW, Term
 from edufair_core.drivers.estimation import PENALTIES, Estimation
 from edufair_core.drivers.instrument import WEAK_BELOW, Instrumented
 from edufair_core.drivers.regression import Coefficient, Fit
-from edufair_core.drivers.screening import TOP, Entry, Method, Ranking, Screening
+from edufair_core.drivers.screening import Screening
 from edufair_core.drivers.selection import Selection
 from edufair_core.drivers.sensitivity import MULTIPLES, Sensitivity
 from edufair_core.drivers.units import Units, p_text, percent
