@@ -355,3 +355,14 @@ def test_a_control_that_is_held_equal_only_in_part_is_pointed_out():
     (caution,) = run(table, controls=["course", "age"]).cautions
     assert caution.startswith('"course" may hold codes')
     assert not run(table, controls=["course"], categorical=["course"]).cautions
+
+
+@pytest.mark.parametrize("blank", [0.4, 0.5])
+def test_chosen_controls_do_not_cost_most_of_the_rows(blank):
+    table = school(1000)[["grade", "hours", "ability", "lottery"]]
+    table["ability"] = table["ability"].mask(table.index < 1000 * blank)
+    table["lottery"] = table["lottery"].mask(table.index >= 1000 * (1 - blank))
+    result = run(table)
+    assert result.to_dict()["n"] == 1000
+    assert figures(result) == pytest.approx(figures(run(table, fill_blanks=True)))
+    assert "regression is left out" not in " ".join(result.setting)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, Penalty
 
 MOST_STEPS = 7
+_MOST_LOST = 0.25
 PENALTIES: dict[Penalty, str] = {"plug-in": "Plug-in", "cross-validated": "Cross-validated"}
 
 
@@ -162,9 +164,7 @@ def _chosen_rungs(
         double_select(data, question.clusters(data), pool, targets, study.seed, progress),
     )
 
-    complete = data
-    for term in () if choices.fill_blanks else selection.under(choices.penalty):
-        complete = complete if term.marks_blanks else complete.having(term.columns[0])
+    complete = data if choices.fill_blanks else _complete(data, selection.under(choices.penalty))
     pool = pool.take(np.isin(data.rows, complete.rows))
     forced = _named(complete, question, question.forced)
     rungs = {"No controls": pool.only([])} | ({"Forced in": forced} if len(forced) else {})
@@ -179,6 +179,14 @@ def _chosen_rungs(
         )
         rungs[label] = joined([forced, pool.only(own)], len(complete))
     return complete, selection, rungs
+
+
+def _complete(data: Observations, chosen: list[Term]) -> Observations:
+    """Without the rows that lack a chosen control, unless that leaves another kind of cohort."""
+    names = list(dict.fromkeys(term.columns[0] for term in chosen if not term.marks_blanks))
+    if np.any([data.variable(name).blank for name in names], axis=0).mean() > _MOST_LOST:
+        return data
+    return reduce(Observations.having, names, data)
 
 
 def _comparison(

@@ -126,7 +126,7 @@ def _disagreement(found: Estimation, choices: Drivers) -> Iterator[str]:
 def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
     data, question = found.data, found.question
     yield _rows(data, "The estimate")
-    if not choices.fill_blanks:
+    if not (choices.fill_blanks or found.filled):
         yield "A row with a blank in any column of the regression is left out."
     if found.filled:
         yield _filled(found.filled, "In the controls")
