@@ -29,6 +29,7 @@ NEAR_COPY = "a near-copy of the outcome"
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _UNUSABLE = {"identifier": "an identifier", "text": "free text", "date": "a date"}
 _MOST_WITNESSES = 30
+_LOPSIDED = 0.8
 # Among words, "NA" can be a country and "None" an answer.
 _BLANKS = MISSING_MARKS - {"na", "none"}
 
@@ -193,12 +194,19 @@ def _identifier(table: Table, study: Study) -> Column | None:
     """Any column with few values can show that a repeated number stands for one student."""
     kinds = {name: table.type_of(name, study.types) for name in table.columns}
     usable = [table[name] for name, kind in kinds.items() if kind not in _UNUSABLE]
-    witnesses = [column.name for column in usable if 1 < column.distinct <= MOST_UNBANDED]
+    witnesses = [column.name for column in usable if _can_witness(column)]
     found = id_column(table, study.updated(groups=witnesses[:_MOST_WITNESSES]))
     if found or witnesses or study.id is not None:
         return found
     identifiers = (table[name] for name, kind in kinds.items() if kind == "identifier")
     return next((c for c in identifiers if name_words(c.name) <= {"id", *PERSON_WORDS}), None)
+
+
+def _can_witness(column: Column) -> bool:
+    """A column that is nearly constant agrees within any grouping by luck."""
+    if not 1 < column.distinct <= MOST_UNBANDED:
+        return False
+    return bool(np.bincount(column.categories.codes + 1).max() <= _LOPSIDED * len(column.series))
 
 
 def _has_too_many_levels(column: Column) -> bool:
