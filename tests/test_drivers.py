@@ -373,3 +373,10 @@ def test_a_column_that_merely_repeats_is_not_taken_for_the_student():
     table["prize"] = table.index.isin([40, 41]).astype(int)
     found = run(table, Study(types={"advisor": "identifier"}), controls=["ability"])
     assert found.to_dict()["clusters"] is None
+
+
+def test_what_became_of_a_student_is_no_control_for_their_first_year():
+    table = school().rename(columns={"grade": "grade_M", "hours": "credits_M"})
+    table = table.assign(completed=(table["ability"] > 0).astype(int), major=table["town"])
+    found = run(table, outcome="grade_M", factor="sex").to_dict()["selection"]
+    assert found["kept_out"] == {"completed": "an outcome", "major": "an outcome"}

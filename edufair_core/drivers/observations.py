@@ -17,6 +17,7 @@ from edufair_core.drivers.outcome import Response, read_response
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.definition import with_outcome
+from edufair_core.prepare.transcripts.prepared import later_columns
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
@@ -155,6 +156,7 @@ def observe(table: Table, study: Study) -> Observations:
     check_outcome_varies(data)
 
     roles = definition.kept_out(list(table.columns)) if definition else {}
+    roles |= later_columns(table.columns)
     roles |= {table[name].name: "left out by you" for name in study.exclude}
     weight = study.weight or pisa.find(table.columns, pisa.WEIGHT)
     for role, named in (("a model's score", study.score), ("a sampling weight", weight)):

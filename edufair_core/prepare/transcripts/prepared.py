@@ -56,6 +56,12 @@ def kept_out(names: Iterable[str], spec: Transcripts | None = None) -> dict[str,
     return {name: _OWN.get(name, "not first-year courses") for name in names if name not in safe}
 
 
+def later_columns(names: Iterable[str]) -> dict[str, str]:
+    """A prepared table's outcomes and notes, and what each is."""
+    present = set(names)
+    return {name: _OWN[name] for name in _OWN if name in present} if is_prepared(present) else {}
+
+
 def left_out(table: Table, outcome: str | None) -> dict[str, Bools]:
     """The rows without this outcome, by reason. Nothing for any other table or outcome."""
     names = table.columns
