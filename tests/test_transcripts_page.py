@@ -12,11 +12,11 @@ from tests.test_transcripts import WORKED
 
 def with_records(text=WORKED, dashboard=None):
     dashboard = (dashboard or Dashboard()).open("data").set("radio", "Your table has", True)
-    return dashboard.upload("courses.csv", text.encode())
+    return add(dashboard, "course records", text)
 
 
-def add(dashboard, index, text):
-    dashboard.app.file_uploader[index].set_value((f"{index}.csv", text.encode(), "text/csv"))
+def add(dashboard, label, text):
+    dashboard.widget("file_uploader", label).set_value(("courses.csv", text.encode(), "text/csv"))
     return dashboard.settle()
 
 
@@ -33,7 +33,7 @@ def test_the_example_is_one_click_from_a_verdict_and_choices_survive_a_change():
     study = dashboard.set("radio", "predict", "major").work.study
     assert (study.outcome, study.positive) == ("major", ())
 
-    dashboard.upload("courses.csv", WORKED.encode())
+    add(dashboard, "course records", WORKED)
     assert "Simulated" not in dashboard.text
 
 
@@ -42,7 +42,7 @@ def test_degrees_are_asked_for_first_and_no_stale_table_is_audited():
     assert "Upload a table of degrees, or say" in dashboard.text
     dashboard.set("checkbox", "no table of degrees", True).set("number_input", "First-year", 4.0)
     assert "3 completed and 2 dropped" in dashboard.set("number_input", "for a degree", 8.0).text
-    assert "1 completed and 3 dropped" in add(dashboard, 1, "student\nbob\n").text
+    assert "1 completed and 3 dropped" in add(dashboard, "Table of degrees", "student\nbob\n").text
     assert "3 completed and 2 dropped" in dashboard.click("Remove").text
     assert "both the term and" in dashboard.set("selectbox", "Department", "term").text
     assert "There is no data yet" in dashboard.open("audit").text
@@ -65,7 +65,7 @@ def test_an_unknown_grade_and_an_unclear_order_are_settled_on_the_page():
 
 def test_another_tables_audit_gives_way_only_on_request():
     dashboard = with_records(dashboard=Dashboard(scored({"a": 30, "b": 30}), SCORED))
-    add(dashboard, 1, "student\nbob\n")
+    add(dashboard, "Table of degrees", "student\nbob\n")
     assert dashboard.work.source == "class.csv"
     assert dashboard.click("Audit these course records").work.source == "courses.csv"
 
@@ -78,9 +78,10 @@ def test_from_midfields_course_records_to_a_pdf(browser, shared, tmp_path, pdf_t
         visitor.upload(files[0])
         visitor.click("Treat it as course records")
         visitor.sees("earliest first: 19881, 19883, 19891")
-        for index in (1, 2):
-            visitor.main.locator("input[type=file]").nth(index).set_input_files(files[index])
-            visitor.sees(files[index].name)
+        for label, file in (("Table of degrees", files[1]), ("Student table", files[2])):
+            region = visitor.main.get_by_role("region", name=label)
+            region.locator("input[type=file]").set_input_files(file)
+            visitor.sees(file.name)
             visitor.settle()
         visitor.type("First-year load, in credits", "30")
         visitor.sees("the term that reaches 30 credits")
