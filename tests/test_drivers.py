@@ -380,3 +380,13 @@ def test_what_became_of_a_student_is_no_control_for_their_first_year():
     table = table.assign(completed=(table["ability"] > 0).astype(int), major=table["town"])
     found = run(table, outcome="grade_M", factor="sex").to_dict()["selection"]
     assert found["kept_out"] == {"completed": "an outcome", "major": "an outcome"}
+
+
+def test_a_prepared_table_has_a_row_for_each_student_whatever_their_major():
+    table = school(120).rename(columns={"grade": "grade_M", "hours": "credits_M"})
+    table["completed"] = (table["ability"] > 0).astype(int)
+    table["major"] = [
+        f"D{row % 40:03}" if done else None for row, done in table["completed"].items()
+    ]
+    found = run(table, Study(types={"major": "identifier"}), outcome="completed", factor="sex")
+    assert (found.to_dict()["clusters"], found.data.kept_out["major"]) == (None, "an outcome")

@@ -17,7 +17,7 @@ from edufair_core.drivers.outcome import Response, read_response
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.definition import with_outcome
-from edufair_core.prepare.transcripts.prepared import later_columns
+from edufair_core.prepare.transcripts.prepared import is_prepared, later_columns
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
@@ -156,7 +156,6 @@ def observe(table: Table, study: Study) -> Observations:
     check_outcome_varies(data)
 
     roles = definition.kept_out(list(table.columns)) if definition else {}
-    roles |= later_columns(table.columns)
     roles |= {table[name].name: "left out by you" for name in study.exclude}
     weight = study.weight or pisa.find(table.columns, pisa.WEIGHT)
     for role, named in (("a model's score", study.score), ("a sampling weight", weight)):
@@ -194,6 +193,8 @@ def _kind(
 
 def _identifier(table: Table, study: Study) -> Column | None:
     """Any column with few values can show that a repeated number stands for one student."""
+    if study.id is None and is_prepared(table.columns):
+        return None
     kinds = {name: table.type_of(name, study.types) for name in table.columns}
     usable = [table[name] for name, kind in kinds.items() if kind not in _UNUSABLE]
     witnesses = [column.name for column in usable if _can_witness(column)]
@@ -231,4 +232,5 @@ def _pool(data: Observations, roles: dict[str, str]) -> tuple[tuple[str, ...], d
     kept_out |= {name: role for name, role in roles.items() if name != outcome}
     copies = near_copies(usable, data.y, data.outcome.words is not None)
     kept_out |= dict.fromkeys(copies, NEAR_COPY)
+    kept_out |= {name: why for name, why in later_columns(table.columns).items() if name != outcome}
     return tuple(v.name for v in usable if v.name not in kept_out), kept_out
