@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from benchmarks.drivers_coverage import coverage
 from edufair_core import InputError, Study
 from edufair_core.cli.main import main
-from edufair_core.drivers import rankers, screening
+from edufair_core.drivers import contest, rankers
 from edufair_core.report.drivers_result import find_drivers
 
 
@@ -52,7 +53,7 @@ def expected(fit, term="hours"):
 @pytest.fixture
 def small_forests(monkeypatch):
     monkeypatch.setattr(rankers, "TREES", 20)
-    monkeypatch.setattr(screening, "_SUBSAMPLE_TREES", 10)
+    monkeypatch.setattr(contest, "_SUBSAMPLE_TREES", 10)
 
 
 def test_chosen_controls_cover_a_planted_effect_and_no_controls_do_not():
@@ -178,6 +179,7 @@ def test_rows_with_blanks_are_left_out_and_counted(controls):
     table.loc[4:11, "hours"], table.loc[:111, "ability"] = np.nan, np.nan
     result = run(table, controls=controls)
     assert list(result.to_dict()["rows"]["left_out"].values()) == [5, 1, 6, 100]
+    assert '1 with something other than a number in "grade"' in " ".join(result.setting)
     assert "100 rows were left out for a blank control" in " ".join(result.cautions)
     fit = smf.ols("grade ~ hours + ability + lottery", table[112:].astype(float))
     assert figures(result) == expected(fit.fit(cov_type="HC1", use_t=True))
@@ -306,3 +308,85 @@ def test_the_command_writes_what_the_function_gives(tmp_path, capsys, pdf_text):
     study = Study(**found["study"])
     assert find_drivers(table, Study.from_toml(study.to_toml())).findings == found["findings"]
     assert main([*command, "--instrument", "hours"]) == 2
+
+
+@pytest.mark.parametrize("failing", [2, 3, 4])
+def test_a_pass_flag_is_no_control_even_if_few_in_the_class_fail(failing):
+    table = school(24)[["grade", "hours"]]
+    flagged = table.assign(result=np.where(table["grade"].rank() > failing, "pass", "fail"))
+    assert "result" in run(flagged).to_dict()["selection"]["kept_out"]
+    assert figures(run(flagged)) == pytest.approx(figures(run(table)))
+
+
+def test_a_rare_outcome_gets_no_interval_of_no_width_and_no_verdict():
+    table = school()[["town", "sex"]]
+    table["left"] = ((table["town"] == "b") & (table.index < 90)).astype(int)
+    question = {"outcome": "left", "factor": "town", "controls": []}
+    with pytest.raises(InputError, match="no interval"):
+        run(table, **question)
+    assert figures(run(table, **question, references={"town": "b"}), "town=c")[1] > 0.01
+    table["left"] = (table.index < 3).astype(int)
+    assert "too few students to tell" in run(table, outcome="left", factor="sex").findings[0]
+
+
+def test_a_benchmark_that_erases_the_estimate_leads_even_beside_one_without_a_bound():
+    table = school(3000).assign(timetable=lambda t: t["hours"] + t["noise"])
+    table["grade"] += 3 * table["ability"]
+    result = run(table, controls=["timetable", "ability"])
+    assert not result.estimation.key_sensitivity.benchmarks[-1].bounds
+    assert 'is fragile, since something unmeasured as strong as "ability"' in result.findings[0]
+
+
+def test_an_instruments_answer_names_its_controls_and_the_true_reason_for_weakness():
+    result = run(school(2000), instrument="lottery")
+    assert 'Held equal: "ability"' in " ".join(result.answer)
+    found = result.estimation.instrument
+    everything = replace(found.anderson_rubin, intervals=((-np.inf, np.inf),))
+    unbounded = replace(result.estimation, instrument=replace(found, anderson_rubin=everything))
+    assert "weak (its first stage is within" in replace(result, estimation=unbounded).answer[0]
+
+
+def test_a_control_that_is_held_equal_only_in_part_is_pointed_out():
+    table = school(1000).assign(course=np.resize([33, 171, 8014, 9003, 9070, 9085], 1000))
+    table["grade"] += 3 * (table["town"] == "b")
+    assert 'Of "town", only the chosen values' in " ".join(run(table).setting)
+    assert "only the chosen" not in " ".join(run(table, force=["town"]).setting)
+    table["age"] = np.resize([17, 18, 19, 20, 25], 1000)
+    (caution,) = run(table, controls=["course", "age"]).cautions
+    assert caution.startswith('"course" may hold codes')
+    assert not run(table, controls=["course"], categorical=["course"]).cautions
+
+
+@pytest.mark.parametrize("blank", [0.4, 0.5])
+def test_chosen_controls_do_not_cost_most_of_the_rows(blank):
+    table = school(1000)[["grade", "hours", "ability", "lottery"]]
+    table["ability"] = table["ability"].mask(table.index < 1000 * blank)
+    table["lottery"] = table["lottery"].mask(table.index >= 1000 * (1 - blank))
+    result = run(table)
+    assert result.to_dict()["n"] == 1000
+    assert figures(result) == pytest.approx(figures(run(table, fill_blanks=True)))
+    assert "regression is left out" not in " ".join(result.setting)
+
+
+def test_a_column_that_merely_repeats_is_not_taken_for_the_student():
+    table = school(120).assign(advisor=[f"A{row % 90:04}" for row in range(120)])
+    table["prize"] = table.index.isin([40, 41]).astype(int)
+    found = run(table, Study(types={"advisor": "identifier"}), controls=["ability"])
+    assert found.to_dict()["clusters"] is None
+
+
+def test_what_became_of_a_student_is_no_control_for_their_first_year():
+    table = school().rename(columns={"grade": "grade_M", "hours": "credits_M"})
+    table = table.assign(completed=(table["ability"] > 0).astype(int), major=table["town"])
+    found = run(table, outcome="grade_M", factor="sex").to_dict()["selection"]
+    assert found["kept_out"] == {"completed": "an outcome", "major": "an outcome"}
+
+
+def test_a_prepared_table_has_a_row_for_each_student_whatever_their_major():
+    table = school(120).rename(columns={"grade": "grade_M", "hours": "credits_M"})
+    table["completed"] = (table["ability"] > 0).astype(int)
+    table["major"] = [
+        f"D{row % 40:03}" if done else None for row, done in table["completed"].items()
+    ]
+    found = run(table, Study(types={"major": "identifier"}), outcome="completed", factor="sex")
+    assert (found.to_dict()["clusters"], found.data.kept_out["major"]) == (None, "an outcome")

@@ -17,6 +17,7 @@ from edufair_core.drivers.outcome import Response, read_response
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.definition import with_outcome
+from edufair_core.prepare.transcripts.prepared import is_prepared, later_columns
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
@@ -29,6 +30,7 @@ NEAR_COPY = "a near-copy of the outcome"
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _UNUSABLE = {"identifier": "an identifier", "text": "free text", "date": "a date"}
 _MOST_WITNESSES = 30
+_LOPSIDED = 0.8
 # Among words, "NA" can be a country and "None" an answer.
 _BLANKS = MISSING_MARKS - {"na", "none"}
 
@@ -191,14 +193,23 @@ def _kind(
 
 def _identifier(table: Table, study: Study) -> Column | None:
     """Any column with few values can show that a repeated number stands for one student."""
+    if study.id is None and is_prepared(table.columns):
+        return None
     kinds = {name: table.type_of(name, study.types) for name in table.columns}
     usable = [table[name] for name, kind in kinds.items() if kind not in _UNUSABLE]
-    witnesses = [column.name for column in usable if 1 < column.distinct <= MOST_UNBANDED]
+    witnesses = [column.name for column in usable if _can_witness(column)]
     found = id_column(table, study.updated(groups=witnesses[:_MOST_WITNESSES]))
     if found or witnesses or study.id is not None:
         return found
     identifiers = (table[name] for name, kind in kinds.items() if kind == "identifier")
     return next((c for c in identifiers if name_words(c.name) <= {"id", *PERSON_WORDS}), None)
+
+
+def _can_witness(column: Column) -> bool:
+    """A column that is nearly constant agrees within any grouping by luck."""
+    if not 1 < column.distinct <= MOST_UNBANDED:
+        return False
+    return bool(np.bincount(column.categories.codes + 1).max() <= _LOPSIDED * len(column.series))
 
 
 def _has_too_many_levels(column: Column) -> bool:
@@ -221,4 +232,5 @@ def _pool(data: Observations, roles: dict[str, str]) -> tuple[tuple[str, ...], d
     kept_out |= {name: role for name, role in roles.items() if name != outcome}
     copies = near_copies(usable, data.y, data.outcome.words is not None)
     kept_out |= dict.fromkeys(copies, NEAR_COPY)
+    kept_out |= {name: why for name, why in later_columns(table.columns).items() if name != outcome}
     return tuple(v.name for v in usable if v.name not in kept_out), kept_out
