@@ -20,6 +20,8 @@ from edufair_core.prepare.transcripts import (
     study_for,
 )
 from edufair_core.prepare.transcripts.preparation import changed
+from edufair_core.prepare.transcripts.term_names import Moment
+from edufair_core.prepare.transcripts.terms import _by_start
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables import university
 from edufair_core.tables.columns import Table
@@ -434,3 +436,9 @@ def test_midfield_agrees_with_plain_pandas(shared):
 def test_no_time_to_completion_is_stated_when_nobody_completed():
     assert "cohort needs 3 terms" in " ".join(prepared().attrs["notes"])
     assert "cohort needs" not in " ".join(prepared(degree_credits=99).attrs["notes"])
+
+
+def test_start_dates_either_side_of_a_months_end_are_one_term():
+    days = [(2019, 8, 28), (2019, 9, 3), (2020, 1, 6), (2020, 1, 30), (2020, 2, 27)]
+    terms = _by_start([Moment(year, (month, day)) for year, month, day in days])
+    assert [term.within[0] for term in terms] == [8, 8, 1, 1, 2]

@@ -148,7 +148,7 @@ def build_draws(table: Table, study: Study) -> list[Cohort]:
 
 def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
     table, study, definition = with_outcome(table, study, draw)
-    study = with_activity(table, study)
+    study = prepared.with_student(table, with_activity(table, study))
     _check_roles(table, study)
     many = has_classes(table, study)
     outcome = None if many else _outcome(table, study)

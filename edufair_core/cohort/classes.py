@@ -52,7 +52,7 @@ def has_classes(table: Table, study: Study) -> bool:
         return False
     column = table[study.outcome]
     kind = table.type_of(column.name, study.types)
-    if kind != "category" and not (kind == "number" and column.distinct <= _MOST_NUMBERS):
+    if kind != "category" and column.mostly_numbers and column.distinct > _MOST_NUMBERS:
         return False
     if len(np.unique(column.categories.codes[~unknown_outcomes(column)])) <= 2:
         return False

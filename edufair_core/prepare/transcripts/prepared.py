@@ -40,6 +40,15 @@ def is_prepared(names: Iterable[str]) -> bool:
     return marked and bool(departments(present))
 
 
+def with_student(table: Table, study: Study) -> Study:
+    """A prepared table has one row for each student, whatever else repeats in it."""
+    if study.id is not None or not is_prepared(table.columns):
+        return study
+    first = next(iter(table.columns.values()))
+    unique = first.distinct == len(table) and not is_reserved(first.name)
+    return study.updated(id=first.name) if unique else study
+
+
 def feature_columns(names: Iterable[str]) -> list[str]:
     found = departments(names)
     return [prefix + department for prefix in (CREDITS, GRADE) for department in found]

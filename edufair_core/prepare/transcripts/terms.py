@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from edufair_core.tables.columns import fold
 
 MOST_TERMS = 1000
 _MOST_DATES = 30_000
+_DAYS_APART = 21
 _SAME = " = "
 
 
@@ -68,10 +70,9 @@ def _check_count(name: str, count: int, most: int) -> None:
 def _read(labels: list[str], in_file: Ints, attended: pd.DataFrame) -> tuple[Reading, str | None]:
     if dates := term_names.as_dates(labels):
         if len(dates) == 1:
-            # Courses of one term often start a few days apart.
-            return [Moment(date.year, date.within[:1]) for date in dates[0]], None
+            return _by_start(dates[0]), None
         agree = all(np.array_equal(_ranks(dates[0]), _ranks(other)) for other in dates)
-        most_months = max(dates, key=lambda reading: len({date.within[0] for date in reading}))
+        most_months = max(dates, key=lambda reading: len({day.within[0] for day in reading}))
         return most_months, None if agree else "the day and the month can be read both ways"
     if seasons := term_names.as_seasons(labels):
         if term_names.names_seasons(labels):
@@ -88,6 +89,17 @@ def _read(labels: list[str], in_file: Ints, attended: pd.DataFrame) -> tuple[Rea
     years = [re.search(r"(19|20)\d\d", text) for text in labels]
     guess = [Moment(int(y[0]) if y else 0, (appears[index],)) for index, y in enumerate(years)]
     return guess, f"names such as {quoted(labels[:4])} follow no known pattern"
+
+
+def _by_start(dates: Reading) -> Reading:
+    """Courses of one term start within a month, or a few days apart across the end of one."""
+    terms, start = {}, date.min
+    for moment in sorted(set(dates)):
+        day = date(moment.year, int(moment.within[0]), int(moment.within[1]))
+        if day.replace(day=1) != start.replace(day=1) and (day - start).days > _DAYS_APART:
+            start = day
+        terms[moment] = Moment(start.year, (start.month,))
+    return [terms[moment] for moment in dates]
 
 
 def _by_attendance(calendar: Reading, attended: pd.DataFrame) -> tuple[Reading, str | None]:
