@@ -16,6 +16,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.memo import Memo
+from edufair_core.tables.found import Found
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
 from edufair_core.tables.pisa import BACKGROUND, without_missing_codes
 from edufair_core.tables.tidying import tidy_name, unique_names
@@ -39,7 +40,10 @@ _ID_IF_DISTINCT = PERSON_WORDS | {
     "row",
 }
 _WHOLE = re.compile(r"^(-?[0-9]+)\.0+$")
-_DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4})([ T].*)?"
+_DATE = (
+    r"([A-Za-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}"
+    r"|[A-Za-z]{3,9}\.? \d\d?,? \d{4})(,?[ T].*)?"
+)
 
 
 def name_words(name: str) -> set[str]:
@@ -194,7 +198,7 @@ class Column:
         code = "0[0-9]{2,}" if self.distinct > 10 else "0[0-9]+"
         if few_words and not self.spellings.str.fullmatch(code).any():
             return "number"
-        texts = self.spellings
+        texts = self.spellings[~is_missing_mark(self.spellings)]
         if self.series.dtype.kind == "M" or texts.str.fullmatch(_DATE).mean() > 0.8:
             return "date"
         if self.distinct > max(20, 0.5 * present) or self.distinct == present >= 10:
@@ -230,6 +234,8 @@ class Table:
     def __init__(self, frame: pd.DataFrame) -> None:
         self.activity: Table | None = None
         self.pool: Table | None = None
+        self.found: Mapping[str, Found] = {}
+        """How its files were read, if it was uploaded."""
         self.sources = Memo(4)
         named = frame.set_axis(unique_names(frame.columns), axis="columns")
         self.frame = without_missing_codes(named.reset_index(drop=True))

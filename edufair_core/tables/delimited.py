@@ -1,4 +1,4 @@
-"""CSV and TSV files. They are streamed, so memory follows the columns kept and not the file."""
+"""CSV and TSV files. Memory follows the columns kept and not the file."""
 
 import csv
 import io
@@ -9,12 +9,18 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 import chardet
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from edufair_core.errors import InputError
-from edufair_core.tables.tidying import HEADER_SEARCH_ROWS, Keep, chosen, header_row, tidy
+from edufair_core.study.reading import Layout
+from edufair_core.tables.found import Found
+from edufair_core.tables.limits import check_size
+from edufair_core.tables.other_rows import is_closing
+from edufair_core.tables.tidying import HEADER_SEARCH_ROWS, Keep, chosen, find_header, tidy
 
 _SEPARATORS = "\t;,|"
 _CHUNK = 2**22
@@ -25,47 +31,72 @@ _END = "\0"
 csv.field_size_limit(2**26)
 
 
+@dataclass
+class _Scan:
+    sample: bytes = b""
+    """The part that best shows the encoding, which may come late."""
+    lines: int = 1
+    quotes: int = 0
+    end: bytes = b""
+
+
 @dataclass(frozen=True)
-class _Layout:
+class _Shape:
     encoding: str
     separator: str
     header: int
-    """How many rows that are not blank come before the header."""
-    width: int
+    names: list[str]
     columns: list[int]
 
 
-def read_delimited(source: BinaryIO, name: str, keep: Keep | None) -> pd.DataFrame:
-    sample, lines = _scan(source)
-    encoding = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"]
+def read_delimited(
+    source: BinaryIO, name: str, keep: Keep | None, layout: Layout, found: Found
+) -> pd.DataFrame:
+    scan = _scan(source)
+    encoding = found.encoding = (
+        layout.encoding
+        or chardet.detect(scan.sample, max_bytes=len(scan.sample), prefer_superset=True)["encoding"]
+    )
     source.seek(0)
-    head = source.read(_CHUNK).decode(encoding, errors="replace") if encoding else "\0"
-    if not encoding or "\0" in head:
-        raise InputError(f'"{name}" is not a text table. Save it as CSV, Excel or Parquet.')
-    separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate))
-    first = [row for _, row in islice(_records(_lines(head), separator), HEADER_SEARCH_ROWS)]
-    header = header_row(first)
-    names = first[header] if first else []
-    layout = _Layout(encoding, separator, header, len(names), chosen(names, keep))
-    grid = _regular_grid(source, layout, lines)
-    if grid is None:
-        grid = pd.DataFrame(list(_checked_rows(source, layout)), dtype=str)
-    return tidy(grid, decimal_comma=separator == ";", header=0)
+    try:
+        head = (
+            source.read(_CHUNK).decode(encoding, "replace").lstrip("\ufeff") if encoding else _END
+        )
+        if not encoding or _END in head:
+            raise InputError(
+                f'"{name}" is not a text table. Save it as CSV or Excel, or set its encoding.'
+            )
+        text = io.StringIO(head, newline=None)
+        separator = found.separator = layout.separator or max(
+            _SEPARATORS, key=lambda candidate: _fit(text, candidate, layout.header_row or 1)
+        )
+        text.seek(0)
+        header, names = find_header(_records(text, separator), layout.header_row, found)
+        shape = _Shape(encoding, separator, header, names, chosen(names, keep))
+        check_size(name, scan.lines - header, len(shape.columns))
+        columns = _regular_columns(source, shape, scan) or _checked_columns(source, shape, scan)
+    except UnicodeError:
+        raise InputError(
+            f'"{name}" is not all written in {encoding}. Set its encoding, or save it as UTF-8.'
+        ) from None
+    return tidy([names[index] for index in shape.columns], columns, layout.decimal, found)
 
 
-def _scan(source: BinaryIO) -> tuple[bytes, int]:
-    """The part that best shows the encoding, which may come late; and the number of lines."""
-    sample, breaks, chunk = b"", 0, b""
-    while following := source.read(_CHUNK) + source.readline(_CHUNK):
-        chunk = following
-        breaks += chunk.count(b"\n")
-        if not sample or (sample.isascii() and not chunk.isascii()):
-            sample = chunk
-    return sample, breaks - chunk[len(chunk.rstrip()) :].count(b"\n") + 1
+def _scan(source: BinaryIO) -> _Scan:
+    scan, line_end = _Scan(), b""
+    while chunk := source.read(_CHUNK) + source.readline(_CHUNK):
+        line_end = line_end or (b"\n" if b"\n" in chunk else b"\r")
+        scan.lines += _count(chunk, line_end)
+        scan.quotes += _count(chunk, b'"')
+        scan.end = chunk[-100:]
+        if not scan.sample or (not chunk.isascii() and scan.sample.isascii()):
+            scan.sample = chunk
+    scan.lines -= scan.end[len(scan.end.rstrip(b"\r\n\0")) :].count(line_end)
+    return scan
 
 
-def _lines(text: str) -> io.StringIO:
-    return io.StringIO(text, newline=None)
+def _count(chunk: bytes, byte: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == byte[0])) if byte in chunk else 0
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -80,58 +111,113 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[s
     yield line, [f"\n{_END}"]
 
 
-def _fit(text: str, separator: str) -> tuple[bool, int]:
-    """How well a separator cuts the first lines into rows of one width."""
-    widths = [len(row) for _, row in islice(_records(_lines(text), separator), HEADER_SEARCH_ROWS)]
+def _fit(text: io.StringIO, separator: str, first: int) -> tuple[bool, int]:
+    """How well a separator cuts the lines from the `first` on into rows of one width."""
+    text.seek(0)
+    rows = _records(islice(text, first - 1, None), separator)
+    widths = [len(row) for _, row in islice(rows, HEADER_SEARCH_ROWS)]
     width = max(widths, key=lambda found: (widths.count(found), found), default=0)
     return width > 1, widths.count(width)
 
 
-def _regular_grid(source: BinaryIO, layout: _Layout, lines: int) -> pd.DataFrame | None:
-    """Arrow reads many times faster, but only a file of one full row per line. Else None."""
-    names = [str(index) for index in range(layout.width)]
-    wanted = [names[index] for index in layout.columns]
-    if layout.header or not wanted:
+def _regular_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray] | None:
+    """Arrow reads many times faster, but only full rows and orderly quotations. Else None."""
+    keys = [str(index) for index in range(len(shape.names))]
+    wanted = [keys[index] for index in shape.columns]
+    if not wanted or scan.quotes % 2:
         return None
+    # Any other encoding is converted on the way, which plain ASCII can do without.
+    plain = shape.encoding.lower().startswith("utf-8") or (
+        scan.sample.isascii() and shape.encoding == "Windows-1252"
+    )
+    options = (
+        arrow_csv.ReadOptions(
+            column_names=keys,
+            skip_rows=shape.header - 1,
+            encoding="utf8" if plain else shape.encoding,
+            block_size=_CHUNK,
+        ),
+        arrow_csv.ParseOptions(delimiter=shape.separator, newlines_in_values=scan.quotes > 0),
+        arrow_csv.ConvertOptions(
+            include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
+        ),
+    )
     source.seek(0)
-    encoding = "utf8" if layout.encoding.lower().startswith("utf-8") else layout.encoding
     try:
-        table = arrow_csv.open_csv(
-            source,
-            arrow_csv.ReadOptions(column_names=names, encoding=encoding, block_size=_CHUNK),
-            arrow_csv.ParseOptions(delimiter=layout.separator),
-            arrow_csv.ConvertOptions(
-                include_columns=wanted, column_types=dict.fromkeys(wanted, "string")
-            ),
-        ).read_all()
+        if wanted == keys:
+            grid = arrow_csv.read_csv(pa.BufferReader(source.read()), *options)
+        else:
+            grid = arrow_csv.open_csv(source, *options).read_all()
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    grid: pd.DataFrame = table.to_pandas()
-    odd_quotes = any(column.str.startswith(' "').any() for _, column in grid.items())
-    return grid if len(grid) == lines and not odd_quotes and any(grid.iloc[0]) else None
+    if not grid.num_rows or [own[0].as_py().strip() for own in grid.columns] != [
+        shape.names[i].strip() for i in shape.columns
+    ]:
+        return None
+    if scan.quotes and any(pc.any(pc.starts_with(own, ' "')).as_py() for own in grid.columns):
+        return None
+    if scan.quotes and grid.num_rows != scan.lines - shape.header + 1:
+        if wanted != keys or _swallows_rows(grid, shape, scan):
+            return None
+        grid = pa.table([pc.replace_substring(own, "\r\n", "\n") for own in grid.columns], keys)
+    return list(grid.slice(1).columns)
 
 
-def _checked_rows(source: BinaryIO, layout: _Layout) -> Iterator[list[str]]:
-    """The header and all rows, checked so that no stray separator or quotation moves a value."""
+def _swallows_rows(grid: pa.Table, shape: _Shape, scan: _Scan) -> bool:
+    """Whether a value of several lines may be the work of a stray quotation mark."""
+    if set(grid[-1][-1].as_py()) & set("\r\n") and not scan.end.rstrip(b"\r\n\0").endswith(b'"'):
+        return True
+    cells = (own.filter(pc.match_substring_regex(own, "[\r\n]")) for own in grid.columns)
+    return any(_joins_rows(cell.as_py(), shape) for own in cells for cell in own)
+
+
+def _joins_rows(cell: str, shape: _Shape) -> bool:
+    breaks = cell.count("\n") or cell.count("\r")
+    return cell.count(shape.separator) == (len(shape.names) - 1) * breaks > 0
+
+
+def _checked_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray]:
+    rows, batches = _checked_rows(source, shape, scan), []
+    while batch := list(islice(rows, 10**6 // len(shape.names) + 1)):
+        batches.append([pa.array(own, pa.string()) for own in zip(*batch, strict=True)])
+    return [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]
+
+
+def _checked_rows(source: BinaryIO, shape: _Shape, scan: _Scan) -> Iterator[list[str]]:
+    """The rows under the header, checked so that no stray separator or quotation moves a value."""
     source.seek(0)
-    text = io.TextIOWrapper(source, layout.encoding, errors="replace")
-    width, joined = layout.width, dict[int, bool]()
-    for line, row in islice(_records(chain(text, [_END]), layout.separator), layout.header, None):
+    text = io.TextIOWrapper(source, shape.encoding)
+    width, joined, all_full = len(shape.names), dict[int, bool](), True
+    last_line = None if scan.end.rstrip(b"\0").endswith((b"\n", b"\r")) else scan.lines
+    for line, row in _records(chain(text, [_END]), shape.separator):
         if row == [_END]:
             break
         if row[-1].endswith(_END):
             raise InputError(
                 f"A quotation mark in line {line} is never closed. Close or remove it."
             )
+        if line <= shape.header:
+            continue
         if any(map(str.strip, row[width:])):
             raise InputError(
-                f"Line {line} has {len(row)} values, but the header has {width}. "
-                "Put quotation marks around a value that contains the separator."
+                f"Line {line} has {len(row)} values, but the header in line {shape.header} has "
+                f"{width}. Check the separator and the header row, or put quotation marks around "
+                "a value that contains the separator."
             )
+        if len(row) < width:
+            if (
+                all_full
+                and line == last_line
+                and not is_closing([*row, *[""] * (width - len(row))])
+            ):
+                raise InputError(
+                    f"The file stops after {len(row)} of the {width} values of line {line}, so it "
+                    "seems to be cut off. Export or download it again."
+                )
+            all_full = False
         if "\n" in "".join(row):
-            cell = next(cell for cell in row if "\n" in cell)
-            joined[line] = cell.count(layout.separator) == (width - 1) * cell.count("\n") > 0
-        yield [row[index] if index < len(row) else "" for index in layout.columns]
+            joined[line] = _joins_rows(next(cell for cell in row if "\n" in cell), shape)
+        yield [row[index] if index < len(row) else "" for index in shape.columns]
     # Two stray quotation marks turn the lines between them into one value.
     if joined and all(joined.values()):
         raise InputError(f"A quotation mark in line {min(joined)} joins several rows. Remove it.")

@@ -35,6 +35,11 @@ def decimal_comma_lead(texts: "pd.Series[str]") -> int:
     return int(texts.str.fullmatch(_COMMA).sum() - texts.str.fullmatch(_POINT).sum())
 
 
+def reads_both_ways(texts: "pd.Series[str]") -> "pd.Series[bool]":
+    """As 1,234 and 1.234 do."""
+    return texts.str.fullmatch(r"\W{0,3}[1-9][0-9]{0,2}[.,][0-9]{3}\W{0,2}")
+
+
 def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Floats:
     """NaN for a text that is no number. `decimal_comma` settles a column that reads both ways."""
     if not texts.str.isascii().all():

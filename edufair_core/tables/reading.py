@@ -4,32 +4,39 @@ import io
 import os
 from pathlib import Path
 from typing import BinaryIO
-from zipfile import BadZipFile
 
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
-from python_calamine import CalamineError
 
 from edufair_core.errors import InputError
+from edufair_core.study.reading import Reading
 from edufair_core.tables import statistical
+from edufair_core.tables.archives import unzipped
 from edufair_core.tables.delimited import read_delimited
-from edufair_core.tables.tidying import Keep, chosen, tidy
+from edufair_core.tables.found import Found
+from edufair_core.tables.limits import check_size
+from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.tidying import Keep, chosen, unique_names
+from edufair_core.tables.workbooks import read_workbook
 
 TEXT_TYPES = ("csv", "tsv", "txt")
 WORKBOOK_TYPES = ("xlsx", "xlsm", "xls", "ods")
-FILE_TYPES = (*TEXT_TYPES, *WORKBOOK_TYPES, "parquet", *statistical.READERS)
+FILE_TYPES = (*TEXT_TYPES, "zip", *WORKBOOK_TYPES, "parquet", *statistical.READERS)
 
 
-def read_table(path: str | os.PathLike[str], keep: Keep | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | os.PathLike[str], keep: Keep | None = None, reading: Reading | None = None
+) -> pd.DataFrame:
     """Read a table from a file. A column that holds only numbers becomes numeric.
 
-    `keep` is given all the column names and returns those to read.
+    `keep` is given all the column names and returns those to read. `reading` corrects what would
+    be worked out from the file.
     """
     path = Path(path)
     with _opened(path) as file:
         source = file if file.seekable() else io.BytesIO(file.read())
-        return _read(source, path.name, keep, path.parent)
+        return _read(source, path.name, keep, path.parent, reading or Reading(), Found())
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
@@ -37,8 +44,14 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
         return file.read()
 
 
-def parse_table(content: bytes, name: str, keep: Keep | None = None) -> pd.DataFrame:
-    return _read(io.BytesIO(content), name, keep, None)
+def parse_table(
+    content: bytes,
+    name: str,
+    keep: Keep | None = None,
+    reading: Reading | None = None,
+    found: Found | None = None,
+) -> pd.DataFrame:
+    return _read(io.BytesIO(content), name, keep, None, reading or Reading(), found or Found())
 
 
 def _opened(path: Path) -> BinaryIO:
@@ -48,53 +61,45 @@ def _opened(path: Path) -> BinaryIO:
         raise InputError(f'Cannot open "{path}": {error.strerror}. Check the path.') from None
 
 
-def _read(source: BinaryIO, name: str, keep: Keep | None, folder: Path | None) -> pd.DataFrame:
+def _read(
+    source: BinaryIO,
+    name: str,
+    keep: Keep | None,
+    folder: Path | None,
+    reading: Reading,
+    found: Found,
+) -> pd.DataFrame:
+    extension = Path(name).suffix.lower().lstrip(".")
+    if extension == "zip":
+        content, name = unzipped(source, name, TEXT_TYPES, reading.sheet, found)
+        source = io.BytesIO(content)
     if not source.read(2**16).strip():
         raise InputError(f'"{name}" is empty. Export the table again.')
     source.seek(0)
-    extension = Path(name).suffix.lower().lstrip(".")
     if extension == "parquet":
         table = _read_parquet(source, name, keep)
     elif extension in WORKBOOK_TYPES:
-        table = _read_workbook(source, name)
-        table = table.iloc[:, chosen(list(table.columns), keep)]
+        table = read_workbook(source, name, keep, reading, found)
     elif extension in statistical.READERS:
         table = statistical.read_statistical(source, name, keep, folder)
     else:
-        table = read_delimited(source, name, keep)
+        table = read_delimited(source, name, keep, reading, found)
     if table.empty:
         raise InputError(f'"{name}" has no rows of data under its header.')
-    return table
+    found.columns = unique_names(table.columns)
+    if found.notes:
+        table.attrs["notes"] = tuple(found.notes)
+    return without_codes(table, reading.missing)
 
 
 def _read_parquet(source: BinaryIO, name: str, keep: Keep | None) -> pd.DataFrame:
     try:
-        names = parquet.read_schema(source).names
-        table = pd.read_parquet(source, columns=[names[index] for index in chosen(names, keep)])
+        file = parquet.ParquetFile(source)
+        names = file.schema_arrow.names
+        names = [names[index] for index in chosen(names, keep)]
+        check_size(name, file.metadata.num_rows, len(names))
+        table = pd.read_parquet(source, columns=names)
     except (pa.ArrowException, OSError):
-        raise InputError(f'"{name}" is damaged or is not a Parquet file.') from None
+        raise InputError(f'"{name}" is cut off, damaged or not a Parquet file.') from None
     named_index = any(level is not None for level in table.index.names)
     return table.reset_index(drop=not named_index or table.index.name in table.columns)
-
-
-def _read_workbook(source: BinaryIO, name: str) -> pd.DataFrame:
-    try:
-        sheets = pd.read_excel(
-            source,
-            sheet_name=None,
-            header=None,
-            dtype=str,
-            keep_default_na=False,
-            engine="calamine",
-        )
-    except (CalamineError, BadZipFile):
-        raise InputError(
-            f'"{name}" is damaged, has a password or is not a workbook. Save it again as .xlsx.'
-        ) from None
-    # A cover sheet or a sheet of notes often comes before the data.
-    sheet = max(sheets, key=lambda title: sheets[title].size)
-    table = tidy(sheets[sheet])
-    if sum(cells.size > 0 for cells in sheets.values()) > 1:
-        note = f'The workbook has several sheets; the largest, "{sheet}", was read.'
-        table.attrs["notes"] = (note, *table.attrs.get("notes", ()))
-    return table

@@ -1,30 +1,43 @@
-"""A grid of texts to a table with a header and numeric columns."""
+"""Rows of texts to a table with a header and numeric columns."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from edufair_core.arrays import Bools, Floats
-from edufair_core.tables.numbers import decimal_comma_lead, is_missing_mark, parse_numbers
+from edufair_core.errors import InputError
+from edufair_core.tables.found import Found
+from edufair_core.tables.numbers import parse_numbers
+from edufair_core.tables.other_rows import students_only
+from edufair_core.tables.typed import decimal_mark, trimmed, typed
 
 HEADER_SEARCH_ROWS = 60
 
 Keep = Callable[[list[str]], Iterable[str]]
 """From all the column names of a file to those that are needed."""
 
-# Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
-_CODE = r"0[0-9]+|[0-9]{16,}"
-_SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median):?", re.I)
+
+def find_header(
+    rows: Iterable[tuple[int, list[str]]], wanted: int | None, found: Found
+) -> tuple[int, list[str]]:
+    """The number and the cells of the header, among a file's numbered rows."""
+    filled = ((line, row) for line, row in rows if any(map(str.strip, row)))
+    top = found.top = dict(islice(filled, max(wanted or 0, HEADER_SEARCH_ROWS)))
+    if not top:
+        raise InputError("The table is empty. Export it again, or choose another sheet.")
+    line = found.header_row = wanted or list(top)[_likely_header(list(top.values()))]
+    if line not in top:
+        raise InputError(f"Row {line} is empty, so it cannot be the header. Choose another.")
+    return line, top[line]
 
 
-def header_row(rows: Sequence[Sequence[str]]) -> int:
+def _likely_header(rows: Sequence[Sequence[str]]) -> int:
     """Which of the first rows is the header. Those above it are titles."""
-    cells = [[cell.strip() for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
-    if not any(cells):
-        return 0
+    cells = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     # A title fills a cell or two; the header fills nearly as many as a row of data does.
     most = max(map(len, cells))
     header = next(index for index, row in enumerate(cells) if len(row) > 0.6 * most)
@@ -33,7 +46,7 @@ def header_row(rows: Sequence[Sequence[str]]) -> int:
         return not np.isnan(parse_numbers(pd.Series(row, dtype=str))).all()
 
     # A wide title gives way to a fuller row of words that has numbers beneath it.
-    below = [index for index in range(header + 1, len(cells)) if cells[index]][:2]
+    below = range(header + 1, len(cells))[:2]
     if len(below) == 2 and len(cells[below[0]]) > len(cells[header]):
         words, data = (cells[index] for index in below)
         if not has_numbers(words) and has_numbers(data):
@@ -67,100 +80,23 @@ def chosen(names: Sequence[str], keep: Keep | None) -> list[int]:
 
 
 def tidy(
-    grid: pd.DataFrame, decimal_comma: bool = False, header: int | None = None
+    names: list[str], columns: list[pa.ChunkedArray], decimal: str | None, found: Found
 ) -> pd.DataFrame:
-    """Drop title rows and empty rows and columns, take the header, and type the columns."""
-    grid = grid.fillna("").astype(str).apply(lambda column: column.str.strip())
-    rows = _differs(grid, [""] * grid.shape[1])
-    if not rows.any():
+    """Drop empty columns and the rows that are not students, and type the rest."""
+    if not columns:
         return pd.DataFrame()
-    grid = _only(grid, rows)
-    if header is None:
-        header = header_row(grid.head(HEADER_SEARCH_ROWS).to_numpy().tolist())
-    grid = grid.iloc[header:]
-    grid = grid.loc[:, [bool(column.iloc[0] or (column != "").any()) for _, column in grid.items()]]
-    body = grid.iloc[1:].set_axis(unique_names(grid.iloc[0]), axis="columns")
-    rows_before = len(body)
-    body = _only(body, _differs(body, grid.iloc[0]))
-    body = body.iloc[: len(body) - _footer_rows(body)].reset_index(drop=True)
-
-    # "1,234" reads both ways; the file's other numbers say which way it is meant.
-    lead = sum(decimal_comma_lead(column.head(1000)) for _, column in body.items())
-    table = pd.DataFrame(
-        {
-            name: _typed(column, lead > 0 or (lead == 0 and decimal_comma and _has_comma(column)))
-            for name, column in body.items()
-        },
-        copy=False,
-    )
-    if skipped := rows_before - len(body):
-        table.attrs["notes"] = (
-            f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,}).",
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        kept = [
+            (name, own)
+            for name, own in zip(map(str.strip, names), pool.map(trimmed, columns), strict=True)
+            if name or pc.any(pc.not_equal(own, "")).as_py()
+        ]
+        grid = students_only(pa.table([own for _, own in kept], [name for name, _ in kept]), found)
+        if not grid.num_rows:
+            return pd.DataFrame()
+        mark = decimal or decimal_mark(grid, found)
+        found.decimal = mark if found.separator else None
+        series = pool.map(lambda column: typed(column, mark == ","), grid.columns)
+        return pd.DataFrame(
+            dict(zip(unique_names(grid.column_names), series, strict=True)), copy=False
         )
-    return table
-
-
-def _only(grid: pd.DataFrame, rows: Bools) -> pd.DataFrame:
-    return grid if rows.all() else grid[rows]
-
-
-def _differs(grid: pd.DataFrame, row: Iterable[str]) -> Bools:
-    """Which rows are not `row`. The first column usually settles it."""
-    differs = np.zeros(len(grid), dtype=bool)
-    for (_, column), cell in zip(grid.items(), row, strict=True):
-        differs |= (column != cell).to_numpy(dtype=bool)
-        if differs.all():
-            break
-    return differs
-
-
-def _footer_rows(body: pd.DataFrame) -> int:
-    """How many rows at the foot are totals or lone remarks, and so not students."""
-    last_rows = body.tail(5).to_numpy().tolist()[::-1]
-    for count, row in enumerate(last_rows):
-        filled = [(place, cell) for place, cell in enumerate(row) if cell]
-        place, label = filled[0]
-        remark = len(filled) == 1 and len(row) > 2 and len(label.split()) > 1
-        if not (remark or _SUMMARY.fullmatch(label)) or (body.iloc[:, place] == label).sum() > 1:
-            return count
-    return len(last_rows)
-
-
-def _has_comma(column: "pd.Series[str]") -> bool:
-    return bool(column.str.contains(",", regex=False).any())
-
-
-def _typed(column: "pd.Series[str]", decimal_comma: bool) -> "pd.Series[str] | pd.Series[float]":
-    column = column.mask(blank) if (blank := column == "").any() else column
-    if _starts_with_words(column):
-        return column
-    numbers = _plain_numbers(column) if not decimal_comma else None
-    if numbers is None:
-        codes, distinct = pd.factorize(column.fillna(""))
-        texts = pd.Series(distinct, dtype=str)
-        numbers = parse_numbers(texts, decimal_comma)
-        if not is_missing_mark(texts[np.isnan(numbers)]).all():
-            return column
-        numbers = numbers[codes]
-    integers = numbers == np.trunc(numbers)
-    maybe_codes = integers & (column.str.startswith("0") | (numbers >= 1e15))
-    if np.isnan(numbers).all() or column[maybe_codes].str.fullmatch(_CODE).any():
-        return column
-    whole = np.isfinite(numbers).all() and integers.all() and abs(numbers).max() < 2**53
-    return pd.Series(numbers, dtype="int64" if whole else "float64")
-
-
-def _starts_with_words(column: "pd.Series[str]") -> bool:
-    """One value that is a number in no notation spares a look at all the others."""
-    head = column.head(100)
-    words = head[~is_missing_mark(head) & ~head.str.contains("inf|nan", case=False)]
-    return bool(words.str.contains("[a-df-z]", case=False).any())
-
-
-def _plain_numbers(column: "pd.Series[str]") -> Floats | None:
-    """The quick way, for the usual column of nothing but machine-written numbers and blanks."""
-    try:
-        numbers = pa.array(column).cast(pa.float64())
-    except pa.ArrowInvalid:
-        return None
-    return np.asarray(numbers.to_numpy(zero_copy_only=False))

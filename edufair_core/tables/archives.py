@@ -1,0 +1,47 @@
+"""Zip archives, which workbooks are too. Their size is checked before anything is unpacked."""
+
+from pathlib import PurePosixPath
+from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile
+from zlib import error as ZlibError  # noqa: N812
+
+from edufair_core.errors import InputError
+from edufair_core.tables.found import Found
+from edufair_core.tables.limits import MOST_UNPACKED
+
+# zipfile raises RuntimeError for a password or an unknown compression.
+DAMAGE = (BadZipFile, ZlibError, EOFError, RuntimeError, OSError, UnicodeError)
+
+
+def checked_archive(source: BinaryIO, name: str) -> ZipFile:
+    archive = ZipFile(source)
+    if (size := sum(member.file_size for member in archive.infolist())) > MOST_UNPACKED:
+        raise InputError(
+            f'"{name}" would unpack to {size / 1e6:,.0f} MB, and the limit is '
+            f"{MOST_UNPACKED / 1e6:,.0f} MB. Save only the table that you need, as CSV or Parquet."
+        )
+    return archive
+
+
+def unzipped(
+    source: BinaryIO, name: str, types: tuple[str, ...], wanted: str | None, found: Found
+) -> tuple[bytes, str]:
+    """The content and name of the archive's table."""
+    try:
+        archive = checked_archive(source, name)
+        # macOS adds a hidden twin of each file.
+        sizes = {
+            member.filename: member.file_size
+            for member in archive.infolist()
+            if (path := PurePosixPath(member.filename)).suffix.lower().lstrip(".") in types
+            and not path.name.startswith(".")
+        }
+        if not sizes:
+            raise InputError(f'"{name}" holds no CSV file. Unpack it, and use the table itself.')
+        member = found.choose_sheet(wanted, sizes, name)
+        # Asking for no more than the stated size keeps a false one harmless.
+        return archive.open(member).read(sizes[member]), member
+    except DAMAGE:
+        raise InputError(
+            f'"{name}" is cut off, has a password or is not a zip file. Zip the table again.'
+        ) from None

@@ -1,0 +1,23 @@
+"""How large a table may be. docs/data.md states the same figures."""
+
+from edufair_core.errors import InputError
+
+MOST_ROWS = 20_000_000
+MOST_COLUMNS = 10_000
+MOST_CELLS = 250_000_000
+# A sheet is held as one Python object for each cell.
+MOST_SHEET_CELLS = 25_000_000
+MOST_UNPACKED = 10**9
+
+
+def check_size(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
+    for count, most, what in (
+        (rows, MOST_ROWS, "rows"),
+        (columns, MOST_COLUMNS, "columns"),
+        (rows * columns, most_cells, f"cells ({rows:,} rows by {columns:,} columns)"),
+    ):
+        if count > most:
+            raise InputError(
+                f'"{name}" has {count:,} {what}, and the limit is {most:,}. '
+                "Save it with only the rows and columns that you need."
+            )

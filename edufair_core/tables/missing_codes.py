@@ -1,0 +1,34 @@
+"""A school's own codes for a missing value, such as -99."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from edufair_core.errors import quoted
+from edufair_core.tables.columns import Column
+from edufair_core.tables.numbers import parse_numbers
+from edufair_core.tables.typed import typed
+
+
+def without_codes(frame: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
+    """With blanks for these values. Identifiers are spared, since a student can be number 99."""
+    if not codes:
+        return frame
+    numbers = parse_numbers(pd.Series(codes, dtype=str))
+    clean, counts = frame.copy(deep=False), {}
+    for place, (name, series) in enumerate(frame.items()):
+        column, is_text = Column(str(name), series), series.dtype.kind not in "iuf"
+        rows = np.isin(column.numbers, numbers) | (is_text and column.categories.holds(codes))
+        if rows.any() and not column.named_as_id:
+            counts[name] = int(rows.sum())
+            texts = pa.chunked_array([np.where(rows, "", column.texts)]) if is_text else None
+            clean.isetitem(place, typed(texts).array if is_text else series.mask(rows).array)
+    if counts:
+        note = (
+            f"The missing codes {quoted(codes)} were read as blanks in {quoted(counts)} "
+            f"({sum(counts.values()):,} cells)."
+        )
+        clean.attrs["notes"] = (*frame.attrs.get("notes", ()), note)
+    return clean

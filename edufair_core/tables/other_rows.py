@@ -1,0 +1,103 @@
+"""Rows under the header that are not students."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from edufair_core.arrays import Bools
+from edufair_core.tables.found import Found
+from edufair_core.tables.numbers import MISSING_MARKS, parse_numbers
+
+_SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median):?", re.I)
+_POINTS = re.compile(r"points possible|max(imum|\.)? (points|marks?|score|grade)|out of", re.I)
+_UNIT = re.compile(
+    r"\(.*\)|\[.*\]|[-:%#$£€–]+|\d+ ?(-|–|to) ?\d+|/ ?\d+|out of \d+|[dmy]+([-/.][dmy]+){2}|y/n|m/f"
+    r"|units?|text|date|number|count|points?|pts|marks?|percent|years?|days?|hours?|min(ute)?s?",
+    re.I,
+)
+_CANVAS_TEST_STUDENT = ["Student, Test", "Test Student"]
+
+
+def students_only(grid: pa.Table, found: Found) -> pa.Table:
+    """`grid` holds trimmed texts, under the header as the file spells it."""
+    grid = _only(grid, _differs(grid, [""] * grid.num_columns))
+    if described := _describing_rows(grid):
+        grid = grid.slice(described)
+        found.notes.append(
+            "Rows under the header that describe the columns, such as units or points possible, "
+            f"were skipped ({described})."
+        )
+    if grid.column_names[:1] == ["Student"] and "Section" in grid.column_names:
+        real = ~np.asarray(pc.is_in(grid[0], pa.array(_CANVAS_TEST_STUDENT)))
+        grid = _only(grid, real)
+        found.notes += ["Canvas's test student was skipped."] * (not real.all())
+    before = grid.num_rows
+    grid = _only(grid, _differs(grid, grid.column_names))
+    grid = grid.slice(0, grid.num_rows - _footer_rows(grid))
+    if skipped := before - grid.num_rows:
+        found.notes.append(
+            f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,})."
+        )
+    return grid
+
+
+def is_closing(row: list[str]) -> bool:
+    """Whether the row, at the foot of a table, is a total or a lone remark."""
+    filled = [cell.strip() for cell in row if cell.strip()]
+    remark = len(filled) == 1 and len(row) > 2 and len(filled[0].split()) > 1
+    return remark or filled[0].startswith("```") or bool(_SUMMARY.fullmatch(filled[0]))
+
+
+def _rows(grid: pa.Table) -> list[list[str]]:
+    return [list(row) for row in zip(*(own.to_pylist() for own in grid.columns), strict=True)]
+
+
+def _only(grid: pa.Table, rows: Bools) -> pa.Table:
+    return grid if rows.all() else grid.filter(rows)
+
+
+def _differs(grid: pa.Table, row: Iterable[str]) -> Bools:
+    """Which rows are not `row`. The first column usually settles it."""
+    differs = np.zeros(grid.num_rows, dtype=bool)
+    for column, cell in zip(grid.columns, row, strict=True):
+        differs |= np.asarray(pc.not_equal(column, cell))
+        if differs.all():
+            break
+    return differs
+
+
+def _describing_rows(grid: pa.Table) -> int:
+    """How many rows at the top hold units, or the labels of Canvas or Qualtrics."""
+    rows = _rows(grid.slice(0, 20))
+    for count, row in enumerate(rows[:3], start=1):
+        label = next(filter(None, row))
+        if _POINTS.fullmatch(label) or label.startswith('{"ImportId"'):
+            return count
+    if len(rows) < 3:
+        return 0
+    texts = pd.Series([cell for row in rows for cell in row], dtype=str)
+    is_number = ~np.isnan(parse_numbers(texts.str.replace(",", ""))).reshape(len(rows), -1)
+    over_numbers = is_number[1:].mean(axis=0) > 0.5
+    # A student who was absent throughout still has an identifier or a group, which is no unit.
+    units = all(
+        not cell or _UNIT.fullmatch(cell) or (numeric and cell.lower() not in MISSING_MARKS)
+        for cell, numeric in zip(rows[0], over_numbers, strict=True)
+    )
+    words = {pair for pair in enumerate(rows[0]) if pair[1] not in MISSING_MARKS}
+    recurs = any(words & set(enumerate(row)) for row in rows[1:])
+    return int(units and over_numbers.any() and not is_number[0].any() and not recurs)
+
+
+def _footer_rows(grid: pa.Table) -> int:
+    last_rows = _rows(grid.slice(max(grid.num_rows - 5, 0)))[::-1]
+    # What follows the end of a Markdown code block is never data.
+    fence = max((n for n, row in enumerate(last_rows) if row[0].startswith("```")), default=0)
+    for count, row in enumerate(last_rows[fence:], start=fence):
+        place = next(place for place, cell in enumerate(row) if cell)
+        if not is_closing(row) or pc.sum(pc.equal(grid[place], row[place])).as_py() > 1:
+            return count
+    return len(last_rows)

@@ -1,0 +1,135 @@
+"""A column of texts to numbers, where it holds nothing else."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from edufair_core.tables.found import Found
+from edufair_core.tables.numbers import (
+    MISSING_MARKS,
+    decimal_comma_lead,
+    is_missing_mark,
+    parse_numbers,
+    reads_both_ways,
+    spell_number,
+)
+
+# Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
+_CODE = r"^(0[0-9]+|0[xX].+|[0-9]{16,})$"
+_LETTER = re.compile("(?!.*(inf|nan)).*[a-df-z]", re.I)
+_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_NO_TEXT = pa.scalar(None, pa.string())
+
+
+def decimal_mark(grid: pa.Table, found: Found) -> str:
+    """A number like 1,234 reads both ways; the file's other numbers say which is meant."""
+    top = grid.slice(0, min(1000, 10**6 // grid.num_columns))
+    texts = pa.chunked_array([chunk for column in top.columns for chunk in column.chunks])
+    texts = texts.unique().to_pandas()
+    if lead := decimal_comma_lead(texts):
+        return "," if lead > 0 else "."
+    doubtful = texts[reads_both_ways(texts)]
+    commas, semicolons = doubtful.str.contains(",").any(), found.separator == ";"
+    mark = "," if semicolons and (commas or doubtful.empty) else "."
+    if commas or (semicolons and len(doubtful)):
+        found.notes.append(
+            "Nothing in the file shows whether its numbers have decimal points or decimal commas. "
+            f"1{',' if commas else '.'}234 was read as "
+            f"{'over a thousand' if commas and not semicolons else 'a little over one'}; "
+            "if that is wrong, set the decimal mark."
+        )
+    return mark
+
+
+def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Most parts have no space at all, nor any byte beyond ASCII, and need no copy."""
+    parts = [
+        part
+        if np.frombuffer(part.buffers()[2] or b"", np.int8).min(initial=127) > ord(" ")
+        else pc.utf8_trim_whitespace(part)
+        for part in column.chunks
+    ]
+    return pa.chunked_array(parts, column.type)
+
+
+def typed(column: pa.ChunkedArray, decimal_comma: bool = False) -> "pd.Series[Any]":
+    head = column.slice(0, 100).unique().to_pylist()
+    marks = [text for text in head if text and text.lower() in MISSING_MARKS]
+    # One value that is a number in no notation spares a look at all the others.
+    words = any(_LETTER.match(text) for text in head if text not in marks)
+    if words and not (decimal_comma and any(text[:1].isdigit() for text in head)):
+        return _texts(column)
+    counts = all(text.isdigit() for text in head)
+    numbers = _cast(column, pa.int64()) if counts else None
+    if numbers is None:
+        plain = _blanked(column, marks)
+        numbers = _cast(_swapped(plain) if decimal_comma else plain, pa.float64())
+    if numbers is None:
+        codes, distinct = pd.factorize(column.to_pandas())
+        texts = pd.Series(distinct, dtype=str)
+        numbers = parse_numbers(texts, decimal_comma)
+        if not is_missing_mark(texts[np.isnan(numbers)]).all():
+            if (
+                decimal_comma
+                and np.isnan(numbers[codes]).mean() < 0.5
+                and not decimal_comma_lead(texts)
+            ):
+                # Later steps see this column alone, and would take 1.200 for 1.2.
+                doubtful = reads_both_ways(texts).to_numpy() & ~np.isnan(numbers)
+                texts[doubtful] = np.array(list(map(spell_number, numbers[doubtful])), object)
+                column = pa.chunked_array([pa.array(texts.to_numpy(), pa.string()).take(codes)])
+            return _texts(column)
+        numbers = numbers[codes]
+    if (np.trunc(numbers[:100]) < numbers[:100]).any() and not any(
+        re.match(_CODE, text) for text in head
+    ):
+        return pd.Series(numbers, copy=False)
+    largest = max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers))
+    if np.isnan(largest) or _has_codes(column, largest):
+        return _texts(column)
+    if numbers.dtype.kind == "f" and largest < 2**53 and (numbers == np.trunc(numbers)).all():
+        numbers = numbers.astype(np.int64)
+    return pd.Series(numbers, copy=False)
+
+
+def _has_codes(column: pa.ChunkedArray, largest: float) -> bool:
+    if largest < 1e15:
+        long = pc.greater(pc.binary_length(column), pa.scalar(1, pa.int32()))
+        if not pc.any(long).as_py():
+            return False
+        column = column.filter(pc.and_(long, pc.starts_with(column, "0")))
+    return bool(pc.any(pc.match_substring_regex(column, _CODE)).as_py())
+
+
+def _blanked(column: pa.ChunkedArray, marks: list[str]) -> pa.ChunkedArray:
+    blank = pc.is_in(column, pa.array(["", *marks])) if marks else pc.equal(column, "")
+    return pc.if_else(blank, _NO_TEXT, column) if pc.any(blank).as_py() else column
+
+
+def _texts(column: pa.ChunkedArray) -> "pd.Series[str]":
+    return pd.Series(_blanked(column, []).to_pandas(), dtype=str, copy=False)
+
+
+def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> NDArray[Any] | None:
+    """The quick way, for the usual column of nothing but machine-written numbers and blanks."""
+    try:
+        # Arrow is slow to fail, so a few values go first.
+        column.slice(0, 100).cast(kind)
+        return np.concatenate([np.asarray(part.cast(kind)) for part in column.chunks])
+    except pa.ArrowInvalid:
+        return None
+
+
+def _swapped(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Commas for points and points for commas, in one pass over the bytes."""
+    parts = []
+    for part in column.chunks:
+        valid, offsets, data = part.buffers()
+        buffers = [valid, offsets, pa.py_buffer(bytes(data or b"").translate(_SWAP_MARKS))]
+        parts.append(pa.Array.from_buffers(part.type, len(part), buffers, offset=part.offset))
+    return pa.chunked_array(parts, column.type)
