@@ -6,17 +6,24 @@ from pathlib import Path
 
 import pandas as pd
 
+from edufair_core.cli.outputs import say
+from edufair_core.cli.reading_options import reading_from
+from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
+from edufair_core.study.reading import Join, Reading
 from edufair_core.tables import pisa
+from edufair_core.tables.joining import join_tables
 from edufair_core.tables.reading import read_table
 from edufair_core.tables.tidying import tidy_name
 
 WIDE = 100
 
 
-def read_needed(path: Path, named: Iterable[str | None]) -> pd.DataFrame:
+def read_needed(
+    path: Path, named: Iterable[str | None], reading: Reading | None = None
+) -> pd.DataFrame:
     wanted = [tidy_name(name) for name in (*named, COLUMN, NOTE_COLUMN) if name]
     notes = []
 
@@ -29,12 +36,23 @@ def read_needed(path: Path, named: Iterable[str | None]) -> pd.DataFrame:
         )
         return pisa.core_columns(names, wanted)
 
-    table = read_table(path, keep)
+    table = read_table(path, keep, reading)
     table.attrs["notes"] = (*notes, *table.attrs.get("notes", ()))
     return table
 
 
 def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
     """The command's table, and the study with the options on how it was read."""
-    named = [*study.columns, *(study.drivers.columns if study.drivers else ())]
-    return read_needed(options.table, named), study
+    study = study.updated(reading=reading_from(options, study.reading))
+    reading, spec = study.reading, study.reading.join or Join()
+    named = [*study.columns, *(study.drivers.columns if study.drivers else ()), spec.to]
+    if reading.join is not None and options.join is None:
+        raise InputError("These choices join a second table. Give its file with --join.")
+    table = read_needed(options.table, named, reading)
+    if options.join is None:
+        return table, study
+    second = read_needed(options.join, [*named, spec.id], reading.second)
+    joined = join_tables(table, second, spec.id, spec.to)
+    # Identifiers go to the terminal alone: the findings and files may be shared.
+    say(f"Identifiers {what}: {quoted(ids)}." for what, ids in joined.problems.items())
+    return joined.table, study.updated(reading=dict(reading) | {"join": joined.settled(spec)})

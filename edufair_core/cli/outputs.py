@@ -63,4 +63,8 @@ def say(lines: Iterable[str]) -> None:
         plain = "".join(c if c.isprintable() else " " for c in line)
         # Windows' code pages lack the true minus, and a number must not lose its sign.
         plain = plain.replace("−", "-")
-        print(plain.encode(encoding, "replace").decode(encoding))
+        try:
+            print(plain.encode(encoding, "replace").decode(encoding), flush=True)
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough. Python would try again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

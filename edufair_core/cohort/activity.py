@@ -8,7 +8,8 @@ from edufair_core.cohort.rows import usable_rows
 from edufair_core.cohort.sources import Log
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.study.activity import Activity
-from edufair_core.tables.columns import PERSON_WORDS, Column, Table, fold, name_words
+from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
+from edufair_core.tables.ids import match_ids
 from edufair_core.tables.tidying import tidy_name, unique_names
 from edufair_core.tables.times import holds_dates, last_moment, moments
 
@@ -133,13 +134,9 @@ def _correct(column: Column, pass_mark: float | None) -> Floats:
 
 def _join(identifier: Column, student: Column) -> tuple[Ints, Ints]:
     """The student of each row and of each event, as a code of the identifier, or -1."""
-    own, theirs = identifier.spellings, student.spellings
-    place = pd.Index(own).get_indexer(pd.Index(theirs))
-    # A spreadsheet drops leading zeros. Looser spellings match only where one student fits.
-    loose = [names.map(fold).str.replace(r"^0+(?=\d+$)", "", regex=True) for names in (own, theirs)]
-    alone = loose[0].drop_duplicates(keep=False)
-    similar = np.append(alone.index, -1)[pd.Index(alone).get_indexer(pd.Index(loose[1]))]
-    of_event = np.append(np.where(place >= 0, place, similar), -1)[student.exact_codes]
+    titles = ("activity log", "table")
+    place = match_ids(student.spellings, identifier.spellings, titles, typed=True)
+    of_event = np.append(place, -1)[student.exact_codes]
     if (of_event < 0).all():
         raise InputError(
             f'No "{student.name}" of the activity log is an "{identifier.name}" of the table. '

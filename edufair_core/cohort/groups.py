@@ -110,9 +110,13 @@ def is_banded(table: Table, name: str, study: Study) -> bool:
 
 def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categories:
     """The column's values or bands, before the user's names are applied."""
-    found = _values(table[name], _edges(table, name, study, rows))
-    present = int((np.bincount(found.codes[rows] + 1)[1:] > 0).sum())
-    if present > MOST_GROUPS or present > max(MOST_UNBANDED, len(rows) / 2):
+    edges = _edges(table, name, study, rows)
+    present = 0 if edges else table[name].series.iloc[rows].nunique()
+    # Merging spellings is slow for a million identifiers, and could not bring them under the cap.
+    if present <= 20 * MOST_GROUPS:
+        found = _values(table[name], edges)
+        present = int((np.bincount(found.codes[rows] + 1)[1:] > 0).sum())
+    if present > min(MOST_GROUPS, max(MOST_UNBANDED, len(rows) / 2)):
         raise InputError(
             f'"{name}" has {present:,} different values among {len(rows):,} rows, so it names '
             f"students rather than groups. Choose a column with at most {MOST_GROUPS} groups."

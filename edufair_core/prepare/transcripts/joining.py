@@ -11,6 +11,7 @@ from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.tables.columns import PERSON_WORDS, Column, Table, fold, name_words
+from edufair_core.tables.ids import match_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,34 +106,11 @@ def join(table: Table, title: str, name: str | None, like: str, ids: "pd.Series[
         column = table[name]
     except InputError as error:
         raise InputError(str(error).replace("The table", f"The {title}")) from None
-    student = np.append(_matches(column.spellings, ids, title), -1)[column.exact_codes]
+    place = match_ids(column.spellings, ids, (title, "course records"))
+    student = np.append(place, -1)[column.exact_codes]
     if (student < 0).all():
         raise InputError(
             f'No "{column.name}" of the {title} is in the course records. It has '
             f"{quoted(column.spellings[:2]) or 'no values'}, and they have {quoted(ids[:2])}."
         )
     return Joined(table, title, column, student, len(ids))
-
-
-def _matches(wanted: "pd.Series[str]", ids: "pd.Series[str]", title: str) -> Ints:
-    """Ids match as spelled, or else once case and a spreadsheet's loss of zeros are set aside."""
-    found = pd.Index(ids).get_indexer(pd.Index(wanted))
-    if (found >= 0).all():
-        return found
-    ours, theirs = _plain(ids), _plain(wanted[found < 0])
-    twins = ours.duplicated(keep=False)
-    if (unclear := theirs.isin(ours[twins])).any():
-        raise InputError(
-            f'"{wanted[theirs.index[unclear][0]]}" in the {title} could be any of '
-            f"{quoted(ids[ours == theirs[unclear].iloc[0]])} in the course records. "
-            "Write the ids alike in both."
-        )
-    loose = pd.Index(ours[~twins]).get_indexer(pd.Index(theirs))
-    loose = np.append(np.flatnonzero(~twins), -1)[loose]
-    # Where "007" has its own match, "7" is somebody else.
-    found[found < 0] = np.where(np.isin(loose, found), -1, loose)
-    return found
-
-
-def _plain(ids: "pd.Series[str]") -> "pd.Series[str]":
-    return ids.str.lower().str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)

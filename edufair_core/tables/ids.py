@@ -1,0 +1,38 @@
+"""Finding one table's identifiers among another's."""
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Ints
+from edufair_core.errors import InputError, quoted
+
+
+def match_ids(
+    wanted: "pd.Series[str]", known: "pd.Series[str]", titles: tuple[str, str], typed: bool = False
+) -> Ints:
+    """The place in `known` of each wanted id, or -1. Both hold distinct texts.
+
+    Ids match as spelled, or else once case and a spreadsheet's loss of zeros are set aside. Where
+    "007" has its own match, "7" is somebody else, unless the ids were `typed` anew in each row.
+    """
+    found = pd.Index(known).get_indexer(pd.Index(wanted))
+    if (found >= 0).all():
+        return found
+    ours, theirs = _plain(known), _plain(wanted[found < 0])
+    twins = ours.duplicated(keep=False)
+    if (unclear := theirs.isin(ours[twins])).any():
+        raise InputError(
+            f'"{wanted[theirs.index[unclear][0]]}" in the {titles[0]} could be any of '
+            f"{quoted(known[ours == theirs[unclear].iloc[0]])} in the {titles[1]}. "
+            "Write the ids alike in both."
+        )
+    loose = pd.Index(ours[~twins]).get_indexer(pd.Index(theirs))
+    loose = np.append(np.flatnonzero(~twins), -1)[loose]
+    found[found < 0] = loose if typed else np.where(np.isin(loose, found), -1, loose)
+    return found
+
+
+def _plain(ids: "pd.Series[str]") -> "pd.Series[str]":
+    ids = ids if ids.str.isascii().all() else ids.str.normalize("NFKC")
+    ids = ids.str.lower().str.replace(r"\s+", " ", regex=True)
+    return ids.str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)
