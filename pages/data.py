@@ -9,6 +9,7 @@ from edufair_core.ui import (
     display,
     more_options,
     navigation,
+    reading_form,
     resilience,
     role_form,
     saved_study,
@@ -28,6 +29,7 @@ def examples() -> None:
 
 def uploaded() -> session.Workspace:
     uploads.table_upload()
+    reading_form.refused_upload()
     if (work := session.current()) is None:
         examples()
         st.stop()
@@ -36,6 +38,7 @@ def uploaded() -> session.Workspace:
 
     st.subheader(text.literal(work.source))
     text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
+    reading_form.corrections(work)
     transcripts.offer(work)
     planting(work)
     preview, columns = st.tabs(["Preview", "Columns"])
@@ -43,6 +46,7 @@ def uploaded() -> session.Workspace:
     with columns:
         st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
         more_options.column_types(work)
+    reading_form.need_columns(work)
     return work
 
 

@@ -8,9 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from edufair_core.study.reading import Reading
 from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES
-from edufair_core.tables.reading import FILE_TYPES, parse_table
-from edufair_core.tables.roles import suggest_study
-from edufair_core.ui import navigation, session, text
+from edufair_core.tables.reading import FILE_TYPES
+from edufair_core.ui import navigation, reading_attempts, session, text
+from edufair_core.ui.reading_attempts import Attempt
 from edufair_core.ui.session import Upload, Workspace
 
 
@@ -33,24 +33,18 @@ def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], o
 
 
 def table_upload() -> None:
-    def receive(content: bytes, name: str) -> None:
-        table, old = Table(parse_table(content, name)), session.current()
-        same_shape = old is not None and old.table.columns.keys() == table.columns.keys()
-        study = old.study if old and same_shape else suggest_study(table)
-        session.open_workspace(
-            Workspace(name, table, study, files={"table": Upload(name, content)})
-        )
-
     uploader(
         "Upload a table with one row per student: CSV, Excel, Parquet, SPSS, Stata or SAS",
         FILE_TYPES,
-        receive,
+        lambda content, name: reading_attempts.receive(Upload(name, content)),
     )
 
 
 def read_again(work: Workspace, reading: Reading) -> Table:
     """The workspace's table as these choices read its files. It changes nothing."""
-    return work.table
+    if "table" not in work.files:
+        return work.table
+    return Attempt(work.files, reading).read(work.table)
 
 
 def examples() -> DeltaGenerator:
@@ -60,6 +54,7 @@ def examples() -> DeltaGenerator:
         with column.container(border=True, height="stretch"):
             if st.button(example.title, key=f"example {name}", width="stretch"):
                 table = example.table()
+                reading_attempts.discard()
                 session.open_workspace(
                     Workspace(example.title, table, example.study, example.credit, example.planted)
                 )

@@ -1,0 +1,106 @@
+"""Reading a visitor's files. A refused attempt is kept for correction, and changes nothing."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import pandas as pd
+import streamlit as st
+
+from edufair_core.errors import InputError
+from edufair_core.study import Study
+from edufair_core.study.reading import Join, Reading
+from edufair_core.tables.columns import Table
+from edufair_core.tables.found import Found
+from edufair_core.tables.joining import join_tables
+from edufair_core.tables.reading import parse_table
+from edufair_core.tables.roles import suggest_study
+from edufair_core.ui import session
+from edufair_core.ui.session import Upload, Workspace
+
+_REFUSED = "refused reading"
+
+
+@dataclass
+class Attempt:
+    files: dict[str, Upload]
+    reading: Reading
+    found: dict[str, Found] = field(default_factory=dict)
+    problem: str = ""
+
+    def read(self, before: Table | None = None) -> Table:
+        """With the activity log and pool of the table `before`."""
+        frame = self._parse("table", self.reading)
+        if "join" in self.files:
+            spec, second = self.reading.join or Join(), self._parse("join", self.reading.second)
+            joined = join_tables(frame, second, spec.id, spec.to)
+            frame, self.found["join"].id_problems = joined.table, joined.problems
+            self.reading = self.reading.model_copy(update={"join": joined.settled(spec)})
+        elif self.reading.join is not None:
+            raise InputError("These choices join a second table. Add it on the Data page first.")
+        table = Table(frame)
+        table.found = self.found
+        if before is not None:
+            table.activity, table.pool = before.activity, before.pool
+        return table
+
+    def _parse(self, role: str, reading: Reading) -> pd.DataFrame:
+        file, self.found[role] = self.files[role], Found()
+        return parse_table(file.content, file.name, None, reading, self.found[role])
+
+    def rereads(self, work: Workspace | None) -> bool:
+        return work is not None and work.files.get("table") is self.files["table"]
+
+    def change(self, files: dict[str, Upload] | None = None, **choices: Any) -> None:
+        reading = Study(reading=dict(self.reading) | choices).reading
+        make(Attempt(files or self.files, reading))
+
+
+def refused() -> Attempt | None:
+    return cast(Attempt | None, st.session_state.get(_REFUSED))
+
+
+def discard() -> None:
+    st.session_state.pop(_REFUSED, None)
+
+
+def receive(upload: Upload) -> None:
+    """A corrected file is read as the old one was, and joined to the same second table."""
+    if (old := session.current()) and old.study.reading != Reading():
+        second = {role: file for role, file in old.files.items() if role == "join"}
+        attempt = Attempt({"table": upload} | second, old.study.reading)
+        with suppress(InputError):
+            if (table := attempt.read()).columns.keys() == old.table.columns.keys():
+                return _open(attempt, table, old)
+    return make(Attempt({"table": upload}, Reading()))
+
+
+def make(attempt: Attempt) -> None:
+    work = session.current()
+    again = work if attempt.rereads(work) else None
+    try:
+        table = attempt.read(again.table if again else None)
+    except InputError as error:
+        attempt.problem = str(error)
+        st.session_state[_REFUSED] = attempt
+        return
+    if again is None:
+        _open(attempt, table, work)
+        return
+    discard()
+    # Suggestions follow the table, but the user's own choices stay.
+    suggested = again.study.without("reading") == suggest_study(again.table)
+    study = suggest_study(table) if suggested else again.study
+    again.replace_table(table)
+    again.files, again.study = attempt.files, study.updated(reading=attempt.reading)
+
+
+def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
+    discard()
+    same_shape = old is not None and old.table.columns.keys() == table.columns.keys()
+    study = (old.study if old and same_shape else suggest_study(table)).updated(
+        reading=attempt.reading
+    )
+    session.open_workspace(
+        Workspace(attempt.files["table"].name, table, study, files=attempt.files)
+    )
