@@ -7,6 +7,7 @@ from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from benchmarks.real_data import DROPOUT, OULAD, PISA_2022
 from edufair_core import read_table
@@ -44,6 +45,8 @@ def timed(read, *arguments, **options):
 
 def main(path):
     missed = False
+    # pandas uses every core whatever OMP_NUM_THREADS says; Arrow obeys it.
+    print(f"Threads for Arrow: {pa.cpu_count()}")
     for name, (real, title, dialect) in CASES.items():
         write(path, real, title, dialect)
         told = dialect | {"skiprows": title.count("\n")}

@@ -1,11 +1,13 @@
 import io
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
-from edufair_core import InputError, read_table
+from edufair_core import InputError, Reading, read_table
 from edufair_core.tables.columns import Table
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.roles import profile, suggest_study
@@ -21,8 +23,18 @@ EXPECTED = pd.DataFrame(
 )
 
 
-def parse(text, encoding="utf-8"):
-    return parse_table(text.encode(encoding), "class.csv")
+WORKBOOKS = Path(__file__).parent / "stored" / "workbooks"
+
+
+def parse(text, codec="utf-8", **choices):
+    return parse_table(text.encode(codec), "class.csv", reading=Reading(**choices))
+
+
+def zipped(files):
+    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(ZipInfo(name), text, ZIP_DEFLATED)
+    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -43,6 +55,10 @@ def parse(text, encoding="utf-8"):
         (CLEAN.replace("008", "id,país,mark,note\n008"), "utf-8"),
         (CLEAN.replace("12.5", "£12.50"), "utf-8"),
         (CLEAN + "Total,,1212.75,\n", "utf-8"),
+        (f"```csv\n{CLEAN}```\nThat is all, I hope\n", "utf-8"),
+        (CLEAN.replace("007", ",,-,\n007"), "utf-8"),
+        (CLEAN.replace("007", "text,,(out of 2000),\n007"), "utf-8"),
+        (CLEAN.replace("007", 'Who?,Where?,Mark?,Else?\n"{""ImportId"":1}",,,\n007'), "utf-8"),
         (CLEAN.replace("12.5", "\uff11\uff12.5"), "utf-8"),
     ],
 )
@@ -61,6 +77,73 @@ def test_excel_and_parquet_read_like_csv():
     pd.testing.assert_frame_equal(
         parse_table(EXPECTED.set_index("id").to_parquet(), "a.parquet"), EXPECTED
     )
+
+
+@pytest.mark.parametrize("name", ["marks.xls", "marks.ods"])
+def test_any_sheet_of_an_older_or_open_workbook_can_be_read(name):
+    pd.testing.assert_frame_equal(read_table(WORKBOOKS / name), EXPECTED)
+    third = read_table(WORKBOOKS / name, reading=Reading(header_row=3))
+    pd.testing.assert_frame_equal(third, EXPECTED)
+    assert list(read_table(WORKBOOKS / name, reading=Reading(sheet="Cover"))) == ["About"]
+    with pytest.raises(InputError, match='Did you mean "Marks"'):
+        read_table(WORKBOOKS / name, reading=Reading(sheet="Mark"))
+
+
+def test_a_zipped_csv_is_found_among_other_files():
+    content = zipped({"__MACOSX/._a.csv": "x" * 999, "in/a.csv": CLEAN, "b.txt": "b\n1\n"})
+    pd.testing.assert_frame_equal(parse_table(content, "a.zip"), EXPECTED)
+    assert list(parse_table(content, "a.zip", reading=Reading(sheet="b.txt"))) == ["b"]
+
+
+CANVAS = """Student,ID,SIS User ID,Section,Quiz (11),Final Score
+,,,,Manual Posting,
+    Points Possible,,,,20.00,(read only)
+"Lee, Ann",71,0042,A,15.00,75.0
+"Roy, Bo",72,0043,A,,12.5
+"Student, Test",99,,A,,0.0
+"""
+MOODLE = """"First name","ID number","Quiz: One (Real)","Course total (Percentage)"
+Ann,0042,15.00,"75.00 %"
+Bo,0043,-,"12.50 %"
+"""
+
+
+@pytest.mark.parametrize("export", [CANVAS, MOODLE], ids=["Canvas", "Moodle"])
+def test_a_gradebook_gives_its_students_and_their_marks(export):
+    table = parse(export)
+    assert table.filter(regex="User ID|ID number").squeeze().tolist() == ["0042", "0043"]
+    np.testing.assert_array_equal(table.iloc[:, -2:], [[15, 75], [np.nan, 12.5]])
+
+
+@pytest.mark.parametrize("first", ["s0,absent,absent", "s0,-,-", "0,,", ",,5"])
+def test_a_first_student_without_marks_is_not_taken_for_a_row_of_units(first):
+    assert len(parse(f"id,a,b\n{first}\n" + "".join(f"s{n},{n},{n}\n" for n in range(1, 9)))) == 9
+
+
+def test_each_guess_can_be_corrected():
+    assert list(parse("x,y\n\na,b\n1,2\n", header_row=3)) == ["a", "b"]
+    assert list(parse("a;b,c\n1;2,3\n", separator=",")) == ["a;b", "c"]
+    assert parse("a,b\nč,1\n", "cp1250", encoding="windows-1250")["a"][0] == "č"
+    assert list(parse("a,b\n1,2\n", "utf-8-sig", encoding="utf-8")) == ["a", "b"]
+    with pytest.raises(InputError, match="not all written in utf-8"):
+        parse("a,b\né,1\nè,2\n", "cp1252", encoding="utf-8")
+    assert "decimal mark" in parse("a;b\n1.234;x\n").attrs["notes"][0]
+    assert [parse("a;b\n1.234;x\n", decimal=mark)["a"][0] for mark in ".,"] == [1.234, 1234]
+
+
+def test_thousands_beside_a_word_follow_the_rest_of_the_file():
+    table = Table(parse("mark;income\n1,5;1.200\n2,5;keine\n3;900\n4;35.000\n"))
+    np.testing.assert_array_equal(table["income"].numbers, [1200, np.nan, 900, 35_000])
+
+
+def test_a_code_is_kept_however_late_it_comes():
+    assert parse("a,b\n" + "7,1\n" * 500 + "007,1\n")["a"].iloc[-1] == "007"
+
+
+def test_extra_missing_codes_blank_numbers_and_words_but_no_identifier():
+    text = "id,a,b,g\n99,99.0,1,F\n2,5.5,Refused,refused\n3,199,3,M\n"
+    expected = parse("id,a,b,g\n99,,1,F\n2,5.5,,\n3,199,3,M\n")
+    pd.testing.assert_frame_equal(parse(text, missing=[99, "refused"]), expected)
 
 
 def test_blank_and_repeated_headers_are_told_apart():
@@ -83,10 +166,19 @@ def test_numbers_keep_every_digit():
         (b"a,b\n1,2\n3,4,5\n6,7\n", "a.csv", "Line 3 has 3 values"),
         (b'a,b\n1,2\n3,"4\n5,6\n', "a.csv", "line 3 is never closed"),
         (b'a,b,c\n1,"x,2\n3,"y,4\n5,z,6\n', "a.csv", "line 2 joins several rows"),
+        (b'a,b,c\n1,5" tall,2\n3,4,"5\n6,7,8\n', "a.csv", "line 3 is never closed"),
+        (b"a,b,c\n1,2,3\n4,5", "a.csv", "2 of the 3 values of line 3.*cut off"),
+        (b"a,b\n1,2\n", "a.zip", "not a zip file"),
+        (zipped({"a.pdf": "x"}), "a.zip", "holds no CSV"),
+        (zipped({"a.csv": CLEAN})[:-30], "a.zip", "cut off"),
+        ((WORKBOOKS / "marks.xls").read_bytes()[:1500], "a.xls", "cut off"),
+        ((WORKBOOKS / "marks.ods").read_bytes()[:1500], "a.ods", "cut off"),
+        (b",,\n,,\n", "a.csv", "no rows"),
         (bytes(range(256)) * 9, "a.csv", "not a text table"),
         (b"a,b\n1,2\n", "a.xlsx", "not a workbook"),
         (b"a,b\n1,2\n", "a.parquet", "not a Parquet file"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_file_is_refused_with_its_cause(content, name, message):
     with pytest.raises(InputError, match=message):
@@ -104,6 +196,7 @@ def test_column_types_are_recognised():
         "income": ("number", rng.choice(90_000, n, replace=False)),
         "mark": ("number", [*map(str, rng.integers(0, 20, n - 3)), "absent", "absent", "."]),
         "born": ("date", [f"0{i % 9 + 1}/02/2004" for i in range(n)]),
+        "sat": ("date", rng.choice(["May 3, 2024", "Monday, 6 May 2024, 10:00", "-"], n)),
         "essay": ("text", [f"this is what student {i} wrote today" for i in range(n)]),
     }
     table = Table(pd.DataFrame({name: values for name, (_, values) in columns.items()}))

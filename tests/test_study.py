@@ -1,6 +1,76 @@
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from types import NoneType, UnionType
+from typing import Annotated, Literal, Union, get_args, get_origin
+
 import pytest
+import tomli_w
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import BaseModel
 
 from edufair_core import InputError, Study
+
+TEXTS = st.text(max_size=6) | st.sampled_from(["utf-8", 'a "b"', "a.b", "\\", "[x]"])
+PLAIN = {
+    str: TEXTS,
+    bool: st.booleans(),
+    int: st.integers(-1, 100),
+    float: st.floats(0, 1) | st.floats(),
+    NoneType: st.none(),
+}
+
+
+def values_of(kind):
+    """Derived from the annotations, so that a new setting is covered at once."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return values_of(parts[0])
+    if origin is Literal:
+        return st.sampled_from(parts)
+    if origin in (Union, UnionType):
+        return st.one_of(*map(values_of, parts))
+    if origin in (Sequence, tuple, list):
+        return st.lists(values_of(parts[0]), max_size=3)
+    if origin in (Mapping, dict):
+        return st.dictionaries(*map(values_of, parts), max_size=2)
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        fields = {True: {}, False: {}}
+        for name, field in kind.model_fields.items():
+            fields[field.is_required()][name] = values_of(field.annotation)
+        return st.fixed_dictionaries(fields[True], optional=fields[False])
+    return PLAIN[kind] if kind in PLAIN else st.from_type(kind)
+
+
+@given(values_of(Study))
+def test_any_study_comes_back_from_its_file_unchanged(choices):
+    study = Study()
+    for name, value in choices.items():
+        parts = [{key: part} for key, part in value.items()] if isinstance(value, dict) else []
+        for change in parts or [value]:
+            with suppress(InputError):
+                kept = dict(getattr(study, name) or {}) if parts else None
+                study = study.updated(**{name: kept | change if parts else change})
+    again = Study.from_toml(study.to_toml())
+    assert (again, hash(again), again.to_toml()) == (study, hash(study), study.to_toml())
+
+
+ANYTHING = st.recursive(
+    TEXTS | st.integers() | st.floats() | st.booleans() | st.dates(),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(TEXTS, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["format", *Study.model_fields]), ANYTHING)
+def test_any_value_in_a_study_file_is_taken_or_plainly_refused(name, value):
+    try:
+        study = Study.from_toml(tomli_w.dumps({name: value}))
+    except InputError as error:
+        assert name in str(error)  # noqa: PT017
+    else:
+        assert Study.from_toml(study.to_toml()) == study
 
 
 def test_a_study_survives_toml_and_can_be_a_key():
@@ -42,6 +112,7 @@ def test_a_choice_drops_its_alternatives():
         ("cutoff = nan", "cutoff"),
         ("cutoff = 0.5\nflag_share = 0.1", "not both"),
         ('model = "svm"', "random-forest"),
+        ('[reading]\nencoding = "zip"', "reading.encoding.*windows-1252"),
         ("outcome = ", "not valid TOML"),
     ],
 )

@@ -2,15 +2,12 @@
 
 from pathlib import PurePosixPath
 from typing import BinaryIO
-from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError  # noqa: N812
+from zipfile import ZipFile
 
 from edufair_core.errors import InputError
+from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.found import Found
 from edufair_core.tables.limits import MOST_UNPACKED
-
-# zipfile raises RuntimeError for a password or an unknown compression.
-DAMAGE = (BadZipFile, ZlibError, EOFError, RuntimeError, OSError, UnicodeError)
 
 
 def checked_archive(source: BinaryIO, name: str) -> ZipFile:
@@ -27,7 +24,9 @@ def unzipped(
     source: BinaryIO, name: str, types: tuple[str, ...], wanted: str | None, found: Found
 ) -> tuple[bytes, str]:
     """The content and name of the archive's table."""
-    try:
+    with refusing_damage(
+        f'"{name}" is cut off, has a password or is not a zip file. Zip the table again.'
+    ):
         archive = checked_archive(source, name)
         # macOS adds a hidden twin of each file.
         sizes = {
@@ -41,7 +40,3 @@ def unzipped(
         member = found.choose_sheet(wanted, sizes, name)
         # Asking for no more than the stated size keeps a false one harmless.
         return archive.open(member).read(sizes[member]), member
-    except DAMAGE:
-        raise InputError(
-            f'"{name}" is cut off, has a password or is not a zip file. Zip the table again.'
-        ) from None

@@ -37,6 +37,7 @@ class _Scan:
     """The part that best shows the encoding, which may come late."""
     lines: int = 1
     quotes: int = 0
+    line_end: str = "\n"
     end: bytes = b""
 
 
@@ -83,15 +84,17 @@ def read_delimited(
 
 
 def _scan(source: BinaryIO) -> _Scan:
-    scan, line_end = _Scan(), b""
+    scan, counted = _Scan(), b""
     while chunk := source.read(_CHUNK) + source.readline(_CHUNK):
-        line_end = line_end or (b"\n" if b"\n" in chunk else b"\r")
-        scan.lines += _count(chunk, line_end)
+        counted = counted or (b"\n" if b"\n" in chunk else b"\r")
+        scan.lines += _count(chunk, counted)
         scan.quotes += _count(chunk, b'"')
-        scan.end = chunk[-100:]
+        if b"\r" in chunk:
+            scan.line_end = "\r" if counted == b"\r" else "\r\n"
+        scan.end = chunk[-2000:]
         if not scan.sample or (not chunk.isascii() and scan.sample.isascii()):
             scan.sample = chunk
-    scan.lines -= scan.end[len(scan.end.rstrip(b"\r\n\0")) :].count(line_end)
+    scan.lines -= scan.end[len(scan.end.rstrip(b"\r\n\0")) :].count(counted)
     return scan
 
 
@@ -135,7 +138,7 @@ def _regular_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.Ch
             column_names=keys,
             skip_rows=shape.header - 1,
             encoding="utf8" if plain else shape.encoding,
-            block_size=_CHUNK,
+            block_size=max(_CHUNK, len(wanted) * 2**14),
         ),
         arrow_csv.ParseOptions(delimiter=shape.separator, newlines_in_values=scan.quotes > 0),
         arrow_csv.ConvertOptions(
@@ -145,35 +148,48 @@ def _regular_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.Ch
     source.seek(0)
     try:
         if wanted == keys:
-            grid = arrow_csv.read_csv(pa.BufferReader(source.read()), *options)
+            content = pa.BufferReader(_padded(source.read(), shape, scan))
+            grid = arrow_csv.read_csv(content, *options)
         else:
             grid = arrow_csv.open_csv(source, *options).read_all()
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    if not grid.num_rows or [own[0].as_py().strip() for own in grid.columns] != [
-        shape.names[i].strip() for i in shape.columns
-    ]:
+    header = [cell.as_py().strip() for own in grid.columns for cell in own[:1]]
+    if header != [shape.names[index].strip() for index in shape.columns]:
         return None
     if scan.quotes and any(pc.any(pc.starts_with(own, ' "')).as_py() for own in grid.columns):
         return None
     if scan.quotes and grid.num_rows != scan.lines - shape.header + 1:
+        if scan.line_end != "\n":
+            plain_ends = [pc.replace_substring(own, scan.line_end, "\n") for own in grid.columns]
+            grid = pa.table(plain_ends, wanted)
         if wanted != keys or _swallows_rows(grid, shape, scan):
             return None
-        grid = pa.table([pc.replace_substring(own, "\r\n", "\n") for own in grid.columns], keys)
     return list(grid.slice(1).columns)
+
+
+def _padded(content: bytes, shape: _Shape, scan: _Scan) -> bytes:
+    """With a closing remark, such as "(900 rows affected)", filled out to a full row."""
+    separator, blanks = shape.separator.encode(), [""] * (len(shape.names) - 1)
+    last = scan.end.rstrip().rpartition(b"\n")[2]
+    alone = {*last}.isdisjoint(separator + b'"\0\r')
+    if not (alone and is_closing([last.decode("ascii", "replace"), *blanks])):
+        return content
+    return content.rstrip() + separator * len(blanks)
 
 
 def _swallows_rows(grid: pa.Table, shape: _Shape, scan: _Scan) -> bool:
     """Whether a value of several lines may be the work of a stray quotation mark."""
-    if set(grid[-1][-1].as_py()) & set("\r\n") and not scan.end.rstrip(b"\r\n\0").endswith(b'"'):
+    if "\n" in grid[-1][-1].as_py() and not scan.end.rstrip(b"\r\n\0").endswith(b'"'):
         return True
-    cells = (own.filter(pc.match_substring_regex(own, "[\r\n]")) for own in grid.columns)
-    return any(_joins_rows(cell.as_py(), shape) for own in cells for cell in own)
+    parts = (part for own in grid.columns for part in own.chunks)
+    cells = (cell for part in parts for cell in part.filter(pc.match_substring(part, "\n")))
+    joined = (_joins_rows(cell.as_py(), shape) for cell in cells)
+    return next(joined, False) and all(joined)
 
 
 def _joins_rows(cell: str, shape: _Shape) -> bool:
-    breaks = cell.count("\n") or cell.count("\r")
-    return cell.count(shape.separator) == (len(shape.names) - 1) * breaks > 0
+    return cell.count(shape.separator) == (len(shape.names) - 1) * cell.count("\n") > 0
 
 
 def _checked_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray]:

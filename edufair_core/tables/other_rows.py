@@ -48,8 +48,9 @@ def students_only(grid: pa.Table, found: Found) -> pa.Table:
 def is_closing(row: list[str]) -> bool:
     """Whether the row, at the foot of a table, is a total or a lone remark."""
     filled = [cell.strip() for cell in row if cell.strip()]
-    remark = len(filled) == 1 and len(row) > 2 and len(filled[0].split()) > 1
-    return remark or filled[0].startswith("```") or bool(_SUMMARY.fullmatch(filled[0]))
+    label = filled[0] if filled else ""
+    remark = len(filled) == 1 and len(row) > 2 and len(label.split()) > 1
+    return remark or label.startswith("```") or bool(_SUMMARY.fullmatch(label))
 
 
 def _rows(grid: pa.Table) -> list[list[str]]:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
-import pyarrow as pa
 from pyarrow import parquet
 
 from edufair_core.errors import InputError
 from edufair_core.study.reading import Reading
 from edufair_core.tables import statistical
 from edufair_core.tables.archives import unzipped
+from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.delimited import read_delimited
 from edufair_core.tables.found import Found
 from edufair_core.tables.limits import check_size
@@ -93,13 +93,11 @@ def _read(
 
 
 def _read_parquet(source: BinaryIO, name: str, keep: Keep | None) -> pd.DataFrame:
-    try:
+    with refusing_damage(f'"{name}" is cut off, damaged or not a Parquet file.'):
         file = parquet.ParquetFile(source)
         names = file.schema_arrow.names
         names = [names[index] for index in chosen(names, keep)]
         check_size(name, file.metadata.num_rows, len(names))
         table = pd.read_parquet(source, columns=names)
-    except (pa.ArrowException, OSError):
-        raise InputError(f'"{name}" is cut off, damaged or not a Parquet file.') from None
     named_index = any(level is not None for level in table.index.names)
     return table.reset_index(drop=not named_index or table.index.name in table.columns)

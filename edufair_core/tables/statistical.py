@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from edufair_core.errors import InputError
+from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.limits import check_size
 from edufair_core.tables.tidying import Keep, chosen
 
@@ -26,7 +26,9 @@ def read_statistical(
     import pyreadstat
 
     read = getattr(pyreadstat, READERS[Path(name).suffix.lower().lstrip(".")])
-    try:
+    with refusing_damage(
+        f'"{name}" is cut off or damaged, or is not the type of file that its name says.'
+    ):
         about = read(source, metadataonly=True)[1]
         names = [about.column_names[index] for index in chosen(about.column_names, keep)]
         check_size(name, about.number_rows or 0, len(names))
@@ -35,10 +37,6 @@ def read_statistical(
         labels = dict(about.value_labels)
         for catalogue in _catalogues(folder, name):
             labels |= pyreadstat.read_sas7bcat(catalogue)[1].value_labels
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError):
-        raise InputError(
-            f'"{name}" is cut off or damaged, or is not the type of file that its name says.'
-        ) from None
     for column, label_set in about.variable_to_label.items():
         if column in table:
             table[column] = _labelled(table[column], labels.get(label_set, {}))

@@ -7,11 +7,11 @@ from zipfile import is_zipfile
 
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
+from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
-from edufair_core.errors import InputError
 from edufair_core.study.reading import Layout
-from edufair_core.tables.archives import DAMAGE, checked_archive
+from edufair_core.tables.archives import checked_archive
+from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.found import Found
 from edufair_core.tables.limits import MOST_SHEET_CELLS, check_size
 from edufair_core.tables.numbers import spell_number
@@ -25,7 +25,9 @@ _ODS_REPEATS = re.compile(rb'-repeated="([0-9]+)"')
 def read_workbook(
     source: BinaryIO, name: str, keep: Keep | None, layout: Layout, found: Found
 ) -> pd.DataFrame:
-    try:
+    with refusing_damage(
+        f'"{name}" is cut off, has a password or is not a workbook. Save it again as .xlsx.'
+    ):
         if is_zipfile(source):
             _check_reach(source, name)
         source.seek(0)
@@ -42,11 +44,8 @@ def read_workbook(
                 sizes[sheet.name] = area.height * area.width
         title = found.choose_sheet(layout.sheet, sizes or {"": 0}, name)
         area = book.get_sheet_by_name(title, load_merged_cells=False)
+        check_size(name, area.height, area.width, MOST_SHEET_CELLS)
         rows = area.to_python()
-    except (CalamineError, *DAMAGE):
-        raise InputError(
-            f'"{name}" is cut off, has a password or is not a workbook. Save it again as .xlsx.'
-        ) from None
     first = area.start[0] + 1 if area.start else 1
     numbered = ((line, list(map(_text, row))) for line, row in enumerate(rows, first))
     line, names = find_header(numbered, layout.header_row, found)
