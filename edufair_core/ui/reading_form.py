@@ -170,5 +170,6 @@ def _second_table(attempt: Attempt) -> None:
         st.dataframe(
             pd.DataFrame(lines, columns=["Identifiers", "How many", "Which"]), hide_index=True
         )
+    st.caption("How the second table was read")
     _sheet("join", found, change)
     _layout("join", spec, found, change)
