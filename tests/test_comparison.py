@@ -30,7 +30,7 @@ def compared(table, study=SUPPORT, methods=FEW, jobs=1, **changes):
 def test_a_row_agrees_with_the_debias_page_and_its_interval_is_wider():
     table = stereotyped()
     (row,) = (row for row in compared(table).rows if row.recipe.id == "massaging")
-    alone = audit(table, SUPPORT.updated(debias=["massaging"])).debiased
+    alone = audit(table, SUPPORT.updated(debias=["massaging"])).contents.debiased
     gaps = alone.attributes[0].others[0].gaps
     assert row.auc.after.value == pytest.approx(alone.overall.figures["auc"].after.value)
     assert row.abroca.after.value == pytest.approx(gaps["abroca"].after.value)
@@ -129,7 +129,7 @@ def test_supplied_scores_run_the_post_processors_and_reach_the_pdf(pdf_text):
     found, report = json.loads(result.to_json()), pdf_text(result.to_pdf())
     assert [row["status"] for row in found["methods"]] == ["skipped"] * 23 + ["ok"] * 5
     assert found["recommended"] == []
-    for words in ("Nothing is recommended", "Sources of bias: g", "Spill-over", "Not run."):
+    for words in ("Nothing is recommended", "Bias sources", "Spill-over", "Not run."):
         assert words in report
     assert f"{found['methods'][-2]['abroca']['value']:.3f}" in report
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from edufair_core.cli.drivers_options import add_drivers_options
+from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
 from edufair_core.cli.transcripts_options import add_transcripts_options
 from edufair_core.errors import InputError
+from edufair_core.terms import LEARNERS
 
 _OUTPUTS = {
     "--json": "the results, with small groups protected",
@@ -33,6 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster, for comparisons")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     audit = commands.add_parser("audit", help="audit a model or its scores, and print the verdicts")
@@ -40,6 +43,10 @@ def build_parser() -> argparse.ArgumentParser:
     audit.add_argument("--explain", action="store_true", help="add SHAP values to the results")
     audit.add_argument("--sources", action="store_true", help="add the sources of bias")
     _add_outputs(audit, "--json", "--pdf", "--predictions", "--save-model")
+    add_report_options(audit)
+    add = audit.add_argument_group("scheduled checks").add_argument
+    add("--earlier", type=Path, metavar="F", help="an earlier JSON result: say which gaps changed")
+    add("--fail-on-gap", action="store_true", help="exit with 1 if the lead metric shows a gap")
 
     compare = commands.add_parser("compare", help="run every debiaser and say which really help")
     add_study_options(compare)
@@ -49,13 +56,17 @@ def build_parser() -> argparse.ArgumentParser:
     add("--repeats", type=int, metavar="N", help="average over N splits of the students")
     add("--method", action="append", metavar="ID", help="only these; repeatable")
     add("--slow-methods", action="store_true", default=None, help="also run debiased-bert")
+    add("--learner", dest="learners", action="append", choices=LEARNERS, help="also with these")
+    add("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help="run on a Dask cluster")
     add("--jobs", type=int, metavar="N", help="worker processes; default: one per core")
     _add_outputs(compare, "--json", "--pdf")
+    add_report_options(compare)
 
     models = commands.add_parser("models", help="compare the six learners on the same folds")
     add_study_options(models)
     models.add_argument("--explain", action="store_true", help="add SHAP values to the results")
     _add_outputs(models, "--json", "--pdf")
+    add_report_options(models)
 
     explain = commands.add_parser("explain", help="show how one student's score adds up")
     add_study_options(explain)
@@ -103,10 +114,10 @@ def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = build_parser().parse_args(argv)
-        import_module(f"edufair_core.cli.{options.command or 'dashboard'}").run(options)
+        command = import_module(f"edufair_core.cli.{options.command or 'dashboard'}")
+        return int(command.run(options) or 0)
     except InputError as error:
         print(f"edufair: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    return 0

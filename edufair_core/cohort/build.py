@@ -14,7 +14,12 @@ from edufair_core.cohort.rows import usable_rows
 from edufair_core.cohort.sources import Log, Source, Texts
 from edufair_core.cohort.students import id_column, lottery_tickets, student_codes
 from edufair_core.cohort.supplied import Scale, read_scores
-from edufair_core.cohort.two_phase import source_notices, sources_of, with_activity
+from edufair_core.cohort.two_phase import (
+    source_notices,
+    sources_of,
+    with_activity,
+    with_copies_together,
+)
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
@@ -22,7 +27,7 @@ from edufair_core.prepare.definition import Definition, with_outcome
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column, Table, fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,12 +179,20 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         )
     groupings, notices = build_groupings(table, study, rows)
     notices += outcome.notices if outcome else ()
+    notices += _names_without_values(table, study, groupings)
     student = student_codes(identifier, rows)
+    own_students = int(student.max()) + 1
+    student = with_copies_together(student, sources, rows)
+    if (copies := own_students - int(student.max()) - 1) > 0:
+        notices.append(
+            f"{copies:,} rows or students repeat another's writing or embedding. Copies are kept "
+            "together in training, and count as one student."
+        )
     classes = read_classes(table, study, rows, student) if many else None
     notices += [*(classes.notices if classes else ()), *prepared.definition_notices(table)]
-    if identifier and (students := int(student.max()) + 1) < len(rows):
+    if identifier and own_students < len(rows):
         notices.append(
-            f'By "{identifier.name}", the {len(rows):,} rows belong to {students:,} students. '
+            f'By "{identifier.name}", the {len(rows):,} rows belong to {own_students:,} students. '
             "Each student's rows are kept together in training and in every interval."
         )
     features, unfit = pd.DataFrame(), dict[str, str]()
@@ -286,6 +299,19 @@ def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str
         reasons = "; ".join(f"{reason} ({count:,})" for reason, count in left_out.items())
         raise InputError(f"No row can be used: {reasons}.")
     return rows, left_out
+
+
+def _names_without_values(table: Table, study: Study, groupings: list[Grouping]) -> list[str]:
+    """In a later term's file, a value that was renamed would quietly form a group of its own."""
+    notices = []
+    for rule in (grouping.rules[0] for grouping in groupings if not grouping.crossed):
+        found, named = table[rule.column].categories, study.names.get(rule.column, {})
+        if gone := [v for v in named if fold(v) not in rule.keys and found.find(v) is None]:
+            notices.append(
+                f'The study names {quoted(gone)} in "{rule.column}", which no row has. If it was '
+                "renamed, name the new value too."
+            )
+    return notices
 
 
 def _words_among_numbers(table: Table, features: pd.DataFrame, rows: Ints) -> list[str]:

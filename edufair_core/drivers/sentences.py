@@ -1,11 +1,12 @@
 """An estimate in plain words. Only a strong instrument earns words of cause and effect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan
 
-from edufair_core.drivers.design import FEW
+from edufair_core.drivers.design import FEW, students_behind
 from edufair_core.drivers.estimation import Estimation
 from edufair_core.drivers.instrument import WEAK_BELOW, Instrumented
+from edufair_core.drivers.observations import Observations
 from edufair_core.drivers.regression import Coefficient
 from edufair_core.drivers.sensitivity import Bound, Sensitivity
 from edufair_core.drivers.units import Units, p_text, percent
@@ -15,6 +16,7 @@ from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.numbers import spell_number
 
+_LEAST_OF_EACH_OUTCOME = 5
 _TIMES = {1: "as strong as", 2: "twice as strong as", 3: "three times as strong as"}
 
 
@@ -35,8 +37,18 @@ def answer_sentences(found: Estimation, study: Study) -> list[str]:
             f'There are too few students to tell how "{factor}" goes with '
             f'"{found.data.outcome.name}": one side of the comparison has {answer.students}.'
         ]
+    if found.data.outcome.words and _rarer_outcome(found.data) < _LEAST_OF_EACH_OUTCOME:
+        return [
+            f'There are too few students to tell how "{factor}" goes with '
+            f'"{found.data.outcome.name}": one of its two outcomes has fewer than '
+            f"{_LEAST_OF_EACH_OUTCOME}."
+        ]
     words = _Wording(found, study, answer)
     return list(words.instrumented(found.instrument) if found.instrument else words.plain())
+
+
+def _rarer_outcome(data: Observations) -> int:
+    return students_behind(data.y, data.student)
 
 
 class _Wording:
@@ -124,24 +136,32 @@ class _Wording:
                 f'"{self.factor}" {differ} ({p_text(joint)}).'
             )
         if self.found.selection and (held := self.found.plain.control_columns):
-            yield (
-                f'Held equal: {quoted(held, 12)}. Any of them that comes after "{self.factor}" '
-                "hides part of the answer, and should be marked as such."
-            )
+            yield self._held(held)
         yield (
             f'This is an association. It does not say what would happen if "{self.factor}" were '
             "different."
         )
 
+    def _held(self, columns: Sequence[str]) -> str:
+        advice = "marked as such" if self.found.selection else "removed"
+        return (
+            f'Held equal: {quoted(columns, 12)}. Any of them that comes after "{self.factor}" '
+            f"hides part of the answer, and should be {advice}."
+        )
+
     def _fragility(self, sensitivity: Sensitivity) -> str:
         if not sensitivity.benchmarks:
-            share = percent(sensitivity.robustness_value)
-            return f"something unmeasured that explains {share} of both could erase it"
-        if not (tied := sensitivity.benchmarks[-1]).bounds:
             return (
-                f'this may be fragile, since the factor is so closely tied to "{tied.column}" that '
-                "something unmeasured of that strength has no bound"
+                f"something unmeasured that explains {percent(sensitivity.robustness_value)} of "
+                "both the factor and the outcome could erase it"
             )
+        last = sensitivity.benchmarks[-1]
+        unbounded = (
+            f'this may be fragile, since the factor is so closely tied to "{last.column}" that '
+            "something unmeasured of that strength has no bound"
+        )
+        if sensitivity.worst is None:
+            return unbounded
         column, bound = _telling(sensitivity)
         rival = f'something unmeasured {_TIMES[bound.multiple]} "{column}"'
         match sensitivity.fate(bound):
@@ -150,7 +170,7 @@ class _Wording:
             case "unclear":
                 return f"this is fragile, since {rival} could leave it within chance"
         left = self.units.number(abs(bound.estimate.value)) + self._points
-        return f"{rival} could shrink it to {left}, but not erase it"
+        return f"{rival} could shrink it to {left}, but not erase it" if last.bounds else unbounded
 
     def _robustness(self, sensitivity: Sensitivity) -> str:
         sentence = (
@@ -186,8 +206,11 @@ class _Wording:
         accepted = f"{units.ranges(instrument.anderson_rubin.intervals)}{self._points}"
         strength = f"its strength is F = {instrument.effective_f:,.1f}"
         if instrument.weak:
+            why = "its first stage is within chance"
+            if instrument.effective_f < WEAK_BELOW:
+                why = f"{strength}, where {WEAK_BELOW} is needed"
             yield (
-                f'The instrument "{name}" is weak ({strength}, where {WEAK_BELOW} is needed), so '
+                f'The instrument "{name}" is weak ({why}), so '
                 f'it cannot tell how "{self.factor}" bears on "{self.outcome.name}": the data fit '
                 f"{accepted} (Anderson-Rubin 95% set)."
             )
@@ -209,6 +232,8 @@ class _Wording:
                 f"The instrument is not weak ({strength}), and the Anderson-Rubin 95% set "
                 f"holds {accepted}. The estimate is for the students whom the instrument moves."
             )
+        if held := self.found.plain.control_columns:
+            yield self._held(held)
         if not instrument.sound:
             yield (
                 f"The 2SLS figure, {self._both(self.answer)}, and its interval cannot be relied on."

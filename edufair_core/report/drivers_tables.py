@@ -5,11 +5,12 @@ from math import isnan
 
 import pandas as pd
 
+from edufair_core.drivers.contest import TOP, Entry, Method, Ranking
 from edufair_core.drivers.design import FEW, Term
 from edufair_core.drivers.estimation import PENALTIES, Estimation
 from edufair_core.drivers.instrument import WEAK_BELOW, Instrumented
 from edufair_core.drivers.regression import Coefficient, Fit
-from edufair_core.drivers.screening import TOP, Entry, Method, Ranking, Screening
+from edufair_core.drivers.screening import Screening
 from edufair_core.drivers.selection import Selection
 from edufair_core.drivers.sensitivity import MULTIPLES, Sensitivity
 from edufair_core.drivers.units import Units, p_text, percent
@@ -50,7 +51,10 @@ def ranking_name(ranking: Ranking) -> str:
 def rankings_table(screening: Screening, importance: Importance) -> pd.DataFrame:
     def cell(entry: Entry) -> str:
         recurs = "" if isnan(entry.recurs) else f" ({entry.recurs:.0%})"
-        return f"{entry.term.name}{('', ' ↑', ' ↓')[entry.sign]}{recurs}"
+        # Spaces let a long name wrap in the PDF's narrow columns.
+        term = entry.term
+        name = term.name if term.level is None else f"{term.columns[0]} = {term.level}"
+        return f"{name}{('', ' ↑', ' ↓')[entry.sign]}{recurs}"
 
     lists = {
         ranking_name(ranking): pd.Series([cell(entry) for entry in ranking.entries], dtype=str)
@@ -194,7 +198,7 @@ def robustness_table(sensitivity: Sensitivity) -> pd.DataFrame:
         (
             "Partial R²",
             percent(sensitivity.partial_r2),
-            "The share of the outcome that the factor itself explains",
+            "What the factor explains of the outcome that the controls leave open",
         ),
     ]
     return pd.DataFrame(lines, columns=["Measure", "Value", "Meaning"])

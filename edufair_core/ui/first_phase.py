@@ -4,14 +4,15 @@ import streamlit as st
 
 from edufair_core.auditing.result import Audit
 from edufair_core.charts.first_phase_charts import tracing_charts
+from edufair_core.charts.kinds import IntervalChart
 from edufair_core.debias.recipe import Recipe
 from edufair_core.progress import duration
 from edufair_core.scoring.encoding import tuning_seconds
 from edufair_core.study import Study
-from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.ui import display, steps, text, uploads
 from edufair_core.ui.activity_form import activity
-from edufair_core.ui.session import Workspace, view_choice
+from edufair_core.ui.session import Upload, Workspace, view_choice
 from edufair_core.ui.writing_form import writing
 
 
@@ -35,8 +36,8 @@ def what_it_did(work: Workspace, audit: Audit) -> None:
     names = list(tracing.groups)
     attribute = st.selectbox("By", names, **view_choice(work, "traced", names, names[0]))
     charts = tracing_charts(tracing, attribute)
-    display.charts("tracing", *charts[:-1])
-    display.charts("skills", *charts[-1:])
+    display.charts("tracing", *(c for c in charts if isinstance(c, IntervalChart)))
+    display.charts("skills", *(c for c in charts if not isinstance(c, IntervalChart)))
 
 
 def tuning(work: Workspace, study: Study) -> None:
@@ -45,8 +46,7 @@ def tuning(work: Workspace, study: Study) -> None:
         return
 
     def set_pool(content: bytes | None = None, name: str = "") -> None:
-        pool = None if content is None else parse_table(content, name)
-        work.replace_table(work.table.along_with(pool=pool))
+        work.attach("pool", None if content is None else Upload(name, content))
 
     with st.expander("Further texts to train on (optional)"):
         st.caption("The training texts serve unless you add a pool. It needs no outcomes.")

@@ -6,19 +6,35 @@ import streamlit as st
 
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError
+from edufair_core.progress import CancelledError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import navigation, session, text
+from edufair_core.ui import navigation, session, sign_in, text, visits
+
+# Streamlit's own margins waste a small screen, and let lines run the width of a large one.
+_MARGINS = (
+    "<style>[data-testid=stMainBlockContainer] "
+    "{ max-width: 1280px; padding: 3.5rem 2.5rem 6rem }</style>"
+)
 
 
 def show(pages: Path) -> None:
-    st.set_page_config(page_title="EduFair", page_icon="🎓", layout="wide")
+    st.set_page_config(
+        page_title="EduFair", page_icon="🎓", layout="wide", initial_sidebar_state=230
+    )
+    st.html(_MARGINS)
+    visits.arrive()
     page = navigation.choose_page(pages)
+    sign_in.guard()
     with st.sidebar:
         _sidebar()
+        _leaving()
     session.show_refusal()
     try:
         page.run()
+    except CancelledError:
+        # A newer run of the page has replaced the job that this one was waiting for.
+        st.stop()
     except InputError as error:
         text.error(str(error))
         if page.url_path not in ("data", "predict"):
@@ -33,6 +49,13 @@ def show_failure(error: Exception) -> bool:
     return True
 
 
+def _leaving() -> None:
+    with st.popover("Forget my data", type="tertiary"):
+        st.caption("This clears your files, choices and results from the server's memory.")
+        st.button("Forget it all", type="primary", on_click=session.forget)
+    sign_in.way_out()
+
+
 def _sidebar() -> None:
     if (workspace := session.current()) is None:
         st.caption("No data loaded yet.")
@@ -43,7 +66,8 @@ def _sidebar() -> None:
         flags = f"below {spell_number(study.below)}"
     if study.at_least is not None:
         flags = f"at least {spell_number(study.at_least)}"
-    outcome = f"{study.outcome}: {flags or '…'}" if study.outcome else "not chosen"
+    outcome = f"{study.outcome}: {flags or 'no value chosen'}" if study.outcome else "not chosen"
+    log = "an activity log" if study.activity else None
     lines = {
         "Data": f"{workspace.source}, {len(workspace.table):,} rows",
         "Outcome": "Academic resilience" if study.resilience else outcome,
@@ -51,6 +75,7 @@ def _sidebar() -> None:
         "Scores": "not chosen"
         if workspace.awaits_scores
         else study.score or LEARNERS[study.learner],
+        "Learns from": ", ".join(filter(None, [study.text, study.embedding, log])),
         "Use": USES[study.use],
         "Debiasing": " + ".join(CATALOGUE[method].card.name for method in study.debias),
     }

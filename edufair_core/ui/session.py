@@ -13,8 +13,9 @@ from edufair_core.progress import Progress
 from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
+from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
-from edufair_core.ui import text
+from edufair_core.ui import text, visits
 from edufair_core.ui.jobs import Job, await_result
 
 T = TypeVar("T")
@@ -38,6 +39,13 @@ class Desk:
             self.drop(slot)
             self.jobs[slot] = Job(key, work)
         return self.jobs[slot]
+
+    def at_once(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
+        """For a step that is too quick to queue for."""
+        if not self.has(slot, key) or self.jobs[slot].progress.cancelled.is_set():
+            self.drop(slot)
+            self.jobs[slot] = Job(key, work, queues=False)
+        return cast(T, self.jobs[slot].result())
 
     def has(self, slot: str, key: Hashable) -> bool:
         return slot in self.jobs and self.jobs[slot].key == key
@@ -74,6 +82,13 @@ class Workspace(Desk):
         self.drop_all()
         self.table = table
 
+    def attach(self, role: str, file: Upload | None) -> None:
+        """Set or remove the activity log or the pool."""
+        frame = parse_table(file.content, file.name) if file else None
+        self.replace_table(self.table.along_with(**{role: frame}))
+        self.files.pop(role, None)
+        self.files |= {role: file} if file else {}
+
     def change(self, **changes: Any) -> None:
         self.study = self.study.updated(**changes)
 
@@ -92,6 +107,18 @@ class PredictionDesk(Desk):
         setattr(self, name, value)
 
 
+@dataclass
+class WaitingStudy:
+    """A study that was loaded, and cannot be put in force yet."""
+
+    study: Study | None = None
+    name: str = ""
+
+
+def waiting_study() -> WaitingStudy:
+    return cast(WaitingStudy, st.session_state.setdefault("waiting study", WaitingStudy()))
+
+
 def prediction_desk() -> PredictionDesk:
     return cast(PredictionDesk, st.session_state.setdefault("desk", PredictionDesk()))
 
@@ -104,6 +131,15 @@ def open_workspace(workspace: Workspace) -> None:
     if old := current():
         old.drop_all()
     st.session_state["workspace"] = workspace
+
+
+def forget() -> None:
+    """Every file, choice and result of this visitor."""
+    visits.clear_mine()
+    uploads = st.session_state.get("uploads", 0)
+    st.session_state.clear()
+    # An upload widget with a key that was used before would still show its file.
+    st.session_state["uploads"] = uploads + 1
 
 
 def guarded(action: Callable[[], object]) -> Callable[[], None]:
@@ -133,11 +169,11 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
     return {"key": key, "on_change": guarded(lambda: store(st.session_state[key]))}
 
 
-def setting(workspace: Workspace, name: str, key: str = "") -> dict[str, Any]:
-    """Widget arguments for one field of the study. A second widget for it needs its own `key`."""
+def setting(workspace: Workspace, name: str) -> dict[str, Any]:
+    """Widget arguments for one field of the study."""
     value = getattr(workspace.study, name)
     shown = list(value) if isinstance(value, tuple) else value
-    return bound(key or name, shown, lambda new: workspace.change(**{name: new}))
+    return bound(name, shown, lambda new: workspace.change(**{name: new}))
 
 
 def view_choice(workspace: Workspace, name: str, options: list[T], default: T) -> dict[str, Any]:
