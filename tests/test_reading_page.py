@@ -51,6 +51,20 @@ def test_a_second_table_is_joined_once_its_identifier_is_known_and_stays_joined(
     assert dashboard.work.study == study
     assert dashboard.work.table["g"].categories.values == ("a", "b")
     assert 'Your choices name "g"' in dashboard.click('Remove "who').text
+    kept = dashboard.click("Go on without").work.study
+    assert (kept.groups, kept.reading.missing) == ((), ("c", "-99"))
+
+
+def test_a_loaded_study_says_how_its_table_is_read():
+    study = SCORED.updated(reading={"header_row": 2})
+    dashboard = Dashboard().open("data")
+    dashboard.widget("file_uploader", "Study file").set_value(
+        ("s.toml", study.to_toml().encode(), "")
+    )
+    dashboard.settle().widget("file_uploader", "one row per student").set_value(
+        ("a.csv", b"Report,Spring,2024\n" + csv(SCORES.assign(**{"2024": 1})), "text/csv")
+    )
+    assert dashboard.settle().work.study == study
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--join-id", metavar="COL", help="the identifier in the second table; default: look for it")
     add("--join-to", metavar="COL", help="the same identifier in the first; default: look for it")
     for name, settings in _LAYOUT.items():
-        add(f"--join-{name}", **dict(settings, help=f"as --{name}"))
+        add(f"--join-{name}", **settings).help = f"as --{name}"
 
 
 def reading_from(options: argparse.Namespace, saved: "Reading") -> dict[str, Any]:

@@ -1,5 +1,8 @@
 """Numbers as people write them: decimal commas, thousands separators and percent signs."""
 
+import re
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -24,6 +27,12 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
+_EITHER = re.compile(f"{_POINT}|{_COMMA}", re.I)
+
+
+def is_number(text: str) -> bool:
+    """In either notation."""
+    return bool(_EITHER.fullmatch(normalize("NFKC", text)))
 
 
 def is_missing_mark(texts: "pd.Series[str]") -> "pd.Series[bool]":

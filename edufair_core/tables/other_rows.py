@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from edufair_core.arrays import Bools
 from edufair_core.tables.found import Found
-from edufair_core.tables.numbers import MISSING_MARKS, parse_numbers
+from edufair_core.tables.numbers import MISSING_MARKS, is_number
 
 _SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median):?", re.I)
 _POINTS = re.compile(r"points possible|max(imum|\.)? (points|marks?|score|grade)|out of", re.I)
@@ -80,9 +79,9 @@ def _describing_rows(grid: pa.Table) -> int:
             return count
     if len(rows) < 3:
         return 0
-    texts = pd.Series([cell for row in rows for cell in row], dtype=str)
-    is_number = ~np.isnan(parse_numbers(texts.str.replace(",", ""))).reshape(len(rows), -1)
-    over_numbers = is_number[1:].mean(axis=0) > 0.5
+    if any(map(is_number, rows[0])):
+        return 0
+    over_numbers = np.mean([list(map(is_number, row)) for row in rows[1:]], axis=0) > 0.5
     # A student who was absent throughout still has an identifier or a group, which is no unit.
     units = all(
         not cell or _UNIT.fullmatch(cell) or (numeric and cell.lower() not in MISSING_MARKS)
@@ -90,7 +89,7 @@ def _describing_rows(grid: pa.Table) -> int:
     )
     words = {pair for pair in enumerate(rows[0]) if pair[1] not in MISSING_MARKS}
     recurs = any(words & set(enumerate(row)) for row in rows[1:])
-    return int(units and over_numbers.any() and not is_number[0].any() and not recurs)
+    return int(units and over_numbers.any() and not recurs)
 
 
 def _footer_rows(grid: pa.Table) -> int:

@@ -8,6 +8,7 @@ import pandas as pd
 from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column, Table, fold, name_words
+from edufair_core.tables.tidying import tidy_name
 
 _OUTCOME = {"target", "outcome", "result", "label", "dropout", "dropped", "passed", "failed"}
 _OUTCOME |= {
@@ -85,6 +86,13 @@ def _looks_like_score(column: Column) -> bool:
         return True
     numbers = column.numbers[~np.isnan(column.numbers)]
     return words == {"score"} and len(numbers) > 0 and bool(((numbers >= 0) & (numbers <= 1)).all())
+
+
+def absent_columns(table: Table, study: Study) -> list[str]:
+    """The columns that the study needs and the table lacks."""
+    optional = {*study.features_if_present, study.embedding}
+    named = dict.fromkeys([*study.columns, *(study.drivers.columns if study.drivers else ())])
+    return [name for name in named if name not in optional and tidy_name(name) not in table.columns]
 
 
 def profile(table: Table, study: Study) -> pd.DataFrame:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from edufair_core.errors import InputError
 from edufair_core.tables.found import Found
-from edufair_core.tables.numbers import parse_numbers
+from edufair_core.tables.numbers import is_number
 from edufair_core.tables.other_rows import students_only
 from edufair_core.tables.typed import decimal_mark, trimmed, typed
 
@@ -42,14 +41,11 @@ def _likely_header(rows: Sequence[Sequence[str]]) -> int:
     most = max(map(len, cells))
     header = next(index for index, row in enumerate(cells) if len(row) > 0.6 * most)
 
-    def has_numbers(row: list[str]) -> bool:
-        return not np.isnan(parse_numbers(pd.Series(row, dtype=str))).all()
-
     # A wide title gives way to a fuller row of words that has numbers beneath it.
     below = range(header + 1, len(cells))[:2]
     if len(below) == 2 and len(cells[below[0]]) > len(cells[header]):
         words, data = (cells[index] for index in below)
-        if not has_numbers(words) and has_numbers(data):
+        if not any(map(is_number, words)) and any(map(is_number, data)):
             return below[0]
     return header
 

@@ -14,6 +14,7 @@ from edufair_core.tables.numbers import (
     MISSING_MARKS,
     decimal_comma_lead,
     is_missing_mark,
+    is_number,
     parse_numbers,
     reads_both_ways,
     spell_number,
@@ -21,7 +22,6 @@ from edufair_core.tables.numbers import (
 
 # Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
 _CODE = r"^(0[0-9]+|0[xX].+|[0-9]{16,})$"
-_LETTER = re.compile("(?!.*(inf|nan)).*[a-df-z]", re.I)
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _NO_TEXT = pa.scalar(None, pa.string())
 
@@ -61,8 +61,8 @@ def typed(column: pa.ChunkedArray, decimal_comma: bool = False) -> "pd.Series[An
     head = column.slice(0, 100).unique().to_pylist()
     marks = [text for text in head if text and text.lower() in MISSING_MARKS]
     # One value that is a number in no notation spares a look at all the others.
-    words = any(_LETTER.match(text) for text in head if text not in marks)
-    if words and not (decimal_comma and any(text[:1].isdigit() for text in head)):
+    words = any(not is_number(text) for text in head if text and text not in marks)
+    if words and not (decimal_comma and any(map(is_number, head))):
         return _texts(column)
     counts = all(text.isdigit() for text in head)
     numbers = _cast(column, pa.int64()) if counts else None

@@ -72,7 +72,8 @@ def receive(upload: Upload) -> None:
         with suppress(InputError):
             if (table := attempt.read()).columns.keys() == old.table.columns.keys():
                 return _open(attempt, table, old)
-    return make(Attempt({"table": upload}, Reading()))
+    loaded = session.waiting_study().study or Study()
+    return make(Attempt({"table": upload}, loaded.reading.model_copy(update={"join": None})))
 
 
 def make(attempt: Attempt) -> None:

@@ -9,10 +9,10 @@ import streamlit as st
 
 from edufair_core.errors import quoted
 from edufair_core.study.reading import Join, Layout
+from edufair_core.study.renaming import renamed
 from edufair_core.tables.found import Found
 from edufair_core.tables.reading import FILE_TYPES
-from edufair_core.tables.roles import suggest_study
-from edufair_core.tables.tidying import tidy_name
+from edufair_core.tables.roles import absent_columns
 from edufair_core.ui import reading_attempts, session, text, uploads
 from edufair_core.ui.reading_attempts import Attempt
 from edufair_core.ui.session import Upload, Workspace, bound
@@ -71,14 +71,17 @@ def corrections(work: Workspace) -> None:
 
 def need_columns(work: Workspace) -> None:
     """Choices that name absent columns are kept, since another reading may bring those back."""
-    named = work.study.without("features_if_present", "embedding").columns
-    if gone := [name for name in dict.fromkeys(named) if tidy_name(name) not in work.table.columns]:
+
+    def go_on() -> None:
+        for name in gone:
+            work.study = renamed(work.study, name, None)
+
+    if gone := absent_columns(work.table, work.study):
         text.warning(
             f"Your choices name {quoted(gone)}, which the table lacks as it is now read. Change "
-            "the reading back to keep them, or choose afresh."
+            "the reading back to keep those choices."
         )
-        fresh = suggest_study(work.table).updated(reading=work.study.reading)
-        st.button("Choose afresh", on_click=setattr, args=(work, "study", fresh))
+        st.button("Go on without them", on_click=session.guarded(go_on))
         st.stop()
 
 
