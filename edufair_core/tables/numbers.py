@@ -1,5 +1,8 @@
 """Numbers as people write them: decimal commas, thousands separators and percent signs."""
 
+import re
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -24,6 +27,12 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
+_EITHER = re.compile(f"{_POINT}|{_COMMA}", re.I)
+
+
+def is_number(text: str) -> bool:
+    """In either notation."""
+    return bool(_EITHER.fullmatch(normalize("NFKC", text)))
 
 
 def is_missing_mark(texts: "pd.Series[str]") -> "pd.Series[bool]":
@@ -33,6 +42,11 @@ def is_missing_mark(texts: "pd.Series[str]") -> "pd.Series[bool]":
 def decimal_comma_lead(texts: "pd.Series[str]") -> int:
     """How many more of the texts are numbers with a decimal comma than with a decimal point."""
     return int(texts.str.fullmatch(_COMMA).sum() - texts.str.fullmatch(_POINT).sum())
+
+
+def reads_both_ways(texts: "pd.Series[str]") -> "pd.Series[bool]":
+    """As 1,234 and 1.234 do."""
+    return texts.str.fullmatch(r"\W{0,3}[1-9][0-9]{0,2}[.,][0-9]{3}\W{0,2}")
 
 
 def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Floats:
