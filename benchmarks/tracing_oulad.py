@@ -29,7 +29,12 @@ def main() -> None:
     for tracer in ("counts", None, *(sys.argv[1:] or ("dkt+", "dkt"))):
         started = time.perf_counter()
         if tracer:
-            activity = {"pass_mark": 70, "until": UNTIL, "tracer": tracer}
+            activity = {
+                "order": "date_submitted",
+                "pass_mark": 70,
+                "until": UNTIL,
+                "tracer": tracer,
+            }
             result = audit(students, study.updated(activity=activity), activity=log)
             with_a_log = students.iloc[result.original.cohort.rows]
         else:

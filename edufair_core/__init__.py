@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from edufair_core.study.drivers import Drivers
     from edufair_core.study.reading import Reading
     from edufair_core.study.transcripts import Transcripts
+    from edufair_core.tables.joining import join_tables
     from edufair_core.tables.reading import read_table
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "compare",
     "compare_models",
     "find_drivers",
+    "join_tables",
     "load_model",
     "prepare_resilience",
     "prepare_transcripts",
@@ -39,6 +41,7 @@ __all__ = [
 
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
+    "join_tables": "tables.joining",
     "find_drivers": "report.drivers_result",
     "prepare_transcripts": "prepare.transcripts",
     "Reading": "study.reading",

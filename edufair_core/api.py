@@ -34,6 +34,7 @@ from edufair_core.scoring.encoding import tracer_of
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
+from edufair_core.tables.missing_codes import without_codes
 
 
 def audit(
@@ -60,7 +61,9 @@ def _joined(
     frame: pd.DataFrame, study: Study, activity: pd.DataFrame | None, pool: pd.DataFrame | None
 ) -> tuple[Table, Study]:
     """The study comes back with the log's columns and tracer named, so that results record them."""
-    table = Table(frame).along_with(activity=activity, pool=pool)
+    table = Table(without_codes(frame, study.reading.missing)).along_with(
+        activity=activity, pool=pool
+    )
     if spec := (study := with_activity(table, study)).activity:
         study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
     return table, study

@@ -62,7 +62,18 @@ def test_later_activity_never_reaches_the_features():
 
 
 @pytest.mark.parametrize(
-    "layout", ["%Y-%m-%d %H:%M", "%d/%m/%Y %H:%M", "%m/%d/%Y", "%d %b %Y", None]
+    "layout",
+    [
+        "%Y-%m-%d %H:%M",
+        "%d/%m/%Y %H:%M",
+        "%m/%d/%Y",
+        "%d %b %Y",
+        "%-m/%-d/%y %-H:%M",
+        "%d-%b-%y",
+        "%d/%m/%y",
+        "%m/%d/%Y %I:%M %p",
+        None,
+    ],
 )
 def test_dates_order_a_log_as_numbers_do_and_the_last_day_counts_in_full(layout):
     dates = pd.Timestamp("2024-01-25 15:30") + pd.to_timedelta(ANSWERS["Step"], "D")
@@ -87,6 +98,17 @@ def test_dates_order_a_log_as_numbers_do_and_the_last_day_counts_in_full(layout)
 def test_mistakes_are_named(columns, choices, message):
     with pytest.raises(InputError, match=message):
         scores(ANSWERS.assign(**columns), **choices)
+
+
+def test_columns_are_not_guessed_between_two_and_a_second_enrolment_is_refused():
+    log = ANSWERS.rename(columns={"Step": "start_time", "Correct": "score"})
+    log.insert(1, "max_score", 1)
+    log.insert(1, "time_taken", log["start_time"] * 7 % 5)
+    np.testing.assert_array_equal(scores(log), scores())
+    with pytest.raises(InputError, match="holds the order or time"):
+        scores(log.assign(end_time=log["start_time"]))
+    with pytest.raises(InputError, match="Data row 241 repeats"):
+        scores(table=pd.concat([PUPILS, PUPILS[:1]]))
 
 
 def test_without_torch_counts_serve_under_their_own_name(monkeypatch):

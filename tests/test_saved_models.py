@@ -184,3 +184,14 @@ def test_models_stored_in_format_1_still_give_their_scores(learner):
 def test_a_study_stored_in_format_1_still_opens_whole():
     text = (STORED / "study.toml").read_text(encoding="utf-8")
     assert tomllib.loads(text).items() <= ({"format": 1} | Study.from_toml(text).to_dict()).items()
+
+
+def test_a_schools_missing_codes_hold_in_the_library_and_in_a_saved_model():
+    blank = stereotyped(300).assign(x1=lambda t: t["x1"].mask(t.index % 9 == 0))
+    coded, study = blank.fillna(-99), TRAINED.updated(reading={"missing": [-99]})
+    result = audit(coded, study)
+    np.testing.assert_array_equal(
+        result.final.scores.score, audit(blank, TRAINED).final.scores.score
+    )
+    model = parse_model(result.to_model(), "model")
+    assert model.predict(coded).table.equals(model.predict(blank).table)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import t as student_t
+import scipy
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.auditing.decisions import decide
@@ -104,7 +104,7 @@ class ClassAudit:
             values = own.predicted - own.real - (reference.predicted - reference.real)
             # One student's worth is added, so that a group without any error proves nothing.
             errors = np.sqrt(own.excess_variance + reference.excess_variance + students**-2)
-            p_values = 2 * student_t.sf(np.abs(values) / errors, students - 1)
+            p_values = 2 * scipy.stats.t.sf(np.abs(values) / errors, students - 1)
             found += [
                 Steering(own, reference, index, value, min(1.0, p * self.audits[0].comparisons))
                 for index, (value, p) in enumerate(zip(values, p_values, strict=True))

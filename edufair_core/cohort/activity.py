@@ -22,10 +22,14 @@ ROLES = {
 # For each role, the words of a likely name: the earlier, the likelier.
 _WORDS = {
     "student": (PERSON_WORDS | {"studentid", "userid"},),
-    "order": ({"order", "timestamp"}, {"date", "day"}, {"time", "step", "week", "attempt"}),
+    "order": (
+        {"order", "timestamp"},
+        {"date", "day", "time", "submitted", "answered", "step", "week"},
+    ),
     "skill": ({"skill", "kc", "topic"}, {"item", "problem", "question", "assessment", "exercise"}),
     "correct": ({"correct"}, {"score", "mark", "grade", "result", "outcome"}),
 }
+_MISLEADING = {"max", "maximum", "possible", "due", "taken", "spent", "duration", "count", "total"}
 _RIGHT = ("1", "true", "yes", "y", "correct", "right", "pass")
 _WRONG = ("0", "false", "no", "n", "incorrect", "wrong", "fail")
 
@@ -35,9 +39,11 @@ def suggested(log: Table, spec: Activity) -> Activity:
     found = {role: name for role in ROLES if (name := getattr(spec, role))}
     for role in (role for role in ROLES if role not in found):
         free = [name for name in log.columns if name not in found.values()]
-        likely = (name for words in _WORDS[role] for name in free if name_words(name) & words)
-        if name := next(likely, None):
-            found[role] = name
+        free = [name for name in free if not name_words(name) & _MISLEADING]
+        tiers = ([name for name in free if name_words(name) & words] for words in _WORDS[role])
+        # Between two likely columns, a guess could let the future in.
+        if len(likely := next(filter(None, tiers), [])) == 1:
+            found[role] = likely[0]
     return spec.model_copy(update=found)
 
 
@@ -45,6 +51,12 @@ def read_log(table: Table, log: Table, identifier: Column, spec: Activity) -> Lo
     student, order, skill, answer = _columns(log, spec)
     time, correct = moments(order), _correct(answer, spec.pass_mark)
     of_row, of_event = _join(identifier, student)
+    if (repeated := pd.Series(of_row).duplicated().to_numpy() & (of_row >= 0)).any():
+        raise InputError(
+            f'Data row {repeated.argmax() + 1} repeats an earlier "{identifier.name}", so both rows '
+            "would get the same log, and a later enrolment could give an earlier one away. Keep "
+            "one row for each student, or join by an identifier of the enrolment."
+        )
     until = np.inf if spec.until is None else last_moment(spec.until, order)
     strangers = len(np.unique(student.exact_codes[(of_event < 0) & ~student.missing]))
     dropped = {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import orth
+import scipy
 
 from edufair_core.debias.base import Context, DataDebiaser, Removal, Rows
 from edufair_core.debias.cards import Card, Slot
@@ -26,7 +26,7 @@ class EmbeddingProjection(DataDebiaser):
         bases = []
         # One source at a time, so that SHAP can still tell them apart.
         for span in rows.vector_spans:
-            own = orth((means[1:, span] - means[0, span]).T)
+            own = scipy.linalg.orth((means[1:, span] - means[0, span]).T)
             bases.append(np.zeros((rows.x.shape[1], own.shape[1])))
             bases[-1][span] = own
         removal = Removal(np.hstack(bases), np.average(rows.x, axis=0, weights=rows.weight))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, logit, rel_entr, softmax
 
 from edufair_core.arrays import Floats, Ints
@@ -116,7 +116,7 @@ class FairProjection(ScoreDebiaser):
             ridge = _RIDGE * multipliers
             return float(ridge @ multipliers / 2 - value), ridge - violation
 
-        solved = minimize(
+        solved = scipy.optimize.minimize(
             dual,
             fitted.multipliers,
             jac=True,

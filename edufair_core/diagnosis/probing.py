@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.stats import norm
+import scipy
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.groups import Grouping
@@ -41,7 +41,7 @@ def guesses(x: Floats, member: Bools, weight: Floats, unseen: Floats, seed: int)
 
 def aucs(samples: Mapping[int, Sample]) -> dict[int, Estimate]:
     """By group, clearest first, with intervals that hold for all of them at once."""
-    z = float(norm.isf(LEVEL / 2 / len(samples)))
+    z = float(scipy.stats.norm.isf(LEVEL / 2 / len(samples)))
     found = {group: roc.auc(s, roc.roc_curve(s)).interval(z) for group, s in samples.items()}
     return dict(sorted(found.items(), key=lambda item: -item[1].low))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.auditing.result import Audit, GroupAudit
@@ -118,7 +118,10 @@ def telling_words(audit: Audit, group: GroupAudit, reference: GroupAudit) -> Tel
     a, b, m, n = own.sum(axis=0), other.sum(axis=0), own.shape[0], other.shape[0]
     common = np.flatnonzero(a + b >= max(LEAST_USERS, audit.study.min_group_size))
     a, b = a[common], b[common]
-    tail = np.minimum(hypergeom.cdf(a, m + n, a + b, m), hypergeom.sf(a - 1, m + n, a + b, m))
+    tail = np.minimum(
+        scipy.stats.hypergeom.cdf(a, m + n, a + b, m),
+        scipy.stats.hypergeom.sf(a - 1, m + n, a + b, m),
+    )
     chosen = _both_ends(np.where(2 * tail * len(common) <= ALPHA, a / m - b / n, 0))
     shares = {found.words[common[i]]: (float(a[i] / m), float(b[i] / n)) for i in chosen}
     return TellingWords(group, reference, shares)

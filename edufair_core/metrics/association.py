@@ -1,18 +1,18 @@
 """Measures of bias in a table of class by group (Dominguez-Catena, Paternain and Galar)."""
 
 import numpy as np
-from scipy.stats import entropy
+import scipy
 
 from edufair_core.arrays import Floats
 
 
 def effective_number(totals: Floats) -> float:
     """How many equal parts would be as diverse as these."""
-    return float(np.exp(entropy(np.ravel(totals))))
+    return float(np.exp(scipy.stats.entropy(np.ravel(totals))))
 
 
 def evenness(totals: Floats) -> float:
-    return float(entropy(totals) / np.log(len(totals)))
+    return float(scipy.stats.entropy(totals) / np.log(len(totals)))
 
 
 def _shares(totals: Floats) -> tuple[Floats, Floats, Floats]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import hypot, sqrt
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy
 
 from edufair_core.arrays import Floats
 from edufair_core.metrics.estimate import Estimate, Z
@@ -67,5 +67,8 @@ def same_share_p_value(a: Proportion, b: Proportion) -> float:
     margins = (size_a + size_b, hits_a + hits_b, size_a)
     # Each tail is averaged with and without the observed count.
     counts = np.array([hits_a - 1, hits_a])
-    lower, upper = hypergeom.cdf(counts, *margins).mean(), hypergeom.sf(counts, *margins).mean()
+    lower, upper = (
+        scipy.stats.hypergeom.cdf(counts, *margins).mean(),
+        scipy.stats.hypergeom.sf(counts, *margins).mean(),
+    )
     return float(min(1.0, 2 * lower, 2 * upper))

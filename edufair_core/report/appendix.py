@@ -61,17 +61,18 @@ def python(runs: Sequence[Run], origin: Origin) -> str:
     functions = [_FUNCTIONS.get(run.command, run.command) for run in runs]
     files = _files(origin, runs[0])
     joining = ["join_tables"] * ("join" in files)
-    table = f"read_table({files['table']!r}, reading=study.reading)"
-    if joining:
-        table = f"join_tables({table}, read_table({files['join']!r}), study.reading)"
     imported = sorted([*functions, *joining, "read_table"])
     lines = [
         "from pathlib import Path",
         f"from edufair_core import Study, {', '.join(imported)}",
         "",
         f"study = Study.from_toml(Path({STUDY_FILE!r}).read_text(encoding='utf-8'))",
-        f"table = {table}",
+        f"table = read_table({files['table']!r}, reading=study.reading)",
     ]
+    if joining:
+        lines.append(f"second = read_table({files['join']!r}, reading=study.reading.second)")
+        lines.append("ids = study.reading.join.id, study.reading.join.to")
+        lines.append("table = join_tables(table, second, *ids).table")
     for run, function in zip(runs, functions, strict=True):
         arguments = [
             "table",

@@ -23,6 +23,7 @@ from edufair_core.report.summary import FORMAT
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
 from edufair_core.tables.columns import Table
+from edufair_core.tables.missing_codes import without_codes
 from edufair_core.terms import SECTIONS
 
 
@@ -57,7 +58,7 @@ class DriversResult(Analysis, Exportable):
 def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
     """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
     choices, progress = study.drivers or Drivers(), Progress()
-    data = observe(Table(table), study)
+    data = observe(Table(without_codes(table, study.reading.missing)), study)
     if choices.factor is None and choices.screen:
         if choices.instrument or choices.controls or choices.force:
             raise InputError("Controls and instruments belong to a factor. Name the factor too.")

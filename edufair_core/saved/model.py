@@ -25,6 +25,7 @@ from edufair_core.scoring.scores import flags
 from edufair_core.scoring.trainer import Training
 from edufair_core.study import Study
 from edufair_core.tables.columns import Table
+from edufair_core.tables.missing_codes import without_codes
 from edufair_core.tables.tidying import unique_names
 from edufair_core.terms import LEARNERS
 
@@ -56,6 +57,8 @@ class SavedModel:
     group_rules: tuple[GroupRule, ...]
     """Empty unless the model needs a student's group."""
     readers: tuple[Reader, ...] = ()
+    missing: tuple[str, ...] = ()
+    """The codes for a missing value that the training table used."""
 
     @property
     def reads_log(self) -> bool:
@@ -76,6 +79,7 @@ class SavedModel:
         """`until` takes the place of the moment up to which the log was used in training."""
         if activity is not None and not self.reads_log:
             raise InputError("The model was trained without an activity log. Leave it out.")
+        frame = without_codes(frame, self.missing)
         table, encoder = Table(frame).along_with(activity=activity), self.pipeline.encoder
         self._check_columns(table)
         rows, notices = np.arange(len(table)), list(frame.attrs.get("notes", ()))
@@ -209,6 +213,7 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
         id_column=cohort.identifier.name if cohort.identifier else None,
         group_rules=training.grouping.rules if recipe.needs_group else (),
         readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
+        missing=tuple(study.reading.missing),
     )
 
 

@@ -1,5 +1,6 @@
 """A column of numbers or dates as moments on one line. Day and month are never guessed."""
 
+import re
 import warnings
 
 import numpy as np
@@ -12,6 +13,7 @@ from edufair_core.tables.columns import Column
 from edufair_core.tables.numbers import is_missing_mark
 
 _DAY = 86_400
+_SHORT_YEAR = re.compile(r"^(\w+[-/. ]\w+[-/. ])(\d\d)(?![\d:])")
 
 
 def holds_dates(column: Column) -> bool:
@@ -56,9 +58,12 @@ def last_moment(typed: str, like: Column) -> float:
 def _layouts(example: str) -> set[str]:
     if example[:4].isdigit():
         return {"ISO8601"}
+    # pandas guesses no layout for a year of two digits, which is how spreadsheets often write it.
+    spelled_out = _SHORT_YEAR.sub(r"\g<1>20\2", example)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        guesses = {guess_datetime_format(example, dayfirst=first) for first in (False, True)}
-    return {layout or "ISO8601" for layout in guesses}
+        guesses = {guess_datetime_format(spelled_out, dayfirst=first) for first in (False, True)}
+    year = "%Y" if spelled_out == example else "%y"
+    return {layout.replace("%Y", year) if layout else "ISO8601" for layout in guesses}
 
 
 def _seconds(texts: "pd.Series[str]", layout: str) -> Floats:

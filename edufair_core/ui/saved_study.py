@@ -10,7 +10,7 @@ from edufair_core.prepare.transcripts.prepared import is_prepared
 from edufair_core.study import Study
 from edufair_core.study.renaming import renamed
 from edufair_core.tables.columns import Table
-from edufair_core.tables.tidying import tidy_name
+from edufair_core.tables.roles import absent_columns
 from edufair_core.ui import session, text, uploads
 from edufair_core.ui.session import Workspace, waiting_study
 from edufair_core.ui.transcripts_desk import transcript_desk
@@ -63,7 +63,7 @@ def _applied(study: Study) -> bool:
         if study.reading == work.study.reading
         else uploads.read_again(work, study.reading)
     )
-    if missing := _missing(table, study):
+    if missing := absent_columns(table, study):
         _ask(work, table, study, missing[0])
         return False
     work.replace_table(table)
@@ -72,12 +72,6 @@ def _applied(study: Study) -> bool:
     work.study, work.awaits_scores = study, False
     work.view = {name: value for name, value in work.view.items() if name in ("logo", "earlier")}
     return True
-
-
-def _missing(table: Table, study: Study) -> list[str]:
-    optional = {*study.features_if_present, study.embedding}
-    named = [*study.columns, *(study.drivers.columns if study.drivers else ())]
-    return [name for name in named if name not in optional and tidy_name(name) not in table.columns]
 
 
 def _ask(work: Workspace, table: Table, study: Study, name: str) -> None:
