@@ -1,12 +1,15 @@
 """OULAD: the profile alone, with per-skill counts, and with a tracer's knowledge state."""
 
 import sys
-import time
 
+import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.real_data import DATA, OULAD
 from edufair_core import audit, read_table
+from edufair_core.learners import fit_learner
+from edufair_core.scoring.trainer import inputs_of
 
 UNTIL = 120
 ENROLMENT = ["code_module", "code_presentation", "id_student"]
@@ -22,32 +25,53 @@ def tables() -> tuple[pd.DataFrame, pd.DataFrame]:
     return students, log[["id_student", "date_submitted", "id_assessment", "score"]]
 
 
-def main() -> None:
+def auc_with(found, part):
+    """The same folds and first phase, with the profile and only a part of the log's features."""
+    cohort, score = found.cohort, np.empty(len(found.cohort))
+    for (split, pipeline), encodings in zip(
+        found.scores.folds, found.scores.encodings, strict=True
+    ):
+        x = pipeline.encode(
+            inputs_of(cohort, cohort.groupings[0], np.arange(len(cohort)), encodings)
+        )
+        (span,) = pipeline.encoder.vector_spans
+        x = np.hstack([x[:, : span.start], part(x[:, span], (span.stop - span.start) // 2)])
+        model = fit_learner(
+            "logistic", x[split.train], cohort.outcome[split.train], cohort.weight[split.train], 0
+        )
+        score[split.test] = model.predict(x[split.test])
+    return roc_auc_score(cohort.outcome, score)
+
+
+def main():
     students, log = tables()
     study = OULAD[1].updated(id="id_student", groups=["gender", "disability"], intersect=False)
-    print("| Features | Students | AUC | ABROCA, gender | ABROCA, disability | Seconds |")
-    for tracer in ("counts", None, *(sys.argv[1:] or ("dkt+", "dkt"))):
-        started = time.perf_counter()
-        if tracer:
-            activity = {
-                "order": "date_submitted",
-                "pass_mark": 70,
-                "until": UNTIL,
-                "tracer": tracer,
-            }
-            result = audit(students, study.updated(activity=activity), activity=log)
-            with_a_log = students.iloc[result.original.cohort.rows]
-        else:
-            result = audit(with_a_log, study)
-        found = result.original
-        gaps = [f"{a.others[0].gaps['abroca'].estimate.value:.3f}" for a in found.attributes]
-        print(
-            f"| {tracer or 'profile alone'} | {found.overall.n:,} | "
-            f"{found.overall.figures['auc'].value:.4f} | {' | '.join(gaps)} | "
-            f"{time.perf_counter() - started:.0f} |",
-            flush=True,
-        )
+    activity = {"order": "date_submitted", "pass_mark": 70, "until": UNTIL}
+    counts, traced = (
+        audit(students, study.updated(activity=activity | {"tracer": tracer}), activity=log)
+        for tracer in ("counts", "dkt+")
+    )
+    whole = {own: own.original.overall.figures["auc"].value for own in (counts, traced)}
+    rows = {
+        "nothing": auc_with(counts.original, lambda x, half: x[:, :0]),
+        "overall count and success rate": auc_with(
+            counts.original, lambda x, half: x[:, [half - 1, -1]]
+        ),
+        "`counts`: those, and each skill's": whole[counts],
+        "the knowledge state of DKT+ alone": auc_with(
+            traced.original, lambda x, half: x[:, : half - 1]
+        ),
+        "`dkt+`: the state with the counts of answers": whole[traced],
+    }
+    print(
+        f"{len(traced.original.cohort):,} students",
+        *traced.contents.first_phase.sentences,
+        sep="\n",
+    )
+    print("| Beside the profile | AUC |\n|---|---|")
+    print(*(f"| {name} | {auc:.3f} |" for name, auc in rows.items()), sep="\n")
+    return whole[traced] < whole[counts] - 0.01
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,6 +1,7 @@
 """A whole five-fold audit with DKT+ on a simulated log of a million answers."""
 
 import resource
+import sys
 import time
 
 from edufair_core import audit
@@ -8,7 +9,7 @@ from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.tutoring import simulated_tutoring
 
 
-def main() -> None:
+def main():
     students, log = simulated_tutoring(students=5020, answers=200, skills=100)
     started = time.perf_counter()
     result = audit(
@@ -18,7 +19,8 @@ def main() -> None:
     print(*result.contents.first_phase.sentences, sep="\n")
     megabytes = usage.ru_maxrss / 1024
     print(f"{len(log):,} answers: {seconds:.0f} s (target 600), {megabytes:,.0f} MB (4,096)")
+    return seconds > 600 or megabytes > 4096
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -71,8 +71,8 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.go("Explain")
     visitor.sees("Which way each column pushes")
     visitor.sees("Before and after debiasing")
-    assert visitor.main.locator(".barlayer .point").count() == 4 * 12
-    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000
+    assert visitor.main.locator(".barlayer .point").count() == 2 * 12 + 2 * 4
+    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000 + 12
 
     visitor.go("Report")
     report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
@@ -198,7 +198,7 @@ def test_a_saved_study_repeats_an_audit_of_essays(visitor, browser, address, sha
     visitor.upload(file)
     visitor.choose("Outcome column", "Overall")
     visitor.choose("Which outcomes", "At or above")
-    visitor.type("Mark", "3.5")
+    visitor.type(re.compile("^Mark$"), "3.5")
     visitor.choose("Column of writing", "full_text")
     visitor.go("Report")
     visitor.sees("Preview")

@@ -53,7 +53,7 @@ def read_log(table: Table, log: Table, identifier: Column, spec: Activity) -> Lo
     of_row, of_event = _join(identifier, student)
     if (repeated := pd.Series(of_row).duplicated().to_numpy() & (of_row >= 0)).any():
         raise InputError(
-            f'Data row {repeated.argmax() + 1} repeats an earlier "{identifier.name}", so both rows '
+            f'Data row {repeated.argmax() + 1} repeats an earlier "{identifier.name}", so both '
             "would get the same log, and a later enrolment could give an earlier one away. Keep "
             "one row for each student, or join by an identifier of the enrolment."
         )

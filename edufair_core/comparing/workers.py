@@ -46,15 +46,14 @@ def _run_batch(calls: Sequence[Any]) -> list[Any]:
 class Workers:
     """Every task gets `data` as its first argument."""
 
-    def __init__(self, backend: dict[str, Any], data: Any, alive: Callable[[], bool]) -> None:
+    def __init__(self, backend: Any, data: Any, alive: Callable[[], bool]) -> None:
         self._backend, self._data, self._alive = backend, data, alive
 
     def results(
         self, task: Callable[..., Any], arguments: Sequence[tuple[Any, ...]], progress: Progress
     ) -> Generator[Any, None, None]:
         """As they finish. joblib waits in a thread, so that this one can be cancelled."""
-        with parallel_config(**self._backend):
-            parallel = Parallel(-1, return_as="generator_unordered", batch_size=1)
+        parallel = Parallel(-1, self._backend, return_as="generator_unordered", batch_size=1)
         finished: SimpleQueue[Any] = SimpleQueue()
 
         def collect() -> None:
@@ -92,7 +91,7 @@ class Workers:
 def local_workers(count: int, data: Any) -> Iterator[Workers]:
     pool = ProcessPoolExecutor(count, env=_ONE_THREAD)
     try:
-        yield Workers({"backend": _OwnProcesses(pool, count)}, data, lambda: True)
+        yield Workers(_OwnProcesses(pool, count), data, lambda: True)
     finally:
         pool.shutdown(kill_workers=True)
 
@@ -118,7 +117,10 @@ def cluster(address: str) -> Iterator[Callable[[Any], Workers]]:
         except TimeoutError:
             raise InputError(f'The scheduler at "{address}" has no workers.') from None
         (sent,) = client.scatter([data], broadcast=True, hash=False)
-        backend = {"backend": "dask", "client": client}
+        with parallel_config("dask", client=client) as config:
+            backend = config["backend"]
+        # With one worker left, joblib would run the tasks here, without the data that was sent.
+        backend.effective_n_jobs = lambda _: max(2, sum(client.nthreads().values()))
         return Workers(
             backend, sent, lambda: client.status == "running" and sent.status == "finished"
         )

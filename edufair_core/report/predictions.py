@@ -29,7 +29,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8 with a mark if Excel needs one to read it, and with no cell that runs as a formula."""
 
     def inert(texts: "pd.Series[str]") -> "pd.Series[str]":
-        return texts.astype(object).str.replace(_FORMULA, "'", regex=True)
+        return texts.astype("string[python]").str.replace(_FORMULA, "'", regex=True)
 
     table = table.apply(lambda column: column if column.dtype.kind in "iuf" else inert(column))
     text: str = table.to_csv(index=False, header=list(inert(table.columns.to_series())))

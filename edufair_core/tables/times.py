@@ -60,8 +60,10 @@ def _layouts(example: str) -> set[str]:
         return {"ISO8601"}
     # pandas guesses no layout for a year of two digits, which is how spreadsheets often write it.
     spelled_out = _SHORT_YEAR.sub(r"\g<1>20\2", example)
+    # Nor for the afternoon of a 12-hour clock.
+    morning = re.sub(r"(?i)\d+(:[\d:]+ ?)[ap]m$", r"01\1AM", spelled_out)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        guesses = {guess_datetime_format(spelled_out, dayfirst=first) for first in (False, True)}
+        guesses = {guess_datetime_format(morning, dayfirst=first) for first in (False, True)}
     year = "%Y" if spelled_out == example else "%y"
     return {layout.replace("%Y", year) if layout else "ISO8601" for layout in guesses}
 
