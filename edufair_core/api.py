@@ -14,8 +14,9 @@ from edufair_core.classes.audit import decide_classes, rank_classes
 from edufair_core.classes.explanation import explain_classes
 from edufair_core.classes.models import compare_class_models
 from edufair_core.classes.scores import class_scores
-from edufair_core.cohort.build import Cohort, build_cohort, build_draws
+from edufair_core.cohort.build import build_cohort, build_draws
 from edufair_core.cohort.classes import has_classes
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.two_phase import with_activity
 from edufair_core.comparing import models as model_comparison
 from edufair_core.comparing.comparison import compare_recipes

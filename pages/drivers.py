@@ -3,7 +3,15 @@
 import streamlit as st
 
 from edufair_core.errors import InputError
-from edufair_core.ui import drivers_form, drivers_steps, drivers_views, navigation, steps, text
+from edufair_core.ui import (
+    drivers_form,
+    drivers_steps,
+    drivers_views,
+    navigation,
+    report_view,
+    steps,
+    text,
+)
 
 st.title("Drivers")
 work = steps.workspace()
@@ -44,5 +52,5 @@ elif found:
     with estimate:
         drivers_views.estimates(found)
 if result := drivers_steps.finished_drivers(work):
-    drivers_views.downloads(result, work.source)
+    drivers_views.downloads(result, report_view.origin_of(work))
 navigation.link("report", "Next: download the report")

@@ -21,7 +21,7 @@ def until(condition):
 @pytest.fixture
 def heavy(monkeypatch):
     """Starts a job that runs until it is cancelled, and waits until it has proved heavy."""
-    monkeypatch.setattr(queue, "LIGHT_SECONDS", 0.02)
+    monkeypatch.setattr(queue, "LIGHT_SECONDS", 0.001)
     for name in ("LIGHT", "HEAVY"):
         monkeypatch.setattr(queue, name, queue.Lane(2))
     jobs = []
@@ -29,6 +29,7 @@ def heavy(monkeypatch):
     def endless(progress):
         while True:
             progress.check()
+            sum(range(10_000))
             time.sleep(0.005)
 
     def start(work=endless):
@@ -51,6 +52,17 @@ def test_heavy_jobs_wait_in_order_while_light_ones_pass(heavy):
         job.cancel()
         until(job.finished.is_set)
     assert [jobs[n].ticket.place for n in (1, 2, 4)] == [0, 0, 1]
+
+
+def test_jobs_stuck_in_one_long_step_let_light_ones_pass(heavy, monkeypatch):
+    monkeypatch.setattr(queue, "STUCK_SECONDS", 0.05)
+    stuck, go = [], Event()
+    for _ in range(2):
+        stuck.append(Job(None, lambda _: go.wait()))
+        until(lambda: stuck[-1].ticket in queue.LIGHT.tickets)
+    until(Job(None, lambda _: 7).finished.is_set)
+    go.set()
+    assert all(job.result() for job in stuck)
 
 
 def test_a_full_queue_turns_a_job_away(heavy, monkeypatch):

@@ -7,7 +7,7 @@ from edufair_core.auditing.measures import FIGURES, GAPS, RATE_GAPS
 from edufair_core.auditing.ranking import NO_OUTCOMES, NOBODY, Ranking, missing_gap
 from edufair_core.auditing.result import Audit, Gap, GroupAudit
 from edufair_core.auditing.verdicts import judge, lead_metric
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.metrics import proportions
 from edufair_core.metrics.estimate import Estimate, undefined
 from edufair_core.metrics.rates import RATES, Rate, rates

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, cross_codes
 
 COMBINED = "(withheld groups together)"

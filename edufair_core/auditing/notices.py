@@ -5,7 +5,7 @@ import numpy as np
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import in_100
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.errors import quoted
 from edufair_core.terms import LEARNERS
 

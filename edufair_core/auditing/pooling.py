@@ -10,7 +10,7 @@ from edufair_core.auditing.measures import FIGURES, GAPS, Measure
 from edufair_core.auditing.ranking import Ranking
 from edufair_core.auditing.result import Audit, Gap, GroupAudit
 from edufair_core.auditing.verdicts import judge
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.metrics import rubin
 from edufair_core.metrics.estimate import Estimate
 from edufair_core.study import Study

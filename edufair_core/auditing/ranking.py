@@ -10,7 +10,7 @@ import numpy as np
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.auditing.result import AttributeAudit, Gap, GroupAudit
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.lazy import lazy
 from edufair_core.metrics import density, roc
 from edufair_core.metrics.calibration import calibration_error

@@ -6,7 +6,7 @@ from math import nan
 from typing import Literal
 
 from edufair_core.arrays import Bools, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.metrics.estimate import Estimate
 from edufair_core.metrics.roc import RocCurve
 from edufair_core.metrics.sample import Sample

@@ -6,7 +6,7 @@ from math import isnan, log, nan
 
 from edufair_core.auditing.measures import GAPS, tolerance
 from edufair_core.auditing.result import AttributeAudit, Gap, GroupAudit, Verdict
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.metrics.estimate import ALPHA, holm
 from edufair_core.study import Study
 from edufair_core.terms import Use

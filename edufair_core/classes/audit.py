@@ -13,8 +13,8 @@ from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit, Verdict
 from edufair_core.auditing.verdicts import judge, overall_verdict
 from edufair_core.classes.scores import ClassScores
-from edufair_core.cohort.build import Cohort
 from edufair_core.cohort.classes import Classes
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.lazy import lazy
 from edufair_core.metrics.estimate import Estimate, undefined
 from edufair_core.metrics.rates import share_of

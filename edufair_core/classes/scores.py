@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.lazy import lazy
 from edufair_core.learners.classes import ClassModel, OneClass, fit_classes
 from edufair_core.progress import Progress

@@ -1,18 +1,18 @@
-"""`Cohort`: the rows of a table that a study can use, with each column in its role."""
-
-from dataclasses import dataclass, replace
+"""A table and a study to a `Cohort`."""
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.classes import Classes, has_classes, read_classes, unusable_rows
-from edufair_core.cohort.features import feature_frame, feature_names, giveaways, unfit_columns
-from edufair_core.cohort.groups import Grouping, build_groupings
+from edufair_core.cohort.classes import has_classes, read_classes, unusable_rows
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.features import feature_frame, feature_names, unfit_columns
+from edufair_core.cohort.groups import build_groupings
+from edufair_core.cohort.notices import names_without_values, words_among_numbers
 from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
 from edufair_core.cohort.rows import usable_rows
-from edufair_core.cohort.sources import Log, Source, Texts
-from edufair_core.cohort.students import id_column, lottery_tickets, student_codes
+from edufair_core.cohort.sources import Log, Source
+from edufair_core.cohort.students import id_column, student_codes
 from edufair_core.cohort.supplied import Scale, read_scores
 from edufair_core.cohort.two_phase import (
     source_notices,
@@ -20,117 +20,12 @@ from edufair_core.cohort.two_phase import (
     with_activity,
     with_copies_together,
 )
-from edufair_core.errors import InputError, quoted, suggestion
-from edufair_core.lazy import lazy
-from edufair_core.metrics.cutoffs import CutoffRule
+from edufair_core.errors import InputError
 from edufair_core.prepare.definition import Definition, with_outcome
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table, fold
-
-
-@dataclass(frozen=True, eq=False)
-class Cohort:
-    """Arrays have one entry per usable row; `rows` are their positions in the table."""
-
-    table: Table
-    rows: Ints
-    left_out: dict[str, int]
-    outcome: Bools
-    outcome_known: bool
-    words: OutcomeWords
-    weight: Floats
-    student: Ints
-    identifier: Column | None
-    groupings: tuple[Grouping, ...]
-    features: pd.DataFrame
-    unfit: dict[str, str]
-    """Columns that were kept out of the features because of what they hold."""
-    supplied: Floats | None
-    scale: Scale
-    notices: tuple[str, ...]
-    definition: Definition | None
-    sources: tuple[Source, ...] = ()
-    """Writing, embeddings or a log, which a first phase turns into further features."""
-    classes: Classes | None = None
-    """With many classes, `outcome` is not used: see `against_rest`."""
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @property
-    def texts(self) -> Texts | None:
-        return next((source for source in self.sources if isinstance(source, Texts)), None)
-
-    @property
-    def log(self) -> Log | None:
-        return next((source for source in self.sources if isinstance(source, Log)), None)
-
-    @property
-    def feature_names(self) -> list[str]:
-        return [*self.features.columns, *(source.name for source in self.sources)]
-
-    @lazy
-    def tickets(self) -> Ints:
-        return lottery_tickets(self.identifier, self.rows)
-
-    @lazy
-    def giveaways(self) -> dict[str, float]:
-        if self.features.empty:
-            return {}
-        if self.classes is None:
-            return giveaways(self.features, self.outcome)
-        label = self.classes.label
-        first, *others = (
-            giveaways(self.features, label == i) for i in np.argsort(-np.bincount(label))[:2]
-        )
-        return {name: auc for name, auc in first.items() if all(name in own for own in others)}
-
-    def against_rest(self, index: int) -> "Cohort":
-        assert self.classes is not None
-        predicted = self.classes.predicted
-        return replace(
-            self,
-            outcome=self.classes.label == index,
-            words=self.classes.words(index),
-            supplied=None if predicted is None else (predicted == index).astype(float),
-            classes=None,
-        )
-
-    def two_classes_needed(self, task: str) -> str:
-        assert self.classes is not None
-        return (
-            f'{task} needs two classes, and "{self.classes.column}" has {len(self.classes.names)}. '
-            f"Set one against the rest by naming it as positive, as in --positive "
-            f"{quoted(self.classes.names[:1])}."
-        )
-
-    def need_two_classes(self, task: str) -> None:
-        if self.classes is not None:
-            raise InputError(self.two_classes_needed(task))
-
-    def grouping(self, name: str | None) -> Grouping:
-        """The named grouping, or the first."""
-        by_name = {grouping.name: grouping for grouping in self.groupings}
-        if name is not None and name not in by_name:
-            raise InputError(f'"{name}" is not a sensitive column. {suggestion(name, by_name)}')
-        return self.groupings[0] if name is None else by_name[name]
-
-    def rule(self, study: Study) -> CutoffRule:
-        if self.supplied is not None and self.scale.kind == "decision":
-            return CutoffRule(cutoff=float(self.supplied.max()))
-        if study.cutoff is not None:
-            if self.scale.kind == "probability" and not 0 <= study.cutoff <= 1:
-                raise InputError(
-                    f"The cut-off is {study.cutoff:g}, but the scores are probabilities. "
-                    "Give a cut-off between 0 and 1."
-                )
-            return CutoffRule(cutoff=self.scale.from_user(study.cutoff))
-        if study.flag_share is not None or self.outcome_known or self.supplied is None:
-            return CutoffRule(share=study.flag_share)
-        expected = float(np.average(self.supplied, weights=self.weight))
-        return CutoffRule(share=expected if self.scale.kind == "probability" else 0.25)
+from edufair_core.tables.columns import Column, Table
 
 
 def build_draws(table: Table, study: Study) -> list[Cohort]:
@@ -179,7 +74,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
         )
     groupings, notices = build_groupings(table, study, rows)
     notices += outcome.notices if outcome else ()
-    notices += _names_without_values(table, study, groupings)
+    notices += names_without_values(table, study, groupings)
     student = student_codes(identifier, rows)
     own_students = int(student.max()) + 1
     student = with_copies_together(student, sources, rows)
@@ -203,7 +98,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0) -> Cohort:
                 "No column is left for a model to learn from. Add columns that describe the "
                 "students, or choose a column that holds an existing model's scores."
             )
-        notices += _words_among_numbers(table, features, rows)
+        notices += words_among_numbers(table, features, rows)
         notices += [notice for source in sources for notice in source_notices(source, rows)]
     return Cohort(
         table=table,
@@ -299,25 +194,3 @@ def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str
         reasons = "; ".join(f"{reason} ({count:,})" for reason, count in left_out.items())
         raise InputError(f"No row can be used: {reasons}.")
     return rows, left_out
-
-
-def _names_without_values(table: Table, study: Study, groupings: list[Grouping]) -> list[str]:
-    """In a later term's file, a value that was renamed would quietly form a group of its own."""
-    notices = []
-    for rule in (grouping.rules[0] for grouping in groupings if not grouping.crossed):
-        found, named = table[rule.column].categories, study.names.get(rule.column, {})
-        if gone := [v for v in named if fold(v) not in rule.keys and found.find(v) is None]:
-            notices.append(
-                f'The study names {quoted(gone)} in "{rule.column}", which no row has. If it was '
-                "renamed, name the new value too."
-            )
-    return notices
-
-
-def _words_among_numbers(table: Table, features: pd.DataFrame, rows: Ints) -> list[str]:
-    names = [
-        name for name in features.select_dtypes("number") if table[str(name)].words[rows].any()
-    ]
-    if not names:
-        return []
-    return [f"Words among the numbers of {quoted(names)} were treated as missing values."]

@@ -11,7 +11,7 @@ from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.verdicts import lead_metric
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.comparing.combining import combinations
 from edufair_core.comparing.leaderboard import Comparison, Row, Trial, level, rows_of
 from edufair_core.comparing.runner import Fits, Result, Runner

@@ -11,7 +11,8 @@ from edufair_core.auditing.protection import protect
 from edufair_core.auditing.ranking import Redrawn, rank, scored_sample
 from edufair_core.auditing.replicates import Replicates
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.cohort.build import Cohort, candidate_features
+from edufair_core.cohort.build import candidate_features
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.supplied import Scale
 from edufair_core.comparing.leaderboard import simultaneous_changes
 from edufair_core.comparing.yardstick import Figure

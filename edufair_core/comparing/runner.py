@@ -9,7 +9,7 @@ from joblib import parallel_config
 from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.comparing.workers import Workers, cluster, local_workers
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError

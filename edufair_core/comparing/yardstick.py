@@ -10,7 +10,7 @@ from edufair_core.auditing.measures import GAPS, gap_size
 from edufair_core.auditing.ranking import group_rng, scored_sample
 from edufair_core.auditing.replicates import Replicates
 from edufair_core.auditing.verdicts import least_students
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.metrics.resampling import Bootstrap, area_between
 from edufair_core.metrics.roc import abroca

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.debias import rules
 from edufair_core.debias.base import Debiaser, EncoderDebiaser, ScoreDebiaser
 from edufair_core.debias.cards import Card

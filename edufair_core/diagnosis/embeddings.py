@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.diagnosis import probing
 from edufair_core.diagnosis.finding import Bar, Cloud, SourceFinding

@@ -6,7 +6,7 @@ import numpy as np
 
 from edufair_core.auditing.ranking import scored_sample
 from edufair_core.auditing.sentences import in_100
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
 from edufair_core.metrics.proportions import Proportion, same_share_p_value

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.features import single_column_aucs
 from edufair_core.cohort.groups import Grouping
 from edufair_core.diagnosis import probing

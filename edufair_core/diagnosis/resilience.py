@@ -8,7 +8,7 @@ import numpy as np
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
 from edufair_core.auditing.sentences import in_100
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.errors import InputError
 from edufair_core.metrics import rubin

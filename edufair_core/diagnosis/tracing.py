@@ -8,7 +8,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.auditing.measures import FIGURES
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.sources import Log
 from edufair_core.encoders.skills import SkillCounts, skill_means, skill_places, tallies

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.explain.importance import Loss
 from edufair_core.prepare.transcripts.features import CREDITS, GRADE
 from edufair_core.prepare.transcripts.prepared import departments, is_prepared

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.explain.explainer import LEAST_FIDELITY, Explainer, explainer_of
 from edufair_core.explain.importance import Loss, own_importance, permutation_importance, ranked
 from edufair_core.explain.shap_values import Parts

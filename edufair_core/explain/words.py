@@ -8,7 +8,7 @@ import scipy
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.encoders.tfidf import weighted
 from edufair_core.encoders.words import word_counts
 from edufair_core.errors import quoted

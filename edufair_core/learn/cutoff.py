@@ -8,7 +8,7 @@ from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import Ranking
 from edufair_core.auditing.result import Audit
 from edufair_core.charts.kinds import Axis, Line, LineChart
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.learn import school
 from edufair_core.learn.lesson import Answer, Control, Lesson
 from edufair_core.metrics.rates import confusion_by_cutoff, rate_of

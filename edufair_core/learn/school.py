@@ -9,7 +9,8 @@ from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.sentences import HEADLINES, in_100
 from edufair_core.charts.kinds import Axis, Bar, BarChart
-from edufair_core.cohort.build import Cohort, build_cohort
+from edufair_core.cohort.build import build_cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import baseline_scores
 from edufair_core.study import Study

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from edufair_core.arrays import Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, apply_rules
 from edufair_core.cohort.sources import Embeddings, Log, Source, Texts
 from edufair_core.debias.base import Context, Corpus, EncoderDebiaser, Rows

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.errors import InputError
 from edufair_core.metrics.dealing import deal
 from edufair_core.study import Study

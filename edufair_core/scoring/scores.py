@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.sources import Log
 from edufair_core.debias.base import INNER_FOLDS, Context, DataDebiaser, Debiaser, FitDebiaser, Rows

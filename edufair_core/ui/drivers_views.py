@@ -10,6 +10,7 @@ from edufair_core.drivers.observations import Observations
 from edufair_core.errors import InputError
 from edufair_core.report import drivers_tables as tables
 from edufair_core.report.drivers_result import DriversResult
+from edufair_core.report.origin import Origin
 from edufair_core.ui import display, text
 from edufair_core.ui import drivers_steps as steps
 from edufair_core.ui.session import Workspace, guarded
@@ -102,7 +103,7 @@ def estimates(found: Estimation) -> None:
     text.caption(tables.SENSITIVITY_KEY)
 
 
-def downloads(result: DriversResult, source: str) -> None:
+def downloads(result: DriversResult, source: Origin) -> None:
     with st.container(horizontal=True):
         display.download("Download the PDF", lambda: result.to_pdf(source), "edufair-drivers.pdf")
         display.download(

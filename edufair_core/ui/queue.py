@@ -1,12 +1,16 @@
 """One queue for all visitors. Work starts as light, and queues again once it proves heavy."""
 
 from dataclasses import dataclass, field
+from math import inf
 from threading import Condition, Event
-from time import monotonic
+from time import monotonic, thread_time
 
 from edufair_core.progress import CancelledError, Turn
 
-LIGHT_SECONDS = 2.0
+# Of its own computing, so that a busy server does not make light work look heavy.
+LIGHT_SECONDS = 4.0
+# By the clock: work that is stuck in one long step must not hold up the light lane.
+STUCK_SECONDS = 12.0
 MOST_WAITING = 120
 
 _changed = Condition()
@@ -28,7 +32,7 @@ class Ticket(Turn):
     def __init__(self, cancelled: Event) -> None:
         self._cancelled, self._heavy = cancelled, False
         self._lane: Lane | None = None
-        self._since = 0.0
+        self._since, self._computed = inf, 0.0
         self.turned_away = False
 
     @property
@@ -39,8 +43,9 @@ class Ticket(Turn):
             return max(0, lane.tickets.index(self) + 1 - lane.width) if lane else 0
 
     def go_on(self, heavy: bool = False) -> None:
-        overdue = self._lane is LIGHT and monotonic() - self._since > LIGHT_SECONDS
-        self._heavy |= heavy or overdue
+        overdue = self._lane is LIGHT and thread_time() - self._computed > LIGHT_SECONDS
+        if heavy or overdue:
+            self._heavy = True
         if self._lane is not (lane := HEAVY if self._heavy else LIGHT):
             self._queue(lane)
 
@@ -54,7 +59,11 @@ class Ticket(Turn):
             self._lane = lane
             while self.place and not self._cancelled.is_set():
                 _changed.wait(0.5)
-            self._since = monotonic()
+                for other in LIGHT.tickets[: LIGHT.width]:
+                    if monotonic() - other._since > STUCK_SECONDS:
+                        other._heavy = True
+                        other.give_way()
+            self._since, self._computed = monotonic(), thread_time()
         if self._cancelled.is_set():
             raise CancelledError
 
@@ -62,5 +71,5 @@ class Ticket(Turn):
         with _changed:
             if self._lane:
                 self._lane.tickets.remove(self)
-                self._lane = None
+                self._lane, self._since = None, inf
                 _changed.notify_all()

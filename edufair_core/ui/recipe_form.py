@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from edufair_core.cohort.build import Cohort
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.debias.cards import SOURCES, STAGES, Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe

@@ -15,7 +15,8 @@ from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit
-from edufair_core.cohort.build import Cohort, build_draws
+from edufair_core.cohort.build import build_draws
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.comparing.models import ModelComparison, compare_models
