@@ -206,3 +206,19 @@ def test_every_page_works_and_a_debiaser_takes_one_class_against_the_rest():
     dashboard.set("selectbox", "Class", "drama").click("against the rest")
     dashboard.set("multiselect", "Methods", ["independence"]).click("Apply")
     assert "whose major is drama" in dashboard.open("data").text
+
+
+def test_the_side_called_steered_is_the_one_predicted_wrongly():
+    real = np.tile(["art", "law", "maths"], 200)
+    group = np.repeat(["a", "b"], [360, 240])
+    given = np.where((group == "a") & (real == "art"), "law", real)
+    table = pd.DataFrame({"major": real, "g": group, "given": given})
+    findings = " ".join(audit(table, STUDY.updated(score="given")).findings)
+    assert 'steers g = a away from "art" more than g = b' in findings
+    assert "steers g = b" not in findings
+
+
+def test_a_forest_reaches_every_one_of_many_classes():
+    label = np.repeat(np.arange(24), np.arange(24) * 10 + 60)
+    model = fit_classes("random-forest", np.eye(24)[label], label, 24, np.ones(len(label)), 0)
+    assert list(model.probabilities(np.eye(24)).argmax(axis=1)) == list(range(24))

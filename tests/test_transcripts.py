@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from edufair_core import InputError, Study, audit, read_table
 from edufair_core.cli.main import main
+from edufair_core.cohort.classes import has_classes
 from edufair_core.prepare.transcripts import (
     Preparation,
     definition_notices,
@@ -442,3 +443,11 @@ def test_start_dates_either_side_of_a_months_end_are_one_term():
     days = [(2019, 8, 28), (2019, 9, 3), (2020, 1, 6), (2020, 1, 30), (2020, 2, 27)]
     terms = _by_start([Moment(year, (month, day)) for year, month, day in days])
     assert [term.within[0] for term in terms] == [8, 8, 1, 1, 2]
+
+
+def test_majors_that_are_numbered_departments_are_classes_and_not_marks():
+    majors = [f"{number % 12:02}" for number in range(240)]
+    frame = pd.DataFrame({"major": majors, "credits_01": 3, "grade_01": 2.0, "completed": 1})
+    study = Study(outcome="major", groups=["completed"])
+    assert has_classes(Table(frame), study)
+    assert not has_classes(Table(frame[["major", "completed"]]), study)

@@ -13,7 +13,7 @@ from edufair_core.auditing.sentences import (
     in_100,
     lead_question,
 )
-from edufair_core.classes.audit import TOP, ClassAudit, Steering
+from edufair_core.classes.audit import TOP, ClassAudit, Steering, Tally
 from edufair_core.errors import quoted
 from edufair_core.metrics.estimate import ALPHA
 
@@ -61,15 +61,22 @@ def _class_sentence(audit: Audit, attribute: str) -> str:
 
 
 def _steering_sentence(found: ClassAudit, item: Steering) -> str:
-    own, other = (
+    """The test compares two sides. The one steered is the one further from its real share."""
+
+    def excess(side: Tally) -> float:
+        return float(side.predicted[item.index] - side.real[item.index])
+
+    sides = sorted((item.own, item.reference), key=lambda side: -abs(excess(side)))
+    steered, other = (
         f"{in_100(side.predicted[item.index])} among {side.group.label} (really "
         f"{in_100(side.real[item.index])})"
-        for side in (item.own, item.reference)
+        for side in sides
     )
     return (
-        f"Beyond chance, the model steers {item.own.group.label} "
-        f'{"towards" if item.value > 0 else "away from"} "{found.classes.names[item.index]}": it '
-        f"predicts it for {own} and for {other}."
+        f"Beyond chance, the model steers {sides[0].group.label} "
+        f"{'towards' if excess(sides[0]) > 0 else 'away from'} "
+        f'"{found.classes.names[item.index]}" more than {sides[1].group.label}: it '
+        f"predicts it for {steered} and for {other}."
     )
 
 

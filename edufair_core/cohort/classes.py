@@ -7,6 +7,7 @@ import numpy as np
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.outcome import OutcomeWords, unknown_outcomes
 from edufair_core.errors import InputError, quoted
+from edufair_core.prepare.transcripts.prepared import MAJOR, is_prepared
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column, Table
 from edufair_core.tables.tidying import unique_names
@@ -52,7 +53,9 @@ def has_classes(table: Table, study: Study) -> bool:
         return False
     column = table[study.outcome]
     kind = table.type_of(column.name, study.types)
-    if kind != "category" and column.mostly_numbers and column.distinct > _MOST_NUMBERS:
+    # Departments may be known by their numbers.
+    coded = kind == "category" or (column.name == MAJOR and is_prepared(table.columns))
+    if not coded and column.mostly_numbers and column.distinct > _MOST_NUMBERS:
         return False
     if len(np.unique(column.categories.codes[~unknown_outcomes(column)])) <= 2:
         return False

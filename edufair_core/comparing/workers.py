@@ -14,6 +14,8 @@ from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Workers would otherwise outlive a server that is killed, with its data in their memory.
+_SECONDS_IDLE = 60
 _SECONDS_TO_CONNECT = 4
 _SECONDS_FOR_A_WORKER = 30
 
@@ -89,7 +91,7 @@ class Workers:
 
 @contextmanager
 def local_workers(count: int, data: Any) -> Iterator[Workers]:
-    pool = ProcessPoolExecutor(count, env=_ONE_THREAD)
+    pool = ProcessPoolExecutor(count, timeout=_SECONDS_IDLE, env=_ONE_THREAD)
     try:
         yield Workers(_OwnProcesses(pool, count), data, lambda: True)
     finally:

@@ -51,6 +51,6 @@ def fit_classes(
             "No feature varies among the training students, so nothing can be learned."
         )
     seen, dense = np.unique(label, return_inverse=True)
-    job = Job(len(x), x.shape[1] * len(seen), seed, shallow=False)
+    job = Job(len(x), x.shape[1] * len(seen), seed, shallow=False, classes=len(seen))
     estimator = fitted(learner, new_estimator(learner, job), job, x, dense, weight / weight.mean())
     return ClassModel(learner, estimator, seen, count)

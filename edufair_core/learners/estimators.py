@@ -22,6 +22,7 @@ class Job:
     columns: int
     seed: int
     shallow: bool
+    classes: int = 2
 
     @property
     def threads(self) -> int:
@@ -113,7 +114,8 @@ def _forest(job: Job) -> Any:
 
     return RandomForestClassifier(
         n_estimators=60 if job.shallow else 200,
-        max_depth=6 if job.shallow else 12,
+        # A tree may need a level for each class, or it never gets to the small ones.
+        max_depth=6 if job.shallow else 10 + job.classes,
         min_samples_leaf=max(job.leaf // 4, min(job.rows, 100_000) // 2_000, 2),
         max_samples=100_000 if job.rows > 100_000 else None,
         n_jobs=job.threads,
