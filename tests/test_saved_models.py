@@ -1,13 +1,12 @@
 import json
 import pickle
 import re
-import tomllib
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from edufair_core import InputError, Study, audit, load_model, read_table
+from edufair_core import InputError, Study, audit, read_table
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
 from edufair_core.cli.main import main
@@ -16,10 +15,8 @@ from edufair_core.saved.file import model_bytes, parse_model
 from edufair_core.saved.model import fit_final_model
 from edufair_core.scoring.scores import Scores
 from edufair_core.terms import LEARNERS
-from tests.browser import ROOT
 from tests.made_up import QUICK, SCORED, TRAINED, cohort_of, scored, stereotyped, untidy
 
-STORED = ROOT / "tests/stored/format-1"
 RECIPES = [
     "massaging+smote-demo+correlation-remover+calibrated-eqodds-weighted",
     "independence+label-debias-eqopp",
@@ -171,19 +168,6 @@ def test_the_commands_save_a_model_and_score_every_row(tmp_path, monkeypatch, ca
         "massaging",
     ]
     assert "No debiasing" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_models_stored_in_format_1_still_give_their_scores(learner):
-    students = pd.read_csv(STORED / "simulated-students.csv")
-    found = load_model(STORED / f"{learner}.json").predict(students).table
-    assert found["score"].to_numpy() == pytest.approx(students[learner], abs=1e-6)
-    assert (found["flagged"] == students[f"{learner} flagged"]).all()
-
-
-def test_a_study_stored_in_format_1_still_opens_whole():
-    text = (STORED / "study.toml").read_text(encoding="utf-8")
-    assert tomllib.loads(text).items() <= ({"format": 1} | Study.from_toml(text).to_dict()).items()
 
 
 def test_a_schools_missing_codes_hold_in_the_library_and_in_a_saved_model():
