@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core import Study
-from edufair_core.report.drivers_result import find_drivers
+from edufair_core.api import find_drivers
 
 EFFECT = 0.5
 ROWS, CANDIDATES = 400, 100

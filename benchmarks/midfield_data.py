@@ -6,7 +6,7 @@ from benchmarks.real_data import DATA
 from edufair_core import read_table
 from edufair_core.prepare.transcripts import Preparation, study_for
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 
 FOLDER = DATA / "midfield"
 TERMS = Transcripts(

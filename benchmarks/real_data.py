@@ -1,10 +1,11 @@
 """The real tables that the benchmarks read, with their studies."""
 
+import os
 from pathlib import Path
 
 from edufair_core import Study
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("EDUFAIR_DATA", Path(__file__).resolve().parents[2] / "shared/data"))
 
 DROPOUT = (
     DATA / "uci_dropout/dropout.csv",

@@ -12,9 +12,9 @@ from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.progress import Progress
 from edufair_core.scoring.folds import study_splits
 from edufair_core.scoring.scores import CrossFit, baseline_scores
-from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES, PLANTED
 from edufair_core.tables.school import simulated_school
+from edufair_core.tables.table import Table
 
 SIZES = (6_500, 65_000)
 STUDY = EXAMPLES["simulated"].study

@@ -4,12 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from edufair_core.api import audit, compare, compare_models
+    from edufair_core.api import audit, compare, compare_models, find_drivers
     from edufair_core.errors import InputError
     from edufair_core.prepare.resilience import prepare_resilience
     from edufair_core.prepare.transcripts import prepare_transcripts
     from edufair_core.report.audit_result import AuditResult
-    from edufair_core.report.drivers_result import find_drivers
     from edufair_core.saved.file import load_model
     from edufair_core.study import Resilience, Study
     from edufair_core.study.activity import Activity
@@ -42,7 +41,7 @@ __all__ = [
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
     "join_tables": "tables.joining",
-    "find_drivers": "report.drivers_result",
+    "find_drivers": "api",
     "prepare_transcripts": "prepare.transcripts",
     "Reading": "study.reading",
     "Transcripts": "study.transcripts",

@@ -25,17 +25,22 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.diagnosis.first_phase import first_phase, probe_change
 from edufair_core.diagnosis.resilience import summarise
+from edufair_core.drivers.estimation import estimate
+from edufair_core.drivers.observations import observe
+from edufair_core.drivers.screening import screen
 from edufair_core.errors import InputError
 from edufair_core.explain import explanation as shap
 from edufair_core.progress import Progress
 from edufair_core.report.audit_result import AuditResult as AuditResult
 from edufair_core.report.class_result import ClassResult
 from edufair_core.report.contents import Contents
+from edufair_core.report.drivers_result import DriversResult
 from edufair_core.scoring.encoding import tracer_of
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
-from edufair_core.tables.columns import Table
+from edufair_core.study.drivers import Drivers
 from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.table import Table
 
 
 def audit(
@@ -86,7 +91,7 @@ def _audit(
     result = Contents(
         _audited(draws, scores, study),
         explanation=explained(scores[0]),
-        resilience=summarise(draws, study, study.min_group_size),
+        resilience=summarise(draws, study.min_group_size),
     )
     if sources or cohort.sources:
         groupings = shareable_groupings(cohort, study.min_group_size)
@@ -164,3 +169,20 @@ def compare(
     comparison = compare_recipes(cohort, study, progress, methods, jobs, on_row, scheduler)
     audited = _audit(joined, study.without("debias"), False, True, progress)
     return AuditResult(replace(audited, comparison=comparison), study=study)
+
+
+def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
+    """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
+    choices, progress = study.drivers or Drivers(), Progress()
+    data = observe(Table(without_codes(table, study.reading.missing)), study)
+    if choices.factor is None and choices.screen:
+        if choices.instrument or choices.controls or choices.force:
+            raise InputError("Controls and instruments belong to a factor. Name the factor too.")
+        return DriversResult(study, data, screen(data, study, progress))
+    # The estimate comes first, so that a mistake in its choices costs no waiting.
+    found = estimate(data, study, progress)
+    try:
+        screening = screen(data, study, progress) if choices.screen else None
+    except InputError as error:
+        return DriversResult(study, data, None, found, (f"There is no screening. {error}",))
+    return DriversResult(study, data, screening, found)

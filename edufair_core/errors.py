@@ -1,6 +1,6 @@
-"""The error that a user can act on, and help with wording it."""
+"""The error that a user can act on, and help with putting users' own words in a message."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
@@ -21,3 +21,11 @@ def suggestion(wanted: str, known: Iterable[str]) -> str:
     if close := get_close_matches(wanted.casefold(), by_folded, n=1):
         return f'Did you mean "{by_folded[close[0]]}"?'
     return f"Choose from {quoted(by_folded.values())}."
+
+
+def counted(reasons: Mapping[str, int]) -> str:
+    return "; ".join(f"{reason} ({count:,})" for reason, count in reasons.items() if count)
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)

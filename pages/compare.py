@@ -3,7 +3,7 @@
 import streamlit as st
 
 from edufair_core.terms import LEARNERS, TFIDF
-from edufair_core.ui import classes, first_phase, leaderboard, navigation, session, steps
+from edufair_core.ui import binding, classes, first_phase, leaderboard, navigation, steps
 from edufair_core.ui.recipe_form import choose_target
 
 st.title("Compare")
@@ -16,22 +16,22 @@ right.checkbox(
     "Also search for combinations",
     help="Chains the best single methods. A third of the students is kept back to confirm the "
     "winner.",
-    **session.setting(work, "combine"),
+    **binding.setting(work, "combine"),
 )
 if work.study.text and work.study.encoder != TFIDF:
-    st.checkbox("Also run DebiasedBERT, which is slow", **session.setting(work, "slow_methods"))
+    st.checkbox("Also run DebiasedBERT, which is slow", **binding.setting(work, "slow_methods"))
     if work.study.slow_methods and not steps.has_comparison(work, target):
         first_phase.tuning(work, work.study.updated(debias=["debiased-bert"], debias_for=target))
 left, right = st.expander("More options").columns(2)
 left.number_input(
-    "Most AUC that may be lost", 0.0, 0.5, step=0.01, **session.setting(work, "max_auc_loss")
+    "Most AUC that may be lost", 0.0, 0.5, step=0.01, **binding.setting(work, "max_auc_loss")
 )
 right.number_input(
     "Repeats",
     1,
     20,
     help="Averages over other splits of the students. Each repeat takes as long again.",
-    **session.setting(work, "repeats"),
+    **binding.setting(work, "repeats"),
 )
 
 if work.study.score is None:
@@ -40,13 +40,13 @@ if work.study.score is None:
         list(LEARNERS),
         format_func=LEARNERS.__getitem__,
         placeholder="None",
-        **session.setting(work, "learners"),
+        **binding.setting(work, "learners"),
     )
 
 if steps.has_comparison(work, target):
     leaderboard.results(work, steps.comparison(work, target, leaderboard.rows_so_far))
 else:
-    start = session.guarded(lambda: steps.start_comparison(work, target))
+    start = binding.guarded(lambda: steps.start_comparison(work, target))
     st.button("Compare all methods", type="primary", on_click=start)
     st.caption(
         "This takes under a minute with logistic regression, and far longer with tree models."

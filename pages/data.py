@@ -4,7 +4,7 @@ import streamlit as st
 
 from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
-from edufair_core.tables.roles import profile
+from edufair_core.tables.profile import profile
 from edufair_core.ui import (
     display,
     more_options,

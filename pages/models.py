@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from edufair_core.ui import classes, model_table, navigation, session, steps
+from edufair_core.ui import binding, classes, model_table, navigation, steps
 
 st.title("Models")
 work = steps.workspace()
@@ -17,6 +17,6 @@ else:
         "Would another kind of model predict better, or treat the groups more alike? This trains "
         "six on the same students, and audits each."
     )
-    start = session.guarded(lambda: steps.start_models(work))
+    start = binding.guarded(lambda: steps.start_models(work))
     st.button("Compare models", type="primary", on_click=start)
 navigation.link("explain", "Next: see what the model relies on")

@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from edufair_core.encoders.hub import download_notice
-from edufair_core.report.predictions import csv_bytes
+from edufair_core.report.csv import csv_bytes
 from edufair_core.saved.file import parse_model
 from edufair_core.tables.reading import FILE_TYPES, parse_table
-from edufair_core.ui import display, session, text, uploads
+from edufair_core.ui import binding, display, session, text, uploads
 
 st.title("Predict")
 st.write(
@@ -37,7 +37,7 @@ if model and model.reads_log:
         uploads.uploader(
             "Their activity log", FILE_TYPES, lambda *file: desk.load("log", parse_table(*file))
         )
-    until = session.bound("until", desk.until, partial(desk.load, "until"))
+    until = binding.bound("until", desk.until, partial(desk.load, "until"))
     right.text_input("Use only activity up to", placeholder="As in training", **until)
 if model is None or table is None or (model.reads_log and desk.log is None):
     st.stop()

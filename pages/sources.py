@@ -6,7 +6,7 @@ from edufair_core.charts.diagnosis_charts import source_chart
 from edufair_core.charts.first_phase_charts import map_chart
 from edufair_core.debias.cards import SOURCES
 from edufair_core.report.diagnosis_parts import STATUS, headline
-from edufair_core.ui import classes, display, navigation, session, steps, text
+from edufair_core.ui import binding, classes, display, navigation, steps, text
 from edufair_core.ui.planting import planting
 
 st.title("Bias sources")
@@ -16,7 +16,7 @@ planting(work)
 diagnosis = steps.diagnosis(work)
 names = list(diagnosis)
 attribute = st.selectbox(
-    "Attribute", names, **session.view_choice(work, "diagnosed", names, names[0])
+    "Attribute", names, **binding.view_choice(work, "diagnosed", names, names[0])
 )
 st.markdown(f"**{text.literal(headline(attribute, diagnosis[attribute]))}**")
 st.caption("Sources overlap, and one that is present need not be the cause of a gap.")

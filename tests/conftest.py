@@ -2,16 +2,14 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.real_data import DATA
 from edufair_core.encoders.first_phase import has_deep
 from edufair_core.tables.forum import simulated_forum
 from tests import browser as real_browser
-
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,8 +22,8 @@ def need(present, what):
 
 @pytest.fixture(scope="session")
 def shared():
-    need(SHARED.is_dir(), "The real data in ../shared/data")
-    return SHARED
+    need(DATA.is_dir(), f"The real data in {DATA}")
+    return DATA
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,9 @@ from scipy.special import expit
 from edufair_core import Study, audit
 from edufair_core.cohort.build import build_cohort
 from edufair_core.metrics.sample import Sample
-from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.forum import simulated_forum
+from edufair_core.tables.table import Table
 from edufair_core.tables.tutoring import simulated_tutoring
 
 SCORED = Study(outcome="y", positive=[1], groups=["g"], score="score", resamples=100)

@@ -15,7 +15,7 @@ from edufair_core.encoders.tracer import PENALTIES, KnowledgeTracer
 from edufair_core.progress import Progress
 from edufair_core.saved.file import parse_model
 from edufair_core.scoring import encoding
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 from edufair_core.tables.tutoring import simulated_tutoring
 from tests.made_up import ANSWERS, LOGGED, PUPILS, calls_to
 
@@ -276,3 +276,11 @@ def test_the_command_saves_a_model_that_scores_new_logs(
     alone = parse_model((tmp_path / "m").read_bytes(), "m").predict(table[7:8], log)
     assert alone.table["score"][0] == pytest.approx(score[7], abs=1e-4)
     assert "SIM-" not in (tmp_path / "m").read_text()
+
+
+def test_a_schools_missing_codes_hold_in_the_log():
+    blank = ANSWERS.assign(Correct=ANSWERS["Correct"].mask(ANSWERS.index % 3 == 0))
+    study = LOGGED.updated(activity=dict(LOGGED.activity) | {"pass_mark": 1})
+    coded = audit(PUPILS, study.updated(reading={"missing": [-99]}), activity=blank.fillna(-99))
+    expected = audit(PUPILS, study, activity=blank).final.scores.score
+    np.testing.assert_array_equal(coded.final.scores.score, expected)

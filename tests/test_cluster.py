@@ -88,5 +88,5 @@ def test_an_unreachable_scheduler_is_named_and_no_study_can_hold_one(tmp_path, c
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert main(["compare", *options, "--scheduler", address]) == 2
     assert f'No Dask scheduler answers at "{address}"' in capsys.readouterr().err
-    with pytest.raises(InputError, match="no setting"):
+    with pytest.raises(InputError, match="does not exist"):
         Study.from_toml(f'scheduler = "{address}"')

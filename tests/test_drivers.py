@@ -13,9 +13,9 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from benchmarks.drivers_coverage import coverage
 from edufair_core import InputError, Study
+from edufair_core.api import find_drivers
 from edufair_core.cli.main import main
 from edufair_core.drivers import contest, rankers
-from edufair_core.report.drivers_result import find_drivers
 
 
 def school(rows=300, seed=0):

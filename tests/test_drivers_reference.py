@@ -6,10 +6,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from edufair_core import Study, read_table
-from edufair_core.report import drivers_result
-from edufair_core.report.drivers_result import find_drivers
-from edufair_core.tables.columns import Table
+from edufair_core import Study, api, find_drivers, read_table
+from edufair_core.tables.table import Table
 from tests.browser import ROOT
 
 CASES = 106
@@ -24,7 +22,7 @@ def close(expected):
 @pytest.fixture(autouse=True)
 def tables_typed_once(monkeypatch):
     """Typing a file's columns anew for each case would take most of the time."""
-    monkeypatch.setattr(drivers_result, "Table", lambda f: TYPED.setdefault(id(f), Table(f)))
+    monkeypatch.setattr(api, "Table", lambda f: TYPED.setdefault(id(f), Table(f)))
 
 
 @pytest.fixture(scope="module")

@@ -124,3 +124,14 @@ def test_a_visitor_who_leaves_or_asks_to_be_forgotten_leaves_no_work_running(bro
         assert "mine.csv" not in stays.page.inner_text("body")
         stays.page.close()
     assert "Traceback" not in (tmp_path / "server.log").read_text()
+
+
+def test_nobody_is_let_in_while_the_secrets_cannot_be_read(browser, tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit/secrets.toml").write_text("[auth]\nclient_id = unquoted\n")
+    with server(tmp_path) as address:
+        visitor = Visitor(browser, address)
+        visitor.page.goto(address)
+        visitor.sees("nobody is let in")
+        assert "Upload" not in visitor.text
+        visitor.page.close()

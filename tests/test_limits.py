@@ -5,13 +5,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from edufair_core import InputError
 from edufair_core.cli.outputs import write_files
 from edufair_core.cohort.build import build_cohort
-from edufair_core.tables.columns import Table
 from edufair_core.tables.reading import parse_table
+from edufair_core.tables.table import Table
 from tests.browser import ROOT
 from tests.conftest import need
 from tests.made_up import SCORED, scored
@@ -57,7 +59,19 @@ def test_refusals_fit_under_a_memory_cap(tmp_path):
     (tmp_path / "ids.csv").write_text(
         "id,score\n" + "".join(f"s{n},{n % 9}\n" for n in range(10**6))
     )
+    with ZipFile(tmp_path / "stray.xlsx") as model:
+        files = {name: model.read(name) for name in model.namelist()}
+    files["xl/sharedStrings.xml"] = f"<sst><si><t>{'a' * 32_000}</t></si></sst>"
+    cells = (f'<row><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 50_000))
+    files["xl/worksheets/sheet1.xml"] = (
+        f"<worksheet><sheetData>{''.join(cells)}</sheetData></worksheet>"
+    )
+    (tmp_path / "echo.xlsx").write_bytes(zipped(files))
+    echo = pa.DictionaryArray.from_arrays(np.zeros(50_000, "int32"), ["a" * 32_000])
+    parquet.write_table(pa.table({"id": echo}), tmp_path / "echo.parquet", store_schema=False)
     expected = {
+        "echo.xlsx": "MB of text",
+        "echo.parquet": "MB of text",
         "bomb.xlsx": "would unpack to 2,000 MB",
         "bomb.zip": "would unpack to 2,000 MB",
         "stray.xlsx": "1,000,000 rows by 79 columns",
@@ -107,7 +121,7 @@ def test_a_failed_write_leaves_every_file_as_it_was(tmp_path):
 
 
 def test_output_to_a_closed_pipe_ends_quietly():
-    code = "from edufair_core.cli.outputs import say; say(['line'] * 99)"
+    code = "from edufair_core.cli.terminal import say; say(['line'] * 99)"
     reader, writer = os.pipe()
     os.close(reader)
     run = subprocess.run(

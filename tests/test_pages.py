@@ -10,8 +10,8 @@ from streamlit.testing.v1 import AppTest
 from edufair_core.encoders import hub
 from edufair_core.encoders.skills import SkillCounts
 from edufair_core.scoring import encoding
-from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES
+from edufair_core.tables.table import Table
 from edufair_core.ui import activity_form, privacy, steps
 from edufair_core.ui.session import Workspace
 from tests.browser import ROOT

@@ -18,8 +18,8 @@ from edufair_core.saved.file import parse_model
 from edufair_core.scoring.folds import study_splits
 from edufair_core.scoring.scores import CrossFit
 from edufair_core.scoring.trainer import Training
-from edufair_core.tables.columns import Table
 from edufair_core.tables.forum import simulated_forum
+from edufair_core.tables.table import Table
 from tests.made_up import FORUM, POSTS, calls_to, cohort_of
 
 TUNING = {"debiased-bert": {"steps": 6, "rounds": 3, "rate": 0.01, "seed_texts": 20}}

@@ -3,14 +3,16 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
 
 from edufair_core import InputError, Reading, read_table
-from edufair_core.tables.columns import Table
+from edufair_core.tables.profile import profile
 from edufair_core.tables.reading import parse_table
-from edufair_core.tables.roles import profile, suggest_study
+from edufair_core.tables.roles import suggest_study
+from edufair_core.tables.table import Table
 
 CLEAN = "id,país,mark,note\n007,España,12.5,None\n008,NA,1200.25,\n009,Côte d'Ivoire,,ok\n"
 EXPECTED = pd.DataFrame(
@@ -274,3 +276,85 @@ def test_only_the_columns_asked_for_are_read(extension, tmp_path):
 def test_a_statistical_file_of_the_wrong_type_is_refused(extension):
     with pytest.raises(InputError, match="damaged"):
         parse_table(CLEAN.encode() * 40, f"a.{extension}")
+
+
+ROWS = [f"s{n},{'FM'[n % 2]},{40 + n},0.{50 + n}" for n in range(30)]
+HEADER = "student_id,sex,mark,risk"
+
+
+def edited(changes):
+    return "\n".join([HEADER, *(changes.get(n, "{}").format(row) for n, row in enumerate(ROWS))])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {29: "{}\nMin,,40,0.5\nAverage,,54.5,0.6\nStd Dev,,8.8,0.1\nN,,30,30"},
+        {0: "Class average,,54.5,0.6\n{}", 9: "{}\nSubtotal,,445,5", 19: "{}\nSubtotal,,545,6"},
+        {4: "s4,F,44,54%", 7: "s7,M,47,57 %"},
+        {4: 's4,F,44,"0,54"'},
+        {5: "s5,M\u200b,45,0.55", 9: f"{{}}\n\ufeff{HEADER}"},
+        {29: "{}\n\x1a"},
+    ],
+)
+def test_a_sheet_that_people_have_worked_in_reads_like_the_export(changes):
+    pd.testing.assert_frame_equal(parse(edited(changes)), parse(edited({})))
+
+
+def test_a_student_called_max_and_a_rating_of_average_are_no_summaries():
+    assert len(parse(edited({29: "Max,M,69,0.79\nAverage,,54.5,0.6"}))) == 30
+    assert len(parse("rating,mark\n" + "Good,1\nAverage,2\n" * 15)) == 30
+
+
+def test_a_note_beside_a_student_does_not_make_that_row_the_header():
+    changes = dict.fromkeys(range(30), "{},,,") | {20: "{},Class average,is,54.5"}
+    table = parse(edited(changes).replace(HEADER, f"{HEADER},,,"))
+    assert (len(table), list(table)[:4]) == (30, HEADER.split(","))
+
+
+@pytest.mark.parametrize("ids", [["12.1", "12.10"], ["12E3", "120E2"]])
+def test_identifiers_that_look_like_one_number_stay_apart(ids):
+    assert list(parse("student_id,mark\n{},1\n{},2\n".format(*ids))["student_id"]) == ids
+
+
+def workbook(rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_numbers_typed_as_text_in_a_workbook_follow_its_decimal_mark():
+    rows = [["gpa", "risk", "mark"], ["3,125", "0,5", 1.125], [2.125, "0,25", 2.5]]
+    assert parse_table(workbook(rows), "a.xlsx").to_numpy().tolist() == [
+        [3.125, 0.5, 1.125],
+        [2.125, 0.25, 2.5],
+    ]
+    alone = parse_table(workbook([["gpa"], ["3,125"]]), "a.xlsx", reading=Reading(decimal=","))
+    assert list(alone["gpa"]) == [3.125]
+
+
+def test_a_value_merged_over_rows_holds_for_each_of_them():
+    rows = [[None], [None, "sex", "mark"], *([None, g, 1] for g in ("F", None, None, "M", None))]
+    table = parse_table(workbook(rows, ["B3:B4", "B6:B7"]), "a.xlsx")
+    assert list(table["sex"].fillna("")) == ["F", "F", "", "M", "M"]
+
+    def cell(text, more=""):
+        start = f'<table:table-cell office:value-type="string"{more}>'
+        return f"{start}<text:p>{text}</text:p></table:table-cell>"
+
+    first = [
+        cell("sex"),
+        cell("F", ' table:number-rows-spanned="2"'),
+        "<table:covered-table-cell/>",
+    ]
+    body = "".join(
+        f"<table:table-row>{own}{cell(n)}</table:table-row>" for n, own in enumerate(first)
+    )
+    with ZipFile(WORKBOOKS / "marks.ods") as model:
+        files = {name: model.read(name) for name in model.namelist()}
+    files["content.xml"] = f'<table:table table:name="a">{body}</table:table>'
+    assert list(parse_table(zipped(files), "a.ods")["sex"]) == ["F", "F"]

@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 from edufair_core import InputError, Reading
@@ -84,3 +86,19 @@ def test_bad_data_gets_a_plain_message_and_costs_no_choice(content, message):
     dashboard = Dashboard(WEIGHTED, study).open("data")
     assert message in dashboard.upload("bad.csv", content).text
     assert dashboard.work.study == study
+
+
+def test_a_later_file_keeps_the_choices_that_fit_it():
+    coded = SCORES.assign(score=SCORES["score"].mask(SCORES.index < 20, -99))
+    dashboard = Dashboard().open("data").upload("a.xlsx", excel(coded, "Autumn"))
+    dashboard.work.study = SCORED.updated(reading={"sheet": "Autumn", "missing": [-99]})
+    dashboard.upload("b.xlsx", excel(coded.assign(room=1), "Spring"))
+    assert dashboard.work.study == SCORED.updated(reading={"missing": [-99]})
+    assert dashboard.work.table["score"].missing.sum() == 20
+    assert "did not fit this one" in dashboard.text
+    assert "were not applied" in dashboard.upload("other.csv", b"a,b\n1,-99\n2,3\n").text
+
+
+def excel(frame, sheet):
+    frame.to_excel(content := io.BytesIO(), sheet_name=sheet, index=False)
+    return content.getvalue()

@@ -7,7 +7,7 @@ import pytest
 from edufair_core import audit
 from edufair_core.charts.audit_charts import abroca_chart
 from edufair_core.charts.plotly_renderer import to_plotly
-from edufair_core.report.predictions import csv_bytes
+from edufair_core.report.csv import csv_bytes
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
 
 AWKWARD = ["=1+1", "<b>x</b>", "**a** [x](y)", '#read("x")', "$x^2$ 学生\x07"]

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from edufair_core import InputError, Study
+from edufair_core import InputError, Reading, Study
+from edufair_core.study.renaming import renamed
 
 TEXTS = st.text(max_size=6) | st.sampled_from(["utf-8", 'a "b"', "a.b", "\\", "[x]"])
 PLAIN = {
@@ -119,3 +120,23 @@ def test_a_choice_drops_its_alternatives():
 def test_a_wrong_study_is_refused_with_its_cause(text, message):
     with pytest.raises(InputError, match=message):
         Study.from_toml(text)
+
+
+def test_a_recipe_written_as_one_is_held_as_its_methods():
+    assert Study(debias=["massaging+group-cutoffs"]).debias == ("massaging", "group-cutoffs")
+
+
+def test_a_part_is_refused_as_plainly_alone_as_in_a_study():
+    with pytest.raises(InputError, match='"encoding" cannot be'):
+        Reading(encoding="hex")
+    with pytest.raises(
+        InputError, match=r'^The setting "reading\.header_row" cannot be 0\. [^.]*\.$'
+    ):
+        Study(reading={"header_row": 0})
+
+
+def test_a_column_that_is_gone_takes_its_filters_and_interactions_along():
+    filters = [{"column": "age", "op": "<", "value": 20}]
+    study = Study(drivers={"filters": filters, "interactions": [("age", "sex"), ("a", "b")]})
+    drivers = renamed(study, "age", None).drivers
+    assert (drivers.filters, drivers.interactions) == ((), (("a", "b"),))

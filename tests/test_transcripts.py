@@ -11,22 +11,16 @@ from hypothesis import strategies as st
 from edufair_core import InputError, Study, audit, read_table
 from edufair_core.cli.main import main
 from edufair_core.cohort.classes import has_classes
-from edufair_core.prepare.transcripts import (
-    Preparation,
-    definition_notices,
-    kept_out,
-    left_out,
-    mean_grades,
-    prepare_transcripts,
-    study_for,
-)
+from edufair_core.prepare.transcripts import Preparation, kept_out, prepare_transcripts, study_for
+from edufair_core.prepare.transcripts.joining import likely_id
 from edufair_core.prepare.transcripts.preparation import changed
+from edufair_core.prepare.transcripts.prepared import definition_notices, left_out
 from edufair_core.prepare.transcripts.term_names import Moment
 from edufair_core.prepare.transcripts.terms import _by_start
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables import university
-from edufair_core.tables.columns import Table
 from edufair_core.tables.reading import parse_table
+from edufair_core.tables.table import Table
 
 NAMES = ["student", "term", "department", "credits", "grade"]
 SPEC = Transcripts(**{name: name for name in NAMES}, first_credits=4, degree_credits=8)
@@ -159,7 +153,7 @@ def test_a_table_of_degrees_decides_except_for_those_who_never_reached_the_load(
     frame = prepared(degrees=degrees)
     assert by_student(frame, "completed") == {"ann": 0, "bob": 1, "fay": 0, "hal": 0}
     assert by_student(frame, "major") == {"bob": "Art"}
-    assert "lists 2 of the 8 students, and 1 who have no" in " ".join(frame.attrs["notes"])
+    assert 'lists 2 of the 8 students under "student", and 1 who' in " ".join(frame.attrs["notes"])
 
 
 def test_a_supplied_outcome_overrides_all_but_the_first_year_load():
@@ -374,12 +368,6 @@ def test_a_column_that_never_changes_for_a_student_comes_along_but_is_no_feature
     assert {"sex", "student_major"} <= kept_out(frame).keys()
 
 
-def test_mean_grades_by_department():
-    found = mean_grades(prepared()).set_index("department")
-    assert list(found.loc["CHEM"]) == [2, (1 + 3) / 2]
-    assert list(found.index) == ["CHEM", "HIST", "MATH"]
-
-
 def test_the_simulated_university_gives_an_audit_without_a_leak():
     made = university.simulated_university()
     students = made.students.merge(made.degrees, how="left")
@@ -391,7 +379,8 @@ def test_the_simulated_university_gives_an_audit_without_a_leak():
     assert set(result.original.cohort.features) == set(frame.filter(regex="^(credits|grade)_"))
     assert 0.62 < result.to_dict()["overall"]["auc"]["value"] < 0.8
     assert frame.attrs["notes"][0] in result.findings
-    assert set(mean_grades(frame)["department"][:3]) == {"Mathematics", "Chemistry", "Economics"}
+    hardest = frame.filter(regex="^grade_").mean().nsmallest(3).index.str.removeprefix("grade_")
+    assert set(hardest) == {"Mathematics", "Chemistry", "Economics"}
 
 
 def test_the_command_writes_a_file_that_keeps_its_reasons_and_a_study_that_repeats_it(
@@ -451,3 +440,16 @@ def test_majors_that_are_numbered_departments_are_classes_and_not_marks():
     study = Study(outcome="major", groups=["completed"])
     assert has_classes(Table(frame), study)
     assert not has_classes(Table(frame[["major", "completed"]]), study)
+
+
+def test_the_student_number_of_a_table_of_degrees_goes_before_any_other_identifier():
+    table = Table(pd.DataFrame({"Programme ID": [1, 2], "Student number": [5, 6]}))
+    assert likely_id(table, "id") == "Student number"
+    assert likely_id(Table(pd.DataFrame({"Programme ID": [1], "who": [5]})), "id") is None
+
+
+def test_a_status_that_is_not_recorded_is_no_dropout():
+    students = csv("student,status\nann,Awarded\ncai,Not recorded\neva,Left\n")
+    spec = changed(SPEC, outcome="status", completed_values=["Awarded"])
+    frame = prepare_transcripts(csv(WORKED), spec, students=students)
+    assert by_student(frame, "completed") == {"ann": 1, "eva": 0}

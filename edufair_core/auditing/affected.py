@@ -2,7 +2,7 @@
 
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
-from edufair_core.auditing.sentences import by_concern, roughly
+from edufair_core.auditing.sentences import by_concern, curves_cross, roughly, telling_metric
 
 
 def affected_sentences(audit: Audit, attribute: AttributeAudit) -> list[str]:
@@ -15,16 +15,12 @@ def affected_sentences(audit: Audit, attribute: AttributeAudit) -> list[str]:
 
 
 def _sentence(audit: Audit, group: GroupAudit, reference: GroupAudit) -> str:
-    metric, words = audit.lead, audit.cohort.words
-    if metric == "equalized_odds_difference":
-        metric = max(
-            "fnr_difference", "fpr_difference", key=lambda m: abs(group.gaps[m].estimate.value)
-        )
+    metric, words = telling_metric(audit, group), audit.cohort.words
     figure = GAPS[metric].figure
     low, high = sorted((group, reference), key=lambda side: side.figures[figure].value)
     gap = high.figures[figure].value - low.figures[figure].value
     if metric == "abroca":
-        if gap < group.gaps[metric].estimate.value / 2:
+        if curves_cross(group):
             return (
                 f"{group.label} ({group.sample.students:,} students) are ranked better than "
                 f"{reference.label} at some cut-offs and worse at others."

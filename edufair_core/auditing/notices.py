@@ -6,7 +6,7 @@ from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.errors import quoted
+from edufair_core.errors import counted, quoted
 from edufair_core.terms import LEARNERS
 
 
@@ -87,7 +87,7 @@ def cutoff_sentence(audit: Audit) -> str:
 
 
 def left_out_sentence(cohort: Cohort) -> str:
-    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in cohort.left_out.items())
+    reasons = counted(cohort.left_out)
     used = f"{len(cohort):,} of {len(cohort.table):,} rows are used."
     return f"{used} Left out: {reasons}." if reasons else f"All {len(cohort):,} rows are used."
 

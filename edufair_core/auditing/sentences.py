@@ -195,14 +195,24 @@ def _students_needed(gap: Gap, smaller: GroupAudit) -> str:
     )
 
 
+def telling_metric(audit: Audit, group: GroupAudit) -> str:
+    """The lead metric, or of equalised odds, the larger of its two gaps."""
+    if audit.lead != "equalized_odds_difference":
+        return audit.lead
+    return max("fnr_difference", "fpr_difference", key=lambda m: _size(m, group.gaps[m]))
+
+
+def curves_cross(group: GroupAudit) -> bool:
+    difference, area = (group.gaps[m].estimate.value for m in ("auc_difference", "abroca"))
+    return abs(difference) < area / 2
+
+
 def _who_is_worse_off(audit: Audit, group: GroupAudit, reference: GroupAudit) -> str:
     def label_with(higher: bool, figure: str) -> str:
         is_higher = group.figures[figure].value > reference.figures[figure].value
         return group.label if is_higher == higher else reference.label
 
-    metric = audit.lead
-    if metric == "equalized_odds_difference":
-        metric = max("fnr_difference", "fpr_difference", key=lambda m: _size(m, group.gaps[m]))
+    metric = telling_metric(audit, group)
     if metric == "fnr_difference":
         return f"the model misses more among {label_with(True, 'fnr')}"
     if metric == "fpr_difference":
@@ -213,6 +223,6 @@ def _who_is_worse_off(audit: Audit, group: GroupAudit, reference: GroupAudit) ->
                 f"the {audit.study.use} reaches fewer among {label_with(False, 'selection_rate')}"
             )
         return f"the model flags more among {label_with(True, 'selection_rate')}"
-    if abs(group.gaps["auc_difference"].estimate.value) < group.gaps["abroca"].estimate.value / 2:
+    if curves_cross(group):
         return "the curves cross, so which group is worse off depends on the cut-off"
     return f"the model works less well for {label_with(False, 'auc')}"

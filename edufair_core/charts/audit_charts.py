@@ -122,8 +122,8 @@ def calibration_chart(audit: Audit, groups: Sequence[GroupAudit]) -> LineChart |
     )
 
 
-def gap_axis(metric: str, title: str | None = None) -> Axis:
-    return Axis(title or GAPS[metric].name, percent=GAPS[metric].unit == "points")
+def gap_axis(metric: str) -> Axis:
+    return Axis(GAPS[metric].name, percent=GAPS[metric].unit == "points")
 
 
 def interval_chart(

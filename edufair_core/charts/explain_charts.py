@@ -126,10 +126,12 @@ def _steps(parts: Mapping[str, float], start: float) -> list[Bar]:
     ]
 
 
-def score_gap_chart(gap: ScoreGap, title: str = "Why the groups differ") -> BarChart:
+def score_gap_chart(gap: ScoreGap) -> BarChart:
     bars = (*_steps(gap.parts, 0.0), Bar(f"All together ({signed(gap.total)})", gap.total, -1))
     axis = Axis(f"Mean score: {gap.group} − {gap.reference}")
-    return BarChart(title, axis, bars, "The parts add up to the whole difference", guide=0.0)
+    return BarChart(
+        "Why the groups differ", axis, bars, "The parts add up to the whole difference", guide=0.0
+    )
 
 
 def waterfall_chart(story: StudentStory) -> BarChart:

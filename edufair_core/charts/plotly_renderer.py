@@ -182,7 +182,7 @@ def _draw_points(figure: Any, chart: ScatterChart) -> None:
             y=[point.y for point in points],
             name=_text(kind),
             mode="markers+text",
-            text=[point.mark if point in marked else "" for point in points],
+            text=[_text(point.mark) if point in marked else "" for point in points],
             textposition="top center",
             marker={"color": colour(style), "size": 10, "symbol": _SYMBOLS[style % len(_SYMBOLS)]},
             hovertext=[_text(f"{p.mark}. {p.label}".removeprefix(". ")) for p in points],

@@ -30,6 +30,7 @@ from edufair_core.charts.kinds import (
     dash,
     wrapped,
 )
+from edufair_core.errors import printable
 
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _SYMBOLS = "osP*osDX"
@@ -80,8 +81,7 @@ def to_svg(chart: Chart, inches: float) -> str:
 
 
 def _text(text: str, width: int, lines: int = 3) -> str:
-    printable = "".join(c if c.isprintable() else " " for c in text)
-    return "\n".join(wrapped(printable, width, lines))
+    return "\n".join(wrapped(printable(text), width, lines))
 
 
 def _set_axis(target: MatplotlibAxis, axis: Axis, most_ticks: int = 4) -> None:

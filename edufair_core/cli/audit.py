@@ -5,11 +5,12 @@ from argparse import Namespace
 from edufair_core.api import audit
 from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
+from edufair_core.cli.terminal import say
+from edufair_core.report.csv import csv_bytes
 from edufair_core.report.earlier import parse_result
-from edufair_core.report.predictions import csv_bytes
 from edufair_core.tables.reading import read_file
 
 

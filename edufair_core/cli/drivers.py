@@ -3,12 +3,13 @@
 import re
 from argparse import Namespace
 
+from edufair_core.api import find_drivers
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files, report_files
-from edufair_core.cli.study_options import study_from
+from edufair_core.cli.study_options import references_from, study_from
+from edufair_core.cli.terminal import say
 from edufair_core.errors import InputError
-from edufair_core.report.drivers_result import find_drivers
 from edufair_core.report.drivers_tables import rankings_table
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
@@ -45,11 +46,7 @@ def _study(options: Namespace) -> Study:
         own = {"force": ()} | own
     if options.where:
         own["filters"] = [_filter(text) for text in options.where]
-    references = dict(saved.references)
-    for pair in options.reference or ():
-        column, equals, references[column] = pair.partition("=")
-        if not equals:
-            raise InputError(f'--reference needs COL=VALUE, such as sex=F, and got "{pair}".')
+    references = dict(saved.references) | references_from(options)
     return study.updated(drivers=dict(saved) | own | {"references": references})
 
 

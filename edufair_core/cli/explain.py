@@ -5,9 +5,10 @@ from argparse import Namespace
 from edufair_core.api import audit
 from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files
 from edufair_core.cli.study_options import study_from
+from edufair_core.cli.terminal import say
 from edufair_core.explain.groups import signed
 from edufair_core.report.pdf import render_student_pdf
 from edufair_core.report.summary import student_json

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from edufair_core.cli.outputs import say
 from edufair_core.cli.reading_options import reading_from
+from edufair_core.cli.terminal import say
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
@@ -39,6 +39,10 @@ def read_needed(
     table = read_table(path, keep, reading)
     table.attrs["notes"] = (*notes, *table.attrs.get("notes", ()))
     return table
+
+
+def given_reading(options: Namespace) -> Reading:
+    return Reading(**reading_from(options, Reading()))
 
 
 def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from edufair_core.cli.drivers_options import add_drivers_options
+from edufair_core.cli.reading_options import add_reading_options
 from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
 from edufair_core.cli.transcripts_options import add_transcripts_options
@@ -88,6 +89,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--out", type=Path, metavar="F", required=True, help=_OUTPUTS["--predictions"]
     )
+    add_reading_options(predict, join=False)
     return parser
 
 
@@ -100,6 +102,7 @@ def _add_prepare(parser: argparse.ArgumentParser) -> None:
     add("--weight", metavar="COL", help="survey weights for the percentiles, such as W_FSTUWT")
     add("--keep", action="append", metavar="COL", help="also read this column of a wide PISA file")
     add_resilience_options(resilience)
+    add_reading_options(resilience, join=False)
     add_transcripts_options(
         kinds.add_parser("transcripts", help="turn course records into one row per student")
     )

@@ -5,9 +5,10 @@ from argparse import Namespace
 from edufair_core.api import compare_models
 from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
-from edufair_core.cli.outputs import say, write_files
+from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
+from edufair_core.cli.terminal import say
 from edufair_core.report.class_parts import models_table
 from edufair_core.report.class_result import ClassResult
 from edufair_core.report.model_parts import performance_table, verdicts_table

@@ -1,15 +1,11 @@
 """Writing results so that a failure leaves no partial file and overwrites no input."""
 
 import os
-import sys
 import tempfile
-from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from edufair_core.api import AuditResult
 from edufair_core.errors import InputError
-from edufair_core.report.class_result import ClassResult
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -23,15 +19,6 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         if not path.resolve().parent.is_dir():
             raise InputError(f'The folder for "{path}" does not exist. Create it first.')
         taken.add(path.resolve())
-
-
-def report_files(result: AuditResult | ClassResult, options: Namespace) -> dict[Path, bytes]:
-    files = {}
-    if options.json:
-        files[options.json] = result.to_json().encode()
-    if options.pdf:
-        files[options.pdf] = result.to_pdf(options.table.name)
-    return files
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
@@ -54,17 +41,3 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     finally:
         for leftover in staged.values():
             leftover.unlink(missing_ok=True)
-
-
-def say(lines: Iterable[str]) -> None:
-    """Print users' text without letting it steer the terminal or trip its encoding."""
-    encoding = sys.stdout.encoding or "utf-8"
-    for line in lines:
-        plain = "".join(c if c.isprintable() else " " for c in line)
-        # Windows' code pages lack the true minus, and a number must not lose its sign.
-        plain = plain.replace("−", "-")
-        try:
-            print(plain.encode(encoding, "replace").decode(encoding), flush=True)
-        except BrokenPipeError:
-            # The reader, such as `head`, has had enough. Python would try again as it exits.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,15 +3,20 @@
 from argparse import Namespace
 
 from edufair_core.cli.first_phase import TerminalProgress, announce_download
-from edufair_core.cli.outputs import check_outputs, say, write_files
-from edufair_core.report.predictions import csv_bytes
+from edufair_core.cli.inputs import given_reading
+from edufair_core.cli.outputs import check_outputs, write_files
+from edufair_core.cli.terminal import say
+from edufair_core.report.csv import csv_bytes
 from edufair_core.saved.file import load_model
 from edufair_core.tables.reading import read_table
 
 
 def run(options: Namespace) -> None:
     check_outputs([options.out], [options.model, options.table, options.activity])
-    model, table = load_model(options.model), read_table(options.table)
+    model, table = (
+        load_model(options.model),
+        read_table(options.table, reading=given_reading(options)),
+    )
     log = read_table(options.activity) if options.activity else None
     if encoder := model.pretrained:
         announce_download(encoder.name, encoder.revision)

@@ -3,10 +3,11 @@
 from argparse import Namespace
 
 from edufair_core.cli import transcripts
-from edufair_core.cli.inputs import read_needed
-from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.inputs import given_reading, read_needed
+from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
 from edufair_core.cli.study_options import resilience_from
+from edufair_core.cli.terminal import say
 from edufair_core.prepare.note import NOTE_COLUMN, read_note
 from edufair_core.prepare.resilience import (
     COLUMN,
@@ -14,7 +15,8 @@ from edufair_core.prepare.resilience import (
     prepare_resilience,
     resolved,
 )
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 
 
 def run(options: Namespace) -> None:
@@ -25,7 +27,9 @@ def _resilience(options: Namespace) -> None:
     check_outputs([options.out], [options.table])
     check_prepared_path(options.out)
     spec, kept = resilience_from(options), options.keep or []
-    table = read_needed(options.table, [*spec.columns, options.weight, *kept])
+    table = read_needed(
+        options.table, [*spec.columns, options.weight, *kept], given_reading(options)
+    )
     for name in kept:
         Table(table.head(0))[name]
     prepared = prepare_resilience(table, spec, options.weight)

@@ -20,7 +20,7 @@ _LAYOUT: dict[str, dict[str, Any]] = {
 }
 
 
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
+def add_reading_options(parser: argparse.ArgumentParser, join: bool = True) -> None:
     """A `dest` of read_NAME sets that field of `Reading`, and join_NAME that of `Join`."""
     add = parser.add_argument_group("reading the table").add_argument
     for name, settings in _LAYOUT.items():
@@ -32,6 +32,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="CODE",
         help="such as -99; repeatable",
     )
+    if not join:
+        return
     add = parser.add_argument_group("a second table").add_argument
     add("--join", type=Path, metavar="TABLE", help="further columns, joined by student identifier")
     add("--join-id", metavar="COL", help="the identifier in the second table; default: look for it")

@@ -125,13 +125,9 @@ def resilience_from(options: argparse.Namespace) -> "Resilience":
 
 def study_from(options: argparse.Namespace) -> "Study":
     from edufair_core.study import Study
+    from edufair_core.tables.reading import read_file
 
-    study = Study()
-    if options.study:
-        try:
-            study = Study.from_toml(options.study.read_bytes())
-        except OSError as error:
-            raise InputError(f'Cannot open "{options.study}": {error.strerror}.') from None
+    study = Study.from_toml(read_file(options.study)) if options.study else Study()
     changes = {
         name: value
         for name, value in vars(options).items()
@@ -153,11 +149,7 @@ def study_from(options: argparse.Namespace) -> "Study":
         changes["report"] = dict(study.report) | report
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
-    for pair in options.reference or ():
-        column, equals, value = pair.partition("=")
-        if not equals:
-            raise InputError(f'--reference needs COL=VALUE, such as sex=F, and got "{pair}".')
-        references[column] = value
+    references |= references_from(options)
     if options.reference or "groups" in changes:
         changes["references"] = references
     settings = {method: dict(own) for method, own in study.debias_settings.items()}
@@ -174,3 +166,12 @@ def _number_or_word(text: str) -> float | str:
         return float(text)
     except ValueError:
         return text
+
+
+def references_from(options: argparse.Namespace) -> dict[str, str]:
+    references = {}
+    for pair in options.reference or ():
+        column, equals, references[column] = pair.partition("=")
+        if not equals:
+            raise InputError(f'--reference needs COL=VALUE, such as sex=F, and got "{pair}".')
+    return references

@@ -4,15 +4,17 @@ import re
 from argparse import Namespace
 from typing import Any
 
-from edufair_core.cli.outputs import check_outputs, say, write_files
+from edufair_core.cli.inputs import given_reading
+from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
 from edufair_core.cli.study_options import study_from
+from edufair_core.cli.terminal import say
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts import Preparation, study_for
 from edufair_core.prepare.transcripts.preparation import changed
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import Table
 from edufair_core.tables.reading import read_table
+from edufair_core.tables.table import Table
 
 
 def run(options: Namespace) -> None:
@@ -22,7 +24,7 @@ def run(options: Namespace) -> None:
     # This command's --outcome is not an audit's, so only the file is passed on.
     saved = study_from(Namespace(study=options.study, derive=False, reference=(), setting=()))
     spec = _overridden(saved.transcripts or Transcripts(), options)
-    records = Table(read_table(options.table))
+    records = Table(read_table(options.table, reading=given_reading(options)))
     others = (Table(read_table(path)) if path else None for path in inputs[1:])
     work = Preparation(records, spec, *others)
     _ask_about_grades_and_terms(work)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from edufair_core.cli.reading_options import add_reading_options
 from edufair_core.cli.study_options import TABLE_HELP
 
 
@@ -16,6 +17,7 @@ def add_transcripts_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--save-study", type=Path, metavar="F", help="these choices, for `--study` here or in audit"
     )
+    add_reading_options(parser, join=False)
 
     add = parser.add_argument_group("columns", "The first five are needed.").add_argument
     add("--student", metavar="COL")

@@ -6,10 +6,12 @@ import pandas as pd
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.rows import usable_rows
 from edufair_core.cohort.sources import Log
-from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.errors import InputError, counted, quoted, suggestion
 from edufair_core.study.activity import Activity
-from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
+from edufair_core.tables.columns import Column
 from edufair_core.tables.ids import match_ids
+from edufair_core.tables.names import PERSON_WORDS, name_words
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name, unique_names
 from edufair_core.tables.times import holds_dates, last_moment, moments
 
@@ -68,7 +70,7 @@ def read_log(table: Table, log: Table, identifier: Column, spec: Activity) -> Lo
         f'no "{answer.name}"': np.isnan(correct),
     }
     kept, counts = usable_rows(len(log), dropped)
-    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in counts.items())
+    reasons = counted(counts)
     if not len(kept):
         raise InputError(f"No event of the activity log can be used: {reasons}.")
     who, when, what = of_event[kept], time[kept], skill.categories.codes[kept]

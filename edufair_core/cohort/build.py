@@ -20,12 +20,13 @@ from edufair_core.cohort.two_phase import (
     with_activity,
     with_copies_together,
 )
-from edufair_core.errors import InputError
+from edufair_core.errors import InputError, counted
 from edufair_core.prepare.definition import Definition, with_outcome
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 
 
 def build_draws(table: Table, study: Study) -> list[Cohort]:
@@ -191,6 +192,6 @@ def _outcome(table: Table, study: Study) -> Outcome | None:
 def _usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:
     rows, left_out = usable_rows(total, unusable)
     if not len(rows):
-        reasons = "; ".join(f"{reason} ({count:,})" for reason, count in left_out.items())
+        reasons = counted(left_out)
         raise InputError(f"No row can be used: {reasons}.")
     return rows, left_out

@@ -9,7 +9,8 @@ from edufair_core.cohort.outcome import OutcomeWords, unknown_outcomes
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts.prepared import MAJOR, is_prepared
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import unique_names
 
 LEAST_PER_CLASS = 10

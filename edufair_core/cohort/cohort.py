@@ -18,7 +18,8 @@ from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
 from edufair_core.prepare.definition import Definition
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,12 +12,13 @@ from edufair_core.metrics.sample import Sample
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.study import Study
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 
 GIVEAWAY_AUC = 0.92
 _GIVEAWAY_ROWS = 20_000
 
-_UNFIT = {"identifier": "an identifier", "text": "free text", "date": "a date"}
+UNFIT = {"identifier": "an identifier", "text": "free text", "date": "a date"}
 
 
 def unfit_columns(
@@ -31,7 +32,7 @@ def unfit_columns(
         kind = "identifier" if column is identifier else table.type_of(name, study.types)
         if name == NOTE_COLUMN:
             reasons[name] = "a note"
-        elif reason := _UNFIT.get(kind):
+        elif reason := UNFIT.get(kind):
             reasons[name] = reason
         elif column.distinct + bool(column.missing.any()) < 2:
             reasons[name] = "the same in every row"

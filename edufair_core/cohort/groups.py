@@ -13,8 +13,9 @@ from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.study import Study
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import Categories, Column, Table, fold
-from edufair_core.tables.numbers import MISSING_MARKS, spell_number
+from edufair_core.tables.columns import Categories, Column, fold
+from edufair_core.tables.numbers import BLANK_AMONG_WORDS, spell_number
+from edufair_core.tables.table import Table
 
 NOT_RECORDED = "Not recorded"
 MOST_GROUPS = 200
@@ -136,11 +137,8 @@ def _edges(table: Table, name: str, study: Study, rows: Ints) -> tuple[float, ..
 
 def _values(column: Column, edges: Sequence[float]) -> Categories:
     if not edges:
-        # "NA" can be a country and "None" an answer; the other marks only ever mean a blank.
         found = column.categories
-        return replace(
-            found, codes=np.where(found.holds(MISSING_MARKS - {"na", "none"}), -1, found.codes)
-        )
+        return replace(found, codes=np.where(found.holds(BLANK_AMONG_WORDS), -1, found.codes))
     shown = [spell_number(edge) for edge in edges]
     middle = [f"{low} to under {high}" for low, high in pairwise(shown)]
     band = np.searchsorted(edges, column.numbers, side="right")

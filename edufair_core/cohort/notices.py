@@ -6,7 +6,8 @@ from edufair_core.arrays import Ints
 from edufair_core.cohort.groups import Grouping
 from edufair_core.errors import quoted
 from edufair_core.study import Study
-from edufair_core.tables.columns import Table, fold
+from edufair_core.tables.columns import fold
+from edufair_core.tables.table import Table
 
 
 def names_without_values(table: Table, study: Study, groupings: list[Grouping]) -> list[str]:

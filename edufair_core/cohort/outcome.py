@@ -8,9 +8,7 @@ from edufair_core.arrays import Bools
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
-from edufair_core.tables.numbers import spell_number
-
-_UNKNOWN = ("unknown", "not known", "pending", "missing", "tbd", "tbc", "not recorded")
+from edufair_core.tables.numbers import UNKNOWN, spell_number
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def read_outcome(column: Column, study: Study) -> Outcome:
 
 def unknown_outcomes(column: Column) -> Bools:
     # "None" is an answer in a column such as "Offence", where "NA" and "pending" are not.
-    unknown = column.missing | column.categories.holds(_UNKNOWN)
+    unknown = column.missing | column.categories.holds(UNKNOWN)
     if column.mostly_numbers:
         return unknown | column.words
     return unknown & ~column.categories.holds(["none"])

@@ -12,7 +12,8 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.memo import Memo
 from edufair_core.study.activity import Activity
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
 
 # Enough for every fold of a comparison's twenty repeats.

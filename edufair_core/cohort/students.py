@@ -5,7 +5,9 @@ import pandas as pd
 
 from edufair_core.arrays import Ints
 from edufair_core.study import Study
-from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
+from edufair_core.tables.columns import Column
+from edufair_core.tables.names import PERSON_WORDS, name_words
+from edufair_core.tables.table import Table
 
 _NOT_STUDENTS = {"school", "class", "group", "course", "module", "section", "team", "teacher"}
 _NOT_STUDENTS |= {

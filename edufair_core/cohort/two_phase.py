@@ -19,7 +19,9 @@ from edufair_core.cohort.sources import (
 from edufair_core.errors import InputError
 from edufair_core.study import Study
 from edufair_core.study.activity import Activity
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.table import Table
 from edufair_core.terms import TFIDF
 
 # In characters. Anything shorter, such as "Thanks!", two students may well both write.
@@ -57,8 +59,13 @@ def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[S
         if identifier is None:
             raise InputError("Choose the table's student identifier, to join the activity log by.")
         spec = study.activity.model_copy(update={"tracer": None, "epochs": None})
-        key = (log, identifier.name, spec)
-        found.append(table.sources.get(key, lambda: read_log(table, log, identifier, spec)))
+        codes = study.reading.missing
+
+        def events() -> Log:
+            clean = Table(without_codes(log.frame, codes)) if codes else log
+            return read_log(table, clean, identifier, spec)
+
+        found.append(table.sources.get((log, identifier.name, spec, codes), events))
     roles = {table[name].name for name in (study.outcome, *study.groups) if name}
     for name in roles & {n for s in found if not isinstance(s, Log) for n in s.columns}:
         raise InputError(f'"{name}" is the outcome or a sensitive column, so it cannot be encoded.')

@@ -17,7 +17,7 @@ from edufair_core.progress import CancelledError, Progress
 from edufair_core.scoring.folds import Split
 from edufair_core.scoring.scores import CrossFit, Scores
 from edufair_core.study import Study
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 
 Result = list[Scores] | str
 """The scores of each repeat, or why there are none."""

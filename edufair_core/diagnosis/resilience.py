@@ -70,7 +70,7 @@ class ResilienceSummary:
         return [*found, self.definition, f"{in_100(self.eligible_share)} have such a low status."]
 
 
-def summarise(draws: Sequence[Cohort], study: Study, least: int = 1) -> ResilienceSummary | None:
+def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | None:
     """Pooled over the draws. Groups are left out as needed to hide those under `least`."""
     cohort = draws[0]
     if (definition := cohort.definition) is None or len(cohort) < least:

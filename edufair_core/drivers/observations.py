@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.features import unfit_columns
+from edufair_core.cohort.features import UNFIT, unfit_columns
 from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED
 from edufair_core.cohort.students import id_column, student_codes
 from edufair_core.drivers.copies import near_copies
@@ -21,18 +21,17 @@ from edufair_core.prepare.transcripts.prepared import is_prepared, later_columns
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import PERSON_WORDS, Column, Table, name_words
-from edufair_core.tables.numbers import MISSING_MARKS, parse_numbers
+from edufair_core.tables.columns import Column
+from edufair_core.tables.names import PERSON_WORDS, name_words
+from edufair_core.tables.numbers import BLANK_AMONG_WORDS, parse_numbers
+from edufair_core.tables.table import Table
 from edufair_core.terms import ColumnType
 
 NEAR_COPY = "a near-copy of the outcome"
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_UNUSABLE = {"identifier": "an identifier", "text": "free text", "date": "a date"}
 _MOST_WITNESSES = 30
 _LOPSIDED = 0.8
-# Among words, "NA" can be a country and "None" an answer.
-_BLANKS = MISSING_MARKS - {"na", "none"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +116,7 @@ class Observations:
                 "several students."
             )
         found = column.categories
-        marks = column.missing if column.mostly_numbers else found.holds(_BLANKS)
+        marks = column.missing if column.mostly_numbers else found.holds(BLANK_AMONG_WORDS)
         codes = np.where((found.codes < 0) | marks, np.nan, found.codes)
         return Variable(column.name, codes[self.rows], found.values)
 
@@ -183,9 +182,9 @@ def _kind(
     table: Table, types: Mapping[str, ColumnType], identifier: Column | None, column: Column
 ) -> ColumnType:
     kind = "identifier" if column is identifier else table.type_of(column.name, types)
-    if kind in _UNUSABLE:
+    if kind in UNFIT:
         raise InputError(
-            f'"{column.name}" is {_UNUSABLE[kind]}, not a number or a category, so it cannot be '
+            f'"{column.name}" is {UNFIT[kind]}, not a number or a category, so it cannot be '
             "used here. If that is wrong, correct its type."
         )
     return kind
@@ -196,7 +195,7 @@ def _identifier(table: Table, study: Study) -> Column | None:
     if study.id is None and is_prepared(table.columns):
         return None
     kinds = {name: table.type_of(name, study.types) for name in table.columns}
-    usable = [table[name] for name, kind in kinds.items() if kind not in _UNUSABLE]
+    usable = [table[name] for name, kind in kinds.items() if kind not in UNFIT]
     witnesses = [column.name for column in usable if _can_witness(column)]
     found = id_column(table, study.updated(groups=witnesses[:_MOST_WITNESSES]))
     if found or witnesses or study.id is not None:

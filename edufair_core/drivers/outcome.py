@@ -9,8 +9,9 @@ from edufair_core.cohort.outcome import OutcomeWords, read_outcome
 from edufair_core.errors import InputError, quoted
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
 from edufair_core.tables.roles import suggest_positive
+from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

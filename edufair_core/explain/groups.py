@@ -111,7 +111,6 @@ def score_gap(
 class Dependence:
     """A column's value and push by explained row. A category counts as its place in `names`."""
 
-    column: str
     x: Floats
     push: Floats
     names: tuple[str, ...]
@@ -138,8 +137,8 @@ def dependence(explanation: Explanation, name: str, least: int = 1) -> Dependenc
         explanation.parts.values[:, explanation.columns.index(name)],
     )
     if column.dtype.kind == "f":
-        return Dependence(name, column.to_numpy(), push, ())
+        return Dependence(column.to_numpy(), push, ())
     counts = column.value_counts()
     names: Sequence[str] = sorted(counts[counts >= least].index[:12])
     place = column.astype(object).map({value: index for index, value in enumerate(names)})
-    return Dependence(name, np.asarray(place, dtype=np.float64), push, tuple(names))
+    return Dependence(np.asarray(place, dtype=np.float64), push, tuple(names))

@@ -17,8 +17,8 @@ from edufair_core.metrics import roc
 from edufair_core.metrics.sample import Sample
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import baseline_scores
-from edufair_core.tables.columns import Table
 from edufair_core.tables.school import simulated_school
+from edufair_core.tables.table import Table
 
 SIZES = (40, 100, 300, 1000)
 CLASSES = 20

@@ -14,7 +14,7 @@ from edufair_core.cohort.cohort import Cohort
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import baseline_scores
 from edufair_core.study import Study
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 
 # A chart style that no group of the school has, and easier to see than grey.
 NO_GROUP = 6

@@ -13,7 +13,7 @@ from edufair_core.prepare.note import NOTE_COLUMN, read_note
 from edufair_core.prepare.resilience import COLUMN, derive, resolved
 from edufair_core.study import Resilience, Study
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

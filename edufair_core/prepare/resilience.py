@@ -11,7 +11,7 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.note import NOTE_COLUMN, Note, write_note
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
 
 COLUMN = "resilient"

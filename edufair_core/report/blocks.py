@@ -9,12 +9,9 @@ from edufair_core.auditing.sentences import Finding
 from edufair_core.charts.kinds import (
     Chart,
 )
+from edufair_core.errors import printable
 
 Block = dict[str, Any]
-
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def heading(text: str, level: int = 1) -> Block:

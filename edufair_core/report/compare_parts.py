@@ -107,7 +107,7 @@ def remarks(comparison: Comparison) -> list[str]:
     return [f"{', '.join(names)}: {text}" for text, names in said.items()]
 
 
-def _change(change: Change) -> Json:
+def change_json(change: Change) -> Json:
     return estimate_json(change.change) | {"verdict": change.verdict}
 
 
@@ -122,18 +122,18 @@ def _row_json(row: Row) -> Json:
         "status": "ok" if row.ran else "skipped",
         "reason": row.trial.reason or None,
         "auc": estimate_json(row.auc.after),
-        "auc_change": _change(row.auc),
+        "auc_change": change_json(row.auc),
         "accuracy": estimate_json(row.accuracy.after),
-        "accuracy_change": _change(row.accuracy),
+        "accuracy_change": change_json(row.accuracy),
         "abroca": estimate_json(row.abroca.after),
-        "abroca_change": _change(row.abroca),
+        "abroca_change": change_json(row.abroca),
         "gap": estimate_json(row.gap.after),
-        "gap_change": _change(row.gap),
+        "gap_change": change_json(row.gap),
         "percent_change": number_json(row.percent_change),
         "largest_gap": number_json(row.largest_gap),
         "verdict": row.gap.verdict,
         "levels_down": row.levels_down,
-        "spill_over": {name: _change(change) for name, change in row.spill_over.items()},
+        "spill_over": {name: change_json(change) for name, change in row.spill_over.items()},
         "share_changed": number_json(row.share_changed),
         "notes": list(row.trial.notes),
     }

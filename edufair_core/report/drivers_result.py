@@ -1,29 +1,20 @@
-"""`find_drivers()`: all three stages in one call, and a result that can be exported."""
+"""What `find_drivers()` returns: the three stages, ready to be exported."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
 from edufair_core.drivers.analysis import Analysis
-from edufair_core.drivers.estimation import estimate
-from edufair_core.drivers.observations import observe
-from edufair_core.drivers.screening import screen
-from edufair_core.errors import InputError
-from edufair_core.progress import Progress
 from edufair_core.report import blocks
 from edufair_core.report.appendix import Run, appendix
+from edufair_core.report.csv import csv_bytes
 from edufair_core.report.drivers_json import drivers_json
 from edufair_core.report.drivers_parts import drivers_section
 from edufair_core.report.drivers_tables import regression_table
 from edufair_core.report.estimates import Json
 from edufair_core.report.export import Document, Exportable
 from edufair_core.report.origin import Origin
-from edufair_core.report.predictions import csv_bytes
 from edufair_core.report.summary import FORMAT
-from edufair_core.study import Study
-from edufair_core.study.drivers import Drivers
-from edufair_core.tables.columns import Table
-from edufair_core.tables.missing_codes import without_codes
 from edufair_core.terms import SECTIONS
 
 
@@ -53,20 +44,3 @@ class DriversResult(Analysis, Exportable):
 
     def to_csv(self) -> bytes:
         return csv_bytes(self.regression_table())
-
-
-def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
-    """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
-    choices, progress = study.drivers or Drivers(), Progress()
-    data = observe(Table(without_codes(table, study.reading.missing)), study)
-    if choices.factor is None and choices.screen:
-        if choices.instrument or choices.controls or choices.force:
-            raise InputError("Controls and instruments belong to a factor. Name the factor too.")
-        return DriversResult(study, data, screen(data, study, progress))
-    # The estimate comes first, so that a mistake in its choices costs no waiting.
-    found = estimate(data, study, progress)
-    try:
-        screening = screen(data, study, progress) if choices.screen else None
-    except InputError as error:
-        return DriversResult(study, data, None, found, (f"There is no screening. {error}",))
-    return DriversResult(study, data, screening, found)

@@ -15,10 +15,11 @@ from edufair_core.charts.as_table import as_table
 from edufair_core.charts.explain_charts import waterfall_chart
 from edufair_core.charts.kinds import Chart, LineChart
 from edufair_core.charts.svg_renderer import to_svg
+from edufair_core.errors import printable
 from edufair_core.explain.student import StudentStory
 from edufair_core.progress import Progress
 from edufair_core.report import blocks
-from edufair_core.report.blocks import Block, printable
+from edufair_core.report.blocks import Block
 from edufair_core.report.export import Document
 
 _PAGE_INCHES = 6.7

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 
-from edufair_core.auditing.change import BeforeAfter, Change, GroupChange
+from edufair_core.auditing.change import BeforeAfter, GroupChange
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit, Gap, GroupAudit
 from edufair_core.comparing.models import ModelComparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.explain.student import StudentStory
-from edufair_core.report.compare_parts import comparison_json
+from edufair_core.report.compare_parts import change_json, comparison_json
 from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_json
 from edufair_core.report.estimates import Json, estimate_json, json_text, number_json
@@ -123,12 +123,8 @@ def _gap(metric: str, gap: Gap) -> Json:
     return result | ({"verdict": gap.verdict} if GAPS[metric].judged else {})
 
 
-def _change(change: Change) -> Json:
-    return estimate_json(change.change) | {"verdict": change.verdict}
-
-
 def _figure_changes(group: GroupChange) -> Json:
-    return {name: _change(change) for name, change in group.figures.items()}
+    return {name: change_json(change) for name, change in group.figures.items()}
 
 
 def _debias(result: BeforeAfter) -> Json:
@@ -149,7 +145,9 @@ def _debias(result: BeforeAfter) -> Json:
                     },
                     "levels_down": [o.group.key for o in attribute.others if o.levels_down],
                     "gaps": {
-                        other.group.key: {m: _change(change) for m, change in other.gaps.items()}
+                        other.group.key: {
+                            m: change_json(change) for m, change in other.gaps.items()
+                        }
                         for other in attribute.others
                     },
                 }

@@ -7,7 +7,8 @@ from typing import Any
 import xlsxwriter
 
 from edufair_core.auditing.measures import FIGURES, GAPS
-from edufair_core.report.blocks import Block, printable
+from edufair_core.errors import printable
+from edufair_core.report.blocks import Block
 from edufair_core.report.estimates import Json
 from edufair_core.report.export import Document
 

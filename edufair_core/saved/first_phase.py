@@ -8,7 +8,8 @@ from edufair_core.encoders.first_phase import Encoded, Encoder, ReadyMade
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 from edufair_core.study.activity import Activity
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 
 _MOST_NEW_SKILLS = 0.2
 
@@ -42,7 +43,7 @@ class Reader:
             return Texts(table[self.name].texts, name=self.name)
         if table.activity is None or identifier is None:
             raise InputError("The model reads an activity log. Add the new students' log.")
-        spec = Activity.model_validate(self.activity | ({"until": until} if until else {}))
+        spec = Activity(**(self.activity | ({"until": until} if until else {})))
         if spec.left not in table.columns:
             spec = spec.model_copy(update={"left": None})
         return read_log(table, table.activity, identifier, spec)

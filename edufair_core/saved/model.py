@@ -24,8 +24,8 @@ from edufair_core.scoring.pipeline import Inputs, Pipeline
 from edufair_core.scoring.scores import flags
 from edufair_core.scoring.trainer import Training
 from edufair_core.study import Study
-from edufair_core.tables.columns import Table
 from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import unique_names
 from edufair_core.terms import LEARNERS
 
@@ -80,6 +80,7 @@ class SavedModel:
         if activity is not None and not self.reads_log:
             raise InputError("The model was trained without an activity log. Leave it out.")
         frame = without_codes(frame, self.missing)
+        activity = None if activity is None else without_codes(activity, self.missing)
         table, encoder = Table(frame).along_with(activity=activity), self.pipeline.encoder
         self._check_columns(table)
         rows, notices = np.arange(len(table)), list(frame.attrs.get("notes", ()))

@@ -1,14 +1,16 @@
 """`Study`: every choice of an audit, as one immutable value."""
 
 import tomllib
+from collections.abc import Sequence
 from typing import Any, Self
 
 import tomli_w
 from frozendict import frozendict
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, field_validator
 
-from edufair_core.errors import InputError, suggestion
+from edufair_core.errors import InputError
 from edufair_core.study.activity import Activity
+from edufair_core.study.choices import Choices
 from edufair_core.study.drivers import Drivers
 from edufair_core.study.fields import ByName, Several, Text
 from edufair_core.study.reading import Reading
@@ -29,10 +31,8 @@ _ALTERNATIVES = (
 )
 
 
-class Resilience(BaseModel):
+class Resilience(Choices):
     """A low status and a high score. Columns left open take PISA's names; country "" is none."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     country: Text | None = None
     status: Text | None = None
@@ -45,10 +45,8 @@ class Resilience(BaseModel):
         return [name for name in (self.country, self.status, *self.scores) if name]
 
 
-class Study(BaseModel):
+class Study(Choices):
     """What to audit and how. docs/command.md describes each field."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     reading: Reading = Reading()
 
@@ -111,22 +109,18 @@ class Study(BaseModel):
     resamples: int = Field(1000, ge=50, le=10_000)
     seed: int = Field(0, ge=0, lt=2**31)
 
-    def __init__(self, **choices: Any) -> None:
-        for name in choices.keys() - type(self).model_fields.keys():
-            hint = suggestion(name, type(self).model_fields)
-            raise InputError(f'A study has no setting "{name}". {hint}')
-        try:
-            super().__init__(**choices)
-        except ValidationError as error:
-            first = error.errors()[0]
-            name = ".".join(part for part in first["loc"][:2] if isinstance(part, str))
-            raise InputError(
-                f'The setting "{name}" cannot be {first["input"]!r}. {first["msg"]}.'
-            ) from None
+    def __init__(self, /, **choices: Any) -> None:
+        super().__init__(**choices)
         for names in _ALTERNATIVES:
             given = [name for name in names if getattr(self, name) not in (None, ())]
             if len(given) > 1:
                 raise InputError(f'Give either "{given[0]}" or "{given[1]}", not both.')
+
+    @field_validator("debias")
+    @classmethod
+    def _one_by_one(cls, entries: Sequence[str]) -> tuple[str, ...]:
+        """A comparison names a recipe "a+b"."""
+        return tuple(dict.fromkeys(part for entry in entries for part in entry.split("+")))
 
     @property
     def learner(self) -> Learner:

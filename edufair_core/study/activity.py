@@ -1,15 +1,14 @@
 """How an activity log is read, and what turns it into features."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from edufair_core.study.choices import Choices
 from edufair_core.study.fields import Text
 from edufair_core.terms import Tracer
 
 
-class Activity(BaseModel):
+class Activity(Choices):
     """Columns left open are found by their names. `left` is a column of the student table."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     student: Text | None = None
     order: Text | None = None

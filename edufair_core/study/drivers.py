@@ -3,8 +3,9 @@
 from typing import Literal
 
 from frozendict import frozendict
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from edufair_core.study.choices import Choices
 from edufair_core.study.fields import ByName, Several, Text
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
@@ -12,10 +13,8 @@ Importance = Literal["permutation", "gini"]
 Penalty = Literal["plug-in", "cross-validated"]
 
 
-class RowFilter(BaseModel):
+class RowFilter(Choices):
     """The rows to keep."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     column: Text
     op: Comparison
@@ -25,10 +24,8 @@ class RowFilter(BaseModel):
         return f'"{self.column}" {self.op} {self.value}'
 
 
-class Drivers(BaseModel):
+class Drivers(Choices):
     """docs/drivers.md describes each field."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     outcome: Text | None = None
     positive: Several[Text] = ()

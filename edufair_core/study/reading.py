@@ -3,8 +3,9 @@
 import codecs
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
+from edufair_core.study.choices import Choices
 from edufair_core.study.fields import Several, Text
 
 
@@ -16,10 +17,8 @@ def _known_encoding(name: str) -> str:
     return name
 
 
-class Layout(BaseModel):
+class Layout(Choices):
     """One file. `sheet` also names a file in a zip; `header_row` counts from 1, blank rows too."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     sheet: Text | None = None
     header_row: int | None = Field(None, ge=1, le=1000)

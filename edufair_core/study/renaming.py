@@ -25,6 +25,9 @@ def renamed(study: Study, old: str, new: str | None) -> Study:
         return value if field in _NOT_COLUMNS else swap(value)
 
     choices, crossed = swap(study.to_dict()), " × ".join(study.groups)
+    if (drivers := choices["drivers"]) and new is None:
+        drivers["filters"] = [own for own in drivers["filters"] if own["column"]]
+        drivers["interactions"] = [pair for pair in drivers["interactions"] if len(pair) == 2]
     if len(study.groups) > 1 and old in study.groups:
         now = " × ".join(choices["groups"])
         if (reference := choices["references"].pop(crossed, None)) and new:

@@ -2,18 +2,19 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
+from edufair_core.study.choices import Choices
 from edufair_core.study.fields import Several
 from edufair_core.terms import Paper, Section
 
 Purpose = Literal["admission", "assessment", "level", "proctoring", "other"]
 
 
-class Governance(BaseModel):
+class Governance(Choices):
     """The user's answers. Each field's description is its question; None or "" is no answer."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     purpose: Purpose | None = Field(None, description="What does the prediction help to decide?")
     process: str = Field("", description="In which process is it used, how often and for how long?")
@@ -31,8 +32,8 @@ class Governance(BaseModel):
     appeal: str = Field("", description="How can a student get an explanation, and appeal?")
 
 
-class Report(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+class Report(Choices):
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     title: str = Field("", max_length=200)
     author: str = Field("", max_length=200)

@@ -3,26 +3,23 @@
 from typing import Literal
 
 from frozendict import frozendict
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from edufair_core.study.choices import Choices
 from edufair_core.study.fields import ByName, Several, Text
 
 Counts = Literal["passed", "attempted", "ignored"]
 
 
-class Grade(BaseModel):
+class Grade(Choices):
     """What one grade means. Without a `value` it stays out of the mean grade."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     counts: Counts
     value: float | None = None
 
 
-class Transcripts(BaseModel):
+class Transcripts(Choices):
     """docs/transcripts.md describes each field. An optional column is looked for; "" is none."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     student: Text | None = None
     term: Text | None = None

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from copy import copy
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,32 +12,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.errors import InputError, suggestion
+from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
-from edufair_core.memo import Memo
-from edufair_core.tables.found import Found
+from edufair_core.tables.names import may_name_an_id, names_an_id
 from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
-from edufair_core.tables.pisa import BACKGROUND, without_missing_codes
-from edufair_core.tables.tidying import tidy_name, unique_names
+from edufair_core.tables.pisa import BACKGROUND
+from edufair_core.tables.typed import INVISIBLE
 from edufair_core.terms import ColumnType
 
-_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "email", "username", "login", "sid"}
-_ID_WORDS |= {"upn", "uln", "matrikelnummer", "surname", "firstname", "lastname", "unnamed"}
-_ID_ENDING = re.compile(r"(stu|student|user|learner|pupil|person|sch|school|mc)id$")
-PERSON_WORDS = {"student", "stu", "pupil", "learner", "user", "person", "candidate", "applicant"}
-PERSON_WORDS |= {"roll", "reg", "registration", "matric", "matriculation"}
-# A name made of these words alone, such as "Roll No", is that of an identifier.
-_ID_IF_DISTINCT = PERSON_WORDS | {
-    "name",
-    "number",
-    "num",
-    "no",
-    "nr",
-    "code",
-    "key",
-    "index",
-    "row",
-}
+_UNSEEN = dict.fromkeys(map(ord, INVISIBLE))
 _WHOLE = re.compile(r"^(-?[0-9]+)\.0+$")
 _DATE = (
     r"([A-Za-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}"
@@ -46,14 +28,10 @@ _DATE = (
 )
 
 
-def name_words(name: str) -> set[str]:
-    """The same words from "StudentID", "student_id" and "Student id"."""
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-
-
 def fold(text: str) -> str:
     """Spellings that differ only in case, spacing or a closing ".0" fold to the same text."""
-    return _WHOLE.sub(r"\1", " ".join(unicodedata.normalize("NFC", text).split()).casefold())
+    seen = unicodedata.normalize("NFC", text).translate(_UNSEEN)
+    return _WHOLE.sub(r"\1", " ".join(seen.split()).casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +189,7 @@ class Column:
         numbers = self.numbers[np.isfinite(self.numbers)]
         if (numbers != np.round(numbers)).any():
             return False
-        if (words := name_words(self.name)) and words <= _ID_IF_DISTINCT:
+        if may_name_an_id(self.name):
             return self.distinct > 10
         if len(numbers) < 20 or self.distinct < max(20, present / 50):
             return False
@@ -222,52 +200,4 @@ class Column:
 
     @property
     def named_as_id(self) -> bool:
-        return bool(name_words(self.name) & _ID_WORDS or _ID_ENDING.search(self.name.lower()))
-
-
-class Table:
-    """A DataFrame whose columns are examined once, when first needed.
-
-    It may come with an `activity` log, and with a `pool` of further texts.
-    """
-
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.activity: Table | None = None
-        self.pool: Table | None = None
-        self.found: Mapping[str, Found] = {}
-        """How its files were read, if it was uploaded."""
-        self.sources = Memo(4)
-        named = frame.set_axis(unique_names(frame.columns), axis="columns")
-        self.frame = without_missing_codes(named.reset_index(drop=True))
-        self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}
-
-    def __len__(self) -> int:
-        return len(self.frame)
-
-    def __getitem__(self, name: str) -> Column:
-        if (column := self.columns.get(tidy_name(name))) is None:
-            raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
-        return column
-
-    def along_with(self, **others: pd.DataFrame | None) -> "Table":
-        """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
-        table = copy(self)
-        for name, frame in others.items():
-            setattr(table, name, None if frame is None else Table(frame))
-        return table
-
-    def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
-        """With these columns set. What is known about the others is kept."""
-        table = copy(self)
-        table.frame = self.frame.assign(**columns)
-        table.columns = self.columns | {name: Column(name, s) for name, s in columns.items()}
-        return table
-
-    @lazy
-    def preview(self) -> pd.DataFrame:
-        """The first rows as text, so that codes and identifiers read as they do in the file."""
-        head = {name: Column(name, c.series.head(100)) for name, c in self.columns.items()}
-        return pd.DataFrame({name: column.texts for name, column in head.items()})
-
-    def type_of(self, name: str, corrections: Mapping[str, ColumnType]) -> ColumnType:
-        return corrections.get(name) or self[name].likely_type
+        return names_an_id(self.name)

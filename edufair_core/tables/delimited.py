@@ -65,7 +65,8 @@ def read_delimited(
         )
         if not encoding or _END in head:
             raise InputError(
-                f'"{name}" is not a text table. Save it as CSV or Excel, or set its encoding.'
+                f'"{name}" is not a text table. Save it as CSV, set its encoding, or if it is a '
+                "workbook, end its name in .xlsx."
             )
         text = io.StringIO(head, newline=None)
         separator = found.separator = layout.separator or max(

@@ -10,12 +10,13 @@ import pandas as pd
 from edufair_core.arrays import Ints
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.study.reading import Join
-from edufair_core.tables.columns import PERSON_WORDS, Column, Table, fold, name_words
+from edufair_core.tables.columns import Column, fold
 from edufair_core.tables.ids import match_ids
+from edufair_core.tables.names import NOT_STUDENTS, PERSON_WORDS, name_words
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
 
 _NUMBER = {"number", "num", "no", "nr", "code"}
-_NOT_IDS = {"unnamed", "surname", "firstname", "lastname", "school", "class", "course", "section"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,7 @@ def _candidates(table: Table, name: str | None, which: str) -> list[Column]:
     likely = [
         column
         for column in table.columns.values()
-        if not (words := name_words(column.name)) & _NOT_IDS
+        if not (words := name_words(column.name)) & NOT_STUDENTS
         and (column.named_as_id or (words & PERSON_WORDS and words <= PERSON_WORDS | _NUMBER))
     ]
     if not likely:

@@ -21,3 +21,11 @@ def check_size(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS)
                 f'"{name}" has {count:,} {what}, and the limit is {most:,}. '
                 "Save it with only the rows and columns that you need."
             )
+
+
+def check_text(name: str, size: int) -> None:
+    if size > MOST_UNPACKED:
+        raise InputError(
+            f'The cells of "{name}" hold over {MOST_UNPACKED / 1e6:,.0f} MB of text, which is the '
+            "limit. Save it without the columns of long text that you do not need."
+        )

@@ -14,6 +14,9 @@ MISSING_MARKS = frozenset(
     | {"#n/a", "#div/0!", "#value!", "#null!", "#num!", "#ref!"}
 )
 
+# Among words, "NA" can be a country and "None" an answer.
+BLANK_AMONG_WORDS = MISSING_MARKS - {"na", "none"}
+
 _CURRENCIES = "$£€¥₹"
 _SPACES = " '’\u00a0\u202f"
 
@@ -28,6 +31,10 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 _POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
 _EITHER = re.compile(f"{_POINT}|{_COMMA}", re.I)
+
+
+# Words for an outcome that is not known yet.
+UNKNOWN = ("unknown", "not known", "pending", "missing", "tbd", "tbc", "not recorded")
 
 
 def is_number(text: str) -> bool:
@@ -55,6 +62,19 @@ def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Float
         texts = texts.str.normalize("NFKC")
     if lead := decimal_comma_lead(texts):
         decimal_comma = lead > 0
+    numbers = _parsed(texts, decimal_comma)
+    # A few may be in the other notation, as when two people filled the column in.
+    if (rest := np.isnan(numbers)).any():
+        numbers[rest] = _parsed(texts[rest], not decimal_comma)
+    percent = texts.str.endswith("%").to_numpy(dtype=bool, na_value=False)
+    others = np.abs(numbers[~percent & ~np.isnan(numbers)]) if percent.any() else np.empty(0)
+    # Among fractions such as 0.79, 45% is one too.
+    if (others % 1).any() and others.max() <= 1:
+        numbers[percent] = np.round(numbers[percent] / 100, 14)
+    return numbers
+
+
+def _parsed(texts: "pd.Series[str]", decimal_comma: bool) -> Floats:
     pattern, thousands = (_COMMA, ".") if decimal_comma else (_POINT, ",")
     plain = (
         texts.where(texts.str.fullmatch(pattern))
@@ -62,7 +82,7 @@ def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Float
         .str.replace(",", ".")
         .str.replace("−", "-")
     )
-    return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan)
+    return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan, copy=True)
 
 
 def spell_number(number: float) -> str:

@@ -11,13 +11,21 @@ from edufair_core.arrays import Bools
 from edufair_core.tables.found import Found
 from edufair_core.tables.numbers import MISSING_MARKS, is_number
 
-_SUMMARY = re.compile(r"(grand |class |overall )?(totals?|sum|average|mean|median):?", re.I)
+_SUMMARY = re.compile(
+    r"(grand |class |overall |group |sub-? ?)?(totals?|sum|average|avg\.?|mean|median"
+    r"|std\.? ?dev\.?|standard deviation|summe|gesamt|mittelwert|moyenne|promedio):?",
+    re.I,
+)
+# These may be a student's name or code, so they count only in rows shaped like a sure summary.
+_PERHAPS_SUMMARY = r"^(min(imum)?|max(imum)?|highest|lowest|range|count|n|sd|std|stdev)[.:]?$"
 _POINTS = re.compile(r"points possible|max(imum|\.)? (points|marks?|score|grade)|out of", re.I)
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[-:%#$£€–]+|\d+ ?(-|–|to) ?\d+|/ ?\d+|out of \d+|[dmy]+([-/.][dmy]+){2}|y/n|m/f"
     r"|units?|text|date|number|count|points?|pts|marks?|percent|years?|days?|hours?|min(ute)?s?",
     re.I,
 )
+# Windows adds it when it joins files.
+_END_OF_FILE = "\x1a"
 _CANVAS_TEST_STUDENT = ["Student, Test", "Test Student"]
 
 
@@ -36,6 +44,7 @@ def students_only(grid: pa.Table, found: Found) -> pa.Table:
         found.notes += ["Canvas's test student was skipped."] * (not real.all())
     before = grid.num_rows
     grid = _only(grid, _differs(grid, grid.column_names))
+    grid = _only(grid, ~_summary_rows(grid))
     grid = grid.slice(0, grid.num_rows - _footer_rows(grid))
     if skipped := before - grid.num_rows:
         found.notes.append(
@@ -49,7 +58,7 @@ def is_closing(row: list[str]) -> bool:
     filled = [cell.strip() for cell in row if cell.strip()]
     label = filled[0] if filled else ""
     remark = len(filled) == 1 and len(row) > 2 and len(label.split()) > 1
-    return remark or label.startswith("```") or bool(_SUMMARY.fullmatch(label))
+    return remark or label.startswith(("```", _END_OF_FILE)) or bool(_SUMMARY.fullmatch(label))
 
 
 def _rows(grid: pa.Table) -> list[list[str]]:
@@ -90,6 +99,22 @@ def _describing_rows(grid: pa.Table) -> int:
     words = {pair for pair in enumerate(rows[0]) if pair[1] not in MISSING_MARKS}
     recurs = any(words & set(enumerate(row)) for row in rows[1:])
     return int(units and over_numbers.any() and not recurs)
+
+
+def _summary_rows(grid: pa.Table) -> Bools:
+    """Totals anywhere, if the first column names students. In a rating, "Average" is a value."""
+    labels, head = grid[0], grid[0].slice(0, 200).to_pylist()
+    if len(set(head)) <= 0.7 * len(head) or len(head) < 10:
+        return np.zeros(grid.num_rows, dtype=bool)
+    sure = np.asarray(
+        pc.match_substring_regex(labels, f"^(?:{_SUMMARY.pattern})$", ignore_case=True)
+    )
+    if not sure.any():
+        return sure
+    perhaps = np.array(pc.match_substring_regex(labels, _PERHAPS_SUMMARY, ignore_case=True))
+    shapes = {tuple(map(bool, row)) for row in _rows(grid.filter(sure)) if not all(row)}
+    perhaps[perhaps] = [tuple(map(bool, row)) in shapes for row in _rows(grid.filter(perhaps))]
+    return np.asarray(sure | perhaps)
 
 
 def _footer_rows(grid: pa.Table) -> int:

@@ -6,18 +6,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
-from pyarrow import parquet
 
 from edufair_core.errors import InputError
 from edufair_core.study.reading import Reading
 from edufair_core.tables import statistical
 from edufair_core.tables.archives import unzipped
-from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.delimited import read_delimited
 from edufair_core.tables.found import Found
-from edufair_core.tables.limits import check_size
 from edufair_core.tables.missing_codes import without_codes
-from edufair_core.tables.tidying import Keep, chosen, unique_names
+from edufair_core.tables.parquet import read_parquet
+from edufair_core.tables.tidying import Keep, unique_names
 from edufair_core.tables.workbooks import read_workbook
 
 TEXT_TYPES = ("csv", "tsv", "txt")
@@ -77,7 +75,7 @@ def _read(
         raise InputError(f'"{name}" is empty. Export the table again.')
     source.seek(0)
     if extension == "parquet":
-        table = _read_parquet(source, name, keep)
+        table = read_parquet(source, name, keep)
     elif extension in WORKBOOK_TYPES:
         table = read_workbook(source, name, keep, reading, found)
     elif extension in statistical.READERS:
@@ -90,14 +88,3 @@ def _read(
     if found.notes:
         table.attrs["notes"] = tuple(found.notes)
     return without_codes(table, reading.missing)
-
-
-def _read_parquet(source: BinaryIO, name: str, keep: Keep | None) -> pd.DataFrame:
-    with refusing_damage(f'"{name}" is cut off, damaged or not a Parquet file.'):
-        file = parquet.ParquetFile(source)
-        names = file.schema_arrow.names
-        names = [names[index] for index in chosen(names, keep)]
-        check_size(name, file.metadata.num_rows, len(names))
-        table = pd.read_parquet(source, columns=names)
-    named_index = any(level is not None for level in table.index.names)
-    return table.reset_index(drop=not named_index or table.index.name in table.columns)

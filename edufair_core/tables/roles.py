@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from edufair_core.study import Study
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import Column, Table, fold, name_words
-from edufair_core.tables.tidying import tidy_name
+from edufair_core.tables.columns import Column, fold
+from edufair_core.tables.names import name_words
+from edufair_core.tables.table import Table
 
 _OUTCOME = {"target", "outcome", "result", "label", "dropout", "dropped", "passed", "failed"}
 _OUTCOME |= {
@@ -36,7 +36,7 @@ _SUCCESS = {"pass", "passed", "graduated", "completed", "retained"}
 def suggest_study(table: Table) -> Study:
     names = list(table.columns)
     if pisa.is_pisa(names) and pisa.find(names, pisa.MATHS):
-        return _pisa_study(table, names)
+        return _pisa_study(names)
     usable = [c for c in table.columns.values() if c.likely_type in ("number", "category")]
     usable = [column for column in usable if column.distinct > 1]
     score = next((c for c in usable if _looks_like_score(c)), None)
@@ -54,7 +54,7 @@ def suggest_study(table: Table) -> Study:
     )
 
 
-def _pisa_study(table: Table, names: list[str]) -> Study:
+def _pisa_study(names: list[str]) -> Study:
     gender = pisa.find(names, pisa.GENDER)
     features = (pisa.find(names, choices) for choices in pisa.PUBLISHED_FEATURES)
     prepared = "resilient" in names
@@ -86,29 +86,3 @@ def _looks_like_score(column: Column) -> bool:
         return True
     numbers = column.numbers[~np.isnan(column.numbers)]
     return words == {"score"} and len(numbers) > 0 and bool(((numbers >= 0) & (numbers <= 1)).all())
-
-
-def absent_columns(table: Table, study: Study) -> list[str]:
-    """The columns that the study needs and the table lacks."""
-    optional = {*study.features_if_present, study.embedding}
-    named = dict.fromkeys([*study.columns, *(study.drivers.columns if study.drivers else ())])
-    return [name for name in named if name not in optional and tidy_name(name) not in table.columns]
-
-
-def profile(table: Table, study: Study) -> pd.DataFrame:
-    """One line per column: its type, how many values it has and lacks, and what they are."""
-    lines = []
-    for name, column in table.columns.items():
-        kind = table.type_of(name, study.types)
-        numbers = column.numbers[np.isfinite(column.numbers)] if kind == "number" else np.empty(0)
-        if len(numbers):
-            values = f"{numbers.min():g} to {numbers.max():g}, median {np.median(numbers):g}"
-            missing = len(table) - len(numbers)
-        else:
-            found = column.categories
-            commonest = np.argsort(-found.counts, kind="stable")[:4]
-            values = ", ".join(found.values[code][:30] for code in commonest)
-            values += ", …" * (len(found.values) > 4)
-            missing = int((found.codes < 0).sum())
-        lines.append((name, kind, column.distinct, missing, values))
-    return pd.DataFrame(lines, columns=["Column", "Type", "Different values", "Missing", "Values"])

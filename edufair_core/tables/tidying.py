@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import islice, repeat
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from edufair_core.errors import InputError
 from edufair_core.tables.found import Found
+from edufair_core.tables.names import names_an_id
 from edufair_core.tables.numbers import is_number
 from edufair_core.tables.other_rows import students_only
 from edufair_core.tables.typed import decimal_mark, trimmed, typed
@@ -38,7 +39,9 @@ def _likely_header(rows: Sequence[Sequence[str]]) -> int:
     """Which of the first rows is the header. Those above it are titles."""
     cells = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     # A title fills a cell or two; the header fills nearly as many as a row of data does.
-    most = max(map(len, cells))
+    # The few rows of data that have a note beside them do not count.
+    usual = sorted(map(len, cells))[len(cells) * 3 // 4]
+    most = max([usual, *(len(row) for row in cells if not any(map(is_number, row)))])
     header = next(index for index, row in enumerate(cells) if len(row) > 0.6 * most)
 
     # A wide title gives way to a fuller row of words that has numbers beneath it.
@@ -91,8 +94,10 @@ def tidy(
         if not grid.num_rows:
             return pd.DataFrame()
         mark = decimal or decimal_mark(grid, found)
-        found.decimal = mark if found.separator else None
-        series = pool.map(lambda column: typed(column, mark == ","), grid.columns)
+        if found.separator:
+            found.decimal = mark
+        ids = map(names_an_id, grid.column_names)
+        series = pool.map(typed, grid.columns, repeat(mark == ","), ids)
         return pd.DataFrame(
             dict(zip(unique_names(grid.column_names), series, strict=True)), copy=False
         )

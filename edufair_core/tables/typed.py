@@ -22,6 +22,10 @@ from edufair_core.tables.numbers import (
 
 # Leading zeros, or more digits than a float keeps, mark a code that must stay as written.
 _CODE = r"^(0[0-9]+|0[xX].+|[0-9]{16,})$"
+# As numbers, 12.1 and 12.10 would be one student, and so would 12E3 and 120E2.
+_NO_PLAIN_ID = r"[0-9][eE]|[.,][0-9]*[1-9]"
+# Pasting and joining files bring these along: zero-width and direction marks, soft hyphens.
+INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\u00ad"
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _NO_TEXT = pa.scalar(None, pa.string())
 
@@ -51,13 +55,15 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     parts = [
         part
         if np.frombuffer(part.buffers()[2] or b"", np.int8).min(initial=127) > ord(" ")
-        else pc.utf8_trim_whitespace(part)
+        else pc.utf8_trim_whitespace(pc.utf8_trim(part, f" {INVISIBLE}"))
         for part in column.chunks
     ]
     return pa.chunked_array(parts, column.type)
 
 
-def typed(column: pa.ChunkedArray, decimal_comma: bool = False) -> "pd.Series[Any]":
+def typed(
+    column: pa.ChunkedArray, decimal_comma: bool = False, is_id: bool = False
+) -> "pd.Series[Any]":
     head = column.slice(0, 100).unique().to_pylist()
     marks = [text for text in head if text and text.lower() in MISSING_MARKS]
     # One value that is a number in no notation spares a look at all the others.
@@ -67,6 +73,8 @@ def typed(column: pa.ChunkedArray, decimal_comma: bool = False) -> "pd.Series[An
     counts = all(text.isdigit() for text in head)
     numbers = _cast(column, pa.int64()) if counts else None
     if numbers is None:
+        if is_id and pc.any(pc.match_substring_regex(column, _NO_PLAIN_ID)).as_py():
+            return _texts(column)
         plain = _blanked(column, marks)
         numbers = _cast(_swapped(plain) if decimal_comma else plain, pa.float64())
     if numbers is None:

@@ -1,8 +1,7 @@
 """One sheet of an Excel or OpenDocument workbook."""
 
-import re
-from collections.abc import Iterator
-from typing import IO, BinaryIO
+from collections.abc import Sequence
+from typing import Any, BinaryIO
 from zipfile import is_zipfile
 
 import pandas as pd
@@ -10,26 +9,25 @@ import pyarrow as pa
 from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from edufair_core.study.reading import Layout
-from edufair_core.tables.archives import checked_archive
 from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.found import Found
 from edufair_core.tables.limits import MOST_SHEET_CELLS, check_size
-from edufair_core.tables.numbers import spell_number
+from edufair_core.tables.numbers import is_number, spell_number
+from edufair_core.tables.sheet_xml import Merge, checked_sheets
 from edufair_core.tables.tidying import Keep, chosen, find_header, tidy
+from edufair_core.tables.typed import decimal_mark
 
-_FILLED_XLSX_CELL = re.compile(rb'c r="([A-Z]+)([0-9]+)"[^>/]*>')
-_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell)?((?: [^>]*)?)>")
-_ODS_REPEATS = re.compile(rb'-repeated="([0-9]+)"')
+Rows = list[list[Any]]
 
 
 def read_workbook(
     source: BinaryIO, name: str, keep: Keep | None, layout: Layout, found: Found
 ) -> pd.DataFrame:
     with refusing_damage(
-        f'"{name}" is cut off, has a password or is not a workbook. Save it again as .xlsx.'
+        f'"{name}" is cut off, has a password or is not a workbook. Save it again as .xlsx, or '
+        "if it is plain text, end its name in .csv."
     ):
-        if is_zipfile(source):
-            _check_reach(source, name)
+        ods = checked_sheets(source, name) if is_zipfile(source) else None
         source.seek(0)
         book = load_workbook(source)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -43,59 +41,42 @@ def read_workbook(
                 area = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
                 sizes[sheet.name] = area.height * area.width
         title = found.choose_sheet(layout.sheet, sizes or {"": 0}, name)
-        area = book.get_sheet_by_name(title, load_merged_cells=False)
+        area = book.get_sheet_by_name(title, load_merged_cells=not ods)
         check_size(name, area.height, area.width, MOST_SHEET_CELLS)
+        merges = ods[book.sheet_names.index(title)] if ods else area.merged_cell_ranges
         rows = area.to_python()
-    first = area.start[0] + 1 if area.start else 1
-    numbered = ((line, list(map(_text, row))) for line, row in enumerate(rows, first))
+    above, beside = area.start or (0, 0)
+    numbered = ((line, list(map(_text, row))) for line, row in enumerate(rows, above + 1))
     line, names = find_header(numbered, layout.header_row, found)
-    body, places = rows[line - first + 1 :], chosen(names, keep)
-    columns = [pa.chunked_array([[_text(row[i]) for row in body]], pa.string()) for i in places]
-    # A cell that holds a number is always spelled with a point.
-    return tidy([names[place] for place in places], columns, ".", found)
+    body, places = rows[line - above :], chosen(names, keep)
+    _fill_down(body, merges, line, beside)
+    mark = _decimal_mark(body, layout, found)
+    columns = [
+        pa.chunked_array([[_text(row[place], mark) for row in body]], pa.string())
+        for place in places
+    ]
+    return tidy([names[place] for place in places], columns, mark, found)
 
 
-def _text(cell: object) -> str:
-    return spell_number(cell) if isinstance(cell, float) else str(cell)
+def _text(cell: object, mark: str = ".") -> str:
+    return spell_number(cell).replace(".", mark) if isinstance(cell, float) else str(cell)
 
 
-def _check_reach(source: BinaryIO, name: str) -> None:
-    """calamine lays a sheet out in full, so one stray cell far away would cost gigabytes."""
-    archive = checked_archive(source, name)
-    for member in archive.namelist():
-        reach = _ods_reach if member == "content.xml" else _xlsx_reach
-        for rows, columns in reach(archive.open(member)):
-            check_size(name, rows, columns, MOST_SHEET_CELLS)
+def _fill_down(body: Rows, merges: Sequence[Merge], above: int, beside: int) -> None:
+    """A value that is merged over several rows holds for each of them."""
+    for (top, left), (bottom, _) in merges:
+        first, place = top - above, left - beside
+        if 0 <= first < len(body) and 0 <= place < len(body[0]) and body[first][place] != "":
+            for index in range(first + 1, min(bottom - above + 1, len(body))):
+                if body[index][place] != "":
+                    break
+                body[index][place] = body[first][place]
 
 
-def _blocks(xml: IO[bytes]) -> Iterator[bytes]:
-    """Parts of the file, cut between tags."""
-    rest = b""
-    while block := xml.read(2**22):
-        whole, _, rest = (rest + block).rpartition(b"<")
-        rest = b"<" + rest[:4096]
-        yield whole
-
-
-def _xlsx_reach(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
-    """The rows and columns up to the last filled cell so far."""
-    width = 0
-    for cells in filter(None, map(_FILLED_XLSX_CELL.findall, _blocks(xml))):
-        for letters in {letters for letters, _ in cells}:
-            width = max(width, sum((c - 64) * 26**n for n, c in enumerate(reversed(letters))))
-        yield int(cells[-1][1]), width
-
-
-def _ods_reach(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
-    row = column = width = 0
-    for block in _blocks(xml):
-        for kind, attributes in _ODS_TAG.findall(block):
-            count = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
-            if kind == b"-cell":
-                column += count
-                if b"value-type" in attributes:
-                    yield row, (width := max(width, column))
-            elif kind:
-                row, column = row + count, 0
-            else:
-                row = width = 0
+def _decimal_mark(body: Rows, layout: Layout, found: Found) -> str:
+    """Only numbers that were typed as text have one."""
+    texts = {cell.strip() for row in body[:1000] for cell in row if isinstance(cell, str)}
+    numbers = [text for text in texts if is_number(text) and ("," in text or "." in text)]
+    if numbers or layout.decimal:
+        found.decimal = layout.decimal or decimal_mark(pa.table({"": sorted(numbers)}), found)
+    return found.decimal or "."

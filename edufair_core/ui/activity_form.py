@@ -12,7 +12,8 @@ from edufair_core.study.activity import Activity
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.terms import TRACERS
 from edufair_core.ui import text, uploads
-from edufair_core.ui.session import Upload, Workspace, bound
+from edufair_core.ui.binding import bound
+from edufair_core.ui.session import Upload, Workspace
 
 _LABELS = {
     "student": "Student",

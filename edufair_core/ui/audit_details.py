@@ -8,7 +8,8 @@ from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts import audit_charts as charts
 from edufair_core.report import tables
 from edufair_core.ui import display, text
-from edufair_core.ui.session import Workspace, bound, view_choice
+from edufair_core.ui.binding import bound, view_choice
+from edufair_core.ui.session import Workspace
 
 
 def choose_attribute(work: Workspace, audit: Audit) -> AttributeAudit:

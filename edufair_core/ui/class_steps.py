@@ -1,6 +1,7 @@
 """The steps of an audit of many classes, keyed like those of any other."""
 
 from functools import partial
+from typing import cast
 
 from edufair_core.classes.audit import ClassAudit, decide_classes, rank_classes
 from edufair_core.classes.explanation import ClassExplanation, explain_classes
@@ -34,5 +35,4 @@ def explanation(work: Workspace) -> ClassExplanation:
 
 
 def finished_models(work: Workspace, found: ClassAudit) -> ClassModels | None:
-    done = work.has("class models", found.scores) and work.jobs["class models"].succeeded
-    return models(work) if done else None
+    return cast(ClassModels | None, work.finished("class models", found.scores))

@@ -9,7 +9,8 @@ from edufair_core.classes.audit import ClassAudit
 from edufair_core.report import class_parts
 from edufair_core.ui import class_steps, display, explain_tabs, steps, text
 from edufair_core.ui.audit_details import choose_attribute, details
-from edufair_core.ui.session import Workspace, view_choice
+from edufair_core.ui.binding import view_choice
+from edufair_core.ui.session import Workspace
 
 
 def in_use(work: Workspace) -> bool:

@@ -6,7 +6,8 @@ import streamlit as st
 from edufair_core.auditing.notices import cutoff_sentence
 from edufair_core.auditing.result import Audit
 from edufair_core.ui import text
-from edufair_core.ui.session import Workspace, bound, view_choice
+from edufair_core.ui.binding import bound, view_choice
+from edufair_core.ui.session import Workspace
 
 _MODES = {"share": "Capacity", "cutoff": "Cut-off"}
 

@@ -13,8 +13,9 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.study.drivers import Comparison, RowFilter
 from edufair_core.tables.numbers import spell_number
 from edufair_core.ui import text
+from edufair_core.ui.binding import bound, guarded
 from edufair_core.ui.drivers_steps import change, choices, was_listed
-from edufair_core.ui.session import Workspace, bound, guarded
+from edufair_core.ui.session import Workspace
 
 _IMPORTANCES = {"permutation": "By what is lost without a column", "gini": "By Gini importance"}
 

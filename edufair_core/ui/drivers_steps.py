@@ -64,8 +64,7 @@ def estimation(work: Workspace, data: Observations) -> Estimation:
 
 
 def _finished(work: Workspace, slot: str, used: set[str]) -> Any:
-    done = work.has(slot, _key(work, used)) and work.jobs[slot].succeeded
-    return work.jobs[slot].result() if done else None
+    return work.finished(slot, _key(work, used))
 
 
 def was_listed(work: Workspace, column: str | None) -> bool:

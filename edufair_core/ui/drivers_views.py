@@ -9,11 +9,13 @@ from edufair_core.drivers.notices import screening_setting
 from edufair_core.drivers.observations import Observations
 from edufair_core.errors import InputError
 from edufair_core.report import drivers_tables as tables
+from edufair_core.report.appendix import STUDY_FILE
 from edufair_core.report.drivers_result import DriversResult
 from edufair_core.report.origin import Origin
 from edufair_core.ui import display, text
 from edufair_core.ui import drivers_steps as steps
-from edufair_core.ui.session import Workspace, guarded
+from edufair_core.ui.binding import guarded
+from edufair_core.ui.session import Workspace
 
 
 def _bullets(sentences: list[str]) -> str:
@@ -111,7 +113,7 @@ def downloads(result: DriversResult, source: Origin) -> None:
         )
         if result.estimation:
             display.download("Download the regression table", result.to_csv, "edufair-drivers.csv")
-        display.download("Download the study", result.study.to_toml(), "edufair-study.toml")
+        display.download("Download the study", result.study.to_toml(), STUDY_FILE)
     st.caption(
         "The downloads hold no student's row, and no figure of a level with fewer than "
         f"{result.study.min_group_size} students."

@@ -21,7 +21,8 @@ from edufair_core.report.department_parts import HARD_MARKING, departments_table
 from edufair_core.report.pdf import render_student_pdf
 from edufair_core.ui import display, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
-from edufair_core.ui.session import Workspace, bound, view_choice
+from edufair_core.ui.binding import bound, view_choice
+from edufair_core.ui.session import Workspace
 
 _LEAST_FOR_A_MEAN = 5
 

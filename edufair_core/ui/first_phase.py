@@ -12,7 +12,8 @@ from edufair_core.study import Study
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.ui import display, steps, text, uploads
 from edufair_core.ui.activity_form import activity
-from edufair_core.ui.session import Upload, Workspace, view_choice
+from edufair_core.ui.binding import view_choice
+from edufair_core.ui.session import Upload, Workspace
 from edufair_core.ui.writing_form import writing
 
 

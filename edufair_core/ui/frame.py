@@ -9,7 +9,7 @@ from edufair_core.errors import InputError
 from edufair_core.progress import CancelledError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import navigation, session, sign_in, text, visits
+from edufair_core.ui import binding, navigation, session, sign_in, text, visits
 
 # Streamlit's own margins waste a small screen, and let lines run the width of a large one.
 _MARGINS = (
@@ -29,7 +29,7 @@ def show(pages: Path) -> None:
     with st.sidebar:
         _sidebar()
         _leaving()
-    session.show_refusal()
+    binding.show_refusal()
     try:
         page.run()
     except CancelledError:

@@ -7,9 +7,10 @@ from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.report.compare_parts import OTHER_LEARNERS, leaderboard, learners_table, remarks
 from edufair_core.ui import display, text
+from edufair_core.ui.binding import view_choice
 from edufair_core.ui.jobs import Job
 from edufair_core.ui.recipe_form import try_recipe
-from edufair_core.ui.session import Workspace, view_choice
+from edufair_core.ui.session import Workspace
 
 
 def rows_so_far(job: Job[Comparison]) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from edufair_core.learn.catalogue import LESSONS
 from edufair_core.learn.lesson import Control, Lesson
-from edufair_core.ui import display, navigation, session, text
+from edufair_core.ui import binding, display, navigation, text
 
 _IDS = list(LESSONS)
 
@@ -31,7 +31,7 @@ def chosen_lesson() -> Lesson:
         format_func=_name,
         required=True,
         label_visibility="collapsed",
-        **session.bound("learn lesson", asked, _open),
+        **binding.bound("learn lesson", asked, _open),
     )
     return LESSONS[asked]
 

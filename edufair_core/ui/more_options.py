@@ -5,7 +5,8 @@ from typing import get_args
 import streamlit as st
 
 from edufair_core.terms import ColumnType
-from edufair_core.ui.session import Workspace, bound, setting, view_choice
+from edufair_core.ui.binding import bound, setting, view_choice
+from edufair_core.ui.session import Workspace
 
 _VALIDATIONS = {
     "auto": "Five folds; 80/20 above 100,000 rows",

@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from edufair_core.tables.columns import Table
 from edufair_core.tables.school import Biases, simulated_school
+from edufair_core.tables.table import Table
 from edufair_core.ui import session
-from edufair_core.ui.session import Workspace, bound
+from edufair_core.ui.binding import bound
+from edufair_core.ui.session import Workspace
 
 _STRENGTH_WHEN_SWITCHED_ON = 0.8
 

@@ -7,14 +7,15 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
-from edufair_core.errors import InputError
+from edufair_core.errors import InputError, quoted
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
-from edufair_core.tables.columns import Table
 from edufair_core.tables.found import Found
 from edufair_core.tables.joining import join_tables
+from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.roles import suggest_study
+from edufair_core.tables.table import Table
 from edufair_core.ui import session
 from edufair_core.ui.session import Upload, Workspace
 
@@ -65,13 +66,16 @@ def discard() -> None:
 
 
 def receive(upload: Upload) -> None:
-    """A corrected file is read as the old one was, and joined to the same second table."""
-    if (old := session.current()) and old.study.reading != Reading():
+    """A corrected or later file is read as the old one was, as far as that fits it."""
+    if (old := session.current()) and (reading := old.study.reading) != Reading():
         second = {role: file for role, file in old.files.items() if role == "join"}
-        attempt = Attempt({"table": upload} | second, old.study.reading)
-        with suppress(InputError):
-            if (table := attempt.read()).columns.keys() == old.table.columns.keys():
-                return _open(attempt, table, old)
+        for own in dict.fromkeys([reading, Reading(missing=reading.missing, join=reading.join)]):
+            attempt = Attempt({"table": upload} | second, own)
+            with suppress(InputError):
+                if _continues(old, table := attempt.read()):
+                    if own != reading:
+                        _note(table, "The last file's sheet or layout did not fit this one.")
+                    return _open(attempt, table, old)
     loaded = session.waiting_study().study or Study()
     return make(Attempt({"table": upload}, loaded.reading.model_copy(update={"join": None})))
 
@@ -98,10 +102,26 @@ def make(attempt: Attempt) -> None:
 
 def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
     discard()
-    same_shape = old is not None and old.table.columns.keys() == table.columns.keys()
-    study = (old.study if old and same_shape else suggest_study(table)).updated(
-        reading=attempt.reading
-    )
+    study = old.study if old and _continues(old, table) else suggest_study(table)
+    if old and (codes := old.study.reading.missing) and not attempt.reading.missing:
+        if study is old.study:
+            attempt.reading = attempt.reading.model_copy(update={"missing": codes})
+            table = attempt.read()
+        else:
+            _note(table, f"The last file's missing codes ({quoted(codes)}) were not applied.")
+    study = study.updated(reading=attempt.reading)
     session.open_workspace(
         Workspace(attempt.files["table"].name, table, study, files=attempt.files)
     )
+
+
+def _continues(old: Workspace, table: Table) -> bool:
+    """Whether the old choices suit this table: a few columns may have come or gone."""
+    before, now = old.table.columns.keys(), table.columns.keys()
+    alike = len(before & now) > len(before | now) / 2
+    chosen = bool(old.study.groups) and not old.credit
+    return before == now or (alike and chosen and not absent_columns(table, old.study))
+
+
+def _note(table: Table, note: str) -> None:
+    table.frame.attrs["notes"] = (*table.frame.attrs.get("notes", ()), note)

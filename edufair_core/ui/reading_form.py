@@ -11,11 +11,12 @@ from edufair_core.errors import quoted
 from edufair_core.study.reading import Join, Layout
 from edufair_core.study.renaming import renamed
 from edufair_core.tables.found import Found
+from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.reading import FILE_TYPES
-from edufair_core.tables.roles import absent_columns
-from edufair_core.ui import reading_attempts, session, text, uploads
+from edufair_core.ui import binding, reading_attempts, session, text, uploads
+from edufair_core.ui.binding import bound
 from edufair_core.ui.reading_attempts import Attempt
-from edufair_core.ui.session import Upload, Workspace, bound
+from edufair_core.ui.session import Upload, Workspace
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
@@ -81,7 +82,7 @@ def need_columns(work: Workspace) -> None:
             f"Your choices name {quoted(gone)}, which the table lacks as it is now read. Change "
             "the reading back to keep those choices."
         )
-        st.button("Go on without them", on_click=session.guarded(go_on))
+        st.button("Go on without them", on_click=binding.guarded(go_on))
         st.stop()
 
 
@@ -131,6 +132,8 @@ def _layout(key: str, layout: Layout, found: Found, change: Callable[..., None])
             accept_new_options=True,
             help="Try another if accents look wrong. You can also type a name.",
         )
+    elif found.decimal:
+        choice(st, "Decimal mark of numbers that were typed as text", "decimal", _DECIMALS)
 
 
 def _second_table(attempt: Attempt) -> None:
@@ -150,7 +153,7 @@ def _second_table(attempt: Attempt) -> None:
     others = {role: file for role, file in attempt.files.items() if role != "join"}
     st.button(
         text.literal(f'Remove "{attempt.files["join"].name}"'),
-        on_click=session.guarded(partial(attempt.change, others, join=None)),
+        on_click=binding.guarded(partial(attempt.change, others, join=None)),
     )
     if (found := attempt.found.get("join")) is None:
         return

@@ -12,7 +12,8 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.study import Study
 from edufair_core.ui import first_phase, navigation, text
-from edufair_core.ui.session import Workspace, bound, view_choice
+from edufair_core.ui.binding import bound, view_choice
+from edufair_core.ui.session import Workspace
 
 _RECIPE = ("debias", "debias_for", "debias_settings", "recalibrate")
 

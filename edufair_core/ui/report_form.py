@@ -12,7 +12,8 @@ from edufair_core.report.origin import LOGO_TYPES, logo_png
 from edufair_core.study.report import Governance
 from edufair_core.terms import SECTIONS, Section
 from edufair_core.ui import text, uploads
-from edufair_core.ui.session import Workspace, bound, setting
+from edufair_core.ui.binding import bound, setting
+from edufair_core.ui.session import Workspace
 
 _PAPERS = {"a4": "A4", "letter": "Letter"}
 _ELSEWHERE: dict[Section, str] = {

@@ -10,10 +10,11 @@ import streamlit as st
 from edufair_core.progress import Progress
 from edufair_core.report import appendix
 from edufair_core.report.audit_export import AuditExport
+from edufair_core.report.csv import csv_bytes
 from edufair_core.report.origin import InputFile, Origin
-from edufair_core.report.predictions import csv_bytes
 from edufair_core.ui import display
-from edufair_core.ui.session import Upload, Workspace, bound
+from edufair_core.ui.binding import bound
+from edufair_core.ui.session import Upload, Workspace
 
 # PDFium must not be entered by two threads at once.
 _PDFIUM = Lock()

@@ -11,7 +11,8 @@ from edufair_core.report.resilience_parts import descriptions_table
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
 from edufair_core.ui import display
-from edufair_core.ui.session import Workspace, bound, setting
+from edufair_core.ui.binding import bound, setting
+from edufair_core.ui.session import Workspace
 
 
 def choice(work: Workspace) -> bool:

@@ -14,7 +14,8 @@ from edufair_core.tables.numbers import spell_number
 from edufair_core.tables.roles import suggest_positive
 from edufair_core.terms import LEARNERS, USES
 from edufair_core.ui import first_phase, resilience, text
-from edufair_core.ui.session import Workspace, bound, setting
+from edufair_core.ui.binding import bound, setting
+from edufair_core.ui.session import Workspace
 
 _RULES = {
     "positive": "These values",

@@ -9,9 +9,9 @@ from edufair_core.errors import InputError, suggestion
 from edufair_core.prepare.transcripts.prepared import is_prepared
 from edufair_core.study import Study
 from edufair_core.study.renaming import renamed
-from edufair_core.tables.columns import Table
-from edufair_core.tables.roles import absent_columns
-from edufair_core.ui import session, text, uploads
+from edufair_core.tables.profile import absent_columns
+from edufair_core.tables.table import Table
+from edufair_core.ui import binding, session, text, uploads
 from edufair_core.ui.session import Workspace, waiting_study
 from edufair_core.ui.transcripts_desk import transcript_desk
 
@@ -90,5 +90,5 @@ def _ask(work: Workspace, table: Table, study: Study, name: str) -> None:
         [*free, _GONE],
         index=None,
         key=key,
-        on_change=session.guarded(partial(choose, key)),
+        on_change=binding.guarded(partial(choose, key)),
     )

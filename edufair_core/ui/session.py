@@ -8,14 +8,13 @@ from typing import Any, TypeVar, cast
 import pandas as pd
 import streamlit as st
 
-from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
-from edufair_core.tables.columns import Table
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
-from edufair_core.ui import text, visits
+from edufair_core.tables.table import Table
+from edufair_core.ui import visits
 from edufair_core.ui.jobs import Job, await_result
 
 T = TypeVar("T")
@@ -49,6 +48,11 @@ class Desk:
 
     def has(self, slot: str, key: Hashable) -> bool:
         return slot in self.jobs and self.jobs[slot].key == key
+
+    def finished(self, slot: str, key: Hashable) -> Any:
+        """The result if it is there, else None. Nothing is started."""
+        done = self.has(slot, key) and self.jobs[slot].succeeded
+        return self.jobs[slot].result() if done else None
 
     def result(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
         return await_result(self.job(slot, key, work), partial(self.drop, slot))
@@ -140,43 +144,3 @@ def forget() -> None:
     st.session_state.clear()
     # An upload widget with a key that was used before would still show its file.
     st.session_state["uploads"] = uploads + 1
-
-
-def guarded(action: Callable[[], object]) -> Callable[[], None]:
-    """A callback whose InputError is shown at the top of the page."""
-
-    def callback() -> None:
-        try:
-            action()
-        except InputError as error:
-            st.session_state["refusal"] = str(error)
-
-    return callback
-
-
-def show_refusal() -> None:
-    if message := st.session_state.pop("refusal", None):
-        text.error(message)
-
-
-def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
-    """Widget arguments that show `value` and pass each change to `store`.
-
-    The workspace stays the only record, so nothing is lost when a page's widgets go away.
-    """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: store(st.session_state[key]))}
-
-
-def setting(workspace: Workspace, name: str) -> dict[str, Any]:
-    """Widget arguments for one field of the study."""
-    value = getattr(workspace.study, name)
-    shown = list(value) if isinstance(value, tuple) else value
-    return bound(name, shown, lambda new: workspace.change(**{name: new}))
-
-
-def view_choice(workspace: Workspace, name: str, options: list[T], default: T) -> dict[str, Any]:
-    chosen = workspace.view.get(name, default)
-    value = chosen if chosen in options else default
-    return bound(name, value, lambda new: workspace.view.update({name: new}))

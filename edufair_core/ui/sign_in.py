@@ -1,12 +1,20 @@
 """Streamlit's own OpenID Connect sign-in. An `[auth]` section in its secrets switches it on."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from edufair_core.ui import session
 
 
 def _required() -> bool:
-    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    if st.secrets.load_if_toml_exists():
+        return "auth" in st.secrets
+    # Streamlit takes a file that it cannot parse for none, which would let everyone in.
+    if any(Path(path).is_file() for path in st.get_option("secrets.files")):
+        st.error("The server's secrets.toml cannot be read, so nobody is let in. Its log says why.")
+        st.stop()
+    return False
 
 
 def _allowed() -> bool:

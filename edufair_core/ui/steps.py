@@ -82,7 +82,7 @@ def cohort(work: Workspace) -> Cohort:
 def resilience(work: Workspace, least: int = 1) -> ResilienceSummary | None:
     draws, study = _draws(work), audited(work)
     slot, key = f"resilience {least > 1}", (_cohort_key(study), least)
-    return work.at_once(slot, key, lambda _: summarise(draws, study, least))
+    return work.at_once(slot, key, lambda _: summarise(draws, least))
 
 
 def scores_key(study: Study) -> Study:

@@ -6,11 +6,12 @@ from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts import kept_out
 from edufair_core.prepare.transcripts.mapping import looks_like_records
 from edufair_core.prepare.transcripts.prepared import QUESTIONS, is_reserved
-from edufair_core.report.predictions import csv_bytes
+from edufair_core.report.csv import csv_bytes
 from edufair_core.ui import display, navigation, session, text
 from edufair_core.ui import transcripts_outcomes as outcomes
 from edufair_core.ui import transcripts_reading as reading
-from edufair_core.ui.session import Workspace, bound
+from edufair_core.ui.binding import bound
+from edufair_core.ui.session import Workspace
 from edufair_core.ui.transcripts_desk import EXAMPLE, File, TranscriptDesk, transcript_desk
 
 _QUESTIONS = {

@@ -12,12 +12,13 @@ from edufair_core.prepare.transcripts.preparation import changed
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables import university
-from edufair_core.tables.columns import Table
+from edufair_core.tables.examples import SIMULATED
+from edufair_core.tables.table import Table
 from edufair_core.ui import session
-from edufair_core.ui.session import Workspace, bound
+from edufair_core.ui.binding import bound
+from edufair_core.ui.session import Workspace
 
 EXAMPLE = "Simulated university"
-_EXAMPLE_CREDIT = "Simulated by EduFair. No real student is behind any row."
 
 # The choices that name columns of each further table.
 _CHOICES = {
@@ -95,9 +96,9 @@ class TranscriptDesk:
         made = university.simulated_university()
         self.change(**dict(university.COLUMNS))
         self.files = {
-            "records": File(EXAMPLE, Table(made.records), _EXAMPLE_CREDIT),
-            "degrees": File("Simulated degrees", Table(made.degrees), _EXAMPLE_CREDIT),
-            "students": File("Simulated students", Table(made.students), _EXAMPLE_CREDIT),
+            "records": File(EXAMPLE, Table(made.records), SIMULATED),
+            "degrees": File("Simulated degrees", Table(made.degrees), SIMULATED),
+            "students": File("Simulated students", Table(made.students), SIMULATED),
         }
         self.shown, self.study = True, None
         self.open().change(groups=["Family background", "Gender"], use="support")
@@ -116,8 +117,7 @@ class TranscriptDesk:
 
 
 def _close_workspace(workspace: Workspace) -> None:
-    for slot in list(workspace.jobs):
-        workspace.drop(slot)
+    workspace.drop_all()
     del st.session_state["workspace"]
 
 

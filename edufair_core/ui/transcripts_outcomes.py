@@ -5,10 +5,11 @@ import streamlit as st
 from edufair_core.charts.transcript_charts import first_year_chart, total_chart
 from edufair_core.cohort.groups import MOST_GROUPS
 from edufair_core.prepare.transcripts.joining import likely_id
-from edufair_core.tables.columns import Table, fold
+from edufair_core.tables.columns import fold
 from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.tables.table import Table
 from edufair_core.ui import display, text, uploads
-from edufair_core.ui.session import bound
+from edufair_core.ui.binding import bound
 from edufair_core.ui.transcripts_desk import File, TranscriptDesk
 
 

@@ -11,7 +11,7 @@ from edufair_core.prepare.transcripts.mapping import NEEDED
 from edufair_core.study.transcripts import Counts
 from edufair_core.tables.numbers import spell_number
 from edufair_core.ui import text
-from edufair_core.ui.session import bound
+from edufair_core.ui.binding import bound
 from edufair_core.ui.transcripts_desk import TranscriptDesk
 
 _COUNTS = {

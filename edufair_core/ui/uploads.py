@@ -6,10 +6,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from edufair_core.study.reading import Reading
-from edufair_core.tables.columns import Table
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.reading import FILE_TYPES
-from edufair_core.ui import navigation, reading_attempts, session, text
+from edufair_core.tables.table import Table
+from edufair_core.ui import binding, navigation, reading_attempts, session, text
 from edufair_core.ui.reading_attempts import Attempt
 from edufair_core.ui.session import Upload, Workspace
 
@@ -27,7 +27,7 @@ def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], o
         label,
         type=list(types),
         key=key,
-        on_change=session.guarded(load),
+        on_change=binding.guarded(load),
         help="The file is kept in memory for this browser tab only. It is never saved or sent on.",
     )
 

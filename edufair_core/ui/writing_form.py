@@ -12,7 +12,8 @@ from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 from edufair_core.terms import ENCODERS, TFIDF
 from edufair_core.ui import text
-from edufair_core.ui.session import Workspace, bound, setting
+from edufair_core.ui.binding import bound, setting
+from edufair_core.ui.session import Workspace
 
 _OTHER = "Another, from Hugging Face or a folder"
 

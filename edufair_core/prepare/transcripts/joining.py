@@ -10,8 +10,10 @@ from edufair_core.arrays import Bools, Ints
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
-from edufair_core.tables.columns import PERSON_WORDS, Column, Table, fold, name_words
+from edufair_core.tables.columns import Column, fold
 from edufair_core.tables.ids import match_ids
+from edufair_core.tables.names import NOT_STUDENTS, PERSON_WORDS, may_name_an_id, name_words
+from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,7 @@ class Joined:
         strangers = len(np.unique(self.id.exact_codes[self.student < 0]))
         return (
             f"The {self.title} lists {(self.row >= 0).sum():,} of the {self.students:,} students"
+            + f' under "{self.id.name}"'
             + (f", and {strangers:,} who have no course records." if strangers else ".")
         )
 
@@ -90,8 +93,9 @@ def likely_id(table: Table, like: str) -> str | None:
     candidates = (
         [name for name in names if fold(name) == fold(like)],
         [name for name in ids if name_words(name) & PERSON_WORDS],
-        ids,
-        [name for name in names if name_words(name) <= PERSON_WORDS | {"number", "no"}],
+        [name for name in names if may_name_an_id(name) and name_words(name) & PERSON_WORDS],
+        [name for name in names if name_words(name) in ({"id"}, {"number"}, {"no"})],
+        [name for name in ids if not name_words(name) & NOT_STUDENTS],
         names,
     )
     return next((found[0] for found in candidates if len(found) == 1), None)

@@ -8,7 +8,8 @@ import pandas as pd
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import PERSON_WORDS, Table, name_words
+from edufair_core.tables.names import PERSON_WORDS, name_words
+from edufair_core.tables.table import Table
 
 NEEDED = ("student", "term", "department", "credits", "grade")
 

@@ -12,13 +12,13 @@ from edufair_core.prepare.transcripts.joining import Joined
 from edufair_core.prepare.transcripts.records import NEVER, SLACK, Records
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.columns import Column
+from edufair_core.tables.numbers import UNKNOWN
 
 MOST_COMPLETERS = 0.9
 
 _YES = ("1", "yes", "y", "true", "completed", "complete", "graduated", "graduate")
 _NO = ("0", "no", "n", "false", "dropout", "dropped out", "drop out", "withdrawn", "left")
 _OPEN = ("enrolled", "under way", "underway", "in progress", "active", "current", "continuing")
-_UNKNOWN = ("unknown", "not known", "pending")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ def _supplied_values(column: Column, completed_values: Sequence[str]) -> Floats:
             hint = suggestion(value, found.values)
             raise InputError(f'"{column.name}" has no value "{value}". {hint}')
     yes = found.holds(completed_values or _YES)
-    undecided = (column.missing | found.holds((*_OPEN, *_UNKNOWN))) & ~yes
+    undecided = (column.missing | found.holds((*_OPEN, *UNKNOWN))) & ~yes
     if not completed_values and (odd := ~(yes | undecided | found.holds(_NO))).any():
         raise InputError(
             f'"{column.name}" has {quoted(pd.unique(column.texts[odd]))}. '

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Ints
-from edufair_core.errors import InputError, suggestion
+from edufair_core.errors import InputError, counted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts import outcomes
 from edufair_core.prepare.transcripts.features import department_names, first_year
@@ -25,9 +25,9 @@ from edufair_core.prepare.transcripts.prepared import (
 from edufair_core.prepare.transcripts.records import NEVER, Records, read_records
 from edufair_core.prepare.transcripts.terms import Terms, read_terms
 from edufair_core.prepare.transcripts.thresholds import Loads
-from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import Column, Table
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import unique_names
 
 DEGREES, STUDENTS = "table of degrees", "student table"
@@ -206,8 +206,7 @@ class Preparation:
 
     def _count_sentence(self) -> str:
         completed = self.completion.completed
-        counts = {reason: int(who.sum()) for reason, who in self.completion.left_out.items()}
-        reasons = "; ".join(f"{reason} ({count:,})" for reason, count in counts.items() if count)
+        reasons = counted({why: int(who.sum()) for why, who in self.completion.left_out.items()})
         return (
             f"Of the {len(completed):,} students in {len(self.table):,} course records, "
             f"{(completed == 1).sum():,} completed and {(completed == 0).sum():,} dropped out."
@@ -252,10 +251,7 @@ def _supplied(
 
 
 def changed(spec: Transcripts, **changes: Any) -> Transcripts:
-    """A copy with these changes, checked as a study's settings are."""
-    found = Study(transcripts=dict(spec) | changes).transcripts
-    assert found is not None
-    return found
+    return Transcripts(**(dict(spec) | changes))
 
 
 def prepare_transcripts(

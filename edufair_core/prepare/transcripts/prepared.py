@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from edufair_core.arrays import Bools
 from edufair_core.prepare.transcripts.features import CREDITS, GRADE
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import Table
 from edufair_core.tables.roles import suggest_study
+from edufair_core.tables.table import Table
 
 COMPLETED, MAJOR = "completed", "major"
 LEFT_OUT, DEFINITION = "left_out_because", "completed_definition"
@@ -89,19 +86,6 @@ def definition_notices(table: Table) -> list[str]:
         return []
     notes = table.frame.attrs.get("notes", ())
     return [text for text in table[DEFINITION].spellings[:3] if text not in notes]
-
-
-def mean_grades(frame: pd.DataFrame) -> pd.DataFrame:
-    """By department, hardest first: the `students` with a first-year grade, and their `mean`."""
-    table = Table(frame)
-    grades = {name: table[GRADE + name].numbers for name in departments(table.columns)}
-    lines = [
-        (name, count, float(np.nanmean(own)))
-        for name, own in grades.items()
-        if (count := int(np.isfinite(own).sum()))
-    ]
-    found = pd.DataFrame(lines, columns=["department", "students", "mean"])
-    return found.sort_values(["mean", "department"], ignore_index=True)
 
 
 def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> Study:

@@ -12,7 +12,7 @@ from edufair_core.prepare.transcripts.coded import Coded
 from edufair_core.prepare.transcripts.grades import Scale
 from edufair_core.prepare.transcripts.mapping import Mapped
 from edufair_core.prepare.transcripts.terms import Terms
-from edufair_core.tables.columns import Table
+from edufair_core.tables.table import Table
 
 MOST_DEPARTMENTS = 2000
 # Students × departments. The prepared table has two numbers for each.

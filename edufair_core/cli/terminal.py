@@ -1,0 +1,19 @@
+"""Printing users' text without letting it steer the terminal or trip its encoding."""
+
+import os
+import sys
+from collections.abc import Iterable
+
+from edufair_core.errors import printable
+
+
+def say(lines: Iterable[str]) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    for line in lines:
+        # Windows' code pages lack the true minus, and a number must not lose its sign.
+        plain = printable(line).replace("−", "-")
+        try:
+            print(plain.encode(encoding, "replace").decode(encoding), flush=True)
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough. Python would try again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,64 @@
+"""`Table`: any DataFrame, with what is known about its columns."""
+
+from collections.abc import Mapping
+from copy import copy
+from typing import Any
+
+import pandas as pd
+
+from edufair_core.errors import InputError, suggestion
+from edufair_core.lazy import lazy
+from edufair_core.memo import Memo
+from edufair_core.tables.columns import Column
+from edufair_core.tables.found import Found
+from edufair_core.tables.pisa import without_missing_codes
+from edufair_core.tables.tidying import tidy_name, unique_names
+from edufair_core.terms import ColumnType
+
+
+class Table:
+    """A DataFrame whose columns are examined once, when first needed.
+
+    It may come with an `activity` log, and with a `pool` of further texts.
+    """
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.activity: Table | None = None
+        self.pool: Table | None = None
+        self.found: Mapping[str, Found] = {}
+        """How its files were read, if it was uploaded."""
+        self.sources = Memo(4)
+        named = frame.set_axis(unique_names(frame.columns), axis="columns")
+        self.frame = without_missing_codes(named.reset_index(drop=True))
+        self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, name: str) -> Column:
+        if (column := self.columns.get(tidy_name(name))) is None:
+            raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
+        return column
+
+    def along_with(self, **others: pd.DataFrame | None) -> "Table":
+        """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
+        table = copy(self)
+        for name, frame in others.items():
+            setattr(table, name, None if frame is None else Table(frame))
+        return table
+
+    def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
+        """With these columns set. What is known about the others is kept."""
+        table = copy(self)
+        table.frame = self.frame.assign(**columns)
+        table.columns = self.columns | {name: Column(name, s) for name, s in columns.items()}
+        return table
+
+    @lazy
+    def preview(self) -> pd.DataFrame:
+        """The first rows as text, so that codes and identifiers read as they do in the file."""
+        head = {name: Column(name, c.series.head(100)) for name, c in self.columns.items()}
+        return pd.DataFrame({name: column.texts for name, column in head.items()})
+
+    def type_of(self, name: str, corrections: Mapping[str, ColumnType]) -> ColumnType:
+        return corrections.get(name) or self[name].likely_type
