@@ -1,4 +1,6 @@
+import gc
 import io
+import weakref
 
 import pytest
 
@@ -102,3 +104,16 @@ def test_a_later_file_keeps_the_choices_that_fit_it():
 def excel(frame, sheet):
     frame.to_excel(content := io.BytesIO(), sheet_name=sheet, index=False)
     return content.getvalue()
+
+
+@pytest.mark.parametrize("how", ["forgotten", "replaced"])
+def test_a_table_leaves_memory_once_it_is(how):
+    dashboard = Dashboard().open("data").upload("a.csv", csv(SCORES))
+    dashboard.work.study = SCORED
+    table = weakref.ref(dashboard.open("audit").open("data").work.table)
+    if how == "forgotten":
+        dashboard.click("Forget it all")
+    else:
+        dashboard.upload("b.csv", b"a,b\n1,2\n").settle()
+    gc.collect()
+    assert table() is None

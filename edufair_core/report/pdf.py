@@ -43,12 +43,17 @@ def render_pdf(document: Document, progress: Progress) -> bytes:
         "cover": document.cover,
         "body": body,
     }
-    return typst.compile(
-        Path(__file__).with_name("template.typ"),
-        sys_inputs={"document": json.dumps(content)},
-        font_paths=_fonts(),
-        pdf_standards=["ua-1"],
-    )
+    try:
+        return typst.compile(
+            Path(__file__).with_name("template.typ"),
+            sys_inputs={"document": json.dumps(content)},
+            font_paths=_fonts(),
+            pdf_standards=["ua-1"],
+        )
+    finally:
+        # typst keeps its last ten documents in a cache that all visitors share. These oust them.
+        for _ in range(11):
+            typst.compile(b"", font_paths=_fonts())
 
 
 def render_student_pdf(story: StudentStory) -> bytes:

@@ -134,6 +134,7 @@ def current() -> Workspace | None:
 def open_workspace(workspace: Workspace) -> None:
     if old := current():
         old.drop_all()
+        visits.release_old_data()
     st.session_state["workspace"] = workspace
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import gc
+import itertools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,11 +15,12 @@ from weakref import WeakSet
 import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 # A lost connection is often back within this.
 _SECONDS_BEFORE_JOBS_STOP = 15
 _SECONDS_BETWEEN_SWEEPS = 2
+_SWEEPS_BETWEEN_COLLECTIONS = 10
 
 
 class Cancellable(Protocol):
@@ -29,6 +31,23 @@ class Cancellable(Protocol):
 class _Visit:
     seen: float = field(default_factory=monotonic)
     jobs: "WeakSet[Cancellable]" = field(default_factory=WeakSet)
+    context: ScriptRunContext | None = None
+    outdated: bool = False
+    """Whether its widgets were made for data that is gone."""
+
+    def drop_widgets(self) -> None:
+        """Streamlit keeps each widget's callback, and so its data, and has no call to drop it."""
+        self.outdated = False
+        if self.context is not None:
+            self.context.session_state._state._new_widget_state.widget_metadata.clear()
+            _freed.set()
+
+    def empty(self) -> None:
+        """Streamlit's loop holds on to the last session that it served, even a closed one."""
+        if self.context is not None:
+            self.context.session_state._state.clear()
+            self.context.fragment_storage.clear()
+        self.drop_widgets()
 
     def stop_jobs(self) -> None:
         with _lock:
@@ -41,33 +60,41 @@ _lock = Lock()
 _freed = Event()
 
 
-def _mine() -> str:
+def _mine() -> _Visit:
     context = get_script_run_ctx(suppress_warning=True)
-    return context.session_id if context else ""
+    visit = _visits.setdefault(context.session_id if context else "", _Visit())
+    visit.context = context
+    return visit
 
 
-def arrive() -> _Visit:
-    return _visits.setdefault(_mine(), _Visit())
+def arrive() -> None:
+    """Called as a page starts, when the callbacks of its last run are over."""
+    if (visit := _mine()).outdated:
+        visit.drop_widgets()
 
 
 def watch(job: Cancellable) -> None:
     with _lock:
-        arrive().jobs.add(job)
+        _mine().jobs.add(job)
+
+
+def release_old_data() -> None:
+    _mine().outdated = True
 
 
 def clear_mine() -> None:
-    arrive().stop_jobs()
-    if context := get_script_run_ctx():
+    (visit := _mine()).stop_jobs()
+    if context := visit.context:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
-    _freed.set()
+    release_old_data()
 
 
 @asynccontextmanager
 async def sweeping(app: object) -> AsyncIterator[None]:
     async def keep_sweeping() -> None:
-        while True:
+        for count in itertools.count(1):
             # A sweep later, so that stopped jobs have let go of their data.
-            due = _freed.is_set()
+            due = _freed.is_set() or (_visits and count % _SWEEPS_BETWEEN_COLLECTIONS == 0)
             _freed.clear()
             await asyncio.sleep(_SECONDS_BETWEEN_SWEEPS)
             _sweep()
@@ -90,8 +117,7 @@ def _sweep() -> None:
             visit.stop_jobs()
             if away > lapses:
                 server.close_session(session)
-                del _visits[session]
-                _freed.set()
+                _visits.pop(session).empty()
 
 
 def _give_back_memory() -> None:
