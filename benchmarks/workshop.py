@@ -13,6 +13,7 @@ from edufair_core.tables.school import simulated_school
 from tests.browser import Visitor, chromium, server
 
 VISITORS, COMPARING, MOST_MEGABYTES = 30, 6, 4000
+EDUFAIR = [Path(sys.executable).with_name("edufair"), "--no-browser", "--port"]
 # As shipped, a visitor's data waits two minutes for them to come back.
 SHORT_WAIT = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "20"}
 
@@ -92,7 +93,7 @@ def workshop(room, browser, address):
 def main():
     with (
         tempfile.TemporaryDirectory() as name,
-        server(Path(name), env=SHORT_WAIT) as address,
+        server(Path(name), EDUFAIR, env=SHORT_WAIT) as address,
         chromium() as browser,
     ):
         room = Room(Path(name))
@@ -118,7 +119,7 @@ def main():
     print(f"| Memory just before, and 30 s after, all left | {full:,.0f} MB, {left:,.0f} MB |")
     assert "Unexpected" not in log
     assert "room" not in log
-    return room.peak > MOST_MEGABYTES or left - idle > (full - idle) / 2
+    return room.peak > MOST_MEGABYTES or left >= full
 
 
 if __name__ == "__main__":

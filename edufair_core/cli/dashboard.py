@@ -10,6 +10,7 @@ from argparse import Namespace
 from importlib.util import find_spec
 from threading import Thread
 
+from edufair_core import memory
 from edufair_core.errors import InputError
 from edufair_core.terms import SCHEDULER_VARIABLE
 
@@ -18,6 +19,7 @@ _USUAL_PORTS = range(8501, 8601)
 
 
 def run(options: Namespace) -> None:
+    memory.share_one_heap()
     app = find_spec("edufair_app.app")
     assert app is not None
     port = _free_port(options.port)

@@ -1,8 +1,11 @@
 """SHAP values (Lundberg and Lee 2017) of any model in EduFair, in one shape and checked."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache
 from hashlib import sha256
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -62,8 +65,15 @@ def shap_values(model: Model, x: Floats, background: Floats) -> Parts:
     return parts
 
 
+@cache
+def _shap() -> Any:
+    """shap keeps the tracebacks of its optional imports, so they must not pass through a job."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(import_module, "shap").result()
+
+
 def _parts(model: Model, x: Floats, background: Floats) -> Parts:
-    import shap
+    shap = _shap()
 
     if isinstance(model, OneClass):
         return _class_parts(model, x, background)
@@ -116,7 +126,7 @@ def _class_parts(one: OneClass, x: Floats, background: Floats) -> Parts:
 
 def _all_classes(model: ClassModel, x: Floats, background: Floats) -> tuple[Floats, Floats]:
     """By row, column and class; and each class's base value."""
-    import shap
+    shap = _shap()
 
     if model.learner == "logistic":
         explainer = shap.LinearExplainer(model.estimator, background.mean(axis=0)[None])

@@ -1,21 +1,20 @@
 """Who is still here. When a visitor has left, their jobs stop and their memory is given back."""
 
 import asyncio
-import ctypes
-import gc
 import itertools
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from threading import Event, Lock
 from time import monotonic
 from typing import Protocol
 from weakref import WeakSet
 
-import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+
+from edufair_core import memory
 
 # A lost connection is often back within this.
 _SECONDS_BEFORE_JOBS_STOP = 15
@@ -99,7 +98,7 @@ async def sweeping(app: object) -> AsyncIterator[None]:
             await asyncio.sleep(_SECONDS_BETWEEN_SWEEPS)
             _sweep()
             if due:
-                await asyncio.to_thread(_give_back_memory)
+                await asyncio.to_thread(memory.give_back)
 
     task = asyncio.create_task(keep_sweeping())
     yield
@@ -118,11 +117,3 @@ def _sweep() -> None:
             if away > lapses:
                 server.close_session(session)
                 _visits.pop(session).empty()
-
-
-def _give_back_memory() -> None:
-    gc.collect()
-    pa.default_memory_pool().release_unused()
-    # Only Linux's C library holds on to freed memory like this, and has this call.
-    with suppress(OSError, AttributeError, TypeError):
-        ctypes.CDLL(None).malloc_trim(0)
