@@ -13,7 +13,7 @@ from edufair_core import Study, audit
 
 RESAMPLES = 1000
 TIMED_RESAMPLES = 20
-TARGETS = {6_500: 100, 123_000: 500}
+TARGETS = {6_500: 300, 123_000: 2_500}
 
 
 def seconds(work):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -149,10 +150,9 @@ def _regular_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.Ch
     source.seek(0)
     try:
         if wanted == keys:
-            content = pa.BufferReader(_padded(source.read(), shape, scan))
-            grid = arrow_csv.read_csv(content, *options)
+            grid = arrow_csv.read_csv(_padded(source, shape, scan), *options)
         else:
-            grid = arrow_csv.open_csv(source, *options).read_all()
+            grid = arrow_csv.open_csv(_own_reader(source), *options).read_all()
     except (pa.ArrowInvalid, UnicodeError):
         return None
     header = [cell.as_py().strip() for own in grid.columns for cell in own[:1]]
@@ -169,14 +169,21 @@ def _regular_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.Ch
     return list(grid.slice(1).columns)
 
 
-def _padded(content: bytes, shape: _Shape, scan: _Scan) -> bytes:
+def _own_reader(source: BinaryIO) -> pa.NativeFile:
+    """Arrow reads ahead in threads, which must not move the position in `source`."""
+    if isinstance(source, io.BytesIO):
+        return pa.BufferReader(source.getvalue())
+    return pa.OSFile(os.fsencode(source.name))
+
+
+def _padded(source: BinaryIO, shape: _Shape, scan: _Scan) -> pa.NativeFile:
     """With a closing remark, such as "(900 rows affected)", filled out to a full row."""
     separator, blanks = shape.separator.encode(), [""] * (len(shape.names) - 1)
     last = scan.end.rstrip().rpartition(b"\n")[2]
     alone = {*last}.isdisjoint(separator + b'"\0\r')
     if not (alone and is_closing([last.decode("ascii", "replace"), *blanks])):
-        return content
-    return content.rstrip() + separator * len(blanks)
+        return _own_reader(source)
+    return pa.BufferReader(source.read().rstrip() + separator * len(blanks))
 
 
 def _swallows_rows(grid: pa.Table, shape: _Shape, scan: _Scan) -> bool:
