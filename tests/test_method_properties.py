@@ -282,6 +282,16 @@ def test_fairbatch_moves_its_shares_in_small_steps_on_the_simplex(goal):
     assert goal != "eqopp" or (shares[0] == 1 / 3).all()
 
 
+@pytest.mark.parametrize("count", [1, 7, 1024, 9000])
+def test_batches_are_numpys_weighted_draws(count):
+    weights = np.random.default_rng(1).lognormal(0, 3, count)
+    weights[1::3] = 0
+    expected = np.random.default_rng(2).choice(
+        count, descent.epoch_shape(count), p=weights / weights.sum()
+    )
+    assert (descent.draw_batches(weights, np.random.default_rng(2)) == expected).all()
+
+
 def test_adversarial_gradients_match_finite_differences_and_oppose_the_rival():
     rows, rng = rows_of(40, THREE, weighted=True), np.random.default_rng(0)
     x, theta, rival = descent.with_intercept(rows.x), rng.normal(size=4), rng.normal(size=13)

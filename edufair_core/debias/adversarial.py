@@ -36,7 +36,7 @@ class AdversarialDebiasing(FitDebiaser):
                 "replaced by a logistic model"
             )
         x, rng = descent.with_intercept(rows.x), np.random.default_rng(context.seed)
-        shape, data = descent.epoch_shape(len(rows)), (x, rows.y, rows.group)
+        shape = descent.epoch_shape(len(rows))
         players = (
             descent.adam_state(np.zeros(x.shape[1])),
             descent.adam_state(np.append(1.0, rng.normal(0, 0.1, 4 * rows.groups))),
@@ -45,7 +45,8 @@ class AdversarialDebiasing(FitDebiaser):
             context.progress.check()
             batches = np.resize(rng.permutation(len(rows)), shape)
             weights = rows.weight[batches] / rows.weight[batches].sum(axis=1, keepdims=True)
+            drawn = x.take(batches, 0), rows.y[batches], rows.group[batches]
             descent.adversarial_epoch(
-                players, epoch * shape[0], data, batches, weights, self.number("alpha")
+                players, epoch * shape[0], drawn, weights, self.number("alpha")
             )
         return descent.linear_model(players[0])

@@ -2,6 +2,7 @@
 
 A fit takes tens of thousands of tiny steps, on which NumPy's overhead would outweigh the
 arithmetic many times over. So the steps are plain loops that numba compiles on first use.
+An epoch is given its rows by batch and place: fetching each in its turn would wait on memory.
 """
 
 from math import ceil, exp, sqrt
@@ -25,6 +26,33 @@ def epoch_shape(rows: int) -> tuple[int, int]:
     """
     size = max(_BATCH, ceil(rows / _MOST_BATCHES))
     return max(_FEWEST_BATCHES, ceil(rows / size)), size
+
+
+def draw_batches(weights: Floats, rng: np.random.Generator) -> Ints:
+    """An epoch of rows, as `rng.choice` draws them, without its binary search for each."""
+    limits, shape = weights.cumsum(), epoch_shape(len(weights))
+    limits /= limits[-1]
+    rows, starts = np.empty(shape, np.int64), np.empty(2 ** len(weights).bit_length(), np.int32)
+    _look_up(limits, rng.random(rows.size), starts, rows.ravel())
+    return rows
+
+
+@njit(nogil=True)
+def _look_up(limits: Floats, lots: Floats, starts: Ints, rows: Ints) -> None:
+    """Chen and Asau's guide table: a search starts at the first row in its slice of 0 to 1."""
+    row = 0
+    for part in range(len(starts)):
+        while limits[row] <= part / len(starts):
+            row += 1
+        starts[part] = row
+    for place in range(len(lots)):
+        rows[place] = starts[int(lots[place] * len(starts))]
+    for place in range(len(lots)):
+        # One step without a branch settles nearly every search.
+        row = rows[place] + (limits[rows[place]] <= lots[place])
+        while limits[row] <= lots[place]:
+            row += 1
+        rows[place] = row
 
 
 def with_intercept(x: Floats) -> Floats:
@@ -66,11 +94,11 @@ def _add(target: Floats, factor: float, values: Floats) -> None:
 
 
 @njit(nogil=True)
-def logistic_epoch(state: Floats, steps_before: int, x: Floats, y: Bools, batches: Ints) -> None:
-    for index in range(len(batches)):
-        for row in batches[index]:
-            error = 1 / (1 + exp(-_dot(x[row], state[0]))) - y[row]
-            _add(state[3], error / batches.shape[1], x[row])
+def logistic_epoch(state: Floats, steps_before: int, x: Floats, y: Bools) -> None:
+    for index in range(len(x)):
+        for place in range(x.shape[1]):
+            error = 1 / (1 + exp(-_dot(x[index, place], state[0]))) - y[index, place]
+            _add(state[3], error / x.shape[1], x[index, place])
         _adam(state, steps_before + index + 1)
 
 
@@ -118,19 +146,16 @@ def adversarial_epoch(
     players: tuple[Floats, Floats],
     steps_before: int,
     rows: tuple[Floats, Bools, Ints],
-    batches: Ints,
     weights: Floats,
     alpha: float,
 ) -> None:
-    """`weights` match `batches`, and sum to 1 in each."""
+    """`weights` sum to 1 in each batch."""
     (predictor, adversary), (x, y, group) = players, rows
-    for index in range(len(batches)):
-        helps = np.zeros(x.shape[1])
-        for place in range(batches.shape[1]):
-            row = batches[index, place]
-            add_gradients(
-                predictor, adversary, helps, x[row], y[row], group[row], weights[index, place]
-            )
+    for index in range(len(x)):
+        helps = np.zeros(x.shape[2])
+        for place in range(x.shape[1]):
+            at = index, place
+            add_gradients(predictor, adversary, helps, x[at], y[at], group[at], weights[at])
         oppose(predictor[3], helps, alpha)
         _adam(predictor, steps_before + index + 1)
         _adam(adversary, steps_before + index + 1)

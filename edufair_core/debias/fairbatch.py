@@ -44,12 +44,13 @@ class FairBatch(FitDebiaser):
             from edufair_core.debias import descent
 
             x, rng = descent.with_intercept(rows.x), np.random.default_rng(context.seed)
-            state, shape = descent.adam_state(np.zeros(x.shape[1])), descent.epoch_shape(len(rows))
+            state = descent.adam_state(np.zeros(x.shape[1]))
             for epoch in range(int(self.number("epochs"))):
                 context.progress.check()
-                chances = weights()
-                batches = rng.choice(len(rows), shape, p=chances / chances.sum())
-                descent.logistic_epoch(state, epoch * shape[0], x, rows.y, batches)
+                batches = descent.draw_batches(weights(), rng)
+                descent.logistic_epoch(
+                    state, epoch * len(batches), x.take(batches, 0), rows.y[batches]
+                )
                 self.move(shares, rows, expit(x @ state[0]), self.number("alpha"))
             model: Model = descent.linear_model(state)
         else:

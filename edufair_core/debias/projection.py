@@ -105,14 +105,15 @@ class FairProjection(ScoreDebiaser):
         # Shares expected from the scores, unlike those of the labels, can always be met.
         fitted = replace(fitted, cell_shares=np.tensordot(share, cells, axes=1))
         slopes, constants = fitted.constraints(p, cells)
-        constant = share @ constants
+        constant, slopes = share @ constants, np.asfortranarray(slopes)
 
         def dual(multipliers: Floats) -> tuple[float, Floats]:
             context.progress.check()
-            tilt = slopes @ multipliers
+            # Not `@`: NumPy's BLAS threads would contend with those of SciPy's solver.
+            tilt = np.einsum("ij,j", slopes, multipliers)
             h = fitted.nearest(p, tilt)
-            value = share @ (fitted.distance(p, h) + tilt * h) + constant @ multipliers
-            violation = (share * h) @ slopes + constant
+            value = (share * (fitted.distance(p, h) + tilt * h)).sum() + constant @ multipliers
+            violation = np.einsum("i,ij", share * h, slopes) + constant
             ridge = _RIDGE * multipliers
             return float(ridge @ multipliers / 2 - value), ridge - violation
 
