@@ -55,6 +55,13 @@ def test_blanks_are_a_group_and_spellings_are_merged():
     assert '"Female"' in cohort.notices[0]
 
 
+def test_a_full_stop_or_wide_letters_make_no_new_group():
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in "Male")
+    table = scored({"Male": 20, "Male.": 2, wide: 1, "A": 10, "A+": 10, "A²": 10, "A2": 10})
+    found = sizes(cohort_of(table, SCORED).groupings[0])
+    assert found == {"Male": 23, "A": 10, "A+": 10, "A²": 10, "A2": 10}
+
+
 def test_codes_keep_their_spelling_and_can_be_named_or_merged():
     table = scored({0: 10, 1: 20, 2: 5, 3: 6})
     names = {"g": {"0": "women", 2: "others", "3.0": "others"}}

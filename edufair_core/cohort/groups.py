@@ -91,7 +91,7 @@ def build_groupings(table: Table, study: Study, rows: Ints) -> tuple[list[Groupi
         if values.merged:
             notices.append(
                 f'In "{column.name}", spellings of {quoted(values.merged)} that differ only in '
-                "case or spacing were merged."
+                "case, spacing or a full stop were merged."
             )
     if study.intersect and len(groupings) > 1:
         if crossed := _intersection(groupings):

@@ -20,7 +20,10 @@ from edufair_core.tables.pisa import BACKGROUND
 from edufair_core.tables.typed import INVISIBLE
 from edufair_core.terms import ColumnType
 
-_UNSEEN = dict.fromkeys(map(ord, INVISIBLE))
+# East Asian keyboards type these. NFKC would go further, and equate "x²" with "x2".
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
+_PLAIN = _FULL_WIDTH | dict.fromkeys(map(ord, INVISIBLE))
+_CLOSING_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _WHOLE = re.compile(r"^(-?[0-9]+)\.0+$")
 _DATE = (
     r"([A-Za-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}"
@@ -29,9 +32,9 @@ _DATE = (
 
 
 def fold(text: str) -> str:
-    """Spellings that differ only in case, spacing or a closing ".0" fold to the same text."""
-    seen = unicodedata.normalize("NFC", text).translate(_UNSEEN)
-    return _WHOLE.sub(r"\1", " ".join(seen.split()).casefold())
+    """Spellings that differ only in case, spacing, width or a closing "." or ".0" fold alike."""
+    seen = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return _WHOLE.sub(r"\1", _CLOSING_STOP.sub("", " ".join(seen.split()).casefold()))
 
 
 @dataclass(frozen=True, eq=False)
