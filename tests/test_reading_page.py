@@ -98,6 +98,8 @@ def test_a_later_file_keeps_the_choices_that_fit_it():
     assert dashboard.work.study == SCORED.updated(reading={"missing": [-99]})
     assert dashboard.work.table["score"].missing.sum() == 20
     assert "did not fit this one" in dashboard.text
+    again = dashboard.upload("c.xlsx", excel(coded.assign(room=2), "Summer"))
+    assert "read with your choices for the last one" in again.text
     assert "were not applied" in dashboard.upload("other.csv", b"a,b\n1,-99\n2,3\n").text
 
 

@@ -75,6 +75,8 @@ def receive(upload: Upload) -> None:
                 if _continues(old, table := attempt.read()):
                     if own != reading:
                         _note(table, "The last file's sheet or layout did not fit this one.")
+                    else:
+                        _note(table, "This file was read with your choices for the last one.")
                     return _open(attempt, table, old)
     loaded = session.waiting_study().study or Study()
     return make(Attempt({"table": upload}, loaded.reading.model_copy(update={"join": None})))
