@@ -301,6 +301,12 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_table():
     assert "copies of another were skipped (3)" in " ".join(found.attrs["notes"])
 
 
+def test_a_department_in_half_width_letters_is_the_same_department():
+    rows = [("ann", 1, name, 2, "A") for name in ("\u30c7\u30fc\u30bf", "\uff83\uff9e\uff70\uff80")]
+    frame = prepare_transcripts(pd.DataFrame(rows, columns=NAMES), SPEC)
+    assert frame.filter(regex="^credits_").to_numpy().tolist() == [[4]]
+
+
 def test_a_degree_programme_named_course_does_not_make_every_pass_a_repeat():
     rows = [("a", term, "M", 2, "A") for term in range(1, 5)]
     table = pd.DataFrame(rows, columns=NAMES).assign(course="BSc Mathematics")

@@ -1,6 +1,7 @@
 """A long column with few values, so that each value is examined once and not once a row."""
 
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ class Coded:
     @lazy
     def kinds(self) -> Ints:
         """For each distinct value: equal despite case, spacing or a closing stop; -1 if blank."""
-        plain = [fold(text.rstrip(".")) or None for text in self.distinct.texts]
+        plain = [fold(normalize("NFKC", text).rstrip(".")) or None for text in self.distinct.texts]
         return pd.factorize(np.array(plain, dtype=object), sort=True)[0]
 
     @lazy
