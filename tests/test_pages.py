@@ -145,6 +145,15 @@ def test_resilience_can_be_defined_on_a_schools_own_columns():
     assert f"{count} of 400 students are resilient" in dashboard.text
 
 
+def test_a_large_table_that_differs_in_one_cell_gets_its_own_result():
+    table = scored({"a": 70_000, "b": 50_000})
+    dashboard = Dashboard(table, SCORED).open("audit")
+    table = table.assign(g=table["g"].mask(table.index == 61_234, "b"))
+    dashboard.open("data").upload("class.csv", table.to_csv(index=False).encode()).open("audit")
+    groups = dashboard.work.jobs["audit"].result().attributes[0].groups
+    assert {group.key: group.n for group in groups} == {"a": 69_999, "b": 50_001}
+
+
 def test_results_follow_a_changed_setting():
     dashboard = Dashboard(stereotyped(400), TRAINED).open("audit")
     before = dashboard.app.text[0].value

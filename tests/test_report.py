@@ -1,5 +1,6 @@
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from edufair_core import audit
 from edufair_core.charts.audit_charts import abroca_chart
 from edufair_core.charts.plotly_renderer import to_plotly
+from edufair_core.charts.svg_renderer import to_svg
 from edufair_core.report.csv import csv_bytes
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
 
@@ -69,3 +71,12 @@ def test_a_chart_of_many_students_has_few_points():
     for line, group in zip(chart.lines, attribute.groups, strict=True):
         assert len(line.x) <= 400
         assert np.trapezoid(line.y, line.x) == pytest.approx(group.curve.auc, abs=1e-3)
+
+
+def test_charts_drawn_at_once_are_each_their_own():
+    audits = (audit(scored({f"a{n}": 40, f"b{n}": 30}, seed=n), SCORED) for n in range(6))
+    charts = [abroca_chart(*own.original.attributes[0].groups[::-1]) for own in audits]
+    alone = [to_svg(chart, 3) for chart in charts]
+    with ThreadPoolExecutor(len(charts)) as pool:
+        assert list(pool.map(to_svg, charts, [3] * len(charts))) == alone
+    assert len(set(alone)) == len(charts)
