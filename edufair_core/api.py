@@ -31,7 +31,7 @@ from edufair_core.drivers.screening import screen
 from edufair_core.errors import InputError
 from edufair_core.explain import explanation as shap
 from edufair_core.progress import Progress
-from edufair_core.report.audit_result import AuditResult as AuditResult
+from edufair_core.report.audit_result import AuditResult
 from edufair_core.report.class_result import ClassResult
 from edufair_core.report.contents import Contents
 from edufair_core.report.drivers_result import DriversResult

@@ -13,10 +13,8 @@ from edufair_core.tables.reading import read_table
 
 def run(options: Namespace) -> None:
     check_outputs([options.out], [options.model, options.table, options.activity])
-    model, table = (
-        load_model(options.model),
-        read_table(options.table, reading=given_reading(options)),
-    )
+    model = load_model(options.model)
+    table = read_table(options.table, reading=given_reading(options))
     log = read_table(options.activity) if options.activity else None
     if encoder := model.pretrained:
         announce_download(encoder.name, encoder.revision)

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from edufair_core.cli.given import given_under
+
 if TYPE_CHECKING:
     from edufair_core.study.reading import Reading
 
@@ -44,13 +46,5 @@ def add_reading_options(parser: argparse.ArgumentParser, join: bool = True) -> N
 
 def reading_from(options: argparse.Namespace, saved: "Reading") -> dict[str, Any]:
     """The saved choices, with those that the options override."""
-
-    def given(prefix: str) -> dict[str, Any]:
-        return {
-            name.removeprefix(prefix): value
-            for name, value in vars(options).items()
-            if name.startswith(prefix) and value is not None
-        }
-
-    join = given("join_")
-    return dict(saved) | given("read_") | ({"join": dict(saved.join or {}) | join} if join else {})
+    own, join = given_under(options, "read_"), given_under(options, "join_")
+    return dict(saved) | own | ({"join": dict(saved.join or {}) | join} if join else {})

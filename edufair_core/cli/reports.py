@@ -42,9 +42,7 @@ def _origin(options: Namespace) -> Origin:
 def report_files(result: Exportable, options: Namespace) -> dict[Path, bytes]:
     files = {options.json: result.to_json().encode()} if options.json else {}
     if options.pdf or options.xlsx:
-        origin, formats = (
-            _origin(options),
-            ((options.pdf, result.to_pdf), (options.xlsx, result.to_xlsx)),
-        )
+        origin = _origin(options)
+        formats = (options.pdf, result.to_pdf), (options.xlsx, result.to_xlsx)
         files |= {path: render(origin) for path, render in formats if path}
     return files

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edufair_core.cli.given import given_fields, given_under
 from edufair_core.cli.reading_options import add_reading_options
 from edufair_core.errors import InputError
 from edufair_core.terms import LEARNERS, TRACERS, USES
@@ -117,9 +118,7 @@ def add_resilience_options(parser: argparse.ArgumentParser) -> None:
 def resilience_from(options: argparse.Namespace) -> "Resilience":
     from edufair_core.study import Resilience, Study
 
-    given = {
-        n: v for n, v in vars(options).items() if n in Resilience.model_fields and v is not None
-    }
+    given = given_fields(options, Resilience.model_fields)
     return Study(resilience=given).resilience or Resilience()
 
 
@@ -128,24 +127,12 @@ def study_from(options: argparse.Namespace) -> "Study":
     from edufair_core.tables.reading import read_file
 
     study = Study.from_toml(read_file(options.study)) if options.study else Study()
-    changes = {
-        name: value
-        for name, value in vars(options).items()
-        if name in Study.model_fields and value is not None
-    }
+    changes = given_fields(options, Study.model_fields)
     if options.derive and study.resilience is None:
         changes["resilience"] = {}
-    if activity := {
-        name.removeprefix("activity_"): value
-        for name, value in vars(options).items()
-        if name.startswith("activity_") and value is not None
-    }:
+    if activity := given_under(options, "activity_"):
         changes["activity"] = dict(study.activity or {}) | activity
-    if report := {
-        n: v
-        for n, v in vars(options).items()
-        if n in type(study.report).model_fields and v is not None
-    }:
+    if report := given_fields(options, type(study.report).model_fields):
         changes["report"] = dict(study.report) | report
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}

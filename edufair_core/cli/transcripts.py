@@ -4,6 +4,7 @@ import re
 from argparse import Namespace
 from typing import Any
 
+from edufair_core.cli.given import given_fields
 from edufair_core.cli.inputs import given_reading
 from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
@@ -42,8 +43,7 @@ def run(options: Namespace) -> None:
 
 
 def _overridden(spec: Transcripts, options: Namespace) -> Transcripts:
-    fields = Transcripts.model_fields
-    given = {name: v for name, v in vars(options).items() if name in fields and v is not None}
+    given = given_fields(options, Transcripts.model_fields)
     grades: dict[str, Any] = dict(spec.grades)
     for entry in options.grade_means or ():
         parts = re.fullmatch(r"(.*)=(passed|attempted|ignored)(?::(-?\d+(?:\.\d+)?))?", entry)

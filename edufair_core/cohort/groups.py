@@ -109,6 +109,11 @@ def is_banded(table: Table, name: str, study: Study) -> bool:
     return bool(study.cut_points.get(name)) or (numeric and table[name].distinct > MOST_UNBANDED)
 
 
+def most_groups(rows: int) -> float:
+    """A column with more values than this names students rather than groups."""
+    return min(MOST_GROUPS, max(MOST_UNBANDED, rows / 2))
+
+
 def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categories:
     """The column's values or bands, before the user's names are applied."""
     edges = _edges(table, name, study, rows)
@@ -117,7 +122,7 @@ def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categorie
     if present <= 20 * MOST_GROUPS:
         found = _values(table[name], edges)
         present = int((np.bincount(found.codes[rows] + 1)[1:] > 0).sum())
-    if present > min(MOST_GROUPS, max(MOST_UNBANDED, len(rows) / 2)):
+    if present > most_groups(len(rows)):
         raise InputError(
             f'"{name}" has {present:,} different values among {len(rows):,} rows, so it names '
             f"students rather than groups. Choose a column with at most {MOST_GROUPS} groups."

@@ -9,7 +9,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.features import UNFIT, unfit_columns
-from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED
+from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED, most_groups
 from edufair_core.cohort.students import id_column, student_codes
 from edufair_core.drivers.copies import near_copies
 from edufair_core.drivers.design import MOST_TERMS, Design, Term, Variable, count_students
@@ -212,7 +212,7 @@ def _can_witness(column: Column) -> bool:
 
 
 def _has_too_many_levels(column: Column) -> bool:
-    return column.distinct > min(MOST_GROUPS, max(MOST_UNBANDED, len(column.series) / 2))
+    return column.distinct > most_groups(len(column.series))
 
 
 def _pool(data: Observations, roles: dict[str, str]) -> tuple[tuple[str, ...], dict[str, str]]:

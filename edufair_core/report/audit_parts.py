@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from edufair_core.auditing.result import AttributeAudit, Audit
-from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern, findings
+from edufair_core.auditing.sentences import MOST_SENTENCES, Finding, by_concern, findings
 from edufair_core.charts import audit_charts
 from edufair_core.report import blocks, tables
 from edufair_core.report.blocks import Block
@@ -20,8 +20,8 @@ def audit_section(contents: Contents) -> Iterator[Block]:
     audit = contents.original
     if contents.resilience:
         yield from resilience_section(contents.resilience)
-    for attribute in audit.attributes:
-        yield from _attribute(audit, attribute)
+    for attribute, finding in zip(audit.attributes, findings(audit), strict=True):
+        yield from _attribute(audit, attribute, finding)
     yield blocks.heading("All students together", 2)
     yield blocks.table(tables.figures_table([audit.overall]))
     if audit.cohort.scale.kind != "decision":
@@ -30,10 +30,9 @@ def audit_section(contents: Contents) -> Iterator[Block]:
         yield from first_phase_section(contents.first_phase)
 
 
-def _attribute(audit: Audit, attribute: AttributeAudit) -> Iterator[Block]:
+def _attribute(audit: Audit, attribute: AttributeAudit, finding: Finding) -> Iterator[Block]:
     reference = attribute.reference
     yield blocks.heading(attribute.name, 2)
-    finding = next(found for found in findings(audit) if found.attribute == attribute.name)
     yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
     compared = [g for g in by_concern(attribute, audit.lead) if g.n and reference.n]
     if len(compared) > MOST_GROUPS_IN_FULL:

@@ -52,6 +52,10 @@ def _answer(answers: Governance, name: str) -> Item:
     return Item(QUESTIONS[name], ANSWERED, words)
 
 
+def _asked(answers: Governance, *names: str) -> list[Item]:
+    return [_answer(answers, name) for name in names]
+
+
 def unanswered(answers: Governance) -> int:
     return sum(_answer(answers, name).status == MISSING for name in QUESTIONS)
 
@@ -70,9 +74,6 @@ def _sources(evidence: Evidence, *kinds: str) -> str:
 
 
 def levels(evidence: Evidence, answers: Governance) -> dict[str, list[Item]]:
-    def asked(*names: str) -> list[Item]:
-        return [_answer(answers, name) for name in names]
-
     uneven = {
         attribute.name: None
         for audit in evidence.audits.values()
@@ -98,8 +99,8 @@ def levels(evidence: Evidence, answers: Governance) -> dict[str, list[Item]]:
                 _sources(evidence, *structure),
             )
         ],
-        "Institutional": asked("overseer", "trained", "review", "logs"),
-        "Democratic": asked("steers", "informed", "appeal"),
+        "Institutional": _asked(answers, "overseer", "trained", "review", "logs"),
+        "Democratic": _asked(answers, "steers", "informed", "appeal"),
     }
 
 
@@ -108,9 +109,6 @@ def provisions(
 ) -> dict[str, list[Item]]:
     """Evidence counts as given only if its section is in the report."""
     audit = evidence.first
-
-    def asked(*names: str) -> list[Item]:
-        return [_answer(answers, name) for name in names]
 
     def see(topic: str, *wanted: Section) -> Item:
         titles = [f'"{SECTIONS[section]}"' for section in wanted if section in sections]
@@ -121,12 +119,12 @@ def provisions(
     by_group: list[Section] = ["audit"] if audit.cohort.outcome_known else []
     return {
         "Annex III, 3: high-risk uses": [
-            *asked("purpose"),
+            *_asked(answers, "purpose"),
             Item(use.topic, MISSING) if audit.study.use == "undecided" else use,
         ],
         "Art. 9: risk management": [
             _measured("Testing against a measure and threshold", threshold),
-            *asked("set_beforehand", "minors"),
+            *_asked(answers, "set_beforehand", "minors"),
         ],
         "Art. 10: data": [
             see("The data, and their gaps", "data"),
@@ -137,13 +135,16 @@ def provisions(
             see("Accuracy for each group", *by_group),
             see("Limits", "limits"),
         ],
-        "Art. 14: oversight": asked("overseer", "trained"),
-        "Art. 26: deployers": asked("logs", "review", "informed"),
+        "Art. 14: oversight": _asked(answers, "overseer", "trained"),
+        "Art. 26: deployers": _asked(answers, "logs", "review", "informed"),
         "Art. 27: impact assessment": [
-            *asked("process", "harms"),
+            *_asked(answers, "process", "harms"),
             _measured("The groups affected", "See page one."),
         ],
-        "Art. 86: explanation": [see("What the model relies on", "explanations"), *asked("appeal")],
+        "Art. 86: explanation": [
+            see("What the model relies on", "explanations"),
+            *_asked(answers, "appeal"),
+        ],
     }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Ints
-from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.errors import InputError, counted, quoted, suggestion
 from edufair_core.study.reading import Join
 from edufair_core.tables.columns import Column, fold
 from edufair_core.tables.ids import match_ids
@@ -64,7 +64,7 @@ def join_tables(
         "with conflicting values in the second table, left blank": ours.spellings[sorted(clashing)],
     }
     found = {what: ids.tolist() for what, ids in problems.items() if len(ids)}
-    counts = "; ".join(f"{what} ({len(ids):,})" for what, ids in found.items())
+    counts = counted({what: len(ids) for what, ids in found.items()})
     notes = [
         f'The second table was joined by its "{theirs.name}" to "{ours.name}", and has '
         f"{matched.sum():,} of the {len(first):,} rows."

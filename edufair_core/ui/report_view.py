@@ -64,18 +64,24 @@ def downloads(work: Workspace, result: AuditExport) -> bytes:
     return pdf
 
 
-def preview(work: Workspace, pdf: bytes) -> None:
+def _page_image(pdf: bytes, wanted: int) -> tuple[bytes, int, int]:
+    """A PNG of that page or the last, its number, and how many there are."""
     import pypdfium2
 
     with _PDFIUM, pypdfium2.PdfDocument(pdf) as document:
-        pages = len(document)
-        number = min(work.view.get("previewed", 1), pages)
+        number = min(wanted, pages := len(document))
         page = document[number - 1]
         page.render(_PREVIEW_SCALE).to_pil().save(png := io.BytesIO(), "PNG", compress_level=1)
+    return png.getvalue(), number, pages
+
+
+def preview(work: Workspace, pdf: bytes) -> None:
+    shown = pdf, work.view.get("previewed", 1)
+    png, number, pages = work.at_once("preview", shown, lambda _: _page_image(*shown))
     store = bound("previewed", number, lambda new: work.view.update(previewed=new))
     st.subheader("Preview")
     st.number_input(f"Page (of {pages})", 1, pages, width=180, **store)
-    st.container(border=True, width=850).image(png.getvalue(), width="stretch")
+    st.container(border=True, width=850).image(png, width="stretch")
 
 
 def repeat(work: Workspace, result: AuditExport) -> None:

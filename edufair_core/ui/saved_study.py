@@ -45,10 +45,8 @@ def load_study() -> None:
 
 def _applied(study: Study) -> bool:
     work, desk = session.current(), transcript_desk()
-    own = work is not None and not work.credit
-    if study.transcripts and not (
-        work and own and is_prepared(work.table.columns) and not desk.shown
-    ):
+    uploaded_prepared = work and not work.credit and is_prepared(work.table.columns)
+    if study.transcripts and (desk.shown or not uploaded_prepared):
         if "records" not in desk.files:
             st.info("The study is loaded. Upload its course records, or the table made from them.")
             return False

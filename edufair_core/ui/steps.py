@@ -165,8 +165,7 @@ def models(work: Workspace, preview: Preview) -> ModelComparison:
 
 
 def finished_models(work: Workspace) -> ModelComparison | None:
-    done = has_models(work) and work.jobs["models"].succeeded
-    return start_models(work).result() if done else None
+    return cast(ModelComparison | None, work.finished("models", _models_key(work)))
 
 
 def diagnosis(work: Workspace, shareable: bool = False) -> Diagnosis:

@@ -1,0 +1,18 @@
+"""The options that the user gave, as settings. One that was left out is None."""
+
+from argparse import Namespace
+from collections.abc import Container
+from typing import Any
+
+
+def given_fields(options: Namespace, fields: Container[str]) -> dict[str, Any]:
+    return {n: value for n, value in vars(options).items() if n in fields and value is not None}
+
+
+def given_under(options: Namespace, prefix: str) -> dict[str, Any]:
+    """Those whose `dest` has this prefix, without it."""
+    return {
+        name.removeprefix(prefix): value
+        for name, value in vars(options).items()
+        if name.startswith(prefix) and value is not None
+    }
