@@ -26,6 +26,9 @@ ESSAYS = (
     ),
 )
 
+HSB = DATA / "hsb/math_achievement.csv"
+THREE_SCORES = DATA / "oulad/three_scores.parquet"
+PISA_2018 = DATA / "pisa/pisa2018_replicates.csv"
 PISA_2022 = DATA / "pisa/pisa2022_sample.csv"
 PISA_2003 = DATA / "pisa/pisa2003.parquet"
 RECIPE = Path(__file__).resolve().parents[1] / "examples" / "pisa-resilience.toml"

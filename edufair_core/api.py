@@ -30,6 +30,7 @@ from edufair_core.drivers.observations import observe
 from edufair_core.drivers.screening import screen
 from edufair_core.errors import InputError
 from edufair_core.explain import explanation as shap
+from edufair_core.prepare.survey import with_column_choice
 from edufair_core.progress import Progress
 from edufair_core.report.audit_result import AuditResult
 from edufair_core.report.class_result import ClassResult
@@ -66,10 +67,11 @@ def audit(
 def _joined(
     frame: pd.DataFrame, study: Study, activity: pd.DataFrame | None, pool: pd.DataFrame | None
 ) -> tuple[Table, Study]:
-    """The study comes back with the log's columns and tracer named, so that results record them."""
+    """The study comes back with its columns and tracer settled, so that results record them."""
     table = Table(without_codes(frame, study.reading.missing)).along_with(
         activity=activity, pool=pool
     )
+    study = with_column_choice(study, list(table.columns))
     if spec := (study := with_activity(table, study)).activity:
         study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
     return table, study
@@ -174,7 +176,9 @@ def compare(
 def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
     """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
     choices, progress = study.drivers or Drivers(), Progress()
-    data = observe(Table(without_codes(table, study.reading.missing)), study)
+    examined = Table(without_codes(table, study.reading.missing))
+    study = with_column_choice(study, list(examined.columns))
+    data = observe(examined, study)
     if choices.factor is None and choices.screen:
         if choices.instrument or choices.controls or choices.force:
             raise InputError("Controls and instruments belong to a factor. Name the factor too.")

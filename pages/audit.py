@@ -6,7 +6,9 @@ from edufair_core.auditing import notices
 from edufair_core.auditing.sentences import findings
 from edufair_core.ui import classes, display, first_phase, navigation, steps, text
 from edufair_core.ui.audit_details import details
+from edufair_core.ui.audit_questions import questions
 from edufair_core.ui.cutoff_control import cutoff_control
+from edufair_core.ui.within_view import within_strata
 
 st.title("Audit")
 work = steps.workspace()
@@ -19,17 +21,18 @@ audit = steps.audit(work)
 with st.container():
     if work.study.debias:
         st.caption("This is the model before debiasing. The Debias page shows it after.")
-    if notices.runs_backwards(audit):
-        text.warning(notices.backwards_sentence(audit))
-        flipped = {"reverse_score": not work.study.reverse_score}
-        st.button("Reverse the score", on_click=work.change, kwargs=flipped)
+    questions(work, [audit])
     display.giveaways(work, audit.cohort.giveaways)
     for finding in findings(audit):
         display.finding(finding)
     for sentence in (*notices.defining_features_sentences(audit), *notices.limits(audit)):
         text.info(sentence)
     setting = notices.source_sentence(audit), notices.left_out_sentence(audit.cohort)
-    text.caption(" ".join([*setting, *notices.plausible_values_sentences(audit.cohort)]))
+    assumed = *audit.cohort.design.notices, *notices.plausible_values_sentences(audit.cohort)
+    text.caption(" ".join([*setting, *assumed]))
+
+with st.container():
+    within_strata(audit)
 
 st.subheader("Who is flagged")
 with st.container():

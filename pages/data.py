@@ -6,6 +6,7 @@ from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
 from edufair_core.tables.profile import profile
 from edufair_core.ui import (
+    design_form,
     display,
     more_options,
     navigation,
@@ -63,6 +64,7 @@ role_form.groups(work)
 st.subheader("3. Which model, and what for?")
 role_form.scores(work)
 role_form.use(work)
+design_form.schools_and_modules(work)
 with st.expander("More options"):
     more_options.more_options(work)
 

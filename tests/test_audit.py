@@ -76,13 +76,17 @@ def test_the_three_verdicts():
     unclear = attribute(scored({"a": 150, "b": 120}))
     assert unclear["verdict"] == "inconclusive"
     assert unclear["gaps"]["b"]["abroca"]["times_needed"] > 4
-    assert attribute(worse_for_b(), abroca_tolerance=0.5)["verdict"] == "within_tolerance"
+    lenient = attribute(worse_for_b(), abroca_tolerance=0.5)
+    assert (lenient["gaps"]["b"]["abroca"]["verdict"], lenient["verdict"]) == (
+        "within_tolerance",
+        "gap",
+    )
 
 
 @pytest.mark.parametrize(
     ("use", "lead", "words"),
     [
-        ("undecided", "abroca", "works less well for men"),
+        ("undecided", "abroca", "misses more among men"),
         ("support", "fnr_difference", "misses more among men"),
         ("opportunity", "selection_ratio", "reaches fewer among men"),
         ("sanction", "fpr_difference", "other than those who failed, the model wrongly flagged"),
@@ -104,7 +108,7 @@ def test_a_group_too_small_to_judge_never_passes():
     )
     found = summary(table, abroca_tolerance=0.9)
     assert found["attributes"]["g"]["verdict"] == "inconclusive"
-    assert "too few students to tell" in found["findings"][1]
+    assert "too few students to tell" in " ".join(found["findings"][1:3])
 
 
 def test_a_group_without_positives_is_undefined_and_all_else_is_reported():
@@ -141,11 +145,11 @@ def test_an_intersection_equals_the_joined_column():
                 assert crossed["gaps"][key][metric].get(part) == gap.get(part)
 
 
-def test_holm_runs_over_every_comparison_and_shuffles_are_added_to_meet_it():
+def test_the_correction_is_for_every_pair_and_lead_measure_and_shuffles_can_meet_it():
     table = pd.concat([worse_for_b(), scored({f"c{i}": 120 for i in range(10)}, seed=3)])
     gap = attribute(table)["gaps"]["b"]["abroca"]
     assert gap["p_value"] < 1 / 101
-    assert gap["adjusted_p_value"] == pytest.approx(11 * gap["p_value"])
+    assert gap["adjusted_p_value"] == pytest.approx(3 * 66 * gap["p_value"])
     assert gap["verdict"] == "gap"
 
 

@@ -56,8 +56,8 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.type("Gender 0", "women")
     visitor.type("Gender 1", "men")
     visitor.click("Run the audit")
-    visitor.sees("Scholarship holder, how well students are ranked: a gap was found")
-    verdicts = re.findall(r"Given a student.*", visitor.text)[:2]
+    visitor.sees("Scholarship holder, who is missed: a gap was found")
+    verdicts = re.findall(r"Of the students whose.*", visitor.text)[:2]
     assert "among men and" in verdicts[0]
     for tab in visitor.main.get_by_role("tab").all_inner_texts():
         visitor.click(tab, role="tab")
@@ -67,7 +67,7 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.choose("Methods", "Reweighing")
     visitor.click("Apply")
     visitor.sees("Before and after")
-    change = re.search(r"ABROCA between men and women went from.*", visitor.text)[0]
+    change = re.search(r"Wrong flag gap between men and women went from.*", visitor.text)[0]
     visitor.go("Explain")
     visitor.sees("Which way each column pushes")
     visitor.sees("Before and after debiasing")
@@ -184,7 +184,7 @@ def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(visitor, fold
     visitor.click("Run the audit")
     visitor.sees("Look closer")
     visitor.settle()
-    assert "gender *x* :red[y], how well" in visitor.text
+    assert "gender *x* :red[y], ranking" in visitor.text
     assert f"Each group against {names[0]}" in visitor.text
     assert "<b>x</b>" in visitor.main.locator(".legend").first.text_content()
     assert visitor.main.locator("a[href*=example], img").count() == 0

@@ -75,7 +75,7 @@ def test_verdicts_are_corrected_across_the_classes(result):
         own["attributes"]["g"]["gaps"]["b"]["selection_ratio"]
         for own in result.to_dict()["classes"].values()
     ]
-    expected = multipletests([gap["p_value"] for gap in gaps], method="holm")[1]
+    expected = multipletests([gap["p_value"] for gap in gaps], method="bonferroni")[1]
     np.testing.assert_allclose([gap["adjusted_p_value"] for gap in gaps], expected)
     assert gaps[0]["verdict"] == "gap"
 

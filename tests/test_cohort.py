@@ -124,11 +124,16 @@ def test_single_precision_scores_reach_their_own_cutoff():
 
 def test_giveaways_are_found_in_numbers_categories_and_blanks_but_not_in_rare_categories():
     rng, table = np.random.default_rng(0), stereotyped(400)
-    table["mark"] = rng.normal(size=400) - 4 * table["y"]
+    table["mark"] = rng.normal(size=400) - 3 * table["y"]
     table["status"] = np.where(table["y"], "left", rng.choice(["x", "y"], 400))
     table["exit"] = np.where(table["y"], rng.random(400), np.nan)
-    table["tutor"] = [f"t{i}" for i in rng.integers(180, size=400)]
-    assert set(cohort_of(table).giveaways) == {"mark", "status", "exit"}
+    table["town"] = [f"t{i}" for i in rng.integers(180, size=400)]
+    cohort = cohort_of(table)
+    assert (list(cohort.giveaways), list(cohort.unfit)) == (["mark"], ["status", "exit"])
+    assert list(cohort_of(table, features=["status", "exit", "town"]).giveaways) == [
+        "status",
+        "exit",
+    ]
 
 
 def test_earlier_grades_give_away_the_portuguese_final_grade(shared):

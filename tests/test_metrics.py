@@ -10,7 +10,7 @@ from edufair_core.metrics.cutoffs import CutoffRule
 from edufair_core.metrics.estimate import holm
 from edufair_core.metrics.proportions import Proportion
 from edufair_core.metrics.rates import confusion_by_cutoff, rate_of
-from edufair_core.metrics.resampling import Bootstrap, area_between
+from edufair_core.metrics.resampling import Redraws, area_between
 from tests.made_up import sample
 
 ROWS = st.lists(
@@ -153,7 +153,7 @@ def test_binned_curves_of_the_bootstrap_stay_close_to_the_exact_area():
         outcome = rng.random(20_000) < 0.03
         own = sample(rng.normal(size=20_000) + distance * outcome, outcome)
         exact.append(roc.roc_curve(own))
-        binned.append(Bootstrap(own, 50, rng).curves(own, exact[-1])[0])
+        binned.append(Redraws(own, 50, rng, 0).curves(own, exact[-1])[0, 0])
     assert area_between(*binned) == pytest.approx(roc.abroca(*exact), abs=1e-3)
 
 

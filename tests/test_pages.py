@@ -194,7 +194,7 @@ def test_a_comparison_is_shown_only_under_its_own_settings():
 
 
 def test_one_click_leaves_out_a_giveaway():
-    table = stereotyped(200).assign(final=lambda t: t["y"] * 9 + t["x3"])
+    table = stereotyped(200).assign(final=lambda t: t["y"] * 3 + t["x3"])
     dashboard = Dashboard(table, TRAINED).open("data")
     assert '"final" nearly gives away' in dashboard.text
     assert "gives away" not in dashboard.click('Leave out "final"').text

@@ -100,12 +100,8 @@ def test_a_debiasers_results_are_protected_too():
         assert key not in changes["levels_down"]
 
 
-def test_one_tiny_group_does_not_hide_that_the_others_are_within_tolerance():
-    def headline(sizes):
-        table = pd.concat([scored(sizes), scored({"c": 4})])
-        found = summary(table, use="opportunity")
-        assert found["attributes"]["g"]["verdict"] == "inconclusive"
-        return found["findings"][0]
-
-    assert "within the tolerance for the rest" in headline({"a": 9000, "b": 8000})
-    assert "cannot tell" in headline({"a": 60, "b": 50})
+def test_one_tiny_group_does_not_unsettle_the_verdict_on_the_others():
+    table = pd.concat([scored({"a": 9000, "b": 8000}), scored({"c": 4})])
+    found = summary(table, use="opportunity")
+    assert found["attributes"]["g"]["verdict"] == "within_tolerance"
+    assert "Not judged, being so few: g = c." in found["findings"]

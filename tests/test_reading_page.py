@@ -43,10 +43,10 @@ def test_choices_outlast_a_sheet_that_lacks_their_columns():
 def test_a_second_table_is_joined_once_its_identifier_is_known_and_stays_joined():
     marks = CLASS.drop(columns="g")
     dashboard = Dashboard().open("data").upload("marks.csv", csv(marks))
-    who = CLASS[["id", "g"]].rename(columns={"id": "who"})[3:]
+    who = CLASS[["id", "g"]].rename(columns={"id": "module"})[3:]
     dashboard.widget("file_uploader", "same student").set_value(("who.csv", csv(who), "text/csv"))
     assert "Say which column of the second" in dashboard.settle().text
-    assert "240 of the 243 rows" in dashboard.set("selectbox", "in the second", "who").text
+    assert "240 of the 243 rows" in dashboard.set("selectbox", "in the second", "module").text
     assert "1000, 1001, 1002" in dashboard.app.dataframe[0].value["Which"].tolist()
     dashboard.set("multiselect", "Sensitive", ["g"]).set("text_input", "Other codes", "c; -99")
     study = dashboard.work.study

@@ -7,14 +7,15 @@ from typing import Literal
 import numpy as np
 
 from edufair_core.arrays import Floats
+from edufair_core.auditing.distances import redraws_of, score_span
 from edufair_core.auditing.measures import FIGURES, GAPS, gap_size
-from edufair_core.auditing.ranking import Redrawn, normal_p_value, score_span
+from edufair_core.auditing.openings import Opening, StrataWatch
 from edufair_core.auditing.replicates import IMPROVES, Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts import has_enough
 from edufair_core.lazy import lazy
 from edufair_core.metrics import rubin
-from edufair_core.metrics.estimate import ALPHA, Estimate, margin
+from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, margin
 from edufair_core.progress import Progress
 
 Direction = Literal["better", "worse", "unclear"]
@@ -35,8 +36,8 @@ class GroupChange:
     group: GroupAudit
     figures: Mapping[str, Change]
     gaps: Mapping[str, Change]
-    levels_down: bool = False
-    """The lead gap narrowed only because the better-served of the two groups lost."""
+    levels_down: str | None = None
+    """The lead measure whose gap narrowed only because the better-served group lost."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,9 @@ class AttributeChange:
     name: str
     reference: GroupChange
     others: tuple[GroupChange, ...]
+    lead: str
+    """That of the model as it stood."""
+    opening: Opening | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +71,8 @@ class _Side:
 
     @lazy
     def replicates(self) -> Replicates:
-        bootstrap = Redrawn(self.group, self.audit.study).bootstrap
-        return Replicates(bootstrap, self.group.sample, self.audit.flagged[self.group.rows])
+        redraws = redraws_of(self.group.sample, self.group.rows, self.audit.study)
+        return Replicates(redraws, self.group.sample, self.audit.flagged[self.group.rows])
 
     def gap(self, metric: str, reference: "_Side") -> Floats:
         if metric != "madd":
@@ -93,10 +97,11 @@ def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeA
             progress.check()
             own = paired(*groups)
             gaps = {m: _gap_change(m, own, reference, before.comparisons) for m in GAPS}
-            levelled = _levelled_down(before.lead, own, reference)
+            levelled = next((m for m in before.leads if _levelled_down(m, own, reference)), None)
             others.append(GroupChange(groups[1], _figure_changes(own), gaps, levelled))
         unchanged = GroupChange(new.reference, _figure_changes(reference), {})
-        attributes.append(AttributeChange(old.name, unchanged, tuple(others)))
+        opening = StrataWatch.over(before, old).opening(after.overall.sample, after.flagged)
+        attributes.append(AttributeChange(old.name, unchanged, tuple(others), old.lead, opening))
     overall = _figure_changes(paired(before.overall, after.overall))
     return BeforeAfter(before, after, GroupChange(after.overall, overall, {}), tuple(attributes))
 
@@ -171,6 +176,7 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
     half = _half_width(
         gap_size(metric, before), gap_size(metric, after), slack, gap_size(metric, by_draw)
     )
+    freedom = own[0].replicates.freedom(reference[0].replicates)
     clear = (
         abs(grown) > 1e-9
         and has_enough(metric, old)
@@ -178,7 +184,7 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
         # A gap that is within chance cannot be shown to narrow: cross-fitting cancels noise too.
         and (grown > 0 or old.p_value <= ALPHA)
         and not change.low <= 0 <= change.high
-        and normal_p_value(grown, half) * comparisons <= ALPHA
+        and agreeing_p_value(grown, half, freedom) * comparisons <= ALPHA
     )
     return Change(old.estimate, new.estimate, change, _direction(grown < 0) if clear else "unclear")
 

@@ -4,6 +4,7 @@ from edufair_core.auditing.change import AttributeChange, BeforeAfter, Change, D
 from edufair_core.auditing.measures import FIGURES, GAPS, Measure
 from edufair_core.auditing.replicates import IMPROVES
 from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern
+from edufair_core.auditing.within_sentences import opening_sentence
 from edufair_core.errors import quoted
 
 _GAP_WORDS: dict[Direction, str] = {
@@ -25,9 +26,15 @@ def _verdict(measure: Measure, change: Change) -> str:
 
 
 def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """On the lead metric: clear changes first, then the groups that were of most concern."""
-    lead = result.before.lead
-    concern = [group.key for group in by_concern(result.before.attribute(attribute.name), lead)]
+    """On the lead measure, and then on any other that the verdict rests on and that widened."""
+    others = (lead for lead in result.before.leads if lead != attribute.lead)
+    widened = [own for m in others for own in _on(m, result, attribute)[:1] if own[0] == "worse"]
+    return _on(attribute.lead, result, attribute) + widened
+
+
+def _on(lead: str, result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
+    """Clear changes first, then the groups that were of most concern."""
+    concern = [group.key for group in by_concern(result.before.attribute(attribute.name))]
     others = sorted(
         (other for other in attribute.others if other.gaps[lead].change.defined),
         key=lambda other: (other.gaps[lead].verdict == "unclear", concern.index(other.group.key)),
@@ -49,10 +56,13 @@ def target_of(result: BeforeAfter) -> AttributeChange:
 
 def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
     """Whether another attribute's gap widened, and a sentence either way."""
-    lead, others = result.before.lead, [a for a in result.attributes if a is not target_of(result)]
-    if not others:
+    if not (others := [a for a in result.attributes if a is not target_of(result)]):
         return False, "Spill-over cannot be checked: only one sensitive column is audited."
-    wider = [a.name for a in others if any(o.gaps[lead].verdict == "worse" for o in a.others)]
+    wider = [
+        a.name
+        for a in others
+        if any(o.gaps[m].verdict == "worse" for o in a.others for m in result.before.leads)
+    ]
     if wider:
         return True, f"Spill-over: a gap widened beyond chance for {quoted(wider)}."
     return (
@@ -61,11 +71,17 @@ def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
     )
 
 
+def opening_sentences(result: BeforeAfter) -> list[str]:
+    return [opening_sentence(own.opening) for own in result.attributes if own.opening]
+
+
 def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
     """Whether a gap closed only by levelling down, and a sentence either way."""
-    figure = GAPS[result.before.lead].figure
     for attribute in sorted(result.attributes, key=lambda a: a is not target_of(result)):
-        for other in (other for other in attribute.others if other.levels_down):
+        for other in attribute.others:
+            if other.levels_down is None:
+                continue
+            figure = GAPS[other.levels_down].figure
             sides = sorted(
                 (other, attribute.reference),
                 key=lambda side: IMPROVES[figure] * side.figures[figure].before.value,

@@ -35,6 +35,13 @@ class Measure:
     figure: str = ""
     """For a gap, the group figure that it compares."""
     judged: bool = True
+    most: float = 1.0
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The values that it can take."""
+        lowest = -1.0 if self.unit in ("points", "signed area") else 0.0
+        return lowest, np.inf if self.unit == "ratio" else self.most
 
     @property
     def no_gap(self) -> float:
@@ -115,6 +122,7 @@ GAPS = {
         "How differently two groups' scores are spread, from 0 (alike) to 2 (no overlap).",
         "area",
         judged=False,
+        most=2.0,
     ),
     "selection_difference": _difference(
         "Selection gap", "selection_rate", "Demographic parity. Share flagged"

@@ -2,27 +2,36 @@
 
 import numpy as np
 
+from edufair_core.auditing.holds import decides_nothing, runs_backwards
 from edufair_core.auditing.measures import FIGURES
+from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.errors import counted, quoted
 from edufair_core.terms import LEARNERS
 
 
-def runs_backwards(audit: Audit) -> bool:
-    """A supplied score that is clearly worse than a coin toss probably means the opposite."""
-    figures = audit.overall.figures
-    if audit.cohort.scale.kind == "decision":
-        return figures["tpr"].high < figures["fpr"].low
-    return audit.cohort.supplied is not None and figures["auc"].high < 0.5
-
-
 def backwards_sentence(audit: Audit) -> str:
-    return (
+    sentence = (
         f'"{audit.study.score}" seems to run the wrong way: students {audit.cohort.words.positive} '
-        "have lower scores than the rest. It was audited as it stands; reverse it if a low score "
-        "is meant to flag a student."
+        "have lower scores than the rest."
+    )
+    if audit.study.confirm_direction:
+        return f"{sentence} You have confirmed its direction."
+    return f"{sentence} There is no verdict until you reverse it, or confirm its direction."
+
+
+def parts_sentence(cohort: Cohort) -> str:
+    return (
+        f"The outcome is a weighted sum of {quoted(cohort.parts)}, so the model only works it out "
+        "again. There is no verdict until you leave them out, or name the features yourself."
+    )
+
+
+def decides_nothing_sentence(audit: Audit) -> str:
+    return (
+        f"{decides_nothing(audit).capitalize()} is flagged at this cut-off, so equal rates say "
+        "nothing. Give the cut-off in the score's own units."
     )
 
 
@@ -135,19 +144,19 @@ def limits(audit: Audit) -> list[str]:
             "The scores are not shown to predict the outcome better than a coin toss, so small "
             "gaps between groups would not make the model fit for use."
         )
-    explained = cohort.supplied is not None or cohort.giveaways or cohort.definition
+    explained = cohort.supplied is not None or cohort.giveaways or cohort.definition or cohort.parts
     if audit.overall.figures["auc"].low > 0.95 and not explained:
         found.append(
             "The model is almost perfect, which usually means that its columns together give away "
             "the outcome. Check that each is known when the prediction is made."
         )
-    if audit.flagged.all() or not audit.flagged.any():
-        who = "Everybody" if audit.flagged.any() else "Nobody"
-        found.append(f"{who} is flagged at this cut-off, so gaps in rates are 0 and say nothing.")
+    if decides_nothing(audit):
+        found.append(decides_nothing_sentence(audit))
     return found
 
 
 def warnings(audit: Audit) -> list[str]:
     backwards = [backwards_sentence(audit)] if runs_backwards(audit) else []
     giveaways = [giveaway_sentence(*found) for found in audit.cohort.giveaways.items()]
-    return [*backwards, *giveaways, *defining_features_sentences(audit), *limits(audit)]
+    parts = [parts_sentence(audit.cohort)] if audit.cohort.parts else []
+    return [*backwards, *parts, *giveaways, *defining_features_sentences(audit), *limits(audit)]

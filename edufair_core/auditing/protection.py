@@ -6,10 +6,12 @@ import numpy as np
 
 from edufair_core.auditing.decisions import with_rate_gaps, with_rates
 from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
+from edufair_core.auditing.distances import Areas, Redrawn
+from edufair_core.auditing.pairs import Judge, judge_attribute
 from edufair_core.auditing.pooling import pool_group
-from edufair_core.auditing.ranking import Ranker, Redrawn
-from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
-from edufair_core.auditing.verdicts import judge_group, overall_verdict
+from edufair_core.auditing.ranking import Ranker
+from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Within
+from edufair_core.cohort.needs import needed_rows
 from edufair_core.metrics.estimate import undefined
 from edufair_core.study import Study
 
@@ -26,13 +28,11 @@ def withheld_sentence(study: Study) -> str:
 
 def protect(audit: Audit) -> Audit:
     least = audit.study.min_group_size
-    groups = [group for attribute in audit.attributes for group in attribute.groups]
     if audit.overall.sample.students < least:
-        attributes = tuple(
-            _without(audit, attribute, set(groups)) for attribute in audit.attributes
-        )
+        attributes = tuple(_without(audit, own, set(own.groups)) for own in audit.attributes)
         return replace(audit, overall=_withheld(audit.overall), attributes=attributes)
-    if not (hidden := _groups_to_withhold(audit)):
+    hidden = _groups_to_withhold(audit)
+    if not hidden and not any(attribute.within for attribute in audit.attributes):
         return audit
     return replace(audit, attributes=tuple(_without(audit, a, hidden) for a in audit.attributes))
 
@@ -57,33 +57,103 @@ def _withheld(group: GroupAudit) -> GroupAudit:
         sample=group.sample.take(nobody),
         curve=None,
         figures=figures,
+        measured={},
+        rates={},
         withheld=True,
     )
 
 
 def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -> AttributeAudit:
-    reference = attribute.reference
+    keys = {group.key for group in attribute.groups if group in hidden}
+    # A verdict is no figure, but a small group's own would say something about its members.
+    small = {g.key for g in attribute.groups if g.sample.students < audit.study.min_group_size}
+    within = tuple(_within(audit, attribute, own, keys) for own in attribute.within)
+    if not keys:
+        return replace(attribute, within=within)
+    attribute, reference = judge_attribute(audit, attribute, small), attribute.reference
+
+    def gap(shown: Gap, *sides: GroupAudit) -> Gap:
+        if keys.isdisjoint(side.key for side in sides):
+            return shown
+        few = not small.isdisjoint(side.key for side in sides)
+        return Gap(WITHHELD, verdict="inconclusive" if few else shown.verdict, too_few=few)
 
     def shareable(group: GroupAudit) -> GroupAudit:
-        if group not in hidden and reference not in hidden:
-            return group
-        # A verdict is no figure, but a small group's own would say something about its members.
-        small = min(group.sample.students, reference.sample.students) < audit.study.min_group_size
-        gaps = {
-            metric: Gap(WITHHELD, verdict="inconclusive" if small else gap.verdict, too_few=small)
-            for metric, gap in group.gaps.items()
+        gaps = {metric: gap(own, group, reference) for metric, own in group.gaps.items()}
+        return replace(_withheld(group) if group.key in keys else group, gaps=gaps)
+
+    groups = {group.key: shareable(group) for group in attribute.groups}
+
+    def pair(own: Pair) -> Pair:
+        worse, better = groups[own.worse.key], groups[own.better.key]
+        return Pair(worse, better, own.metric, gap(own.gap, worse, better))
+
+    others = [groups[group.key] for group in attribute.others]
+    pooled = [group for group in attribute.others if group.key in keys]
+    if len(pooled) > 1 and not attribute.crossed and reference.key not in keys:
+        others += _combined(audit, attribute, pooled)
+    return replace(
+        attribute,
+        reference=groups[reference.key],
+        others=tuple(others),
+        pairs=(pair(attribute.worst), *(pair(p) for p in attribute.pairs[1:] if pair(p).worse.n)),
+        beside=tuple(map(pair, attribute.beside)),
+        unjudged=tuple(groups[group.key] for group in attribute.unjudged),
+        within=within,
+    )
+
+
+def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set[str]) -> Within:
+    strata = next(own for own in audit.strata if own.column == within.column)
+    least, reference = max(audit.study.min_group_size, 10), attribute.reference
+
+    def too_small(group: GroupAudit) -> set[str]:
+        """The strata with few of either outcome, and enough more that no remainder is small."""
+        if group.key in hidden:
+            return set(strata.values)
+        codes, sample = strata.codes[group.rows], group.sample
+        sizes = np.array(
+            [
+                [sample.take(rows & (codes == code)).students for code in range(len(strata.values))]
+                for rows in needed_rows("abroca", sample)
+            ]
+        )
+        out = np.asarray(((sizes > 0) & (sizes < least)).any(axis=0))
+        for code in np.argsort(sizes.min(axis=0), kind="stable"):
+            rest = sizes[:, out].sum(axis=1)
+            out[code] |= bool(((rest > 0) & (rest < least)).any())
+        return {value for value, own in zip(strata.values, out, strict=True) if own}
+
+    small = {group.key: too_small(group) for group in attribute.groups}
+
+    def shown(value: str, *keys: str) -> bool:
+        return not any(value in small[key] for key in keys)
+
+    patterns = tuple(
+        replace(
+            own,
+            strata={v: e if shown(v, *keys) else WITHHELD for v, e in own.strata.items()},
+        )
+        for own in within.patterns
+        if hidden.isdisjoint(keys := (own.raw.worse.key, own.raw.better.key))
+    )
+    gaps = {
+        key: own if hidden.isdisjoint((key, reference.key)) else dict.fromkeys(own, Gap(WITHHELD))
+        for key, own in within.gaps.items()
+    }
+    each = {
+        value: {
+            key: own if shown(value, key, reference.key) else dict.fromkeys(own, WITHHELD)
+            for key, own in groups.items()
         }
-        return replace(_withheld(group) if group in hidden else group, gaps=gaps)
-
-    others = [shareable(group) for group in attribute.others]
-    verdict = overall_verdict(group.gaps[audit.lead].verdict for group in others)
-    pooled = [group for group in attribute.others if group in hidden]
-    if len(pooled) > 1 and not attribute.crossed and reference not in hidden:
-        others += _combined(audit, attribute.name, pooled)
-    return replace(attribute, reference=shareable(reference), others=tuple(others), verdict=verdict)
+        for value, groups in within.strata.items()
+    }
+    return Within(within.column, patterns, gaps, each)
 
 
-def _combined(audit: Audit, attribute: str, pooled: list[GroupAudit]) -> list[GroupAudit]:
+def _combined(
+    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit]
+) -> list[GroupAudit]:
     """The withheld groups as one. Its counts already follow from the totals, so it adds no risk."""
     rows = np.sort(np.concatenate([group.rows for group in pooled]))
     if audit.overall.sample.take(rows).students < audit.study.min_group_size:
@@ -92,14 +162,11 @@ def _combined(audit: Audit, attribute: str, pooled: list[GroupAudit]) -> list[Gr
     position = max(pooled, key=lambda group: group.n).position
 
     def measured(draw: Audit) -> GroupAudit:
-        reference = draw.attribute(attribute).reference
-        ranker = Ranker(draw.cohort, draw.overall.sample, audit.study, audit.comparisons)
+        reference = draw.attribute(attribute.name).reference
+        ranker = Ranker(draw.cohort, draw.overall.sample, audit.study)
         own = ranker.group(COMBINED, label, position, rows)
-        ranked = ranker.compared(own, Redrawn(reference, audit.study))
-        return with_rate_gaps(
-            *(with_rates(draw.cohort, g, draw.flagged) for g in (ranked, reference))
-        )
+        ranked = ranker.compared(own, Redrawn(reference, audit.study), Areas(audit.study))
+        return with_rate_gaps(with_rates(draw.cohort, ranked, draw.flagged), reference)
 
     group = pool_group([measured(draw) for draw in audit.draws or [audit]])
-    adjusted = {m: min(1.0, gap.p_value * audit.comparisons) for m, gap in group.gaps.items()}
-    return [judge_group(group, adjusted, audit.study)]
+    return [Judge(audit, attribute).group(group)]

@@ -1,13 +1,17 @@
 """`Audit`: every figure, gap and verdict for one set of scores at one cut-off."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import nan
 from typing import Literal
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.strata import Strata
+from edufair_core.metrics.calibration import CalibrationError
 from edufair_core.metrics.estimate import Estimate
+from edufair_core.metrics.proportions import Proportion
+from edufair_core.metrics.rates import Rate
 from edufair_core.metrics.roc import RocCurve
 from edufair_core.metrics.sample import Sample
 from edufair_core.scoring.scores import Scores
@@ -23,14 +27,19 @@ VERDICTS: dict[Verdict, str] = {
 
 @dataclass(frozen=True)
 class Gap:
-    """One measure of one group against the reference."""
+    """One measure of one group against another."""
 
     estimate: Estimate
     p_value: float = nan
     students: tuple[float, float] = (0.0, 0.0)
-    """For the group and the reference: the smallest class that the measure needs."""
+    """For each of the two groups: the smallest class that the measure needs."""
     chance: float = nan
     bins: int = 0
+    few_clusters: bool = False
+    ratio: Estimate | None = None
+    """Of two rates, taken the other way round if the second is 0. None if both are."""
+    highest: float = nan
+    """How high the higher of two rates may be."""
     verdict: Verdict = "inconclusive"
     adjusted_p_value: float = nan
     too_few: bool = False
@@ -49,7 +58,11 @@ class GroupAudit:
     sample: Sample
     curve: RocCurve | None
     figures: Mapping[str, Estimate]
+    measured: Mapping[str, Proportion | CalibrationError] = field(default_factory=dict)
+    rates: Mapping[str, Rate] = field(default_factory=dict)
+    """These two hold what the gaps between figures are worked out from."""
     gaps: Mapping[str, Gap] = field(default_factory=dict)
+    """Against the reference."""
     withheld: bool = False
 
     @property
@@ -58,29 +71,68 @@ class GroupAudit:
 
 
 @dataclass(frozen=True, eq=False)
+class Pair:
+    """The gap is that of the worse-served group against the better-served."""
+
+    worse: GroupAudit
+    better: GroupAudit
+    metric: str
+    gap: Gap
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """A pair whose gap within strata is unlike its raw gap, or was asked for."""
+
+    kind: Literal["between", "reversed", "hidden", "alike"]
+    raw: Pair
+    pooled: Gap
+    strata: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True, eq=False)
+class Within:
+    """One stratum column. Gaps are against the reference, by group and then by measure."""
+
+    column: str
+    patterns: tuple[Pattern, ...]
+    gaps: Mapping[str, Mapping[str, Gap]]
+    strata: Mapping[str, Mapping[str, Mapping[str, Estimate]]]
+
+
+Compare = Callable[[str, str, str], Gap]
+"""From the keys of any two groups and a measure to their gap, not yet judged."""
+
+
+@dataclass(frozen=True, eq=False)
 class AttributeAudit:
     name: str
     crossed: bool
     reference: GroupAudit
     others: tuple[GroupAudit, ...]
+    compare: Compare
     verdict: Verdict = "inconclusive"
+    lead: str = ""
+    """The measure with the largest gap, or without one, the first that the verdict rests on."""
+    pairs: tuple[Pair, ...] = ()
+    """The pair that the verdict leads with, then the next worst-served groups."""
+    beside: tuple[Pair, ...] = ()
+    """The largest gap in each other measure that has one."""
+    unjudged: tuple[GroupAudit, ...] = ()
+    rest_within: bool = False
+    """Only the `unjudged` groups keep the verdict from being within the tolerance."""
+    within: tuple[Within, ...] = ()
 
     @property
     def groups(self) -> tuple[GroupAudit, ...]:
         return (self.reference, *self.others)
 
+    @property
+    def worst(self) -> Pair:
+        return self.pairs[0]
+
     def group(self, key: str) -> GroupAudit:
         return next(group for group in self.groups if group.key == key)
-
-    def only_small_groups_unsettled(self, metric: str) -> bool:
-        """Every group that can be judged is within the tolerance, and some cannot be judged."""
-        judged = [
-            gap.verdict
-            for group in self.others
-            if not (gap := group.gaps[metric]).too_few
-            and (gap.estimate.defined or group.withheld or self.reference.withheld)
-        ]
-        return self.verdict == "inconclusive" and set(judged) == {"within_tolerance"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +142,22 @@ class Audit:
     scores: Scores
     cutoff: float
     flagged: Bools
-    lead: str
+    leads: tuple[str, ...]
+    """The measures that verdicts rest on."""
     overall: GroupAudit
     attributes: tuple[AttributeAudit, ...]
-    comparisons: int
-    """How many groups are compared with a reference, before any is withheld."""
+    classes: int
+    """How many audits like this one share the risk of a false alarm."""
+    strata: tuple[Strata, ...]
     eligible: Mapping[str, Estimate]
     """Where only some students can have the outcome: how well it is predicted among them."""
     draws: tuple["Audit", ...] = ()
     """If the figures are pooled: the audit of each plausible value."""
+
+    @property
+    def comparisons(self) -> int:
+        """How many groups are set against a reference, before any is withheld."""
+        return self.classes * sum(len(grouping.keys) - 1 for grouping in self.cohort.groupings)
 
     @property
     def withholds(self) -> bool:

@@ -1,65 +1,29 @@
-"""From a gap and its uncertainty to one of three verdicts."""
+"""From one gap and its uncertainty to one of three verdicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from math import isnan, log, nan
+from math import isnan, log
 
 from edufair_core.auditing.measures import GAPS, tolerance
-from edufair_core.auditing.result import AttributeAudit, Gap, GroupAudit, Verdict
-from edufair_core.cohort.cohort import Cohort
-from edufair_core.metrics.estimate import ALPHA, holm
+from edufair_core.auditing.result import Gap, Verdict
+from edufair_core.cohort.needs import least_students
+from edufair_core.metrics.estimate import ALPHA, Estimate
 from edufair_core.study import Study
-from edufair_core.terms import Use
 
-_LEAD: dict[Use, str] = {
-    "support": "fnr_difference",
-    "sanction": "fpr_difference",
-    "opportunity": "selection_ratio",
-    "undecided": "abroca",
-}
+# Errors at twice another group's rate are outside the tolerance, however few points apart.
+ERRORS = ("fnr_difference", "fpr_difference")
+ERROR_RATIO = 2.0
+NEGLIGIBLE_RATE = 0.005
 
 
-def lead_metric(cohort: Cohort, study: Study) -> str:
-    """The measure that the intended use calls for, or the nearest one that the data allow."""
-    if not cohort.outcome_known:
-        return "selection_ratio"
-    if cohort.scale.kind == "decision" and study.use == "undecided":
-        return "equalized_odds_difference"
-    return _LEAD[study.use]
-
-
-def least_students(metric: str) -> int:
-    return 20 if metric == "abroca" else 10
+def judged_estimate(metric: str, gap: Gap) -> Estimate:
+    """A ratio's tolerance is the same either way round, so a rate of 0 can go on top."""
+    return gap.ratio if GAPS[metric].unit == "ratio" and gap.ratio else gap.estimate
 
 
 def has_enough(metric: str, gap: Gap) -> bool:
-    return gap.estimate.defined and min(gap.students) >= least_students(metric) - 1e-6
-
-
-def judge(
-    attributes: Sequence[AttributeAudit], lead: str, study: Study
-) -> tuple[AttributeAudit, ...]:
-    """Holm's correction runs over all comparisons of a metric that are large enough to judge."""
-    groups = [group for attribute in attributes for group in attribute.others]
-    adjusted: dict[GroupAudit, dict[str, float]] = {group: {} for group in groups}
-    for metric in GAPS:
-        tested = [group for group in groups if has_enough(metric, group.gaps[metric])]
-        for group, p in zip(tested, holm([g.gaps[metric].p_value for g in tested]), strict=True):
-            adjusted[group][metric] = p
-    judged = []
-    for attribute in attributes:
-        others = tuple(judge_group(group, adjusted[group], study) for group in attribute.others)
-        verdict = overall_verdict(group.gaps[lead].verdict for group in others)
-        judged.append(replace(attribute, others=others, verdict=verdict))
-    return tuple(judged)
-
-
-def judge_group(group: GroupAudit, adjusted: dict[str, float], study: Study) -> GroupAudit:
-    gaps = {
-        metric: _judge_gap(metric, replace(gap, adjusted_p_value=adjusted.get(metric, nan)), study)
-        for metric, gap in group.gaps.items()
-    }
-    return replace(group, gaps=gaps)
+    enough = min(gap.students) >= least_students(metric) - 1e-6 and not gap.few_clusters
+    return enough and judged_estimate(metric, gap).defined
 
 
 def overall_verdict(verdicts: Iterable[Verdict]) -> Verdict:
@@ -69,34 +33,64 @@ def overall_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     return "within_tolerance" if found == {"within_tolerance"} else "inconclusive"
 
 
-def _judge_gap(metric: str, gap: Gap, study: Study) -> Gap:
-    estimate, measure = gap.estimate, GAPS[metric]
+def doubles(metric: str, gap: Gap) -> bool:
+    """One group has this error at least twice as often as the other."""
+    if metric not in ERRORS or gap.ratio is None:
+        return False
+    return not 1 / ERROR_RATIO < gap.ratio.value < ERROR_RATIO
+
+
+def may_double(metric: str, gap: Gap) -> bool:
+    if metric not in ERRORS or gap.highest < NEGLIGIBLE_RATE:
+        return False
+    return gap.ratio is None or gap.ratio.low < 1 / ERROR_RATIO or gap.ratio.high > ERROR_RATIO
+
+
+def judge_gap(metric: str, gap: Gap, tests: float, study: Study) -> Gap:
+    """The p-value is multiplied by the number of `tests` that share its risk (Bonferroni)."""
+    estimate, measure = judged_estimate(metric, gap), GAPS[metric]
     if not (estimate.defined and measure.judged):
         return gap
     low, high = tolerance(metric, study)
+    if gap.few_clusters and min(gap.students) >= least_students(metric):
+        return replace(gap, too_few=True)
     if not has_enough(metric, gap):
         to_fill = least_students(metric) / max(min(gap.students), 1)
         return replace(
             gap, too_few=True, times_needed=max(to_fill, _times_needed(metric, gap, high))
         )
-    if low <= estimate.low and estimate.high <= high:
-        return replace(gap, verdict="within_tolerance")
-    excludes_no_gap = not estimate.low <= measure.no_gap <= estimate.high
-    if not low <= estimate.value <= high and excludes_no_gap and gap.adjusted_p_value <= ALPHA:
+    gap = replace(gap, adjusted_p_value=min(1.0, gap.p_value * tests))
+    outside = not low <= estimate.value <= high or doubles(metric, gap)
+    if outside and gap.adjusted_p_value <= ALPHA and not estimate.covers(measure.no_gap):
         return replace(gap, verdict="gap")
+    if low <= estimate.low and estimate.high <= high and not may_double(metric, gap):
+        return replace(gap, verdict="within_tolerance")
     return replace(gap, times_needed=_times_needed(metric, gap, high))
 
 
 def _times_needed(metric: str, gap: Gap, limit: float) -> float:
     """Intervals shrink with the square root of the students. The gap is taken to stay as it is."""
-    value, high = gap.estimate.value, gap.estimate.high
+    estimate = judged_estimate(metric, gap)
     if GAPS[metric].unit == "ratio":
-        # On a log scale, where a ratio of 0 is taken as a tenth of its upper end.
-        value = max(value, high / 10)
-        size, width, limit = abs(log(value)), log(high / value), log(limit)
-    else:
-        noise = 0.0 if isnan(gap.chance) else min(gap.chance, value)
-        size, width = abs(value) - noise, max(high - value, value - gap.estimate.low) + noise
+        return _times_for_ratio(estimate, limit)
+    value, noise = estimate.value, 0.0 if isnan(gap.chance) else min(gap.chance, estimate.value)
+    width = max(estimate.high - value, value - estimate.low) + noise
+    times = _times_to_settle(abs(value) - noise, width, limit)
+    if abs(value) > limit or not may_double(metric, gap):
+        return times
+    if gap.ratio is None:
+        return max(times, gap.highest / NEGLIGIBLE_RATE)
+    for_ratio = _times_for_ratio(gap.ratio, ERROR_RATIO)
+    return for_ratio if doubles(metric, gap) else max(times, for_ratio)
+
+
+def _times_for_ratio(ratio: Estimate, limit: float) -> float:
+    """On a log scale, where a ratio of 0 is taken as a tenth of its upper end."""
+    value = max(ratio.value, ratio.high / 10)
+    return _times_to_settle(abs(log(value)), log(ratio.high / value), log(limit))
+
+
+def _times_to_settle(size: float, width: float, limit: float) -> float:
     # A real gap should be found four times in five; a small one must fit inside the tolerance.
     wanted = max(size / 1.43, limit - size)
     if width < wanted and size < limit:

@@ -6,8 +6,8 @@ import numpy as np
 
 from edufair_core.arrays import Floats
 from edufair_core.auditing.change import AttributeChange, BeforeAfter
+from edufair_core.auditing.distances import score_span
 from edufair_core.auditing.measures import FIGURES, GAPS, tolerance
-from edufair_core.auditing.ranking import score_span
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts.kinds import Axis, Interval, IntervalChart, Line, LineChart, Shade
@@ -27,7 +27,7 @@ TPR = Axis(FIGURES["tpr"].name, (0.0, 1.02), percent=True)
 
 def drawn_groups(audit: Audit, attribute: AttributeAudit) -> list[GroupAudit]:
     """The reference and the groups of most concern: more lines than this cannot be told apart."""
-    groups = [attribute.reference, *by_concern(attribute, audit.lead)]
+    groups = [attribute.reference, *by_concern(attribute)]
     return [group for group in groups if group.n][:MOST_LINES]
 
 
@@ -171,7 +171,7 @@ def gap_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> IntervalC
 
 
 def change_chart(result: BeforeAfter, attribute: AttributeChange) -> IntervalChart | None:
-    lead, rows = result.before.lead, []
+    lead, rows = attribute.lead, []
     for other in attribute.others[:15]:
         change, group = other.gaps[lead], other.group
         rows.append(Interval(f"{group.label}, before", change.before, group.position, hollow=True))

@@ -50,9 +50,9 @@ def precision_recall_chart(found: ModelComparison) -> LineChart:
 
 def gap_chart(found: ModelComparison, attribute: str, key: str) -> IntervalChart | None:
     best, rows = found.best.audit, []
-    for row in found.rows:
-        gap = row.audit.attribute(attribute).group(key).gaps[best.lead]
-        rows.append(Interval(row.name, gap.estimate, _style(row)))
     shown = best.attribute(attribute)
+    for row in found.rows:
+        gap = row.audit.attribute(attribute).group(key).gaps[shown.lead]
+        rows.append(Interval(row.name, gap.estimate, _style(row)))
     title = f"{shown.group(key).label} against {shown.reference.label}"
-    return interval_chart(best, best.lead, title, gap_axis(best.lead), rows)
+    return interval_chart(best, shown.lead, title, gap_axis(shown.lead), rows)

@@ -11,11 +11,13 @@ from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.protection import protect
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit, Verdict
-from edufair_core.auditing.verdicts import judge, overall_verdict
+from edufair_core.auditing.verdicts import overall_verdict
 from edufair_core.classes.scores import ClassScores
 from edufair_core.cohort.classes import Classes
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.needs import can_be_judged
 from edufair_core.lazy import lazy
+from edufair_core.metrics.clusters import Spread
 from edufair_core.metrics.estimate import Estimate, undefined
 from edufair_core.metrics.rates import share_of
 from edufair_core.progress import Progress
@@ -35,6 +37,8 @@ class Tally:
     top_accuracy: Estimate
     excess_variance: Floats
     """For each class, that of the predicted less the real share."""
+    excess_spreads: tuple[Spread, ...]
+    """The same over clusters, if there are any."""
 
     @property
     def real(self) -> Floats:
@@ -99,12 +103,18 @@ class ClassAudit:
         reference, *others = tallies
         for own in others:
             students = min(side.group.sample.effective_students for side in (own, reference))
-            if students < _LEAST_FOR_STEERING - 1e-6:
+            samples = own.group.sample, reference.group.sample
+            spread_out = all(can_be_judged("selection_ratio", sample) for sample in samples)
+            if students < _LEAST_FOR_STEERING - 1e-6 or not spread_out:
                 continue
             values = own.predicted - own.real - (reference.predicted - reference.real)
             # One student's worth is added, so that a group without any error proves nothing.
             errors = np.sqrt(own.excess_variance + reference.excess_variance + students**-2)
             p_values = 2 * scipy.stats.t.sf(np.abs(values) / errors, students - 1)
+            for index, (a, b) in enumerate(
+                zip(own.excess_spreads, reference.excess_spreads, strict=True)
+            ):
+                p_values[index] = max(p_values[index], (a - b).p_value(values[index]))
             found += [
                 Steering(own, reference, index, value, min(1.0, p * self.audits[0].comparisons))
                 for index, (value, p) in enumerate(zip(values, p_values, strict=True))
@@ -116,7 +126,7 @@ def tally(cohort: Cohort, scores: ClassScores, group: GroupAudit) -> Tally:
     assert cohort.classes is not None
     count, label = len(cohort.classes.names), cohort.classes.label[scores.rows]
     real, predicted = label[group.rows], scores.predicted[group.rows]
-    weight, student = group.sample.weight, group.sample.student
+    weight, clusters = group.sample.weight, group.sample.clusters
 
     def by_student(of: Ints) -> Floats:
         return group.sample.tabulate(of, count) / float(weight.sum())
@@ -125,13 +135,18 @@ def tally(cohort: Cohort, scores: ClassScores, group: GroupAudit) -> Tally:
     influence = excess - np.outer(size / weight.sum(), excess.sum(axis=0))
     top = undefined("the given predictions rank no classes")
     if scores.folds:
-        top = share_of(scores.among_top(label, TOP)[group.rows], weight, student).interval()
+        top = share_of(scores.among_top(label, TOP)[group.rows], group.sample).interval()
     return Tally(
         group,
         np.bincount(real * count + predicted, weight, count**2).reshape(count, count).astype(float),
-        share_of(real == predicted, weight, student).interval(),
+        share_of(real == predicted, group.sample).interval(),
         top,
         np.square(influence).sum(axis=0),
+        tuple(
+            clusters.spread_of_mean(1.0 * (predicted == index) - (real == index), weight)
+            for index in range(count)
+            if clusters
+        ),
     )
 
 
@@ -149,19 +164,6 @@ def rank_classes(
 def decide_classes(
     cohort: Cohort, scores: ClassScores, rankings: Sequence[Ranking], study: Study
 ) -> ClassAudit:
-    """Holm's correction runs over the comparisons of all classes together."""
     plain = study.without("cutoff", "flag_share")
-    alone = [decide(cohort.against_rest(i), ranking, plain) for i, ranking in enumerate(rankings)]
-    unjudged = [
-        replace(attribute, others=tuple(map(_unjudged, attribute.others)))
-        for audit in alone
-        for attribute in audit.attributes
-    ]
-    judged, each = judge(unjudged, alone[0].lead, study), len(cohort.groupings)
-    audits = (replace(a, attributes=judged[i * each : (i + 1) * each]) for i, a in enumerate(alone))
+    audits = (decide(cohort.against_rest(i), ranking, plain) for i, ranking in enumerate(rankings))
     return ClassAudit(cohort, study, scores, tuple(audits))
-
-
-def _unjudged(group: GroupAudit) -> GroupAudit:
-    gaps = {name: replace(gap, verdict="inconclusive") for name, gap in group.gaps.items()}
-    return replace(group, gaps=gaps)

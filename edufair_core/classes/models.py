@@ -67,6 +67,8 @@ def compare_class_models(found: ClassAudit, progress: Progress) -> ClassModels:
     gain, share = first.astype(float) - second, sample.weight / sample.weight.sum()
     lead = float(share @ gain)
     half = Z * float(np.linalg.norm(sample.per_student(share * (gain - lead))))
+    if sample.clusters:
+        half = max(half, sample.clusters.spread_of_mean(gain, sample.weight).half_width())
     return ClassModels(
         found.classes.names,
         tuple(_row(learner, tallies[learner]) for learner in learners),

@@ -1,18 +1,17 @@
 """An audit of many classes in plain words."""
 
+from edufair_core.auditing.holds import unsound
 from edufair_core.auditing.measures import FIGURES
-from edufair_core.auditing.notices import cohort_sentences, giveaway_sentence, source_sentence
-from edufair_core.auditing.protection import withheld_sentence
-from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import (
-    HEADLINES,
-    MOST_SENTENCES,
-    Finding,
-    by_concern,
-    group_sentence,
-    in_100,
-    lead_question,
+from edufair_core.auditing.notices import (
+    cohort_sentences,
+    giveaway_sentence,
+    parts_sentence,
+    source_sentence,
 )
+from edufair_core.auditing.pair_sentences import HEADLINES, in_100, pair_sentence
+from edufair_core.auditing.protection import withheld_sentence
+from edufair_core.auditing.sentences import MOST_SENTENCES, Finding, lead_question
+from edufair_core.auditing.within_sentences import hiding_columns, within_sentences
 from edufair_core.classes.audit import TOP, ClassAudit, Steering, Tally
 from edufair_core.errors import quoted
 from edufair_core.metrics.estimate import ALPHA
@@ -41,23 +40,31 @@ def _finding(found: ClassAudit, attribute: str) -> Finding:
         answer = (
             f"within the tolerance for {within} of {len(names)} classes; for the rest, {answer}"
         )
+    if reason := unsound(found.audits[0]):
+        answer = f"no verdict, because {reason}"
+    audits = {names[index]: found.audits[index] for index in by_class_concern(found, attribute)}
+    own = {name: audit.attribute(attribute) for name, audit in audits.items()}
+    hiding = dict.fromkeys(column for each in own.values() for column in hiding_columns(each))
+    if hiding and not gaps:
+        answer += f" overall, but there is a gap within {quoted(hiding)}"
     sentences = [
-        f"{names[index]}: {_class_sentence(found.audits[index], attribute)}"
-        for index in by_class_concern(found, attribute)[:MOST_SENTENCES]
+        f"{name}: {pair_sentence(audits[name], own[name].worst)}"
+        for name in list(own)[:MOST_SENTENCES]
     ]
     steered = [item for item in found.steering(attribute) if item.adjusted_p_value <= ALPHA]
+    strata = [
+        f"{name}: {sentence}"
+        for name, each in own.items()
+        for within in each.within
+        for sentence in within_sentences(within)
+    ]
     return Finding(
         attribute,
         verdict,
         f"{attribute}, {lead_question(found.audits[0])}: {answer}.",
         tuple(sentences),
-        " ".join(_steering_sentence(found, item) for item in steered[:2]),
+        (*(_steering_sentence(found, item) for item in steered[:2]), *strata[:2]),
     )
-
-
-def _class_sentence(audit: Audit, attribute: str) -> str:
-    own = audit.attribute(attribute)
-    return group_sentence(audit, by_concern(own, audit.lead)[0], own.reference)
 
 
 def _steering_sentence(found: ClassAudit, item: Steering) -> str:
@@ -100,6 +107,8 @@ def setting(found: ClassAudit) -> list[str]:
 def warnings(found: ClassAudit) -> list[str]:
     first = found.audits[0]
     giveaways = [giveaway_sentence(*item) for item in found.cohort.giveaways.items()]
+    if found.cohort.parts:
+        giveaways.insert(0, parts_sentence(found.cohort))
     unused = (found.study.cutoff, found.study.flag_share) != (None, None)
     cutoff = ["The study's cut-off is not used: the likeliest class is predicted."] * unused
     return giveaways + cutoff + [withheld_sentence(first.study)] * first.withholds

@@ -44,8 +44,8 @@ def _study(options: Namespace) -> Study:
         own = {"level": None, "exploratory": None} | own
     if "controls" in own:
         own = {"force": ()} | own
-    if options.where:
-        own["filters"] = [_filter(text) for text in options.where]
+    if options.conditions:
+        own["filters"] = [_filter(text) for text in options.conditions]
     references = dict(saved.references) | references_from(options)
     return study.updated(drivers=dict(saved) | own | {"references": references})
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from edufair_core.cli.reading_options import add_reading_options
 from edufair_core.cli.report_options import add_report_options
-from edufair_core.cli.study_options import TABLE_HELP
+from edufair_core.cli.study_options import TABLE_HELP, add_columns_option
 
 
 def add_drivers_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
     add_reading_options(parser)
+    add_columns_option(parser)
 
     add = parser.add_argument_group("the question").add_argument
     add("--outcome", metavar="COL", help="the students' results")
@@ -46,8 +47,14 @@ def add_drivers_options(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("estimation").add_argument
     add("--instrument", metavar="COL", help="estimate by two-stage least squares")
-    add("--where", action="append", metavar="FILTER", help='keep these rows, such as "age<20"')
-    add("--cluster", metavar="COL", help="cluster the standard errors; default: by student")
+    add(
+        "--where",
+        dest="conditions",
+        action="append",
+        metavar="FILTER",
+        help='keep these rows, such as "age<20"',
+    )
+    add("--cluster", metavar="COL", help='the school or class; "" for none; default: look for one')
     add("--fill-blanks", action="store_true", default=None, help="keep rows with a blank control")
     add("--id", metavar="COL", help='the student identifier; "" if rows are never the same student')
     add("--weight", metavar="COL", help="sampling weights")

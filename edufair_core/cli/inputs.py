@@ -9,32 +9,28 @@ import pandas as pd
 from edufair_core.cli.reading_options import reading_from
 from edufair_core.cli.terminal import say
 from edufair_core.errors import InputError, quoted
-from edufair_core.prepare.note import NOTE_COLUMN
-from edufair_core.prepare.resilience import COLUMN
+from edufair_core.prepare.survey import (
+    USUAL_ONLY,
+    columns_in_use,
+    usual_columns,
+    with_column_choice,
+)
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables import pisa
 from edufair_core.tables.joining import join_tables
 from edufair_core.tables.reading import read_table
-from edufair_core.tables.tidying import tidy_name
-
-WIDE = 100
 
 
-def read_needed(
-    path: Path, named: Iterable[str | None], reading: Reading | None = None
-) -> pd.DataFrame:
-    wanted = [tidy_name(name) for name in (*named, COLUMN, NOTE_COLUMN) if name]
+def read_usual(path: Path, named: Iterable[str | None], reading: Reading) -> pd.DataFrame:
+    """Of a wide PISA file, only the usual columns and those `named`."""
     notes = []
 
     def keep(names: list[str]) -> list[str]:
-        if len(names) <= WIDE or not pisa.is_pisa(names):
+        if not pisa.is_wide(names):
             return names
-        notes.append(
-            f"Of this PISA file's {len(names):,} columns, only the usual ones and those that you "
-            "named were read."
-        )
-        return pisa.core_columns(names, wanted)
+        notes.append(USUAL_ONLY)
+        return usual_columns(names, named)
 
     table = read_table(path, keep, reading)
     table.attrs["notes"] = (*notes, *table.attrs.get("notes", ()))
@@ -49,13 +45,19 @@ def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
     """The command's table, and the study with the options on how it was read."""
     study = study.updated(reading=reading_from(options, study.reading))
     reading, spec = study.reading, study.reading.join or Join()
-    named = [*study.columns, *(study.drivers.columns if study.drivers else ()), spec.to]
     if reading.join is not None and options.join is None:
         raise InputError("These choices join a second table. Give its file with --join.")
-    table = read_needed(options.table, named, reading)
+
+    def keep(names: list[str]) -> list[str]:
+        """Columns that the study would pass over in any case need not be loaded."""
+        nonlocal study
+        study = with_column_choice(study, names)
+        return columns_in_use(study, names)
+
+    table = read_table(options.table, keep, reading)
     if options.join is None:
         return table, study
-    second = read_needed(options.join, [*named, spec.id], reading.second)
+    second = read_table(options.join, keep, reading.second)
     joined = join_tables(table, second, spec.id, spec.to)
     # Identifiers go to the terminal alone: the findings and files may be shared.
     say(f"Identifiers {what}: {quoted(ids)}." for what, ids in joined.problems.items())

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from edufair_core.cli import transcripts
-from edufair_core.cli.inputs import given_reading, read_needed
+from edufair_core.cli.inputs import given_reading, read_usual
 from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
 from edufair_core.cli.study_options import resilience_from
@@ -27,7 +27,7 @@ def _resilience(options: Namespace) -> None:
     check_outputs([options.out], [options.table])
     check_prepared_path(options.out)
     spec, kept = resilience_from(options), options.keep or []
-    table = read_needed(
+    table = read_usual(
         options.table, [*spec.columns, options.weight, *kept], given_reading(options)
     )
     for name in kept:

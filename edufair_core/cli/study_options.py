@@ -20,6 +20,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
     add_reading_options(parser)
+    add_columns_option(parser)
 
     add = parser.add_argument_group("outcome").add_argument
     add("--outcome", metavar="COL", help="what really happened")
@@ -43,14 +44,34 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         help="a sensitive column; repeatable",
     )
-    add("--reference", action="append", metavar="COL=VALUE", help="default: the largest group")
+    add(
+        "--reference",
+        action="append",
+        metavar="COL=VALUE",
+        help="for the tables; default: the largest group",
+    )
     add("--id", metavar="COL", help='the student identifier; "" if rows are never the same student')
+    add("--cluster", metavar="COL", help='the school or class; "" for none; default: look for one')
+    add("--within", action="append", metavar="COL", help="also give gaps within these strata")
+    add(
+        "--where",
+        dest="part",
+        action="append",
+        metavar="COL=VALUE",
+        help="audit only these rows; repeatable",
+    )
     add("--weight", metavar="COL", help="sampling weights")
 
     add = parser.add_argument_group("scores").add_argument
     add("--score", metavar="COL", help="an existing model's scores")
     add("--score-order", action="append", metavar="VALUE", help="score bands, lowest first")
     add("--reverse-score", action="store_true", default=None, help="a low score flags a student")
+    add(
+        "--confirm-direction",
+        action="store_true",
+        default=None,
+        help="judge a score even though it seems to run the wrong way",
+    )
     add("--model", choices=LEARNERS, help="train this model; default: logistic")
     add("--feature", dest="features", action="append", metavar="COL", help="learn only from these")
     add("--exclude", action="append", metavar="COL", help="never learn from these")
@@ -73,6 +94,14 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--min-group-size", type=int, metavar="N", help="withhold smaller groups; default: 10")
     add("--resamples", type=int, metavar="N", help="default: 1000")
     add("--seed", type=int, metavar="N", help="default: 0")
+
+
+def add_columns_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--all-columns",
+        action=argparse.BooleanOptionalAction,
+        help="of a wide PISA file, or just the usual ones; default: as the study needs",
+    )
 
 
 def _add_first_phase_options(parser: argparse.ArgumentParser) -> None:
@@ -134,6 +163,8 @@ def study_from(options: argparse.Namespace) -> "Study":
         changes["activity"] = dict(study.activity or {}) | activity
     if report := given_fields(options, type(study.report).model_fields):
         changes["report"] = dict(study.report) | report
+    if part := _values_by_column(vars(options).get("part"), "--where"):
+        changes["where"] = part
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     references |= references_from(options)
@@ -156,9 +187,15 @@ def _number_or_word(text: str) -> float | str:
 
 
 def references_from(options: argparse.Namespace) -> dict[str, str]:
-    references = {}
-    for pair in options.reference or ():
-        column, equals, references[column] = pair.partition("=")
+    given = _values_by_column(options.reference, "--reference")
+    return {column: values[-1] for column, values in given.items()}
+
+
+def _values_by_column(pairs: list[str] | None, option: str) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for pair in pairs or ():
+        column, equals, value = pair.partition("=")
         if not equals:
-            raise InputError(f'--reference needs COL=VALUE, such as sex=F, and got "{pair}".')
-    return references
+            raise InputError(f'{option} needs COL=VALUE, such as sex=F, and got "{pair}".')
+        values.setdefault(column, []).append(value)
+    return values

@@ -7,7 +7,8 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.classes import Classes
-from edufair_core.cohort.features import giveaways
+from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
+from edufair_core.cohort.design import Design
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.outcome import OutcomeWords
 from edufair_core.cohort.sources import Log, Source, Texts
@@ -16,6 +17,7 @@ from edufair_core.cohort.supplied import Scale
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
+from edufair_core.metrics.sample import Sample, renumber
 from edufair_core.prepare.definition import Definition
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
@@ -33,12 +35,16 @@ class Cohort:
     outcome_known: bool
     words: OutcomeWords
     weight: Floats
-    student: Ints
+    design: Design
     identifier: Column | None
     groupings: tuple[Grouping, ...]
     features: pd.DataFrame
     unfit: dict[str, str]
     """Columns that were kept out of the features because of what they hold."""
+    giveaways: dict[str, float]
+    """Features that alone predict the outcome almost perfectly, with their AUC."""
+    parts: tuple[str, ...]
+    """Features that add up to the outcome, and that the user did not ask for."""
     supplied: Floats | None
     scale: Scale
     notices: tuple[str, ...]
@@ -67,17 +73,36 @@ class Cohort:
     def tickets(self) -> Ints:
         return lottery_tickets(self.identifier, self.rows)
 
+    @property
+    def student(self) -> Ints:
+        return self.design.student
+
+    @property
+    def clustering(self) -> Clustering | None:
+        return self.design.clustering
+
     @lazy
-    def giveaways(self) -> dict[str, float]:
-        if self.features.empty:
-            return {}
-        if self.classes is None:
-            return giveaways(self.features, self.outcome)
-        label = self.classes.label
-        first, *others = (
-            giveaways(self.features, label == i) for i in np.argsort(-np.bincount(label))[:2]
+    def fold_unit(self) -> Ints:
+        """What a fold keeps whole: clusters, if each outcome is in enough; else students."""
+        cluster = self.clustering.by_student(self.student) if self.clustering else None
+        if cluster is None:
+            return self.student
+        sides = [np.ones(len(self), dtype=bool)] if self.classes else [self.outcome, ~self.outcome]
+        enough = all(len(np.unique(cluster[side])) >= LEAST_CLUSTERS - 1 for side in sides)
+        return cluster if enough else self.student
+
+    def sample(
+        self, rows: Ints | None = None, score: Floats | None = None, outcome: Bools | None = None
+    ) -> Sample:
+        """These rows with their weights, students and clusters. The arrays go by `rows`."""
+        rows = np.arange(len(self)) if rows is None else rows
+        return Sample(
+            np.zeros(len(rows)) if score is None else score,
+            self.outcome[rows] if outcome is None else outcome,
+            self.weight[rows],
+            renumber(self.student[rows]),
+            self.clustering.of(rows) if self.clustering else None,
         )
-        return {name: auc for name, auc in first.items() if all(name in own for own in others)}
 
     def against_rest(self, index: int) -> "Cohort":
         assert self.classes is not None

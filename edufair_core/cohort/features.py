@@ -39,14 +39,17 @@ def unfit_columns(
     return reasons
 
 
-def feature_names(table: Table, study: Study, taken: Collection[str]) -> list[str]:
+def feature_names(
+    table: Table, study: Study, taken: Collection[str], defining: Collection[str]
+) -> list[str]:
+    """A list that serves many tables does not name a column that is `defining` the outcome."""
     excluded = {table[name].name for name in study.exclude}
     if study.features or study.features_if_present:
-        present = filter(
-            None, (pisa.find(table.columns, [name]) for name in study.features_if_present)
-        )
+        found = (pisa.find(table.columns, [name]) for name in study.features_if_present)
+        outcome = study.outcome and table[study.outcome].name
+        present = [name for name in found if name and name not in (outcome, *defining)]
         names = list(dict.fromkeys(table[name].name for name in (*study.features, *present)))
-        if study.outcome and (outcome := table[study.outcome].name) in names:
+        if outcome in names:
             raise InputError(f'"{outcome}" is the outcome, so it cannot be a feature as well.')
     else:
         names = [name for name in table.columns if name not in taken]
@@ -73,6 +76,15 @@ def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
     """Features that alone predict the outcome almost perfectly, with their AUC."""
     found = single_column_aucs(features, outcome)
     return {name: auc for name, auc in found.items() if auc >= GIVEAWAY_AUC}
+
+
+def class_aucs(features: pd.DataFrame, label: Ints) -> dict[str, float]:
+    """For many classes: each column's lower AUC for the two commonest."""
+    first, second = (
+        single_column_aucs(features, label == index)
+        for index in np.argsort(-np.bincount(label))[:2]
+    )
+    return {name: min(auc, second[name]) for name, auc in first.items()}
 
 
 def single_column_aucs(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:

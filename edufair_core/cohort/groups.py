@@ -46,6 +46,8 @@ class Grouping:
     codes: Ints
     rules: tuple[GroupRule, ...]
     reference: int = 0
+    blank: frozenset[str] = frozenset()
+    """The keys of the groups whose value is not recorded, in whole or in part."""
 
     @property
     def crossed(self) -> bool:
@@ -62,6 +64,7 @@ class Grouping:
         return replace(self, codes=self.codes[rows])
 
     def with_reference(self, wanted: str | None) -> "Grouping":
+        """The named group, or else the largest."""
         if wanted is None:
             return replace(self, reference=int(self.sizes.argmax()))
         for names in (self.keys, self.labels):
@@ -197,7 +200,8 @@ def _named(
         fold(spelled[code]): keys[new_code[code]] for codes in merged.values() for code in codes
     }
     rule = GroupRule(column, edges, key_of)
-    return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes], (rule,))
+    blank = frozenset({NOT_RECORDED} & set(keys))
+    return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes], (rule,), 0, blank)
 
 
 def _label(column: str, value: str) -> str:
@@ -220,9 +224,11 @@ def _intersection(groupings: Sequence[Grouping]) -> Grouping | None:
     codes, first = cross_codes(groupings)
     if len(first) > MOST_GROUPS:
         return None
+    parts = [[g.keys[g.codes[row]] for g in groupings] for row in first]
     return Grouping(
         name=" × ".join(g.name for g in groupings),
-        keys=tuple(" × ".join(g.keys[g.codes[row]] for g in groupings) for row in first),
+        keys=tuple(map(" × ".join, parts)),
+        blank=frozenset(" × ".join(own) for own in parts if NOT_RECORDED in own),
         labels=tuple(" & ".join(g.labels[g.codes[row]] for g in groupings) for row in first),
         codes=codes,
         rules=tuple(rule for grouping in groupings for rule in grouping.rules),

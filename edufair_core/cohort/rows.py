@@ -1,8 +1,15 @@
 """Leaving rows out, each for a reason that is counted."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from edufair_core.arrays import Bools, Ints
+from edufair_core.cohort.groups import NOT_RECORDED
+from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.tables.columns import fold
+from edufair_core.tables.numbers import BLANK_AMONG_WORDS
+from edufair_core.tables.table import Table
 
 
 def usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:
@@ -13,3 +20,18 @@ def usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str,
             left_out[reason] = count
         keep &= ~rows
     return np.flatnonzero(keep), left_out
+
+
+def outside_the_part(table: Table, where: Mapping[str, Sequence[str]]) -> dict[str, Bools]:
+    """A row is in the part if it has one of the wanted values in each of these columns."""
+    outside = {}
+    for name, wanted in ((name, wanted) for name, wanted in where.items() if wanted):
+        found = table[name].categories
+        inside = found.holds(wanted)
+        for value in (value for value in wanted if found.find(value) is None):
+            if fold(value) not in ("", fold(NOT_RECORDED)):
+                hint = suggestion(value, found.values)
+                raise InputError(f'"{name}" has no value "{value}" to filter by. {hint}')
+            inside |= (found.codes < 0) | found.holds(BLANK_AMONG_WORDS)
+        outside[f'"{name}" is not {"one of " if len(wanted) > 1 else ""}{quoted(wanted)}'] = ~inside
+    return outside

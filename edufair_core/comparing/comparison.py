@@ -9,8 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
+from edufair_core.auditing.holds import hold
+from edufair_core.auditing.openings import StrataWatch
 from edufair_core.auditing.ranking import rank
-from edufair_core.auditing.verdicts import lead_metric
+from edufair_core.auditing.result import AttributeAudit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.comparing.combining import combinations
 from edufair_core.comparing.leaderboard import Comparison, Row, Trial, level, rows_of
@@ -35,21 +37,37 @@ class _Bench:
     """The model as it stands on some splits, against which recipes are measured."""
 
     def __init__(
-        self, cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]], progress: Progress
+        self,
+        cohort: Cohort,
+        study: Study,
+        repeats: Sequence[Sequence[Split]],
+        progress: Progress,
+        search: "_Bench | None" = None,
     ) -> None:
+        """To confirm a `search`, it keeps to that one's measure and strata."""
         self.fits = Fits(cohort, study, repeats, progress.inner())
-        self.lead, target = lead_metric(cohort, study), cohort.grouping(study.debias_for).name
+        target = cohort.grouping(study.debias_for).name
         # Measured on groups that may be published, so that the page and the report agree.
         groupings = shareable_groupings(cohort, study.min_group_size)
         self.groupings = sorted(groupings, key=lambda grouping: grouping.name != target)
         self.scores: list[Scores] = self.fits.scores(Recipe())
-        self._yardstick = Yardstick(cohort, self.groupings, self.scores[0], study, self.lead)
+        if search:
+            study = study.updated(within=[own.column for own in search.attribute.within])
+        shared = replace(cohort, groupings=groupings)
+        audit = decide(shared, rank(shared, self.scores[0], study, progress, only=target), study)
+        self.attribute: AttributeAudit = audit.attributes[0]
+        self.lead: str = search.lead if search else self.attribute.lead
+        self.hold = hold(audit)
+        watch = StrataWatch.over(audit, self.attribute)
+        self._yardstick = Yardstick(cohort, self.groupings, self.scores[0], study, self.lead, watch)
         self.baseline = self._yardstick.measure(self.scores)
 
-    def gap_shown(self, progress: Progress) -> bool:
-        cohort, study = replace(self.fits.cohort, groupings=(self.groupings[0],)), self.fits.study
-        audit = decide(cohort, rank(cohort, self.scores[0], study, progress), study)
-        return any(g.gaps[self.lead].adjusted_p_value <= ALPHA for g in audit.attributes[0].others)
+    @property
+    def gap_shown(self) -> bool:
+        if self.attribute.verdict == "gap":
+            return True
+        gaps = (group.gaps[self.lead] for group in self.attribute.others)
+        return not self.hold and any(gap.adjusted_p_value <= ALPHA for gap in gaps)
 
     def trial(self, recipe: Recipe, result: Result, kind: str) -> Trial:
         if isinstance(result, str):
@@ -109,7 +127,8 @@ def _compare(
         attribute=target.name,
         lead=bench.lead,
         repeats=study.repeats,
-        gap_shown=bench.gap_shown(progress),
+        gap_shown=bench.gap_shown,
+        hold=bench.hold,
         auc=level(bench.baseline.auc),
         accuracy=level(bench.baseline.accuracy),
         abroca=level(bench.baseline.abroca),
@@ -148,7 +167,7 @@ def _compare(
     if not result.ranked or result.ranked[0].gap.change.value >= 0:
         return result
     progress.report("Confirming the winner on students kept back", 1)
-    return replace(result, confirmation=_confirm(cohort, study, kept_back, result, progress))
+    return replace(result, confirmation=_confirm(bench, kept_back, result, progress))
 
 
 def usual_methods(cohort: Cohort, study: Study) -> list[str]:
@@ -179,9 +198,8 @@ def _plan(cohort: Cohort, study: Study) -> tuple[list[list[Split]], Split | None
     return repeats, kept_back
 
 
-def _confirm(
-    cohort: Cohort, study: Study, kept_back: Split, search: Comparison, progress: Progress
-) -> Row:
-    bench, winner = _Bench(cohort, study, [[kept_back]], progress), search.ranked[0].trial
+def _confirm(searched: _Bench, kept_back: Split, search: Comparison, progress: Progress) -> Row:
+    bench = _Bench(searched.fits.cohort, searched.fits.study, [[kept_back]], progress, searched)
+    winner = search.ranked[0].trial
     trial = bench.trial(winner.recipe, bench.fits.attempt(winner.recipe), winner.kind)
     return rows_of(bench.baseline, [trial], search.gap_shown)[0]

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from edufair_core.auditing.change import Change, Direction
+from edufair_core.auditing.openings import Opening
 from edufair_core.auditing.replicates import levels_down
 from edufair_core.comparing.yardstick import Figure, Measurement
 from edufair_core.debias.recipe import Recipe
@@ -62,13 +63,17 @@ class Row:
         return self.trial.measurement is not None
 
     @property
+    def opening(self) -> Opening | None:
+        return self.trial.measurement.opening if self.trial.measurement else None
+
+    @property
     def percent_change(self) -> float:
         return 100 * self.gap.change.value / self.gap.before.value if self.gap.before.value else nan
 
     def within(self, max_auc_loss: float) -> bool:
-        """It may be recommended, if it helps: it is affordable and does not just level down."""
+        """It may be recommended, if it helps: it is affordable and does no harm of its own."""
         affordable = self.gap.change.defined and self.auc.change.value >= -max_auc_loss
-        return affordable and not self.levels_down
+        return affordable and not self.levels_down and not self.opening
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +89,8 @@ class Comparison:
     gap: Estimate
     rows: tuple[Row, ...]
     max_auc_loss: float
+    hold: str = ""
+    """Why the audit of the model as it stands cannot pass, if there is such a reason."""
     searched: bool = False
     """Part of the students were kept back, and only `confirmation` on them can recommend."""
     confirmation: Row | None = None
@@ -178,16 +185,20 @@ def simultaneous_changes(
 ) -> dict[K, Change]:
     """Intervals that hold for all the trials at once, from the largest studentised error."""
     moved = {trial: figure.draws - before.draws for trial, figure in after.items()}
-    errors = {t: np.abs(draws[1:] - draws[0]) for t, draws in moved.items() if isfinite(draws[0])}
-    spreads = {trial: float(np.sqrt(np.nanmean(error**2))) for trial, error in errors.items()}
-    studentised = [errors[trial] / spread for trial, spread in spreads.items() if spread > 1e-12]
-    factor = margin(np.fmax.reduce(studentised)) if studentised else 0.0
+    errors = {t: np.abs(d[1:] - d[0]) for t, d in moved.items() if isfinite(d[0, 0])}
+    # These have an entry for each way of redrawing. The widest interval counts.
+    spreads = {trial: np.sqrt(np.nanmean(error**2, axis=0)) for trial, error in errors.items()}
+    studentised = [
+        errors[t] / np.maximum(own, 1e-12) for t, own in spreads.items() if own[0] > 1e-12
+    ]
+    factors = [margin(way) for way in np.fmax.reduce(studentised).T] if studentised else [0.0]
     falling: Direction = "unclear" if not can_fall else "better" if rising == "worse" else "worse"
     changes = {}
     for trial, figure in after.items():
         change, verdict = TOO_FEW, _UNCLEAR
         if trial in spreads:
-            value, half = float(moved[trial][0]), factor * spreads[trial] + before.slack
+            value = float(moved[trial][0, 0])
+            half = float(np.max(np.multiply(factors, spreads[trial]))) + before.slack
             change = Estimate(value, value - half, value + half)
             verdict = rising if change.low > 1e-9 else falling if change.high < -1e-9 else verdict
         changes[trial] = Change(level(before), level(figure), change, verdict)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.distances import redraws_of
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.protection import protect
-from edufair_core.auditing.ranking import Redrawn, rank, scored_sample
+from edufair_core.auditing.ranking import rank, scored_sample
 from edufair_core.auditing.replicates import Replicates
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.cohort.build import candidate_features
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.feature_choice import choose_features
 from edufair_core.cohort.supplied import Scale
 from edufair_core.comparing.leaderboard import simultaneous_changes
 from edufair_core.comparing.yardstick import Figure
@@ -142,12 +143,12 @@ def _audited(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -
 
 def _for_training(given: Audit) -> tuple[Cohort, Study]:
     """The same rows for trained models, which then flag as many students as the given scores do."""
-    features = candidate_features(given.cohort, given.study)
-    if features.empty:
+    choice = choose_features(given.cohort, given.study)
+    if choice.features.empty:
         raise InputError("The table has no other columns for a model to learn from.")
     share = float(np.clip(given.flagged_share, 1e-6, 1 - 1e-6))
     study = given.study.updated(model="logistic", flag_share=share, validation="folds", debias=())
-    return replace(given.cohort, features=features, supplied=None, scale=Scale()), study
+    return replace(given.cohort, **vars(choice), supplied=None, scale=Scale()), study
 
 
 def _majority(like: Audit) -> GroupAudit:
@@ -162,10 +163,10 @@ def _majority(like: Audit) -> GroupAudit:
 
 def _with_leads(result: ModelComparison) -> ModelComparison:
     best = result.best
-    bootstrap = Redrawn(best.audit.overall, best.audit.study).bootstrap
+    redraws = redraws_of(best.audit.overall.sample, best.audit.overall.rows, best.audit.study)
 
     def figure(row: ModelRow) -> Figure:
-        draws = Replicates(bootstrap, row.audit.overall.sample, row.audit.flagged).figure("auc")
+        draws = Replicates(redraws, row.audit.overall.sample, row.audit.flagged).figure("auc")
         return Figure(draws, draws[1:] - draws[0])
 
     changes = simultaneous_changes(

@@ -34,6 +34,8 @@ def answer(comparison: Comparison) -> str:
         why = "none of the methods could run"
     elif not comparison.gap.defined:
         why = f"there are too few students to measure {about}"
+    elif comparison.hold and not comparison.gap_shown:
+        why = f"the audit has no verdict, because {comparison.hold}"
     elif not comparison.gap_shown:
         why = f"{about} is itself within what chance gives, so no method can be shown to narrow it"
     elif (found := comparison.confirmation) and found.gap.change.defined:
@@ -44,8 +46,13 @@ def answer(comparison: Comparison) -> str:
     elif found:
         reason = found.gap.change.reason.removesuffix(".")
         why = f"the search's winner could not be confirmed: {reason}"
-    elif any(row.gap.verdict == "better" for row in comparison.rows):
-        why = f"the methods that narrow {about} cost too much AUC or only level down"
+    elif better := [row for row in comparison.rows if row.gap.verdict == "better"]:
+        faults = {
+            "cost too much AUC": any(r.auc.change.value < -comparison.max_auc_loss for r in better),
+            "only level down": any(row.levels_down for row in better),
+            f"open a gap within {quoted(_opened(better))}": bool(_opened(better)),
+        }
+        why = f"the methods that narrow {about} {' or '.join(f for f in faults if faults[f])}"
     else:
         why = f"no method narrows {about} by more than chance explains"
     return f"Nothing is recommended: {why}."
@@ -69,7 +76,14 @@ def details(comparison: Comparison) -> list[str]:
         sentences.append(
             f"These narrow it only by serving the better-served group worse: {', '.join(levelled)}."
         )
+    if opening := [row.recipe.name for row in better if row.opening]:
+        within = quoted(_opened(better))
+        sentences.append(f"These narrow it but open a gap within {within}: {', '.join(opening)}.")
     return [*sentences, *method_sentences(comparison)]
+
+
+def _opened(rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(row.opening.column for row in rows if row.opening))
 
 
 def method_sentences(comparison: Comparison) -> list[str]:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.auditing.distances import redraws_of
 from edufair_core.auditing.measures import GAPS, gap_size
-from edufair_core.auditing.ranking import group_rng, scored_sample
+from edufair_core.auditing.openings import Opening, StrataWatch
+from edufair_core.auditing.ranking import scored_sample
 from edufair_core.auditing.replicates import Replicates
-from edufair_core.auditing.verdicts import least_students
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
-from edufair_core.metrics.resampling import Bootstrap, area_between
+from edufair_core.cohort.needs import can_be_judged, class_size
+from edufair_core.metrics.resampling import area_between
 from edufair_core.metrics.roc import abroca
 from edufair_core.metrics.sample import Sample
 from edufair_core.scoring.scores import Scores
@@ -21,7 +23,7 @@ from edufair_core.study import Study
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """`draws` start with the observed value. `noise` bounds each redraw's error. NaN if undefined.
+    """`draws` are as `Redraws` gives them. `noise` bounds each redraw's error. NaN if undefined.
 
     `slack` is half a student's worth of a rate, so that a few changed decisions prove nothing.
     """
@@ -32,7 +34,7 @@ class Figure:
 
     @property
     def value(self) -> float:
-        return float(self.draws[0])
+        return float(self.draws[0, 0])
 
     @classmethod
     def mean(cls, figures: Sequence["Figure"]) -> "Figure":
@@ -55,6 +57,7 @@ class Measurement:
     largest: float
     service: Floats
     flagged: Bools
+    opening: Opening | None
 
     @classmethod
     def mean(cls, repeats: Sequence["Measurement"]) -> "Measurement":
@@ -66,23 +69,18 @@ class Measurement:
             float(np.mean([one.largest for one in repeats])),
             np.mean([one.service for one in repeats], axis=0),
             np.concatenate([one.flagged for one in repeats]),
+            next((one.opening for one in repeats if one.opening), None),
         )
 
 
 class _Group:
     def __init__(self, everyone: Sample, rows: Ints, study: Study) -> None:
-        self._rows, self._sample = rows, everyone.take(rows)
-        self._bootstrap = Bootstrap(self._sample, study.resamples, group_rng(study, rows))
-
-    def students(self, metric: str) -> float:
-        """The smallest class that the metric needs."""
-        negatives, positives = (rows.effective_students for rows in self._sample.classes)
-        by_figure = {"auc": min(negatives, positives), "fnr": positives, "fpr": negatives}
-        return by_figure.get(GAPS[metric].figure, self._sample.effective_students)
+        self._rows, self.sample = rows, everyone.take(rows)
+        self._redraws = redraws_of(self.sample, rows, study)
 
     def replicates(self, score: Floats, flagged: Bools) -> Replicates:
-        sample = replace(self._sample, score=score[self._rows])
-        return Replicates(self._bootstrap, sample, flagged[self._rows])
+        sample = replace(self.sample, score=score[self._rows])
+        return Replicates(self._redraws, sample, flagged[self._rows])
 
 
 class Yardstick:
@@ -95,8 +93,9 @@ class Yardstick:
         baseline: Scores,
         study: Study,
         lead: str,
+        watch: StrataWatch,
     ) -> None:
-        self._cohort, self._study, self._lead = cohort, study, lead
+        self._cohort, self._study, self._lead, self._watch = cohort, study, lead, watch
         everyone = scored_sample(cohort, baseline)
         self._everyone = _Group(everyone, np.arange(len(everyone)), study)
         self._groups: dict[str, list[_Group]] = {}
@@ -129,6 +128,7 @@ class Yardstick:
             largest=max(figure.value for figure in lead),
             service=np.array(service),
             flagged=flagged,
+            opening=self._watch.opening(self._everyone.sample, flagged),
         )
 
     def _gaps(
@@ -138,23 +138,24 @@ class Yardstick:
         groups, figures, service = self._groups[attribute], [], []
         reference = groups[0].replicates(score, flagged) if groups else None
         for group in groups[1:]:
-            students = min(group.students(metric), groups[0].students(metric))
-            if reference and students >= least_students(metric) - 1e-6:
+            samples = group.sample, groups[0].sample
+            if reference and all(can_be_judged(metric, sample) for sample in samples):
+                students = min(class_size(metric, sample) for sample in samples)
                 own = group.replicates(score, flagged)
                 figures.append(_gap(metric, own, reference, students))
                 service.append(own.service(metric, reference))
-        nothing = np.full(self._study.resamples + 1, np.nan)
+        nothing = np.full((self._study.resamples + 1, 2 if self._cohort.clustering else 1), np.nan)
         return figures or [Figure(nothing, nothing[1:])], service
 
 
 def _gap(metric: str, own: Replicates, reference: Replicates, students: float) -> Figure:
     signed = own.gap(metric, reference)
     if metric == "abroca":
-        between = own.curves - reference.curves
+        between = own.between_curves(reference)
         exact = abroca(own.curve, reference.curve)
         return Figure(signed - signed[0] + exact, area_between(between[1:], between[0]))
     size, slack = gap_size(metric, signed), 0.5 / students
     if GAPS[metric].unit == "ratio":
         signed = size * np.sign(signed - 1)
-        slack /= max(1e-9, *(side.figure(GAPS[metric].figure)[0] for side in (own, reference)))
+        slack /= max(1e-9, *(side.figure(GAPS[metric].figure)[0, 0] for side in (own, reference)))
     return Figure(size, np.abs(signed[1:] - signed[0]), slack)

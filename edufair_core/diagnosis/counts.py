@@ -3,7 +3,7 @@
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.auditing.sentences import in_100
+from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import NOT_RECORDED, Grouping
 from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
@@ -25,7 +25,7 @@ def _cells(cohort: Cohort, grouping: Grouping) -> Floats:
 
 
 def class_imbalance(cohort: Cohort, grouping: Grouping) -> SourceFinding:
-    rate = share_of(cohort.outcome, cohort.weight, cohort.student).interval()
+    rate = share_of(cohort.outcome, cohort.sample()).interval()
     found = rate.high < RARE_OUTCOME or rate.low > 1 - RARE_OUTCOME
     verdict = (
         "A model sees few examples of the rarer outcome, and may learn it poorly."
@@ -49,7 +49,7 @@ def representation(cohort: Cohort, grouping: Grouping) -> SourceFinding:
     totals, sizes = (_cells(cohort, groups).sum(axis=0) for groups in (grouping, real))
     recorded = [index for index, key in enumerate(real.keys) if key != NOT_RECORDED]
     smallest, equal = min(recorded, key=lambda index: sizes[index]), 1 / len(recorded)
-    share = share_of(real.codes == smallest, cohort.weight, cohort.student).interval()
+    share = share_of(real.codes == smallest, cohort.sample()).interval()
     found = share.high < HALF_AN_EQUAL_SHARE * equal
     verdict = (
         "That is under half an equal share, so a model is fitted mostly to the others."
@@ -76,8 +76,9 @@ def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, Sour
     """Local, then global."""
     cells, groups = _cells(cohort, grouping), len(grouping.keys)
     z = association.duchers_z(cells)[1]
+    everyone = cohort.sample()
     rates = [
-        [share_of(cohort.outcome[r], cohort.weight[r], cohort.student[r]) for r in (own, ~own)]
+        [share_of(cohort.outcome[rows], everyone.take(rows)) for rows in (own, ~own)]
         for own in (grouping.codes == index for index in range(groups))
     ]
     # With two groups, each against the rest is the same single test.

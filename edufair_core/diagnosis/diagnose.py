@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from edufair_core.cohort.build import candidate_features
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.feature_choice import candidate_features
 from edufair_core.cohort.groups import Grouping
 from edufair_core.diagnosis import counts
 from edufair_core.diagnosis.embeddings import embedding_bias

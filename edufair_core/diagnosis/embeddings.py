@@ -43,7 +43,7 @@ def probe(
             balanced = weight / np.bincount(member, weight)[member.astype(int)]
             guess[split.test] = probing.guesses(x, member, balanced, unseen, seed)
     return {
-        group: Sample(guess[rows], grouping.codes[rows] == group, cohort.weight[rows], student)
+        group: cohort.sample(rows, guess[rows], grouping.codes[rows] == group)
         for group, guess in found.items()
     }
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.ranking import scored_sample
-from edufair_core.auditing.sentences import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.diagnosis.finding import LEVEL, Bar, SourceFinding
@@ -38,7 +38,7 @@ def label_bias(
         for group in range(len(grouping.keys)):
             sides = [sample.take(confident & ((codes == group) == side)) for side in (True, False)]
             if low < high and min(side.students for side in sides) >= max(10, least):
-                own, rest = (share_of(s.outcome != predicted, s.weight, s.student) for s in sides)
+                own, rest = (share_of(s.outcome != predicted, s) for s in sides)
                 found.append(_Surprises(group, predicted, own, rest))
     if not found:
         return SourceFinding("label", None, "There are too few confident predictions to compare.")

@@ -12,7 +12,7 @@ from edufair_core.diagnosis.finding import Bar, SourceFinding
 from edufair_core.encoders.columns import ColumnEncoder
 from edufair_core.errors import quoted
 from edufair_core.metrics.dealing import deal
-from edufair_core.metrics.sample import Sample, renumber
+from edufair_core.metrics.sample import renumber
 from edufair_core.progress import Progress
 
 _MOST_ROWS = 30_000
@@ -33,8 +33,8 @@ def proxies(
     for group in probed:
         progress.check()
         member = codes == group
-        guess = _guesses(features, member, weight, student, seed)
-        samples[group] = Sample(guess, member, weight, student)
+        guess = _guesses(features, member, weight, cohort.fold_unit[rows], seed)
+        samples[group] = cohort.sample(rows, guess, member)
     group, auc = next(iter(probing.aucs(samples).items()))
     columns = single_column_aucs(features, codes == group)
     ranked = sorted(columns, key=columns.__getitem__, reverse=True)[:8]
@@ -56,10 +56,13 @@ def proxies(
 
 
 def _guesses(
-    features: pd.DataFrame, member: Bools, weight: Floats, student: Ints, seed: int
+    features: pd.DataFrame, member: Bools, weight: Floats, unit: Ints, seed: int
 ) -> Floats:
-    fold, guess = deal(member, student, _FOLDS, seed), np.zeros(len(member))
+    fold, guess = deal(member, unit, _FOLDS, seed), np.zeros(len(member))
     for held in (fold == index for index in range(_FOLDS)):
+        if not held.any() or np.ptp(member[~held].astype(int)) == 0:
+            # A group that lies in one cluster cannot be learned from the others.
+            continue
         x = ColumnEncoder.fit(features[~held]).transform(features)
         guess[held] = probing.guesses(x[~held], member[~held], weight[~held], x[held], seed)
     return guess

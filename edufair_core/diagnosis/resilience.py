@@ -7,14 +7,13 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
-from edufair_core.auditing.sentences import in_100
+from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.errors import InputError
 from edufair_core.metrics import rubin
 from edufair_core.metrics.estimate import Estimate, undefined
 from edufair_core.metrics.rates import share_of
-from edufair_core.metrics.sample import renumber
 from edufair_core.prepare.resilience import definition_sentence
 from edufair_core.study import Study
 
@@ -85,10 +84,8 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
     def rate(rows: Ints) -> Estimate:
         if len(rows) < least or not len(rows):
             return undefined("too few students")
-        weight, student = cohort.weight[rows], renumber(cohort.student[rows])
-        return rubin.pooled(
-            [share_of(d.outcome[rows], weight, student).interval() for d in draws], (0, 1)
-        )
+        sample = cohort.sample(rows)
+        return rubin.pooled([share_of(d.outcome[rows], sample).interval() for d in draws], (0, 1))
 
     rates = {}
     for grouping, withheld in zip(groupings, hidden, strict=True):

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from edufair_core.arrays import Ints
+from edufair_core.cohort.clustering import Clustering
 from edufair_core.drivers.design import FEW, Design, Term, check_size, count_students, joined
 from edufair_core.drivers.distribution import floor_spike
 from edufair_core.drivers.instrument import Instrumented, two_stage
@@ -45,8 +45,7 @@ class Estimation:
     key: Term
     """The factor's term that the answer is about."""
     reference: str | None
-    clusters: int
-    """0 if the errors are not clustered."""
+    clustering: Clustering | None
     selection: Selection | None
     ladder: tuple[Fit, ...]
     plain: Fit
@@ -103,14 +102,14 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
     if question.instrument:
         instrument = two_stage(main, question.instrument_terms(data), question.instrument)
     key, reference = _comparison(data, question, plain, choices.level)
-    _check_spread(question, factor, key, cluster)
+    _check_spread(data, question, factor, key, cluster)
     blanks = {name: int(data.variable(name).blank.sum()) for name in plain.control_columns}
     return Estimation(
         data=data,
         question=question,
         key=key,
         reference=reference,
-        clusters=0 if cluster is None else int(cluster.max()) + 1,
+        clustering=cluster,
         selection=selection,
         ladder=tuple(ladder.values()),
         plain=plain,
@@ -155,13 +154,15 @@ def _chosen_rungs(
     targets = joined([data.outcome_term, question.factor_terms(data), instruments], len(data))
     if (students := data.students) < FEW:
         raise InputError(f"Choosing controls needs {FEW} students, and there are {students}.")
+    clusters = question.clusters(data)
+    codes = clusters.codes if clusters else None
     selection = Selection(
         tuple(question.pool),
         question.kept_out,
         tuple(question.forced),
         len(pool),
         plug_in_penalty(len(data), len(pool)),
-        double_select(data, question.clusters(data), pool, targets, study.seed, progress),
+        double_select(data, codes, pool, targets, study.seed, progress),
     )
 
     complete = data if choices.fill_blanks else _complete(data, selection.under(choices.penalty))
@@ -221,16 +222,21 @@ def _check_sides_vary(data: Observations, question: Question, factor: Design) ->
         )
 
 
-def _check_spread(question: Question, factor: Design, key: Term, cluster: Ints | None) -> None:
+def _check_spread(
+    data: Observations, question: Question, factor: Design, key: Term, cluster: Clustering | None
+) -> None:
     """Within one cluster the errors cancel out, and the interval would come out far too narrow."""
-    if cluster is None or question.cluster is None:
+    if cluster is None or cluster.codes is data.student:
         return
     values = factor.x[:, factor.terms.index(key)]
     sides = (values == values.max(), (factor.x == factor.x.min(axis=0)).all(axis=1))
-    if len(np.unique(values)) == 2 and min(len(np.unique(cluster[side])) for side in sides) < 2:
+    if (
+        len(np.unique(values)) == 2
+        and min(len(np.unique(cluster.codes[side])) for side in sides) < 2
+    ):
         raise InputError(
             f'One side of the comparison in "{question.factor}" lies within a single '
-            f'"{question.cluster}", so clustered errors cannot be estimated.'
+            f'"{cluster.column}", so clustered errors cannot be estimated.'
         )
 
 

@@ -57,8 +57,8 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
             "equal. Make any that are codes categorical."
         )
     yield from _disagreement(found, choices)
-    if 0 < found.clusters < _FEW_CLUSTERS:
-        yield f"With only {found.clusters} clusters, the intervals may be too narrow."
+    if found.instrument and found.clustering and found.clustering.count < _FEW_CLUSTERS:
+        yield f"With only {found.clustering.count} clusters, the 2SLS intervals may be too narrow."
     worst = found.key_sensitivity and found.key_sensitivity.worst
     if worst and any(bound.capped for bound in worst.bounds):
         yield "A bound would explain more than all of the outcome, and was capped at 100%."
@@ -149,9 +149,11 @@ def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
     codes = factor.levels is None and 2 < len(factor.distinct) <= MOST_UNBANDED
     if codes and (factor.distinct == np.round(factor.distinct)).all():
         yield f'"{factor.name}" is read as an amount. If its values are codes, make it categorical.'
-    if found.clusters:
-        by = question.cluster or (data.identifier and data.identifier.name)
-        yield f'The standard errors are clustered by "{by}" ({found.clusters:,} clusters).'
+    if (clusters := found.clustering) and clusters.replicate_weights:
+        yield f"The standard errors use {clusters.replicate_weights} replicate weights."
+    elif clusters:
+        by = f'"{clusters.column}"' if clusters.column else "student"
+        yield f"The standard errors are clustered by {by} ({clusters.count:,} clusters)."
     else:
         yield "The standard errors are robust to unequal variances."
 

@@ -8,21 +8,24 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
+from edufair_core.cohort.design import Design as Dependence
+from edufair_core.cohort.design import id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.features import UNFIT, unfit_columns
 from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED, most_groups
-from edufair_core.cohort.students import id_column, student_codes
+from edufair_core.cohort.rows import outside_the_part
 from edufair_core.drivers.copies import near_copies
 from edufair_core.drivers.design import MOST_TERMS, Design, Term, Variable, count_students
 from edufair_core.drivers.outcome import Response, read_response
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.prepare.definition import with_outcome
-from edufair_core.prepare.transcripts.prepared import is_prepared, later_columns
+from edufair_core.prepare.definition import other_plausible_values, with_outcome
+from edufair_core.prepare.survey import narrowed
+from edufair_core.prepare.transcripts.prepared import later_columns, with_student
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column
-from edufair_core.tables.names import PERSON_WORDS, name_words
 from edufair_core.tables.numbers import BLANK_AMONG_WORDS, parse_numbers
 from edufair_core.tables.table import Table
 from edufair_core.terms import ColumnType
@@ -30,8 +33,6 @@ from edufair_core.terms import ColumnType
 NEAR_COPY = "a near-copy of the outcome"
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_MOST_WITNESSES = 30
-_LOPSIDED = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,7 @@ class Observations:
     weights: Column | None
     identifier: Column | None
     rows: Ints
+    dependence: Dependence
     left_out: Mapping[str, int] = field(default_factory=dict)
     pool: tuple[str, ...] = ()
     """The columns that are screened, and that controls are chosen from."""
@@ -67,9 +69,21 @@ class Observations:
         given = self.weights.numbers[self.rows] if self.weights else np.ones(len(self))
         return np.asarray(given / given.mean())
 
-    @lazy
+    @property
     def student(self) -> Ints:
-        return student_codes(self.identifier, self.rows)
+        return self.dependence.student
+
+    @property
+    def clustering(self) -> Clustering | None:
+        return self.dependence.clustering
+
+    @lazy
+    def fold_unit(self) -> Ints:
+        """What a fold keeps whole."""
+        cluster = self.clustering.by_student(self.student) if self.clustering else None
+        return (
+            self.student if cluster is None or len(np.unique(cluster)) < LEAST_CLUSTERS else cluster
+        )
 
     @lazy
     def students(self) -> int:
@@ -83,7 +97,8 @@ class Observations:
         if rows.all():
             reasons = "; ".join(f"{count:,} with {why}" for why, count in left_out.items())
             raise InputError(f"No row can be used: {reasons}.")
-        return replace(self, rows=self.rows[~rows], left_out=left_out)
+        dependence = self.dependence.take(np.flatnonzero(~rows))
+        return replace(self, rows=self.rows[~rows], dependence=dependence, left_out=left_out)
 
     def having(self, name: str) -> "Observations":
         variable = self.variable(name)
@@ -127,7 +142,7 @@ def no_value(name: str) -> str:
 
 def observe(table: Table, study: Study) -> Observations:
     choices = study.drivers or Drivers()
-    definition = None
+    (table, narrowing), definition = narrowed(table, study), None
     if choices.outcome is None:
         table, study, definition = with_outcome(table, study, 0)
     if (name := choices.outcome or study.outcome) is None:
@@ -137,24 +152,34 @@ def observe(table: Table, study: Study) -> Observations:
             f"The table has {len(table.columns):,} columns, and the limit is {MOST_TERMS:,}."
         )
     types = _types(table, study)
-    identifier = _identifier(table, Study(id=study.id, types=types, outcome=name))
+    roles_only = Study(
+        outcome=name,
+        types=types,
+        groups=[group for group in study.groups if group != name],
+        **{field: getattr(study, field) for field in ("id", "cluster", "weight")},
+    )
+    roles_only = with_student(table, with_cluster_as_such(roles_only))
+    identifier = id_column(table, roles_only)
     numeric = _kind(table, types, identifier, table[name]) == "number"
     outcome = read_response(table, study, numeric, name)
     weights = table[study.weight] if study.weight else None
-    notices = (*table.frame.attrs.get("notes", ()), *outcome.notices)
+    notices = (*table.frame.attrs.get("notes", ()), *narrowing, *outcome.notices)
     if definition and definition.draws > 1:
         notices += ("Only the first plausible value is used, so the intervals are too narrow.",)
 
-    data = Observations(table, types, outcome, weights, identifier, np.arange(len(table)))
-    for reason, rows in outcome.unusable.items():
+    everyone = np.arange(len(table))
+    data = Observations(table, types, outcome, weights, identifier, everyone, Dependence(everyone))
+    for reason, rows in (outside_the_part(table, study.where) | outcome.unusable).items():
         data = data.without(reason, rows[data.rows])
     if weights:
         data = data.without(
             f'no weight above 0 in "{weights.name}"', ~(weights.weights[data.rows] > 0)
         )
     check_outcome_varies(data)
+    data = replace(data, dependence=read_design(table, roles_only, identifier, data.rows))
 
-    roles = definition.kept_out(list(table.columns)) if definition else {}
+    roles = other_plausible_values(list(table.columns), name) | dict(data.dependence.kept_out)
+    roles |= definition.kept_out(list(table.columns)) if definition else {}
     roles |= {table[name].name: "left out by you" for name in study.exclude}
     weight = study.weight or pisa.find(table.columns, pisa.WEIGHT)
     for role, named in (("a model's score", study.score), ("a sampling weight", weight)):
@@ -188,27 +213,6 @@ def _kind(
             "used here. If that is wrong, correct its type."
         )
     return kind
-
-
-def _identifier(table: Table, study: Study) -> Column | None:
-    """Any column with few values can show that a repeated number stands for one student."""
-    if study.id is None and is_prepared(table.columns):
-        return None
-    kinds = {name: table.type_of(name, study.types) for name in table.columns}
-    usable = [table[name] for name, kind in kinds.items() if kind not in UNFIT]
-    witnesses = [column.name for column in usable if _can_witness(column)]
-    found = id_column(table, study.updated(groups=witnesses[:_MOST_WITNESSES]))
-    if found or witnesses or study.id is not None:
-        return found
-    identifiers = (table[name] for name, kind in kinds.items() if kind == "identifier")
-    return next((c for c in identifiers if name_words(c.name) <= {"id", *PERSON_WORDS}), None)
-
-
-def _can_witness(column: Column) -> bool:
-    """A column that is nearly constant agrees within any grouping by luck."""
-    if not 1 < column.distinct <= MOST_UNBANDED:
-        return False
-    return bool(np.bincount(column.categories.codes + 1).max() <= _LOPSIDED * len(column.series))
 
 
 def _has_too_many_levels(column: Column) -> bool:

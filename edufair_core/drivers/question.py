@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from edufair_core.arrays import Ints
+from edufair_core.cohort.clustering import Clustering, cluster_codes
 from edufair_core.drivers.design import FEW, Design, Variable, joined, students_behind
 from edufair_core.drivers.observations import Observations, check_outcome_varies
 from edufair_core.errors import InputError
@@ -21,6 +19,7 @@ class Question:
     factor: str
     instrument: str | None
     cluster: str | None
+    """The one that these choices name; "" is none. Left open, it is that of the observations."""
     references: dict[str, str]
     steps: list[list[str]] | None
     forced: list[str]
@@ -53,20 +52,29 @@ class Question:
             )
         return self.terms(data, self.instrument)
 
-    def clusters(self, data: Observations) -> Ints | None:
-        """The named column's, or else the students, if some have several rows."""
-        if self.cluster is None and data.students == len(data):
+    def clusters(self, data: Observations) -> Clustering | None:
+        """Those named or found; or else the students, if some have several rows."""
+        found = data.clustering
+        if self.cluster is None and found and found.column != self.factor:
+            if found.count >= LEAST_CLUSTERS:
+                return found
+        elif found and self.cluster == found.column and not found.replicate_weights:
+            return _enough(found)
+        elif self.cluster and data.table[self.cluster] is not data.identifier:
+            codes = cluster_codes([data.table[self.cluster]], data.rows)
+            return _enough(Clustering(self.cluster, codes))
+        if not self.cluster and data.students == len(data):
             return None
-        codes, name = data.student, self.cluster or (data.identifier and data.identifier.name)
-        if self.cluster and data.table[self.cluster] is not data.identifier:
-            found = data.table[self.cluster].categories.codes[data.rows]
-            codes = np.unique(found, return_inverse=True)[1]
-        if codes.max() + 1 < LEAST_CLUSTERS:
-            raise InputError(
-                f'"{name}" has only {codes.max() + 1} clusters, and clustered errors need at '
-                f"least {LEAST_CLUSTERS}. Use it as a control instead."
-            )
-        return codes
+        return _enough(Clustering(data.identifier.name if data.identifier else None, data.student))
+
+
+def _enough(clusters: Clustering) -> Clustering:
+    if clusters.count < LEAST_CLUSTERS:
+        raise InputError(
+            f'"{clusters.column}" has only {clusters.count} clusters, and clustered errors need at '
+            f"least {LEAST_CLUSTERS}. Use it as a control instead."
+        )
+    return clusters
 
 
 def ask(data: Observations, choices: Drivers) -> Question:
@@ -103,7 +111,7 @@ def ask(data: Observations, choices: Drivers) -> Question:
     return Question(
         factor=spelled(choices.factor)[0],
         instrument=next(iter(spelled(choices.instrument)), None),
-        cluster=next(iter(spelled(choices.cluster)), None),
+        cluster=next(iter(spelled(choices.cluster)), choices.cluster),
         references={data.table[name].name: level for name, level in choices.references.items()},
         steps=None if choices.controls is None else steps,
         forced=spelled(*choices.force),

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import linalg, sparse, stats
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.cohort.clustering import Clustering
+from edufair_core.drivers.clustered import spread_of_slopes
 from edufair_core.drivers.design import (
     FEW,
     Design,
@@ -67,13 +69,17 @@ class Specification:
     """A regression of full rank. `z` holds its standardised terms, the factor's being first."""
 
     data: Observations
-    cluster: Ints | None
+    clusters: Clustering | None
     design: Design
     factor_terms: int
     dropped: tuple[Term, ...]
     z: Floats
     centre: Floats
     spread: Floats
+
+    @property
+    def cluster(self) -> Ints | None:
+        return self.clusters.codes if self.clusters else None
 
     @lazy
     def precision(self) -> Floats:
@@ -155,7 +161,7 @@ def determining(gram: Floats, terms: Sequence[Term], among: Sequence[int], at: i
 
 
 def specify(
-    data: Observations, cluster: Ints | None, factor: Design, controls: Design
+    data: Observations, clusters: Clustering | None, factor: Design, controls: Design
 ) -> Specification:
     """Controls that repeat earlier ones are dropped. Any that repeat the factor are refused."""
     design = joined([controls, factor, data.outcome_term], len(data))
@@ -177,7 +183,7 @@ def specify(
         term for at, term in enumerate(controls.terms) if at not in kept and not term.marks_blanks
     )
     own = (z[:, order], centre[order], spread[order])
-    return Specification(data, cluster, design.only(order), len(factor), dropped, *own)
+    return Specification(data, clusters, design.only(order), len(factor), dropped, *own)
 
 
 def _collinear(term: Term, culprits: list[str], is_outcome: bool) -> str:
@@ -201,12 +207,21 @@ def least_squares(spec: Specification, label: str) -> Fit:
 
     data = spec.data
     model = WLS(data.y, np.column_stack([np.ones(len(data)), spec.z]), data.weight, hasconst=True)
-    if spec.cluster is None:
-        result, df = model.fit(cov_type="HC1"), spec.df
+    if data.students == len(data):
+        result, df = model.fit(cov_type="HC1"), float(spec.df)
     else:
-        result = model.fit(cov_type="cluster", cov_kwds={"groups": spec.cluster})
-        df = int(spec.cluster.max())
-    return spec.fit(label, result.params, result.cov_params(), df)
+        result = model.fit(cov_type="cluster", cov_kwds={"groups": data.student})
+        df = data.students - 1
+    covariance = result.cov_params()
+    if (found := spec.clusters) and (found.replicate_weights or found.codes is not data.student):
+        clusters = found.of(np.arange(len(data)))
+        spread = spread_of_slopes(model.exog, result.resid, data.weight, clusters)
+        independent, covariance = covariance, spread.deviations.T @ spread.deviations
+        df = clusters.replicates - 1
+        if not found.replicate_weights:
+            # Few clusters can agree by luck, and must not claim more than independent students.
+            covariance += np.diag(np.diag(independent - covariance).clip(0))
+    return spec.fit(label, result.params, covariance, df)
 
 
 def by_cluster(scores: Floats, cluster: Ints | None) -> Floats:

@@ -74,7 +74,7 @@ def screen(everyone: Observations, study: Study, progress: Progress) -> Screenin
     classes, targets = outcome_forms(data, choices)
     stratum = sum((c.label * MOST_BANDS**i for i, c in enumerate(classes.values())), data.rows * 0)
     rounds = max(1, -(-choices.subsamples // rankers.FOLDS))
-    splits = [split for _ in range(rounds) for split in rankers.deal(data.student, stratum, rng)]
+    splits = [split for _ in range(rounds) for split in rankers.deal(data.fold_unit, stratum, rng)]
     contest = Contest(data, design, splits, choices.subsamples, study.seed, progress)
 
     rankings = [contest.lasso()]

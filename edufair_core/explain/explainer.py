@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.cohort.build import candidate_features
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.feature_choice import candidate_features
 from edufair_core.cohort.features import feature_frame
 from edufair_core.cohort.groups import Grouping
 from edufair_core.encoders.columns import ColumnEncoder

@@ -44,7 +44,7 @@ def explained_pairs(
     found = {g.audit.key: g for g in explained_groups(explanation, audit, attribute, least)}
     if (reference := found.get(attribute.reference.key)) is None:
         return []
-    return [(found[g.key], reference) for g in by_concern(attribute, audit.lead) if g.key in found]
+    return [(found[g.key], reference) for g in by_concern(attribute) if g.key in found]
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,9 @@ def score_gap(
     by_student = np.bincount(explanation.explainer.cohort.student[explanation.rows], influence)
     sampled = len(explanation.rows) < len(explanation.explainer.cohort)
     half = Z * float(np.linalg.norm(by_student))
+    if clustering := explanation.explainer.cohort.clustering:
+        a, b = (clustering.of(explanation.rows).spread_of_mean(score, share) for share in shares)
+        half = max(half, (a - b).half_width())
     return ScoreGap(group.audit.label, reference.audit.label, (own, other), half, ordered, sampled)
 
 

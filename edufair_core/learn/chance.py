@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats
+from edufair_core.auditing.pair_sentences import HEADLINES
 from edufair_core.auditing.result import Gap
-from edufair_core.auditing.sentences import HEADLINES
 from edufair_core.charts.audit_charts import abroca_chart
 from edufair_core.charts.kinds import Axis, Line, LineChart
 from edufair_core.cohort.build import build_cohort

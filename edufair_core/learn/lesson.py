@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Any, Literal
 
-from edufair_core.auditing.sentences import HEADLINES
+from edufair_core.auditing.pair_sentences import HEADLINES
 from edufair_core.charts.kinds import Chart
 from edufair_core.memo import Memo
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from edufair_core.auditing.sentences import in_100
+from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.charts.kinds import Axis, Bar, BarChart
 from edufair_core.diagnosis.proxies import proxies
 from edufair_core.learn import school

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.pair_sentences import HEADLINES, in_100
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.auditing.sentences import HEADLINES, in_100
 from edufair_core.charts.kinds import Axis, Bar, BarChart
 from edufair_core.cohort.build import build_cohort
 from edufair_core.cohort.cohort import Cohort

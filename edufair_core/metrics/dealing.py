@@ -1,4 +1,4 @@
-"""Dealing students into folds, whole and with the outcome spread evenly."""
+"""Dealing students or clusters into folds, whole and with the outcome spread evenly."""
 
 import numpy as np
 

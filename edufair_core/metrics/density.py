@@ -21,7 +21,8 @@ def bin_of(score: Floats, span: tuple[float, float], bins: int) -> Ints:
 
 
 def shares(totals: Floats | Ints) -> Floats:
-    return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
+    with np.errstate(invalid="ignore"):
+        return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
 
 
 def madd(a: Floats, b: Floats) -> Floats:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import nan
+from math import inf, nan
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from edufair_core.arrays import Floats
 
@@ -25,6 +26,9 @@ class Estimate:
     def defined(self) -> bool:
         return not self.reason
 
+    def covers(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
     def mapped(self, increasing: Callable[[float], float]) -> "Estimate":
         if not self.defined:
             return self
@@ -40,10 +44,23 @@ def undefined(reason: str) -> Estimate:
 
 
 def margin(errors: Floats) -> float:
-    """The size that 95% of resampling errors stay under. Errors that are NaN are passed over."""
+    """The size that 95% of resampling errors stay under. Errors that are NaN are passed over.
+
+    With a column for each way of redrawing, it is the largest of their margins.
+    """
+    if errors.ndim > 1:
+        return max(margin(column) for column in errors.T)
     usable = np.abs(errors[np.isfinite(errors)])
     # The Weibull plotting position keeps the level when there are few resamples.
     return float(np.quantile(usable, 1 - ALPHA, method="weibull")) if len(usable) else np.inf
+
+
+def agreeing_p_value(value: float, half_width: float, freedom: float = inf) -> float:
+    """The two-sided p-value that agrees with a 95% interval of this half-width."""
+    if half_width <= 0:
+        return float(value == 0)
+    freedom = min(freedom, 1e12)
+    return float(2 * stdtr(freedom, -abs(value) / half_width * stdtrit(freedom, 1 - ALPHA / 2)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

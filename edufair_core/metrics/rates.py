@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.metrics.clusters import Spread
 from edufair_core.metrics.proportions import Proportion, proportion
 from edufair_core.metrics.sample import Sample, kish_size
 
@@ -41,19 +42,33 @@ def rates(sample: Sample, flagged: Bools) -> dict[str, Rate]:
     cell = confusion_cell(sample, flagged)
     by_cell = np.ascontiguousarray(sample.tabulate(cell, 4).T)
     squares = np.bincount(cell, np.square(sample.weight), 4)
+    spreads = _spreads(sample, cell)
     found = {}
     for name, (hit, among) in RATES.items():
         totals = by_cell[among].sum(axis=0)
         if (total := totals.sum()) > 0:
             effective_rows = float(total**2 / squares[among].sum())
-            share = proportion(by_cell[hit].sum(axis=0), totals, effective_rows)
+            share = proportion(by_cell[hit].sum(axis=0), totals, effective_rows, spreads.get(name))
             found[name] = Rate(share, kish_size(totals))
     return found
 
 
-def share_of(hit: Bools, weight: Floats, student: Ints) -> Proportion:
-    hits, totals = (np.bincount(student, w).astype(float) for w in (weight * hit, weight))
-    return proportion(hits, totals, kish_size(weight))
+def _spreads(sample: Sample, cell: Ints) -> dict[str, Spread]:
+    if (clusters := sample.clusters) is None:
+        return {}
+    totals = clusters.totals(cell, 4, sample.weight)
+    return {
+        name: clusters.spread(rate_of(name, totals), np.isin(np.arange(4), among)[cell])
+        for name, (_, among) in RATES.items()
+    }
+
+
+def share_of(hit: Bools, among: Sample) -> Proportion:
+    """The share of a sample's rows that are hits."""
+    weight = among.weight
+    spread = among.clusters.spread_of_mean(hit, weight) if among.clusters else None
+    hits, totals = among.per_student(weight * hit), among.per_student(weight)
+    return proportion(hits, totals, kish_size(weight), spread)
 
 
 def rate_of(name: str, cells: Floats) -> Floats:

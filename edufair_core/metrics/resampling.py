@@ -1,12 +1,16 @@
-"""The bootstrap over students, done on counts so that its cost hardly grows with the rows."""
+"""Redraws of students and of clusters, done on counts so that more rows cost little more."""
+
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
+from scipy.special import chdtri
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.metrics.clusters import MOST_BLOCKS, Spread
 from edufair_core.metrics.roc import RocCurve
 from edufair_core.metrics.sample import Sample
 
-MOST_BLOCKS = 500
 BINS_PER_CLASS = 128
 
 # Resampled curves are read at these false positive rates, closer together where curves are steep.
@@ -15,14 +19,17 @@ GRID = (_GRID_EDGES[:-1] + _GRID_EDGES[1:]) / 2
 GRID_WIDTHS = np.diff(_GRID_EDGES)
 
 
-class Bootstrap:
-    """Fixed redraws of one group's students, each with all of their rows.
+class Redraws:
+    """Fixed redraws of one group. They serve any scores of its rows, which pairs before and after.
 
-    A large group is first dealt at random into blocks of students, which are redrawn whole. The
-    same redraws serve any scores of the same rows, which is what pairs a before with an after.
+    Students are redrawn with all of their rows; those of a large group in random blocks. If there
+    are clusters, a second way draws normal errors with the covariance of their replicates, from a
+    `seed` that all groups share. A result has the observed value and then each redraw on its first
+    axis, and the one or two ways on its second.
     """
 
-    def __init__(self, sample: Sample, resamples: int, rng: np.random.Generator) -> None:
+    def __init__(self, sample: Sample, resamples: int, rng: np.random.Generator, seed: int) -> None:
+        self._clusters, self._resamples, self._seed = sample.clusters, resamples, seed
         self._blocks = min(sample.students, MOST_BLOCKS)
         self._block = (rng.permutation(sample.students) % self._blocks)[sample.student]
         self._weight = sample.weight / sample.weight.mean()
@@ -31,27 +38,65 @@ class Bootstrap:
         times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
         self._times = np.vstack([np.ones(self._blocks), times]).astype(np.uint8)
 
-    def totals(self, cell: Ints, cells: int, precision: type = float) -> Floats:
-        """Weight in each cell (columns): row 0 as observed, then one row per redraw."""
+    def of(
+        self, statistic: Callable[[Floats], Floats], cell: Ints, cells: int, precision: type = float
+    ) -> Floats:
+        """`statistic` works on the weight in each cell (columns), for many redraws (rows)."""
         table = np.bincount(self._block * cells + cell, self._weight, self._blocks * cells)
         by_block: Floats = table.reshape(self._blocks, cells).astype(precision)
-        return np.asarray(self._times.astype(precision) @ by_block)
+        by_student = statistic(self._times.astype(precision) @ by_block)
+        if (clusters := self._clusters) is None:
+            return by_student[:, None]
+        spread = clusters.spread(statistic(clusters.totals(cell, cells, self._weight)))
+        return self._with_clusters(by_student, spread)
 
     def means(self, values: Floats) -> Floats:
-        """The weighted mean, in the rows of `totals`."""
         sums, weights = (np.bincount(self._block, self._weight * v) for v in (values, 1.0))
-        return np.asarray((self._times @ sums) / (self._times @ weights))
+        by_student: Floats = (self._times @ sums) / (self._times @ weights)
+        if self._clusters is None:
+            return by_student[:, None]
+        return self._with_clusters(by_student, self._clusters.spread_of_mean(values, self._weight))
 
     def curves(self, sample: Sample, curve: RocCurve) -> Floats:
-        """True positive rates on `GRID`, in the rows of `totals`. NaN where a class is missing."""
+        """True positive rates on `GRID`. NaN where a class is missing."""
         # A bin ends wherever either class passes another of its quantiles, and never inside a tie.
         level = np.floor(curve.fpr * BINS_PER_CLASS) + np.floor(curve.tpr * BINS_PER_CLASS)
         passes = np.diff(level) > 0
         large = np.maximum(np.diff(curve.fpr), np.diff(curve.tpr)) * BINS_PER_CLASS >= 1
         bin_of_step = np.concatenate([[0], np.cumsum(passes[:-1] | large[1:])])
         bins = int(bin_of_step[-1]) + 1
-        totals = self.totals(bin_of_step[curve.step] + bins * sample.outcome, 2 * bins, np.float32)
-        return curves_on_grid(totals[:, :bins], totals[:, bins:])
+        return self.of(
+            lambda totals: curves_on_grid(totals[:, :bins], totals[:, bins:]),
+            bin_of_step[curve.step] + bins * sample.outcome,
+            2 * bins,
+            np.float32,
+        )
+
+    def stretched(self, draws: Floats, freedom: float) -> Floats:
+        """With the clusters' normal errors turned into Student's t errors."""
+        if self._clusters is None:
+            return draws
+        evenly = (np.arange(self._resamples) + 0.5) / self._resamples
+        scale = np.append(1, np.sqrt(freedom / chdtri(freedom, evenly)))
+        errors = (draws[:, 1] - draws[0, 1]).T * scale
+        return np.stack([draws[:, 0], draws[0, 1] + errors.T], axis=1)
+
+    def _with_clusters(self, by_student: Floats, spread: Spread) -> Floats:
+        normals = _normals(self._seed, self._resamples, len(spread.deviations))
+        return np.stack([by_student, by_student[0] + normals @ spread.deviations], axis=1)
+
+
+def freedom_of(*samples: Sample) -> float:
+    """The degrees of freedom of a figure of one group, or of a gap between two."""
+    spreads = [sample.clusters.layout for sample in samples if sample.clusters]
+    return sum(spreads[1:], spreads[0]).freedom if spreads else np.inf
+
+
+@lru_cache(2)
+def _normals(seed: int, resamples: int, replicates: int) -> Floats:
+    """The first row is 0, for the observed value."""
+    drawn = np.random.default_rng(seed).normal(size=(resamples, replicates))
+    return np.vstack([np.zeros(replicates), drawn])
 
 
 def curves_on_grid(negatives: Floats | Ints, positives: Floats | Ints) -> Floats:

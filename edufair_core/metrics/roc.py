@@ -76,7 +76,11 @@ def auc(sample: Sample, curve: RocCurve) -> Proportion:
     size = m * n / (1 + ((m + n) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area)))
     if variance > 1e-20:
         size = min(size, area * (1 - area) / variance)
-    return Proportion(area, size)
+    if (clusters := sample.clusters) is None:
+        return Proportion(area, size)
+    of_positives = clusters.spread_of_mean(outranked, sample.weight * sample.outcome)
+    of_negatives = clusters.spread_of_mean(outranked_by, sample.weight * ~sample.outcome)
+    return Proportion(area, size, of_positives + of_negatives)
 
 
 def average_precision(sample: Sample, curve: RocCurve) -> Proportion:
@@ -85,4 +89,10 @@ def average_precision(sample: Sample, curve: RocCurve) -> Proportion:
     found = curve.tpr[1:] * positives.weight.sum()
     precision = found / (found + curve.fpr[1:] * negatives.weight.sum())
     area = min(1.0, float(np.sum(np.diff(curve.tpr) * precision)))
-    return Proportion(area, positives.effective_students)
+    spread = None
+    if sample.clusters:
+        # It is the mean, over the positives, of the precision at each one's score.
+        spread = sample.clusters.spread_of_mean(
+            precision[curve.step], sample.weight * sample.outcome
+        )
+    return Proportion(area, positives.effective_students, spread)

@@ -6,6 +6,7 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.lazy import lazy
+from edufair_core.metrics.clusters import Clusters
 
 _DECILES = np.linspace(0.1, 0.9, 9)
 
@@ -24,10 +25,15 @@ class Sample:
     outcome: Bools
     weight: Floats
     student: Ints
+    clusters: Clusters | None = None
 
     def take(self, rows: Ints | Bools) -> "Sample":
         return Sample(
-            self.score[rows], self.outcome[rows], self.weight[rows], renumber(self.student[rows])
+            self.score[rows],
+            self.outcome[rows],
+            self.weight[rows],
+            renumber(self.student[rows]),
+            self.clusters and self.clusters.take(rows),
         )
 
     def __len__(self) -> int:

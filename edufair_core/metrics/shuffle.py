@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.metrics.estimate import margin
+from edufair_core.metrics.estimate import agreeing_p_value, margin
 from edufair_core.metrics.resampling import BINS_PER_CLASS, area_between, curves_on_grid
 from edufair_core.metrics.roc import RocCurve
 from edufair_core.metrics.sample import Sample
@@ -27,8 +27,12 @@ class Chance:
     @classmethod
     def among(cls, observed: float, shuffled: Floats) -> "Chance":
         as_large = np.count_nonzero(shuffled >= observed - 1e-12)
-        p_value = (1 + int(as_large)) / (1 + len(shuffled))
-        return cls(float(np.median(shuffled)), margin(shuffled), p_value)
+        p_value, reach = (1 + int(as_large)) / (1 + len(shuffled)), margin(shuffled)
+        if not as_large and reach > 0:
+            # Many comparisons need a smaller p than shuffles can show. Past its 95% point, such a
+            # distance thins out at least as fast as a normal error does.
+            p_value = min(p_value, agreeing_p_value(observed, reach))
+        return cls(float(np.median(shuffled)), reach, p_value)
 
 
 class AlignedShuffle:

@@ -35,9 +35,21 @@ class Definition:
         reasons |= dict.fromkeys(
             [*self.spec.scores, self.spec.country or ""], "defines the outcome"
         )
+        reasons = other_plausible_values(names, self.spec.scores[0]) | reasons
         weights = (self.weight, pisa.find(names, pisa.WEIGHT))
         reasons |= {name: "a survey weight" for name in weights if name}
         return {name: reason for name, reason in reasons.items() if name in names}
+
+
+def other_plausible_values(names: list[str], outcome: str | None) -> dict[str, str]:
+    """If the outcome is a plausible value, the others of its subject, which are near copies."""
+    if not (own := pisa.PLAUSIBLE_VALUE.fullmatch(outcome or "")):
+        return {}
+    return {
+        name: "another plausible value"
+        for name in names
+        if (parts := pisa.PLAUSIBLE_VALUE.fullmatch(name)) and parts[2].upper() == own[2].upper()
+    }
 
 
 _Found = tuple[Definition, "pd.Series[Any]"]

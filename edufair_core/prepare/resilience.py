@@ -115,5 +115,5 @@ def prepare_resilience(
     usual = pisa.find(names, pisa.STATUS) and pisa.find(names, pisa.MATHS)
     choices = Resilience() if usual and spec == resolved(Resilience(), names) else spec
     note = Note(choices, weight, first.eligible, [draw.resilient for draw in later])
-    prepared = table.frame.assign(**{COLUMN: pd.Series(first.resilient).astype("Int64")})
-    return prepared.assign(**{NOTE_COLUMN: write_note(note)})
+    resilient = pd.Series(first.resilient).astype("Int64")
+    return table.replacing({COLUMN: resilient, NOTE_COLUMN: write_note(note)}).frame

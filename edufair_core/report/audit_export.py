@@ -38,6 +38,11 @@ class AuditExport(Exportable):
     def has_gap(self) -> bool:
         """Whether the lead metric shows a gap for the model that the study ends with."""
 
+    @property
+    @abstractmethod
+    def no_verdict(self) -> str:
+        """Why that model cannot pass until something is put right, to follow "because"; or ""."""
+
     @abstractmethod
     def _summary(self) -> Json: ...
 

@@ -10,6 +10,7 @@ from edufair_core.report.blocks import Block
 from edufair_core.report.contents import Contents
 from edufair_core.report.first_phase_parts import first_phase_section
 from edufair_core.report.resilience_parts import resilience_section
+from edufair_core.report.within_parts import within_section
 
 MOST_PAIRS_DRAWN = 3
 MOST_GROUPS_IN_FULL = 8
@@ -34,14 +35,15 @@ def _attribute(audit: Audit, attribute: AttributeAudit, finding: Finding) -> Ite
     reference = attribute.reference
     yield blocks.heading(attribute.name, 2)
     yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
-    compared = [g for g in by_concern(attribute, audit.lead) if g.n and reference.n]
+    compared = [g for g in by_concern(attribute) if g.n and reference.n]
     if len(compared) > MOST_GROUPS_IN_FULL:
-        yield blocks.figures(audit_charts.gap_chart(audit, attribute, audit.lead), across=1)
+        yield blocks.figures(audit_charts.gap_chart(audit, attribute, attribute.lead), across=1)
     elif len(compared) > 1:
         yield blocks.figures(
             audit_charts.roc_chart(audit, attribute),
-            audit_charts.gap_chart(audit, attribute, audit.lead),
+            audit_charts.gap_chart(audit, attribute, attribute.lead),
         )
+    yield from within_section(audit, attribute)
     for group in compared[: 1 if attribute.crossed else MOST_PAIRS_DRAWN]:
         yield blocks.heading(f"{group.label} against {reference.label}", 3)
         yield blocks.figures(
@@ -52,7 +54,7 @@ def _attribute(audit: Audit, attribute: AttributeAudit, finding: Finding) -> Ite
         )
     if compared:
         yield blocks.heading(f"Gaps against {reference.label}", 3)
-        yield blocks.table(tables.gaps_table(attribute, _gaps_shown(audit, attribute)))
+        yield blocks.table(tables.gaps_table(attribute, _gaps_shown(attribute)))
     shown = [group for group in attribute.groups if not group.withheld]
     if len(shown) > MOST_GROUPS_IN_FULL:
         yield blocks.paragraph(
@@ -65,9 +67,9 @@ def _attribute(audit: Audit, attribute: AttributeAudit, finding: Finding) -> Ite
         yield blocks.table(tables.figures_table(shown[start : start + _GROUPS_ACROSS]))
 
 
-def _gaps_shown(audit: Audit, attribute: AttributeAudit) -> tuple[str, ...]:
+def _gaps_shown(attribute: AttributeAudit) -> tuple[str, ...]:
     many = sum(not group.withheld for group in attribute.groups) > MOST_GROUPS_IN_FULL
-    return (audit.lead,) if many else tables.KEY_GAPS
+    return (attribute.lead,) if many else tables.KEY_GAPS
 
 
 def debiasing_section(contents: Contents) -> Iterator[Block]:
@@ -81,9 +83,9 @@ def debiasing_section(contents: Contents) -> Iterator[Block]:
         yield blocks.heading(f"{attribute.name}, after debiasing", 2)
         yield blocks.verdict(finding, most=1)
         old, new = (side.attribute(attribute.name) for side in (result.before, result.after))
-        worst = by_concern(old, result.before.lead)[0]
+        worst = by_concern(old)[0]
         yield blocks.figures(
             audit_charts.abroca_chart(worst, old.reference, "Before"),
             audit_charts.abroca_chart(new.group(worst.key), new.reference, "After"),
         )
-        yield blocks.table(tables.gap_changes_table(attribute, _gaps_shown(result.before, old)))
+        yield blocks.table(tables.gap_changes_table(attribute, _gaps_shown(old)))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from edufair_core.auditing.holds import hold
 from edufair_core.auditing.measures import FIGURES
+from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import findings, in_100
+from edufair_core.auditing.sentences import findings
 from edufair_core.errors import InputError
 from edufair_core.explain.student import StudentStory, find_row, student_story
 from edufair_core.lazy import lazy
@@ -64,6 +66,10 @@ class AuditResult(AuditExport):
     @property
     def has_gap(self) -> bool:
         return any(attribute.verdict == "gap" for attribute in self.shareable.final.attributes)
+
+    @property
+    def no_verdict(self) -> str:
+        return hold(self.shareable.final)
 
     @lazy
     def evidence(self) -> Evidence:

@@ -31,9 +31,7 @@ def verdict(finding: Finding, most: int) -> Block:
         "kind": "verdict",
         "verdict": finding.verdict,
         "headline": printable(finding.headline),
-        "sentences": [
-            printable(text) for text in (*finding.sentences[:most], finding.other_gaps) if text
-        ],
+        "sentences": [printable(text) for text in (*finding.sentences[:most], *finding.asides)],
     }
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.auditing.result import VERDICTS
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts import audit_charts
 from edufair_core.charts import class_charts as charts
@@ -16,12 +17,13 @@ from edufair_core.classes.audit import TOP, ClassAudit, Tally
 from edufair_core.classes.explanation import ClassExplanation
 from edufair_core.classes.models import ClassModels
 from edufair_core.explain.departments import department_importance
-from edufair_core.report import blocks, tables
+from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
 from edufair_core.report.department_parts import departments_json, departments_section
 from edufair_core.report.estimates import Json, estimate_json, number_json
 from edufair_core.report.explain_parts import permutation_json
-from edufair_core.report.summary import audit_json
+from edufair_core.report.summary import audit_json, verdict_json
+from edufair_core.report.within_parts import within_section
 from edufair_core.tables.tidying import unique_names
 
 _MOST_MATRICES = 4
@@ -31,20 +33,16 @@ _share = FIGURES["accuracy"]
 
 
 def verdicts_table(found: ClassAudit, attribute: str) -> pd.DataFrame:
-    """Each class, with the group of most concern."""
+    """Each class, with the pair of groups that its verdict leads with."""
     lines = []
     for index in sentences.by_class_concern(found, attribute):
-        audit = found.audits[index]
-        group = by_concern(audit.attribute(attribute), audit.lead)[0]
-        gap = group.gaps[audit.lead]
-        cells = (
-            group.label,
-            GAPS[audit.lead].text(gap.estimate),
-            tables.verdict_text(audit.lead, gap),
-        )
-        lines.append((found.classes.names[index], *cells))
-    lead = f"{GAPS[found.audits[0].lead].name} (95% interval)"
-    return pd.DataFrame(lines, columns=["Class", "Group of most concern", lead, "Verdict"])
+        own = found.audits[index].attribute(attribute)
+        pair, measure = own.worst, GAPS[own.worst.metric]
+        cells = (pair.worse.label, pair.better.label, measure.name, measure.text(pair.gap.estimate))
+        verdict = "Too few students to tell" if pair.gap.too_few else VERDICTS[own.verdict]
+        lines.append((found.classes.names[index], *cells, verdict))
+    columns = ["Class", "Served worst", "Against", "Measure", "Gap (95% interval)", "Verdict"]
+    return pd.DataFrame(lines, columns=columns)
 
 
 def shares_table(found: ClassAudit, tallies: list[Tally]) -> pd.DataFrame:
@@ -89,7 +87,10 @@ def classes_json(found: ClassAudit) -> Json:
                 "value": float(item.value),
                 "adjusted_p_value": float(item.adjusted_p_value),
             }
-        return {
+        first = sentences.by_class_concern(found, name)[0]
+        leading = verdict_json(found.audits[first].attribute(name))
+        leading["worst_pair"]["class"] = found.classes.names[first]
+        return leading | {
             "reference": found.audits[0].attribute(name).reference.key,
             "verdict": found.verdict(name),
             "groups": {own.group.key: _tally_json(found, own) for own in found.tallies[name]},
@@ -142,6 +143,9 @@ def classes_section(found: ClassAudit) -> Iterator[Block]:
         yield blocks.table(verdicts_table(found, attribute))
         yield blocks.figures(*charts.accuracy_charts(found, attribute))
         yield blocks.figures(charts.steering_chart(found, attribute), across=1)
+        for index in islice(sentences.by_class_concern(found, attribute), _MOST_CURVES):
+            audit, title = found.audits[index], f"{found.classes.names[index]}: "
+            yield from within_section(audit, audit.attribute(attribute), title)
         if found.audits[0].attribute(attribute).crossed:
             continue
         for start in range(0, len(tallies), _GROUPS_ACROSS):
@@ -151,7 +155,7 @@ def classes_section(found: ClassAudit) -> Iterator[Block]:
         curves = []
         for index in islice(sentences.by_class_concern(found, attribute), _MOST_CURVES):
             own = found.audits[index].attribute(attribute)
-            group, title = by_concern(own, found.audits[index].lead)[0], found.classes.names[index]
+            group, title = by_concern(own)[0], found.classes.names[index]
             curves.append(audit_charts.abroca_chart(group, own.reference, f"ROC curves: {title}"))
         yield blocks.figures(*curves)
 

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from edufair_core.auditing.holds import unsound
 from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit
 from edufair_core.classes.explanation import ClassExplanation, need_trained_model
@@ -84,6 +85,10 @@ class ClassResult(AuditExport):
     @property
     def has_gap(self) -> bool:
         return any(self.shareable.verdict(name) == "gap" for name in self.shareable.attributes)
+
+    @property
+    def no_verdict(self) -> str:
+        return unsound(self.shareable.audits[0])
 
     @lazy
     def evidence(self) -> Evidence:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from edufair_core.auditing import change_sentences as change
 from edufair_core.auditing.affected import affected_sentences
-from edufair_core.auditing.measures import GAPS
-from edufair_core.auditing.notices import runs_backwards
+from edufair_core.auditing.holds import hold
 from edufair_core.auditing.result import VERDICTS
-from edufair_core.auditing.sentences import lead_question, tolerance_text
+from edufair_core.auditing.sentences import lead_question, lead_tolerances
 from edufair_core.comparing.sentences import answer
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import quoted
@@ -29,8 +28,7 @@ def cover(evidence: Evidence, source: str, answers: Governance) -> Iterator[Bloc
     yield blocks.paragraph(
         f"This is an audit{size}{f' ({source})' if source else ''} of a model that "
         f"{evidence.task}. {evidence.performance} Intended use: {USES[audit.study.use].lower()}. "
-        f"The verdicts rest on {lead_question(audit)} ({GAPS[audit.lead].name}), with a "
-        f"tolerance of {tolerance_text(audit.lead, audit)}."
+        f"The verdicts rest on {lead_question(audit)} (tolerance: {lead_tolerances(audit)})."
     )
     yield blocks.heading("Verdicts")
     ordered = sorted(evidence.findings, key=lambda finding: finding.verdict != "gap")
@@ -72,6 +70,8 @@ def _affected(evidence: Evidence) -> list[str]:
             return found
     if _with(evidence, "gap"):
         return ["The numbers are withheld to protect a small group."]
+    if (reason := hold(evidence.first)) and len(evidence.audits) == 1:
+        return [f"That cannot be said yet, because {reason}."]
     unsettled = " Where the data cannot tell, some may be." * bool(_with(evidence, "inconclusive"))
     question = lead_question(evidence.first)
     return [f"In {question}, no group is shown to be worse off beyond the tolerance.{unsettled}"]
@@ -90,6 +90,7 @@ def _remedies(evidence: Evidence) -> list[str]:
         found.append(change.cost_sentence(result))
         alarms = change.levelling_sentence(result), change.spill_over_sentence(result)
         found += [sentence for alarm, sentence in alarms if alarm]
+        found += change.opening_sentences(result)
     if evidence.comparison:
         found.append(answer(evidence.comparison))
     return found or ["No remedy was tried."]
@@ -97,7 +98,7 @@ def _remedies(evidence: Evidence) -> list[str]:
 
 def _next_steps(evidence: Evidence, answers: Governance) -> list[str]:
     audit, steps = evidence.first, []
-    if audit.cohort.giveaways or runs_backwards(audit):
+    if audit.cohort.giveaways or (hold(audit) and len(evidence.audits) == 1):
         steps.append(
             'Settle the points under "Read with care" first: they can change every verdict.'
         )
@@ -110,7 +111,7 @@ def _next_steps(evidence: Evidence, answers: Governance) -> list[str]:
             f"While there is a gap for {quoted(gaps, 3)}, have a person check each decision. "
             + _remedy_step(evidence)
         )
-    if unsettled := _with(evidence, "inconclusive"):
+    if (unsettled := _with(evidence, "inconclusive")) and not hold(audit):
         steps.append(
             f"For {quoted(unsettled, 3)}, inconclusive is not a pass: pool more terms, or merge "
             "small groups."
@@ -124,10 +125,9 @@ def _next_steps(evidence: Evidence, answers: Governance) -> list[str]:
 
 def _remedy_step(evidence: Evidence) -> str:
     if result := evidence.debiased:
-        verdicts = [
-            other.gaps[result.after.lead].verdict for other in change.target_of(result).others
-        ]
-        if "better" in verdicts and not change.levelling_sentence(result)[0]:
+        target = change.target_of(result)
+        verdicts = [other.gaps[target.lead].verdict for other in target.others]
+        if "better" in verdicts and not (change.levelling_sentence(result)[0] or target.opening):
             cautions = Recipe.of(result.after.study).cautions
             return " ".join(["Decide whether the remedy is worth its cost.", *cautions])
     if evidence.comparison is None:

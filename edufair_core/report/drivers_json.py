@@ -40,7 +40,7 @@ def _estimation(found: Estimation) -> Json:
         "factor": found.question.factor,
         "term": found.answer and found.key.name,
         "reference": found.answer and found.reference,
-        "clusters": found.clusters or None,
+        "clusters": found.clustering.count if found.clustering else None,
         "filled": found.filled,
         "collinear": list(found.dropped),
         **_fit(found.main),

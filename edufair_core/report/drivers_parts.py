@@ -35,7 +35,7 @@ def drivers_section(result: Analysis, level: int) -> Iterator[Block]:
     shared = result.protected()
     yield blocks.paragraph(f'What goes with "{shared.data.outcome.name}"?')
     if answer := shared.answer:
-        finding = Finding("", _NEUTRAL, answer[0], tuple(answer[1:]), "")
+        finding = Finding("", _NEUTRAL, answer[0], tuple(answer[1:]), ())
         yield blocks.verdict(finding, most=len(answer))
     for title, sentences in (
         ("Read with care", shared.cautions),

@@ -8,10 +8,9 @@ from math import hypot, log
 import pandas as pd
 
 from edufair_core.auditing.measures import GAPS
-from edufair_core.auditing.ranking import normal_p_value
 from edufair_core.errors import InputError, quoted
 from edufair_core.metrics import proportions
-from edufair_core.metrics.estimate import ALPHA, Estimate, holm
+from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, holm
 from edufair_core.report.estimates import Json, estimate_json
 from edufair_core.report.summary import FORMAT
 from edufair_core.study import Study
@@ -21,6 +20,7 @@ _METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
 _HARMLESS = {"report", "drivers", "reading", "references", "outcome_name", "groups", "intersect"}
 _HARMLESS |= {"use", "abroca_tolerance", "difference_tolerance", "ratio_tolerance", "resamples"}
 _HARMLESS |= {"min_group_size", "repeats", "learners", "combine", "slow_methods", "max_auc_loss"}
+_HARMLESS |= {"within", "confirm_direction"}
 _LEAST_STUDENTS = 10
 
 
@@ -185,4 +185,6 @@ def _p_value(metric: str, earlier: Estimate, now: Estimate) -> float:
     down = _signed(metric, high.value) - _signed(metric, high.low)
     if metric == "abroca":
         down = max(down, high.high - high.value)
-    return normal_p_value(_signed(metric, high.value) - _signed(metric, low.value), hypot(up, down))
+    return agreeing_p_value(
+        _signed(metric, high.value) - _signed(metric, low.value), hypot(up, down)
+    )

@@ -50,7 +50,7 @@ def first_phase_section(found: FirstPhase) -> Iterator[Block]:
 def _telling(audit: Audit) -> dict[str, list[TellingWords]]:
     """A withheld group has no rows, and so no words."""
     return {
-        a.name: [telling_words(audit, g, a.reference) for g in by_concern(a, audit.lead) if g.n]
+        a.name: [telling_words(audit, g, a.reference) for g in by_concern(a) if g.n]
         for a in audit.attributes
         if a.reference.n and not a.crossed
     }

@@ -5,8 +5,7 @@ from dataclasses import asdict, astuple, dataclass
 
 import pandas as pd
 
-from edufair_core.auditing.measures import GAPS
-from edufair_core.auditing.sentences import tolerance_text
+from edufair_core.auditing.sentences import lead_question, lead_tolerances
 from edufair_core.debias.cards import SOURCES
 from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
@@ -115,7 +114,7 @@ def provisions(
         return _measured(topic, f"See {' and '.join(titles)}." * bool(titles))
 
     use = Item("What happens to a flagged student?", ANSWERED, USES[audit.study.use])
-    threshold = f"{GAPS[audit.lead].name}, with a tolerance of {tolerance_text(audit.lead, audit)}."
+    threshold = f"Tolerances: {lead_tolerances(audit)}."
     by_group: list[Section] = ["audit"] if audit.cohort.outcome_known else []
     return {
         "Annex III, 3: high-risk uses": [
@@ -176,7 +175,7 @@ def governance_section(
     yield blocks.paragraph(_NO_ADVICE)
     yield blocks.paragraph(
         "Where outcome rates differ between groups, calibration and equal error rates cannot both "
-        f"hold. Judging by {GAPS[evidence.first.lead].name} is therefore a choice of values."
+        f"hold. Judging by {lead_question(evidence.first)} is therefore a choice of values."
     )
     yield blocks.heading("Four levels at which bias arises", 2)
     yield _table("Level", levels(evidence, answers))

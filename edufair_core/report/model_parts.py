@@ -39,7 +39,7 @@ def verdicts_table(found: ModelComparison) -> pd.DataFrame:
 
     def verdicts(audit: Audit) -> Iterator[str]:
         for attribute in audit.attributes:
-            partly = attribute.only_small_groups_unsettled(audit.lead)
+            partly = attribute.rest_within
             yield VERDICTS[attribute.verdict] + " for small groups; else within tolerance" * partly
 
     lines = [[row.name, *verdicts(row.audit)] for row in found.rows]
@@ -63,6 +63,6 @@ def models_section(found: ModelComparison) -> Iterator[Block]:
     yield blocks.table(verdicts_table(found))
     best = found.best.audit
     for attribute in (a for a in best.attributes if not a.crossed and a.reference.n):
-        for group in [g for g in by_concern(attribute, best.lead) if g.n][:_MOST_GROUPS]:
+        for group in [g for g in by_concern(attribute) if g.n][:_MOST_GROUPS]:
             yield blocks.heading(f"{group.label} against {attribute.reference.label}, by model", 2)
             yield blocks.table(gaps_table(found, attribute.name, group.key, KEY_GAPS))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from edufair_core.auditing.pair_sentences import tolerance_text
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import tolerance_text
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import quoted
 from edufair_core.report import blocks, tables
@@ -23,12 +23,16 @@ _LIMITS = (
     "This report says what was measured. It does not certify the model.",
 )
 _METHOD = (
-    "Each group is compared with a reference group. All intervals are 95% intervals, and count "
-    "students rather than rows.",
+    "A verdict covers every pair of groups that are large enough to judge; tables set each group "
+    "against a reference. All intervals are 95% intervals, and count students rather than rows.",
     "A gap is reported when the estimate lies outside the tolerance and differs from no gap beyond "
-    "chance, after Holm's correction for the number of comparisons. Within tolerance means that "
-    "the whole interval lies inside the tolerance. Anything else is inconclusive, as is any "
-    "comparison with fewer than 10 students in a class that it needs (20 for ABROCA).",
+    "chance, after Bonferroni's correction for all comparisons. Misses or wrong flags at twice "
+    "another group's rate are outside it too. Within tolerance means that the whole interval lies "
+    "inside. Anything else is inconclusive, as is any comparison with fewer than 10 students in a "
+    "class that it needs (20 for ABROCA).",
+    "Where students sit in schools or classes, intervals come from the jackknife over those "
+    "clusters, or from a survey's replicate weights. A gap within strata such as modules is pooled "
+    "with Mantel and Haenszel's weights.",
     "ABROCA (Gardner, Brooks and Baker 2019) and MADD (Verger and colleagues 2023) are above 0 "
     "even when groups are treated alike. The chance level is their median when students are "
     "shuffled between the groups.",
@@ -73,6 +77,7 @@ def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
         "Scores": study.score or LEARNERS[study.learner],
         "Features": quoted(cohort.feature_names, _MOST_FEATURES),
         "Student identifier": cohort.identifier and cohort.identifier.name,
+        "Cluster": cohort.clustering and cohort.clustering.column,
         "Weights": study.weight,
         "Debiasing": "; ".join(
             ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])

@@ -3,18 +3,20 @@
 from dataclasses import asdict
 
 from edufair_core.auditing.change import BeforeAfter, GroupChange
-from edufair_core.auditing.measures import GAPS
-from edufair_core.auditing.result import Audit, Gap, GroupAudit
+from edufair_core.auditing.holds import hold
+from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
+from edufair_core.auditing.verdicts import ERRORS
 from edufair_core.comparing.models import ModelComparison
 from edufair_core.debias.recipe import Recipe
 from edufair_core.explain.student import StudentStory
 from edufair_core.report.compare_parts import change_json, comparison_json
 from edufair_core.report.contents import Contents
 from edufair_core.report.diagnosis_parts import diagnosis_json
-from edufair_core.report.estimates import Json, estimate_json, json_text, number_json
+from edufair_core.report.estimates import Json, estimate_json, gap_json, json_text
 from edufair_core.report.explain_parts import explanation_json
 from edufair_core.report.first_phase_parts import first_phase_json
 from edufair_core.report.resilience_parts import resilience_json
+from edufair_core.report.within_parts import within_json
 
 FORMAT = 1
 
@@ -31,8 +33,33 @@ def opening_json(audit: Audit) -> Json:
         "format": FORMAT,
         "study": audit.study.to_dict(),
         "rows": dict.fromkeys(rows) if audit.overall.withheld else rows,
-        "lead_metric": audit.lead,
+        "design": _design(audit),
+        "lead_metric": "equalized_odds_difference" if audit.leads == ERRORS else audit.leads[0],
+        "lead_metrics": list(audit.leads),
         "withheld": audit.withholds,
+    }
+
+
+def _design(audit: Audit) -> Json:
+    identifier, clustering = audit.cohort.identifier, audit.cohort.clustering
+    column = clustering.column if clustering else None
+    return {
+        "student": identifier.name if identifier else None,
+        "cluster": column,
+        "clusters": clustering.count if clustering and column else None,
+        "replicate_weights": clustering.replicate_weights if clustering else 0,
+    }
+
+
+def verdict_json(attribute: AttributeAudit) -> Json:
+    worst = attribute.worst
+    pair = {"group": worst.worse.key, "against": worst.better.key, "metric": worst.metric}
+    return {
+        "verdict": attribute.verdict,
+        "lead_metric": attribute.lead,
+        "worst_pair": pair | {"gap": gap_json(worst.metric, worst.gap)},
+        "not_judged": [group.key for group in attribute.unjudged],
+        "within": {own.column: within_json(own) for own in attribute.within},
     }
 
 
@@ -68,15 +95,16 @@ def audit_json(audit: Audit) -> Json:
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
         "cutoff": {"value": cutoff, "assumed": audit.cutoff_is_assumed},
+        "no_verdict": hold(audit) or None,
         "overall": _group(audit.overall),
         **({"eligible": eligible, "plausible_values": len(audit.draws) or 1} if eligible else {}),
         "attributes": {
             attribute.name: {
                 "reference": attribute.reference.key,
-                "verdict": attribute.verdict,
+                **verdict_json(attribute),
                 "groups": {group.key: _group(group) for group in attribute.groups},
                 "gaps": {
-                    group.key: {metric: _gap(metric, gap) for metric, gap in group.gaps.items()}
+                    group.key: {metric: gap_json(metric, gap) for metric, gap in group.gaps.items()}
                     for group in attribute.others
                 },
             }
@@ -110,19 +138,6 @@ def _group(group: GroupAudit) -> Json:
     }
 
 
-def _gap(metric: str, gap: Gap) -> Json:
-    extras = {"p_value": gap.p_value}
-    if metric in ("abroca", "madd"):
-        extras["chance"] = gap.chance
-    if GAPS[metric].judged:
-        extras |= {"adjusted_p_value": gap.adjusted_p_value, "times_needed": gap.times_needed}
-    result = estimate_json(gap.estimate)
-    result |= {name: number_json(value) for name, value in extras.items()}
-    if gap.bins:
-        result["bins"] = gap.bins
-    return result | ({"verdict": gap.verdict} if GAPS[metric].judged else {})
-
-
 def _figure_changes(group: GroupChange) -> Json:
     return {name: change_json(change) for name, change in group.figures.items()}
 
@@ -143,6 +158,7 @@ def _debias(result: BeforeAfter) -> Json:
                         side.group.key: _figure_changes(side)
                         for side in (attribute.reference, *attribute.others)
                     },
+                    "opens_gap_within": attribute.opening and attribute.opening.column,
                     "levels_down": [o.group.key for o in attribute.others if o.levels_down],
                     "gaps": {
                         other.group.key: {

@@ -1,4 +1,4 @@
-"""Splits of the rows that keep each student whole and the outcome rate even."""
+"""Splits of the rows that keep each student or cluster whole and the outcome rate even."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class Split:
 
 def splits_of(cohort: Cohort, rows: Ints, folds: int, seed: int) -> list[Split]:
     strata = cohort.classes.label if cohort.classes else cohort.outcome
-    fold = deal(strata[rows], cohort.student[rows], folds, seed)
+    fold = deal(strata[rows], cohort.fold_unit[rows], folds, seed)
     return [Split(rows[fold != index], rows[fold == index]) for index in range(folds)]
 
 

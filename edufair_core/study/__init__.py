@@ -49,6 +49,8 @@ class Study(Choices):
     """What to audit and how. docs/command.md describes each field."""
 
     reading: Reading = Reading()
+    all_columns: bool | None = None
+    where: ByName[Several[Text]] = frozendict()
 
     outcome: Text | None = None
     positive: Several[Text] = ()
@@ -67,6 +69,7 @@ class Study(Choices):
     score: Text | None = None
     score_order: Several[Text] = ()
     reverse_score: bool = False
+    confirm_direction: bool = False
     model: Learner | None = None
     features: Several[Text] = ()
     features_if_present: Several[Text] = ()
@@ -80,6 +83,8 @@ class Study(Choices):
     activity: Activity | None = None
 
     id: Text | None = None
+    cluster: Text | None = None
+    within: Several[Text] = ()
     weight: Text | None = None
     validation: Validation = "auto"
 
@@ -131,6 +136,7 @@ class Study(Choices):
         """Every column that the study names."""
         named = [self.outcome, self.score, self.id, self.weight, *self.groups, *self.features]
         named += [*self.features_if_present, *self.exclude, *self.types, *self.names]
+        named += [self.cluster, *self.within, *self.where]
         named += [self.text, self.embedding, self.activity.left if self.activity else None]
         named += [*self.cut_points, *(self.resilience.columns if self.resilience else ())]
         return [name for name in named if name]

@@ -11,12 +11,10 @@ from edufair_core.arrays import Ints
 from edufair_core.errors import InputError, counted, quoted, suggestion
 from edufair_core.study.reading import Join
 from edufair_core.tables.columns import Column, fold
+from edufair_core.tables.identifiers import likely_identifiers
 from edufair_core.tables.ids import match_ids
-from edufair_core.tables.names import NOT_STUDENTS, PERSON_WORDS, name_words
 from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
-
-_NUMBER = {"number", "num", "no", "nr", "code"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,13 +128,7 @@ def _candidates(table: Table, name: str | None, which: str) -> list[Column]:
             hint = suggestion(name, table.columns)
             raise InputError(f'The {which} table has no column "{name}". {hint}')
         return [table[name]]
-    likely = [
-        column
-        for column in table.columns.values()
-        if not (words := name_words(column.name)) & NOT_STUDENTS
-        and (column.named_as_id or (words & PERSON_WORDS and words <= PERSON_WORDS | _NUMBER))
-    ]
-    if not likely:
+    if not (likely := likely_identifiers(table)):
         raise InputError(
             f"Say which column of the {which} table holds the student identifier. It has "
             f"{quoted(table.columns)}."

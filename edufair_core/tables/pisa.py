@@ -12,7 +12,8 @@ STATUS = ("ESCS",)
 MATHS = ("PV1MATH", "math")
 GENDER = ("ST004D01T", "gender")
 WEIGHT = ("W_FSTUWT", "stu_wgt")
-IDENTIFIERS = ("CNTSCHID", "CNTSTUID", "school_id", "student_id")
+SCHOOL = ("CNTSCHID", "school_id", "SCHOOLID", "idschool")
+IDENTIFIERS = (*SCHOOL, "CNTSTUID", "student_id", "STIDSTD")
 PUBLISHED_FEATURES = (
     GENDER,
     ("IMMIG",),
@@ -26,7 +27,10 @@ PUBLISHED_FEATURES = (
 BACKGROUND = "IMMIG"
 
 PLAUSIBLE_VALUE = re.compile(r"PV(\d+)([A-Z]+)", re.IGNORECASE)
+ANY_WEIGHT = re.compile(r"W_FST(UWT|URWT\d+|R\d+)|SENWT|stu_wgt", re.IGNORECASE)
 
+_REPLICATES = 80
+_WIDE = 100
 _ONE_DIGIT_CODES = {"ST004D01T", "IMMIG", "REPEAT"}
 _CODES = [int("9" * nines + last) for nines in range(1, 8) for last in "56789"]
 _LABELS = ["valid skip", "not applicable", "invalid", "no response", "not reached"]
@@ -39,7 +43,26 @@ def find(names: Iterable[str], wanted: Sequence[str]) -> str | None:
 
 def is_pisa(names: Sequence[str]) -> bool:
     """A school may have "escs" and "math" too, but no country or survey weight beside them."""
-    return bool(find(names, STATUS) and find(names, (MATHS[0], *COUNTRY, *WEIGHT)))
+    if find(names, STATUS):
+        return bool(find(names, (MATHS[0], *COUNTRY, *WEIGHT)))
+    own_names = ((GENDER[0],), (WEIGHT[0],), (SCHOOL[0],), ("PV1MATH", "PV1READ", "PV1SCIE"))
+    return sum(find(names, choices) is not None for choices in own_names) >= 2
+
+
+def is_wide(names: Sequence[str]) -> bool:
+    """As the official file is. Weights and plausible values alone do not make it so."""
+    others = [n for n in names if not (ANY_WEIGHT.fullmatch(n) or PLAUSIBLE_VALUE.fullmatch(n))]
+    return len(others) > _WIDE and is_pisa(names)
+
+
+def replicate_weights(names: Sequence[str]) -> list[str]:
+    """All of them, or none: a few alone give no variance."""
+    by_upper = {name.upper(): name for name in names}
+    for start in ("W_FSTURWT", "W_FSTR"):
+        wanted = [f"{start}{number}" for number in range(1, _REPLICATES + 1)]
+        if all(name in by_upper for name in wanted):
+            return [by_upper[name] for name in wanted]
+    return []
 
 
 def plausible_values(names: Sequence[str], first: str) -> list[str]:
@@ -55,7 +78,7 @@ def group_names(column: str) -> dict[str, str]:
 
 
 def core_columns(names: Sequence[str], also: Iterable[str]) -> list[str]:
-    """What a study of resilience needs from the official file, with all plausible values."""
+    """What a study of resilience needs from the official file, with all values and weights."""
     wanted = [
         COUNTRY,
         MATHS,
@@ -64,7 +87,8 @@ def core_columns(names: Sequence[str], also: Iterable[str]) -> list[str]:
         *((name,) for name in (*IDENTIFIERS, *also)),
     ]
     present = (name for choices in wanted if (name := find(names, choices)))
-    return [name for first in present for name in plausible_values(names, first)]
+    found = [name for first in present for name in plausible_values(names, first)]
+    return found + replicate_weights(names)
 
 
 def without_missing_codes(frame: pd.DataFrame) -> pd.DataFrame:
@@ -73,6 +97,7 @@ def without_missing_codes(frame: pd.DataFrame) -> pd.DataFrame:
     if not is_pisa(names):
         names = [name for name in names if name.upper() in STATUS]
     exempt = {find(names, [name]) for name in (*IDENTIFIERS, *WEIGHT, *COUNTRY)}
+    exempt |= {name for name in names if ANY_WEIGHT.fullmatch(name)}
     coded = {name: _is_code(name, frame[name]) for name in names if name not in exempt}
     if not (coded := {name: rows for name, rows in coded.items() if rows.any()}):
         return frame

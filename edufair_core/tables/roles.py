@@ -35,7 +35,7 @@ _SUCCESS = {"pass", "passed", "graduated", "completed", "retained"}
 
 def suggest_study(table: Table) -> Study:
     names = list(table.columns)
-    if pisa.is_pisa(names) and pisa.find(names, pisa.MATHS):
+    if pisa.is_pisa(names) and pisa.find(names, pisa.MATHS) and pisa.find(names, pisa.STATUS):
         return _pisa_study(names)
     usable = [c for c in table.columns.values() if c.likely_type in ("number", "category")]
     usable = [column for column in usable if column.distinct > 1]
@@ -63,7 +63,7 @@ def _pisa_study(names: list[str]) -> Study:
         positive=[1] * prepared,
         resilience=None if prepared else {},
         groups=[gender] if gender else [],
-        features=[name for name in features if name and name != gender],
+        features_if_present=[name for name in features if name and name != gender],
     )
 
 

@@ -50,8 +50,17 @@ class Table:
     def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
         """With these columns set. What is known about the others is kept."""
         table = copy(self)
-        table.frame = self.frame.assign(**columns)
+        # Added one by one, new columns would leave a wide frame in pieces.
+        kept = {name: self.frame[name] for name in self.columns}
+        table.frame = pd.DataFrame({**kept, **columns}, copy=False)
+        table.frame.attrs = self.frame.attrs
         table.columns = self.columns | {name: Column(name, s) for name, s in columns.items()}
+        return table
+
+    def only(self, names: list[str]) -> "Table":
+        """With just these columns. What is known about them is kept."""
+        table = copy(self)
+        table.frame, table.columns = self.frame[names], {name: self.columns[name] for name in names}
         return table
 
     @lazy

@@ -19,8 +19,8 @@ def choose_attribute(work: Workspace, audit: Audit) -> AttributeAudit:
     )
 
 
-def choose_group(work: Workspace, attribute: AttributeAudit, lead: str) -> GroupAudit:
-    groups = {group.key: group for group in by_concern(attribute, lead)}
+def choose_group(work: Workspace, attribute: AttributeAudit) -> GroupAudit:
+    groups = {group.key: group for group in by_concern(attribute)}
     keys = list(groups)
     choice = view_choice(work, f"group of {attribute.name}", keys, keys[0])
     return groups[st.selectbox("Group", keys, format_func=lambda key: groups[key].label, **choice)]
@@ -31,13 +31,13 @@ def details(work: Workspace, audit: Audit, has_cutoff: bool = True) -> None:
     with left:
         attribute = choose_attribute(work, audit)
     with middle:
-        group = choose_group(work, attribute, audit.lead)
+        group = choose_group(work, attribute)
     labels = {g.key: g.label for g in sorted(attribute.groups, key=lambda g: g.position)}
     right.selectbox(
         "Reference group",
         list(labels),
         format_func=labels.__getitem__,
-        help="Every other group is compared with this one. At first it is the largest.",
+        help="Charts and tables set every other group against this one. No verdict depends on it.",
         **bound(
             f"reference of {attribute.name}",
             attribute.reference.key,
@@ -81,7 +81,7 @@ def _ratios(work: Workspace, audit: Audit, attribute: AttributeAudit, group: Gro
         "US employment practice, and is a screen, not a legal test."
     )
     if len(attribute.others) > 1:
-        metric = audit.lead if audit.lead != "abroca" else "selection_ratio"
+        metric = attribute.lead if attribute.lead != "abroca" else "selection_ratio"
         display.charts("all groups", charts.gap_chart(audit, attribute, metric))
 
 
@@ -104,7 +104,7 @@ def _cutoffs(work: Workspace, audit: Audit, attribute: AttributeAudit, group: Gr
         return
     known = audit.cohort.outcome_known
     metrics = [m for m, gap in RATE_GAPS.items() if gap.judged and (known or "selection" in m)]
-    default = audit.lead if audit.lead in metrics else "fnr_difference"
+    default = attribute.lead if attribute.lead in metrics else "fnr_difference"
     metric = st.selectbox(
         "Gap to draw",
         metrics,

@@ -29,6 +29,8 @@ def before_after(work: Workspace, result: BeforeAfter) -> None:
             st.text(probe.sentence)
     for alarm, sentence in (words.levelling_sentence(result), words.spill_over_sentence(result)):
         (text.warning if alarm else st.text)(sentence)
+    for sentence in words.opening_sentences(result):
+        text.warning(sentence)
     for attribute in (other for other in result.attributes if other is not target):
         with st.container(border=True):
             _attribute(result, attribute)
@@ -54,7 +56,7 @@ def _details(work: Workspace, result: BeforeAfter) -> None:
     with left:
         before = choose_attribute(work, result.before)
     with right:
-        group = choose_group(work, before, result.before.lead)
+        group = choose_group(work, before)
     after = result.after.attribute(before.name)
     change = next(attribute for attribute in result.attributes if attribute.name == before.name)
     display.charts(

@@ -9,8 +9,10 @@ from edufair_core.classes.audit import ClassAudit
 from edufair_core.report import class_parts
 from edufair_core.ui import class_steps, display, explain_tabs, steps, text
 from edufair_core.ui.audit_details import choose_attribute, details
+from edufair_core.ui.audit_questions import questions
 from edufair_core.ui.binding import view_choice
 from edufair_core.ui.session import Workspace
+from edufair_core.ui.within_view import within_strata
 
 
 def in_use(work: Workspace) -> bool:
@@ -45,6 +47,7 @@ def _choose_class(work: Workspace, names: tuple[str, ...], first: int = 0) -> in
 
 def audit(work: Workspace) -> None:
     found = class_steps.audit(work)
+    questions(work, found.audits)
     display.giveaways(work, found.cohort.giveaways)
     for finding in sentences.findings(found):
         display.finding(finding, "The other classes")
@@ -62,7 +65,9 @@ def audit(work: Workspace) -> None:
     if each.open:
         with each:
             first = sentences.by_class_concern(found, found.attributes[0])[0]
-            details(work, found.audits[_choose_class(work, found.classes.names, first)], False)
+            own = found.audits[_choose_class(work, found.classes.names, first)]
+            within_strata(own)
+            details(work, own, False)
 
 
 def _all_classes(work: Workspace, found: ClassAudit) -> None:

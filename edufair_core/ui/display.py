@@ -24,8 +24,8 @@ def finding(found: Finding, rest: str = "The other groups") -> None:
         badge = f":{_BADGES[found.verdict]}-badge[{VERDICTS[found.verdict]}]"
         st.markdown(f"{badge} **{text.literal(found.headline)}**")
         st.text(found.sentences[0])
-        if found.other_gaps:
-            text.caption(found.other_gaps)
+        for aside in found.asides:
+            text.caption(aside)
         if others := found.sentences[1:]:
             with st.expander(rest):
                 for sentence in others:

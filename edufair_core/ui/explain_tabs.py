@@ -70,7 +70,7 @@ def _words(view: View) -> None:
     with left:
         attribute = choose_attribute(view.work, audit)
     with right:
-        group = choose_group(view.work, attribute, audit.lead)
+        group = choose_group(view.work, attribute)
     if group.n and attribute.reference.n:
         telling = telling_words(audit, group, attribute.reference)
         st.text(telling.sentence)
@@ -104,7 +104,7 @@ def _groups(view: View) -> None:
     with left:
         attribute = choose_attribute(view.work, view.audit)
     with right:
-        key = choose_group(view.work, attribute, view.audit.lead).key
+        key = choose_group(view.work, attribute).key
     pairs = explained_pairs(view.explanation, view.audit, attribute, _LEAST_FOR_A_MEAN)
     if (pair := next((pair for pair in pairs if pair[0].audit.key == key), None)) is None:
         st.info("Too few students of this group or of the reference were explained to tell.")

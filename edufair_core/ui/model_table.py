@@ -42,7 +42,7 @@ def results(work: Workspace, found: ModelComparison) -> None:
     with left:
         attribute = choose_attribute(work, best)
     with right:
-        group = choose_group(work, attribute, best.lead)
+        group = choose_group(work, attribute)
     display.charts("gaps", model_charts.gap_chart(found, attribute.name, group.key))
     display.table(gaps_table(found, attribute.name, group.key))
 

@@ -39,7 +39,7 @@ from edufair_core.ui.session import Workspace
 
 _CUTOFF = ("cutoff", "flag_share")
 _TOLERANCES = ("abroca_tolerance", "difference_tolerance", "ratio_tolerance")
-_JUDGING = ("use", "min_group_size", *_TOLERANCES)
+_JUDGING = ("use", "min_group_size", "within", "confirm_direction", *_TOLERANCES)
 _SEARCH = ("repeats", "learners", "combine", "slow_methods", "max_auc_loss")
 _DEBIAS = ("debias", "debias_for", "debias_settings", "recalibrate", *_SEARCH)
 _GROUPING = ("names", "cut_points", "intersect", "references", "outcome_name")
@@ -60,7 +60,9 @@ def audited(work: Workspace) -> Study:
 
 
 def _cohort_key(study: Study) -> Study:
-    return study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "model", "validation", "resamples", "seed")
+    """The use stays in: it decides which group is the reference."""
+    unused = ("model", "validation", "resamples", "seed", "confirm_direction", "min_group_size")
+    return study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, *unused)
 
 
 def _draws(work: Workspace) -> list[Cohort]:
@@ -90,7 +92,7 @@ def scores_key(study: Study) -> Study:
 
 
 def ranking_key(study: Study) -> Study:
-    return study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "use")
+    return study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, "confirm_direction")
 
 
 def _scores(work: Workspace) -> list[Scores]:
@@ -219,7 +221,8 @@ def debiased(work: Workspace) -> BeforeAfter | None:
     draws, baselines, ignored = _draws(work), _scores(work), [*_TOLERANCES, *_SEARCH]
     if not any(card.uses_cutoff for card in Recipe.of(study).cards):
         ignored += [*_CUTOFF, "use"]
-    key = study.without(*ignored, "min_group_size", "references", "outcome_name", "resamples")
+    unused = ("min_group_size", "references", "outcome_name", "resamples", "within")
+    key = study.without(*ignored, *unused, "confirm_direction")
     _stop_if_stale(work, key)
 
     def fit(progress: Progress) -> list[Scores]:
@@ -233,7 +236,7 @@ def debiased(work: Workspace) -> BeforeAfter | None:
         st.button("Continue without debiasing", on_click=lambda: work.change(debias=()))
         st.stop()
     rankings = work.result(
-        "debiased ranking", study.without(*ignored), partial(_rank, draws, scored, study)
+        "debiased ranking", (key, ranking_key(study)), partial(_rank, draws, scored, study)
     )
     return work.result(
         "change",

@@ -11,8 +11,9 @@ from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.tables.columns import Column, fold
+from edufair_core.tables.identifiers import likely_identifiers
 from edufair_core.tables.ids import match_ids
-from edufair_core.tables.names import NOT_STUDENTS, PERSON_WORDS, may_name_an_id, name_words
+from edufair_core.tables.names import Names, what_it_names
 from edufair_core.tables.table import Table
 
 
@@ -89,13 +90,11 @@ def per_student(table: Table, student: Coded, ids: "pd.Series[str]", taken: set[
 def likely_id(table: Table, like: str) -> str | None:
     """The column named like the course records' own, or else the only one that could be."""
     names = list(table.columns)
-    ids = [name for name in names if table[name].named_as_id]
+    ids = [column.name for column in likely_identifiers(table)]
     candidates = (
         [name for name in names if fold(name) == fold(like)],
-        [name for name in ids if name_words(name) & PERSON_WORDS],
-        [name for name in names if may_name_an_id(name) and name_words(name) & PERSON_WORDS],
-        [name for name in names if name_words(name) in ({"id"}, {"number"}, {"no"})],
-        [name for name in ids if not name_words(name) & NOT_STUDENTS],
+        [name for name in ids if what_it_names(name) == Names.A_STUDENT],
+        ids,
         names,
     )
     return next((found[0] for found in candidates if len(found) == 1), None)

@@ -8,7 +8,8 @@ import pandas as pd
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.names import PERSON_WORDS, name_words
+from edufair_core.tables.identifiers import likely_identifiers
+from edufair_core.tables.names import name_words
 from edufair_core.tables.table import Table
 
 NEEDED = ("student", "term", "department", "credits", "grade")
@@ -30,12 +31,7 @@ def suggest_columns(table: Table) -> Transcripts:
     found: dict[str, str | None] = {}
     for role in NEEDED[1:]:
         found[role] = next(_named(role, table.columns, found.values()), None)
-    ids = [
-        column
-        for name, column in table.columns.items()
-        if name not in found.values() and (column.named_as_id or name_words(name) & PERSON_WORDS)
-    ]
-    ids.sort(key=lambda c: (not name_words(c.name) & PERSON_WORDS, not c.named_as_id))
+    ids = [column for column in likely_identifiers(table) if column.name not in found.values()]
     return Transcripts.model_validate(found | {"student": ids[0].name if ids else None})
 
 

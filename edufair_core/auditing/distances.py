@@ -1,0 +1,127 @@
+"""ABROCA and MADD between two groups, with what chance alone would give."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.auditing.gaps import in_few_clusters, missing_gap
+from edufair_core.auditing.result import Gap, GroupAudit
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.needs import class_size
+from edufair_core.lazy import lazy
+from edufair_core.metrics import density, roc
+from edufair_core.metrics.estimate import Estimate, agreeing_p_value, margin, undefined
+from edufair_core.metrics.resampling import Redraws, area_between, freedom_of
+from edufair_core.metrics.sample import Sample
+from edufair_core.metrics.shuffle import AlignedShuffle, Chance
+from edufair_core.study import Study
+
+NOBODY = "no students were scored"
+
+
+def group_rng(study: Study, rows: Ints, *purpose: int) -> np.random.Generator:
+    """Seeded by who is in the group, so that its name and position change no figure."""
+    return np.random.default_rng([study.seed, rows[0], len(rows), *purpose])
+
+
+def redraws_of(sample: Sample, rows: Ints, study: Study) -> Redraws:
+    return Redraws(sample, study.resamples, group_rng(study, rows), study.seed)
+
+
+def score_span(cohort: Cohort, sample: Sample) -> tuple[float, float]:
+    """The range that score distributions are binned over."""
+    if cohort.scale.bands:
+        return 0.5, len(cohort.scale.bands) + 0.5
+    if cohort.scale.kind == "probability":
+        return 0.0, 1.0
+    return float(sample.score.min()), float(sample.score.max())
+
+
+@dataclass(frozen=True, eq=False)
+class Redrawn:
+    """A group with its redraws, which live only as long as the group is being compared."""
+
+    group: GroupAudit
+    study: Study
+
+    @lazy
+    def redraws(self) -> Redraws:
+        return redraws_of(self.group.sample, self.group.rows, self.study)
+
+    @lazy
+    def curves(self) -> Floats:
+        assert self.group.curve is not None
+        return self.redraws.curves(self.group.sample, self.group.curve)
+
+
+@dataclass(frozen=True, eq=False)
+class Areas:
+    """The ABROCA of any two groups of one attribute. Each is worked out once."""
+
+    study: Study
+    known: dict[tuple[str, str], Gap] = field(default_factory=dict)
+
+    def between(self, a: GroupAudit, b: GroupAudit) -> Gap:
+        return self.of(Redrawn(a, self.study), Redrawn(b, self.study))
+
+    def of(self, own: Redrawn, other: Redrawn) -> Gap:
+        a, b = own.group, other.group
+        if a.curve is None or b.curve is None:
+            return missing_gap("auc", a, b)
+        # Always in one order, so that it makes no difference which group is the reference.
+        if a.rows[0] > b.rows[0]:
+            gap = self.of(other, own)
+            return replace(gap, students=gap.students[::-1])
+        if (a.key, b.key) not in self.known:
+            shuffle = AlignedShuffle((a.sample, a.curve), (b.sample, b.curve), _rng(own, other, 1))
+            area = roc.abroca(a.curve, b.curve)
+            chance = Chance.among(area, shuffle.draw(self.study.resamples))
+            freedom = freedom_of(a.sample, b.sample)
+            between = own.redraws.stretched(own.curves - other.curves, freedom)
+            gap = _distance(area, chance, area_between(between[1:], between[0]), freedom, 1.0)
+            self.known[a.key, b.key] = replace(
+                gap,
+                students=(class_size("abroca", a.sample), class_size("abroca", b.sample)),
+                few_clusters=in_few_clusters(*(g.measured["auc"].spread for g in (a, b))),
+            )
+        return self.known[a.key, b.key]
+
+
+def madd(own: Redrawn, other: Redrawn, cohort: Cohort, span: tuple[float, float]) -> Gap:
+    a, b = own.group.sample, other.group.sample
+    if not (len(a) and len(b)):
+        return Gap(undefined(NOBODY))
+    if cohort.scale.kind == "decision":
+        return Gap(undefined("a yes/no decision has no distribution of scores"))
+    bins = len(cohort.scale.bands) or density.madd_bins(a.students, b.students)
+    shares_a, shares_b = (
+        side.redraws.of(density.shares, density.bin_of(sample.score, span, bins), bins)
+        for side, sample in ((own, a), (other, b))
+    )
+    seen_a, seen_b = shares_a[0, 0], shares_b[0, 0]
+    if np.count_nonzero(seen_a + seen_b) == 1:
+        return Gap(undefined(f"all scores lie in one of the {bins} bins that these sizes allow"))
+    value, freedom = float(density.madd(seen_a, seen_b)), freedom_of(a, b)
+    shuffled = density.shuffled_madd(
+        (a, seen_a), (b, seen_b), own.study.resamples, _rng(own, other, 2)
+    )
+    between = own.redraws.stretched(shares_a - shares_b, freedom)
+    errors = density.madd(between[1:], between[0])
+    gap = _distance(value, Chance.among(value, shuffled), errors, freedom, 2.0)
+    return replace(gap, students=(a.effective_students, b.effective_students), bins=bins)
+
+
+def _rng(own: Redrawn, other: Redrawn, purpose: int) -> np.random.Generator:
+    return group_rng(own.study, own.group.rows, purpose, int(other.group.rows[0]))
+
+
+def _distance(value: float, chance: Chance, errors: Floats, freedom: float, most: float) -> Gap:
+    """`errors` are how far the difference moves in each redraw, with a column for each way."""
+    # The bootstrap is too sure of itself in a small class, where the shuffle is not.
+    half, p_value, median = max(margin(errors), chance.margin), chance.p_value, chance.median
+    if errors.shape[1] > 1:
+        p_value = max(p_value, agreeing_p_value(value, margin(errors[:, 1]), freedom))
+        median = max(median, float(np.median(errors[:, 1])))
+    estimate = Estimate(value, max(0.0, value - half), min(most, value + half))
+    return Gap(estimate, p_value, chance=median)

@@ -1,0 +1,41 @@
+"""What keeps an audit from giving a verdict until its user has put it right."""
+
+from edufair_core.auditing.result import Audit
+
+_NEXT_TO_NONE = 0.01
+
+
+def runs_backwards(audit: Audit) -> bool:
+    """A supplied score that is clearly worse than a coin toss probably means the opposite."""
+    figures = audit.overall.figures
+    if audit.cohort.supplied is None or audit.classes > 1:
+        return False
+    if audit.cohort.scale.kind == "decision":
+        return figures["tpr"].high < figures["fpr"].low
+    return figures["auc"].high < 0.5
+
+
+def unsound(audit: Audit) -> str:
+    """Why no gap can be judged at all, to follow "because". Empty if they can."""
+    if runs_backwards(audit) and not audit.study.confirm_direction:
+        return "the score seems to run the wrong way"
+    return "the outcome is worked out from the model's own features" if audit.cohort.parts else ""
+
+
+def decides_nothing(audit: Audit) -> str:
+    """Whom the rule flags, if that is everybody or nobody. Equal rates then say nothing."""
+    if audit.overall.withheld:
+        return ""
+    if audit.flagged.all() or not audit.flagged.any():
+        return "everybody" if audit.flagged.any() else "nobody"
+    found, wrongly = (audit.overall.figures[name].value for name in ("tpr", "fpr"))
+    if max(found, wrongly) <= _NEXT_TO_NONE:
+        return "almost nobody"
+    least = min(found, wrongly) if audit.cohort.outcome_known else audit.flagged_share
+    return "almost everybody" if least >= 1 - _NEXT_TO_NONE else ""
+
+
+def hold(audit: Audit) -> str:
+    """Why the audit cannot pass, to follow "because"."""
+    who = decides_nothing(audit)
+    return unsound(audit) or (who and f"{who} is flagged")

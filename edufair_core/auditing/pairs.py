@@ -1,0 +1,189 @@
+"""An attribute's verdict, which covers every pair of its groups that are large enough to judge."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from math import comb
+
+import numpy as np
+
+from edufair_core.auditing.holds import decides_nothing, unsound
+from edufair_core.auditing.measures import GAPS, tolerance
+from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Verdict
+from edufair_core.auditing.screening import screen, size_of
+from edufair_core.auditing.verdicts import judge_gap
+from edufair_core.cohort.needs import can_be_judged, class_size, least_students
+from edufair_core.lazy import lazy
+from edufair_core.metrics.estimate import undefined
+
+# The measures that a verdict can rest on. Each stands for the others that share its test.
+MAIN = ("fnr_difference", "fpr_difference", "selection_ratio", "abroca")
+_MAIN_BY_FIGURE = {"fnr": MAIN[0], "tpr": MAIN[0], "fpr": MAIN[1], "selection_rate": MAIN[2]}
+MOST_PAIRS_TOLD = 4
+# Blanks and tiny groups of up to this share of the students unsettle no verdict on the rest.
+_FEW = 0.05
+_TINY = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """Each attribute gets an equal share of the risk of a false alarm, and divides it further."""
+
+    audit: Audit
+    attribute: AttributeAudit
+    barred: Collection[str] = ()
+    """The keys of groups that get no verdict, whatever their size."""
+
+    @lazy
+    def enough(self) -> dict[str, list[GroupAudit]]:
+        """By measure, the groups that can be judged."""
+        groups = [group for group in self.attribute.groups if group.key not in self.barred]
+        return {
+            metric: [
+                group
+                for group in groups
+                if group.figures[GAPS[metric].figure].defined
+                and can_be_judged(metric, group.sample)
+            ]
+            for metric in MAIN
+        }
+
+    @lazy
+    def few(self) -> list[GroupAudit]:
+        blank = self.audit.cohort.grouping(self.attribute.name).blank
+        groups = sorted(self.attribute.groups, key=lambda group: (group.n, group.position))
+        odd = [g for g in groups if g.key in blank or g.sample.students < _TINY]
+        share = np.cumsum([g.sample.students for g in odd]) / self.audit.overall.sample.students
+        return odd[: np.count_nonzero(share <= _FEW)]
+
+    def tests(self, metric: str) -> int:
+        """The lead measures are one family. Any other measure is a family of its own."""
+        main = metric if metric in MAIN else _MAIN_BY_FIGURE.get(GAPS[metric].figure)
+        family = self.audit.leads if main in self.audit.leads else [main or "selection_ratio"]
+        pairs = sum(comb(len(self.enough[own]), 2) for own in family)
+        return self.audit.classes * len(self.audit.cohort.groupings) * max(1, pairs)
+
+    def judged(self, metric: str, gap: Gap, searches: int = 1) -> Gap:
+        gap = judge_gap(metric, gap, searches * self.tests(metric), self.audit.study)
+        idle = gap.verdict == "within_tolerance" and metric != "abroca" and self._decides_nothing
+        return replace(gap, verdict="inconclusive") if idle or self._unsound else gap
+
+    def group(self, group: GroupAudit) -> GroupAudit:
+        return replace(group, gaps={m: self.judged(m, gap) for m, gap in group.gaps.items()})
+
+    def pair(self, a: GroupAudit, b: GroupAudit, metric: str) -> Pair:
+        worse, better = self.worst_first((a, b), metric)
+        gap = self.judged(metric, self.attribute.compare(worse.key, better.key, metric))
+        return Pair(worse, better, metric, gap)
+
+    def worst_first(self, groups: Sequence[GroupAudit], metric: str) -> list[GroupAudit]:
+        return sorted(groups, key=lambda g: (service(self.audit, g, metric), -g.n, g.position))
+
+    @lazy
+    def _unsound(self) -> str:
+        return unsound(self.audit)
+
+    @lazy
+    def _decides_nothing(self) -> str:
+        return decides_nothing(self.audit)
+
+
+def service(audit: Audit, group: GroupAudit, metric: str) -> float:
+    """Higher is better. Being flagged is a good where it brings support or an opportunity."""
+    figure = GAPS[metric].figure
+    wanted = figure == "selection_rate" and audit.study.use in ("support", "opportunity")
+    value = float(np.nan_to_num(group.figures[figure].value))
+    return value if wanted or figure == "auc" else -value
+
+
+def pair_size(audit: Audit, pair: Pair) -> float:
+    """In tolerances, so that measures can be compared. ABROCA counts less its chance level."""
+    limit = tolerance(pair.metric, audit.study)[1]
+    if pair.metric == "abroca":
+        return float(np.nan_to_num(pair.gap.estimate.value - pair.gap.chance)) / limit
+    figure = GAPS[pair.metric].figure
+    a, b = (np.array(group.figures[figure].value) for group in (pair.worse, pair.better))
+    return float(np.nan_to_num(size_of(pair.metric, a, b, limit)))
+
+
+def judge_attribute(
+    audit: Audit, attribute: AttributeAudit, barred: Collection[str] = ()
+) -> AttributeAudit:
+    others = tuple(map(Judge(audit, attribute, barred).group, attribute.others))
+    judge = Judge(audit, attribute := replace(attribute, others=others), barred)
+    gaps = {metric: pair for metric in MAIN if (pair := _largest_gap(judge, metric))}
+    main = [group for group in attribute.groups if group not in judge.few]
+    lacking = [g for g in main if any(g not in judge.enough[lead] for lead in audit.leads)]
+    verdict: Verdict = "gap"
+    rest_within = False
+    if found := [gaps[lead] for lead in audit.leads if lead in gaps]:
+        worst = max(found, key=lambda pair: pair_size(audit, pair))
+    else:
+        telling = [_most_telling(judge, lead) for lead in audit.leads]
+        rest_within = all(pair and pair.gap.verdict == "within_tolerance" for pair in telling)
+        verdict = "within_tolerance" if rest_within and not lacking else "inconclusive"
+        worst = max(
+            filter(None, telling),
+            key=lambda pair: (pair.gap.verdict == "inconclusive", pair_size(audit, pair)),
+            default=None,
+        ) or _nearest_to_enough(judge)
+    aside = [g for g in judge.few if verdict != "gap" or g not in judge.enough[worst.metric]]
+    return replace(
+        attribute,
+        verdict=verdict,
+        lead=worst.metric if verdict == "gap" else audit.leads[0],
+        pairs=(worst, *_next_worst(judge, worst)),
+        beside=tuple(pair for pair in gaps.values() if pair is not worst),
+        unjudged=tuple(sorted([*lacking, *aside], key=lambda group: group.position)),
+        rest_within=rest_within and bool(lacking),
+    )
+
+
+def _largest_gap(judge: Judge, metric: str) -> Pair | None:
+    likeliest = screen(judge.enough[metric], metric, judge.audit.study).likeliest_gaps()
+    found = [pair for own in likeliest if (pair := judge.pair(*own, metric)).gap.verdict == "gap"]
+    return min(
+        found,
+        key=lambda pair: (service(judge.audit, pair.worse, metric), -pair_size(judge.audit, pair)),
+        default=None,
+    )
+
+
+def _most_telling(judge: Judge, metric: str) -> Pair | None:
+    """The pair furthest apart; or if that is within the tolerance, any other that is not."""
+    groups = [group for group in judge.enough[metric] if group not in judge.few]
+    if len(groups) < 2:
+        return None
+    screening = screen(groups, metric, judge.audit.study)
+    largest = judge.pair(*screening.largest()[0], metric)
+    if largest.gap.verdict != "within_tolerance" or len(groups) == 2:
+        return largest
+    others = (judge.pair(*own, metric) for own in screening.least_settled())
+    return next((pair for pair in others if pair.gap.verdict != "within_tolerance"), largest)
+
+
+def _nearest_to_enough(judge: Judge) -> Pair:
+    """Where no two groups can be judged, the two that come closest."""
+
+    def filled(metric: str, group: GroupAudit) -> float:
+        return class_size(metric, group.sample) / least_students(metric)
+
+    if len(groups := judge.attribute.groups) < 2:
+        # All were merged, to withhold a small one.
+        alone = Gap(undefined("too few students to tell"), too_few=True)
+        return Pair(groups[0], groups[0], judge.audit.leads[0], alone)
+
+    def top_two(metric: str) -> list[GroupAudit]:
+        return sorted(groups, key=lambda g: (g in judge.few, -filled(metric, g), g.position))[:2]
+
+    metric = max(judge.audit.leads, key=lambda lead: filled(lead, top_two(lead)[1]))
+    a, b = top_two(metric)
+    return judge.pair(a, b, metric)
+
+
+def _next_worst(judge: Judge, worst: Pair) -> list[Pair]:
+    ordered = judge.worst_first(judge.enough[worst.metric], worst.metric)
+    if worst.better not in ordered:
+        return []
+    below = [g for g in ordered[: ordered.index(worst.better)] if g is not worst.worse]
+    pairs = [judge.pair(g, worst.better, worst.metric) for g in below[: MOST_PAIRS_TOLD - 1]]
+    return [own for own in pairs if own.gap.verdict == "gap" or pair_size(judge.audit, own) >= 1]

@@ -1,0 +1,59 @@
+"""Whether a guess about students or clusters decides a verdict, so that it should be asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edufair_core.auditing.pooling import decide_pooled
+from edufair_core.auditing.ranking import rank
+from edufair_core.auditing.result import VERDICTS, Audit
+from edufair_core.cohort.design import Design
+from edufair_core.progress import Progress
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """`field` of the study is `guess` if the answer is yes, and "" if it is no."""
+
+    field: str
+    guess: str | None
+    question: str
+    stake: str
+
+
+def doubt(audits: Sequence[Audit], progress: Progress) -> Doubt | None:
+    """The same scores are judged again without the guess. `audits` has one for each class."""
+    cohort = audits[0].cohort
+    for field in cohort.design.guessed:
+        design = replace(cohort.design, clustering=None)
+        if field == "id":
+            design = replace(cohort.design, student=np.arange(len(cohort)))
+        for audit in audits:
+            other = _judged_under(audit, design, progress)
+            for own, theirs in zip(audit.attributes, other.attributes, strict=True):
+                if own.verdict != theirs.verdict:
+                    yes, no = (VERDICTS[side.verdict].lower() for side in (own, theirs))
+                    stake = f'If so, the verdict on "{own.name}" is "{yes}". If not, it is "{no}".'
+                    return Doubt(field, *_question(audit, field), stake)
+    return None
+
+
+def _judged_under(audit: Audit, design: Design, progress: Progress) -> Audit:
+    draws = audit.draws or [audit]
+    cohorts = [replace(draw.cohort, design=design) for draw in draws]
+    rankings = [
+        rank(cohort, draw.scores, audit.study, progress, audit.classes)
+        for cohort, draw in zip(cohorts, draws, strict=True)
+    ]
+    return decide_pooled(cohorts, rankings, audit.study)
+
+
+def _question(audit: Audit, field: str) -> tuple[str | None, str]:
+    identifier, clustering = audit.cohort.identifier, audit.cohort.clustering
+    if field == "cluster" and clustering:
+        name = clustering.column
+        return name, f'Does "{name}" stand for schools, classes or the like?'
+    if identifier and identifier.distinct < len(audit.cohort.table):
+        return identifier.name, f'Are rows with the same "{identifier.name}" the same student?'
+    return None, "Are rows that are exactly alike the same student?"

@@ -1,0 +1,214 @@
+"""Gaps within strata such as modules, where a gap can vanish, turn round or first appear."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.auditing.gaps import as_measure, pooled_gap, rate_difference
+from edufair_core.auditing.measures import GAPS, tolerance
+from edufair_core.auditing.pairs import Judge
+from edufair_core.auditing.result import (
+    AttributeAudit,
+    Audit,
+    Gap,
+    GroupAudit,
+    Pair,
+    Pattern,
+    Within,
+)
+from edufair_core.auditing.screening import size_of
+from edufair_core.auditing.verdicts import has_enough
+from edufair_core.cohort.strata import Strata
+from edufair_core.lazy import lazy
+from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, undefined
+from edufair_core.metrics.rates import RATES, confusion_cell
+from edufair_core.metrics.sample import Sample
+from edufair_core.metrics.strata import Stratified, rate_in_mix, standard_mix, standardised
+
+METRICS = ("fnr_difference", "fpr_difference", "selection_difference", "selection_ratio")
+TOO_FEW = undefined("too few students to tell")
+_NO_OVERLAP = undefined("the two groups share no stratum")
+_MOST_SEARCHED_GROUPS = 6
+_MOST_UNASKED = 2
+
+
+def gap_within(
+    metric: str, everyone: Sample, flagged: Bools, strata: Strata, a: Ints, b: Ints
+) -> Gap:
+    """The Mantel–Haenszel gap of the rows `a` against the rows `b`."""
+    hit, among = RATES[GAPS[metric].figure]
+    cell = confusion_cell(everyone, flagged)
+
+    def side(rows: Ints) -> Stratified:
+        rows = rows[np.isin(cell[rows], among)]
+        hits = np.isin(cell[rows], hit)
+        return Stratified(everyone.take(rows), hits, strata.codes[rows], len(strata.values))
+
+    if (rates := standardised(side(a), side(b))) is None:
+        return Gap(_NO_OVERLAP)
+    return as_measure(metric, rate_difference(*rates), rates[1], "the other group")
+
+
+def signed(metric: str, value: float) -> float:
+    """On a scale where no gap is 0, and a gap one way is as large as its reverse."""
+    return float(np.log(max(value, 1e-6))) if GAPS[metric].unit == "ratio" else value
+
+
+def with_strata(audit: Audit, attribute: AttributeAudit) -> AttributeAudit:
+    """With the strata that were asked for, and those that change the picture."""
+    judge, found = Judge(audit, attribute), []
+    own = {rule.column for rule in audit.cohort.grouping(attribute.name).rules}
+    offered = [
+        s for s in audit.strata if s.column not in own and (s.asked or not attribute.crossed)
+    ]
+    searches = sum(not strata.asked for strata in offered)
+    for strata in offered:
+        look = _Look(judge, strata, 1 if strata.asked else searches)
+        if (patterns := look.patterns()) or strata.asked:
+            found.append((look, patterns))
+    found.sort(key=lambda item: (not item[0].strata.asked, -_surprise(item[1])))
+    kept = found[: sum(strata.asked for strata in offered) + _MOST_UNASKED]
+    return replace(attribute, within=tuple(look.within(patterns) for look, patterns in kept))
+
+
+def _surprise(patterns: Sequence[Pattern]) -> float:
+    return sum(
+        abs(p.pooled.estimate.value - p.raw.gap.estimate.value)
+        for p in patterns
+        if p.kind != "alike"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Look:
+    """One attribute within one column. `searches` is how many columns were tried unasked."""
+
+    judge: Judge
+    strata: Strata
+    searches: int
+
+    def patterns(self) -> tuple[Pattern, ...]:
+        """For each lead measure that is a rate, the pair that tells most."""
+        if not self.strata.asked and self._restates_the_score():
+            return ()
+        found = []
+        for metric in (lead for lead in self.judge.audit.leads if lead in METRICS):
+            if pattern := next(self._patterns_of(metric), None):
+                found.append(replace(pattern, strata=self._by_stratum(pattern.raw)))
+        return tuple(found)
+
+    def within(self, patterns: tuple[Pattern, ...]) -> Within:
+        attribute, known = self.judge.attribute, self.judge.audit.cohort.outcome_known
+        metrics = [m for m in METRICS if known or GAPS[m].figure == "selection_rate"]
+        pairs = {
+            group.key: [Pair(group, attribute.reference, m, group.gaps[m]) for m in metrics]
+            for group in attribute.others
+        }
+        each = {key: {p.metric: self._by_stratum(p) for p in own} for key, own in pairs.items()}
+        return Within(
+            self.strata.column,
+            patterns,
+            {key: {pair.metric: self._pooled(pair) for pair in own} for key, own in pairs.items()},
+            {
+                value: {key: {m: own[m][value] for m in metrics} for key, own in each.items()}
+                for value in self.strata.values
+            },
+        )
+
+    def _patterns_of(self, metric: str) -> Iterator[Pattern]:
+        judge, attribute = self.judge, self.judge.attribute
+        told = [pair for pair in (attribute.worst, *attribute.beside) if pair.metric == metric]
+        for raw in (pair for pair in told if pair.gap.verdict == "gap"):
+            if self._kept(raw) < 0.5 and self._differs(raw, pooled := self._pooled(raw)):
+                turned = self._kept(raw) < 0 and pooled.adjusted_p_value <= ALPHA
+                yield Pattern("reversed" if turned else "between", raw, pooled, {})
+        largest = sorted(judge.enough[metric], key=lambda group: (-group.n, group.position))
+        pairs = list(combinations(largest[:_MOST_SEARCHED_GROUPS], 2))
+        sizes = [self._size(metric, *pair) for pair in pairs]
+        for index in (index for index in np.argsort(sizes)[::-1] if sizes[index] >= 1):
+            raw = judge.pair(pairs[index][0], pairs[index][1], metric)
+            unlike = raw.gap.verdict != "gap" and not 0 <= self._kept(raw) <= 1.5
+            if unlike and (pooled := self._pooled(raw)).verdict == "gap":
+                yield Pattern("hidden", raw, pooled, {})
+        if self.strata.asked:
+            raw = told[0] if told else _widest(judge, metric)
+            yield Pattern("alike", raw, self._pooled(raw), {})
+
+    @lazy
+    def _cells(self) -> Floats:
+        """Confusion totals by group and stratum, which is enough to pass over most columns."""
+        audit, groups = self.judge.audit, self.judge.attribute.groups
+        everyone, strata = audit.overall.sample, len(self.strata.values)
+        position = audit.cohort.grouping(self.judge.attribute.name).codes[audit.scores.rows]
+        cell = (position * strata + self.strata.codes) * 4 + confusion_cell(everyone, audit.flagged)
+        totals = np.bincount(cell, everyone.weight, len(groups) * strata * 4)
+        return totals.reshape(len(groups), strata, 4).astype(float)
+
+    def _restates_the_score(self) -> bool:
+        """Within the bands of a vendor's score, everybody is treated alike."""
+        flags = self._cells.sum(axis=0).reshape(-1, 2, 2).sum(axis=1)
+        return self.judge.audit.cohort.supplied is not None and not flags.min(axis=1).any()
+
+    def _rates(self, metric: str, a: GroupAudit, b: GroupAudit) -> tuple[Floats, Floats]:
+        hit, among = RATES[GAPS[metric].figure]
+        cells = self._cells[[a.position, b.position]]
+        hits = cells[..., hit].sum(axis=-1)
+        own, other = np.stack([cells[..., among].sum(axis=-1) - hits, hits], axis=-1)
+        mix = standard_mix(own, other)
+        return rate_in_mix(own, mix), rate_in_mix(other, mix)
+
+    def _size(self, metric: str, a: GroupAudit, b: GroupAudit) -> float:
+        limit = tolerance(metric, self.judge.audit.study)[1]
+        return float(np.nan_to_num(size_of(metric, *self._rates(metric, a, b), limit)))
+
+    def _kept(self, raw: Pair) -> float:
+        """The gap within the strata, as a multiple of the raw gap."""
+        a, b = self._rates(raw.metric, raw.worse, raw.better)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            within = a / b if GAPS[raw.metric].unit == "ratio" else a - b
+            return float(
+                np.divide(
+                    signed(raw.metric, float(within)), signed(raw.metric, raw.gap.estimate.value)
+                )
+            )
+
+    def _differs(self, raw: Pair, pooled: Gap) -> bool:
+        """Where groups share few strata, the gap within them can be small by chance."""
+        estimate, value = pooled.estimate, raw.gap.estimate.value
+        if not (has_enough(raw.metric, pooled) and estimate.defined):
+            return False
+        end = estimate.high if value > estimate.value else estimate.low
+        apart, half = (
+            abs(signed(raw.metric, own) - signed(raw.metric, estimate.value))
+            for own in (value, end)
+        )
+        return agreeing_p_value(apart, half) * self.searches <= ALPHA
+
+    def _measured(self, pair: Pair, a: Ints, b: Ints) -> Gap:
+        draws = self.judge.audit.draws or [self.judge.audit]
+        gaps = [
+            gap_within(pair.metric, draw.overall.sample, draw.flagged, self.strata, a, b)
+            for draw in draws
+        ]
+        return pooled_gap(pair.metric, gaps)
+
+    def _pooled(self, pair: Pair) -> Gap:
+        gap = self._measured(pair, pair.worse.rows, pair.better.rows)
+        return self.judge.judged(pair.metric, gap, self.searches)
+
+    def _by_stratum(self, pair: Pair) -> dict[str, Estimate]:
+        found, codes = {}, self.strata.codes
+        for code, value in enumerate(self.strata.values):
+            a, b = (side.rows[codes[side.rows] == code] for side in (pair.worse, pair.better))
+            gap = self._measured(pair, a, b) if len(a) and len(b) else Gap(TOO_FEW)
+            found[value] = gap.estimate if has_enough(pair.metric, gap) else TOO_FEW
+        return found
+
+
+def _widest(judge: Judge, metric: str) -> Pair:
+    groups = judge.enough[metric] if len(judge.enough[metric]) > 1 else judge.attribute.groups
+    ordered = judge.worst_first(groups, metric)
+    return judge.pair(ordered[0], ordered[-1], metric)

@@ -1,0 +1,54 @@
+"""Where a gap arises, in plain words. No column is ever said to explain a gap away."""
+
+from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.openings import Opening
+from edufair_core.auditing.pair_sentences import HEADLINES, QUESTIONS
+from edufair_core.auditing.result import AttributeAudit, Pair, Pattern, Within
+
+
+def hiding_columns(attribute: AttributeAudit) -> list[str]:
+    return [w.column for w in attribute.within if any(p.kind == "hidden" for p in w.patterns)]
+
+
+def within_sentences(within: Within) -> list[str]:
+    shown = [pattern for pattern in within.patterns if pattern.raw.gap.estimate.defined]
+    sentences = [_sentence(within.column, pattern) for pattern in shown]
+    if any(pattern.kind in ("between", "reversed") for pattern in shown):
+        sentences[-1] += (
+            f' The raw gap still falls on real students, and "{within.column}" may stand in for '
+            "the group."
+        )
+    return sentences
+
+
+def _about(pair: Pair) -> str:
+    return f"in {QUESTIONS[pair.metric]}, {pair.worse.label} against {pair.better.label}"
+
+
+def _sentence(column: str, pattern: Pattern) -> str:
+    pair, measure, pooled = pattern.raw, GAPS[pattern.raw.metric], pattern.pooled.estimate
+    if not pooled.defined:
+        return f'Within each "{column}", the gap {_about(pair)}, is not known: {pooled.reason}.'
+    figures = (
+        f"{measure.number(pair.gap.estimate.value)} overall, and {measure.text(pooled)} within "
+        f'each "{column}"'
+    )
+    match pattern.kind:
+        case "between":
+            opening = f'The gap {_about(pair)}, arises mostly between the values of "{column}"'
+        case "reversed":
+            opening = f'The gap {_about(pair)}, runs the other way within "{column}"'
+        case "hidden":
+            opening = f'A gap {_about(pair)}, hides within "{column}"'
+        case "alike":
+            verdict = HEADLINES[pattern.pooled.verdict]
+            return f'Within each "{column}": {verdict}. The gap {_about(pair)}, is {figures}.'
+    return f"{opening}: it is {figures}."
+
+
+def opening_sentence(opening: Opening) -> str:
+    measure, before, after = GAPS[opening.pair.metric], opening.before, opening.after
+    return (
+        f'It opens a gap within each "{opening.column}", {_about(opening.pair)}: from '
+        f"{measure.number(before.estimate.value)} to {measure.text(after.estimate)}."
+    )

@@ -1,0 +1,66 @@
+"""Features that are the outcome in another form: its copies, and the parts that add up to it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Floats
+
+_COPY = 0.995
+# A flag or a letter is a copy despite a few exceptions. A number may just predict very well.
+_AUC_OF_FEW_VALUES, _AUC_OF_MANY, _FEW_VALUES = 0.98, 0.9995, 10
+_MOST_ROWS = 2000
+_MOST_COLUMNS = 200
+_SPARE_ROWS = 10
+_LEAST_MARKS = 5
+
+
+def outcome_copies(
+    features: pd.DataFrame, aucs: Mapping[str, float], marks: Floats | None
+) -> list[str]:
+    """`aucs` say how well each feature alone predicts the outcome; `marks` are its numbers."""
+    copies = {
+        name
+        for name, auc in aucs.items()
+        if auc >= _AUC_OF_MANY
+        or (auc >= _AUC_OF_FEW_VALUES and features[name].nunique() <= _FEW_VALUES)
+    }
+    if marks is not None and len(marks) >= _SPARE_ROWS:
+        numbers = features.iloc[:_MOST_ROWS].select_dtypes("number")
+        numbers = numbers.loc[:, (numbers.count() >= _SPARE_ROWS) & (numbers.std() > 0)]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            alike = numbers.corrwith(pd.Series(marks[:_MOST_ROWS])).abs()
+        copies |= set(alike.index[alike >= _COPY])
+    return [name for name in features.columns if name in copies]
+
+
+def parts_of(marks: Floats, features: pd.DataFrame) -> list[str]:
+    """The features of which the marks are a weighted sum, to within rounding; or none."""
+    step = max(1, len(marks) // _MOST_ROWS)
+    numbers, marks = features.iloc[::step].select_dtypes("number"), marks[::step]
+    numbers = numbers.loc[:, (numbers.count() > len(numbers) / 2) & (numbers.std() > 0)]
+    if len(np.unique(marks)) < _LEAST_MARKS or numbers.shape[1] < 2:
+        return []
+    complete = numbers.notna().all(axis="columns").to_numpy()
+    # A gradebook counts missing work as 0, or leaves it out of the mean.
+    found = _exact_terms(numbers.fillna(0), marks)
+    return found or ([] if complete.all() else _exact_terms(numbers[complete], marks[complete]))
+
+
+def _exact_terms(numbers: pd.DataFrame, marks: Floats) -> list[str]:
+    room = min(_MOST_COLUMNS, len(marks) - _SPARE_ROWS, 2 * len(marks) // 3)
+    if room < 2 or np.ptp(marks) == 0:
+        return []
+    numbers = numbers.loc[:, numbers.std() > 0]
+    x, y = ((numbers - numbers.mean()) / numbers.std()).to_numpy(), marks - marks.mean()
+    likeliest = np.sort(np.argsort(-np.abs(y @ x))[:room])
+    x = x[:, likeliest]
+    inverse = np.linalg.pinv(x.T @ x, hermitian=True)
+    slopes = inverse @ x.T @ y
+    noise = float(np.square(y - x @ slopes).sum()) / (len(y) - x.shape[1] - 1)
+    rounding = float(np.diff(np.unique(marks)).min()) ** 2 / 12
+    if noise > min(max(1.3 * rounding, 0.005 * y.var()), 0.1 * y.var()):
+        return []
+    needed = np.abs(slopes) > 4 * np.sqrt(np.diag(inverse).clip(0) * max(noise, 1e-12 * y.var()))
+    return [str(name) for name in numbers.columns[likeliest[needed]]]

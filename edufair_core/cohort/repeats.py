@@ -1,0 +1,75 @@
+"""Rows that repeat exactly, far more often than chance allows, as when a table is pasted twice."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.arrays import Ints
+from edufair_core.cohort.witnesses import Witnesses
+from edufair_core.tables.columns import Column
+
+# Fewer repeated rows than this share change no interval.
+_NOTABLE = 0.01
+# A table of a few yes/no columns can have round counts without any copying.
+_LEAST_PATTERNS = 50
+_LEAST_PERIOD = 30
+_LEAST_DISAGREEMENTS = 10
+
+
+def students_among_copies(witnesses: Witnesses) -> Ints | None:
+    """Each row's student, if some rows are copies. A number for each row does not hide them."""
+    rows, codes = len(witnesses.table), {}
+    by_variety = sorted(witnesses.table.columns.values(), key=lambda column: -column.distinct)
+    pattern: Ints = np.zeros(rows, dtype=np.intp)
+    for column in (column for column in by_variety if not _numbers_the_rows(column)):
+        if column.distinct >= (1 - _NOTABLE) * rows:
+            return None
+        codes[column] = witnesses.levels(column) + 1
+        if (pattern := _patterns([pattern, codes[column]], rows)).max() >= (1 - _NOTABLE) * rows:
+            return None
+    counts = np.bincount(pattern)
+    if (times := _times_pasted(pattern, counts)) > 1:
+        # Classmates can be alike by chance too, so each pattern is divided and not merged.
+        occurrence = pd.Series(pattern).groupby(pattern).cumcount().to_numpy()
+        return pd.factorize(pattern * rows + occurrence % (counts // times)[pattern])[0]
+    if len(counts) < _LEAST_PATTERNS or (outcome := witnesses.outcome) not in codes:
+        return None
+    told = [own for own in (outcome, *witnesses.groups) if own in codes]
+    return pattern if all(_twins_share(own, codes, rows) for own in told) else None
+
+
+def _numbers_the_rows(column: Column) -> bool:
+    rows = len(column.series)
+    whole = column.series.dtype.kind in "iu" and column.distinct == rows
+    return whole and float(np.ptp(column.numbers)) < 1.2 * rows
+
+
+def _patterns(codes: Iterable[Ints], rows: int) -> Ints:
+    """A number for each different row."""
+    pattern: Ints = np.zeros(rows, dtype=np.intp)
+    for own in codes:
+        pattern = pd.factorize(pattern * (rows + 1) + own)[0]
+    return pattern
+
+
+def _times_pasted(pattern: Ints, counts: Ints) -> int:
+    most = int(np.gcd.reduce(counts))
+    if len(counts) >= _LEAST_PATTERNS:
+        return most
+    for times in range(most, 1, -1):
+        if most % times == 0 and not np.ptp(pattern.reshape(times, -1), axis=0).any():
+            return times if len(pattern) // times >= _LEAST_PERIOD else 1
+    return 1
+
+
+def _twins_share(witness: Column, codes: dict[Column, Ints], rows: int) -> bool:
+    """Rows that are alike in all else differ in the witness if they are different students.
+
+    Sets of twins are counted and not rows, since all students without any activity make one set.
+    """
+    twin = _patterns((own for column, own in codes.items() if column is not witness), rows)
+    sets = np.count_nonzero(np.bincount(twin) > 1)
+    divided = _patterns([twin, codes[witness]], rows).max() - twin.max()
+    by_chance = sets * (1 - np.square(np.bincount(codes[witness]) / rows).sum())
+    return bool(by_chance >= _LEAST_DISAGREEMENTS and divided < 0.1 * by_chance)

@@ -1,0 +1,102 @@
+"""How a PISA table was sampled, and which of its many columns a study uses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.prepare.note import NOTE_COLUMN
+from edufair_core.prepare.resilience import COLUMN
+from edufair_core.study import Study
+from edufair_core.tables import pisa
+from edufair_core.tables.columns import Column
+from edufair_core.tables.table import Table
+from edufair_core.tables.tidying import tidy_name
+
+USUAL_ONLY = "Of this PISA file's columns, only the usual ones and those that you named are used."
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Empty for a table that is not PISA's."""
+
+    school: Column | None = None
+    country: Column | None = None
+    weight: Column | None = None
+    replicates: Sequence[Column] = ()
+    weights: Sequence[str] = ()
+
+    @property
+    def sampled(self) -> bool:
+        return bool(self.school or self.replicates)
+
+    @property
+    def school_within_country(self) -> list[Column]:
+        """Each country may number its schools from 1."""
+        return [column for column in (self.country, self.school) if column]
+
+    @property
+    def kept_out(self) -> dict[str, str]:
+        return dict.fromkeys(self.weights, "a survey weight")
+
+    def replicate_factors(self, rows: Ints) -> Floats | None:
+        """As multiples of the full weight, they also serve an audit that is not weighted."""
+        if not (self.replicates and self.weight):
+            return None
+        full = self.weight.weights[rows]
+        factors = np.ones((len(rows), len(self.replicates)), dtype=np.float32)
+        for index, column in enumerate(self.replicates):
+            own = column.weights[rows]
+            np.divide(own, full, out=factors[:, index], where=(full > 0) & (own >= 0))
+        return factors
+
+
+def survey_of(table: Table) -> Survey:
+    if not pisa.is_pisa(names := list(table.columns)):
+        return Survey()
+    school, country, weight = (
+        table.columns.get(pisa.find(names, usual) or "")
+        for usual in (pisa.SCHOOL, pisa.COUNTRY, pisa.WEIGHT)
+    )
+    replicates = [table[name] for name in pisa.replicate_weights(names)] if weight else []
+    weights = [name for name in names if pisa.ANY_WEIGHT.fullmatch(name)]
+    return Survey(school, country, weight, replicates, weights)
+
+
+def with_column_choice(study: Study, names: Sequence[str]) -> Study:
+    """For a wide PISA table, with `all_columns` settled, so that any door repeats the result.
+
+    All are used only where a model or a screening is left to choose among them.
+    """
+    if study.all_columns is not None or not pisa.is_wide(names):
+        return study
+    if study.drivers and study.drivers.outcome:
+        chooses = study.drivers.screen or study.drivers.controls is None
+    else:
+        of_resilience = study.resilience is not None or study.outcome == COLUMN
+        chooses = not (of_resilience or study.score or study.features or study.features_if_present)
+    return study.updated(all_columns=chooses)
+
+
+def usual_columns(names: Sequence[str], named: Iterable[str | None]) -> list[str]:
+    """In the table's own order."""
+    wanted = [tidy_name(name) for name in (*named, COLUMN, NOTE_COLUMN) if name]
+    kept = set(pisa.core_columns(names, wanted))
+    return [name for name in names if name in kept]
+
+
+def columns_in_use(study: Study, names: Sequence[str]) -> list[str]:
+    if with_column_choice(study, names).all_columns is not False or not pisa.is_pisa(names):
+        return list(names)
+    named = [*study.columns, *(study.drivers.columns if study.drivers else ())]
+    join = study.reading.join
+    return usual_columns(names, [*named, *((join.id, join.to) if join else ())])
+
+
+def narrowed(table: Table, study: Study) -> tuple[Table, list[str]]:
+    """The table less the columns that the study does not use, with a notice if that applies."""
+    names = list(table.columns)
+    if with_column_choice(study, names).all_columns is not False or not pisa.is_pisa(names):
+        return table, []
+    return table.only(columns_in_use(study, names)), [USUAL_ONLY]
