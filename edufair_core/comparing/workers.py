@@ -8,14 +8,12 @@ from threading import Thread
 from typing import Any
 
 from joblib import Parallel, ParallelBackendBase, delayed, parallel_config
-from loky import ProcessPoolExecutor
 
 from edufair_core.errors import InputError
+from edufair_core.processes import own_pool
 from edufair_core.progress import Progress
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-# Workers would otherwise outlive a server that is killed, with its data in their memory.
-_SECONDS_IDLE = 60
 _SECONDS_TO_CONNECT = 4
 _SECONDS_FOR_A_WORKER = 30
 
@@ -91,11 +89,8 @@ class Workers:
 
 @contextmanager
 def local_workers(count: int, data: Any) -> Iterator[Workers]:
-    pool = ProcessPoolExecutor(count, timeout=_SECONDS_IDLE, env=_ONE_THREAD)
-    try:
+    with own_pool(count, _ONE_THREAD) as pool:
         yield Workers(_OwnProcesses(pool, count), data, lambda: True)
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 @contextmanager
