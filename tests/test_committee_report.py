@@ -151,6 +151,8 @@ def test_governance_tells_evidence_from_answers_and_gaps_and_declares_nothing(pd
     assert items["Representation and sources of bias"][0] == "Evidence given"
     assert items["Mitigation"][0] == items["Limits"][0] == "Missing"
     assert all(words in text for words in ("The tutors", "not legal advice", "Tell students"))
+    assert "also when those are used to steer a student's learning" in text
+    assert "Early warning of dropout or failure, and knowledge tracing, may count" in text
     assert not re.search("complian|complies|unbiased", text, re.I)
     assert Study.from_toml(study.to_toml()) == study
 

@@ -10,15 +10,24 @@ from edufair_core.errors import InputError
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Called before the work starts, so that a typing mistake costs no waiting."""
-    taken = {path.resolve() for path in inputs if path}
+    taken = [path for path in inputs if path]
     for path in filter(None, outputs):
-        if path.resolve() in taken:
+        if any(_is_same_file(path, other) for other in taken):
             raise InputError(f'"{path}" would overwrite another of the files named. Rename it.')
         if path.is_dir():
             raise InputError(f'"{path}" is a folder. Give the name of a file.')
         if not path.resolve().parent.is_dir():
             raise InputError(f'The folder for "{path}" does not exist. Create it first.')
-        taken.add(path.resolve())
+        taken.append(path)
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        # One is yet to be written. On macOS and Windows, letter case would not tell them apart.
+        unwritten = not (os.path.lexists(one) or os.path.lexists(other))
+        return unwritten and str(one.resolve()).casefold() == str(other.resolve()).casefold()
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

@@ -17,10 +17,10 @@ from edufair_core.terms import SECTIONS, USES, Section
 
 PURPOSES: dict[Purpose, str] = {
     "admission": "Admission or placement",
-    "assessment": "Judging what students have learned",
+    "assessment": "Judging what students have learned, also to steer their learning or support",
     "level": "The level of education that a student gets",
     "proctoring": "Watching for cheating in tests",
-    "other": "Something else, such as offering support",
+    "other": "Something else",
 }
 QUESTIONS = {name: str(field.description) for name, field in Governance.model_fields.items()}
 GIVEN, ANSWERED, MISSING = "Evidence given", "Answered by the user", "Missing"
@@ -32,8 +32,9 @@ _NO_ADVICE = (
 )
 _ANNEX = (
     "Annex III, point 3 names as high-risk the systems that decide admission or placement, judge "
-    "learning outcomes, decide the level of education, or watch for cheating in tests. It does not "
-    "name predicting dropout."
+    "learning outcomes (also when those are used to steer a student's learning), decide the level "
+    "of education, or watch for cheating in tests. Early warning of dropout or failure, and "
+    "knowledge tracing, may count as judging learning outcomes."
 )
 
 
