@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from edufair_core.encoders.first_phase import need_deep
-from edufair_core.errors import InputError
-from edufair_core.terms import ENCODERS
+from edufair_core.errors import InputError, quoted
+from edufair_core.terms import ENCODERS, TFIDF
+
+LIST_VARIABLE = "EDUFAIR_ENCODERS"
 
 _SETTINGS = ["config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
 _SETTINGS += ["added_tokens.json", "vocab.txt", "vocab.json", "merges.txt", "s*.model"]
@@ -20,8 +22,39 @@ def full_name(name: str) -> str:
     return next((full for full in ENCODERS if full.endswith(f"/{name}")), name)
 
 
+def operators_list() -> list[str] | None:
+    """The only pretrained encoders that may be named, or None if any may."""
+    if (listed := os.environ.get(LIST_VARIABLE)) is None:
+        return None
+    names = (full_name(name.strip()) for name in listed.split(","))
+    return [name for name in dict.fromkeys(names) if name not in ("", TFIDF)]
+
+
+def keep_to_a_list() -> None:
+    """For a server that others use. Unless its operator has a list, it is the usual encoders.
+
+    The list is kept in the environment, so that it holds in child processes too.
+    """
+    os.environ.setdefault(LIST_VARIABLE, ",".join(ENCODERS))
+
+
+def _permitted_revision(name: str, revision: str | None) -> str | None:
+    """Refuses a name that is not listed, before any look at the disk or the hub."""
+    if (listed := operators_list()) is None:
+        return revision
+    folders = [str(Path(entry).resolve()) for entry in listed if _is_folder(entry)]
+    if full_name(name) not in (*listed, *folders):
+        raise InputError(
+            f'The encoder "{name}" is not on this server\'s list. Use {quoted([TFIDF, *listed])}, '
+            f"or ask whoever runs the server to add it to {LIST_VARIABLE}."
+        )
+    # Anyone can propose a revision on the hub. A saved model still checks the weights' fingerprint.
+    return None
+
+
 def download_notice(name: str, revision: str | None = None) -> str | None:
     """What `folder_of` would download, if anything."""
+    revision = _permitted_revision(name, revision)
     if _on_disk(name, revision):
         return None
     size = sum(file.file_size or 0 for file in _fetch(name, revision, True) if file.will_download)
@@ -32,10 +65,11 @@ def download_notice(name: str, revision: str | None = None) -> str | None:
 
 
 def is_here(name: str) -> bool:
-    return _on_disk(name, None) is not None
+    return _on_disk(name, _permitted_revision(name, None)) is not None
 
 
 def folder_of(name: str, revision: str | None = None) -> Path:
+    revision = _permitted_revision(name, revision)
     return _on_disk(name, revision) or Path(_fetch(name, revision, False))
 
 

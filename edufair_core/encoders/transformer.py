@@ -18,6 +18,8 @@ from edufair_core.errors import InputError
 _TOKENS_PER_BATCH = 2048
 _TEXTS_PER_COUNT = 1000
 _MASKED_SHARE = 0.15
+# An encoder's config.json could otherwise name a kernel, which transformers would fetch and run.
+_BUILT_IN_CODE = {"attn_implementation": "eager", "experts_implementation": "eager"}
 # transformers changes global settings of torch while it builds a model.
 _LOADING = Lock()
 
@@ -42,6 +44,9 @@ def _tokenizer(folder: Path, name: str, max_tokens: int) -> tuple[Any, Any, int]
     with _loading(name) as safely:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
         config = transformers.AutoConfig.from_pretrained(folder, **safely)
+    if hasattr(config, "quantization_config"):
+        # Its quantizer may fetch a kernel too.
+        raise InputError(f'"{name}" is quantised. Choose the encoder in full precision.')
     no_words = len(tokenizer) <= len(tokenizer.all_special_ids)
     if config.is_encoder_decoder or tokenizer.pad_token is None or no_words:
         raise InputError(f'"{name}" is not a text encoder with its tokenizer, such as a BERT.')
@@ -78,7 +83,12 @@ class Transformer:
         kind = transformers.AutoModelForMaskedLM if for_training else transformers.AutoModel
         with _loading(name) as safely:
             self.model, report = kind.from_pretrained(
-                folder, config=config, dtype=torch.float32, output_loading_info=True, **safely
+                folder,
+                config=config,
+                dtype=torch.float32,
+                output_loading_info=True,
+                **_BUILT_IN_CODE,
+                **safely,
             )
         if any("pooler" not in key for key in report["missing_keys"]):
             lack = "the part that guesses masked words" if for_training else "some of its weights"

@@ -1,46 +1,74 @@
-"""Streamlit's own OpenID Connect sign-in. An `[auth]` section in its secrets switches it on."""
+"""The door of the dashboard: Streamlit's OpenID Connect sign-in, and what visitors may name."""
 
+import logging
+from functools import cache
 from pathlib import Path
+from threading import Event
 
 import streamlit as st
 
-from edufair_core.ui import session
+from edufair_core.encoders import hub
+from edufair_core.ui import session, text
+from edufair_core.ui.admission import Admission, SetupError, read_admission
 
-
-def _required() -> bool:
-    if st.secrets.load_if_toml_exists():
-        return "auth" in st.secrets
-    # Streamlit takes a file that it cannot parse for none, which would let everyone in.
-    if any(Path(path).is_file() for path in st.get_option("secrets.files")):
-        st.error("The server's secrets.toml cannot be read, so nobody is let in. Its log says why.")
-        st.stop()
-    return False
-
-
-def _allowed() -> bool:
-    """`allow` lists addresses, and domains like "@school.example". Without it, all are let in."""
-    if (allow := st.secrets.get("edufair", {}).get("allow")) is None:
-        return True
-    address = str(st.user.get("email") or "").casefold()
-    listed = {str(entry).casefold() for entry in ([allow] if isinstance(allow, str) else allow)}
-    own = {address, f"@{address.rpartition('@')[2]}"}
-    return "@" in address and st.user.get("email_verified") is not False and bool(own & listed)
+_THIS_MACHINE = {"localhost", "127.0.0.1", "::1", "[::1]"}
+# Once set, emptying or removing the secrets file does not open a running server.
+_guarded = Event()
 
 
 def guard() -> None:
     """Called before any page runs. Unless the visitor may enter, the run ends here."""
-    if not _required() or (st.user.is_logged_in and _allowed()):
+    try:
+        admission = _admission()
+    except SetupError as mistake:
+        _guarded.set()
+        message = f"The server's secrets.toml has a mistake, so nobody is let in. {mistake}"
+        _log_once(message)
+        st.title("EduFair")
+        text.error(message)
+        st.stop()
+    if admission or _serves_others():
+        hub.keep_to_a_list()
+    if admission is None:
         return
-    st.title("EduFair")
-    if st.user.is_logged_in:
-        st.warning("Your account has no access. Ask whoever runs this server.")
-        way_out()
-    else:
+    _guarded.set()
+    if not st.user.get("is_logged_in"):
+        st.title("EduFair")
         st.button("Sign in", type="primary", on_click=st.login)
-    st.stop()
+        st.stop()
+    if refusal := admission.refusal(st.user):
+        st.title("EduFair")
+        text.warning(f"{refusal} Ask whoever runs this server.")
+        way_out()
+        st.stop()
 
 
 def way_out() -> None:
-    if _required() and st.button("Sign out", type="tertiary"):
+    if _guarded.is_set() and st.button("Sign out", type="tertiary"):
         session.forget()
         st.logout()
+
+
+def _admission() -> Admission | None:
+    try:
+        loaded = st.secrets.load_if_toml_exists()
+    except (OSError, UnicodeError):
+        raise SetupError("It cannot be read as text in UTF-8.") from None
+    # Streamlit takes a file that it cannot parse for none.
+    if not loaded and any(Path(path).exists() for path in st.get_option("secrets.files")):
+        raise SetupError("It is not valid TOML. The server's log says where.")
+    admission = read_admission(st.secrets) if loaded else None
+    if admission is None and _guarded.is_set():
+        raise SetupError("Its sign-in settings are gone. To do without them, restart the server.")
+    return admission
+
+
+def _serves_others() -> bool:
+    """Whether it listens beyond loopback, or answers to a public name."""
+    names = {st.get_option("server.address"), st.get_option("browser.serverAddress")}
+    return not names.union(st.get_option("server.allowedHosts") or ["*"]) <= _THIS_MACHINE
+
+
+@cache
+def _log_once(message: str) -> None:
+    logging.getLogger(__name__).error(message)

@@ -63,13 +63,19 @@ def _encoder(work: Workspace, column: str) -> None:
     def want(name: str) -> None:
         work.view["encoder"] = "" if name == _OTHER else name.strip()
 
+    listed = hub.operators_list()
+    offered = [*ENCODERS, _OTHER] if listed is None else [TFIDF, *listed]
+    chosen = hub.full_name(wanted)
+    if chosen not in offered and listed is None:
+        chosen = _OTHER
     st.selectbox(
         "Encoder",
-        [*ENCODERS, _OTHER],
+        # A study that was loaded may name one that this server refuses.
+        list(dict.fromkeys([*offered, chosen])),
         format_func=lambda name: ENCODERS.get(name, name),
-        **bound("encoder", wanted if wanted in ENCODERS else _OTHER, want),
+        **bound("encoder", chosen, want),
     )
-    if wanted not in ENCODERS:
+    if chosen == _OTHER:
         st.text_input("Its name or folder", **bound("encoder name", wanted, want))
     try:
         if wanted and (
