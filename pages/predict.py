@@ -6,58 +6,74 @@ import streamlit as st
 
 from edufair_core.encoders.hub import download_notice
 from edufair_core.report.csv import csv_bytes
-from edufair_core.saved.file import parse_model
-from edufair_core.tables.reading import FILE_TYPES, parse_table
-from edufair_core.ui import binding, display, session, text, uploads
+from edufair_core.saved.new_table import OtherUnitsError
+from edufair_core.ui import display, text
+from edufair_core.ui.binding import bound
+from edufair_core.ui.prediction_desk import open_model, prediction_desk, read_upload, upload_box
 
 st.title("Predict")
 st.write(
     "Upload a table of new students, and a model that you saved on the Debias or Report page. The "
     "table needs the same columns as the one that the model was trained on, but no outcome."
 )
-desk = session.prediction_desk()
+desk = prediction_desk()
 left, right = st.columns(2)
+# Both boxes come first, since the page ends early while a file is being opened.
 with left:
-    uploads.uploader(
-        "Model", ["json"], lambda data, name: desk.load("model", parse_model(data, name))
-    )
-    if desk.model:
-        text.caption(desk.model.description)
+    upload_box(desk, "Model", "model")
 with right:
-    uploads.uploader(
-        "New students", FILE_TYPES, lambda data, name: desk.load("table", parse_table(data, name))
-    )
-    if desk.table is not None:
-        st.caption(f"{len(desk.table):,} rows are loaded.")
+    upload_box(desk, "New students", "table")
+with left:
+    model = open_model(desk)
+with right:
+    table = read_upload(desk, "table")
 
-model, table = desk.model, desk.table
+log = None
 if model and model.reads_log:
     left, right = st.columns(2)
-    with left:
-        uploads.uploader(
-            "Their activity log", FILE_TYPES, lambda *file: desk.load("log", parse_table(*file))
-        )
-    until = binding.bound("until", desk.until, partial(desk.load, "until"))
+    until = bound("until", desk.until, partial(desk.choose, "until"))
     right.text_input("Use only activity up to", placeholder="As in training", **until)
-if model is None or table is None or (model.reads_log and desk.log is None):
+    with left:
+        upload_box(desk, "Their activity log", "log")
+        log = read_upload(desk, "log")
+if model is None or table is None or (model.reads_log and log is None):
     st.stop()
 
-encoder, log = model.pretrained, desk.log if model.reads_log else None
-if encoder and not desk.has("scores", None):
-    version = encoder.name, encoder.revision
-    if notice := desk.result("size", None, lambda _: download_notice(*version)):
+with st.expander("Missing codes and unusual numbers", bool(desk.missing or desk.as_given)):
+    st.text_input(
+        "Codes for a missing value, with semicolons between them",
+        placeholder="Such as -99; 999; absent",
+        help="Those of the training table apply as well.",
+        **bound("new missing codes", desk.missing, partial(desk.choose, "missing")),
+    )
+    st.checkbox(
+        "Score numbers as given, even where they are unlike the training table's",
+        **bound("as given", desk.as_given, partial(desk.choose, "as_given")),
+    )
+
+if model.pretrained and not desk.has("scores", None):
+    version = model.pretrained
+    notice = desk.result("size", version, lambda _: download_notice(*version))
+    if notice:
         text.info(notice)
         if not st.button("Download it and score", type="primary"):
             st.stop()
 
-predictions = desk.result("scores", None, partial(model.predict, table, log, desk.until))
+try:
+    predictions = desk.result(
+        "scores", None, partial(model.predict, table, log, desk.until, desk.as_given)
+    )
+except OtherUnitsError as error:
+    text.error(str(error))
+    st.button("The values are right: score them", on_click=desk.choose, args=("as_given", True))
+    st.stop()
 st.markdown(f"**{predictions.sentence}**")
-for notice in predictions.notices:
-    text.warning(notice)
+for sentence in predictions.notices:
+    text.warning(sentence)
 display.download(
     "Download each student's score (personal)",
     partial(csv_bytes, predictions.table),
     "edufair-predictions-personal.csv",
     primary=True,
 )
-st.dataframe(predictions.table.head(1000), hide_index=True)
+st.dataframe(predictions.table.head(1000), hide_index=True, placeholder="")

@@ -274,7 +274,7 @@ def test_the_command_saves_a_model_that_scores_new_logs(
     assert "skills that are new" in said
     assert roc_auc_score(table["Career"].drop(1) == "STEM", score.drop(1)) > 0.68
     alone = parse_model((tmp_path / "m").read_bytes(), "m").predict(table[7:8], log)
-    assert alone.table["score"][0] == pytest.approx(score[7], abs=1e-4)
+    assert alone.table["score"][7] == pytest.approx(score[7], abs=1e-4)
     assert "SIM-" not in (tmp_path / "m").read_text()
 
 

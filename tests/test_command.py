@@ -28,7 +28,7 @@ def test_the_command_writes_what_the_library_gives(folder, capsys):
     assert capsys.readouterr().out.splitlines() == expected["findings"]
     assert (folder / "r.pdf").read_bytes().startswith(b"%PDF")
     predictions = pd.read_csv("p.csv", dtype={"id": str})
-    assert list(predictions) == ["row", "outcome", "score", "flagged", "id", "g"]
+    assert list(predictions) == ["row", "outcome", "score", "flagged", "id", "g", "y"]
     assert predictions.loc[1, ["row", "id"]].tolist() == [3, "0002"]
     assert predictions["flagged"].mean() == pytest.approx(
         expected["overall"]["selection_rate"]["value"]

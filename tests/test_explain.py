@@ -18,7 +18,7 @@ def explained(table, study=TRAINED, **changes):
 def assert_parts_add_up(result, found):
     scores = result.predictions()
     ((group, gap),) = found["attributes"]["g"]["score_gaps"].items()
-    means = scores.groupby(scores["g"] == group)["score"].mean()
+    means = scores.groupby(scores["g"].astype(str) == group)["score"].mean()
     assert sum(gap["parts"].values()) == pytest.approx(means[True] - means[False])
     assert abs(gap["parts"].get("Averages of the folds", 0)) < 0.02
     story = result.student(row=int(scores["row"][7]))

@@ -41,7 +41,7 @@ def test_awkward_names_stay_text_in_the_pdf_the_charts_and_the_csv(pdf_text):
     figure = to_plotly(abroca_chart(attribute.group("<b>x</b>"), attribute.reference))
     assert any(trace.name.startswith("&lt;b&gt;x") for trace in figure.data)
     rows = list(csv.reader(io.StringIO(csv_bytes(result.predictions()).decode("utf-8-sig"))))
-    assert (rows[0][-1], rows[1][-1]) == ("'@g", "'=1+1")
+    assert (rows[0][4], rows[1][4]) == ("'@g", "'=1+1")
 
 
 @pytest.mark.parametrize(

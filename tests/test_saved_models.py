@@ -12,7 +12,7 @@ from edufair_core.auditing.ranking import rank
 from edufair_core.cli.main import main
 from edufair_core.progress import Progress
 from edufair_core.saved.file import model_bytes, parse_model
-from edufair_core.saved.model import fit_final_model
+from edufair_core.saved.fitting import fit_final_model
 from edufair_core.scoring.scores import Scores
 from edufair_core.terms import LEARNERS
 from tests.made_up import QUICK, SCORED, TRAINED, cohort_of, scored, stereotyped, untidy
@@ -142,7 +142,7 @@ def test_a_new_table_gets_clear_messages():
         (lambda content: pickle.dumps([1]), "not an EduFair model"),
         (lambda content: b'{"format": 1}', "not an EduFair model"),
         (lambda content: content[:-40], "cut off"),
-        (lambda content: content.replace(b'"format":1', b'"format":2'), "newer EduFair"),
+        (lambda content: content.replace(b'"format":2', b'"format":3'), "newer EduFair"),
         (lambda content: content.replace(b'"seed":0', b'"seed":1'), "changed or damaged"),
     ],
 )

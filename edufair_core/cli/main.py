@@ -89,6 +89,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--out", type=Path, metavar="F", required=True, help=_OUTPUTS["--predictions"]
     )
+    predict.add_argument("--as-given", action="store_true", help="score unlikely numbers too")
     add_reading_options(predict, join=False)
     return parser
 

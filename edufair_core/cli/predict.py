@@ -6,18 +6,25 @@ from edufair_core.cli.first_phase import TerminalProgress, announce_download
 from edufair_core.cli.inputs import given_reading
 from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.terminal import say
+from edufair_core.errors import InputError
 from edufair_core.report.csv import csv_bytes
-from edufair_core.saved.file import load_model
-from edufair_core.tables.reading import read_table
+from edufair_core.saved.new_table import OtherUnitsError
+from edufair_core.saved.supplied import open_supplied
+from edufair_core.tables.reading import read_file, read_table
 
 
 def run(options: Namespace) -> None:
     check_outputs([options.out], [options.model, options.table, options.activity])
-    model = load_model(options.model)
+    model = open_supplied(read_file(options.model), options.model.name, TerminalProgress())
     table = read_table(options.table, reading=given_reading(options))
     log = read_table(options.activity) if options.activity else None
-    if encoder := model.pretrained:
-        announce_download(encoder.name, encoder.revision)
-    predictions = model.predict(table, log, options.activity_until, TerminalProgress())
+    if model.pretrained:
+        announce_download(*model.pretrained)
+    try:
+        predictions = model.predict(
+            table, log, options.activity_until, options.as_given, TerminalProgress()
+        )
+    except OtherUnitsError as error:
+        raise InputError(f"{error} If the values are right, add --as-given.") from None
     write_files({options.out: csv_bytes(predictions.table)})
     say([predictions.sentence, *predictions.notices])

@@ -15,14 +15,14 @@ from edufair_core.terms import TRACERS
 MOST_SKILLS = 300
 
 
-def common_skills(log: Log, sequences: Ints) -> tuple[str, ...]:
+def common_skills(log: Log, sequences: Ints, least: int = LEAST_PER_LEVEL) -> tuple[str, ...]:
     """Those that most of these students met. All other skills count as one more."""
     owner = log.owner
     own = np.isin(owner, sequences)
     pairs = np.unique(owner[own] * len(log.skills) + log.skill[own])
     students = np.bincount(pairs % len(log.skills), minlength=len(log.skills))
     common = np.sort(np.argsort(-students, kind="stable")[:MOST_SKILLS])
-    return tuple(log.skills[code] for code in common if students[code] >= LEAST_PER_LEVEL)
+    return tuple(log.skills[code] for code in common if students[code] >= least)
 
 
 def skill_places(log: Log, skills: tuple[str, ...]) -> Ints:
@@ -69,9 +69,15 @@ class SkillCounts:
     """They stand in where a student never tried a skill."""
 
     @classmethod
-    def fit(cls, log: Log, sequences: Ints) -> "SkillCounts":
-        skills = common_skills(log, sequences)
-        return cls(skills, skill_means(log, skill_places(log, skills), len(skills) + 1, sequences))
+    def fit(cls, log: Log, sequences: Ints, least: int = LEAST_PER_LEVEL) -> "SkillCounts":
+        skills = common_skills(log, sequences, least)
+        places, own = skill_places(log, skills), np.isin(log.owner, sequences)
+        rates = skill_means(log, places, len(skills) + 1, sequences)
+        if len(np.unique(log.owner[own & (places == len(skills))])) < least:
+            # The rate on all other skills would be that of a few students.
+            rates[-1] = log.correct[own].mean()
+        # Exact rates would give the few away, as the difference between the whole and its parts.
+        return cls(skills, rates.round(2))
 
     @property
     def description(self) -> str:

@@ -27,7 +27,9 @@ class Tfidf:
     components: Floats
 
     @classmethod
-    def fit(cls, source: Texts, rows: Ints, student: Ints, seed: int) -> "Tfidf":
+    def fit(
+        cls, source: Texts, rows: Ints, student: Ints, seed: int, least: int = LEAST_PER_LEVEL
+    ) -> "Tfidf":
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.utils.extmath import randomized_svd
 
@@ -35,9 +37,9 @@ class Tfidf:
         used = found.used_by(rows, student)
         users = used.sum(axis=0)
         common = np.sort(np.argsort(-users, kind="stable")[:MOST_WORDS])
-        if not len(kept := common[users[common] >= LEAST_PER_LEVEL]):
+        if not len(kept := common[users[common] >= least]):
             raise InputError(
-                f'No word in "{source.name}" is used by {LEAST_PER_LEVEL} training students, so '
+                f'No word in "{source.name}" is used by {least} training students, so '
                 "there is nothing to learn from. Choose the column with the writing."
             )
         counts = found.counts[rows][:, kept]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from edufair_core.arrays import Ints
 from edufair_core.cohort.sources import Log
+from edufair_core.encoders.columns import LEAST_PER_LEVEL
 from edufair_core.encoders.first_phase import Encoded, need_deep
 from edufair_core.encoders.pretrained import Weights
 from edufair_core.encoders.skills import (
@@ -40,11 +41,12 @@ class KnowledgeTracer:
         epochs: int | None,
         seed: int,
         progress: Progress,
+        least: int = LEAST_PER_LEVEL,
     ) -> "KnowledgeTracer":
         need_deep("Knowledge tracing")
         from edufair_core.encoders import lstm
 
-        skills = common_skills(log, sequences)
+        skills = common_skills(log, sequences, least)
         events = lstm.Events(skill_places(log, skills), log.correct, log.starts, len(skills) + 1)
         network = lstm.train(events, sequences, PENALTIES[kind], epochs, seed, progress)
         return cls(kind, skills, network.weights())

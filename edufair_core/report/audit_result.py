@@ -27,7 +27,7 @@ from edufair_core.report.model_parts import models_section
 from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import summary
 from edufair_core.saved.file import model_bytes
-from edufair_core.saved.model import fit_final_model
+from edufair_core.saved.fitting import fit_final_model
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-import numpy as np
 import pandas as pd
 
 from edufair_core.classes import sentences
@@ -24,7 +23,7 @@ from edufair_core.report.audit_export import AuditExport, Sections
 from edufair_core.report.estimates import Json
 from edufair_core.report.evidence import Evidence
 from edufair_core.report.first_phase_parts import first_phase_json, first_phase_section
-from edufair_core.report.predictions import predictions_table
+from edufair_core.report.predictions import class_predictions_table
 from edufair_core.report.summary import opening_json
 
 
@@ -116,11 +115,7 @@ class ClassResult(AuditExport):
 
     def predictions(self) -> pd.DataFrame:
         """One line per scored row, with its class and that score. This is personal data."""
-        found, scores = self.audit, self.audit.scores
-        names, table = np.array(found.classes.names), predictions_table(found.audits[0])
-        table["outcome"] = names[found.classes.label[scores.rows]]
-        table["score"], table["flagged"] = scores.probability.max(axis=1), names[scores.predicted]
-        return table.set_axis([*table.columns[:3], "predicted_class", *table.columns[4:]], axis=1)
+        return class_predictions_table(self.audit)
 
     def student(self, identifier: str | None = None, *, row: int | None = None) -> StudentStory:
         """How the score of the class predicted for one student adds up. This is personal data."""

@@ -12,6 +12,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     def inert(texts: "pd.Series[str]") -> "pd.Series[str]":
         return texts.astype("string[python]").str.replace(_FORMULA, "'", regex=True)
 
-    table = table.apply(lambda column: column if column.dtype.kind in "iuf" else inert(column))
+    # Beside blanks, pandas holds a whole number as 12.0.
+    table = table.apply(lambda c: c.convert_dtypes() if c.dtype.kind in "iuf" else inert(c))
     text: str = table.to_csv(index=False, header=list(inert(table.columns.to_series())))
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")

@@ -25,21 +25,24 @@ from edufair_core.encoders.skills import SkillCounts
 from edufair_core.encoders.tfidf import Tfidf
 from edufair_core.encoders.tracer import KnowledgeTracer
 from edufair_core.errors import InputError
-from edufair_core.learners import Constant, Linear, Trees
+from edufair_core.learners import Constant, Linear
 from edufair_core.saved.first_phase import Reader
 from edufair_core.saved.model import SavedModel
-from edufair_core.saved.trees import BoostedTrees, Booster, Forest, Tree, portable
+from edufair_core.saved.trees import BoostedTrees, Booster, Forest, Tree
+from edufair_core.saved.usual_values import UsualValues
 from edufair_core.scoring.pipeline import Pipeline
 from edufair_core.tables.reading import read_file
 
-FORMAT = 1
+FORMAT = 2
 _KIND = "edufair-model"
 
-# These tags and their classes' field names are the file format.
+# These tags and their classes' field names are the file format. A field that a later format adds
+# has a default, which earlier files get.
 _PARTS: dict[str, Any] = {
     "model": SavedModel,
     "pipeline": Pipeline,
     "scale": Scale,
+    "usual-values": UsualValues,
     "group-rule": GroupRule,
     "encoder": ColumnEncoder,
     "number-column": NumberColumn,
@@ -86,9 +89,9 @@ def parse_model(data: bytes, name: str) -> SavedModel:
             f'"{name}" is not an EduFair model, or is cut off. Save one on the Debias page or with '
             "`edufair audit --save-model`."
         )
-    if file.get("format") != FORMAT:
+    if file.get("format") not in range(1, FORMAT + 1):
         raise InputError(
-            f'"{name}" has format {file.get("format")!r}, and this EduFair reads format {FORMAT}. '
+            f'"{name}" has format {file.get("format")!r}, and this EduFair reads up to {FORMAT}. '
             "Install a newer EduFair."
         )
     try:
@@ -105,8 +108,6 @@ def _digest(content: Any) -> str:
 
 
 def _encode(value: Any) -> Any:
-    if isinstance(value, Trees):
-        value = portable(value)
     if tag := _TAGS.get(type(value)):
         return {tag: {field.name: _encode(getattr(value, field.name)) for field in fields(value)}}
     if isinstance(value, np.ndarray) and value.dtype == np.float32:

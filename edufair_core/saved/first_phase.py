@@ -7,6 +7,7 @@ from edufair_core.cohort.sources import Source, Texts, read_embeddings
 from edufair_core.encoders.first_phase import Encoded, Encoder, ReadyMade
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
+from edufair_core.saved.new_table import with_trained_names
 from edufair_core.study.activity import Activity
 from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
@@ -41,9 +42,12 @@ class Reader:
             return read_embeddings(table, self.name, self.columns)
         if self.activity is None:
             return Texts(table[self.name].texts, name=self.name)
-        if table.activity is None or identifier is None:
+        if (log := table.activity) is None or identifier is None:
             raise InputError("The model reads an activity log. Add the new students' log.")
         spec = Activity(**(self.activity | ({"until": until} if until else {})))
+        table = with_trained_names(table, filter(None, [spec.left]))
+        columns = filter(None, [spec.student, spec.order, spec.skill, spec.correct])
+        log = with_trained_names(log, columns)
         if spec.left not in table.columns:
             spec = spec.model_copy(update={"left": None})
-        return read_log(table, table.activity, identifier, spec)
+        return read_log(table, log, identifier, spec)

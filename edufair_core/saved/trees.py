@@ -1,15 +1,25 @@
 """Tree models in forms that need no pickle and outlast a library's version."""
 
-from base64 import b64decode, b64encode
+from base64 import b64decode
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.lazy import lazy
-from edufair_core.learners import Model, Trees
+
+
+class Split(NamedTuple):
+    """A node that is no leaf. Its children are in whatever form the tree is being read from."""
+
+    feature: int
+    threshold: float
+    left: Any
+    right: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +31,19 @@ class Tree:
     left: Ints
     right: Ints
     value: Floats
+
+    @classmethod
+    def grown(cls, root: Any, expand: Callable[[Any], Split | float]) -> "Tree":
+        """`expand` gives a node's split, or its value if it is a leaf."""
+        waiting, nodes = deque([root]), list[tuple[int, float, int, int, float]]()
+        while waiting:
+            if isinstance(found := expand(waiting.popleft()), Split):
+                left = len(nodes) + len(waiting) + 1
+                nodes.append((found.feature, found.threshold, left, left + 1, 0.0))
+                waiting += [found.left, found.right]
+            else:
+                nodes.append((0, 0.0, 0, 0, found))
+        return cls(*map(np.array, zip(*nodes, strict=True)))
 
     def predict(self, x: Floats) -> Floats:
         node, moving = np.zeros(len(x), dtype=np.intp), np.arange(len(x))
@@ -54,7 +77,7 @@ class BoostedTrees:
 
 @dataclass(frozen=True, eq=False)
 class Booster:
-    """XGBoost, LightGBM or CatBoost in its own model format, as Base64."""
+    """XGBoost, LightGBM or CatBoost in its own model format, as Base64. Only format 1 has these."""
 
     learner: str
     content: str
@@ -79,30 +102,3 @@ class Booster:
             return np.asarray(self._loaded.inplace_predict(x), dtype=float)
         raw = self._loaded.predict(x)
         return np.asarray(expit(raw) if self.learner == "catboost" else raw)
-
-
-def portable(model: Trees) -> Model:
-    fitted = model.estimator
-    match model.learner:
-        case "random-forest":
-            trees = (member.tree_ for member in fitted.estimators_)
-            return Forest(
-                tuple(
-                    Tree(
-                        t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0, 1]
-                    )
-                    for t in trees
-                )
-            )
-        case "gradient-boosting":
-            # scikit-learn has no public view of these trees; a test compares the copy's scores.
-            fields = ("feature_idx", "num_threshold", "left", "right", "value")
-            members = (Tree(*(p.nodes[name] for name in fields)) for (p,) in fitted._predictors)
-            return BoostedTrees(tuple(members), fitted._baseline_prediction.item())
-        case "lightgbm":
-            content = fitted.booster_.model_to_string().encode()
-        case "xgboost":
-            content = fitted.get_booster().save_raw("ubj")
-        case _:
-            content = fitted._serialize_model()
-    return Booster(model.learner, b64encode(content).decode())

@@ -37,21 +37,22 @@ def _digest(*arrays: Any) -> bytes:
 
 
 def encode(
-    source: Source, cohort: Cohort, study: Study, train: Ints, progress: Progress
+    source: Source, cohort: Cohort, study: Study, train: Ints, progress: Progress, least: int
 ) -> Encoded:
+    """A word or skill is learned if `least` of the training students have it."""
     rows, student = cohort.rows[train], cohort.student[train]
-    fold = study.seed, _digest(rows, student)
+    fold = study.seed, least, _digest(rows, student)
 
     def fitted() -> Encoder:
         if isinstance(source, Embeddings):
             return ReadyMade(source.columns, source.vectors.shape[1])
         if isinstance(source, Texts):
-            return Tfidf.fit(source, rows, student, study.seed)
+            return Tfidf.fit(source, rows, student, study.seed, least)
         assert isinstance(source, Log)
         sequences = np.unique(source.sequence[rows])
         if tracer == "counts":
-            return SkillCounts.fit(source, sequences)
-        return KnowledgeTracer.fit(source, sequences, tracer, epochs, study.seed, progress)
+            return SkillCounts.fit(source, sequences, least)
+        return KnowledgeTracer.fit(source, sequences, tracer, epochs, study.seed, progress, least)
 
     if isinstance(source, Texts) and study.encoder != TFIDF:
         return frozen_encoding(source, study, progress)

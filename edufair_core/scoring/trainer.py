@@ -11,7 +11,7 @@ from edufair_core.cohort.sources import Log
 from edufair_core.debias.base import INNER_FOLDS, Context, DataDebiaser, Debiaser, FitDebiaser, Rows
 from edufair_core.debias.pooling import pool_groups
 from edufair_core.debias.recipe import Recipe
-from edufair_core.encoders.columns import ColumnEncoder, VectorColumn
+from edufair_core.encoders.columns import LEAST_PER_LEVEL, ColumnEncoder, VectorColumn
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.learners import fit_learner
@@ -48,6 +48,7 @@ class Training:
     notes: list[str] = field(default_factory=list)
     outer: "Training | None" = None
     """An inner fold takes its first phase from this, so that each fold trains only one."""
+    least_per_level: int = LEAST_PER_LEVEL
 
     @property
     def grouping(self) -> Grouping:
@@ -58,7 +59,10 @@ class Training:
         if self.outer:
             return self.outer.encodings
         fold = self.cohort, self.study, self.train
-        found = {s.name: encode(s, *fold, self.progress) for s in self.cohort.sources}
+        found = {
+            s.name: encode(s, *fold, self.progress, self.least_per_level)
+            for s in self.cohort.sources
+        }
         if (method := Recipe(self.steps).slow_step) and (texts := self.cohort.texts):
             found[texts.name] = tuned_encoding(method, *fold, self._context(self.notes))
         return found

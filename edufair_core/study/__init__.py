@@ -12,7 +12,7 @@ from edufair_core.errors import InputError
 from edufair_core.study.activity import Activity
 from edufair_core.study.choices import Choices
 from edufair_core.study.drivers import Drivers
-from edufair_core.study.fields import ByName, Several, Text
+from edufair_core.study.fields import ByName, Several, Text, is_chosen
 from edufair_core.study.reading import Reading
 from edufair_core.study.report import Report
 from edufair_core.study.transcripts import Transcripts
@@ -139,7 +139,7 @@ class Study(Choices):
         """A copy with these changes. Making a choice drops its alternatives."""
         kept = dict(self)
         for names in _ALTERNATIVES:
-            if any(changes.get(name) not in (None, (), []) for name in names):
+            if any(is_chosen(changes.get(name)) for name in names):
                 kept = {name: value for name, value in kept.items() if name not in names}
         return type(self)(**(kept | changes))
 

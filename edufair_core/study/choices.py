@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from edufair_core.errors import InputError, suggestion
+from edufair_core.study.fields import plain
 
 
 class _SettingError(InputError):
@@ -24,7 +25,7 @@ class Choices(BaseModel):
             hint = suggestion(name, type(self).model_fields)
             raise _SettingError([name], f"does not exist. {hint}")
         try:
-            super().__init__(**choices)
+            super().__init__(**plain(choices))
         except ValidationError as error:
             first = error.errors()[0]
             path = [part for part in first["loc"] if isinstance(part, str)]

@@ -1,14 +1,39 @@
 """Field types that take what users would naturally write."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Annotated, Any, TypeVar
 
 from frozendict import frozendict
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer
 
 
+def plain(value: Any) -> Any:
+    """NumPy's and pandas' values as Python's. A Series is left for its field to read."""
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if not hasattr(value, "tolist") or hasattr(value, "to_dict"):
+        return value
+    if getattr(value, "ndim", 1):
+        return [plain(item) for item in value]
+    # By way of its digits, or a 0.7 in single precision would become 0.699999988.
+    return float(str(value)) if value.dtype.kind == "f" else value.tolist()
+
+
+def is_chosen(value: Any) -> bool:
+    """None, and a collection with nothing in it, leave a choice open."""
+    value = plain(value)
+    return value is not None and (
+        isinstance(value, str) or not isinstance(value, Sized) or len(value) > 0
+    )
+
+
 def _listed(value: Any) -> Any:
-    return list(value) if hasattr(value, "__iter__") and not isinstance(value, str) else [value]
+    several = hasattr(value, "__iter__") and not isinstance(value, str)
+    return [plain(item) for item in value] if several else [value]
+
+
+def _by_name(value: Any) -> Any:
+    return plain(value.to_dict()) if hasattr(value, "to_dict") else value
 
 
 def _spelled(value: Any) -> Any:
@@ -23,4 +48,6 @@ Several = Annotated[
     AfterValidator(lambda values: tuple(dict.fromkeys(values))),
     PlainSerializer(list),
 ]
-ByName = Annotated[Mapping[Text, T], AfterValidator(lambda values: frozendict(values))]
+ByName = Annotated[
+    Mapping[Text, T], BeforeValidator(_by_name), AfterValidator(lambda values: frozendict(values))
+]

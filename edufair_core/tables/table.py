@@ -11,6 +11,7 @@ from edufair_core.lazy import lazy
 from edufair_core.memo import Memo
 from edufair_core.tables.columns import Column
 from edufair_core.tables.found import Found
+from edufair_core.tables.index import with_index_as_columns
 from edufair_core.tables.pisa import without_missing_codes
 from edufair_core.tables.tidying import tidy_name, unique_names
 from edufair_core.terms import ColumnType
@@ -28,6 +29,7 @@ class Table:
         self.found: Mapping[str, Found] = {}
         """How its files were read, if it was uploaded."""
         self.sources = Memo(4)
+        self.index, frame = frame.index, with_index_as_columns(frame)
         named = frame.set_axis(unique_names(frame.columns), axis="columns")
         self.frame = without_missing_codes(named.reset_index(drop=True))
         self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar, cast
 
-import pandas as pd
 import streamlit as st
 
 from edufair_core.progress import Progress
-from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
@@ -98,20 +96,6 @@ class Workspace(Desk):
 
 
 @dataclass
-class PredictionDesk(Desk):
-    """The Predict page's files, which have nothing to do with the table being audited."""
-
-    model: SavedModel | None = None
-    table: pd.DataFrame | None = None
-    log: pd.DataFrame | None = None
-    until: str = ""
-
-    def load(self, name: str, value: object) -> None:
-        self.drop_all()
-        setattr(self, name, value)
-
-
-@dataclass
 class WaitingStudy:
     """A study that was loaded, and cannot be put in force yet."""
 
@@ -121,10 +105,6 @@ class WaitingStudy:
 
 def waiting_study() -> WaitingStudy:
     return cast(WaitingStudy, st.session_state.setdefault("waiting study", WaitingStudy()))
-
-
-def prediction_desk() -> PredictionDesk:
-    return cast(PredictionDesk, st.session_state.setdefault("desk", PredictionDesk()))
 
 
 def current() -> Workspace | None:

@@ -7,7 +7,7 @@ from edufair_core.report.class_result import ClassResult
 from edufair_core.report.csv import csv_bytes
 from edufair_core.report.predictions import predictions_table
 from edufair_core.saved.file import model_bytes
-from edufair_core.saved.model import fit_final_model
+from edufair_core.saved.fitting import fit_final_model
 from edufair_core.ui import display, navigation
 from edufair_core.ui.session import Workspace
 

@@ -1,0 +1,127 @@
+"""From an audit to a model that can be passed on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from edufair_core.arrays import Ints
+from edufair_core.auditing.result import Audit
+from edufair_core.cohort.groups import Grouping, GroupRule, apply_rules
+from edufair_core.cohort.sources import Log, Source
+from edufair_core.debias.recipe import Recipe
+from edufair_core.encoders.columns import NumberColumn
+from edufair_core.encoders.first_phase import Encoded
+from edufair_core.errors import InputError
+from edufair_core.progress import Progress
+from edufair_core.saved.blurring import Crowd, nobodys_cutoff
+from edufair_core.saved.final_training import FinalTraining
+from edufair_core.saved.first_phase import Reader
+from edufair_core.saved.model import SavedModel
+from edufair_core.saved.usual_values import UsualValues
+from edufair_core.scoring.pipeline import Pipeline
+from edufair_core.terms import LEARNERS
+
+
+def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
+    """The audited recipe on all rows. The cut-off is the audit's, found on unseen students."""
+    cohort, study = audit.cohort, audit.study
+    recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
+    crowd, train = Crowd(cohort.student, study.min_group_size), np.arange(len(cohort))
+    if not crowd.hides(train):
+        raise InputError(f"A model of under {crowd.least} students would tell of each of them.")
+    small = [code for code, rows in enumerate(grouping.members()) if not crowd.hides(rows)]
+    in_small = np.isin(grouping.codes, small)
+    if (recipe.needs_group or recipe.post_processor) and not crowd.hides(train[in_small]):
+        # Fitted with a large group, these few would be the difference from its figures in a report.
+        train = train[~in_small]
+    progress.report("Training on all students")
+    training = FinalTraining.of(cohort, study, train, progress)
+    pipeline = training.shareable(recipe)
+    if recipe.needs_group or pipeline.removal or pipeline.adjustment:
+        _check_group_sizes(grouping, pipeline, crowd)
+    source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
+    debiased = f", with {recipe.name}" if recipe.steps else ""
+    model = SavedModel(
+        description=f"{source}{debiased}; it flags students {cohort.words.positive}.",
+        pipeline=replace(pipeline, group_numbers={}),
+        cutoff=_carried_over(audit, pipeline) if study.cutoff is None else audit.cutoff,
+        scale=cohort.scale,
+        score_column=study.score and cohort.table[study.score].name,
+        id_column=cohort.identifier.name if cohort.identifier else None,
+        group_rules=(),
+        readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
+        missing=tuple(study.reading.missing),
+        usual_values=_usual_values(training, crowd),
+    )
+    if not recipe.needs_group:
+        return model
+    unnamed = [grouping.keys[code] for code in small]
+    named = {key: n for key, n in pipeline.group_numbers.items() if key not in unnamed}
+    return replace(
+        model,
+        pipeline=replace(pipeline, group_numbers=named),
+        group_rules=tuple(_without_small_groups(rule, audit, crowd) for rule in grouping.rules),
+        unnamed_group=_number_for(unnamed, grouping, pipeline),
+    )
+
+
+def _check_group_sizes(grouping: Grouping, pipeline: Pipeline, crowd: Crowd) -> None:
+    numbers = [pipeline.group_numbers.get(key, -1) for key in grouping.keys]
+    fitted: Ints = np.array(numbers)[grouping.codes]
+    if not all(crowd.hides(np.flatnonzero(fitted == number)) for number in set(numbers) - {-1}):
+        raise InputError(
+            f'The model would hold figures of a group of "{grouping.name}" with under '
+            f"{crowd.least} students. Merge that group with another before saving."
+        )
+
+
+def _without_small_groups(rule: GroupRule, audit: Audit, crowd: Crowd) -> GroupRule:
+    codes, keys = apply_rules(audit.cohort.table, [rule])
+    codes = codes[audit.cohort.rows]
+    large = {key for code, key in enumerate(keys) if crowd.hides(np.flatnonzero(codes == code))}
+    return replace(rule, keys={value: key for value, key in rule.keys.items() if key in large})
+
+
+def _number_for(unnamed: list[str], grouping: Grouping, pipeline: Pipeline) -> int:
+    """As in the audit, small groups are fitted as one, or else go with the largest."""
+    if not unnamed:
+        return -1
+    largest = grouping.keys[int(grouping.sizes.argmax())]
+    return pipeline.group_numbers.get(unnamed[0], pipeline.group_numbers.get(largest, -1))
+
+
+def _usual_values(training: FinalTraining, crowd: Crowd) -> tuple[UsualValues, ...]:
+    cohort = training.cohort
+    numbers = {
+        column.name: cohort.features[column.name].to_numpy()
+        for column in training.columns
+        if isinstance(column, NumberColumn) and column.spread
+    }
+    scale, score = cohort.scale, training.study.score
+    # Probabilities and bands are checked against their scale.
+    if score and scale.kind != "probability" and not scale.bands:
+        numbers[cohort.table[score].name] = cohort.table[score].numbers[cohort.rows]
+    return tuple(
+        UsualValues.of(name, values, crowd)
+        for name, values in numbers.items()
+        if np.nanmin(values) < np.nanmax(values)
+    )
+
+
+def _reader(source: Source, encoded: Encoded) -> Reader:
+    if isinstance(source, Log):
+        unknown_share = round(encoded.unknown_share, 2)
+        return Reader(source.name, encoded.encoder, (), source.spec.model_dump(), unknown_share)
+    return Reader(source.name, encoded.encoder, source.columns)
+
+
+def _carried_over(audit: Audit, pipeline: Pipeline) -> float:
+    """The audit's decisions from a number that is no student's own score."""
+    cutoff = nobodys_cutoff(audit.cutoff, audit.scores.score)
+    # A score that many students share must stay on its side of the cut-off.
+    for key, shared in pipeline.shared_scores.items():
+        if key in audit.scores.ties and audit.scores.ties[key][0] >= audit.cutoff:
+            cutoff = min(cutoff, shared)
+        elif key in audit.scores.ties:
+            cutoff = max(cutoff, float(np.nextafter(shared, 1)))
+    return cutoff

@@ -1,0 +1,71 @@
+"""Trees that tell nothing of a few students.
+
+Each leaf is the tree's mean over enough students. Each threshold is a round number that is nobody's
+value, with enough students between it and the next threshold of that feature in any tree.
+"""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.progress import Progress
+from edufair_core.saved.blurring import Crowd, between
+from edufair_core.saved.trees import BoostedTrees, Forest, Split, Tree
+
+Ensemble = TypeVar("Ensemble", bound=Forest | BoostedTrees)
+
+
+def pruned(model: Ensemble, x: Floats, crowd: Crowd, progress: Progress) -> Ensemble:
+    """`x` holds the training rows."""
+    # Most of the libraries compare in single precision.
+    x = np.asfortranarray(x, dtype=np.float32)
+    feature = np.concatenate([np.where(t.left > 0, t.feature.astype(int), -1) for t in model.trees])
+    threshold = np.concatenate([tree.threshold for tree in model.trees]).astype(np.float32)
+    moved = np.zeros(len(threshold))
+    for column in np.unique(feature[feature >= 0]):
+        progress.check()
+        own = feature == column
+        moved[own] = _moved_thresholds(threshold[own], x[:, column], crowd)
+    trees, start = [], 0
+    for tree in model.trees:
+        progress.check()
+        nodes = slice(start, start + len(tree.left))
+        output = replace(tree, threshold=threshold[nodes]).predict(x)
+        trees.append(_without_small_leaves(replace(tree, threshold=moved[nodes]), output, x, crowd))
+        start = nodes.stop
+    return replace(model, trees=tuple(trees))
+
+
+def _moved_thresholds(thresholds: Floats, values: Floats, crowd: Crowd) -> Floats:
+    """Infinite where the nearest safe place is beyond everybody."""
+    order = np.argsort(values)
+    ordered = values[order]
+    # A threshold's rank is the number of rows that go left.
+    ranks = np.searchsorted(ordered, thresholds, side="right")
+    kept = [0]
+    for rank in np.unique(ranks).tolist():
+        if crowd.hides(order[kept[-1] : rank]) and crowd.hides(order[rank:]):
+            kept.append(rank)
+    inner = [between(float(ordered[rank - 1]), float(ordered[rank])) for rank in kept[1:]]
+    places = np.array([*kept, len(values)])
+    nearest = np.searchsorted((places[:-1] + places[1:]) / 2, ranks)
+    return np.asarray(np.array([-np.inf, *inner, np.inf])[nearest])
+
+
+def _without_small_leaves(tree: Tree, output: Floats, x: Floats, crowd: Crowd) -> Tree:
+    """Where a split sets too few students apart, they go the way of the others."""
+
+    def expand(place: tuple[int, Ints]) -> Split | float:
+        node, rows = place
+        while tree.left[node] > 0:
+            feature, threshold = tree.feature[node], tree.threshold[node]
+            goes_left = x[:, feature][rows] <= threshold
+            left, right = rows[goes_left], rows[~goes_left]
+            if crowd.hides(left) and crowd.hides(right):
+                return Split(feature, threshold, (tree.left[node], left), (tree.right[node], right))
+            node = tree.left[node] if len(left) > len(right) else tree.right[node]
+        return float(output[rows].mean())
+
+    return Tree.grown((0, np.arange(len(x))), expand)
