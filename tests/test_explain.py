@@ -21,8 +21,10 @@ def assert_parts_add_up(result, found):
     means = scores.groupby(scores["g"].astype(str) == group)["score"].mean()
     assert sum(gap["parts"].values()) == pytest.approx(means[True] - means[False])
     assert abs(gap["parts"].get("Averages of the folds", 0)) < 0.02
-    story = result.student(row=int(scores["row"][7]))
-    assert story.base + sum(story.parts.values()) == pytest.approx(scores["score"][7], abs=1e-4)
+    story = result.student(row=int(scores["row"].iloc[7]))
+    assert story.base + sum(story.parts.values()) == pytest.approx(
+        scores["score"].iloc[7], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
