@@ -40,6 +40,7 @@ from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
 from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.profile import respelled
 from edufair_core.tables.table import Table
 
 
@@ -70,6 +71,7 @@ def _joined(
     table = Table(without_codes(frame, study.reading.missing)).along_with(
         activity=activity, pool=pool
     )
+    study = respelled(study, table)
     if spec := (study := with_activity(table, study)).activity:
         study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
     return table, study
@@ -173,8 +175,10 @@ def compare(
 
 def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
     """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
+    known = Table(without_codes(table, study.reading.missing))
+    study = respelled(study, known)
     choices, progress = study.drivers or Drivers(), Progress()
-    data = observe(Table(without_codes(table, study.reading.missing)), study)
+    data = observe(known, study)
     if choices.factor is None and choices.screen:
         if choices.instrument or choices.controls or choices.force:
             raise InputError("Controls and instruments belong to a factor. Name the factor too.")

@@ -142,7 +142,7 @@ def test_earlier_grades_give_away_the_portuguese_final_grade(shared):
 @pytest.mark.parametrize(
     ("edit", "choices", "message"),
     [
-        ({}, {"groups": ["G "]}, 'no column "G ". Did you mean "g"'),
+        ({}, {"groups": ["gg"]}, 'no column "gg". Did you mean "g"'),
         ({}, {"positive": [5]}, 'no value "5"'),
         ({}, {"positive": [0, 1]}, "needs both outcomes"),
         ({}, {"groups": ["y"]}, "cannot be both"),

@@ -12,7 +12,7 @@ from edufair_core.tables.columns import Column
 from edufair_core.tables.ids import match_ids
 from edufair_core.tables.names import PERSON_WORDS, name_words
 from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import tidy_name, unique_names
+from edufair_core.tables.tidying import unique_names
 from edufair_core.tables.times import holds_dates, last_moment, moments
 
 ROLES = {
@@ -114,7 +114,7 @@ def _columns(log: Table, spec: Activity) -> list[Column]:
                 f"Say which column of the activity log holds {meaning}. It has "
                 f"{quoted(log.columns)}."
             )
-        if tidy_name(name) not in log.columns:
+        if log.find(name) is None:
             hint = suggestion(name, log.columns)
             raise InputError(f'The activity log has no column "{name}". {hint}')
         if log[name] in found:

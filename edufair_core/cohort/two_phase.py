@@ -35,8 +35,8 @@ def with_activity(table: Table, study: Study) -> Study:
             raise InputError("The study uses an activity log, but none is given. Add the log.")
         return study
     spec = suggested(table.activity, study.activity or Activity())
-    shared = study.id is None and spec.student in table.columns
-    return study.updated(activity=spec, id=spec.student if shared else study.id)
+    shared = table.find(spec.student) if study.id is None and spec.student else None
+    return study.updated(activity=spec, id=shared.name if shared else study.id)
 
 
 def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[Source, ...]:

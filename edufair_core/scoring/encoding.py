@@ -124,7 +124,7 @@ def _pool(
     if (pool := cohort.table.pool) is None:
         return None
     needed = [source.name, *(rule.column for rule in grouping.rules)]
-    if missing := [name for name in needed if name not in pool.columns]:
+    if missing := [name for name in needed if pool.find(name) is None]:
         raise InputError(
             f"The pool of texts lacks {quoted(missing)}. Name its columns as the table's."
         )
@@ -133,7 +133,7 @@ def _pool(
     group = np.array([numbers.get(key, -1) for key in keys])[codes]
     if absent := [key for key, n in numbers.items() if n >= 0 and n not in group]:
         raise InputError(f'The pool has no texts of {quoted(absent)} in "{grouping.name}".')
-    if (identifier := cohort.identifier) and identifier.name in pool.columns:
+    if (identifier := cohort.identifier) and pool.find(identifier.name):
         theirs = set(identifier.texts[cohort.rows[evaluated]]) - {""}
         group[[name in theirs for name in pool[identifier.name].texts]] = -1
     return pool[source.name].texts[group >= 0], group[group >= 0]

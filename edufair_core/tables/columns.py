@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
+from edufair_core.tables.coded import holds_codes
 from edufair_core.tables.names import may_name_an_id, names_an_id
-from edufair_core.tables.numbers import is_missing_mark, parse_numbers, spell_number
+from edufair_core.tables.numbers import is_missing_mark, is_number, parse_numbers, spell_number
 from edufair_core.tables.pisa import BACKGROUND
 from edufair_core.tables.typed import INVISIBLE
 from edufair_core.terms import ColumnType
@@ -68,8 +69,12 @@ class Categories:
 
 
 class Column:
-    def __init__(self, name: str, series: "pd.Series[Any]") -> None:
+    def __init__(
+        self, name: str, series: "pd.Series[Any]", codes: Mapping[str, float] | None = None
+    ) -> None:
+        """`codes` are the numbers behind the labels of an SPSS, Stata or SAS file."""
         self.name = name
+        self._codes = codes or {}
         self._given = series
         self._numeric = series.dtype.kind in "iuf"
 
@@ -128,7 +133,20 @@ class Column:
         if self._numeric or self.series.dtype.kind == "b":
             return self.series.to_numpy(dtype=float, na_value=np.nan)
         codes, texts = self._distinct
-        return np.append(parse_numbers(texts), np.nan)[codes]
+        numbers = texts.map(self._codes).to_numpy(float) if self.labelled else parse_numbers(texts)
+        return np.append(numbers, np.nan)[codes]
+
+    @lazy
+    def labelled(self) -> bool:
+        """Whether its words are labels of numbers, so that it can serve as either."""
+        if self._numeric or not self._codes or all(map(is_number, self._codes)):
+            return False
+        return bool(self.spellings.isin(list(self._codes)).all())
+
+    @property
+    def coded(self) -> bool:
+        """Whether its numbers stand for kinds of things, and not for amounts."""
+        return self.labelled or (self._numeric and holds_codes(self.name, self.numbers))
 
     @lazy
     def missing(self) -> Bools:
@@ -157,7 +175,7 @@ class Column:
 
     @property
     def mostly_numbers(self) -> bool:
-        return bool(self.words.sum() < (~self.missing).sum() / 2)
+        return not self.labelled and bool(self.words.sum() < (~self.missing).sum() / 2)
 
     @lazy
     def distinct(self) -> int:
@@ -168,6 +186,8 @@ class Column:
         present = int((~self.missing).sum())
         if self._looks_like_identifier(present):
             return "identifier"
+        if self.coded:
+            return "category"
         if self._numeric:
             return "category" if self.named_as_id or self.name.upper() == BACKGROUND else "number"
         if self.series.dtype.kind == "b" or not present:

@@ -1,15 +1,15 @@
-"""CSV and TSV files. Memory follows the columns kept and not the file."""
+"""CSV and TSV files, parsed by Arrow. Memory follows the columns kept and not the file."""
 
 import csv
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import BinaryIO
 
-import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -18,155 +18,175 @@ from pyarrow import csv as arrow_csv
 
 from edufair_core.errors import InputError
 from edufair_core.study.reading import Layout
+from edufair_core.tables import quotations
+from edufair_core.tables.decoding import CHUNK, as_utf8, chunks
 from edufair_core.tables.found import Found
+from edufair_core.tables.header import HEADER_SEARCH_ROWS, find_header
 from edufair_core.tables.limits import check_size
 from edufair_core.tables.other_rows import is_closing
-from edufair_core.tables.tidying import HEADER_SEARCH_ROWS, Keep, chosen, find_header, tidy
+from edufair_core.tables.tidying import Keep, chosen, tidy
 
 _SEPARATORS = "\t;,|"
-_CHUNK = 2**22
-# Added as a last line: if it is not read back alone, an open quotation swallowed it.
-_END = "\0"
+# Their lines have commas too, and would pass for a table.
+_OTHER_FORMATS = {
+    "a Weka ARFF file": re.compile(r"(\s*+%.*+)*+\s*+@relation\s", re.I),
+    "a JSON or JSON Lines file": re.compile(r'[\s\[]*+\{\s*+"|\s*+\[\s*+[\["]'),
+    "an HTML or XML file": re.compile(r"\s*+<(\?xml|!doctype|html|table|meta|head)", re.I),
+}
 
 # The default of 131,072 characters is less than a dissertation.
 csv.field_size_limit(2**26)
 
 
-@dataclass
-class _Scan:
-    sample: bytes = b""
-    """The part that best shows the encoding, which may come late."""
-    lines: int = 1
-    quotes: int = 0
-    line_end: str = "\n"
-    end: bytes = b""
-
-
 @dataclass(frozen=True)
 class _Shape:
-    encoding: str
     separator: str
     header: int
-    names: list[str]
+    width: int
     columns: list[int]
+    """The positions of those to read."""
+
+
+@dataclass
+class _Scan:
+    lines: int = 0
+    quotes: int = 0
+    orderly: bool = True
+    """Whether every quotation opens at the start of a value, and is closed."""
+    has_returns: bool = False
+    last_line_ends: bool = False
 
 
 def read_delimited(
     source: BinaryIO, name: str, keep: Keep | None, layout: Layout, found: Found
 ) -> pd.DataFrame:
-    scan = _scan(source)
-    encoding = found.encoding = (
-        layout.encoding
-        or chardet.detect(scan.sample, max_bytes=len(scan.sample), prefer_superset=True)["encoding"]
+    source = as_utf8(source, name, layout.encoding, found)
+    head = _head(source, name)
+    separator = found.separator = layout.separator or max(
+        _SEPARATORS, key=lambda candidate: _fit(head, candidate, layout.header_row or 1)
     )
-    source.seek(0)
-    try:
-        head = (
-            source.read(_CHUNK).decode(encoding, "replace").lstrip("\ufeff") if encoding else _END
-        )
-        if not encoding or _END in head:
-            raise InputError(
-                f'"{name}" is not a text table. Save it as CSV, set its encoding, or if it is a '
-                "workbook, end its name in .xlsx."
-            )
-        text = io.StringIO(head, newline=None)
-        separator = found.separator = layout.separator or max(
-            _SEPARATORS, key=lambda candidate: _fit(text, candidate, layout.header_row or 1)
-        )
-        text.seek(0)
-        header, names = find_header(_records(text, separator), layout.header_row, found)
-        shape = _Shape(encoding, separator, header, names, chosen(names, keep))
-        check_size(name, scan.lines - header, len(shape.columns))
-        columns = _regular_columns(source, shape, scan) or _checked_columns(source, shape, scan)
-    except UnicodeError:
-        raise InputError(
-            f'"{name}" is not all written in {encoding}. Set its encoding, or save it as UTF-8.'
-        ) from None
+    head.seek(0)
+    header, names = find_header(_first_rows(head, separator), layout.header_row, found)
+    shape = _Shape(separator, header, len(names), chosen(names, keep))
+    scan = _scan(source, separator)
+    check_size(name, scan.lines - header, len(shape.columns))
+    if not scan.orderly:
+        source = io.BytesIO(quotations.tightened(_whole(source), separator))
+    columns = _columns(source, name, shape, scan) if shape.columns else []
     return tidy([names[index] for index in shape.columns], columns, layout.decimal, found)
 
 
-def _scan(source: BinaryIO) -> _Scan:
-    scan, counted = _Scan(), b""
-    while chunk := source.read(_CHUNK) + source.readline(_CHUNK):
-        counted = counted or (b"\n" if b"\n" in chunk else b"\r")
-        scan.lines += _count(chunk, counted)
-        scan.quotes += _count(chunk, b'"')
-        if b"\r" in chunk:
-            scan.line_end = "\r" if counted == b"\r" else "\r\n"
-        scan.end = chunk[-2000:]
-        if not scan.sample or (not chunk.isascii() and scan.sample.isascii()):
-            scan.sample = chunk
-    scan.lines -= scan.end[len(scan.end.rstrip(b"\r\n\0")) :].count(counted)
-    return scan
+def _head(source: BinaryIO, name: str) -> io.StringIO:
+    source.seek(0)
+    head = source.read(CHUNK).decode("utf-8", "replace").lstrip("\ufeff")
+    for kind, start in _OTHER_FORMATS.items():
+        if start.match(head):
+            raise InputError(
+                f'"{name}" is {kind}, which EduFair does not read. Save the table as CSV or Excel.'
+            )
+    return io.StringIO(head, newline=None)
 
 
-def _count(chunk: bytes, byte: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == byte[0])) if byte in chunk else 0
-
-
-def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank, each with its first line. They end at a runaway quotation."""
+def _first_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """A look at the top of the file, with line numbers. Arrow must be told the layout first."""
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     with suppress(csv.Error):
         for row in reader:
             if any(map(str.strip, row)):
                 yield line, row
             line = reader.line_num + 1
-        return
-    yield line, [f"\n{_END}"]
 
 
-def _fit(text: io.StringIO, separator: str, first: int) -> tuple[bool, int]:
+def _fit(head: io.StringIO, separator: str, first: int) -> tuple[bool, int]:
     """How well a separator cuts the lines from the `first` on into rows of one width."""
-    text.seek(0)
-    rows = _records(islice(text, first - 1, None), separator)
+    head.seek(0)
+    rows = _first_rows(islice(head, first - 1, None), separator)
     widths = [len(row) for _, row in islice(rows, HEADER_SEARCH_ROWS)]
     width = max(widths, key=lambda found: (widths.count(found), found), default=0)
     return width > 1, widths.count(width)
 
 
-def _regular_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray] | None:
-    """Arrow reads many times faster, but only full rows and orderly quotations. Else None."""
-    keys = [str(index) for index in range(len(shape.names))]
+def _scan(source: BinaryIO, separator: str) -> _Scan:
+    scan, line_end = _Scan(), b""
+    for chunk in chunks(source):
+        line_end = line_end or (b"\n" if b"\n" in chunk else b"\r")
+        scan.lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == line_end[0]))
+        quotes, orderly = quotations.check_order(chunk, separator, scan.quotes)
+        scan.quotes += quotes
+        scan.orderly &= orderly
+        scan.has_returns |= b"\r" in chunk
+        scan.last_line_ends = chunk.endswith((b"\n", b"\r"))
+    if not scan.last_line_ends:
+        scan.lines += 1
+    scan.orderly &= scan.quotes % 2 == 0
+    return scan
+
+
+def _whole(source: BinaryIO) -> bytes:
+    source.seek(0)
+    return source.read()
+
+
+def _columns(source: BinaryIO, name: str, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray]:
+    """The texts under the header, checked so that no stray separator or quotation moves one."""
+    try:
+        grid, uneven = _parse(source, shape, scan)
+    except pa.ArrowInvalid:
+        raise InputError(
+            f'"{name}" has no rows under its header, or a row of over {CHUNK // 10**6} MB. Check '
+            "its header row and quotation marks."
+        ) from None
+    spans_lines = grid.num_rows + len(uneven) < scan.lines - shape.header + 1
+    if spans_lines:
+        quotations.check_joined_rows(_whole(source), shape.separator, shape.width)
+    if uneven:
+        grid = _with_uneven_rows(grid, uneven, source, shape, scan)
+    columns = grid.slice(1).columns
+    if spans_lines and scan.has_returns:
+        return [pc.replace_substring_regex(own, r"\r\n?", "\n") for own in columns]
+    return list(columns)
+
+
+def _parse(
+    source: BinaryIO, shape: _Shape, scan: _Scan, numbered: bool = False
+) -> tuple[pa.Table, list[arrow_csv.InvalidRow]]:
+    """The rows that are as wide as the header, from the header on; and the others."""
+    uneven = []
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        uneven.append(row)
+        return "skip"
+
+    keys = [str(index) for index in range(shape.width)]
     wanted = [keys[index] for index in shape.columns]
-    if not wanted or scan.quotes % 2:
-        return None
-    # Any other encoding is converted on the way, which plain ASCII can do without.
-    plain = shape.encoding.lower().startswith("utf-8") or (
-        scan.sample.isascii() and shape.encoding == "Windows-1252"
-    )
     options = (
         arrow_csv.ReadOptions(
             column_names=keys,
             skip_rows=shape.header - 1,
-            encoding="utf8" if plain else shape.encoding,
-            block_size=max(_CHUNK, len(wanted) * 2**14),
+            block_size=max(CHUNK, len(wanted) * 2**14),
+            use_threads=not numbered,
         ),
-        arrow_csv.ParseOptions(delimiter=shape.separator, newlines_in_values=scan.quotes > 0),
+        arrow_csv.ParseOptions(
+            delimiter=shape.separator,
+            newlines_in_values=scan.quotes > 0,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside if numbered else None,
+        ),
         arrow_csv.ConvertOptions(
-            include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
+            include_columns=wanted,
+            column_types=dict.fromkeys(wanted, pa.string()),
+            check_utf8=False,
         ),
     )
-    source.seek(0)
     try:
         if wanted == keys:
-            grid = arrow_csv.read_csv(_padded(source, shape, scan), *options)
-        else:
-            grid = arrow_csv.open_csv(_own_reader(source), *options).read_all()
-    except (pa.ArrowInvalid, UnicodeError):
-        return None
-    header = [cell.as_py().strip() for own in grid.columns for cell in own[:1]]
-    if header != [shape.names[index].strip() for index in shape.columns]:
-        return None
-    if scan.quotes and any(pc.any(pc.starts_with(own, ' "')).as_py() for own in grid.columns):
-        return None
-    if scan.quotes and grid.num_rows != scan.lines - shape.header + 1:
-        if scan.line_end != "\n":
-            plain_ends = [pc.replace_substring(own, scan.line_end, "\n") for own in grid.columns]
-            grid = pa.table(plain_ends, wanted)
-        if wanted != keys or _swallows_rows(grid, shape, scan):
-            return None
-    return list(grid.slice(1).columns)
+            return arrow_csv.read_csv(_own_reader(source), *options), uneven
+        return arrow_csv.open_csv(_own_reader(source), *options).read_all(), uneven
+    except pa.ArrowInvalid:
+        if numbered:
+            raise
+        # Arrow tells the place of an uneven row only when it works in one thread.
+        return _parse(source, shape, scan, numbered=True)
 
 
 def _own_reader(source: BinaryIO) -> pa.NativeFile:
@@ -176,72 +196,46 @@ def _own_reader(source: BinaryIO) -> pa.NativeFile:
     return pa.OSFile(os.fsencode(source.name))
 
 
-def _padded(source: BinaryIO, shape: _Shape, scan: _Scan) -> pa.NativeFile:
-    """With a closing remark, such as "(900 rows affected)", filled out to a full row."""
-    separator, blanks = shape.separator.encode(), [""] * (len(shape.names) - 1)
-    last = scan.end.rstrip().rpartition(b"\n")[2]
-    alone = {*last}.isdisjoint(separator + b'"\0\r')
-    if not (alone and is_closing([last.decode("ascii", "replace"), *blanks])):
-        return _own_reader(source)
-    return pa.BufferReader(source.read().rstrip() + separator * len(blanks))
-
-
-def _swallows_rows(grid: pa.Table, shape: _Shape, scan: _Scan) -> bool:
-    """Whether a value of several lines may be the work of a stray quotation mark."""
-    if "\n" in grid[-1][-1].as_py() and not scan.end.rstrip(b"\r\n\0").endswith(b'"'):
-        return True
-    parts = (part for own in grid.columns for part in own.chunks)
-    cells = (cell for part in parts for cell in part.filter(pc.match_substring(part, "\n")))
-    joined = (_joins_rows(cell.as_py(), shape) for cell in cells)
-    return next(joined, False) and all(joined)
-
-
-def _joins_rows(cell: str, shape: _Shape) -> bool:
-    return cell.count(shape.separator) == (len(shape.names) - 1) * cell.count("\n") > 0
-
-
-def _checked_columns(source: BinaryIO, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray]:
-    rows, batches = _checked_rows(source, shape, scan), []
-    while batch := list(islice(rows, 10**6 // len(shape.names) + 1)):
-        batches.append([pa.array(own, pa.string()) for own in zip(*batch, strict=True)])
-    return [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]
-
-
-def _checked_rows(source: BinaryIO, shape: _Shape, scan: _Scan) -> Iterator[list[str]]:
-    """The rows under the header, checked so that no stray separator or quotation moves a value."""
-    source.seek(0)
-    text = io.TextIOWrapper(source, shape.encoding)
-    width, joined, all_full = len(shape.names), dict[int, bool](), True
-    last_line = None if scan.end.rstrip(b"\0").endswith((b"\n", b"\r")) else scan.lines
-    for line, row in _records(chain(text, [_END]), shape.separator):
-        if row == [_END]:
-            break
-        if row[-1].endswith(_END):
-            raise InputError(
-                f"A quotation mark in line {line} is never closed. Close or remove it."
-            )
-        if line <= shape.header:
+def _with_uneven_rows(
+    grid: pa.Table, uneven: list[arrow_csv.InvalidRow], source: BinaryIO, shape: _Shape, scan: _Scan
+) -> pa.Table:
+    """Short rows are filled out with blanks, and long ones may have only blanks too many."""
+    separator, evened = shape.separator, list[str]()
+    for row in uneven:
+        spare = row.actual_columns - shape.width
+        if spare < 0:
+            evened.append(row.text + separator * -spare)
             continue
-        if any(map(str.strip, row[width:])):
+        kept, *beyond = row.text.rsplit(separator, spare)
+        if any(cell.strip() not in ("", '""') for cell in beyond):
+            text = _whole(source)
+            start = re.search(rb"[\r\n]" + re.escape(row.text.encode()), text)
+            line = quotations.line_at(text, start.start() + 1) if start else row.number
             raise InputError(
-                f"Line {line} has {len(row)} values, but the header in line {shape.header} has "
-                f"{width}. Check the separator and the header row, or put quotation marks around "
-                "a value that contains the separator."
+                f"Line {line} has {row.actual_columns} values, but the header in line "
+                f"{shape.header} has {shape.width}. Check the separator and the header row, or put "
+                "quotation marks around a value that contains the separator."
             )
-        if len(row) < width:
-            if (
-                all_full
-                and line == last_line
-                and not is_closing([*row, *[""] * (width - len(row))])
-            ):
-                raise InputError(
-                    f"The file stops after {len(row)} of the {width} values of line {line}, so it "
-                    "seems to be cut off. Export or download it again."
-                )
-            all_full = False
-        if "\n" in "".join(row):
-            joined[line] = _joins_rows(next(cell for cell in row if "\n" in cell), shape)
-        yield [row[index] if index < len(row) else "" for index in shape.columns]
-    # Two stray quotation marks turn the lines between them into one value.
-    if joined and all(joined.values()):
-        raise InputError(f"A quotation mark in line {min(joined)} joins several rows. Remove it.")
+        evened.append(kept)
+    alone = io.BytesIO("\n".join([*evened, ""]).encode())
+    mended = _parse(alone, replace(shape, header=1), scan)[0]
+    is_uneven = np.zeros(grid.num_rows + len(uneven), dtype=bool)
+    is_uneven[[row.number - shape.header for row in uneven]] = True
+    if is_uneven[-1] and not scan.last_line_ends:
+        _check_last_row(uneven, shape, scan)
+    # In the two tables together, the even rows come first.
+    places = np.argsort(np.argsort(is_uneven, kind="stable"))
+    return pa.concat_tables([grid, mended]).take(places)
+
+
+def _check_last_row(uneven: list[arrow_csv.InvalidRow], shape: _Shape, scan: _Scan) -> None:
+    """A file whose only short row is its last, without a line end, was probably cut off."""
+    short = [row for row in uneven if row.actual_columns < shape.width and row.text.strip()]
+    if short != uneven[-1:]:
+        return
+    cells = short[0].text.replace('"', "").split(shape.separator)
+    if not is_closing(cells + [""] * (shape.width - len(cells))):
+        raise InputError(
+            f"The file stops after {short[0].actual_columns} of the {shape.width} values of line "
+            f"{scan.lines}, so it seems to be cut off. Export or download it again."
+        )

@@ -15,6 +15,8 @@ class Found:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    accented: list[str] = field(default_factory=list)
+    """A few words that show whether the encoding is right. They may be names, so are no note."""
     top: dict[int, list[str]] = field(default_factory=dict)
     """The first rows that are not blank, by their number in the file."""
     columns: list[str] = field(default_factory=list)

@@ -14,7 +14,7 @@ from edufair_core.tables.columns import Column, fold
 from edufair_core.tables.ids import match_ids
 from edufair_core.tables.names import NOT_STUDENTS, PERSON_WORDS, name_words
 from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import tidy_name
+from edufair_core.tables.value_labels import codes_of, keep_codes
 
 _NUMBER = {"number", "num", "no", "nr", "code"}
 
@@ -77,6 +77,7 @@ def join_tables(
         notes.append(f"Both tables have {quoted(shared)}. The first table's values are used.")
     joined = pd.concat([first.frame, pd.DataFrame(added)], axis="columns")
     joined.attrs["notes"] = (*first.frame.attrs.get("notes", ()), *notes)
+    keep_codes(joined, codes_of(second) | codes_of(table))
     return JoinedTables(joined, theirs.name, ours.name, found)
 
 
@@ -126,7 +127,7 @@ def _first_rows(column: Column) -> Ints:
 
 def _candidates(table: Table, name: str | None, which: str) -> list[Column]:
     if name is not None:
-        if tidy_name(name) not in table.columns:
+        if table.find(name) is None:
             hint = suggestion(name, table.columns)
             raise InputError(f'The {which} table has no column "{name}". {hint}')
         return [table[name]]

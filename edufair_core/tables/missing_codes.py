@@ -10,6 +10,7 @@ from edufair_core.errors import quoted
 from edufair_core.tables.columns import Column
 from edufair_core.tables.numbers import parse_numbers
 from edufair_core.tables.typed import typed
+from edufair_core.tables.value_labels import codes_of
 
 
 def without_codes(frame: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
@@ -18,8 +19,10 @@ def without_codes(frame: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
         return frame
     numbers = parse_numbers(pd.Series(codes, dtype=str))
     clean, counts = frame.copy(deep=False), {}
+    labelled = codes_of(frame)
     for place, (name, series) in enumerate(frame.items()):
-        column, is_text = Column(str(name), series), series.dtype.kind not in "iuf"
+        column = Column(str(name), series, labelled.get(str(name)))
+        is_text = series.dtype.kind not in "iuf"
         rows = np.isin(column.numbers, numbers) | (is_text and column.categories.holds(codes))
         if rows.any() and not column.named_as_id:
             counts[name] = int(rows.sum())

@@ -1,7 +1,7 @@
 """Numbers as people write them: decimal commas, thousands separators and percent signs."""
 
 import re
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 import numpy as np
 import pandas as pd
@@ -17,20 +17,26 @@ MISSING_MARKS = frozenset(
 # Among words, "NA" can be a country and "None" an answer.
 BLANK_AMONG_WORDS = MISSING_MARKS - {"na", "none"}
 
-_CURRENCIES = "$£€¥₹"
+_SIGNS = "".join(sign for sign in map(chr, range(0x2100)) if category(sign) == "Sc")
+# A lone £, ¥ or € does not show its file's code page, and in another page it is one of these.
+_MISREAD_SIGNS = "ŁĄЈҐЂฃฅ」\ufffd"
+_CURRENCY = (
+    rf"(?:[A-Z]{{1,3}}\$|Â?[{_SIGNS}{_MISREAD_SIGNS}]|â\u201a¬|USD|EUR|GBP|CHF|CAD|AUD|INR|SEK|NOK|DKK"
+    r"|PLN|kr\.?|Rs\.?|zł|Kč|Ft|元|円|원)"
+)
 _SPACES = " '’\u00a0\u202f"
 
 
 def _pattern(decimal: str, thousands: str) -> str:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+)"
     digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
-    return (
-        rf"[+\-−]?(?:(?:[{_CURRENCIES}] ?)?{digits}[{_SPACES}]?[%{_CURRENCIES}]?|[iI]nf(?:inity)?)"
-    )
+    sign = r"[+\-−–]"
+    before = rf"(?:{sign}?(?:{_CURRENCY} ?)?|{_CURRENCY} ?{sign})"
+    return rf"(?:{before}{digits}[{_SPACES}]?(?:%|{_CURRENCY})?|{sign}?[iI]nf(?:inity)?)"
 
 
 _POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
-_EITHER = re.compile(f"{_POINT}|{_COMMA}", re.I)
+_EITHER = re.compile(f"{_POINT}|{_COMMA}")
 
 
 # Words for an outcome that is not known yet.
@@ -53,7 +59,9 @@ def decimal_comma_lead(texts: "pd.Series[str]") -> int:
 
 def reads_both_ways(texts: "pd.Series[str]") -> "pd.Series[bool]":
     """As 1,234 and 1.234 do."""
-    return texts.str.fullmatch(r"\W{0,3}[1-9][0-9]{0,2}[.,][0-9]{3}\W{0,2}")
+    return texts.str.fullmatch(
+        rf"\W{{0,2}}(?:{_CURRENCY} ?)?[1-9][0-9]{{0,2}}[.,][0-9]{{3}}\W{{0,2}}{_CURRENCY}?"
+    )
 
 
 def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Floats:
@@ -78,9 +86,9 @@ def _parsed(texts: "pd.Series[str]", decimal_comma: bool) -> Floats:
     pattern, thousands = (_COMMA, ".") if decimal_comma else (_POINT, ",")
     plain = (
         texts.where(texts.str.fullmatch(pattern))
-        .str.replace(f"[{thousands}{_SPACES}{_CURRENCIES}%+]", "", regex=True)
+        .str.replace(f"{_CURRENCY}|[{thousands}{_SPACES}%+]", "", regex=True)
         .str.replace(",", ".")
-        .str.replace("−", "-")
+        .str.replace("[−–]", "-", regex=True)
     )
     return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan, copy=True)
 

@@ -18,7 +18,11 @@ _SUMMARY = re.compile(
 )
 # These may be a student's name or code, so they count only in rows shaped like a sure summary.
 _PERHAPS_SUMMARY = r"^(min(imum)?|max(imum)?|highest|lowest|range|count|n|sd|std|stdev)[.:]?$"
-_POINTS = re.compile(r"points possible|max(imum|\.)? (points|marks?|score|grade)|out of", re.I)
+_POINTS = re.compile(
+    r"points possibles?|max(imum|\.)? (points|marks?|score|grade)|out of"
+    r"|puntos posibles|pontos poss[ií]veis|mögliche punkte",
+    re.I,
+)
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[-:%#$£€–]+|\d+ ?(-|–|to) ?\d+|/ ?\d+|out of \d+|[dmy]+([-/.][dmy]+){2}|y/n|m/f"
     r"|units?|text|date|number|count|points?|pts|marks?|percent|years?|days?|hours?|min(ute)?s?",
@@ -26,7 +30,9 @@ _UNIT = re.compile(
 )
 # Windows adds it when it joins files.
 _END_OF_FILE = "\x1a"
-_CANVAS_TEST_STUDENT = ["Student, Test", "Test Student"]
+_STUDENT = "student|estudiante|alumno|aluno|estudante|étudiant|élève|studente|teilnehmer|cursist"
+_TEST = "(de |di )?(test|teste|prueba|prova)"
+_TEST_STUDENT = f"^(({_STUDENT})[, ]*{_TEST}|{_TEST}[, ]*({_STUDENT}))$"
 
 
 def students_only(grid: pa.Table, found: Found) -> pa.Table:
@@ -38,10 +44,9 @@ def students_only(grid: pa.Table, found: Found) -> pa.Table:
             "Rows under the header that describe the columns, such as units or points possible, "
             f"were skipped ({described})."
         )
-    if grid.column_names[:1] == ["Student"] and "Section" in grid.column_names:
-        real = ~np.asarray(pc.is_in(grid[0], pa.array(_CANVAS_TEST_STUDENT)))
-        grid = _only(grid, real)
-        found.notes += ["Canvas's test student was skipped."] * (not real.all())
+    if (made_up := _canvas_test_student(grid)).any():
+        grid = grid.filter(~made_up)
+        found.notes.append("Canvas's test student was skipped.")
     before = grid.num_rows
     grid = _only(grid, _differs(grid, grid.column_names))
     grid = _only(grid, ~_summary_rows(grid))
@@ -77,6 +82,19 @@ def _differs(grid: pa.Table, row: Iterable[str]) -> Bools:
         if differs.all():
             break
     return differs
+
+
+def _canvas_test_student(grid: pa.Table) -> Bools:
+    """A gradebook starts with the name, in one column or two, and then has Canvas's own ID."""
+    header = [name.lower() for name in grid.column_names]
+    from_canvas = any(
+        name == "section" or name.startswith("sis ") or " sis" in name for name in header
+    )
+    if not from_canvas:
+        return np.zeros(grid.num_rows, dtype=bool)
+    parts = grid.columns[: 2 if header[2:3] == ["id"] else 1]
+    names = pc.binary_join_element_wise(*parts, " ")
+    return np.asarray(pc.match_substring_regex(names, _TEST_STUDENT, ignore_case=True))
 
 
 def _describing_rows(grid: pa.Table) -> int:

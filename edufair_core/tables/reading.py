@@ -79,7 +79,7 @@ def _read(
     elif extension in WORKBOOK_TYPES:
         table = read_workbook(source, name, keep, reading, found)
     elif extension in statistical.READERS:
-        table = statistical.read_statistical(source, name, keep, folder)
+        table = statistical.read_statistical(source, name, keep, folder, found)
     else:
         table = read_delimited(source, name, keep, reading, found)
     if table.empty:

@@ -6,31 +6,12 @@ import numpy as np
 
 from edufair_core.study import Study
 from edufair_core.tables import pisa
+from edufair_core.tables import role_words as known
 from edufair_core.tables.columns import Column, fold
-from edufair_core.tables.names import name_words
 from edufair_core.tables.table import Table
+from edufair_core.tables.vocabulary import plain, plain_words
 
-_OUTCOME = {"target", "outcome", "result", "label", "dropout", "dropped", "passed", "failed"}
-_OUTCOME |= {
-    "pass",
-    "fail",
-    "graduated",
-    "completed",
-    "retained",
-    "withdrawn",
-    "final",
-    "resilient",
-}
-_SCORE = {"risk", "prediction", "predicted", "pred", "probability", "prob", "proba", "flagged"}
-_SENSITIVE = (
-    {"gender", "sex", "female", "male"},
-    {"race", "ethnicity", "ethnic"},
-    {"disability", "disabled"},
-    {"language", "immig", "immigrant", "migrant", "religion"},
-)
-_ADVERSE = {"dropout", "dropped out", "drop out", "fail", "failed", "withdrawn", "withdrew", "left"}
-_AFFIRMATIVE = {"1", "yes", "y", "true"}
-_SUCCESS = {"pass", "passed", "graduated", "completed", "retained"}
+_FEW_VALUES = 10
 
 
 def suggest_study(table: Table) -> Study:
@@ -39,14 +20,15 @@ def suggest_study(table: Table) -> Study:
         return _pisa_study(names)
     usable = [c for c in table.columns.values() if c.likely_type in ("number", "category")]
     usable = [column for column in usable if column.distinct > 1]
-    score = next((c for c in usable if _looks_like_score(c)), None)
-    usable = [column for column in usable if column is not score]
-    sensitive = [c for words in _SENSITIVE for c in usable if name_words(c.name) & words]
+    predictions = [column for column in usable if _is_prediction(column)]
+    # A probability says more than the yes or no that was made from it.
+    score = max(predictions, key=lambda c: (_holds_probabilities(c), c.distinct > 2), default=None)
+    usable = [column for column in usable if column not in predictions]
+    sensitive = [c for words in known.SENSITIVE for c in usable if plain_words(c.name) & words]
     groups = [column for column in sensitive if column.distinct <= 20][:1]
-    usable = [column for column in usable if column not in groups]
-    named = [column for column in usable if name_words(column.name) & _OUTCOME]
-    # Few values before many, and later columns before earlier ones.
-    outcome = max(reversed(named), key=lambda column: column.distinct <= 10, default=None)
+    outcomes = [column for column in usable if column not in groups and _may_be_outcome(column)]
+    # Of equals, the later column is taken.
+    outcome = max(reversed(outcomes), key=_outcome_rank, default=None)
     return Study(
         groups=[column.name for column in groups],
         score=score.name if score else None,
@@ -60,7 +42,7 @@ def _pisa_study(names: list[str]) -> Study:
     prepared = "resilient" in names
     return Study(
         outcome="resilient" if prepared else None,
-        positive=[1] * prepared,
+        positive=[1] if prepared else [],
         resilience=None if prepared else {},
         groups=[gender] if gender else [],
         features=[name for name in features if name and name != gender],
@@ -69,20 +51,46 @@ def _pisa_study(names: list[str]) -> Study:
 
 def suggest_positive(column: Column) -> dict[str, Any]:
     """The values that usually trigger an action, where their words say so. Else nothing."""
-    values = column.categories.values if column.distinct <= 10 else ()
-    if adverse := [value for value in values if fold(value) in _ADVERSE]:
+    values = column.categories.values if column.distinct <= _FEW_VALUES else ()
+    if adverse := [value for value in values if plain(fold(value)) in known.ADVERSE_VALUES]:
         return {"positive": adverse}
-    yes = [value for value in values if fold(value) in _AFFIRMATIVE]
+    yes = [value for value in values if plain(fold(value)) in known.YES]
     if len(values) != 2 or len(yes) != 1:
         return {}
-    if name_words(column.name) & _SUCCESS:
+    words = plain_words(column.name)
+    if words & known.SUCCESS and not words & known.NOT:
         return {"positive": [value for value in values if value not in yes]}
     return {"positive": yes}
 
 
-def _looks_like_score(column: Column) -> bool:
-    words = name_words(column.name)
-    if words & _SCORE:
+def _may_be_outcome(column: Column) -> bool:
+    words = plain_words(column.name)
+    if words & known.EARLIER:
+        return False
+    if words & known.FINAL and words - known.FINAL <= known.MARK | known.EXAM | known.FILLERS:
         return True
+    if words & known.FINAL and words & known.MARK:
+        return True
+    if words & (known.SUCCESS | known.FAILURE):
+        # "Failed courses" counts something. An event happened or did not.
+        return column.distinct == 2 or not column.mostly_numbers or words <= known.OF_OUTCOMES
+    return bool(words & known.RESULT) or bool(words & known.ACTUAL and words <= known.OF_OUTCOMES)
+
+
+def _outcome_rank(column: Column) -> tuple[bool, bool, bool]:
+    """A name that says nothing else comes first: "Final score" before "Final project score"."""
+    words = plain_words(column.name)
+    return words <= known.OF_OUTCOMES, column.distinct <= _FEW_VALUES, bool(words & known.FINAL)
+
+
+def _is_prediction(column: Column) -> bool:
+    words = plain_words(column.name)
+    if words & known.PREDICTION:
+        return True
+    scores_an_event = words - known.FAILURE - known.SUCCESS - {"model"} == {"score"}
+    return scores_an_event and _holds_probabilities(column)
+
+
+def _holds_probabilities(column: Column) -> bool:
     numbers = column.numbers[~np.isnan(column.numbers)]
-    return words == {"score"} and len(numbers) > 0 and bool(((numbers >= 0) & (numbers <= 1)).all())
+    return column.distinct > 2 and len(numbers) > 0 and 0 <= numbers.min() <= numbers.max() <= 1

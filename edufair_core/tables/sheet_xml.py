@@ -37,6 +37,11 @@ def checked_sheets(source: BinaryIO, name: str) -> list[list[Merge]] | None:
     return None
 
 
+def column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def _blocks(xml: IO[bytes]) -> Iterator[bytes]:
     """Parts of the file, cut between tags."""
     rest = b""
@@ -61,7 +66,7 @@ def _check_xlsx(xml: IO[bytes], lengths: Ints, name: str) -> None:
         check_text(name, text := text + int(lengths.take(used, mode="clip").sum()))
         if cells := _FILLED_XLSX_CELL.findall(block):
             for letters in {letters for letters, _ in cells}:
-                width = max(width, sum((c - 64) * 26**n for n, c in enumerate(reversed(letters))))
+                width = max(width, column_number(letters))
             check_size(name, int(cells[-1][1]), width, MOST_SHEET_CELLS)
 
 

@@ -6,9 +6,12 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
+from edufair_core.errors import quoted
 from edufair_core.tables.damage import refusing_damage
+from edufair_core.tables.found import Found
 from edufair_core.tables.limits import check_size
-from edufair_core.tables.tidying import Keep, chosen
+from edufair_core.tables.tidying import Keep, chosen, tidy_name
+from edufair_core.tables.value_labels import Codes, keep_codes, missing_codes
 
 READERS = {
     "sav": "read_sav",
@@ -20,7 +23,7 @@ READERS = {
 
 
 def read_statistical(
-    source: BinaryIO, name: str, keep: Keep | None, folder: Path | None
+    source: BinaryIO, name: str, keep: Keep | None, folder: Path | None, found: Found
 ) -> pd.DataFrame:
     """SAS keeps its labels in a catalogue, which is used if it lies in `folder` under that name."""
     import pyreadstat
@@ -37,10 +40,8 @@ def read_statistical(
         labels = dict(about.value_labels)
         for catalogue in _catalogues(folder, name):
             labels |= pyreadstat.read_sas7bcat(catalogue)[1].value_labels
-    for column, label_set in about.variable_to_label.items():
-        if column in table:
-            table[column] = _labelled(table[column], labels.get(label_set, {}))
-    return pd.DataFrame(table)
+    named = {column: labels.get(key, {}) for column, key in about.variable_to_label.items()}
+    return _labelled(pd.DataFrame(table), named, found)
 
 
 def _catalogues(folder: Path | None, name: str) -> list[Path]:
@@ -55,7 +56,28 @@ def _catalogues(folder: Path | None, name: str) -> list[Path]:
     )
 
 
-def _labelled(column: "pd.Series[Any]", labels: Mapping[Any, str]) -> "pd.Series[Any]":
-    """Labels stand in only if every value has one: a scale with named ends stays a number."""
-    present = set(column.dropna().unique()) - {""}
-    return column.map(labels).astype(str) if present and present <= labels.keys() else column
+def _labelled(
+    table: pd.DataFrame, labels_by_column: Mapping[str, Mapping[Any, str]], found: Found
+) -> pd.DataFrame:
+    blanked, codes = dict[str, int](), Codes()
+    for name, labels in labels_by_column.items():
+        if name not in table:
+            continue
+        present = set(table[name].dropna().unique()) - {""}
+        if missing := missing_codes(present, labels):
+            rows = table[name].isin(missing)
+            table[name], blanked[name] = table[name].mask(rows), int(rows.sum())
+            present.difference_update(missing)
+        # Labels stand in only if every value has one: a scale with named ends stays a number.
+        if present and present <= labels.keys():
+            own = {labels[code].strip(): code for code in sorted(present)}
+            if table[name].dtype.kind in "iuf" and len(own) == len(present):
+                codes[tidy_name(name)] = {label: float(code) for label, code in own.items()}
+            table[name] = table[name].map(labels).astype(str)
+    if blanked:
+        found.notes.append(
+            f"Codes that the file labels as missing were read as blanks in {quoted(blanked)} "
+            f"({sum(blanked.values()):,} cells)."
+        )
+    keep_codes(table, codes)
+    return table

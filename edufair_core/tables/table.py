@@ -12,7 +12,8 @@ from edufair_core.memo import Memo
 from edufair_core.tables.columns import Column
 from edufair_core.tables.found import Found
 from edufair_core.tables.pisa import without_missing_codes
-from edufair_core.tables.tidying import tidy_name, unique_names
+from edufair_core.tables.tidying import loose_name, tidy_name, unique_names
+from edufair_core.tables.value_labels import codes_of
 from edufair_core.terms import ColumnType
 
 
@@ -30,15 +31,27 @@ class Table:
         self.sources = Memo(4)
         named = frame.set_axis(unique_names(frame.columns), axis="columns")
         self.frame = without_missing_codes(named.reset_index(drop=True))
-        self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}
+        codes = codes_of(frame)
+        self.columns = {
+            str(name): Column(str(name), series, codes.get(str(name)))
+            for name, series in self.frame.items()
+        }
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def __getitem__(self, name: str) -> Column:
-        if (column := self.columns.get(tidy_name(name))) is None:
+        if (column := self.find(name)) is None:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, or else the only one that differs from it just in case."""
+        if column := self.columns.get(tidy_name(name)):
+            return column
+        wanted = loose_name(name)
+        alike = [column for own, column in self.columns.items() if loose_name(own) == wanted]
+        return alike[0] if len(alike) == 1 else None
 
     def along_with(self, **others: pd.DataFrame | None) -> "Table":
         """With its `activity` or `pool` set or removed. What is known about the rest is kept."""

@@ -25,7 +25,7 @@ _CODE = r"^(0[0-9]+|0[xX].+|[0-9]{16,})$"
 # As numbers, 12.1 and 12.10 would be one student, and so would 12E3 and 120E2.
 _NO_PLAIN_ID = r"[0-9][eE]|[.,][0-9]*[1-9]"
 # Pasting and joining files bring these along: zero-width and direction marks, soft hyphens.
-INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\u00ad"
+INVISIBLE = "\0\u200b\u200e\u200f\u2060\ufeff\u00ad"
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _NO_TEXT = pa.scalar(None, pa.string())
 

@@ -1,23 +1,30 @@
 """One sheet of an Excel or OpenDocument workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time
 from typing import Any, BinaryIO
 from zipfile import is_zipfile
 
 import pandas as pd
 import pyarrow as pa
-from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
+from edufair_core.errors import InputError, quoted
 from edufair_core.study.reading import Layout
+from edufair_core.tables import xlsx_repairs
 from edufair_core.tables.damage import refusing_damage
 from edufair_core.tables.found import Found
+from edufair_core.tables.header import find_header
 from edufair_core.tables.limits import MOST_SHEET_CELLS, check_size
 from edufair_core.tables.numbers import is_number, spell_number
 from edufair_core.tables.sheet_xml import Merge, checked_sheets
-from edufair_core.tables.tidying import Keep, chosen, find_header, tidy
+from edufair_core.tables.tidying import Keep, chosen, tidy, unique_names
 from edufair_core.tables.typed import decimal_mark
 
 Rows = list[list[Any]]
+
+# A spreadsheet counts days from 1900, so it shows an age or a mark as a date before this year.
+_FIRST_REAL_YEAR = 1920
 
 
 def read_workbook(
@@ -28,27 +35,31 @@ def read_workbook(
         "if it is plain text, end its name in .csv."
     ):
         ods = checked_sheets(source, name) if is_zipfile(source) else None
-        source.seek(0)
-        book = load_workbook(source)
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sizes = dict.fromkeys((sheet.name for sheet in sheets), 0)
-        for sheet in sheets:
-            if (
-                layout.sheet is None
-                and len(sheets) > 1
-                and sheet.visible == SheetVisibleEnum.Visible
-            ):
-                area = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                sizes[sheet.name] = area.height * area.width
-        title = found.choose_sheet(layout.sheet, sizes or {"": 0}, name)
+        if xlsx := xlsx_repairs.is_xlsx(source):
+            source = xlsx_repairs.with_valid_dimensions(source)
+        book = _opened(source)
+        title = found.choose_sheet(layout.sheet, _sheet_sizes(book, layout), name)
         area = book.get_sheet_by_name(title, load_merged_cells=not ods)
         check_size(name, area.height, area.width, MOST_SHEET_CELLS)
         merges = ods[book.sheet_names.index(title)] if ods else area.merged_cell_ranges
         rows = area.to_python()
+        formulas = xlsx_repairs.uncalculated(source, title) if xlsx else {}
     above, beside = area.start or (0, 0)
     numbered = ((line, list(map(_text, row))) for line, row in enumerate(rows, above + 1))
     line, names = find_header(numbered, layout.header_row, found)
-    body, places = rows[line - above :], chosen(names, keep)
+    body, places, titles = rows[line - above :], chosen(names, keep), unique_names(names)
+    for place in places:
+        lacking = [row - line for row in formulas.get(place + beside, ()) if row >= line]
+        _blank_formulas(body, place, lacking, titles[place], found)
+    if misdated := {p: titles[p] for p in places if _is_misdated(row[p] for row in body)}:
+        if not xlsx:
+            raise InputError(
+                f"Numbers in {quoted(misdated.values())} are formatted as dates, and show as days "
+                "in the year 1900. Format those cells as numbers, or save the file as .xlsx."
+            )
+        plain = _opened(xlsx_repairs.without_formats(source))
+        numbers = plain.get_sheet_by_name(title, load_merged_cells=False).to_python()
+        _take_columns(body, numbers[line - above :], misdated, found)
     _fill_down(body, merges, line, beside)
     mark = _decimal_mark(body, layout, found)
     columns = [
@@ -58,8 +69,60 @@ def read_workbook(
     return tidy([names[place] for place in places], columns, mark, found)
 
 
+def _opened(source: BinaryIO) -> CalamineWorkbook:
+    source.seek(0)
+    return load_workbook(source)
+
+
+def _sheet_sizes(book: CalamineWorkbook, layout: Layout) -> dict[str, int]:
+    """Measured only where the size decides which sheet is read."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sizes = dict.fromkeys((sheet.name for sheet in sheets), 0)
+    for sheet in sheets:
+        if layout.sheet is None and len(sheets) > 1 and sheet.visible == SheetVisibleEnum.Visible:
+            area = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            sizes[sheet.name] = area.height * area.width
+    return sizes or {"": 0}
+
+
 def _text(cell: object, mark: str = ".") -> str:
     return spell_number(cell).replace(".", mark) if isinstance(cell, float) else str(cell)
+
+
+def _blank_formulas(body: Rows, place: int, lacking: list[int], title: str, found: Found) -> None:
+    """A few formulas without a result, as in a row of totals, leave the column fit for use."""
+    if len(lacking) > len(body) / 2:
+        raise InputError(
+            f'The formulas in "{title}" were never calculated, so the file holds no values for '
+            "them. Open it in Excel or LibreOffice, recalculate all formulas, and save it."
+        )
+    for row in lacking:
+        if row < len(body):
+            body[row][place] = ""
+    if lacking:
+        found.notes.append(
+            f'Formulas in "{title}" that were never calculated were read as blanks '
+            f"({len(lacking):,})."
+        )
+
+
+def _is_misdated(column: Iterable[object]) -> bool:
+    """Whether it holds numbers of which some or all are formatted as dates."""
+    cells = set(column)
+    if years := [cell.year for cell in cells if isinstance(cell, date)]:
+        return max(years) < _FIRST_REAL_YEAR
+    # A number under 1 becomes a time of day.
+    return {time, float} <= set(map(type, cells))
+
+
+def _take_columns(body: Rows, numbers: Rows, misdated: Mapping[int, str], found: Found) -> None:
+    for row, plain in zip(body, numbers, strict=True):
+        for place in misdated:
+            row[place] = plain[place]
+    found.notes.append(
+        f"In {quoted(misdated.values())}, numbers that were formatted as dates were read as "
+        "numbers."
+    )
 
 
 def _fill_down(body: Rows, merges: Sequence[Merge], above: int, beside: int) -> None:
