@@ -2,6 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := pyproject.toml requirements.txt constraints.txt
 
+# On Linux, torch comes with 3 GB of CUDA. CI tests it, and so does `make test DEEP=true`.
+DEEP ?= $(CI)
+ifeq ($(DEEP),true)
+EXTRAS := dev,auth,cluster,deep
+DEV := .venv/installed-deep
+else
+EXTRAS := dev,auth,cluster
+DEV := .venv/installed-dev
+endif
+
 .PHONY: run test lint dev benchmarks
 
 run: .venv/installed
@@ -10,16 +20,19 @@ run: .venv/installed
 test: dev
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-lint: dev
+# mypy needs torch's types.
+lint:
+	$(MAKE) dev DEEP=true
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: dev
+benchmarks:
+	$(MAKE) dev DEEP=true
 	$(BIN)/python -m benchmarks $(ARGS)
 
-dev: .venv/installed-dev
+dev: $(DEV)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "EduFair needs Python 3.11 or newer: make PYTHON=python3.11")'
@@ -29,6 +42,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -c constraints.txt -e .
 	touch $@
 
-.venv/installed-dev: $(PINS) | $(BIN)/python
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev,auth,cluster,deep]"
+$(DEV): $(PINS) | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e ".[$(EXTRAS)]"
 	touch $@ .venv/installed

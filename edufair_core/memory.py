@@ -1,10 +1,49 @@
-"""Giving freed memory back to the system."""
+"""Refusing work that would not fit in memory, and giving freed memory back to the system."""
 
 import ctypes
 import gc
 from contextlib import suppress
+from pathlib import Path
+
+from edufair_core.errors import InputError
 
 _M_ARENA_MAX = -8
+# Less than this is not worth asking the system about.
+_SMALL = 10**8
+# A container's limit, its use, and the part of that which is only cached files; new and old form.
+_CONTAINER = Path("/sys/fs/cgroup")
+_CONTAINER_FILES = (
+    ("memory.max", "memory.current", "memory.stat"),
+    ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat"),
+)
+
+
+def check_fits(needed: float, job: str, advice: str) -> None:
+    """Where memory runs out, the system may end the whole server without a word."""
+    if needed > _SMALL and needed > (free := available()):
+        raise InputError(
+            f"{job} would need about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB "
+            f"is free. {advice}"
+        )
+
+
+def available() -> int:
+    """The bytes that this process can still get from the machine, its container and its limit."""
+    import psutil
+
+    process = psutil.Process()
+    room = [psutil.virtual_memory().available + psutil.swap_memory().free]
+    if hasattr(process, "rlimit"):
+        limit = process.rlimit(psutil.RLIMIT_AS)[0]
+        if limit != psutil.RLIM_INFINITY:
+            room.append(limit - process.memory_info().vms)
+    for names in _CONTAINER_FILES:
+        # Without a limit, the files are absent or say "max".
+        with suppress(OSError, ValueError):
+            most, used, details = ((_CONTAINER / name).read_text() for name in names)
+            cached = dict(line.split() for line in details.splitlines()).get("inactive_file", 0)
+            room.append(int(most) - int(used) + int(cached))
+    return max(0, int(min(room)))
 
 
 def share_one_heap() -> None:

@@ -5,9 +5,11 @@ from argparse import Namespace
 from time import monotonic
 from typing import Any
 
+from edufair_core.cli.reading_options import reading_from
 from edufair_core.encoders.hub import download_notice
 from edufair_core.progress import Progress
 from edufair_core.study import Study
+from edufair_core.study.reading import Reading
 from edufair_core.tables.reading import read_table
 from edufair_core.terms import TFIDF
 
@@ -35,7 +37,10 @@ def announce_download(encoder: str, revision: str | None = None) -> None:
 def extras(options: Namespace, study: Study) -> dict[str, Any]:
     """The keyword arguments that `audit` and its kin share."""
     files = {"activity": options.log, "pool": options.pool}
-    tables = {name: read_table(path) for name, path in files.items() if path}
+    reading = Reading(**reading_from(options, study.reading))
+    tables = {
+        role: read_table(path, None, reading.of(role)) for role, path in files.items() if path
+    }
     if study.text and study.encoder != TFIDF:
         announce_download(study.encoder)
     return tables | {"progress": TerminalProgress()}

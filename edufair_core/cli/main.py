@@ -2,13 +2,14 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
 from edufair_core.cli.drivers_options import add_drivers_options
-from edufair_core.cli.reading_options import add_reading_options
+from edufair_core.cli.reading_options import add_layout_options, add_reading_options
 from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
 from edufair_core.cli.transcripts_options import add_transcripts_options
@@ -90,6 +91,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, metavar="F", required=True, help=_OUTPUTS["--predictions"]
     )
     add_reading_options(predict, join=False)
+    add_layout_options(predict, "activity")
     return parser
 
 
@@ -122,5 +124,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"edufair: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("edufair: The memory ran out. Use fewer rows or columns.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
+    except Exception:
+        # Python's own status for this is 1, which a scheduled check would take for a gap.
+        traceback.print_exc()
+        print("edufair: This is a fault in EduFair, and there is no result.", file=sys.stderr)
+        return 3

@@ -15,7 +15,8 @@ def run(options: Namespace) -> None:
     check_outputs([options.out], [options.model, options.table, options.activity])
     model = load_model(options.model)
     table = read_table(options.table, reading=given_reading(options))
-    log = read_table(options.activity) if options.activity else None
+    log_reading = given_reading(options).of("activity")
+    log = read_table(options.activity, reading=log_reading) if options.activity else None
     if encoder := model.pretrained:
         announce_download(encoder.name, encoder.revision)
     predictions = model.predict(table, log, options.activity_until, TerminalProgress())

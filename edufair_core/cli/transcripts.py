@@ -2,12 +2,13 @@
 
 import re
 from argparse import Namespace
+from collections.abc import Sequence
 from typing import Any
 
 from edufair_core.cli.given import given_fields
-from edufair_core.cli.inputs import given_reading
 from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
+from edufair_core.cli.reading_options import reading_from
 from edufair_core.cli.study_options import study_from
 from edufair_core.cli.terminal import say
 from edufair_core.errors import InputError, quoted
@@ -25,8 +26,11 @@ def run(options: Namespace) -> None:
     # This command's --outcome is not an audit's, so only the file is passed on.
     saved = study_from(Namespace(study=options.study, derive=False, reference=(), setting=()))
     spec = _overridden(saved.transcripts or Transcripts(), options)
-    records = Table(read_table(options.table, reading=given_reading(options)))
-    others = (Table(read_table(path)) if path else None for path in inputs[1:])
+    records = Table(read_table(options.table, reading=spec.reading))
+    others = (
+        Table(read_table(path, reading=spec.reading.of(role))) if path else None
+        for role, path in (("degrees", options.degrees), ("students", options.students))
+    )
     work = Preparation(records, spec, *others)
     _ask_about_grades_and_terms(work)
     prepared = Table(work.frame)
@@ -53,7 +57,22 @@ def _overridden(spec: Transcripts, options: Namespace) -> Transcripts:
                 f'E=passed:0.5, and got "{entry}".'
             )
         grades[parts[1]] = {"counts": parts[2], "value": parts[3]}
-    return changed(spec, **given, grades=grades)
+    fields = _merged_majors(spec, options.merge_major or ())
+    reading = reading_from(options, spec.reading)
+    return changed(spec, **given, grades=grades, merged_majors=fields, reading=reading)
+
+
+def _merged_majors(spec: Transcripts, entries: Sequence[str]) -> dict[str, list[str]]:
+    fields = {field: list(own) for field, own in spec.merged_majors.items()}
+    for entry in entries:
+        major, _, field = entry.rpartition("=")
+        if not (major and field):
+            raise InputError(
+                f'--merge-major needs MAJOR=FIELD, such as EE=Engineering, and got "{entry}".'
+            )
+        fields = {name: [other for other in own if other != major] for name, own in fields.items()}
+        fields.setdefault(field, []).append(major)
+    return fields
 
 
 def _ask_about_grades_and_terms(work: Preparation) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from edufair_core.cli.reading_options import add_reading_options
+from edufair_core.cli.reading_options import add_layout_options, add_reading_options
 from edufair_core.cli.study_options import TABLE_HELP
 
 
@@ -18,6 +18,7 @@ def add_transcripts_options(parser: argparse.ArgumentParser) -> None:
         "--save-study", type=Path, metavar="F", help="these choices, for `--study` here or in audit"
     )
     add_reading_options(parser, join=False)
+    add_layout_options(parser, "degrees", "students")
 
     add = parser.add_argument_group("columns", "The first five are needed.").add_argument
     add("--student", metavar="COL")
@@ -57,6 +58,12 @@ def add_transcripts_options(parser: argparse.ArgumentParser) -> None:
         help="an outcome that means completed; repeatable",
     )
     add("--major", metavar="COL", help="in either further table; default: `major`, if one has it")
+    add(
+        "--merge-major",
+        action="append",
+        metavar="MAJOR=FIELD",
+        help="count a major as a wider field, as in EE=Engineering; repeatable",
+    )
     add(
         "--known-at-entry",
         action="append",

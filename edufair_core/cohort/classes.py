@@ -91,9 +91,10 @@ def read_classes(table: Table, study: Study, rows: Ints, student: Ints) -> Class
     if np.count_nonzero(students) > MOST_CLASSES:
         common = np.intersect1d(common, np.argsort(-students, kind="stable")[: MOST_CLASSES - 1])
     if len(common) < 2:
+        merge = "Merge rare majors, or name" if is_prepared(table.columns) else "Name"
         raise InputError(
             f'Under two values of "{column.name}" have {LEAST_PER_CLASS} students, which is too '
-            "few for an audit of each. Name the positive values instead."
+            f"few for an audit of each. {merge} the positive values instead."
         )
     if 0 < len(np.unique(student[~np.isin(codes, common)])) < LEAST_PER_CLASS:
         # A class of a few students would give away their groups and their predictions.

@@ -81,7 +81,10 @@ def python(runs: Sequence[Run], origin: Origin) -> str:
         arguments += [f"methods={list(run.methods)}"] * bool(run.methods)
         arguments += [f"{switch}=True" for switch in run.switches]
         further = {r: n for r, n in _files(origin, run).items() if r in ("activity", "pool")}
-        arguments += [f"{role}=read_table({name!r})" for role, name in further.items()]
+        arguments += [
+            f"{role}=read_table({name!r}, reading=study.reading.of({role!r}))"
+            for role, name in further.items()
+        ]
         lines += [
             f"result = {function}({', '.join(arguments)})",
             "print(*result.findings, sep='\\n')",

@@ -4,10 +4,8 @@ import io
 import json
 from base64 import b64encode
 from datetime import date
-from functools import cache
 from pathlib import Path
 
-import matplotlib
 import typst
 from PIL import Image
 
@@ -21,6 +19,7 @@ from edufair_core.progress import Progress
 from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
 from edufair_core.report.export import Document
+from edufair_core.report.fonts import fonts, with_numbered_names
 
 _PAGE_INCHES = 6.7
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
@@ -29,6 +28,7 @@ _LOGO_ROOM = (130, 44)
 
 
 def render_pdf(document: Document, progress: Progress) -> bytes:
+    document = with_numbered_names(document)
     body, choices = list[Block](), document.choices
     for block in document.body:
         progress.report("Drawing the report", len(body), len(document.body))
@@ -47,13 +47,13 @@ def render_pdf(document: Document, progress: Progress) -> bytes:
         return typst.compile(
             Path(__file__).with_name("template.typ"),
             sys_inputs={"document": json.dumps(content)},
-            font_paths=_fonts(),
+            font_paths=fonts(),
             pdf_standards=["ua-1"],
         )
     finally:
         # typst keeps its last ten documents in a cache that all visitors share. These oust them.
         for _ in range(11):
-            typst.compile(b"", font_paths=_fonts())
+            typst.compile(b"", font_paths=fonts())
 
 
 def render_student_pdf(story: StudentStory) -> bytes:
@@ -63,12 +63,6 @@ def render_student_pdf(story: StudentStory) -> bytes:
         blocks.figures(waterfall_chart(story), across=1),
     ]
     return render_pdf(Document("One student's score", body), Progress())
-
-
-@cache
-def _fonts() -> typst.Fonts:
-    """matplotlib brings DejaVu Sans, and a last-resort font for any character that others lack."""
-    return typst.Fonts(font_paths=[Path(matplotlib.get_data_path()) / "fonts" / "ttf"])
 
 
 def _drawn(block: Block) -> Block:

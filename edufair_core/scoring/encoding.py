@@ -22,6 +22,8 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.progress import Progress
 from edufair_core.scoring.folds import study_splits
 from edufair_core.study import Study
+from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.table import Table
 from edufair_core.terms import TFIDF, Tracer
 
 Encodings = Mapping[str, Encoded]
@@ -89,7 +91,7 @@ def tuned_encoding(
             Rows(frozen.vectors[cohort.rows[own]], *facts, labels),
             source.texts[cohort.rows[own]],
             frozenset(source.texts[cohort.rows[others]]),
-            _pool(cohort, source, grouping, number, others),
+            _pool(cohort, study, grouping, number, others),
         )
         assert isinstance(frozen.encoder, Pretrained)
         encoder = method.tune(frozen.encoder, corpus, replace(context, note=notes.append))
@@ -118,11 +120,13 @@ def tuning_seconds(method: EncoderDebiaser, cohort: Cohort, study: Study) -> flo
 
 
 def _pool(
-    cohort: Cohort, source: Texts, grouping: Grouping, number: Ints, evaluated: Ints
+    cohort: Cohort, study: Study, grouping: Grouping, number: Ints, evaluated: Ints
 ) -> tuple[Any, Ints] | None:
     """The second table's texts and groups, less those of students who are being evaluated."""
-    if (pool := cohort.table.pool) is None:
+    if (pool := cohort.table.pool) is None or (source := cohort.texts) is None:
         return None
+    if study.reading.missing:
+        pool = Table(without_codes(pool.frame, study.reading.missing))
     needed = [source.name, *(rule.column for rule in grouping.rules)]
     if missing := [name for name in needed if pool.find(name) is None]:
         raise InputError(

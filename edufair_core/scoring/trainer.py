@@ -19,6 +19,7 @@ from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import Encodings, encode, tuned_encoding
 from edufair_core.scoring.folds import splits_of
 from edufair_core.scoring.pipeline import Inputs, Pipeline, log_odds
+from edufair_core.scoring.room import check_room
 from edufair_core.study import Study
 
 
@@ -73,7 +74,9 @@ class Training:
             VectorColumn.fit(source.name, inputs.vectors[source.name], isinstance(source, Log))
             for source in self.cohort.sources
         )
-        return ColumnEncoder.fit(inputs.features, vectors)
+        encoder = ColumnEncoder.fit(inputs.features, vectors)
+        check_room(encoder, len(self.train), self.study.learner, bool(self.steps))
+        return encoder
 
     def finished(self, recipe: Recipe) -> tuple[Pipeline, list[str]]:
         """The pipeline with the recipe's post-processor, and all that its methods had to say."""

@@ -1,7 +1,7 @@
 """Corrections to how a table's file is read. What is left open is worked out from the file."""
 
 import codecs
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field
 
@@ -34,14 +34,41 @@ class Join(Layout):
     to: Text | None = None
 
 
-class Reading(Layout):
-    """The first table. The `missing` codes hold for the second as well."""
+class Corrections(Layout):
+    """A first table. Its `missing` codes hold for the tables beside it, which subclasses name."""
 
     missing: Several[Text] = ()
+
+    def layout_of(self, role: str | None = None) -> Layout:
+        """Of the table that is beside this one in that role, or else of this one."""
+        own = self if role is None else getattr(self, role) or Layout()
+        return Layout(**own.model_dump(include=set(Layout.model_fields)))
+
+    def with_layout(self, role: str | None, layout: Layout) -> Self:
+        if role is None:
+            return self.model_copy(update=dict(layout))
+        return self.model_copy(update={role: None if layout == Layout() else layout})
+
+    def of(self, role: str | None) -> "Reading":
+        """All that `read_table` needs to read that table."""
+        return Reading(**dict(self.layout_of(role)), missing=self.missing)
+
+
+class Reading(Corrections):
+    """The table of an audit, a second one that is joined to it, its activity log and its pool."""
+
     join: Join | None = None
+    activity: Layout | None = None
+    pool: Layout | None = None
 
     @property
     def second(self) -> "Reading":
         """How the second table is read."""
-        layout = (self.join or Join()).model_dump(include=set(Layout.model_fields))
-        return Reading(**layout, missing=self.missing)
+        return self.of("join")
+
+
+class RecordsReading(Corrections):
+    """Course records, the table of degrees and the student table."""
+
+    degrees: Layout | None = None
+    students: Layout | None = None

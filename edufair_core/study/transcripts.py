@@ -7,6 +7,7 @@ from pydantic import Field
 
 from edufair_core.study.choices import Choices
 from edufair_core.study.fields import ByName, Several, Text
+from edufair_core.study.reading import RecordsReading
 
 Counts = Literal["passed", "attempted", "ignored"]
 
@@ -20,6 +21,8 @@ class Grade(Choices):
 
 class Transcripts(Choices):
     """docs/transcripts.md describes each field. An optional column is looked for; "" is none."""
+
+    reading: RecordsReading = RecordsReading()
 
     student: Text | None = None
     term: Text | None = None
@@ -44,4 +47,5 @@ class Transcripts(Choices):
     outcome: Text | None = None
     completed_values: Several[Text] = ()
     major: Text | None = None
+    merged_majors: ByName[Several[Text]] = frozendict()
     known_at_entry: Several[Text] = ()

@@ -39,8 +39,10 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> 
         )
     try:
         if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig"):
-            for _ in codecs.iterdecode((c for c in chunks(source) if not c.isascii()), "utf-8"):
-                pass
+            check = codecs.getincrementaldecoder("utf-8")()
+            for chunk in chunks(source) if sample else ():
+                check.decode(chunk)
+            check.decode(b"", final=True)
             return source
         source.seek(0)
         text = source.read().decode(encoding)

@@ -53,7 +53,7 @@ class _Scan:
     quotes: int = 0
     orderly: bool = True
     """Whether every quotation opens at the start of a value, and is closed."""
-    has_returns: bool = False
+    line_end: str = "\n"
     last_line_ends: bool = False
 
 
@@ -107,14 +107,15 @@ def _fit(head: io.StringIO, separator: str, first: int) -> tuple[bool, int]:
 
 
 def _scan(source: BinaryIO, separator: str) -> _Scan:
-    scan, line_end = _Scan(), b""
+    scan, counted = _Scan(), b""
     for chunk in chunks(source):
-        line_end = line_end or (b"\n" if b"\n" in chunk else b"\r")
-        scan.lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == line_end[0]))
+        counted = counted or (b"\n" if b"\n" in chunk else b"\r")
+        scan.lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == counted[0]))
         quotes, orderly = quotations.check_order(chunk, separator, scan.quotes)
         scan.quotes += quotes
         scan.orderly &= orderly
-        scan.has_returns |= b"\r" in chunk
+        if b"\r" in chunk:
+            scan.line_end = "\r" if counted == b"\r" else "\r\n"
         scan.last_line_ends = chunk.endswith((b"\n", b"\r"))
     if not scan.last_line_ends:
         scan.lines += 1
@@ -142,8 +143,8 @@ def _columns(source: BinaryIO, name: str, shape: _Shape, scan: _Scan) -> list[pa
     if uneven:
         grid = _with_uneven_rows(grid, uneven, source, shape, scan)
     columns = grid.slice(1).columns
-    if spans_lines and scan.has_returns:
-        return [pc.replace_substring_regex(own, r"\r\n?", "\n") for own in columns]
+    if spans_lines and scan.line_end != "\n":
+        return [pc.replace_substring(own, scan.line_end, "\n") for own in columns]
     return list(columns)
 
 

@@ -1,5 +1,6 @@
 """How large a table may be. docs/data.md states the same figures."""
 
+from edufair_core import memory
 from edufair_core.errors import InputError
 
 MOST_ROWS = 20_000_000
@@ -8,6 +9,8 @@ MOST_CELLS = 250_000_000
 # A sheet is held as one Python object for each cell.
 MOST_SHEET_CELLS = 25_000_000
 MOST_UNPACKED = 10**9
+# The least memory that a cell takes while it is read.
+_CELL_BYTES, _SHEET_CELL_BYTES = 12, 64
 
 
 def check_size(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
@@ -21,6 +24,12 @@ def check_size(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS)
                 f'"{name}" has {count:,} {what}, and the limit is {most:,}. '
                 "Save it with only the rows and columns that you need."
             )
+    cell_bytes = _SHEET_CELL_BYTES if most_cells == MOST_SHEET_CELLS else _CELL_BYTES
+    memory.check_fits(
+        rows * columns * cell_bytes,
+        f'Reading the {rows:,} rows by {columns:,} columns of "{name}"',
+        "Save it with only the rows and columns that you need.",
+    )
 
 
 def check_text(name: str, size: int) -> None:

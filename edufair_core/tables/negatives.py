@@ -5,13 +5,15 @@ import pyarrow.compute as pc
 
 from edufair_core.tables.numbers import is_number
 
-_NEGATIVE = r"^(?:\((\PL*\d\PL*)\)|(\PL*\d)-)$"
+_NEGATIVE = r"^(?:\(([^A-Za-z]*\d[^A-Za-z]*)\)|([^A-Za-z]*\d)-)$"
 # "2-" is a grade in some countries, and "(45)" may be a provisional mark.
 _AMOUNT = r"\d[.,]\d|\d{4}|\p{Sc}"
 
 
 def with_minus_signs(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """The column with its negative amounts written as -1,200.50, or None if it has none."""
+    if not any(pc.any(pc.ends_with(column, mark)).as_py() for mark in ")-"):
+        return None
     head = column.slice(0, 100)
     plain_head = pc.replace_substring_regex(head, _NEGATIVE, r"-\1\2").drop_null().to_pylist()
     if sum(map(is_number, plain_head)) <= sum(map(bool, plain_head)) / 2:

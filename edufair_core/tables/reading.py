@@ -8,7 +8,7 @@ from typing import BinaryIO
 import pandas as pd
 
 from edufair_core.errors import InputError
-from edufair_core.study.reading import Reading
+from edufair_core.study.reading import Corrections
 from edufair_core.tables import statistical
 from edufair_core.tables.archives import unzipped
 from edufair_core.tables.delimited import read_delimited
@@ -24,7 +24,7 @@ FILE_TYPES = (*TEXT_TYPES, "zip", *WORKBOOK_TYPES, "parquet", *statistical.READE
 
 
 def read_table(
-    path: str | os.PathLike[str], keep: Keep | None = None, reading: Reading | None = None
+    path: str | os.PathLike[str], keep: Keep | None = None, reading: Corrections | None = None
 ) -> pd.DataFrame:
     """Read a table from a file. A column that holds only numbers becomes numeric.
 
@@ -34,7 +34,7 @@ def read_table(
     path = Path(path)
     with _opened(path) as file:
         source = file if file.seekable() else io.BytesIO(file.read())
-        return _read(source, path.name, keep, path.parent, reading or Reading(), Found())
+        return _read(source, path.name, keep, path.parent, reading or Corrections(), Found())
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
@@ -46,10 +46,10 @@ def parse_table(
     content: bytes,
     name: str,
     keep: Keep | None = None,
-    reading: Reading | None = None,
+    reading: Corrections | None = None,
     found: Found | None = None,
 ) -> pd.DataFrame:
-    return _read(io.BytesIO(content), name, keep, None, reading or Reading(), found or Found())
+    return _read(io.BytesIO(content), name, keep, None, reading or Corrections(), found or Found())
 
 
 def _opened(path: Path) -> BinaryIO:
@@ -64,7 +64,7 @@ def _read(
     name: str,
     keep: Keep | None,
     folder: Path | None,
-    reading: Reading,
+    reading: Corrections,
     found: Found,
 ) -> pd.DataFrame:
     extension = Path(name).suffix.lower().lstrip(".")

@@ -53,11 +53,11 @@ class Table:
         alike = [column for own, column in self.columns.items() if loose_name(own) == wanted]
         return alike[0] if len(alike) == 1 else None
 
-    def along_with(self, **others: pd.DataFrame | None) -> "Table":
+    def along_with(self, **others: "pd.DataFrame | Table | None") -> "Table":
         """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
         table = copy(self)
-        for name, frame in others.items():
-            setattr(table, name, None if frame is None else Table(frame))
+        for name, other in others.items():
+            setattr(table, name, Table(other) if isinstance(other, pd.DataFrame) else other)
         return table
 
     def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":

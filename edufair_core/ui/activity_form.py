@@ -9,9 +9,8 @@ from edufair_core.cohort.activity import suggested
 from edufair_core.encoders.first_phase import INSTALL_DEEP, has_deep
 from edufair_core.scoring.encoding import tracer_of
 from edufair_core.study.activity import Activity
-from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.terms import TRACERS
-from edufair_core.ui import text, uploads
+from edufair_core.ui import further_tables, text
 from edufair_core.ui.binding import bound
 from edufair_core.ui.session import Upload, Workspace
 
@@ -30,16 +29,15 @@ def set_log(work: Workspace, file: Upload | None) -> None:
     if (new := work.table.activity) is None:
         work.change(activity=None)
         return
-    gone = [role for role in _LABELS if getattr(spec, role) not in new.columns]
-    spec = spec.model_copy(update=dict.fromkeys(gone))
+    kept = {role: new.find(getattr(spec, role) or "") for role in _LABELS}
+    spec = spec.model_copy(update={role: own and own.name for role, own in kept.items()})
     work.change(activity=suggested(new, spec).model_dump() | {"tracer": tracer_of(work.study)})
 
 
 def activity(work: Workspace) -> None:
-    uploads.uploader(
+    further_tables.upload(
+        further_tables.beside(work, "activity", partial(set_log, work)),
         "Activity log: one row per answer, with student, order or time, skill, and correct",
-        FILE_TYPES,
-        lambda content, name: set_log(work, Upload(name, content)),
     )
     log, spec = work.table.activity, work.study.activity
     if log is not None or spec is not None:

@@ -1,5 +1,7 @@
 """The first phase on the pages: choosing it, what it did, and training its encoder further."""
 
+from functools import partial
+
 import streamlit as st
 
 from edufair_core.auditing.result import Audit
@@ -9,11 +11,10 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.progress import duration
 from edufair_core.scoring.encoding import tuning_seconds
 from edufair_core.study import Study
-from edufair_core.tables.reading import FILE_TYPES
-from edufair_core.ui import display, steps, text, uploads
+from edufair_core.ui import display, further_tables, steps, text
 from edufair_core.ui.activity_form import activity
 from edufair_core.ui.binding import view_choice
-from edufair_core.ui.session import Upload, Workspace
+from edufair_core.ui.session import Workspace
 from edufair_core.ui.writing_form import writing
 
 
@@ -46,14 +47,13 @@ def tuning(work: Workspace, study: Study) -> None:
     if (method := Recipe.of(study).slow_step) is None:
         return
 
-    def set_pool(content: bytes | None = None, name: str = "") -> None:
-        work.attach("pool", None if content is None else Upload(name, content))
-
+    set_pool = partial(work.attach, "pool")
     with st.expander("Further texts to train on (optional)"):
         st.caption("The training texts serve unless you add a pool. It needs no outcomes.")
-        uploads.uploader("Pool: the same columns of writing and groups", FILE_TYPES, set_pool)
+        slot = further_tables.beside(work, "pool", set_pool)
+        further_tables.upload(slot, "Pool: the same columns of writing and groups")
         if (pool := work.table.pool) is not None:
-            st.button(f"Remove the pool of {len(pool):,} texts", on_click=set_pool)
+            st.button(f"Remove the pool of {len(pool):,} texts", on_click=set_pool, args=[None])
     seconds = tuning_seconds(method, steps.audit(work).cohort, study)
     text.info(
         f"{method.card.name} will take {duration(seconds)} here. You can leave the page or cancel. "

@@ -12,10 +12,11 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables.found import Found
 from edufair_core.tables.joining import join_tables
-from edufair_core.tables.profile import absent_columns
+from edufair_core.tables.profile import absent_columns, respelled
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.roles import suggest_study
 from edufair_core.tables.table import Table
+from edufair_core.tables.tidying import loose_name
 from edufair_core.ui import session
 from edufair_core.ui.session import Upload, Workspace
 
@@ -43,6 +44,8 @@ class Attempt:
         table.found = self.found
         if before is not None:
             table.activity, table.pool = before.activity, before.pool
+        for role in self.files.keys() & {"activity", "pool"}:
+            setattr(table, role, self.files[role].read(self.reading.layout_of(role)))
         return table
 
     def _parse(self, role: str, reading: Reading) -> pd.DataFrame:
@@ -111,7 +114,8 @@ def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
             table = attempt.read()
         else:
             _note(table, f"The last file's missing codes ({quoted(codes)}) were not applied.")
-    study = study.updated(reading=attempt.reading)
+    further = {"activity": study.reading.activity, "pool": study.reading.pool}
+    study = respelled(study, table).updated(reading=attempt.reading.model_copy(update=further))
     session.open_workspace(
         Workspace(attempt.files["table"].name, table, study, files=attempt.files)
     )
@@ -119,7 +123,7 @@ def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
 
 def _continues(old: Workspace, table: Table) -> bool:
     """Whether the old choices suit this table: a few columns may have come or gone."""
-    before, now = old.table.columns.keys(), table.columns.keys()
+    before, now = (set(map(loose_name, own.columns)) for own in (old.table, table))
     alike = len(before & now) > len(before | now) / 2
     chosen = bool(old.study.groups) and not old.credit
     return before == now or (alike and chosen and not absent_columns(table, old.study))

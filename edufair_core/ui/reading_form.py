@@ -1,6 +1,6 @@
 """The Data page's account of how the files were read, and the means to correct it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from edufair_core.errors import quoted
 from edufair_core.study.reading import Join, Layout
 from edufair_core.study.renaming import renamed
 from edufair_core.tables.found import Found
-from edufair_core.tables.profile import absent_columns
+from edufair_core.tables.profile import absent_columns, respelled
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.ui import binding, reading_attempts, session, text, uploads
 from edufair_core.ui.binding import bound
@@ -29,12 +29,13 @@ def refused_upload() -> None:
         return
     with st.container(border=True):
         text.error(f'"{attempt.files["table"].name}" was not opened. {attempt.problem}')
-        _sheet("refused", attempt.found["table"], attempt.change)
-        _layout("refused", attempt.reading, attempt.found["table"], attempt.change)
+        sheet_choice("refused", attempt.found["table"], attempt.change)
+        layout_choices("refused", attempt.reading, attempt.found["table"], attempt.change)
         st.button("Discard this file", on_click=reading_attempts.discard)
 
 
 def corrections(work: Workspace) -> None:
+    work.study = respelled(work.study, work.table)
     if "table" not in work.files:
         return
     attempt = reading_attempts.refused()
@@ -43,24 +44,13 @@ def corrections(work: Workspace) -> None:
     found = attempt.found.get("table", Found())
     # One container whatever it holds, or the forms below would fold up when it changes.
     with st.container():
-        text.caption(_account(work.table.found.get("table", Found())))
-        _sheet("table", found, attempt.change)
+        text.caption(account(work.table.found.get("table", Found())))
+        sheet_choice("table", found, attempt.change)
         if notes := work.table.frame.attrs.get("notes"):
             st.info("\n\n".join(map(text.literal, notes)))
     with st.expander("Correct how the file was read"):
-        _layout("table", attempt.reading, found, attempt.change)
-        st.text_input(
-            "Other codes for a missing value, with semicolons between them",
-            placeholder="Such as -99; 999; absent",
-            help="They become blanks in every column but the identifiers.",
-            **bound(
-                "missing codes",
-                "; ".join(attempt.reading.missing),
-                lambda typed: attempt.change(
-                    missing=filter(None, map(str.strip, typed.split(";")))
-                ),
-            ),
-        )
+        layout_choices("table", attempt.reading, found, attempt.change)
+        missing_codes("table", attempt.reading.missing, lambda new: attempt.change(missing=new))
     with st.expander(
         "Add columns from a second table, such as demographics", "join" in attempt.files
     ):
@@ -86,17 +76,31 @@ def need_columns(work: Workspace) -> None:
         st.stop()
 
 
-def _account(found: Found) -> str:
+def account(found: Found) -> str:
     parts = {
         "Read": found.sheet if len(found.sheets) == 1 else None,
         "Header row": found.header_row,
         "Separator": _SEPARATORS.get(found.separator or "", "").lower(),
         "Encoding": found.encoding,
+        "It gives words such as": " ".join(word[:30] for word in found.accented),
     }
     return " ".join(f"{what}: {value}." for what, value in parts.items() if value)
 
 
-def _sheet(key: str, found: Found, change: Callable[..., None]) -> None:
+def missing_codes(key: str, codes: Sequence[str], store: Callable[[list[str]], None]) -> None:
+    st.text_input(
+        "Other codes for a missing value, with semicolons between them",
+        placeholder="Such as -99; 999; absent",
+        help="They become blanks in all your tables, in every column but the identifiers.",
+        **bound(
+            f"{key} missing codes",
+            "; ".join(codes),
+            lambda typed: store([code for code in map(str.strip, typed.split(";")) if code]),
+        ),
+    )
+
+
+def sheet_choice(key: str, found: Found, change: Callable[..., None]) -> None:
     if len(found.sheets) > 1:
         st.columns(2)[0].selectbox(
             "Sheet or file to read",
@@ -105,7 +109,7 @@ def _sheet(key: str, found: Found, change: Callable[..., None]) -> None:
         )
 
 
-def _layout(key: str, layout: Layout, found: Found, change: Callable[..., None]) -> None:
+def layout_choices(key: str, layout: Layout, found: Found, change: Callable[..., None]) -> None:
     def choice(place: Any, label: str, name: str, labels: Mapping[Any, str], **more: Any) -> None:
         value = getattr(layout, name) or getattr(found, name)
         place.selectbox(
@@ -177,5 +181,5 @@ def _second_table(attempt: Attempt) -> None:
             pd.DataFrame(lines, columns=["Identifiers", "How many", "Which"]), hide_index=True
         )
     st.caption("How the second table was read")
-    _sheet("join", found, change)
-    _layout("join", spec, found, change)
+    sheet_choice("join", found, change)
+    layout_choices("join", spec, found, change)

@@ -11,6 +11,8 @@ import streamlit as st
 from edufair_core.progress import Progress
 from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
+from edufair_core.study.reading import Layout, Reading
+from edufair_core.tables.found import Found
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
 from edufair_core.tables.table import Table
@@ -26,6 +28,12 @@ class Upload:
 
     name: str
     content: bytes
+
+    def read(self, layout: Layout) -> Table:
+        found = Found()
+        table = Table(parse_table(self.content, self.name, None, Reading(**dict(layout)), found))
+        table.found = {"table": found}
+        return table
 
 
 @dataclass(kw_only=True)
@@ -88,8 +96,10 @@ class Workspace(Desk):
 
     def attach(self, role: str, file: Upload | None) -> None:
         """Set or remove the activity log or the pool."""
-        frame = parse_table(file.content, file.name) if file else None
-        self.replace_table(self.table.along_with(**{role: frame}))
+        table = file.read(self.study.reading.layout_of(role)) if file else None
+        self.replace_table(self.table.along_with(**{role: table}))
+        if file is None:
+            self.change(reading=self.study.reading.with_layout(role, Layout()))
         self.files.pop(role, None)
         self.files |= {role: file} if file else {}
 

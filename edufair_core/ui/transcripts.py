@@ -5,14 +5,16 @@ import streamlit as st
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts import kept_out
 from edufair_core.prepare.transcripts.mapping import looks_like_records
-from edufair_core.prepare.transcripts.prepared import QUESTIONS, is_reserved
+from edufair_core.prepare.transcripts.prepared import MAJOR, QUESTIONS, is_reserved
 from edufair_core.report.csv import csv_bytes
 from edufair_core.ui import display, navigation, session, text
+from edufair_core.ui import transcripts_files as files
 from edufair_core.ui import transcripts_outcomes as outcomes
 from edufair_core.ui import transcripts_reading as reading
 from edufair_core.ui.binding import bound
 from edufair_core.ui.session import Workspace
-from edufair_core.ui.transcripts_desk import EXAMPLE, File, TranscriptDesk, transcript_desk
+from edufair_core.ui.transcripts_desk import EXAMPLE, TranscriptDesk, transcript_desk
+from edufair_core.ui.transcripts_majors import majors
 
 _QUESTIONS = {
     "dropout": "Who will drop out",
@@ -50,7 +52,7 @@ def offer(work: Workspace) -> None:
 
     def take() -> None:
         desk = transcript_desk()
-        desk.load("records", File(work.source, work.table))
+        files.take_as_records(desk, work)
         desk.shown = True
 
     if looks_like_records(work.table):
@@ -62,7 +64,7 @@ def prepared() -> Workspace:
     """The prepared table's workspace. Until there is one, the page ends with what is missing."""
     desk = transcript_desk()
     label = "Upload course records, with a student, term, department, credits and grade in each row"
-    outcomes.upload(desk, "records", label)
+    files.upload(desk, "records", label)
     if "records" not in desk.files:
         with st.columns(3)[0]:
             example()
@@ -130,7 +132,7 @@ def outcome(work: Workspace) -> None:
             for name, question in QUESTIONS.items()
             if (question["outcome"], question["positive"]) == (study.outcome, study.positive)
         ),
-        None,
+        "major" if study.outcome == MAJOR else None,
     )
     st.radio(
         "From the first year, predict",
@@ -144,6 +146,8 @@ def outcome(work: Workspace) -> None:
             lambda name: work.change(at_least=None, below=None, resilience=None, **QUESTIONS[name]),
         ),
     )
+    if asked == "major":
+        majors(desk, work)
     others = [n for n in kept_out(work.table.columns) if not is_reserved(n) and n != study.id]
     if not others:
         st.caption("To compare groups, add a student table above.")

@@ -10,6 +10,7 @@ from edufair_core.prepare.transcripts import Preparation, study_for
 from edufair_core.prepare.transcripts.mapping import suggest_columns
 from edufair_core.prepare.transcripts.preparation import changed
 from edufair_core.study import Study
+from edufair_core.study.reading import Reading
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables import university
 from edufair_core.tables.examples import SIMULATED
@@ -32,6 +33,9 @@ class File:
     name: str
     table: Table
     credit: str = ""
+    upload: session.Upload | None = None
+    reading: Reading | None = None
+    """How the upload was read."""
 
 
 @dataclass

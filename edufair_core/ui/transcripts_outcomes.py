@@ -6,18 +6,10 @@ from edufair_core.charts.transcript_charts import first_year_chart, total_chart
 from edufair_core.cohort.groups import MOST_GROUPS
 from edufair_core.prepare.transcripts.joining import likely_id
 from edufair_core.tables.columns import fold
-from edufair_core.tables.reading import FILE_TYPES, parse_table
-from edufair_core.tables.table import Table
-from edufair_core.ui import display, text, uploads
+from edufair_core.ui import display, text
 from edufair_core.ui.binding import bound
-from edufair_core.ui.transcripts_desk import File, TranscriptDesk
-
-
-def upload(desk: TranscriptDesk, role: str, label: str) -> None:
-    def receive(content: bytes, name: str) -> None:
-        desk.load(role, File(name, Table(parse_table(content, name))))
-
-    uploads.uploader(label, FILE_TYPES, receive)
+from edufair_core.ui.transcripts_desk import TranscriptDesk
+from edufair_core.ui.transcripts_files import upload
 
 
 def further_tables(desk: TranscriptDesk) -> None:

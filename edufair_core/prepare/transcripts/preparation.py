@@ -13,6 +13,7 @@ from edufair_core.prepare.transcripts import outcomes
 from edufair_core.prepare.transcripts.features import department_names, first_year
 from edufair_core.prepare.transcripts.grades import Scale, read_scale
 from edufair_core.prepare.transcripts.joining import Joined, join, per_student
+from edufair_core.prepare.transcripts.majors import merged
 from edufair_core.prepare.transcripts.mapping import Mapped
 from edufair_core.prepare.transcripts.outcomes import Completion
 from edufair_core.prepare.transcripts.prepared import (
@@ -27,6 +28,7 @@ from edufair_core.prepare.transcripts.terms import Terms, read_terms
 from edufair_core.prepare.transcripts.thresholds import Loads
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.columns import Column
+from edufair_core.tables.missing_codes import without_codes
 from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import unique_names
 
@@ -128,7 +130,22 @@ class Preparation:
             means = f"passing {self.degree_credits:g} credits"
         return outcomes.worked_out(records, finished_in, means, spec, unfit)
 
-    def _majors(self, names: list[str]) -> tuple["pd.Series[str]", str]:
+    @lazy
+    def _early(self) -> Ints:
+        """The records of the first year."""
+        return np.flatnonzero(self.records.term <= self._first_year_ends[self.records.student])
+
+    @lazy
+    def _departments(self) -> list[str]:
+        return department_names(self.columns.department, self.records, self._early)
+
+    @property
+    def students_by_major(self) -> dict[str, int]:
+        """Before any are merged, the commonest first."""
+        return {str(major): int(n) for major, n in self._majors[0].value_counts().items()}
+
+    @lazy
+    def _majors(self) -> tuple["pd.Series[str]", str]:
         completers = self.completion.completed == 1
         if self.supplied_major:
             source, column = self.supplied_major
@@ -138,7 +155,7 @@ class Preparation:
             note = f'A completer\'s major is their first "{column.name}" in the {source.title}.'
         else:
             code, ties = outcomes.largest_department(self.records, completers)
-            majors = np.array([None, *names[1:]], dtype=object)[code]
+            majors = np.array([None, *self._departments[1:]], dtype=object)[code]
             note = "A completer's major is the department with the most passed credits" + (
                 f"; ties ({ties:,}) go to the latest pass, then by alphabet." if ties else "."
             )
@@ -169,10 +186,9 @@ class Preparation:
         records, completion, student = self.records, self.completion, self.columns.student.name
         if is_reserved(student):
             raise InputError(f'The prepared table needs the name "{student}". Rename that column.')
-        early = np.flatnonzero(records.term <= self._first_year_ends[records.student])
-        names = department_names(self.columns.department, records, early)
-        majors, major_note = self._majors(names)
-        features = first_year(records, early, names, self.columns.department.name)
+        majors, major_note = self._majors
+        majors, merge_notes = merged(majors, self.spec.merged_majors)
+        features = first_year(records, self._early, self._departments, self.columns.department.name)
         definition = (
             f"The first year ends with the term that reaches {self.first_credits:g} credits. "
             f"Completed means {completion.means}."
@@ -197,6 +213,7 @@ class Preparation:
             definition,
             *completion.notes,
             major_note,
+            *merge_notes,
             *self._pass_mark_sentences(),
             *(joined.sentence for joined in (self.degrees, self.students) if joined),
             *records.notes,
@@ -265,5 +282,9 @@ def prepare_transcripts(
 
     `left_out_because` says why a student has no outcome, and `attrs["notes"]` has the counts.
     """
-    others = (None if frame is None else Table(frame) for frame in (degrees, students))
-    return Preparation(Table(records), spec, *others).frame
+    codes = spec.reading.missing
+    others = (
+        None if frame is None else Table(without_codes(frame, codes))
+        for frame in (degrees, students)
+    )
+    return Preparation(Table(without_codes(records, codes)), spec, *others).frame
