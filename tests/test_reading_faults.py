@@ -158,6 +158,11 @@ def test_a_wider_summary_under_the_class_is_not_its_header():
     assert list(table)[:4] == HEADER.split(",")
 
 
+def test_a_student_with_a_comma_too_many_is_not_taken_for_the_header():
+    with pytest.raises(InputError, match="Line 4 has 5 values"):
+        parse(edited({2: "Lee, Ann,X,absent,none"}))
+
+
 def test_a_table_without_a_header_is_refused_unless_the_row_is_named():
     with pytest.raises(InputError, match='no row of column names: row 1 holds "s0", "F"'):
         parse("\n".join(ROWS))
@@ -240,6 +245,7 @@ def test_uneven_rows_keep_their_places(keep):
     ("text", "message"),
     [
         ('a,b,c\n1,"x\ny",2\n\n3,4,5,6\n', "Line 5 has 4 values"),
+        ('\ufeffa,b\r1,2\n"3,4\r\n', "line 3 is never closed"),
         ('a,b,c\n1,x,2\n3,",4\n5,",6\n7,y,8\n', "line 3 joins several rows"),
     ],
 )

@@ -107,15 +107,14 @@ def _fit(head: io.StringIO, separator: str, first: int) -> tuple[bool, int]:
 
 
 def _scan(source: BinaryIO, separator: str) -> _Scan:
-    scan, counted = _Scan(), b""
+    scan = _Scan()
     for chunk in chunks(source):
-        counted = counted or (b"\n" if b"\n" in chunk else b"\r")
-        scan.lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == counted[0]))
+        scan.lines += quotations.line_ends(chunk)
         quotes, orderly = quotations.check_order(chunk, separator, scan.quotes)
         scan.quotes += quotes
         scan.orderly &= orderly
         if b"\r" in chunk:
-            scan.line_end = "\r" if counted == b"\r" else "\r\n"
+            scan.line_end = "\r\n" if b"\r\n" in chunk else "\r"
         scan.last_line_ends = chunk.endswith((b"\n", b"\r"))
     if not scan.last_line_ends:
         scan.lines += 1

@@ -27,7 +27,7 @@ def find_header(
             raise InputError(f"Row {wanted} is empty, so it cannot be the header. Choose another.")
         return wanted, top[wanted]
     cells = [_filled(row) for row in top.values()]
-    index = _likely_header(cells)
+    index = _likely_header(cells, [len(row) for row in top.values()])
     line = list(top)[index]
     if _is_like_data(cells[index], cells[index + 1 :]):
         raise InputError(
@@ -47,7 +47,7 @@ def _has_numbers(row: Cells) -> bool:
     return any(map(is_number, row.values()))
 
 
-def _likely_header(rows: Sequence[Cells]) -> int:
+def _likely_header(rows: Sequence[Cells], widths: Sequence[int]) -> int:
     """Those above it are titles, or a gradebook's weights and grade boundaries."""
     # A title fills a cell or two; the header fills nearly as many as a row of data does.
     # The few rows of data that have a note beside them do not count.
@@ -63,7 +63,10 @@ def _likely_header(rows: Sequence[Cells]) -> int:
         widest_above = max(map(len, rows[:index]))
         fuller = len(rows[index]) > widest_above
         as_full = len(rows[index]) == widest_above
-        if (fuller or (repetitive and as_full)) and _names_columns(rows[index], rows[index + 1 :]):
+        # A separator too many makes a student's row the fullest, but also wider than the rest.
+        fits = widths[index] <= max(widths[index + 1 :])
+        names = fits and (fuller or (repetitive and as_full))
+        if names and _names_columns(rows[index], rows[index + 1 :]):
             return index
     return first
 

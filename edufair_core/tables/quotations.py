@@ -35,7 +35,7 @@ def tightened(text: bytes, separator: str) -> bytes:
             )
         return value[0].lstrip(b" ")
 
-    return _quoted(separator).sub(tight, text.removeprefix(codecs.BOM_UTF8))
+    return _quoted(separator).sub(tight, text)
 
 
 def check_joined_rows(text: bytes, separator: str, width: int) -> None:
@@ -53,18 +53,25 @@ def check_joined_rows(text: bytes, separator: str, width: int) -> None:
 
 
 def line_at(text: bytes, place: int) -> int:
-    return _breaks(text[:place]) + 1
+    return line_ends(text[:place]) + 1
 
 
 def _values_of_several_lines(text: bytes, separator: str) -> Iterator[tuple[re.Match[bytes], int]]:
-    for value in _quoted(separator).finditer(text.removeprefix(codecs.BOM_UTF8)):
-        if breaks := _breaks(value[0]):
-            yield value, breaks
+    for value in _quoted(separator).finditer(text):
+        if b"\n" in value[0] or b"\r" in value[0]:
+            yield value, line_ends(value[0])
 
 
-def _breaks(text: bytes) -> int:
-    return text.count(b"\n") or text.count(b"\r")
+def line_ends(text: bytes) -> int:
+    """Of any of the three kinds, which a file that was pasted together may mix."""
+    letters = np.frombuffer(text, np.uint8)
+    feeds = letters == ord("\n")
+    if b"\r" not in text:
+        return int(np.count_nonzero(feeds))
+    returns = letters == ord("\r")
+    return int(np.count_nonzero(feeds | returns) - np.count_nonzero(returns[:-1] & feeds[1:]))
 
 
 def _quoted(separator: str) -> re.Pattern[bytes]:
-    return re.compile(rf'(?<![^{separator}\r\n]) *+"(?:[^"]++|"")*+(?P<closing>"?)'.encode())
+    start = rf"(?:(?<![^{separator}\r\n])|(?<=\A\xef\xbb\xbf))"
+    return re.compile(rf'{start} *+"(?:[^"]++|"")*+(?P<closing>"?)'.encode())
