@@ -56,7 +56,8 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.type("Gender 0", "women")
     visitor.type("Gender 1", "men")
     visitor.click("Run the audit")
-    visitor.sees("Scholarship holder, how well students are ranked: a gap was found")
+    visitor.sees("Scholarship holder, how well students are ranked")
+    visitor.sees("The groups do differ")
     verdicts = re.findall(r"Given a student.*", visitor.text)[:2]
     assert "among men and" in verdicts[0]
     for tab in visitor.main.get_by_role("tab").all_inner_texts():

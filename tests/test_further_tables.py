@@ -45,10 +45,19 @@ def test_a_saved_study_reads_all_three_of_a_registrars_tables_again(tmp_path, mo
     (tmp_path / "students.csv").write_bytes(STUDENTS.encode("cp852"))
     files = "prepare transcripts courses.csv --degrees degrees.csv --students students.csv".split()
     corrections = "--header-row 2 --degrees-header-row 2 --students-encoding cp852 --missing=-9"
-    first = [*files, *OPTIONS, "--first-credits", "4", *corrections.split()]
+    first = [
+        *files,
+        *OPTIONS,
+        "--first-credits",
+        "4",
+        "--known-at-entry",
+        "SEX",
+        *corrections.split(),
+    ]
     assert main([*first, "--out", "a.csv", "--save-study", "s.toml"]) == 0
     assert main([*files, "--study", "s.toml", "--out", "b.csv"]) == 0
     study = Study.from_toml((tmp_path / "s.toml").read_text())
+    assert study.transcripts.known_at_entry == ("sex",)
     for name in ("a.csv", "b.csv"):
         prepared = read_table(name, reading=study.reading).set_index("student")
         assert list(prepared["sex"].dropna().items()) == [("ann", "Žena")]

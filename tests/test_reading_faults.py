@@ -13,6 +13,8 @@ import xlsxwriter
 
 from edufair_core import InputError, Reading, Study, audit, join_tables, read_table
 from edufair_core.cohort.build import build_cohort
+from edufair_core.prepare.resilience import prepare_resilience
+from edufair_core.study import Resilience
 from edufair_core.tables.found import Found
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.table import Table
@@ -263,6 +265,15 @@ def test_a_header_in_other_capitals_gives_the_same_audit():
         == audit(table, study).to_dict()["attributes"]["g"]["gaps"]
     )
     assert shouted["study"]["names"] == {"G": {"a": "Anns"}}
+
+
+def test_a_score_named_in_other_capitals_still_stays_out_of_the_features():
+    table = pd.DataFrame(np.random.default_rng(0).random((200, 3)), columns=["Ses", "Mark", "x"])
+    prepared = prepare_resilience(
+        table.assign(g=["a", "b"] * 100), Resilience(status="SES", scores="mark")
+    )
+    cohort = build_cohort(Table(prepared), Study(outcome="resilient", positive=1, groups="g"))
+    assert list(cohort.features) == ["Ses", "x"]
 
 
 def test_columns_that_differ_only_in_case_are_not_confused():

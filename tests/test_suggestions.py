@@ -83,3 +83,9 @@ def test_a_code_is_known_by_its_name_and_its_values():
     table = Table(pd.DataFrame(dict.fromkeys(kinds, 9000 + 17 * COUNT) | {"Course": MARK}))
     found = {name: column.likely_type for name, column in table.columns.items()}
     assert found == kinds | {"Course": "number"}
+
+
+def test_a_date_that_lost_its_format_is_still_a_date():
+    days = 45_554 + 7 * COUNT
+    table = Table(pd.DataFrame({"Fecha de alta": days, "income": days, "units enrolled": COUNT}))
+    assert [column.likely_type for column in table.columns.values()] == ["date", "number", "number"]

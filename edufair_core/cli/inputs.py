@@ -15,7 +15,9 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables import pisa
 from edufair_core.tables.joining import join_tables
+from edufair_core.tables.profile import respelled
 from edufair_core.tables.reading import read_table
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
 
 WIDE = 100
@@ -54,9 +56,10 @@ def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
         raise InputError("These choices join a second table. Give its file with --join.")
     table = read_needed(options.table, named, reading)
     if options.join is None:
-        return table, study
+        return table, respelled(study, Table(table.head(0)))
     second = read_needed(options.join, [*named, spec.id], reading.second)
     joined = join_tables(table, second, spec.id, spec.to)
     # Identifiers go to the terminal alone: the findings and files may be shared.
     say(f"Identifiers {what}: {quoted(ids)}." for what, ids in joined.problems.items())
+    study = respelled(study, Table(joined.table.head(0)))
     return joined.table, study.updated(reading=dict(reading) | {"join": joined.settled(spec)})

@@ -12,7 +12,7 @@ from edufair_core.prepare.note import NOTE_COLUMN, Note, write_note
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
 from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import tidy_name
+from edufair_core.tables.tidying import matching_name
 
 COLUMN = "resilient"
 
@@ -38,7 +38,7 @@ def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
     if len(scores) == 1:
         scores = pisa.plausible_values(names, scores[0])
     country = spec.country if spec.country is not None else pisa.find(names, pisa.COUNTRY) or ""
-    country, status, *scores = map(tidy_name, (country, status, *scores))
+    country, status, *scores = (matching_name(n, names) or n for n in (country, status, *scores))
     return spec.model_copy(update={"status": status, "scores": tuple(scores), "country": country})
 
 
@@ -105,7 +105,7 @@ def prepare_resilience(
     """The table with the column `resilient`: 1, 0 or empty. `weight` weights the percentiles."""
     table = Table(frame)
     names = list(table.columns)
-    spec = resolved(spec or Resilience(), names)
+    spec, weight = resolved(spec or Resilience(), names), weight and table[weight].name
     first, *later = (derive(table, spec, weight, draw) for draw in range(len(spec.scores)))
     if COLUMN in names and NOTE_COLUMN not in names and not first.matches(table):
         raise InputError(

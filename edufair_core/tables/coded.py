@@ -1,4 +1,4 @@
-"""Whole numbers that stand for kinds, as course 9254 does. More of it is not more of anything."""
+"""Numbers that are no amounts: course 9254, or day 45554 of a spreadsheet's calendar."""
 
 import re
 
@@ -22,6 +22,19 @@ _QUALIFIERS = words(
     "s of study student mother father parent previous prior home birth application admission entry"
     " status name postal de do da del du la le di madre padre mae pai mere pere mutter vater estado"
 )
+_DATE = words(
+    "date dob born birthday enrolled registered started submitted timestamp"
+    " fecha datum geburtsdatum data nacimiento nascimento naissance"
+)
+# 1950 to 2049, in days since 1900.
+_FIRST_DAY, _LAST_DAY = 18_264, 54_789
+
+
+def holds_days(name: str, numbers: Floats) -> bool:
+    """Whether they are dates that lost their format."""
+    if not plain_words(name) & _DATE or not len(known := numbers[np.isfinite(numbers)]):
+        return False
+    return bool(known.min() >= _FIRST_DAY and known.max() <= _LAST_DAY)
 
 
 def holds_codes(name: str, numbers: Floats) -> bool:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
-from edufair_core.tables.coded import holds_codes
+from edufair_core.tables.coded import holds_codes, holds_days
 from edufair_core.tables.names import may_name_an_id, names_an_id
 from edufair_core.tables.numbers import is_missing_mark, is_number, parse_numbers, spell_number
 from edufair_core.tables.pisa import BACKGROUND
@@ -143,10 +143,12 @@ class Column:
             return False
         return bool(self.spellings.isin(list(self._codes)).all())
 
-    @property
-    def coded(self) -> bool:
-        """Whether its numbers stand for kinds of things, and not for amounts."""
-        return self.labelled or (self._numeric and holds_codes(self.name, self.numbers))
+    @lazy
+    def coded_type(self) -> ColumnType | None:
+        """What its numbers stand for, if they are no amounts."""
+        if self.labelled or (self._numeric and holds_codes(self.name, self.numbers)):
+            return "category"
+        return "date" if self._numeric and holds_days(self.name, self.numbers) else None
 
     @lazy
     def missing(self) -> Bools:
@@ -186,8 +188,8 @@ class Column:
         present = int((~self.missing).sum())
         if self._looks_like_identifier(present):
             return "identifier"
-        if self.coded:
-            return "category"
+        if self.coded_type:
+            return self.coded_type
         if self._numeric:
             return "category" if self.named_as_id or self.name.upper() == BACKGROUND else "number"
         if self.series.dtype.kind == "b" or not present:

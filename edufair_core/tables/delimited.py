@@ -138,7 +138,7 @@ def _columns(source: BinaryIO, name: str, shape: _Shape, scan: _Scan) -> list[pa
         ) from None
     spans_lines = grid.num_rows + len(uneven) < scan.lines - shape.header + 1
     if spans_lines:
-        quotations.check_joined_rows(_whole(source), shape.separator, shape.width)
+        quotations.check_joined_rows(source, shape.separator, shape.width)
     if uneven:
         grid = _with_uneven_rows(grid, uneven, source, shape, scan)
     columns = grid.slice(1).columns

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from typing import BinaryIO
 
 import numpy as np
 
@@ -38,38 +38,34 @@ def tightened(text: bytes, separator: str) -> bytes:
     return _quoted(separator).sub(tight, text)
 
 
-def check_joined_rows(text: bytes, separator: str, width: int) -> None:
+def check_joined_rows(source: BinaryIO, separator: str, width: int) -> None:
     """Refuse a file in which every value of several lines is made of whole rows."""
     first = None
-    for value, breaks in _values_of_several_lines(text, separator):
-        if not 0 < value[0].count(separator.encode()) == (width - 1) * breaks:
-            return
-        first = first or value
+    # Where there are essays, the top of the file settles it.
+    for size in (2**18, -1):
+        source.seek(0)
+        text = source.read(size)
+        for value in _quoted(separator).finditer(text):
+            if value["closing"] and (b"\n" in value[0] or b"\r" in value[0]):
+                if not 0 < value[0].count(separator.encode()) == (width - 1) * line_ends(value[0]):
+                    return
+                first = first or line_at(text, value.start())
     if first:
-        raise InputError(
-            f"A quotation mark in line {line_at(text, first.start())} joins several rows. "
-            "Remove it."
-        )
+        raise InputError(f"A quotation mark in line {first} joins several rows. Remove it.")
 
 
 def line_at(text: bytes, place: int) -> int:
     return line_ends(text[:place]) + 1
 
 
-def _values_of_several_lines(text: bytes, separator: str) -> Iterator[tuple[re.Match[bytes], int]]:
-    for value in _quoted(separator).finditer(text):
-        if b"\n" in value[0] or b"\r" in value[0]:
-            yield value, line_ends(value[0])
-
-
 def line_ends(text: bytes) -> int:
     """Of any of the three kinds, which a file that was pasted together may mix."""
     letters = np.frombuffer(text, np.uint8)
-    feeds = letters == ord("\n")
-    if b"\r" not in text:
-        return int(np.count_nonzero(feeds))
-    returns = letters == ord("\r")
-    return int(np.count_nonzero(feeds | returns) - np.count_nonzero(returns[:-1] & feeds[1:]))
+    ends = np.count_nonzero(letters == ord("\n")) + text.endswith(b"\r")
+    if b"\r" in text:
+        after_returns = letters[1:][letters[:-1] == ord("\r")]
+        ends += np.count_nonzero(after_returns != ord("\n"))
+    return int(ends)
 
 
 def _quoted(separator: str) -> re.Pattern[bytes]:

@@ -12,7 +12,7 @@ from edufair_core.memo import Memo
 from edufair_core.tables.columns import Column
 from edufair_core.tables.found import Found
 from edufair_core.tables.pisa import without_missing_codes
-from edufair_core.tables.tidying import loose_name, tidy_name, unique_names
+from edufair_core.tables.tidying import matching_name, unique_names
 from edufair_core.tables.value_labels import codes_of
 from edufair_core.terms import ColumnType
 
@@ -46,12 +46,8 @@ class Table:
         return column
 
     def find(self, name: str) -> Column | None:
-        """The column of this name, or else the only one that differs from it just in case."""
-        if column := self.columns.get(tidy_name(name)):
-            return column
-        wanted = loose_name(name)
-        alike = [column for own, column in self.columns.items() if loose_name(own) == wanted]
-        return alike[0] if len(alike) == 1 else None
+        own = matching_name(name, self.columns)
+        return None if own is None else self.columns[own]
 
     def along_with(self, **others: "pd.DataFrame | Table | None") -> "Table":
         """With its `activity` or `pool` set or removed. What is known about the rest is kept."""

@@ -1,7 +1,7 @@
 """Rows of texts to a table with a header and numeric columns."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
@@ -28,6 +28,15 @@ def tidy_name(name: str) -> str:
 def loose_name(name: str) -> str:
     """The same for "Student ID" and "student_id"."""
     return tidy_name(unicodedata.normalize("NFKC", name).replace("_", " ")).casefold()
+
+
+def matching_name(wanted: str, names: Collection[str]) -> str | None:
+    """That name, or else the only one that differs from it just in case or underscores."""
+    if (exact := tidy_name(wanted)) in names:
+        return exact
+    loose = loose_name(wanted)
+    alike = [name for name in names if loose_name(name) == loose]
+    return alike[0] if len(alike) == 1 else None
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

@@ -9,6 +9,7 @@ from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.roles import suggest_study
 from edufair_core.tables.table import Table
+from edufair_core.tables.tidying import matching_name
 
 COMPLETED, MAJOR = "completed", "major"
 LEFT_OUT, DEFINITION = "left_out_because", "completed_definition"
@@ -91,6 +92,8 @@ def definition_notices(table: Table) -> list[str]:
 def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> Study:
     """A study of a prepared table. Choices of an `earlier` one stay where their columns do."""
     names, features = table.columns, feature_columns(table.columns)
+    known = [matching_name(name, names) or name for name in spec.known_at_entry]
+    spec = spec.model_copy(update={"known_at_entry": tuple(known)})
     others = [name for name in names if not is_reserved(name) and name != spec.student]
     study = earlier or Study(**QUESTIONS["dropout"])
     own = {*features, *spec.known_at_entry} & names.keys()
