@@ -41,6 +41,7 @@ from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
 from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.profile import respelled
 from edufair_core.tables.table import Table
 
 
@@ -71,7 +72,7 @@ def _joined(
     table = Table(without_codes(frame, study.reading.missing)).along_with(
         activity=activity, pool=pool
     )
-    study = with_column_choice(study, list(table.columns))
+    study = with_column_choice(respelled(study, table), list(table.columns))
     if spec := (study := with_activity(table, study)).activity:
         study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
     return table, study
@@ -175,10 +176,10 @@ def compare(
 
 def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
     """Screen the columns; and if `study.drivers` has a factor, choose controls and estimate."""
+    known = Table(without_codes(table, study.reading.missing))
+    study = with_column_choice(respelled(study, known), list(known.columns))
     choices, progress = study.drivers or Drivers(), Progress()
-    examined = Table(without_codes(table, study.reading.missing))
-    study = with_column_choice(study, list(examined.columns))
-    data = observe(examined, study)
+    data = observe(known, study)
     if choices.factor is None and choices.screen:
         if choices.instrument or choices.controls or choices.force:
             raise InputError("Controls and instruments belong to a factor. Name the factor too.")

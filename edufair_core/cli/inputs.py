@@ -19,7 +19,9 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables import pisa
 from edufair_core.tables.joining import join_tables
+from edufair_core.tables.profile import respelled
 from edufair_core.tables.reading import read_table
+from edufair_core.tables.table import Table
 
 
 def read_usual(path: Path, named: Iterable[str | None], reading: Reading) -> pd.DataFrame:
@@ -56,9 +58,10 @@ def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
 
     table = read_table(options.table, keep, reading)
     if options.join is None:
-        return table, study
+        return table, respelled(study, Table(table.head(0)))
     second = read_table(options.join, keep, reading.second)
     joined = join_tables(table, second, spec.id, spec.to)
     # Identifiers go to the terminal alone: the findings and files may be shared.
     say(f"Identifiers {what}: {quoted(ids)}." for what, ids in joined.problems.items())
+    study = respelled(study, Table(joined.table.head(0)))
     return joined.table, study.updated(reading=dict(reading) | {"join": joined.settled(spec)})

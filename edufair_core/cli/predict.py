@@ -17,7 +17,8 @@ def run(options: Namespace) -> None:
     check_outputs([options.out], [options.model, options.table, options.activity])
     model = open_supplied(read_file(options.model), options.model.name, TerminalProgress())
     table = read_table(options.table, reading=given_reading(options))
-    log = read_table(options.activity) if options.activity else None
+    log_reading = given_reading(options).of("activity")
+    log = read_table(options.activity, reading=log_reading) if options.activity else None
     if model.pretrained:
         announce_download(*model.pretrained)
     try:

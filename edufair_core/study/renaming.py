@@ -8,7 +8,7 @@ from edufair_core.study import Study
 _NOT_COLUMNS = {"positive", "score_order", "outcome_name", "level", "value", "op", "encoder"}
 _NOT_COLUMNS |= {"report", "reading", "transcripts", "debias", "debias_settings", "use", "model"}
 _NOT_COLUMNS |= {"student", "order", "skill", "correct", "until", "tracer", "validation"}
-_BY_COLUMN = {"references", "names", "cut_points", "types"}
+_BY_COLUMN = {"references", "names", "cut_points", "types", "where"}
 
 
 def renamed(study: Study, old: str, new: str | None) -> Study:

@@ -13,7 +13,8 @@ from edufair_core.tables.columns import Column
 from edufair_core.tables.found import Found
 from edufair_core.tables.index import with_index_as_columns
 from edufair_core.tables.pisa import without_missing_codes
-from edufair_core.tables.tidying import tidy_name, unique_names
+from edufair_core.tables.tidying import matching_name, unique_names
+from edufair_core.tables.value_labels import codes_of
 from edufair_core.terms import ColumnType
 
 
@@ -32,21 +33,29 @@ class Table:
         self.index, frame = frame.index, with_index_as_columns(frame)
         named = frame.set_axis(unique_names(frame.columns), axis="columns")
         self.frame = without_missing_codes(named.reset_index(drop=True))
-        self.columns = {str(name): Column(str(name), s) for name, s in self.frame.items()}
+        codes = codes_of(frame)
+        self.columns = {
+            str(name): Column(str(name), series, codes.get(str(name)))
+            for name, series in self.frame.items()
+        }
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def __getitem__(self, name: str) -> Column:
-        if (column := self.columns.get(tidy_name(name))) is None:
+        if (column := self.find(name)) is None:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
 
-    def along_with(self, **others: pd.DataFrame | None) -> "Table":
+    def find(self, name: str) -> Column | None:
+        own = matching_name(name, self.columns)
+        return None if own is None else self.columns[own]
+
+    def along_with(self, **others: "pd.DataFrame | Table | None") -> "Table":
         """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
         table = copy(self)
-        for name, frame in others.items():
-            setattr(table, name, None if frame is None else Table(frame))
+        for name, other in others.items():
+            setattr(table, name, Table(other) if isinstance(other, pd.DataFrame) else other)
         return table
 
     def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
