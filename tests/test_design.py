@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from benchmarks.real_data import DROPOUT, OULAD
+from benchmarks.real_data import DROPOUT, ESSAYS, OULAD
 from edufair_core import InputError, Study, audit, read_table
 from edufair_core.tables.roles import suggest_study
 from edufair_core.tables.table import Table
@@ -177,6 +177,11 @@ def test_a_school_comes_before_its_classes_and_neither_is_a_feature():
 def test_the_dropout_data_have_no_cluster(shared, group):
     cohort = cohort_of(read_table(DROPOUT[0]), DROPOUT[1], groups=[group])
     assert (cluster(cohort), students(cohort)) == (None, 4424)
+
+
+def test_an_essays_prompt_and_word_counts_are_no_clusters(shared):
+    cohort = cohort_of(read_table(ESSAYS[0]), ESSAYS[1], text=None, types={"Token": "category"})
+    assert (cluster(cohort), cohort.features["Type"].dtype.kind) == (None, "f")
 
 
 def test_oulad_has_students_and_no_cluster_even_without_names(shared):

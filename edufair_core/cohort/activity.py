@@ -10,10 +10,11 @@ from edufair_core.errors import InputError, counted, quoted, suggestion
 from edufair_core.study.activity import Activity
 from edufair_core.tables.columns import Column
 from edufair_core.tables.ids import match_ids
-from edufair_core.tables.names import PERSON_WORDS, name_words
+from edufair_core.tables.names import PERSON_WORDS
 from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import unique_names
 from edufair_core.tables.times import holds_dates, last_moment, moments
+from edufair_core.tables.vocabulary import name_words
 
 ROLES = {
     "student": "the student",

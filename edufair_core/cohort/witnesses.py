@@ -58,7 +58,10 @@ class Witnesses:
         if witness is None or witness is column:
             return Likeness()
         levels = self.levels(column)[rows], self.levels(witness)[rows]
-        return likeness(*levels, ordered=self.is_number(column))
+        # Amounts can be typed as categories, but an identifier's order means nothing.
+        numbers = self.is_number(column) or column.series.dtype.kind in "iuf"
+        keyed = self.table.type_of(column.name, self.study.types) == "identifier"
+        return likeness(*levels, ordered=numbers and not keyed)
 
     @property
     def outcome(self) -> Column | None:

@@ -17,6 +17,7 @@ _KINDS = words(
     " filiere formation ecole nationalite pays corso scuola nazionalita"
     " studiengang kurs schule beruf nationalitat familienstand bundesland opleiding"
 )
+_SORTS, _MOST_SORTS = words("type mode category tipo"), 30
 # These leave the meaning as it is, unlike "grade" in "Course grade".
 _QUALIFIERS = words(
     "s of study student mother father parent previous prior home birth application admission entry"
@@ -46,4 +47,6 @@ def holds_codes(name: str, numbers: Floats) -> bool:
     if not (named or called_code) or (named and re.search(r"\d", name)):
         return False
     known = numbers[np.isfinite(numbers)]
-    return 2 < len(np.unique(known)) <= len(known) / 3 and bool((known == np.round(known)).all())
+    # An essay's "Type" is its count of different words.
+    most = min(len(known) / 3, _MOST_SORTS if own <= _SORTS else np.inf)
+    return 2 < len(np.unique(known)) <= most and bool((known == np.round(known)).all())

@@ -31,13 +31,14 @@ PREDICTION = words(
     " kans voorspelling ryzyko prawdopodobieństwo риск вероятность 风险 風險 概率 リスク 確率"
 )
 
+GENDER = words(
+    "gender sex female male sexo género gênero sexe genre geschlecht sesso genere geslacht kön"
+    " kjønn køn sukupuoli płeć pohlaví cinsiyet kelamin jantina пол стать φύλο الجنس מגדר"
+    " 性别 性別 성별"
+)
 # The first kind that a table has is suggested.
 SENSITIVE = (
-    words(
-        "gender sex female male sexo género gênero sexe genre geschlecht sesso genere geslacht kön"
-        " kjønn køn sukupuoli płeć pohlaví cinsiyet kelamin jantina пол стать φύλο الجنس מגדר"
-        " 性别 性別 성별"
-    ),
+    GENDER,
     words("race ethnicity ethnic raza etnia raça ethnie ethnizität etniciteit 民族"),
     words("disability disabled discapacidad deficiência handicap behinderung disabilità"),
     words(

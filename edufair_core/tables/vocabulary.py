@@ -1,8 +1,12 @@
 """Comparing a column's name with lists of words in several languages."""
 
+import re
 import unicodedata
 
-from edufair_core.tables.names import name_words
+
+def name_words(name: str) -> set[str]:
+    """The same words from "StudentID", "student_id" and "Student id"."""
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def plain(text: str) -> str:

@@ -9,8 +9,8 @@ from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.identifiers import likely_identifiers
-from edufair_core.tables.names import name_words
 from edufair_core.tables.table import Table
+from edufair_core.tables.vocabulary import name_words
 
 NEEDED = ("student", "term", "department", "credits", "grade")
 
