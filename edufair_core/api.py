@@ -27,6 +27,7 @@ from edufair_core.diagnosis.first_phase import first_phase, probe_change
 from edufair_core.diagnosis.resilience import summarise
 from edufair_core.drivers.estimation import estimate
 from edufair_core.drivers.observations import observe
+from edufair_core.drivers.protection import rows_to_screen
 from edufair_core.drivers.screening import screen
 from edufair_core.errors import InputError
 from edufair_core.explain import explanation as shap
@@ -186,6 +187,7 @@ def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:
         return DriversResult(study, data, screen(data, study, progress))
     # The estimate comes first, so that a mistake in its choices costs no waiting.
     found = estimate(data, study, progress)
+    data = rows_to_screen(data, found, study.min_group_size)
     try:
         screening = screen(data, study, progress) if choices.screen else None
     except InputError as error:

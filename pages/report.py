@@ -5,14 +5,15 @@ import streamlit as st
 from edufair_core.auditing.protection import withheld_sentence
 from edufair_core.errors import InputError
 from edufair_core.report.class_result import ClassResult
+from edufair_core.report.gate import passing_on_sentence
 from edufair_core.ui import display, gathering, report_form, report_view, steps, text
 from edufair_core.ui.take_home import take_classes_home, take_home
 
 st.title("Report")
 work = steps.workspace()
 st.write(
-    "The report, its tables and the JSON hold no student's row and no figure of a small group, so "
-    "you can pass them on. The study holds your choices, for next term."
+    passing_on_sentence(work.study, "the report, its tables and the JSON")
+    + " The study holds your choices, for next term."
 )
 top, choices = st.container(), st.container()
 

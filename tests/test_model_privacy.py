@@ -12,8 +12,9 @@ from sklearn.metrics import roc_auc_score
 
 from edufair_core import InputError, audit
 from edufair_core.learners import fit_learner
+from edufair_core.metrics.round_numbers import between
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd, between
+from edufair_core.saved.blurring import Crowd
 from edufair_core.saved.file import model_bytes, parse_model
 from edufair_core.saved.from_libraries import plain_trees
 from edufair_core.saved.pruning import pruned

@@ -1,11 +1,18 @@
 """An audit that is safe to pass on: no figure of a small group can be read or worked out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edufair_core.arrays import Bools, Ints
 from edufair_core.auditing.decisions import with_rate_gaps, with_rates
-from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
+from edufair_core.auditing.disclosure import (
+    COMBINED,
+    combined_label,
+    exposes,
+    uncommon_outcomes,
+    withheld_groups,
+)
 from edufair_core.auditing.distances import Areas, Redrawn
 from edufair_core.auditing.pairs import Judge, judge_attribute
 from edufair_core.auditing.pooling import pool_group
@@ -20,32 +27,57 @@ WITHHELD = undefined("withheld to protect a small group")
 
 def withheld_sentence(study: Study) -> str:
     return (
-        f"Some figures are withheld: those of groups under {study.min_group_size} students, "
-        "and those of other groups from which they could be worked out. Merging small groups "
-        "avoids this."
+        f"Some figures are withheld: those of groups under {study.min_group_size} students or "
+        "with the same outcome throughout, and those of other groups from which they could be "
+        "worked out. Merging small groups avoids this."
     )
 
 
-def protect(audit: Audit) -> Audit:
+@dataclass(frozen=True, eq=False)
+class Hidden:
+    """The keys of the groups to withhold, by attribute. `outcome` goes by the scored rows."""
+
+    keys: dict[str, set[str]]
+    outcome: Ints
+
+
+def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Hidden:
+    """`classes` are the cohort's outcomes, if there are more than two."""
+    sample, rows = audit.overall.sample, audit.scores.rows
+    outcome = sample.outcome.astype(np.intp) if classes is None else classes[rows]
+    groupings = [grouping.take(rows) for grouping in audit.cohort.groupings]
+    # The cells that page one names. Whole attributes keep one order for every part of a report.
+    featured = [
+        (attribute.name, group.key)
+        for attribute in audit.attributes
+        for group in (attribute.worst.worse, attribute.worst.better)
+        if attribute.crossed
+    ]
     least = audit.study.min_group_size
-    if audit.overall.sample.students < least:
-        attributes = tuple(_without(audit, own, set(own.groups)) for own in audit.attributes)
-        return replace(audit, overall=_withheld(audit.overall), attributes=attributes)
-    hidden = _groups_to_withhold(audit)
-    if not hidden and not any(attribute.within for attribute in audit.attributes):
-        return audit
-    return replace(audit, attributes=tuple(_without(audit, a, hidden) for a in audit.attributes))
-
-
-def _groups_to_withhold(audit: Audit) -> set[GroupAudit]:
-    groupings = [grouping.take(audit.scores.rows) for grouping in audit.cohort.groupings]
-    hidden = withheld_groups(groupings, audit.overall.sample.student, audit.study.min_group_size)
-    return {
-        group
-        for attribute, withheld in zip(audit.attributes, hidden, strict=True)
-        for group in attribute.groups
-        if withheld[group.position]
+    hidden = withheld_groups(groupings, sample.student, outcome, least, featured=featured)
+    keys = {
+        grouping.name: {grouping.keys[code] for code in np.flatnonzero(withheld)}
+        for grouping, withheld in zip(groupings, hidden, strict=True)
     }
+    return Hidden(keys, outcome)
+
+
+def protect(audit: Audit, hidden: Hidden) -> Audit:
+    overall = audit.overall
+    if overall.sample.students < audit.study.min_group_size:
+        overall = _withheld(overall)
+    attributes = tuple(_without(audit, attribute, hidden) for attribute in audit.attributes)
+    return replace(audit, overall=overall, attributes=attributes, protected=True)
+
+
+def need_protected(audit: Audit) -> None:
+    if not audit.protected:
+        raise ValueError("An audit must pass the gate before it is exported.")
+
+
+def _exposes(audit: Audit, rows: Ints, hidden: Hidden) -> bool:
+    student, least = audit.overall.sample.student, audit.study.min_group_size
+    return not len(rows) or exposes(rows, student, hidden.outcome, least)
 
 
 def _withheld(group: GroupAudit) -> GroupAudit:
@@ -63,10 +95,10 @@ def _withheld(group: GroupAudit) -> GroupAudit:
     )
 
 
-def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -> AttributeAudit:
-    keys = {group.key for group in attribute.groups if group in hidden}
+def _without(audit: Audit, attribute: AttributeAudit, hidden: Hidden) -> AttributeAudit:
+    keys = hidden.keys[attribute.name]
     # A verdict is no figure, but a small group's own would say something about its members.
-    small = {g.key for g in attribute.groups if g.sample.students < audit.study.min_group_size}
+    small = {key for key in keys if _exposes(audit, attribute.group(key).rows, hidden)}
     within = tuple(_within(audit, attribute, own, keys) for own in attribute.within)
     if not keys:
         return replace(attribute, within=within)
@@ -91,7 +123,7 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -
     others = [groups[group.key] for group in attribute.others]
     pooled = [group for group in attribute.others if group.key in keys]
     if len(pooled) > 1 and not attribute.crossed and reference.key not in keys:
-        others += _combined(audit, attribute, pooled)
+        others += _combined(audit, attribute, pooled, hidden)
     return replace(
         attribute,
         reference=groups[reference.key],
@@ -106,9 +138,16 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: set[GroupAudit]) -
 def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set[str]) -> Within:
     strata = next(own for own in audit.strata if own.column == within.column)
     least, reference = max(audit.study.min_group_size, 10), attribute.reference
+    uncommon = uncommon_outcomes(np.where(audit.overall.sample.outcome, 0, 1), least)
+
+    def tells(sizes: Ints) -> Bools:
+        """`sizes` has a row for the students with the outcome, and one for the others."""
+        has = sizes > 0
+        alike = (has.sum(axis=0) == 1) & has[: len(uncommon)][uncommon].any(axis=0)
+        return np.asarray((has & (sizes < least)).any(axis=0) | alike)
 
     def too_small(group: GroupAudit) -> set[str]:
-        """The strata with few of either outcome, and enough more that no remainder is small."""
+        """The strata that would tell of students, and enough more that no remainder does."""
         if group.key in hidden:
             return set(strata.values)
         codes, sample = strata.codes[group.rows], group.sample
@@ -118,10 +157,9 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
                 for rows in needed_rows("abroca", sample)
             ]
         )
-        out = np.asarray(((sizes > 0) & (sizes < least)).any(axis=0))
+        out = tells(sizes)
         for code in np.argsort(sizes.min(axis=0), kind="stable"):
-            rest = sizes[:, out].sum(axis=1)
-            out[code] |= bool(((rest > 0) & (rest < least)).any())
+            out[code] |= bool(tells(sizes[:, out].sum(axis=1)))
         return {value for value, own in zip(strata.values, out, strict=True) if own}
 
     small = {group.key: too_small(group) for group in attribute.groups}
@@ -152,11 +190,11 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
 
 
 def _combined(
-    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit]
+    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit], hidden: Hidden
 ) -> list[GroupAudit]:
     """The withheld groups as one. Its counts already follow from the totals, so it adds no risk."""
     rows = np.sort(np.concatenate([group.rows for group in pooled]))
-    if audit.overall.sample.take(rows).students < audit.study.min_group_size:
+    if _exposes(audit, rows, hidden):
         return []
     label = combined_label([group.label for group in pooled])
     position = max(pooled, key=lambda group: group.n).position

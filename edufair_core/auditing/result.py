@@ -153,6 +153,8 @@ class Audit:
     """Where only some students can have the outcome: how well it is predicted among them."""
     draws: tuple["Audit", ...] = ()
     """If the figures are pooled: the audit of each plausible value."""
+    protected: bool = False
+    """Whether it may be exported."""
 
     @property
     def comparisons(self) -> int:

@@ -88,6 +88,8 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
     asides += [sentence for within in attribute.within for sentence in within_sentences(within)]
     if attribute.unjudged and not attribute.worst.gap.too_few:
         asides.append(_unjudged(audit, attribute))
+    if labels := [label for _, label in audit.cohort.grouping(attribute.name).set_aside]:
+        asides.append(f"Not judged, being so few: {', '.join(labels)}.")
     return Finding(
         attribute.name,
         attribute.verdict,

@@ -62,7 +62,7 @@ def abroca_chart(
     group: GroupAudit, reference: GroupAudit, title: str = "ROC curves"
 ) -> LineChart | None:
     gap = group.gaps["abroca"]
-    if not gap.estimate.defined:
+    if not gap.estimate.defined or group.curve is None or reference.curve is None:
         return None
     a, b = lines = _roc_lines([reference, group])
     shade = Shade("ABROCA", np.append(a.x, b.x[::-1]), np.append(a.y, b.y[::-1]))
@@ -83,12 +83,24 @@ def density_chart(audit: Audit, group: GroupAudit, reference: GroupAudit) -> Lin
     if not gap.estimate.defined:
         return None
     span = score_span(audit.cohort, audit.overall.sample)
-    x = np.repeat(np.linspace(*span, gap.bins + 1), 2)[1:-1]
-    lines = []
+    edges = np.linspace(*span, gap.bins + 1)[1:-1]
+    return binned_density_chart(audit, group, reference, span, edges)
+
+
+def binned_density_chart(
+    audit: Audit,
+    group: GroupAudit,
+    reference: GroupAudit,
+    span: tuple[float, float],
+    inner_edges: Floats,
+) -> LineChart:
+    """Heights are shares for the width of one of MADD's bins."""
+    gap, edges, lines = group.gaps["madd"], np.r_[span[0], inner_edges, span[1]], []
+    x, widths = np.repeat(edges, 2)[1:-1], np.diff(edges) * gap.bins / (span[1] - span[0])
     for side in (reference, group):
-        cell = density.bin_of(side.sample.score, span, gap.bins)
-        shares = density.shares(np.bincount(cell, side.sample.weight, gap.bins))
-        lines.append(Line(side.label, x, np.repeat(shares, 2), side.position))
+        cell = np.searchsorted(inner_edges, side.sample.score, side="right")
+        shares = density.shares(np.bincount(cell, side.sample.weight, len(widths)))
+        lines.append(Line(side.label, x, np.repeat(shares / widths, 2), side.position))
     top = 1.08 * max(float(line.y.max()) for line in lines)
     return LineChart(
         "Score distributions",
@@ -96,7 +108,9 @@ def density_chart(audit: Audit, group: GroupAudit, reference: GroupAudit) -> Lin
         Axis("Share of the group", (0.0, top), percent=True),
         tuple(lines),
         f"MADD {gap.estimate.value:.2f} on {gap.bins} bins; chance gives about {gap.chance:.2f}",
-        Shade("MADD", np.append(x, x[::-1]), np.append(lines[0].y, lines[1].y[::-1])),
+        Shade(
+            "MADD", np.append(x, x[::-1]), np.append(lines[0].y, lines[1].y[::-1])
+        ),
         cutoff=audit.cutoff,
     )
 
@@ -180,14 +194,17 @@ def change_chart(result: BeforeAfter, attribute: AttributeChange) -> IntervalCha
     return interval_chart(result.before, lead, title, gap_axis(lead), rows)
 
 
-def _sweep(audit: Audit) -> tuple[Floats, Axis]:
+def _sweep(audit: Audit) -> tuple[Floats, tuple[float, float]]:
     score = audit.overall.sample.score
     cutoffs = np.unique(np.quantile(score, np.linspace(0, 0.995, 120), method="lower"))
-    return cutoffs, _score_axis(audit, score_span(audit.cohort, audit.overall.sample))
+    return cutoffs, score_span(audit.cohort, audit.overall.sample)
 
 
 def tradeoff_chart(audit: Audit) -> LineChart:
-    cutoffs, x = _sweep(audit)
+    return swept_chart(audit, *_sweep(audit))
+
+
+def swept_chart(audit: Audit, cutoffs: Floats, span: tuple[float, float]) -> LineChart:
     cells = confusion_by_cutoff(audit.overall.sample, cutoffs)
     rates = ["selection_rate", *["precision", "tpr"] * audit.cohort.outcome_known]
     # Styles that the first groups do not use: these lines are not groups.
@@ -200,12 +217,12 @@ def tradeoff_chart(audit: Audit) -> LineChart:
         "Precision and recall at every cut-off",
         "The upright line is the cut-off in use",
     )
-    return LineChart(title, x, y, lines, subtitle, cutoff=audit.cutoff)
+    return LineChart(title, _score_axis(audit, span), y, lines, subtitle, cutoff=audit.cutoff)
 
 
 def gap_sweep_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> LineChart:
     """`metric` is the difference or ratio of a rate."""
-    cutoffs, x = _sweep(audit)
+    cutoffs, span = _sweep(audit)
 
     def swept(group: GroupAudit) -> Floats:
         return rate_of(GAPS[metric].figure, confusion_by_cutoff(group.sample, cutoffs))
@@ -223,7 +240,7 @@ def gap_sweep_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> Lin
         )
     return LineChart(
         "The gap at every cut-off",
-        x,
+        _score_axis(audit, span),
         gap_axis(metric),
         tuple(lines),
         f"Against {attribute.reference.label}; the shaded band is the tolerance",

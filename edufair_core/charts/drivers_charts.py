@@ -12,12 +12,13 @@ from edufair_core.charts.kinds import (
     IntervalChart,
     Point,
 )
-from edufair_core.drivers.distribution import Distribution, round_step
+from edufair_core.drivers.distribution import Distribution
 from edufair_core.drivers.estimation import Estimation
 from edufair_core.drivers.regression import Coefficient
 from edufair_core.drivers.screening import Screening
 from edufair_core.drivers.sensitivity import Bound
 from edufair_core.drivers.units import Units
+from edufair_core.metrics.round_numbers import round_step
 
 _MOST_BENCHMARKS = 12
 

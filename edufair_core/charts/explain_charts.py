@@ -169,6 +169,7 @@ def dependence_chart(
         Axis(f"Push on the score ({explanation.parts.unit})"),
         tuple(lines),
         ("Means of similar students" if least else "One dot per student") + "; blanks are left out",
+        shareable=least is not None,
     )
 
 

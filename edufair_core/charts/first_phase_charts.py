@@ -34,6 +34,7 @@ def map_chart(finding: SourceFinding, dots: bool) -> LineChart | None:
         tuple(lines),
         ("One dot per row" if dots else "Each outline holds about two thirds of a group")
         + "; groups that overlap are hard to tell apart",
+        shareable=not dots,
     )
 
 

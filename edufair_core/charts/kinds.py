@@ -72,6 +72,8 @@ class LineChart:
     diagonal: bool = False
     band: tuple[float, float] | None = None
     cutoff: float | None = None
+    shareable: bool = False
+    """Whether every point rests on enough students for a report."""
 
 
 @dataclass(frozen=True)

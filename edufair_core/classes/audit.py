@@ -1,14 +1,13 @@
 """`ClassAudit`: every class against the rest, and how right the predictions are in each group."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.auditing.decisions import decide
-from edufair_core.auditing.protection import protect
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit, Verdict
 from edufair_core.auditing.verdicts import overall_verdict
@@ -79,9 +78,6 @@ class ClassAudit:
 
     def verdict(self, attribute: str) -> Verdict:
         return overall_verdict(audit.attribute(attribute).verdict for audit in self.audits)
-
-    def protected(self) -> "ClassAudit":
-        return replace(self, audits=tuple(map(protect, self.audits)))
 
     @lazy
     def overall(self) -> Tally:

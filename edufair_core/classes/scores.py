@@ -13,7 +13,8 @@ from edufair_core.scoring.encoding import Encodings
 from edufair_core.scoring.folds import Split, study_splits
 from edufair_core.scoring.pipeline import Pipeline
 from edufair_core.scoring.scores import Scores
-from edufair_core.scoring.trainer import Training
+from edufair_core.scoring.set_aside import with_rows_set_aside
+from edufair_core.scoring.trainer import Training, inputs_of
 from edufair_core.study import Study
 
 
@@ -64,3 +65,26 @@ def class_scores(cohort: Cohort, study: Study, progress: Progress) -> ClassScore
         encodings.append(training.encodings)
     rows = np.sort(np.concatenate([split.test for split in splits]))
     return ClassScores(rows, probability[rows], tuple(folds), tuple(encodings))
+
+
+def answers_for_everyone(
+    cohort: Cohort, scores: ClassScores, study: Study
+) -> tuple[Ints, Floats, list[str]]:
+    """The table's rows with a predicted class, those set aside last; its score; and its name."""
+    assert cohort.classes is not None
+    names = cohort.classes.names
+    rows, score = cohort.rows[scores.rows], scores.probability.max(axis=1)
+    predicted = [names[index] for index in scores.predicted]
+    if (aside := cohort.set_aside) is None:
+        return rows, score, predicted
+    if study.score:
+        own_score = np.ones(len(aside.rows))
+        predicted += list(cohort.table[study.score].texts[aside.rows])
+    else:
+        whole, (_, pipeline, model) = with_rows_set_aside(cohort, study), scores.folds[0]
+        added = np.arange(len(cohort), len(whole))
+        inputs = inputs_of(whole, whole.groupings[0], added, scores.encodings[0])
+        probability = model.probabilities(pipeline.encode(inputs))
+        own_score = probability.max(axis=1)
+        predicted += [names[index] for index in probability.argmax(axis=1)]
+    return np.concatenate([rows, aside.rows]), np.concatenate([score, own_score]), predicted

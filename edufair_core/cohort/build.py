@@ -10,11 +10,12 @@ from edufair_core.cohort.classes import has_classes, read_classes, unusable_rows
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design import Design, id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.feature_choice import choose_features
-from edufair_core.cohort.groups import build_groupings
+from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.cohort.notices import names_without_values, words_among_numbers
 from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
 from edufair_core.cohort.references import with_default_references
 from edufair_core.cohort.rows import outside_the_part, usable_rows
+from edufair_core.cohort.set_aside import SetAside, rows_to_set_aside
 from edufair_core.cohort.sources import Log, Source
 from edufair_core.cohort.strata import check_strata
 from edufair_core.cohort.supplied import Scale, read_scores
@@ -66,7 +67,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
     for log in (source for source in sources if isinstance(source, Log)):
         unusable |= log.unusable
     rows, left_out = _usable_rows(len(table), unusable)
-    if first and not np.array_equal(rows, first.rows):
+    if first and not np.array_equal(rows, first.usable_rows):
         raise InputError(
             "Some students have only some of the plausible values. Give each student all or none, "
             "or use the first value only."
@@ -77,14 +78,28 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
     groupings, said = build_groupings(table, study, rows)
     notices += [*said, *(outcome.notices if outcome else ())]
     notices += names_without_values(table, study, groupings)
+    positive = outcome.positive if outcome else np.zeros(len(table), dtype=bool)
     design = first.design if first else _design(table, study, identifier, rows, sources)
+    if first:
+        left_out, kept = first.left_out, np.isin(rows, first.rows)
+    else:
+        few = rows_to_set_aside(groupings, design.student, study.min_group_size)
+        left_out |= {reason: int(own.sum()) for reason, own in few.items()}
+        kept = ~np.any([np.zeros(len(rows), dtype=bool), *few.values()], axis=0)
+    aside = None
+    if not kept.all():
+        aside = _set_aside(rows, kept, groupings, positive, supplied)
+        rows, groupings = rows[kept], [own.keeping(np.flatnonzero(kept)) for own in groupings]
+        design = first.design if first else _design(table, study, identifier, rows, sources)
+        if outcome:
+            _check_both_outcomes(outcome, rows, study)
     classes = read_classes(table, study, rows, design.student) if many else None
     notices += [*(classes.notices if classes else ()), *prepared.definition_notices(table)]
     cohort = Cohort(
         table=table,
         rows=rows,
         left_out=left_out,
-        outcome=outcome.positive[rows] if outcome else np.zeros(len(rows), dtype=bool),
+        outcome=positive[rows],
         outcome_known=many or outcome is not None,
         words=outcome.words if outcome else OutcomeWords(),
         weight=weight[rows] / weight[rows].mean(),
@@ -100,12 +115,25 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
         definition=definition,
         sources=sources,
         classes=classes,
+        set_aside=aside,
         notices=(*table.frame.attrs.get("notes", ()), *notices, *design.notices),
     )
     check_strata(cohort, study)
     groups = first.groupings if first else with_default_references(cohort, study)
     cohort = replace(cohort, groupings=groups)
     return cohort if study.score is not None else _with_features(cohort, study)
+
+
+def _set_aside(
+    rows: Ints, kept: Bools, groupings: list[Grouping], outcome: Bools, supplied: Floats | None
+) -> SetAside:
+    order = np.argsort(~kept, kind="stable")
+    return SetAside(
+        rows[~kept],
+        tuple(grouping.take(order) for grouping in groupings),
+        outcome[rows[order]],
+        None if supplied is None else supplied[rows[order]],
+    )
 
 
 def _design(

@@ -11,6 +11,7 @@ from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
 from edufair_core.cohort.design import Design
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.outcome import OutcomeWords
+from edufair_core.cohort.set_aside import SetAside
 from edufair_core.cohort.sources import Log, Source, Texts
 from edufair_core.cohort.students import lottery_tickets
 from edufair_core.cohort.supplied import Scale
@@ -53,9 +54,15 @@ class Cohort:
     """Writing, embeddings or a log, which a first phase turns into further features."""
     classes: Classes | None = None
     """With many classes, `outcome` is not used: see `against_rest`."""
+    set_aside: SetAside | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def usable_rows(self) -> Ints:
+        """Its own rows and those that were set aside, in the table's order."""
+        return np.union1d(self.rows, self.set_aside.rows) if self.set_aside else self.rows
 
     @property
     def texts(self) -> Texts | None:

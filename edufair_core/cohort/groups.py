@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.cohort.design import id_column
+from edufair_core.cohort.students import student_codes
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
+from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Categories, Column, fold
@@ -48,6 +51,8 @@ class Grouping:
     reference: int = 0
     blank: frozenset[str] = frozenset()
     """The keys of the groups whose value is not recorded, in whole or in part."""
+    set_aside: tuple[tuple[str, str], ...] = ()
+    """The key and label of each group whose few students are not in the cohort."""
 
     @property
     def crossed(self) -> bool:
@@ -62,6 +67,18 @@ class Grouping:
 
     def take(self, rows: Ints) -> "Grouping":
         return replace(self, codes=self.codes[rows])
+
+    def keeping(self, rows: Ints) -> "Grouping":
+        """Unlike `take`, this sets aside the groups that have no row left."""
+        present, codes = np.unique(self.codes[rows], return_inverse=True)
+        names = list(zip(self.keys, self.labels, strict=True))
+        keys, labels = zip(*(names[code] for code in present), strict=True)
+        gone = tuple(name for code, name in enumerate(names) if code not in present)
+        kept = replace(self, keys=keys, labels=labels, codes=codes, set_aside=gone)
+        reference = self.keys[self.reference]
+        if reference in keys:
+            return replace(kept, reference=keys.index(reference))
+        return kept.with_reference(None)
 
     def with_reference(self, wanted: str | None) -> "Grouping":
         """The named group, or else the largest."""
@@ -140,7 +157,17 @@ def _edges(table: Table, name: str, study: Study, rows: Ints) -> tuple[float, ..
     numbers = table[name].numbers[rows]
     if not len(known := numbers[np.isfinite(numbers)]):
         raise InputError(f'"{name}" holds no numbers, so it cannot be cut into bands.')
-    return tuple(np.unique(study.cut_points.get(name) or _quartiles(known)).tolist())
+    if given := study.cut_points.get(name):
+        return tuple(np.unique(given).tolist())
+
+    def shareable(edge: float) -> float:
+        """It names a group in every export, so it is a value of many students or of none."""
+        own, least = rows[numbers == edge], study.min_group_size
+        if len(own) >= least and student_codes(id_column(table, study), own).max() + 1 >= least:
+            return edge
+        return nobodys_cutoff(edge, known)
+
+    return tuple(map(shareable, _quartiles(known).tolist()))
 
 
 def _values(column: Column, edges: Sequence[float]) -> Categories:

@@ -8,7 +8,6 @@ import numpy as np
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.distances import redraws_of
 from edufair_core.auditing.measures import FIGURES
-from edufair_core.auditing.protection import protect
 from edufair_core.auditing.ranking import rank, scored_sample
 from edufair_core.auditing.replicates import Replicates
 from edufair_core.auditing.result import Audit, GroupAudit
@@ -64,11 +63,6 @@ class ModelComparison:
         found = dict.fromkeys(("pr_auc", "precision", "tpr", "fpr", "f1"), rate)
         found |= {"auc": 0.5, "accuracy": rate**2 + (1 - rate) ** 2}
         return {name: exact(value) for name, value in found.items()}
-
-    def protected(self) -> "ModelComparison":
-        return replace(
-            self, rows=tuple(replace(row, audit=protect(row.audit)) for row in self.rows)
-        )
 
     @property
     def sentences(self) -> list[str]:

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.auditing.disclosure import COMBINED, combined_label, withheld_groups
+from edufair_core.auditing.disclosure import (
+    COMBINED,
+    combined_label,
+    exposes,
+    outcome_codes,
+    withheld_groups,
+)
 from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, build_groupings
@@ -75,14 +81,14 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
     if (definition := cohort.definition) is None or len(cohort) < least:
         return None
     spec, everyone = definition.spec, np.arange(len(cohort))
-    groupings = list(cohort.groupings)
-    hidden = withheld_groups(groupings, cohort.student, least)
+    groupings, students = list(cohort.groupings), (cohort.student, outcome_codes(cohort), least)
+    hidden = withheld_groups(groupings, *students)
     if country := _country(cohort, spec.country):
-        with_country = withheld_groups([*groupings, country], cohort.student, least, last=country)
+        with_country = withheld_groups([*groupings, country], *students, last=country)
         groupings, hidden = [*groupings, country], [*hidden, with_country[-1]]
 
     def rate(rows: Ints) -> Estimate:
-        if len(rows) < least or not len(rows):
+        if not len(rows) or exposes(rows, *students):
             return undefined("too few students")
         sample = cohort.sample(rows)
         return rubin.pooled([share_of(d.outcome[rows], sample).interval() for d in draws], (0, 1))
@@ -95,7 +101,7 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
             if not withheld[index]
         ]
         together = np.flatnonzero(withheld[grouping.codes])
-        if shown and grouping is not country and len(together) >= least:
+        if shown and grouping is not country and len(together) and not exposes(together, *students):
             label = combined_label(np.array(grouping.labels)[withheld].tolist())
             position = int((grouping.sizes * withheld).argmax())
             shown.append(GroupRate(COMBINED, label, position, len(together), rate(together)))

@@ -6,9 +6,12 @@ from typing import Self
 from edufair_core.drivers import notices
 from edufair_core.drivers.estimation import Estimation
 from edufair_core.drivers.observations import Observations
-from edufair_core.drivers.protection import protect_estimation, protect_screening
-from edufair_core.drivers.screening import Screening
+from edufair_core.drivers.protection import protect_estimation, protect_screening, rows_to_screen
+from edufair_core.drivers.screening import Screening, screen
 from edufair_core.drivers.sentences import answer_sentences
+from edufair_core.errors import InputError
+from edufair_core.lazy import lazy
+from edufair_core.progress import Progress
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
 
@@ -29,18 +32,30 @@ class Analysis:
         return self.study.drivers or Drivers()
 
     def protected(self) -> Self:
-        if self.is_protected:
-            return self
+        return self if self.is_protected else self._protected
+
+    @lazy
+    def _protected(self) -> Self:
         least, found = self.study.min_group_size, self.estimation
         shared = found and protect_estimation(found, least)
         notes = self.notes
         if found and shared and _figures(shared) < _figures(found):
             notes += (
-                f"Figures that rest on fewer than {least} students are withheld, and so is "
-                "anything that would give them away. Those students are still in every fit.",
+                f"Figures that rest on fewer than {least} students, or on a level with the same "
+                "outcome throughout, are withheld, and so is anything that would give them away. "
+                "Those students are still in every fit.",
             )
-        screening = self.screening and protect_screening(self.screening, least)
-        return replace(self, screening=screening, estimation=shared, notes=notes, is_protected=True)
+        screening, data = self.screening, rows_to_screen(self.data, found, least)
+        if screening and data is not self.data:
+            # The page screens before a factor is chosen, and so with other rows.
+            try:
+                screening = screen(data, self.study, Progress())
+            except InputError as error:
+                screening, notes = None, (*notes, f"There is no screening. {error}")
+        screening = screening and protect_screening(screening, least)
+        return replace(
+            self, data=data, screening=screening, estimation=shared, notes=notes, is_protected=True
+        )
 
     @property
     def exploratory(self) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.drivers.observations import Observations
+from edufair_core.metrics.round_numbers import round_step
 
 _MOST_BINS = 25
 
@@ -26,12 +27,6 @@ class Distribution:
     width: float = 1.0
     partial: bool = False
     """Whether small bins were withheld."""
-
-
-def round_step(least: float) -> float:
-    """The first of 1, 2, 5, 10, 20 and so on, or of their fractions, that is this large."""
-    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    return float(steps[steps >= least][0])
 
 
 def distribution(data: Observations) -> Distribution:

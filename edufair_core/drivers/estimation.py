@@ -80,6 +80,7 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
     choices = study.drivers or Drivers()
     question = ask(everyone, choices)
     data, selection = usable_rows(everyone, question, choices), None
+    data = data.without_tiny_levels(question.factor, study.min_group_size)
     if question.steps is None:
         data, selection, rungs = _chosen_rungs(data, question, study, progress)
         lead = PENALTIES[choices.penalty]

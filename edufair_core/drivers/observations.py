@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,8 +13,9 @@ from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
 from edufair_core.cohort.design import Design as Dependence
 from edufair_core.cohort.design import id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.features import UNFIT, unfit_columns
-from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED, most_groups
+from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED, build_groupings, most_groups
 from edufair_core.cohort.rows import outside_the_part
+from edufair_core.cohort.set_aside import in_tiny_groups, rows_to_set_aside, too_few_in
 from edufair_core.drivers.copies import near_copies
 from edufair_core.drivers.design import MOST_TERMS, Design, Term, Variable, count_students
 from edufair_core.drivers.outcome import Response, read_response
@@ -104,6 +106,16 @@ class Observations:
         variable = self.variable(name)
         return self.without(no_value(variable.name), variable.blank)
 
+    def without_tiny_levels(self, name: str, least: int) -> "Observations":
+        """Their few students' outcomes would follow from the other levels' and the total."""
+        variable = self.variable(name)
+        if variable.levels is None:
+            return self
+        codes = variable.values.astype(np.intp)
+        few = in_tiny_groups(codes, self.student, least)
+        levels = [variable.levels[code] for code in np.unique(codes[few])]
+        return self.without(too_few_in(variable.name, levels), few)
+
     def meeting(self, row_filter: RowFilter) -> "Observations":
         data, wanted = self.having(row_filter.column), row_filter.value
         column = self.table[row_filter.column]
@@ -177,6 +189,7 @@ def observe(table: Table, study: Study) -> Observations:
         )
     check_outcome_varies(data)
     data = replace(data, dependence=read_design(table, roles_only, identifier, data.rows))
+    data = _without_tiny_groups(data, study)
 
     roles = other_plausible_values(list(table.columns), name) | dict(data.dependence.kept_out)
     roles |= definition.kept_out(list(table.columns)) if definition else {}
@@ -186,6 +199,20 @@ def observe(table: Table, study: Study) -> Observations:
         roles |= {table[named].name: role} if named else {}
     pool, kept_out = _pool(data, roles)
     return replace(data, pool=pool, kept_out=kept_out, notices=notices)
+
+
+def _without_tiny_groups(data: Observations, study: Study) -> Observations:
+    """The rows that an audit sets aside, or the two totals would differ by just those."""
+    groupings, rows = [], data.rows
+    # Drivers needs no groups, so columns that an audit would refuse are no error here.
+    with suppress(InputError):
+        groups = [name for name in study.groups if name != data.outcome.name]
+        groupings = build_groupings(data.table, study.updated(groups=groups, references={}), rows)[
+            0
+        ]
+    for reason, few in rows_to_set_aside(groupings, data.student, study.min_group_size).items():
+        data = data.without(reason, np.isin(data.rows, rows[few]))
+    return data
 
 
 def check_outcome_varies(data: Observations) -> None:

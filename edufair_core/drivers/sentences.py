@@ -29,8 +29,8 @@ def answer_sentences(found: Estimation, study: Study) -> list[str]:
     factor, answer = found.question.factor, found.answer
     if answer is None:
         return [
-            f'The estimate for "{factor}" is withheld: one side of the comparison has fewer than '
-            f"{study.min_group_size} students."
+            f'The estimate for "{factor}" is withheld: it would tell of a level with fewer than '
+            f"{study.min_group_size} students, or with the same outcome throughout."
         ]
     if answer.students < FEW:
         return [
@@ -99,7 +99,6 @@ class _Wording:
     def plain(self) -> Iterator[str]:
         estimate, units = self.answer.estimate, self.units
         sensitivity = self.found.key_sensitivity
-        assert sensitivity is not None
         if not is_clear(estimate):
             across = f'along "{self.factor}"'
             if self.sides:
@@ -109,7 +108,7 @@ class _Wording:
                 f"is {units.number(estimate.value)}{self._points} (95% interval "
                 f"{units.interval(estimate)}), which chance alone could give."
             )
-            if worst := sensitivity.worst:
+            if sensitivity and (worst := sensitivity.worst):
                 shift = abs(worst.bounds[0].estimate.value - estimate.value)
                 yield (
                     "That does not show that there is none. Something unmeasured as strong as "
@@ -121,13 +120,14 @@ class _Wording:
             if self.sides:
                 where = f'where "{self.factor}" is {self.sides[0]} than where it is {self.sides[1]}'
             near, far = sorted(abs(end) for end in (estimate.low, estimate.high))
+            fragility = f"; {self._fragility(sensitivity)}" if sensitivity else ""
             yield (
                 f"{self._among}, {self._measure} is {units.number(abs(estimate.value))}"
                 f"{self._points} {'higher' if estimate.value > 0 else 'lower'} {where} (95% "
-                f"interval {units.number(near)} to {units.number(far)}); "
-                f"{self._fragility(sensitivity)}."
+                f"interval {units.number(near)} to {units.number(far)}){fragility}."
             )
-            yield self._robustness(sensitivity)
+            if sensitivity:
+                yield self._robustness(sensitivity)
         yield from self._raw()
         if not isnan(joint := self.found.plain.joint_p):
             differ = "differ beyond chance" if joint < ALPHA else "do not clearly differ"

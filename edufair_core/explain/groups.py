@@ -121,7 +121,7 @@ class Dependence:
     def binned(
         self, explanation: Explanation, group: ExplainedGroup, least: int
     ) -> tuple[Floats, Floats]:
-        """Mean value and push in bins of at least `least` rows, for a report."""
+        """Mean value and push in bins of at least `least` students, for a report."""
         rows = group.members & ~np.isnan(self.x)
         x, push, weight = self.x[rows], self.push[rows], explanation.weight[rows]
         few = self.names or len(np.unique(x)) <= _MOST_BINS
@@ -129,7 +129,8 @@ class Dependence:
         cell = np.unique(
             x if few else pd.qcut(x, bins, labels=False, duplicates="drop"), return_inverse=True
         )[1]
-        enough = np.bincount(cell) >= least
+        student = explanation.explainer.cohort.student[explanation.rows[rows]]
+        enough = pd.Series(student).groupby(cell).nunique().to_numpy() >= least
         means = [np.bincount(cell, weight * v) / np.bincount(cell, weight) for v in (x, push)]
         return means[0][enough], means[1][enough]
 
@@ -141,7 +142,8 @@ def dependence(explanation: Explanation, name: str, least: int = 1) -> Dependenc
     )
     if column.dtype.kind == "f":
         return Dependence(column.to_numpy(), push, ())
-    counts = column.value_counts()
+    student = pd.Series(explanation.explainer.cohort.student[explanation.rows], column.index)
+    counts = student.groupby(column, observed=True).nunique().sort_values(ascending=False)
     names: Sequence[str] = sorted(counts[counts >= least].index[:12])
     place = column.astype(object).map({value: index for index, value in enumerate(names)})
     return Dependence(np.asarray(place, dtype=np.float64), push, tuple(names))

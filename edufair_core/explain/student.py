@@ -9,6 +9,8 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.groups import signed
 from edufair_core.progress import Progress
+from edufair_core.scoring.scores import flags
+from edufair_core.scoring.set_aside import everyone_scored
 from edufair_core.tables.columns import Categories
 
 
@@ -63,9 +65,13 @@ def find_row(audit: Audit, student: str | None, row: int | None) -> int:
 
 
 def student_story(explanation: Explanation, audit: Audit, table_row: int) -> StudentStory:
-    explainer, cohort = explanation.explainer, audit.cohort
     if explanation.withheld:
         raise InputError(explanation.sentence)
+    cohort, scores = everyone_scored(audit.cohort, audit.scores, audit.study)
+    explainer = explanation.explainer
+    explained, its_scores = everyone_scored(explainer.cohort, explainer.scores, audit.study)
+    grouping = explained.grouping(explainer.grouping.name)
+    explainer = replace(explainer, cohort=explained, grouping=grouping, scores=its_scores)
     if table_row not in cohort.rows:
         raise InputError(f"Data row {table_row + 1} was left out of the audit, so it has no score.")
     rows = np.flatnonzero(cohort.rows == table_row)
@@ -75,7 +81,8 @@ def student_story(explanation: Explanation, audit: Audit, table_row: int) -> Stu
             "five folds to score everyone, or a held-out row such as "
             f"{cohort.rows[explainer.scores.rows[0]] + 1}."
         )
-    parts, score = explainer.parts(rows, Progress()).in_scores(), float(explainer.score_of(rows)[0])
+    place = np.searchsorted(scores.rows, rows[0])
+    parts, score = explainer.parts(rows, Progress()).in_scores(), float(scores.score[place])
     values = {
         name: f" = {cohort.table[name].texts[table_row] or 'blank'}"
         for name in explanation.plain_columns
@@ -96,7 +103,7 @@ def student_story(explanation: Explanation, audit: Audit, table_row: int) -> Stu
         else f"The student in row {table_row + 1}",
         base=float(parts.base[0]),
         score=score,
-        flagged=bool(audit.flagged[np.searchsorted(audit.scores.rows, rows[0])]),
+        flagged=bool(flags(scores.score, scores.own_cutoff, audit.cutoff)[place]),
         parts=dict(sorted(named.items(), key=lambda item: -abs(item[1]))),
         remark=remark,
     )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from edufair_core.auditing.result import AttributeAudit, Audit
+from edufair_core.auditing.result import AttributeAudit
 from edufair_core.auditing.sentences import MOST_SENTENCES, Finding, by_concern, findings
 from edufair_core.charts import audit_charts
+from edufair_core.charts.stepped_charts import MOST_PAIRS_DRAWN, SteppedCharts
 from edufair_core.report import blocks, tables
 from edufair_core.report.blocks import Block
 from edufair_core.report.contents import Contents
@@ -12,27 +13,30 @@ from edufair_core.report.first_phase_parts import first_phase_section
 from edufair_core.report.resilience_parts import resilience_section
 from edufair_core.report.within_parts import within_section
 
-MOST_PAIRS_DRAWN = 3
 MOST_GROUPS_IN_FULL = 8
 _GROUPS_ACROSS = 4
 
 
 def audit_section(contents: Contents) -> Iterator[Block]:
-    audit = contents.original
+    audit, curves = contents.original, contents.curves[0]
     if contents.resilience:
         yield from resilience_section(contents.resilience)
+    if audit.cohort.scale.kind != "decision":
+        yield blocks.paragraph(curves.note)
     for attribute, finding in zip(audit.attributes, findings(audit), strict=True):
-        yield from _attribute(audit, attribute, finding)
+        yield from _attribute(curves, attribute, finding)
     yield blocks.heading("All students together", 2)
     yield blocks.table(tables.figures_table([audit.overall]))
     if audit.cohort.scale.kind != "decision":
-        yield blocks.figures(audit_charts.tradeoff_chart(audit), across=1)
+        yield blocks.figures(curves.tradeoff(), across=1)
     if contents.first_phase:
         yield from first_phase_section(contents.first_phase)
 
 
-def _attribute(audit: Audit, attribute: AttributeAudit, finding: Finding) -> Iterator[Block]:
-    reference = attribute.reference
+def _attribute(
+    curves: SteppedCharts, attribute: AttributeAudit, finding: Finding
+) -> Iterator[Block]:
+    audit, reference = curves.audit, attribute.reference
     yield blocks.heading(attribute.name, 2)
     yield blocks.verdict(finding, most=MOST_SENTENCES + 2)
     compared = [g for g in by_concern(attribute) if g.n and reference.n]
@@ -40,17 +44,17 @@ def _attribute(audit: Audit, attribute: AttributeAudit, finding: Finding) -> Ite
         yield blocks.figures(audit_charts.gap_chart(audit, attribute, attribute.lead), across=1)
     elif len(compared) > 1:
         yield blocks.figures(
-            audit_charts.roc_chart(audit, attribute),
+            curves.roc(attribute),
             audit_charts.gap_chart(audit, attribute, attribute.lead),
         )
     yield from within_section(audit, attribute)
     for group in compared[: 1 if attribute.crossed else MOST_PAIRS_DRAWN]:
         yield blocks.heading(f"{group.label} against {reference.label}", 3)
         yield blocks.figures(
-            audit_charts.abroca_chart(group, reference),
+            curves.abroca(attribute, group),
             audit_charts.ratio_chart(audit, group, reference),
-            audit_charts.density_chart(audit, group, reference),
-            audit_charts.calibration_chart(audit, [reference, group]),
+            curves.density(attribute, group),
+            curves.calibration(attribute, group),
         )
     if compared:
         yield blocks.heading(f"Gaps against {reference.label}", 3)
@@ -82,10 +86,10 @@ def debiasing_section(contents: Contents) -> Iterator[Block]:
     for attribute, finding in zip(result.attributes, findings(result.after), strict=True):
         yield blocks.heading(f"{attribute.name}, after debiasing", 2)
         yield blocks.verdict(finding, most=1)
-        old, new = (side.attribute(attribute.name) for side in (result.before, result.after))
+        old, (before, after) = result.before.attribute(attribute.name), contents.curves
         worst = by_concern(old)[0]
         yield blocks.figures(
-            audit_charts.abroca_chart(worst, old.reference, "Before"),
-            audit_charts.abroca_chart(new.group(worst.key), new.reference, "After"),
+            before.abroca(old, worst, "Before"),
+            before.abroca_after(after, old.name, worst.key),
         )
         yield blocks.table(tables.gap_changes_table(attribute, _gaps_shown(old)))

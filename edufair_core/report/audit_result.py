@@ -25,6 +25,7 @@ from edufair_core.report.diagnosis_parts import diagnosis_section
 from edufair_core.report.estimates import Json
 from edufair_core.report.evidence import Evidence
 from edufair_core.report.explain_parts import after_section, explanation_section
+from edufair_core.report.gate import shareable_contents
 from edufair_core.report.model_parts import models_section
 from edufair_core.report.predictions import predictions_table
 from edufair_core.report.summary import summary
@@ -40,7 +41,7 @@ class AuditResult(AuditExport):
 
     @lazy
     def shareable(self) -> Contents:
-        return self.contents.protected()
+        return shareable_contents(self.contents)
 
     @property
     def original(self) -> Audit:
@@ -104,7 +105,7 @@ class AuditResult(AuditExport):
         if shared.comparison:
             found["comparison"] = comparison_section(shared.comparison)
         if shared.models:
-            found["models"] = models_section(shared.models)
+            found["models"] = models_section(shared.models, shared.curves)
         if shared.explanation:
             found["explanations"] = _explanations(shared)
         return found
@@ -133,7 +134,10 @@ class AuditResult(AuditExport):
         return student_story(explanation, self.final, find_row(self.final, identifier, row))
 
     def to_model(self, progress: Progress | None = None) -> bytes:
-        """The audited model, fitted on all rows, as the content of a file for `load_model`."""
+        """The audited model, fitted on all rows, as the content of a file for `load_model`.
+
+        With trees or trained layers it is personal data, and its description says so.
+        """
         return model_bytes(fit_final_model(self.final, progress or Progress()))
 
 

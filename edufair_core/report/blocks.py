@@ -6,9 +6,7 @@ from typing import Any
 import pandas as pd
 
 from edufair_core.auditing.sentences import Finding
-from edufair_core.charts.kinds import (
-    Chart,
-)
+from edufair_core.charts.kinds import Chart, LineChart
 from edufair_core.errors import printable
 
 Block = dict[str, Any]
@@ -57,6 +55,8 @@ def table(frame: pd.DataFrame) -> Block:
 
 def figures(*charts: Chart | None, across: int = 2) -> Block:
     """They are drawn only if a PDF is made."""
+    if any(isinstance(chart, LineChart) and not chart.shareable for chart in charts):
+        raise ValueError("A line can follow single students, so a report takes only stepped ones.")
     return {"kind": "figures", "charts": [c for c in charts if c is not None], "across": across}
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.result import VERDICTS
 from edufair_core.auditing.sentences import by_concern
-from edufair_core.charts import audit_charts
 from edufair_core.charts import class_charts as charts
 from edufair_core.charts.explain_charts import permutation_chart
+from edufair_core.charts.stepped_charts import SteppedCharts
 from edufair_core.classes import sentences
 from edufair_core.classes.audit import TOP, ClassAudit, Tally
 from edufair_core.classes.explanation import ClassExplanation
@@ -88,7 +88,7 @@ def classes_json(found: ClassAudit) -> Json:
                 "adjusted_p_value": float(item.adjusted_p_value),
             }
         first = sentences.by_class_concern(found, name)[0]
-        leading = verdict_json(found.audits[first].attribute(name))
+        leading = verdict_json(found.audits[first], found.audits[first].attribute(name))
         leading["worst_pair"]["class"] = found.classes.names[first]
         return leading | {
             "reference": found.audits[0].attribute(name).reference.key,
@@ -133,6 +133,7 @@ def explanation_json(explanation: ClassExplanation, found: ClassAudit) -> Json:
 
 def classes_section(found: ClassAudit) -> Iterator[Block]:
     across = 2 if len(found.audits) <= 6 else 1
+    stepped = [SteppedCharts(audit) for audit in found.audits]
     yield blocks.heading("All students together", 2)
     yield blocks.paragraph(sentences.accuracy_sentence(found))
     yield blocks.figures(charts.confusion_chart(found, found.overall), across=across)
@@ -156,7 +157,7 @@ def classes_section(found: ClassAudit) -> Iterator[Block]:
         for index in islice(sentences.by_class_concern(found, attribute), _MOST_CURVES):
             own = found.audits[index].attribute(attribute)
             group, title = by_concern(own)[0], found.classes.names[index]
-            curves.append(audit_charts.abroca_chart(group, own.reference, f"ROC curves: {title}"))
+            curves.append(stepped[index].abroca(own, group, f"ROC curves: {title}"))
         yield blocks.figures(*curves)
 
 

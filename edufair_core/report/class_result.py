@@ -1,7 +1,7 @@
 """`ClassResult`: what `audit()` gives for an outcome with many classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import pandas as pd
@@ -11,6 +11,7 @@ from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit
 from edufair_core.classes.explanation import ClassExplanation, need_trained_model
 from edufair_core.classes.models import ClassModels
+from edufair_core.classes.scores import answers_for_everyone
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.first_phase import FirstPhase
 from edufair_core.errors import InputError
@@ -24,6 +25,7 @@ from edufair_core.report.audit_export import AuditExport, Sections
 from edufair_core.report.estimates import Json
 from edufair_core.report.evidence import Evidence
 from edufair_core.report.first_phase_parts import first_phase_json, first_phase_section
+from edufair_core.report.gate import shareable_classes
 from edufair_core.report.predictions import class_predictions_table
 from edufair_core.report.summary import opening_json
 
@@ -39,10 +41,7 @@ class ClassResult(AuditExport):
 
     @lazy
     def shareable(self) -> ClassAudit:
-        shared = self.audit.protected()
-        if shared.audits[0].overall.withheld:
-            raise InputError("There are fewer students than the smallest group that may be shown.")
-        return shared
+        return shareable_classes(self.audit)
 
     @property
     def withholds(self) -> bool:
@@ -127,11 +126,11 @@ class ClassResult(AuditExport):
         found = self.audit
         need_trained_model(found)
         place = find_row(found.audits[0], identifier, row)
-        scored = found.cohort.rows[found.scores.rows] == place
-        index = int(found.scores.predicted[scored.argmax()])
+        rows, _, predicted = answers_for_everyone(found.cohort, found.scores, found.study)
+        index = found.classes.names.index(predicted[(rows == place).argmax()])
         own = found.audits[index]
         story = student_story(explain(own.cohort, own.scores, own.study, Progress()), own, place)
-        return story.about(found.classes.names[index])
+        return replace(story, flagged=True).about(found.classes.names[index])
 
     def to_model(self, progress: Progress | None = None) -> bytes:
         raise InputError(self.audit.cohort.two_classes_needed("Saving a model"))

@@ -1,12 +1,13 @@
-"""What a report or JSON summary is made from. Exports take it `protected`."""
+"""What a report or JSON summary is made from. Exports take it through the gate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from edufair_core.auditing import change_sentences, notices
-from edufair_core.auditing.change import BeforeAfter, before_and_after
-from edufair_core.auditing.protection import protect, withheld_sentence
+from edufair_core.auditing.change import BeforeAfter
+from edufair_core.auditing.protection import withheld_sentence
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import findings
+from edufair_core.charts.stepped_charts import SteppedCharts
 from edufair_core.comparing import sentences as compare_sentences
 from edufair_core.comparing.leaderboard import Comparison
 from edufair_core.comparing.models import ModelComparison
@@ -15,7 +16,7 @@ from edufair_core.diagnosis.finding import Diagnosis
 from edufair_core.diagnosis.first_phase import FirstPhase
 from edufair_core.diagnosis.resilience import ResilienceSummary
 from edufair_core.explain.explanation import Explanation
-from edufair_core.progress import Progress
+from edufair_core.lazy import lazy
 from edufair_core.report.diagnosis_parts import headline
 
 
@@ -32,14 +33,15 @@ class Contents:
     first_phase: FirstPhase | None = None
     """The last four are measured on groups that may be shared in the first place."""
 
-    def protected(self) -> "Contents":
-        shared, debiased = protect(self.original), self.debiased
-        if debiased is not None and shared is not self.original:
-            debiased = before_and_after(shared, protect(debiased.after), Progress())
-        if shared.overall.withheld:
-            return Contents(shared, debiased)
-        models = self.models and self.models.protected()
-        return replace(self, original=shared, debiased=debiased, models=models)
+    @lazy
+    def curves(self) -> list[SteppedCharts]:
+        """Those of the model as it stands, and then of the debiased one."""
+        if (result := self.debiased) is None:
+            return [SteppedCharts(self.original)]
+        return [
+            SteppedCharts(result.before, result.after),
+            SteppedCharts(result.after, result.before),
+        ]
 
     @property
     def final(self) -> Audit:

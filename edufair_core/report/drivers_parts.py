@@ -50,8 +50,8 @@ def drivers_section(result: Analysis, level: int) -> Iterator[Block]:
         yield from _screening(shared, shared.screening, level)
     yield blocks.heading("Method", level)
     study = shared.study
-    settings = f"Levels under {study.min_group_size} students are withheld. Seed: {study.seed}."
-    yield blocks.bullets([*_METHOD, settings])
+    settings = f"Levels under {study.min_group_size} students are left out or withheld."
+    yield blocks.bullets([*_METHOD, f"{settings} Seed: {study.seed}."])
 
 
 def _estimation(found: Estimation, level: int) -> Iterator[Block]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from edufair_core.auditing.change import BeforeAfter
+from edufair_core.auditing.protection import need_protected
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import Finding
 from edufair_core.comparing.leaderboard import Comparison
@@ -25,6 +26,10 @@ class Evidence:
     diagnosis: Diagnosis | None = None
     debiased: BeforeAfter | None = None
     comparison: Comparison | None = None
+
+    def __post_init__(self) -> None:
+        for audit in self.audits.values():
+            need_protected(audit)
 
     @property
     def first(self) -> Audit:

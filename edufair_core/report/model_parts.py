@@ -1,13 +1,13 @@
 """The comparison of learners as tables and as a section of the PDF."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.result import VERDICTS, Audit
 from edufair_core.auditing.sentences import by_concern
-from edufair_core.charts import model_charts
+from edufair_core.charts.stepped_charts import SteppedCharts, model_curves
 from edufair_core.comparing.models import ModelComparison
 from edufair_core.metrics.estimate import Estimate
 from edufair_core.report import blocks
@@ -56,10 +56,10 @@ def gaps_table(
     return pd.DataFrame(lines, columns=["Measure", *gaps])
 
 
-def models_section(found: ModelComparison) -> Iterator[Block]:
+def models_section(found: ModelComparison, drawn: Sequence[SteppedCharts]) -> Iterator[Block]:
     yield blocks.bullets(found.sentences)
     yield blocks.table(performance_table(found))
-    yield blocks.figures(model_charts.roc_chart(found), model_charts.precision_recall_chart(found))
+    yield blocks.figures(*model_curves(found, drawn))
     yield blocks.table(verdicts_table(found))
     best = found.best.audit
     for attribute in (a for a in best.attributes if not a.crossed and a.reference.n):

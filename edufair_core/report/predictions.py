@@ -5,14 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from edufair_core.arrays import Ints
 from edufair_core.auditing.result import Audit
 from edufair_core.classes.audit import ClassAudit
+from edufair_core.classes.scores import answers_for_everyone
 from edufair_core.scoring.personal import personal_table, supplied_scores
+from edufair_core.scoring.scores import flags
+from edufair_core.scoring.set_aside import everyone_scored
 from edufair_core.tables.columns import Column
 
 
 def predictions_table(audit: Audit) -> pd.DataFrame:
-    cohort, scored, score = audit.cohort, audit.scores.rows, audit.scores.score
+    cohort, scores = everyone_scored(audit.cohort, audit.scores, audit.study)
+    scored, score = scores.rows, scores.score
     outcome, supplier = pd.Series(cohort.outcome[scored], dtype="Int64"), _supplier(audit)
     if supplier and cohort.supplied is not None:
         score, supplier = supplied_scores(
@@ -21,27 +26,35 @@ def predictions_table(audit: Audit) -> pd.DataFrame:
     added = {
         "outcome": outcome if cohort.outcome_known else outcome.mask(outcome.notna()),
         "score": score,
-        "flagged": audit.flagged.astype(int),
+        "flagged": flags(scores.score, scores.own_cutoff, audit.cutoff).astype(int),
     }
-    return _with_own_columns(audit, added, supplier)
+    return _with_own_columns(audit, cohort.rows[scored], added, supplier)
 
 
 def class_predictions_table(found: ClassAudit) -> pd.DataFrame:
-    names, scores, audit = np.array(found.classes.names), found.scores, found.audits[0]
+    classes, audit = found.classes, found.audits[0]
+    rows, score, predicted = answers_for_everyone(found.cohort, found.scores, found.study)
+    real = found.cohort.table[classes.column].categories
+    # A value that only those set aside have is in no class.
+    class_of = {value: name for i, name in enumerate(classes.names) for value in classes.values(i)}
     added = {
-        "outcome": names[found.classes.label[scores.rows]],
-        "score": scores.probability.max(axis=1),
-        "predicted_class": names[scores.predicted],
+        "outcome": np.array([class_of.get(value, value) for value in real.values])[
+            real.codes[rows]
+        ],
+        "score": score,
+        "predicted_class": predicted,
     }
-    return _with_own_columns(audit, added, _supplier(audit))
+    return _with_own_columns(audit, rows, added, _supplier(audit))
 
 
 def _supplier(audit: Audit) -> Column | None:
     return audit.cohort.table[audit.study.score] if audit.study.score else None
 
 
-def _with_own_columns(audit: Audit, added: dict[str, Any], supplier: Column | None) -> pd.DataFrame:
+def _with_own_columns(
+    audit: Audit, rows: Ints, added: dict[str, Any], supplier: Column | None
+) -> pd.DataFrame:
     cohort, study = audit.cohort, audit.study
     named = (cohort.table[name] for name in (*study.groups, study.outcome) if name)
     own = [cohort.identifier, *named, supplier]
-    return personal_table(cohort.table, cohort.rows[audit.scores.rows], added, own)
+    return personal_table(cohort.table, rows, added, own).iloc[np.argsort(rows, kind="stable")]

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from edufair_core.auditing.change import BeforeAfter, GroupChange
 from edufair_core.auditing.holds import hold
+from edufair_core.auditing.protection import need_protected
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.verdicts import ERRORS
 from edufair_core.comparing.models import ModelComparison
@@ -51,14 +52,14 @@ def _design(audit: Audit) -> Json:
     }
 
 
-def verdict_json(attribute: AttributeAudit) -> Json:
-    worst = attribute.worst
+def verdict_json(audit: Audit, attribute: AttributeAudit) -> Json:
+    worst, set_aside = attribute.worst, audit.cohort.grouping(attribute.name).set_aside
     pair = {"group": worst.worse.key, "against": worst.better.key, "metric": worst.metric}
     return {
         "verdict": attribute.verdict,
         "lead_metric": attribute.lead,
         "worst_pair": pair | {"gap": gap_json(worst.metric, worst.gap)},
-        "not_judged": [group.key for group in attribute.unjudged],
+        "not_judged": [group.key for group in attribute.unjudged] + [key for key, _ in set_aside],
         "within": {own.column: within_json(own) for own in attribute.within},
     }
 
@@ -91,6 +92,7 @@ def student_json(story: StudentStory) -> bytes:
 
 
 def audit_json(audit: Audit) -> Json:
+    need_protected(audit)
     cutoff = None if audit.overall.withheld else audit.cohort.scale.to_user(audit.cutoff)
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
@@ -101,7 +103,7 @@ def audit_json(audit: Audit) -> Json:
         "attributes": {
             attribute.name: {
                 "reference": attribute.reference.key,
-                **verdict_json(attribute),
+                **verdict_json(audit, attribute),
                 "groups": {group.key: _group(group) for group in attribute.groups},
                 "gaps": {
                     group.key: {metric: gap_json(metric, gap) for metric, gap in group.gaps.items()}

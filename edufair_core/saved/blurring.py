@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.metrics.round_numbers import nobodys_cutoff
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,29 +22,6 @@ class Crowd:
         if len(set(self.student[rows[: self.least]].tolist())) == self.least:
             return True
         return len(rows) > self.least and len(np.unique(self.student[rows])) >= self.least
-
-
-def between(low: float, high: float) -> float:
-    """The roundest number in the middle half of a gap.
-
-    An exact midpoint would give one end's value to whoever knows the other's.
-    """
-    middle, room = (low + high) / 2, (high - low) / 4
-    coarsest = -math.ceil(math.log10(max(abs(low), abs(high)))) - 1
-    for digits in range(coarsest, coarsest + 17):
-        if abs((rounded := round(middle, digits)) - middle) <= room and low < rounded < high:
-            return rounded
-    return high
-
-
-def nobodys_cutoff(cutoff: float, values: Floats) -> float:
-    """A cut-off that the same values reach, and that is none of them."""
-    below, reached = values[values < cutoff], values[values >= cutoff]
-    if len(below) and len(reached):
-        return between(float(below.max()), float(reached.min()))
-    if cutoff in values:
-        return between(cutoff - max(1, abs(cutoff)), cutoff)
-    return cutoff
 
 
 def blurred_statistics(values: Floats, crowd: Crowd) -> tuple[float, float, float]:

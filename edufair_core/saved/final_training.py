@@ -21,8 +21,9 @@ from edufair_core.encoders.first_phase import Encoded
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.learners import Model, Trees
+from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd, blurred_statistics, nobodys_cutoff
+from edufair_core.saved.blurring import Crowd, blurred_statistics
 from edufair_core.saved.from_libraries import plain_trees
 from edufair_core.saved.pruning import pruned
 from edufair_core.scoring.encoding import Encodings

@@ -1,4 +1,4 @@
-"""From an audit to a model that can be passed on."""
+"""From an audit to a model for new students."""
 
 from dataclasses import replace
 
@@ -12,14 +12,31 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders.columns import NumberColumn
 from edufair_core.encoders.first_phase import Encoded
 from edufair_core.errors import InputError
+from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd, nobodys_cutoff
+from edufair_core.saved.blurring import Crowd
 from edufair_core.saved.final_training import FinalTraining
 from edufair_core.saved.first_phase import Reader
 from edufair_core.saved.model import SavedModel
 from edufair_core.saved.usual_values import UsualValues
+from edufair_core.scoring.encoding import tracer_of
 from edufair_core.scoring.pipeline import Pipeline
+from edufair_core.study import Study
 from edufair_core.terms import LEARNERS
+
+REMEMBERS = (
+    "This model can remember some of the students that it was trained on, so it is personal data: "
+    "keep it as you keep their table."
+)
+
+
+def remembers_students(audit: Audit) -> bool:
+    """Whether the saved model has trees or trained layers, or `min_group_size` is too low."""
+    cohort, study = audit.cohort, audit.study
+    trees = cohort.supplied is None and study.learner != "logistic"
+    traced = cohort.log is not None and tracer_of(study) != "counts"
+    lowered = study.min_group_size < Study().min_group_size
+    return trees or traced or lowered or Recipe.of(study).slow_step is not None
 
 
 def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
@@ -41,8 +58,9 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
         _check_group_sizes(grouping, pipeline, crowd)
     source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
     debiased = f", with {recipe.name}" if recipe.steps else ""
+    description = f"{source}{debiased}; it flags students {cohort.words.positive}."
     model = SavedModel(
-        description=f"{source}{debiased}; it flags students {cohort.words.positive}.",
+        description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
         pipeline=replace(pipeline, group_numbers={}),
         cutoff=_carried_over(audit, pipeline) if study.cutoff is None else audit.cutoff,
         scale=cohort.scale,

@@ -10,8 +10,9 @@ from typing import TypeVar
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.metrics.round_numbers import between
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd, between
+from edufair_core.saved.blurring import Crowd
 from edufair_core.saved.trees import BoostedTrees, Forest, Split, Tree
 
 Ensemble = TypeVar("Ensemble", bound=Forest | BoostedTrees)

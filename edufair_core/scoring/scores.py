@@ -11,6 +11,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
+from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import Encodings
 from edufair_core.scoring.folds import Split, study_splits
@@ -42,7 +43,11 @@ class Scores:
         rows, tied = self.rows, self.score
         for low, high in sorted(self.ties.values(), reverse=True):
             tied = np.where((low <= tied) & (tied <= high), low, tied)
-        cutoff = cohort.rule(study).resolve(tied, cohort.outcome[rows], cohort.weight[rows])
+        rule = cohort.rule(study)
+        cutoff = rule.resolve(tied, cohort.outcome[rows], cohort.weight[rows])
+        if rule.cutoff is None and not cohort.scale.bands:
+            # Reports state the cut-off, and the rule's own is the last flagged student's score.
+            cutoff = nobodys_cutoff(cutoff, np.concatenate([self.score, tied]))
         return cutoff, flags(self.score, self.own_cutoff, cutoff)
 
 

@@ -14,7 +14,7 @@ from edufair_core.ui.session import Workspace
 def audit(work: Workspace) -> ClassAudit:
     built, study = steps.cohort(work), steps.audited(work).without("debias")
     scores = work.result(
-        "class scores", steps.scores_key(study), partial(class_scores, built, study)
+        "class scores", steps.scores_key(study, built), partial(class_scores, built, study)
     )
     rankings = work.result(
         "class ranking", steps.ranking_key(study), partial(rank_classes, built, scores, study)

@@ -18,7 +18,7 @@ from edufair_core.ui.session import Workspace
 _OF_THE_STUDY = (
     *("outcome", "positive", "at_least", "below", "outcome_name", "resilience", "plausible_values"),
     *("groups", "score", "exclude", "types", "id", "weight", "seed"),
-    *("cluster", "where", "all_columns"),
+    *("cluster", "where", "all_columns", "min_group_size", "names", "cut_points", "intersect"),
 )
 _OBSERVING = {"outcome", "positive", "categorical"}
 _SCREENING = {"pass_mark", "bands", "interactions", "subsamples"}

@@ -11,6 +11,7 @@ from edufair_core.errors import InputError
 from edufair_core.report import drivers_tables as tables
 from edufair_core.report.appendix import STUDY_FILE
 from edufair_core.report.drivers_result import DriversResult
+from edufair_core.report.gate import passing_on_sentence
 from edufair_core.report.origin import Origin
 from edufair_core.ui import display, text
 from edufair_core.ui import drivers_steps as steps
@@ -114,7 +115,4 @@ def downloads(result: DriversResult, source: Origin) -> None:
         if result.estimation:
             display.download("Download the regression table", result.to_csv, "edufair-drivers.csv")
         display.download("Download the study", result.study.to_toml(), STUDY_FILE)
-    st.caption(
-        "The downloads hold no student's row, and no figure of a level with fewer than "
-        f"{result.study.min_group_size} students."
-    )
+    st.caption(passing_on_sentence(result.study, "the downloads"))

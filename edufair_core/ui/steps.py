@@ -61,7 +61,7 @@ def audited(work: Workspace) -> Study:
 
 def _cohort_key(study: Study) -> Study:
     """The use stays in: it decides which group is the reference."""
-    unused = ("model", "validation", "resamples", "seed", "confirm_direction", "min_group_size")
+    unused = ("model", "validation", "resamples", "seed", "confirm_direction")
     return study.without(*_CUTOFF, *_TOLERANCES, *_DEBIAS, *unused)
 
 
@@ -87,8 +87,12 @@ def resilience(work: Workspace, least: int = 1) -> ResilienceSummary | None:
     return work.at_once(slot, key, lambda _: summarise(draws, least))
 
 
-def scores_key(study: Study) -> Study:
-    return study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, *_GROUPING, "resamples")
+def scores_key(study: Study, built: Cohort) -> Study:
+    """Groups matter to training only if some were set aside, which none is at a size of 1."""
+    key = study.without(*_CUTOFF, *_JUDGING, *_DEBIAS, "resamples")
+    if built.set_aside:
+        return key.updated(min_group_size=study.min_group_size)
+    return key.without(*_GROUPING).updated(min_group_size=1)
 
 
 def ranking_key(study: Study) -> Study:
@@ -97,7 +101,7 @@ def ranking_key(study: Study) -> Study:
 
 def _scores(work: Workspace) -> list[Scores]:
     draws, study = _draws(work), audited(work)
-    key = scores_key(study)
+    key = scores_key(study, draws[0])
     return work.result("scores", key, lambda p: [baseline_scores(d, study, p) for d in draws])
 
 
@@ -221,7 +225,7 @@ def debiased(work: Workspace) -> BeforeAfter | None:
     draws, baselines, ignored = _draws(work), _scores(work), [*_TOLERANCES, *_SEARCH]
     if not any(card.uses_cutoff for card in Recipe.of(study).cards):
         ignored += [*_CUTOFF, "use"]
-    unused = ("min_group_size", "references", "outcome_name", "resamples", "within")
+    unused = ("references", "outcome_name", "resamples", "within")
     key = study.without(*ignored, *unused, "confirm_direction")
     _stop_if_stale(work, key)
 

@@ -7,16 +7,18 @@ from edufair_core.report.class_result import ClassResult
 from edufair_core.report.csv import csv_bytes
 from edufair_core.report.predictions import predictions_table
 from edufair_core.saved.file import model_bytes
-from edufair_core.saved.fitting import fit_final_model
+from edufair_core.saved.fitting import REMEMBERS, fit_final_model, remembers_students
 from edufair_core.ui import display, navigation
 from edufair_core.ui.session import Workspace
 
 
 def take_home(work: Workspace, audit: Audit) -> None:
     st.subheader("Take it home")
+    personal = remembers_students(audit)
     st.write(
         "The scores are personal data: keep them as you keep the table you uploaded. The model "
-        "holds no student's row, and can score next term's students."
+        "can score next term's students. "
+        + (REMEMBERS if personal else "It holds no student's row.")
     )
     with st.container(horizontal=True):
         display.download(
@@ -31,7 +33,12 @@ def take_home(work: Workspace, audit: Audit) -> None:
             )
             if not asked:
                 st.rerun()
-            display.download("Download the model", model, "edufair-model.json")
+            if personal:
+                display.download(
+                    "Download the model (personal)", model, "edufair-model-personal.json"
+                )
+            else:
+                display.download("Download the model", model, "edufair-model.json")
             navigation.link("predict", "Score new students")
 
 

@@ -1,0 +1,185 @@
+"""An audit's curves for a report, in steps of at least `min_group_size` students."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil, floor, log2
+
+import numpy as np
+
+from edufair_core.arrays import Floats
+from edufair_core.auditing.distances import score_span
+from edufair_core.auditing.protection import need_protected
+from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
+from edufair_core.charts import audit_charts, model_charts
+from edufair_core.charts.audit_charts import MOST_LINES, drawn_groups
+from edufair_core.charts.kinds import LineChart
+from edufair_core.comparing.models import ModelComparison
+from edufair_core.lazy import lazy
+from edufair_core.metrics.roc import roc_curve
+from edufair_core.metrics.round_numbers import round_step
+from edufair_core.metrics.stepping import candidate_cutoffs, safe_cutoffs
+
+MOST_PAIRS_DRAWN = 3
+# Over all curves of an audit, and then of one curve as a power of 2.
+_MOST_POINTS = 600
+_HALVINGS = (3, 6)
+_MOST_AREA_LOST = 0.04
+_EVERYBODY = ("", "")
+
+
+@dataclass(frozen=True, eq=False)
+class SteppedCharts:
+    """All curves of one set of scores must come from one of these, which keeps them apart."""
+
+    audit: Audit
+    other: Audit | None = None
+    """The same students' audit on the other side of debiasing."""
+
+    def __post_init__(self) -> None:
+        need_protected(self.audit)
+
+    @lazy
+    def _cutoffs(self) -> dict[tuple[str, str], Floats]:
+        """By attribute and group."""
+        audit, sample = self.audit, self.audit.overall.sample
+        audits = [audit, self.other] if self.other else [audit]
+        sets = {_EVERYBODY: np.ones(len(sample), dtype=bool)}
+        for own in audits:
+            for attribute in own.attributes:
+                many = sum(group.n > 0 for group in attribute.others) > MOST_LINES
+                for group in drawn_groups(own, attribute)[: MOST_PAIRS_DRAWN + 1 if many else None]:
+                    rows = np.zeros(len(sample), dtype=bool)
+                    rows[group.rows] = True
+                    sets[attribute.name, group.key] = rows
+        halvings = int(np.clip(log2(_MOST_POINTS / len(sets)), *_HALVINGS))
+        found = safe_cutoffs(
+            sample.score,
+            sample.student,
+            [own.flagged for own in audits],
+            list(sets.values()),
+            candidate_cutoffs(sample.score, audit.cutoff, halvings),
+            audit.study.min_group_size,
+        )
+        return dict(zip(sets, found, strict=True))
+
+    def _cutoffs_of(self, attribute: AttributeAudit, group: GroupAudit) -> Floats:
+        return self._cutoffs.get((attribute.name, group.key), np.empty(0))
+
+    def _stepped(self, attribute: AttributeAudit, group: GroupAudit) -> GroupAudit:
+        return _in_steps(group, self._cutoffs_of(attribute, group))
+
+    @lazy
+    def overall(self) -> GroupAudit:
+        return _in_steps(self.audit.overall, self._cutoffs[_EVERYBODY])
+
+    @property
+    def note(self) -> str:
+        least = self.audit.study.min_group_size
+        return (
+            f"So that no student can be read off them, curves move in steps of at least {least} "
+            "students, and are left out where there are too few. The figures are exact."
+        )
+
+    def roc(self, attribute: AttributeAudit) -> LineChart | None:
+        stepped = replace(
+            attribute,
+            reference=self._stepped(attribute, attribute.reference),
+            others=tuple(self._stepped(attribute, group) for group in attribute.others),
+        )
+        return _shareable(audit_charts.roc_chart(self.audit, stepped))
+
+    def abroca(
+        self, attribute: AttributeAudit, group: GroupAudit, title: str = "ROC curves"
+    ) -> LineChart | None:
+        pair = (self._stepped(attribute, own) for own in (group, attribute.reference))
+        return _shareable(audit_charts.abroca_chart(next(pair), next(pair), title))
+
+    def abroca_after(self, after: "SteppedCharts", name: str, key: str) -> LineChart | None:
+        """A group that is ranked as before keeps its steps, or the two could be subtracted."""
+        old, new = self.audit.attribute(name), after.audit.attribute(name)
+
+        def stepped(was: GroupAudit, now: GroupAudit) -> GroupAudit:
+            if was.curve and now.curve and np.array_equal(was.curve.step, now.curve.step):
+                return replace(now, curve=self._stepped(old, was).curve)
+            return after._stepped(new, now)
+
+        group, reference = (
+            stepped(old.group(key), new.group(key)),
+            stepped(old.reference, new.reference),
+        )
+        return _shareable(audit_charts.abroca_chart(group, reference, "After"))
+
+    def calibration(self, attribute: AttributeAudit, group: GroupAudit) -> LineChart | None:
+        pair = [self._stepped(attribute, own) for own in (attribute.reference, group)]
+        chart = audit_charts.calibration_chart(self.audit, pair)
+        # One point for each group would only repeat the table.
+        return _shareable(chart) if chart and any(len(own.x) > 1 for own in chart.lines) else None
+
+    def density(self, attribute: AttributeAudit, group: GroupAudit) -> LineChart | None:
+        gap = group.gaps["madd"]
+        sides = attribute.reference, group
+        cutoffs = np.intersect1d(*(self._cutoffs_of(attribute, own) for own in sides))
+        if not gap.estimate.defined or not len(cutoffs):
+            return None
+        wanted = np.linspace(*self._span, gap.bins + 1)[1:-1, None]
+        edges = np.unique(cutoffs[np.abs(cutoffs - wanted).argmin(axis=1)])
+        chart = audit_charts.binned_density_chart(self.audit, group, sides[0], self._span, edges)
+        # In bins of unequal width, a height is no longer a share.
+        return _shareable(replace(chart, y=replace(chart.y, title="Density", percent=False)))
+
+    def tradeoff(self) -> LineChart | None:
+        if len(cutoffs := self._cutoffs[_EVERYBODY]) < 2:
+            return None
+        # At the axis's start everybody is flagged, which the tables give too.
+        score, start = self.overall.sample.score, self._span[0]
+        everybody = replace(
+            self.overall, sample=replace(self.overall.sample, score=score.clip(start))
+        )
+        audit = replace(self.audit, overall=everybody)
+        return _shareable(audit_charts.swept_chart(audit, np.append(start, cutoffs), self._span))
+
+    @lazy
+    def _span(self) -> tuple[float, float]:
+        """For scores without a fixed range, round ends that rest on no single student."""
+        audit = self.audit
+        if audit.cohort.scale.bands or audit.cohort.scale.kind == "probability":
+            return score_span(audit.cohort, audit.overall.sample)
+        cutoffs, means = np.concatenate(list(self._cutoffs.values())), self.overall.sample.score
+        low = min(cutoffs.min(), 2 * means.min() - cutoffs.min())
+        high = max(cutoffs.max(), 2 * means.max() - cutoffs.max())
+        step = round_step((high - low) / 20 or 1.0)
+        return step * (ceil(low / step) - 1), step * (floor(high / step) + 1)
+
+
+def model_curves(found: ModelComparison, drawn: Sequence[SteppedCharts]) -> list[LineChart | None]:
+    """A model whose scores are `drawn` elsewhere in the report keeps their steps."""
+
+    def stepped(audit: Audit) -> Audit:
+        same = (own for own in drawn if np.array_equal(own.audit.scores.score, audit.scores.score))
+        curve = next(same, SteppedCharts(audit)).overall.curve
+        return replace(audit, overall=replace(audit.overall, curve=curve))
+
+    rows = tuple(replace(row, audit=stepped(row.audit)) for row in found.rows)
+    if not any(row.audit.overall.curve for row in rows):
+        return []
+    charts = model_charts.roc_chart, model_charts.precision_recall_chart
+    return [_shareable(chart(replace(found, rows=rows))) for chart in charts]
+
+
+def _in_steps(group: GroupAudit, cutoffs: Floats) -> GroupAudit:
+    """The group as if each student had the mean score of their step."""
+    if not group.n:
+        return group
+    sample = group.sample
+    step = np.searchsorted(cutoffs, sample.score, side="right")
+    means = np.bincount(step, sample.weight * sample.score) / np.bincount(step, sample.weight)
+    sample = replace(sample, score=means[step])
+    curve = roc_curve(sample) if group.curve and len(cutoffs) else None
+    if curve and group.curve and abs(curve.auc - group.curve.auc) > _MOST_AREA_LOST:
+        # So few steps would be mistaken for a worse model.
+        curve = None
+    return replace(group, sample=sample, curve=curve)
+
+
+def _shareable(chart: LineChart | None) -> LineChart | None:
+    return chart and replace(chart, shareable=True)

@@ -1,0 +1,36 @@
+"""Numbers that can be published because they are round, and no student's own."""
+
+import math
+
+import numpy as np
+
+from edufair_core.arrays import Floats
+
+
+def between(low: float, high: float) -> float:
+    """The roundest number in the middle half of a gap.
+
+    An exact midpoint would give one end's value to whoever knows the other's.
+    """
+    middle, room = (low + high) / 2, (high - low) / 4
+    coarsest = -math.ceil(math.log10(max(abs(low), abs(high)))) - 1
+    for digits in range(coarsest, coarsest + 17):
+        if abs((rounded := round(middle, digits)) - middle) <= room and low < rounded < high:
+            return rounded
+    return high
+
+
+def nobodys_cutoff(cutoff: float, values: Floats) -> float:
+    """A cut-off that the same values reach, and that is none of them."""
+    below, reached = values[values < cutoff], values[values >= cutoff]
+    if len(below) and len(reached):
+        return between(float(below.max()), float(reached.min()))
+    if cutoff in values:
+        return between(cutoff - max(1, abs(cutoff)), cutoff)
+    return cutoff
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20 and so on, or of their fractions, that is this large."""
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+    return float(steps[steps >= least][0])
