@@ -17,6 +17,7 @@ from edufair_core.classes.scores import class_scores
 from edufair_core.cohort.build import build_cohort, build_draws
 from edufair_core.cohort.classes import has_classes
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.supplied import with_band_as_cutoff
 from edufair_core.cohort.two_phase import with_activity
 from edufair_core.comparing import models as model_comparison
 from edufair_core.comparing.comparison import compare_recipes
@@ -73,6 +74,7 @@ def _joined(
         activity=activity, pool=pool
     )
     study = with_column_choice(respelled(study, table), list(table.columns))
+    study = with_band_as_cutoff(study, table)
     if spec := (study := with_activity(table, study)).activity:
         study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
     return table, study

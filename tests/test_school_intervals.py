@@ -51,8 +51,12 @@ def gaps(table, **changes):
 
 @pytest.mark.parametrize("by_school", [True, False])
 def test_a_gap_has_the_interval_of_the_delete_one_school_jackknife(by_school):
-    table = schools(by_school=by_school)
-    assert width(gaps(table)["fnr_difference"]) == pytest.approx(jackknife_half(table, miss_gap))
+    unequal = schools(by_school=by_school)
+    equal = unequal.groupby(["school", "group", "outcome"]).sample(30, replace=True, random_state=0)
+    equal = equal.assign(x=np.arange(len(equal)) / 7)
+    assert width(gaps(equal)["fnr_difference"]) == pytest.approx(jackknife_half(equal, miss_gap))
+    # Unequal schools have fewer degrees of freedom.
+    assert 1 < width(gaps(unequal)["fnr_difference"]) / jackknife_half(unequal, miss_gap) < 1.15
 
 
 def test_what_schools_do_to_both_groups_cancels_in_their_gap():
@@ -142,7 +146,7 @@ def test_the_user_is_asked_only_where_the_guess_decides_the_verdict():
 
 
 def test_drivers_finds_the_schools_and_uses_their_jackknife():
-    table = schools()
+    table = schools().groupby("school").head(100)
     study = Study(drivers={"outcome": "x", "factor": "group", "controls": [], "screen": False})
     found = find_drivers(table, study).estimation.plain.factor[0].estimate
 

@@ -80,7 +80,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     _add_first_phase_options(parser)
     add = parser.add_argument_group("audit").add_argument
     add("--use", choices=USES, help="what happens to a flagged student; picks the lead metric")
-    add("--cutoff", type=float, metavar="X", help="flag scores of X or more")
+    add("--cutoff", type=_number_or_word, metavar="X", help="flag scores, or bands, from X up")
     add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
     add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
     add("--debias-for", metavar="COL", help="default: the first sensitive column")

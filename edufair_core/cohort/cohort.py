@@ -135,15 +135,18 @@ class Cohort:
         return self.groupings[0] if name is None else by_name[name]
 
     def rule(self, study: Study) -> CutoffRule:
+        if isinstance(study.cutoff, str) and self.scale.bands:
+            return CutoffRule(cutoff=self.scale.from_user(study.cutoff))
         if self.supplied is not None and self.scale.kind == "decision":
             return CutoffRule(cutoff=float(self.supplied.max()))
         if study.cutoff is not None:
-            if self.scale.kind == "probability" and not 0 <= study.cutoff <= 1:
+            cutoff = self.scale.from_user(study.cutoff)
+            if self.scale.kind == "probability" and not 0 <= cutoff <= 1:
                 raise InputError(
-                    f"The cut-off is {study.cutoff:g}, but the scores are probabilities. "
-                    "Give a cut-off between 0 and 1."
+                    f"The cut-off is {self.scale.to_user(cutoff):g}, but the scores are "
+                    "probabilities. Give a cut-off between 0 and 1."
                 )
-            return CutoffRule(cutoff=self.scale.from_user(study.cutoff))
+            return CutoffRule(cutoff=cutoff)
         if study.flag_share is not None or self.outcome_known or self.supplied is None:
             return CutoffRule(share=study.flag_share)
         expected = float(np.average(self.supplied, weights=self.weight))

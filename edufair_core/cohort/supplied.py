@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from edufair_core.arrays import Floats
-from edufair_core.errors import InputError, quoted
+from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.study import Study
 from edufair_core.tables.columns import Categories, Column, fold
+from edufair_core.tables.numbers import parse_numbers
+from edufair_core.tables.table import Table
 
 _KNOWN_ORDERS = (
     ("no", "none", "very low", "low", "medium", "med", "mid", "moderate", "high", "very high"),
@@ -37,8 +40,20 @@ class Scale:
             return len(self.bands) + 1 - value
         return 1 - value if self.kind == "probability" else 0.0 - value
 
-    def from_user(self, cutoff: float) -> float:
+    def from_user(self, cutoff: float | str) -> float:
+        if isinstance(cutoff, str):
+            cutoff = self._number_of(cutoff)
         return float(self.flip(np.asarray(cutoff)))
+
+    def _number_of(self, cutoff: str) -> float:
+        if (place := Categories(np.zeros(0, np.intp), self.bands).find(cutoff)) is not None:
+            return place + 1.0
+        if np.isfinite(number := parse_numbers(pd.Series([cutoff]))[0]):
+            return float(number)
+        if self.bands:
+            hint = suggestion(cutoff, self.bands)
+            raise InputError(f'The cut-off "{cutoff}" is none of the score\'s bands. {hint}')
+        raise InputError(f'The cut-off is "{cutoff}", but the scores are numbers. Give a number.')
 
     def to_user(self, cutoff: float) -> float:
         return round(self.from_user(cutoff), 12) if self.reversed else cutoff
@@ -68,7 +83,7 @@ def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
         levels, probability = len(distinct), bool(((distinct >= 0) & (distinct <= 1)).all())
         scale = Scale("probability" if probability else "number", bands, study.reverse_score)
     else:
-        ordered = tuple(study.score_order) or _known_order(band_values(column))
+        ordered = _order(column, study)
         score = _band_ranks(column, ordered)
         levels, scale = len(ordered), Scale("bands", ordered, study.reverse_score)
     if levels < 2:
@@ -79,6 +94,22 @@ def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
     if levels == 2:
         scale = Scale("decision", scale.bands, scale.reversed)
     return scale.flip(score), scale
+
+
+def _order(column: Column, study: Study) -> tuple[str, ...]:
+    """The cut-off's band keeps its place even in a term when no student is in it."""
+    values = band_values(column)
+    absent = isinstance(study.cutoff, str) and column.categories.find(study.cutoff) is None
+    with_cutoff = _known_order([*values, str(study.cutoff)]) if absent else ()
+    return tuple(study.score_order) or with_cutoff or _known_order(values)
+
+
+def with_band_as_cutoff(study: Study, table: Table) -> Study:
+    """A cut-off that is given as a band's number comes back as that band."""
+    if not isinstance(study.cutoff, float) or (column := table.find(study.score or "")) is None:
+        return study
+    in_bands = study.score_order or not column.mostly_numbers
+    return study.with_band_as_cutoff(_order(column, study)) if in_bands else study
 
 
 def scores_on(column: Column, scale: Scale) -> Floats:

@@ -217,7 +217,7 @@ def least_squares(spec: Specification, label: str) -> Fit:
         clusters = found.of(np.arange(len(data)))
         spread = spread_of_slopes(model.exog, result.resid, data.weight, clusters)
         independent, covariance = covariance, spread.deviations.T @ spread.deviations
-        df = clusters.replicates - 1
+        df = spread.freedom
         if not found.replicate_weights:
             # Few clusters can agree by luck, and must not claim more than independent students.
             covariance += np.diag(np.diag(independent - covariance).clip(0))

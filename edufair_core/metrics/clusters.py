@@ -27,7 +27,7 @@ class Spread:
 
     deviations: Floats
     parts: Floats
-    """Each cluster's part in the variance, if all that hold some of the rows were alike."""
+    """Each cluster's part in the variance, as far as its size tells."""
     clusters: int
     """How many hold some of the rows. Of two groups, the smaller number."""
 
@@ -50,7 +50,7 @@ class Spread:
 
     @property
     def freedom(self) -> float:
-        """One less than the clusters; and fewer, if one of two groups lies in just a few."""
+        """One less than the clusters; fewer if they are unequal, or one group has just a few."""
         alike = self.parts.sum() ** 2 / max(np.square(self.parts).sum(), 1e-300)
         return max(1.0, float(min(alike, len(self.deviations))) - 1)
 
@@ -103,8 +103,10 @@ class Clusters:
 
     def holding(self, rows: Bools | None = None) -> Bools:
         """The clusters that hold any of these rows."""
-        block = self.block if rows is None else self.block[rows]
-        return np.bincount(block, minlength=self.blocks) > 0
+        return self._sizes(rows) > 0
+
+    def _sizes(self, rows: Bools | None) -> Ints:
+        return np.bincount(self.block if rows is None else self.block[rows], minlength=self.blocks)
 
     def totals(self, cell: Ints, cells: int, weight: Floats) -> Floats:
         """Weight in each cell (columns): row 0 as observed, then one row for each replicate."""
@@ -124,11 +126,12 @@ class Clusters:
         """`estimates` go by the rows of `totals`, and rest on the rows `among`."""
         count = self.replicates
         factor = 1 / (count * (1 - FAY_FACTOR) ** 2) if self.survey else (count - 1) / count
-        held = self.holding(among)
+        sizes = self._sizes(among)
+        held = int(np.count_nonzero(sizes))
         return Spread(
             sqrt(factor) * np.nan_to_num(estimates[1:] - estimates[0]),
-            held / max(1, held.sum()) ** 2,
-            int(held.sum()),
+            sizes / max(1, held * int(sizes.sum())),
+            held,
         )
 
     @lazy

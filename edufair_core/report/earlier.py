@@ -3,24 +3,27 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from math import hypot, log
 
 import pandas as pd
 
 from edufair_core.auditing.measures import GAPS
 from edufair_core.errors import InputError, quoted
+from edufair_core.lazy import lazy
 from edufair_core.metrics import proportions
 from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, holm
 from edufair_core.report.estimates import Json, estimate_json
 from edufair_core.report.summary import FORMAT
 from edufair_core.study import Study
+from edufair_core.tables.columns import fold
 
 _METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
 # The settings that move no gap.
 _HARMLESS = {"report", "drivers", "reading", "references", "outcome_name", "groups", "intersect"}
 _HARMLESS |= {"use", "abroca_tolerance", "difference_tolerance", "ratio_tolerance", "resamples"}
 _HARMLESS |= {"min_group_size", "repeats", "learners", "combine", "slow_methods", "max_auc_loss"}
-_HARMLESS |= {"within", "confirm_direction"}
+_HARMLESS |= {"within", "confirm_direction", "all_columns"}
 _LEAST_STUDENTS = 10
 
 
@@ -103,10 +106,12 @@ def parse_result(content: bytes, name: str) -> Json:
 def shifts(earlier: Json, now: Json) -> Shifts:
     """The two audits count as independent, which understates a change among the same students."""
     try:
-        pairs = list(_pairs(earlier, now))
+        matches = list(_matches(earlier, now))
+        pairs = [pair for match in matches for pair in match.pairs()]
         before = Study().to_dict() | earlier["study"]
         changed = [n for n, v in now["study"].items() if n not in _HARMLESS and before[n] != v]
-        absent = [name for name in now["attributes"] if name not in earlier["attributes"]]
+        strangers = [label for match in matches for label in match.strangers]
+        known = set(map(fold, earlier["attributes"]))
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError(
             "The earlier result has been edited or damaged. Export it again."
@@ -116,7 +121,14 @@ def shifts(earlier: Json, now: Json) -> Shifts:
             "The earlier result has no gap that this audit also has. It audited "
             f"{quoted(earlier['attributes'])}; the groups need the same names, and enough students."
         )
-    notes = [f"The earlier audit had no {quoted(absent)}."] * bool(absent)
+    notes = []
+    if absent := [name for name in now["attributes"] if fold(name) not in known]:
+        notes.append(f"The earlier audit had no {quoted(absent)}.")
+    if strangers:
+        notes.append(
+            f"Not compared: the earlier audit has no group {quoted(dict.fromkeys(strangers))}. If "
+            "values were recoded, give them the names that they had."
+        )
     if changed:
         notes.append(f"The two studies differ in {quoted(changed)}, which can itself move a gap.")
     adjusted = holm([_p_value(*pair[3:]) for pair in pairs])
@@ -125,29 +137,57 @@ def shifts(earlier: Json, now: Json) -> Shifts:
     )
 
 
-def _pairs(earlier: Json, now: Json) -> Iterator[tuple[str, str, str, str, Estimate, Estimate]]:
+@dataclass(frozen=True, eq=False)
+class _Match:
+    """One attribute in both audits."""
+
+    title: str
+    before: Json
+    now: Json
+
+    @lazy
+    def earlier_keys(self) -> dict[str, str]:
+        """A group is known by its name first, since values can be recoded; then by its value."""
+        old, new = self.before["groups"], self.now["groups"]
+        by_name = {fold(group["label"]): key for key, group in old.items()}
+        found = {key: by_name.get(fold(group["label"])) for key, group in new.items()}
+        by_value = {fold(key): key for key in old if key not in found.values()}
+        found = {key: own or by_value.get(fold(key)) for key, own in found.items()}
+        return {key: own for key, own in found.items() if own is not None}
+
+    @property
+    def strangers(self) -> list[str]:
+        if " × " in self.title:
+            return []
+        groups = self.now["groups"].items()
+        return [own["label"] for key, own in groups if own["n"] and key not in self.earlier_keys]
+
+    def pairs(self) -> Iterator[tuple[str, str, str, str, Estimate, Estimate]]:
+        """Against today's reference, or if the earlier audit lacks it, the next group."""
+        keys, groups = self.earlier_keys, self.now["groups"]
+        ordered = sorted(keys, key=lambda key: key != self.now["reference"])
+        for group, metric in product(ordered[1:], _METRICS):
+            reference = ordered[0]
+            was = _gap(self.before, metric, keys[group], keys[reference])
+            if was and (gap := _gap(self.now, metric, group, reference)):
+                yield (
+                    self.title,
+                    groups[group]["label"],
+                    groups[reference]["label"],
+                    metric,
+                    was,
+                    gap,
+                )
+
+
+def _matches(earlier: Json, now: Json) -> Iterator[_Match]:
     old, new = (result.get("classes") or {"": result} for result in (earlier, now))
     for name in (name for name in new if name in old):
+        before = {fold(attribute): own for attribute, own in old[name]["attributes"].items()}
         for attribute, own in new[name]["attributes"].items():
-            if (before := old[name]["attributes"].get(attribute)) is None:
-                continue
-            title, groups, reference = (
-                attribute + f" ({name})" * bool(name),
-                own["groups"],
-                own["reference"],
-            )
-            for group in own["gaps"]:
-                for metric in _METRICS:
-                    was, gap = (_gap(side, metric, group, reference) for side in (before, own))
-                    if was and gap:
-                        yield (
-                            title,
-                            groups[group]["label"],
-                            groups[reference]["label"],
-                            metric,
-                            was,
-                            gap,
-                        )
+            if fold(attribute) in before:
+                title = f"{attribute} ({name})" if name else attribute
+                yield _Match(title, before[fold(attribute)], own)
 
 
 def _estimate(found: Json | None) -> Estimate | None:

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
+from math import ceil, floor
 from typing import Any, Self
 
 import tomli_w
@@ -89,7 +90,8 @@ class Study(Choices):
     validation: Validation = "auto"
 
     use: Use = "undecided"
-    cutoff: float | None = None
+    cutoff: float | str | None = None
+    """A number, or for a score in bands, the first band that is flagged."""
     flag_share: float | None = Field(None, gt=0, lt=1)
     abroca_tolerance: float = Field(0.05, gt=0, lt=1)
     difference_tolerance: float = Field(0.05, gt=0, lt=1)
@@ -149,6 +151,13 @@ class Study(Choices):
                 kept = {name: value for name, value in kept.items() if name not in names}
         return type(self)(**(kept | changes))
 
+    def with_band_as_cutoff(self, bands: Sequence[str]) -> Self:
+        """A band's number means another band as soon as one is added, so its name is kept."""
+        if not isinstance(self.cutoff, float) or len(bands) < 3:
+            return self
+        place = floor(self.cutoff) if self.reverse_score else ceil(self.cutoff)
+        return self.updated(cutoff=bands[place - 1]) if 1 <= place <= len(bands) else self
+
     def without(self, *names: str) -> Self:
         """A copy with these settings back at their defaults."""
         return type(self)(**{name: value for name, value in self if name not in names})
@@ -174,4 +183,5 @@ class Study(Choices):
                 f"The study file has format {found!r}, and this EduFair reads format {FORMAT}. "
                 "Install a newer EduFair."
             )
-        return cls(**choices)
+        study = cls(**choices)
+        return study.with_band_as_cutoff(study.score_order)

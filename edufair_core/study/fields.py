@@ -20,10 +20,10 @@ def plain(value: Any) -> Any:
 
 
 def is_chosen(value: Any) -> bool:
-    """None, and a collection with nothing in it, leave a choice open."""
+    """None and an empty list leave a choice open. An empty mapping takes a part's defaults."""
     value = plain(value)
     return value is not None and (
-        isinstance(value, str) or not isinstance(value, Sized) or len(value) > 0
+        isinstance(value, str | Mapping) or not isinstance(value, Sized) or len(value) > 0
     )
 
 

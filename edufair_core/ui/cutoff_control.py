@@ -42,15 +42,16 @@ def _capacity_slider(work: Workspace, audit: Audit) -> None:
 def _cutoff_slider(work: Workspace, audit: Audit, cutoff: float) -> None:
     scale = audit.cohort.scale
 
-    def store(new: float) -> None:
+    def store(new: float | str) -> None:
         work.change(cutoff=new)
 
-    if scale.bands:
+    if bands := scale.bands:
+        band = bands[int(np.clip(np.ceil(cutoff), 1, len(bands))) - 1]
         st.select_slider(
             "Flag this band and those beyond it",
-            range(1, len(scale.bands) + 1),
-            format_func=lambda rank: text.literal(scale.bands[rank - 1]),
-            **bound("band", int(np.clip(np.ceil(cutoff), 1, len(scale.bands))), store),
+            bands,
+            format_func=text.literal,
+            **bound("band", band, store),
         )
         return
     low, high = 0.0, 1.0
