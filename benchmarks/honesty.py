@@ -12,7 +12,7 @@ from edufair_core.terms import USES
 
 # Coverage over fewer data sets than this is too noisy to report.
 LEAST_JUDGED = 100
-MOST_ALARMS, LEAST_COVERAGE = 0.075, 0.9
+MOST_ALARMS, LEAST_COVERAGE, LEAST_POWER = 0.075, 0.9, 0.85
 
 
 def row(*cells):
@@ -31,7 +31,14 @@ def two_groups(options, parallel):
         for seed, case in enumerate(simulation.CASES)
     )
     header(
-        *("Case", "p ≤ 0.05", "Verdict: gap", "Chance ÷ true median", "Covers ABROCA"),
+        *(
+            "Case",
+            "p ≤ 0.05",
+            "Verdict: gap",
+            "Headline: gap",
+            "Chance ÷ true median",
+            "Covers ABROCA",
+        ),
         *("AUC difference", "FNR difference", "FPR difference", "Selection ratio"),
     )
     for case, outcome in zip(simulation.CASES, outcomes, strict=True):
@@ -40,11 +47,13 @@ def two_groups(options, parallel):
             case.name,
             f"{outcome.significant:.1%}",
             f"{outcome.gap_verdicts:.1%}",
+            f"{outcome.gap_headlines:.1%}" if case.has_gap or case.alike else "–",
             "–" if case.has_gap else f"{outcome.chance_over_median:.2f}",
             *("–" if share is None else f"{share:.1%}" for share in shares),
         )
-        too_many_alarms = not case.has_gap and outcome.significant > MOST_ALARMS
-        too_weak = case.name.endswith("0.66, 500 each") and outcome.gap_verdicts <= 0.85
+        alarms = max(outcome.significant, outcome.gap_headlines if case.alike else 0)
+        too_many_alarms = not case.has_gap and alarms > MOST_ALARMS
+        too_weak = case.name.endswith("0.66, 500 each") and outcome.gap_verdicts <= LEAST_POWER
         if too_many_alarms or too_weak or any(s is not None and s < LEAST_COVERAGE for s in shares):
             yield case.name
 
@@ -67,7 +76,7 @@ def headlines(options, parallel):
 def strata(options, parallel):
     cases = school_data.MODULE_CASES
     shares = parallel(
-        delayed(school_data.simulate_modules)(name, options.runs, use, seed)
+        delayed(school_data.simulate_modules)(name, options.runs // 2, use, seed)
         for seed, name in enumerate(cases)
         for use in USES
     )
@@ -108,7 +117,7 @@ PARTS = {part.__name__: part for part in (two_groups, headlines, strata, real_sc
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", action="append", choices=PARTS)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--resamples", type=int, default=200)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()

@@ -15,7 +15,10 @@ from edufair_core import Study, audit
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.sentences import findings
+from edufair_core.cohort.build import build_cohort
 from edufair_core.progress import Progress
+from edufair_core.scoring.scores import baseline_scores
+from edufair_core.tables.table import Table
 from edufair_core.terms import USES
 
 # No option is set beyond the roles and the cut-off: students and clusters must be found.
@@ -103,13 +106,10 @@ CASES = [
 
 
 def for_every_use(table, study):
-    """The audits of one table. Its scores are ranked once, since no verdict needs them anew."""
-    first = audit(table, study).original
-    ranking = rank(first.cohort, first.scores, study, Progress())
-    others = (use for use in USES if use != study.use)
-    return {study.use: first} | {
-        use: decide(first.cohort, ranking, study.updated(use=use)) for use in others
-    }
+    """The steps of `audit`. The scores are ranked once, since the use changes only the verdicts."""
+    cohort = build_cohort(Table(table), study)
+    ranking = rank(cohort, baseline_scores(cohort, study, Progress()), study, Progress())
+    return {use: decide(cohort, ranking, study.updated(use=use)) for use in USES}
 
 
 def simulate(case, runs, resamples, seed=0):

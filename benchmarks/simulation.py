@@ -56,6 +56,11 @@ class Case:
     def has_gap(self):
         return self.reference.auc != self.other.auc
 
+    @property
+    def alike(self):
+        """Shifted scores rank alike, and still give a real gap in who is missed."""
+        return not self.has_gap and self.reference.shift == self.other.shift
+
     def table(self, rng):
         parts = [self.reference.draw(rng).assign(group="a"), self.other.draw(rng).assign(group="b")]
         table = pd.concat(parts, ignore_index=True)
@@ -137,6 +142,7 @@ class Outcome:
 
     significant: float
     gap_verdicts: float
+    gap_headlines: float
     chance_over_median: float
     coverage: dict[str, tuple[int, int]]
 
@@ -154,10 +160,11 @@ def simulate(case, runs, resamples, seed=0):
         cutoff=float(expit(CUTOFF - 1e-9)),
         resamples=resamples,
     )
-    found = [
-        audit(case.table(rng), study.updated(seed=run)).original.attributes[0].others[0].gaps
-        for run in range(runs)
-    ]
+    found, verdicts = [], []
+    for run in range(runs):
+        (attribute,) = audit(case.table(rng), study.updated(seed=run)).original.attributes
+        found.append(attribute.others[0].gaps)
+        verdicts.append(attribute.verdict)
     coverage = {}
     for metric, true in truth.items():
         judged = [g[metric].estimate for g in found if not g[metric].too_few]
@@ -167,6 +174,7 @@ def simulate(case, runs, resamples, seed=0):
     return Outcome(
         significant=np.mean([gap.p_value <= 0.05 for gap in areas]),
         gap_verdicts=np.mean([gap.verdict == "gap" for gap in areas]),
+        gap_headlines=verdicts.count("gap") / runs,
         chance_over_median=np.median([gap.chance for gap in areas])
         / np.median([gap.estimate.value for gap in areas]),
         coverage=coverage,
