@@ -48,7 +48,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_report_options(audit)
     add = audit.add_argument_group("scheduled checks").add_argument
     add("--earlier", type=Path, metavar="F", help="an earlier JSON result: say which gaps changed")
-    add("--fail-on-gap", action="store_true", help="exit with 1 if the lead metric shows a gap")
+    add("--fail-on-gap", action="store_true", help="exit with 1 on a gap, 2 without a verdict")
 
     compare = commands.add_parser("compare", help="run every debiaser and say which really help")
     add_study_options(compare)

@@ -53,7 +53,7 @@ def _design(work: Workspace, audits: Sequence[Audit]) -> None:
         else:
             work.change(**{found.field: found.guess})
 
-    text.warning(f"{found.question} {found.stake} Until you answer, EduFair assumes so.")
+    text.warning(f"{found.question} {found.stake} Until you answer, EduFair assumes yes.")
     with st.container(horizontal=True):
         st.button("Yes", key="design yes", on_click=agree, type="primary")
         st.button("No", key="design no", on_click=work.change, kwargs={found.field: ""})
