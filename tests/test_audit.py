@@ -112,7 +112,7 @@ def test_a_group_too_small_to_judge_never_passes():
 
 
 def test_a_group_without_positives_is_undefined_and_all_else_is_reported():
-    table = scored({"a": 200, "b": 50})
+    table = scored({"a": 200, "b": 50}, rate=0.15)
     table.loc[table["g"] == "b", "y"] = 0
     found = attribute(table)
     assert found["groups"]["b"]["tpr"] == {"value": None, "reason": "no students whose y is 1"}

@@ -139,10 +139,13 @@ def test_rare_classes_are_pooled_visibly_and_small_groups_withheld(pdf_text):
     result = audit(table, STUDY)
     found, text = result.to_dict(), pdf_text(result.to_pdf())
     assert found["pooled"] == ["greek", "latin", "zulu"]
-    assert found["rows"]["left_out"] == {'no value for "major"': 1}
+    assert found["rows"]["left_out"] == {
+        'no value for "major"': 1,
+        'too few students in "g" to judge "tiny"': 4,
+    }
     assert '"Rare classes" pools "greek", "latin", "zulu"' in text
     assert f"{found['overall']['accuracy']['value']:.1%}" in text
-    assert not {"tiny", "c"} & set(found["attributes"]["g"]["groups"])
+    assert "tiny" not in found["attributes"]["g"]["groups"]
     assert found["classes"]["art"]["attributes"]["g"]["groups"]["tiny"]["n"] is None
 
 

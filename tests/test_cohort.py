@@ -50,7 +50,7 @@ def test_blanks_are_a_group_and_spellings_are_merged():
     table = scored({"Female": 20, " female ": 5, "Male": 20, "": 2, "#N/A": 1, "x": 2}).replace(
         {"x": None}
     )
-    cohort = cohort_of(table, SCORED)
+    cohort = cohort_of(table, SCORED, min_group_size=5)
     assert sizes(cohort.groupings[0]) == {"Female": 25, "Male": 20, "Not recorded": 5}
     assert '"Female"' in cohort.notices[0]
 

@@ -72,20 +72,16 @@ def test_sections_follow_the_ticks_and_the_json_agrees_with_both_files(pdf_text)
     assert "S-7" not in text + everything + result.to_json()
 
 
-def test_nothing_exported_depends_on_which_hidden_students_are_in_the_group_of_four(pdf_text):
+def test_nothing_exported_depends_on_who_is_in_the_group_of_four(pdf_text):
     """If every export is the same for two very different groups of 4, none can give them away."""
-    table = scored({"large": 300, "middle": 120, "other": 44})
-    hidden = table[table["g"] == "other"].sort_values(["y", "score"]).index
+    table = scored({"large": 300, "middle": 120, "other": 40})
     exports = []
-    for four in (hidden[:4], hidden[-4:]):
-        result = audit(table.assign(g=table["g"].mask(table.index.isin(four), "four")), SCORED)
+    for rate in (0, 1):
+        result = audit(pd.concat([table, scored({"four": 4}, rate, seed=rate)]), SCORED)
         sheets = {
             n: [[c.value for c in row] for row in s] for n, s in cells(result.to_xlsx()).items()
         }
-        # Holm's correction alone looks at the withheld group of 40, and then only at its rank.
-        sheets["Gaps"] = [row[:9] + row[10:] for row in sheets["Gaps"]]
-        summary = re.sub(r'"adjusted_p_value": [^,]*', '"": 0', result.to_json())
-        exports.append((summary, pdf_text(result.to_pdf()), sheets))
+        exports.append((result.to_json(), pdf_text(result.to_pdf()), sheets))
     assert exports[0] == exports[1]
     assert json.loads(exports[0][0])["attributes"]["g"]["groups"]["middle"]["n"] == 120
 

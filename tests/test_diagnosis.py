@@ -60,10 +60,7 @@ def test_supplied_scores_with_no_other_columns_have_no_proxies_to_measure():
 
 def test_a_shared_diagnosis_holds_no_figure_of_a_small_group():
     found = diagnosis(scored({"women": 300, "men": 200, "nonbinary": 4}), SCORED)
-    assert found["representation"]["details"] == {
-        "women": pytest.approx(300 / 504),
-        "men plus nonbinary": pytest.approx(204 / 504),
-    }
+    assert found["representation"]["details"] == {"women": 0.6, "men": 0.4}
 
 
 def test_many_tiny_groups_are_found_though_their_sizes_are_withheld():

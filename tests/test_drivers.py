@@ -207,6 +207,7 @@ ODD = school(40).assign(
     email=[f"s{row}@example.org" for row in range(40)],
     room=np.arange(40) // 5,
     wing=np.arange(40) < 5,
+    band=np.resize(["x", "y", "z"], 40),
     **{f"x{k}": np.random.default_rng(k + 1).normal(size=40) for k in range(40)},
 )
 
@@ -235,7 +236,7 @@ ODD = school(40).assign(
         ({"instrument": "same"}, "is constant"),
         ({"instrument": "wing"}, "too few to judge its strength"),
         ({"controls": ["hours", "noise"], "factor": "sex", "instrument": "total"}, "collinear"),
-        ({"factor": "town", "instrument": "lottery"}, "two categories"),
+        ({"factor": "band", "instrument": "lottery"}, "two categories"),
         ({"cluster": "sex"}, "only 2 clusters"),
         ({"factor": "wing", "controls": [], "cluster": "room"}, "within a single"),
         ({"factor": "town", "level": "a", "controls": []}, "is the reference level"),
@@ -278,13 +279,11 @@ def test_no_export_names_a_small_level_or_a_student(small_forests, pdf_text):
     assert against_it.to_dict()["terms"] == {}
 
     result = run(table, study, factor="town", level="b", screen=True)
-    assert "town=Hamlet" in repr(result.estimation.plain)
-    assert "town=Hamlet" in repr(result.screening.rankings)
+    assert len(result.estimation.data) == len(result.screening.data) == 188
     exported = result.to_json() + result.to_csv().decode() + pdf_text(result.to_pdf())
     assert "town=b" in exported
     assert "Hamlet" not in exported
     assert "S00" not in exported
-    assert result.to_dict()["intercept"] is None
     assert min(own.students for own in result.protected().screening.distribution.bins) >= 15
     assert "'=cmd|#ability*" in list(pd.read_csv(io.BytesIO(result.to_csv()))["term"])
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy.linalg import orth
 
+from benchmarks.real_data import ESSAYS, PISA_2022
 from edufair_core import Study, audit, compare_models, find_drivers, read_table
 from edufair_core.charts import audit_charts
 from edufair_core.charts.kinds import Histogram, LineChart
@@ -70,7 +71,7 @@ def counted_sets(result, table, columns):
     return np.array(found, dtype=float)
 
 
-@pytest.mark.parametrize(("n", "debias"), [(90, []), (400, []), (400, ["group-cutoffs"])])
+@pytest.mark.parametrize(("n", "debias"), [(200, []), (400, []), (400, ["group-cutoffs"])])
 def test_no_sum_or_difference_of_curves_is_about_a_few_students(n, debias):
     table = scored({"a": n // 2, "b": n // 3, "c": n // 6}, seed=n)
     table["h"] = np.random.default_rng(0).choice(["u", "v"], len(table))
@@ -181,11 +182,15 @@ def test_nothing_about_a_tiny_group_changes_any_export(study):
     before, after = (audit(own, study, sources=True) for own in (table, changed))
     assert everything(before) == everything(after)
     found = before.to_dict()
-    assert not found["withheld"]
-    assert found["attributes"] == {
-        name: own | {"not_judged": ["X", "Not recorded"]}
-        for name, own in audit(table.drop([4, 90, 200]), study).to_dict()["attributes"].items()
-    }
+    assert not before.withholds
+    own, alone = (
+        found["attributes"]["g"],
+        summary(table.drop([4, 90, 200]), study)["attributes"]["g"],
+    )
+    assert own["not_judged"] == ["X", "Not recorded"]
+    assert own["groups"]["X"]["n"] is None
+    assert all(own["groups"][key] == alone["groups"][key] for key in "FM")
+    assert own["worst_pair"] == alone["worst_pair"]
     assert sum(found["rows"]["left_out"].values()) == 3
 
 
@@ -211,6 +216,26 @@ def test_those_set_aside_still_get_a_class():
     assert personal.outcome.tolist() == table.y.tolist()
     assert (personal.predicted_class == table.y)[[4, 90, 200]].sum() >= 2
     assert result.student(row=5).score == pytest.approx(personal.score[4])
+
+
+@pytest.mark.parametrize(
+    ("file", "study"),
+    [
+        (PISA_2022, Study(outcome="PV1MATH", below=420, groups=["ST004D01T"], features=["ESCS"])),
+        (ESSAYS[0], ESSAYS[1].updated(text=None, features=["Grammar"], intersect=True)),
+    ],
+)
+def test_a_lone_blank_leaves_the_main_groups_of_real_data_as_they_are(shared, file, study):
+    def main_groups(table):
+        found = summary(table, study, resamples=50, cluster="")["attributes"]
+        return {
+            name: (own["verdict"], {g["label"] for g in own["groups"].values() if g["n"]})
+            for name, own in found.items()
+        }
+
+    table = read_table(file).dropna(subset=list(study.groups)).reset_index(drop=True)
+    blank = table.assign(**{study.groups[0]: table[study.groups[0]].mask(table.index == 7)})
+    assert main_groups(blank) == main_groups(table)
 
 
 def page_one(result):

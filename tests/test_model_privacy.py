@@ -153,8 +153,8 @@ def test_a_debiaser_names_no_tiny_group_and_does_not_depend_on_it(method):
     assert content == file_of(table.assign(y=table["y"].mask(table["g"] == "tiny", 1)), study)
     assert b"tiny" not in content
     model = parse_model(content, "model")
-    as_tiny, as_largest = (model.predict(table.assign(g=group)) for group in ("tiny", "a"))
-    assert as_tiny.table.equals(as_largest.table)
+    as_tiny, as_new = (model.predict(table.assign(g=group)) for group in ("tiny", "new"))
+    assert as_tiny.table.equals(as_new.table)
 
 
 @pytest.mark.parametrize(

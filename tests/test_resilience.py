@@ -49,7 +49,7 @@ def derived(table, *choices):
 @pytest.mark.parametrize(
     ("file", "group", "count", "known", "auc"),
     [
-        ("pisa2022_sample.csv", "ST004D01T", 702, 24_526, 0.92),
+        ("pisa2022_sample.csv", "ST004D01T", 702, 24_525, 0.92),
         ("pisa2003.parquet", "gender", 7510, 272_138, 0.94),
     ],
 )
@@ -223,10 +223,9 @@ def test_a_small_group_or_country_has_no_rate_in_the_exports():
     rates = found["resilience"]["rates"]
     assert "TINY" not in rates["CNT"]
     assert found["resilience"]["n"] - sum(country["n"] for country in rates["CNT"].values()) >= 10
-    together = "(withheld groups together)"
-    assert len(rates["ST004D01T"]) == 2
-    in_audit = found["attributes"]["ST004D01T"]["groups"][together]["outcome_rate"]
-    assert rates["ST004D01T"][together]["rate"]["value"] == pytest.approx(in_audit["value"])
+    assert set(rates["ST004D01T"]) == {"1", "2"}
+    in_audit = found["attributes"]["ST004D01T"]["groups"]["2"]["outcome_rate"]
+    assert rates["ST004D01T"]["2"]["rate"]["value"] == pytest.approx(in_audit["value"])
 
 
 def test_the_published_recipe_uses_the_features_that_are_present(pdf_text):

@@ -384,7 +384,9 @@ def test_the_simulated_university_gives_an_audit_without_a_leak():
     result = audit(frame, study)
     assert set(result.original.cohort.features) == set(frame.filter(regex="^(credits|grade)_"))
     assert 0.62 < result.to_dict()["overall"]["auc"]["value"] < 0.8
-    assert frame.attrs["notes"][0] in result.findings
+    assert frame.attrs["notes"][1] in result.findings
+    # The report has its own totals, which may lack a few students who were set aside.
+    assert frame.attrs["notes"][0] not in result.findings
     hardest = frame.filter(regex="^grade_").mean().nsmallest(3).index.str.removeprefix("grade_")
     assert set(hardest) == {"Mathematics", "Chemistry", "Economics"}
 

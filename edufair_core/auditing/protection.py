@@ -95,6 +95,12 @@ def _withheld(group: GroupAudit) -> GroupAudit:
     )
 
 
+def without_figures(like: GroupAudit, key: str, label: str) -> GroupAudit:
+    """A stand-in for a group that was set aside, with the measures that others have."""
+    gaps = dict.fromkeys(like.gaps, Gap(WITHHELD, too_few=True))
+    return replace(_withheld(like), key=key, label=label, gaps=gaps)
+
+
 def _without(audit: Audit, attribute: AttributeAudit, hidden: Hidden) -> AttributeAudit:
     keys = hidden.keys[attribute.name]
     # A verdict is no figure, but a small group's own would say something about its members.

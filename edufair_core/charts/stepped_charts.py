@@ -21,7 +21,7 @@ from edufair_core.metrics.stepping import candidate_cutoffs, safe_cutoffs
 
 MOST_PAIRS_DRAWN = 3
 # Over all curves of an audit, and then of one curve as a power of 2.
-_MOST_POINTS = 600
+_MOST_POINTS = 400
 _HALVINGS = (3, 6)
 _MOST_AREA_LOST = 0.04
 _EVERYBODY = ("", "")
@@ -91,8 +91,8 @@ class SteppedCharts:
     def abroca(
         self, attribute: AttributeAudit, group: GroupAudit, title: str = "ROC curves"
     ) -> LineChart | None:
-        pair = (self._stepped(attribute, own) for own in (group, attribute.reference))
-        return _shareable(audit_charts.abroca_chart(next(pair), next(pair), title))
+        own, reference = (self._stepped(attribute, side) for side in (group, attribute.reference))
+        return _shareable(audit_charts.abroca_chart(own, reference, title))
 
     def abroca_after(self, after: "SteppedCharts", name: str, key: str) -> LineChart | None:
         """A group that is ranked as before keeps its steps, or the two could be subtracted."""
@@ -117,26 +117,32 @@ class SteppedCharts:
 
     def density(self, attribute: AttributeAudit, group: GroupAudit) -> LineChart | None:
         gap = group.gaps["madd"]
-        sides = attribute.reference, group
-        cutoffs = np.intersect1d(*(self._cutoffs_of(attribute, own) for own in sides))
+        reference = attribute.reference
+        cutoffs = np.intersect1d(
+            self._cutoffs_of(attribute, reference), self._cutoffs_of(attribute, group)
+        )
         if not gap.estimate.defined or not len(cutoffs):
             return None
         wanted = np.linspace(*self._span, gap.bins + 1)[1:-1, None]
         edges = np.unique(cutoffs[np.abs(cutoffs - wanted).argmin(axis=1)])
-        chart = audit_charts.binned_density_chart(self.audit, group, sides[0], self._span, edges)
+        chart = audit_charts.binned_density_chart(self.audit, group, reference, self._span, edges)
         # In bins of unequal width, a height is no longer a share.
         return _shareable(replace(chart, y=replace(chart.y, title="Density", percent=False)))
 
     def tradeoff(self) -> LineChart | None:
         if len(cutoffs := self._cutoffs[_EVERYBODY]) < 2:
             return None
-        # At the axis's start everybody is flagged, which the tables give too.
-        score, start = self.overall.sample.score, self._span[0]
-        everybody = replace(
-            self.overall, sample=replace(self.overall.sample, score=score.clip(start))
+        # The curves start where everybody is flagged, which the tables give too.
+        start, overall = self._span[0], self.audit.overall
+        sample = replace(overall.sample, score=overall.sample.score.clip(start))
+        audit, cutoffs = (
+            replace(self.audit, overall=replace(overall, sample=sample)),
+            np.append(start, cutoffs),
         )
-        audit = replace(self.audit, overall=everybody)
-        return _shareable(audit_charts.swept_chart(audit, np.append(start, cutoffs), self._span))
+        if audit.cohort.scale.bands:
+            # A cut-off between two bands is drawn at the lowest band that it flags.
+            cutoffs = np.ceil(cutoffs)
+        return _shareable(audit_charts.swept_chart(audit, cutoffs, self._span))
 
     @lazy
     def _span(self) -> tuple[float, float]:

@@ -116,7 +116,7 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
         sources=sources,
         classes=classes,
         set_aside=aside,
-        notices=(*table.frame.attrs.get("notes", ()), *notices, *design.notices),
+        notices=(*prepared.notes_without_outcomes(table), *notices, *design.notices),
     )
     check_strata(cohort, study)
     groups = first.groupings if first else with_default_references(cohort, study)

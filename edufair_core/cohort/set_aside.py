@@ -26,7 +26,7 @@ class SetAside:
     supplied: Floats | None
 
 
-def students_by_code(codes: Ints, student: Ints, count: int) -> Ints:
+def _students_by_code(codes: Ints, student: Ints, count: int) -> Ints:
     if student.max() + 1 == len(student):
         return np.bincount(codes, minlength=count)
     return np.bincount(np.unique(student * count + codes) % count, minlength=count)
@@ -34,7 +34,7 @@ def students_by_code(codes: Ints, student: Ints, count: int) -> Ints:
 
 def in_tiny_groups(codes: Ints, student: Ints, least: int) -> Bools:
     """The rows of the small groups, if even together they are few and two others remain."""
-    large = students_by_code(codes, student, int(codes.max()) + 1) >= least
+    large = _students_by_code(codes, student, int(codes.max()) + 1) >= least
     small = ~large[codes]
     if large.sum() < 2 or len(np.unique(student[small])) >= least:
         return np.zeros_like(small)
@@ -49,13 +49,9 @@ def rows_to_set_aside(groupings: Sequence[Grouping], student: Ints, least: int) 
     while step := _next_few(groupings, student, least, kept):
         grouping, few = step
         keys = [grouping.keys[code] for code in np.unique(grouping.codes[few])]
-        found[too_few_in(grouping.name, keys)] = few
+        found[f'too few students in "{grouping.name}" to judge {quoted(keys)}'] = few
         kept &= ~few
     return found
-
-
-def too_few_in(column: str, keys: Sequence[str]) -> str:
-    return f'too few students in "{column}" to judge {quoted(keys)}'
 
 
 def _next_few(

@@ -80,7 +80,8 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
     choices = study.drivers or Drivers()
     question = ask(everyone, choices)
     data, selection = usable_rows(everyone, question, choices), None
-    data = data.without_tiny_levels(question.factor, study.min_group_size)
+    named = choices.level, question.references.get(question.factor)
+    data = data.without_tiny_levels(question.factor, study.min_group_size, filter(None, named))
     if question.steps is None:
         data, selection, rungs = _chosen_rungs(data, question, study, progress)
         lead = PENALTIES[choices.penalty]

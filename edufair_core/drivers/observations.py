@@ -1,7 +1,7 @@
 """The rows that an analysis can use, and which columns may serve in it."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +15,7 @@ from edufair_core.cohort.design import id_column, read_design, with_cluster_as_s
 from edufair_core.cohort.features import UNFIT, unfit_columns
 from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED, build_groupings, most_groups
 from edufair_core.cohort.rows import outside_the_part
-from edufair_core.cohort.set_aside import in_tiny_groups, rows_to_set_aside, too_few_in
+from edufair_core.cohort.set_aside import in_tiny_groups, rows_to_set_aside
 from edufair_core.drivers.copies import near_copies
 from edufair_core.drivers.design import MOST_TERMS, Design, Term, Variable, count_students
 from edufair_core.drivers.outcome import Response, read_response
@@ -23,7 +23,11 @@ from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.definition import other_plausible_values, with_outcome
 from edufair_core.prepare.survey import narrowed
-from edufair_core.prepare.transcripts.prepared import later_columns, with_student
+from edufair_core.prepare.transcripts.prepared import (
+    later_columns,
+    notes_without_outcomes,
+    with_student,
+)
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
@@ -106,15 +110,16 @@ class Observations:
         variable = self.variable(name)
         return self.without(no_value(variable.name), variable.blank)
 
-    def without_tiny_levels(self, name: str, least: int) -> "Observations":
-        """Their few students' outcomes would follow from the other levels' and the total."""
+    def without_tiny_levels(self, name: str, least: int, named: Iterable[str]) -> "Observations":
+        """Their outcomes would follow from the total. If the user `named` one, they all stay."""
         variable = self.variable(name)
         if variable.levels is None:
             return self
         codes = variable.values.astype(np.intp)
         few = in_tiny_groups(codes, self.student, least)
-        levels = [variable.levels[code] for code in np.unique(codes[few])]
-        return self.without(too_few_in(variable.name, levels), few)
+        if any(variable.code_of(level) in codes[few] for level in named):
+            return self
+        return self.without(f'a level of "{variable.name}" that too few students have', few)
 
     def meeting(self, row_filter: RowFilter) -> "Observations":
         data, wanted = self.having(row_filter.column), row_filter.value
@@ -175,7 +180,7 @@ def observe(table: Table, study: Study) -> Observations:
     numeric = _kind(table, types, identifier, table[name]) == "number"
     outcome = read_response(table, study, numeric, name)
     weights = table[study.weight] if study.weight else None
-    notices = (*table.frame.attrs.get("notes", ()), *narrowing, *outcome.notices)
+    notices = (*notes_without_outcomes(table), *narrowing, *outcome.notices)
     if definition and definition.draws > 1:
         notices += ("Only the first plausible value is used, so the intervals are too narrow.",)
 

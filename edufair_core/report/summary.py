@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from edufair_core.auditing.change import BeforeAfter, GroupChange
 from edufair_core.auditing.holds import hold
-from edufair_core.auditing.protection import need_protected
+from edufair_core.auditing.protection import need_protected, without_figures
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.verdicts import ERRORS
 from edufair_core.comparing.models import ModelComparison
@@ -37,7 +37,7 @@ def opening_json(audit: Audit) -> Json:
         "design": _design(audit),
         "lead_metric": "equalized_odds_difference" if audit.leads == ERRORS else audit.leads[0],
         "lead_metrics": list(audit.leads),
-        "withheld": audit.withholds,
+        "withheld": audit.withholds or cohort.set_aside is not None,
     }
 
 
@@ -100,17 +100,23 @@ def audit_json(audit: Audit) -> Json:
         "no_verdict": hold(audit) or None,
         "overall": _group(audit.overall),
         **({"eligible": eligible, "plausible_values": len(audit.draws) or 1} if eligible else {}),
-        "attributes": {
-            attribute.name: {
-                "reference": attribute.reference.key,
-                **verdict_json(audit, attribute),
-                "groups": {group.key: _group(group) for group in attribute.groups},
-                "gaps": {
-                    group.key: {metric: gap_json(metric, gap) for metric, gap in group.gaps.items()}
-                    for group in attribute.others
-                },
-            }
-            for attribute in audit.attributes
+        "attributes": {own.name: _attribute(audit, own) for own in audit.attributes},
+    }
+
+
+def _attribute(audit: Audit, attribute: AttributeAudit) -> Json:
+    """A group that was set aside is listed as a withheld one is."""
+    set_aside = [
+        without_figures(attribute.others[0], key, label)
+        for key, label in audit.cohort.grouping(attribute.name).set_aside
+    ]
+    return {
+        "reference": attribute.reference.key,
+        **verdict_json(audit, attribute),
+        "groups": {group.key: _group(group) for group in (*attribute.groups, *set_aside)},
+        "gaps": {
+            group.key: {metric: gap_json(metric, gap) for metric, gap in group.gaps.items()}
+            for group in (*attribute.others, *set_aside)
         },
     }
 

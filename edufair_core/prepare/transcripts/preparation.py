@@ -208,8 +208,9 @@ class Preparation:
         parts = [ids.to_frame(student), features, pd.DataFrame(rest | self._student_columns())]
         frame = pd.concat(parts, axis="columns")
         tables = (self.table, self.degree_table, self.student_table)
+        frame.attrs["outcome_counts"] = counts = self._count_sentence()
         frame.attrs["notes"] = (
-            self._count_sentence(),
+            counts,
             definition,
             *completion.notes,
             major_note,

@@ -69,6 +69,12 @@ def later_columns(names: Iterable[str]) -> dict[str, str]:
     return {name: _OWN[name] for name in _OWN if name in present} if is_prepared(present) else {}
 
 
+def notes_without_outcomes(table: Table) -> list[str]:
+    """The notes for a report. Its totals could be taken from the table's to tell of a few."""
+    attrs = table.frame.attrs
+    return [note for note in attrs.get("notes", ()) if note != attrs.get("outcome_counts")]
+
+
 def left_out(table: Table, outcome: str | None) -> dict[str, Bools]:
     """The rows without this outcome, by reason. Nothing for any other table or outcome."""
     names = table.columns
