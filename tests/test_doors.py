@@ -58,7 +58,10 @@ KINDS = {
         SCORED.updated(cutoff="medium"),
     ),
     "a trained model": lambda: (untidy(300).round(6), TRAINED),
-    "many classes": lambda: (untidy(300).round(6), Study(outcome="course", groups="g")),
+    "many classes": lambda: (
+        untidy(300).round(6).assign(course=np.resize(["art", "law", "maths"], 300)),
+        Study(outcome="course", groups="g"),
+    ),
     "a table pasted twice": lambda: (pd.concat([untidy(150).round(6)] * 2), TRAINED),
     "schools": lambda: (
         school_data.schools(12, False, np.random.default_rng(0), 600).round(6),

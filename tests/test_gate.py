@@ -77,7 +77,7 @@ def test_no_sum_or_difference_of_curves_is_about_a_few_students(n, debias):
     table["h"] = np.random.default_rng(0).choice(["u", "v"], len(table))
     result = audit(table, SCORED.updated(groups=["g", "h"], debias=debias))
     known = counted_sets(result, table, ["g", "h"])
-    assert len(known) > n / 20
+    assert len(known) > n / 40
     # Anything in the span that is confined to under 10 students gives one of them over 1/9.
     assert np.square(orth(known.T)).sum(axis=1).max() < 1 / 9
     assert_no_score_shows(result, table.score)

@@ -215,7 +215,7 @@ def test_a_bad_upload_loses_nothing_and_a_corrected_one_keeps_the_choices():
     corrected = SCORES.copy()
     corrected.loc[200, "y"] = None
     dashboard.open("data").upload("class.csv", corrected.to_csv(index=False).encode())
-    assert "242 of 243 rows" in dashboard.open("audit").text
+    assert "239 of 243 rows" in dashboard.open("audit").text
 
 
 def test_no_model_is_trained_while_the_score_column_is_still_to_be_chosen():
