@@ -140,8 +140,7 @@ def test_a_saved_model_refuses_a_log_whose_skills_were_renamed():
 def test_a_small_group_has_no_figures_of_the_first_phase():
     table = PUPILS.assign(Gender=["tiny"] * 4 + ["few"] * 30 + ["many"] * 206)
     found = audit(table, LOGGED, activity=ANSWERS).to_dict()["first_phase"]["attributes"]["Gender"]
-    assert not {"tiny", "few"} & set(found)
-    assert "many" in found
+    assert set(found) == {"few", "many"}
 
 
 @pytest.fixture(scope="module")

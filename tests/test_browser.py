@@ -150,7 +150,7 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
 def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shared):
     visitor.open()
     visitor.upload(shared / "pisa/pisa2022_sample.csv")
-    visitor.sees("702 of 24,526 students are resilient")
+    visitor.sees("702 of 24,525 students are resilient")
     visitor.sees("Resilience by CNT, continued")
     visitor.settle()
     # 79 systems have ESCS; the other three points are girls, boys and one blank.

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -320,6 +321,17 @@ def test_a_level_that_all_failed_does_not_follow_from_the_other_levels():
     result = find_drivers(table, DRIVERS.updated(drivers=dict(DRIVERS.drivers) | {"level": "M"}))
     assert list(result.to_dict()["raw"]) == ["sex=M"]
     assert "sex=X" not in result.to_json()
+
+
+@pytest.mark.parametrize(("blanks", "shown"), [(0, True), (1, False), (30, True)])
+def test_drivers_stand_beside_an_audit_unless_a_few_students_lie_between(blanks, shown):
+    table = pupils(["X"])
+    table["z"] = table.x.mask(table.index < blanks) ** 2
+    choices = {"factor": "z", "controls": [], "screen": False}
+    study = DRIVERS.updated(groups=["sex"], resamples=50, drivers=choices)
+    result = replace(audit(table, study), drivers=find_drivers(table, study))
+    assert ("drivers" in result.to_dict()) == shown
+    assert ("What goes with" in repr(result.document(Origin()).body)) == shown
 
 
 def test_files_are_not_called_safe_once_the_limit_is_lowered():

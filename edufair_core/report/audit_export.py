@@ -15,6 +15,7 @@ from edufair_core.report.earlier import Shifts, shifts
 from edufair_core.report.estimates import Json
 from edufair_core.report.evidence import Evidence
 from edufair_core.report.export import Document, Exportable
+from edufair_core.report.gate import may_stand_beside
 from edufair_core.report.governance import governance_json, governance_section
 from edufair_core.report.origin import Origin
 from edufair_core.study import Study
@@ -82,7 +83,7 @@ class AuditExport(Exportable):
         result = self._summary() | {"study": self.study.to_dict()}
         answers = self.study.report.governance
         result["governance"] = governance_json(self.evidence, answers, self._included)
-        if self.drivers:
+        if self.drivers and may_stand_beside(self.drivers, self.evidence.first):
             from edufair_core.report.drivers_json import drivers_json
 
             result["drivers"] = drivers_json(self.drivers)
@@ -114,7 +115,14 @@ class AuditExport(Exportable):
         from edufair_core.report.drivers_parts import drivers_section
 
         assert self.drivers is not None
-        yield from drivers_section(self.drivers, level=2)
+        if may_stand_beside(self.drivers, self.evidence.first):
+            yield from drivers_section(self.drivers, level=2)
+        else:
+            yield blocks.paragraph(
+                "These results are withheld. Their rows differ from the audit's by only a few "
+                "students, whose outcomes would follow from the two totals. Filling blanks on the "
+                "Drivers page, or leaving those rows out of the table, avoids this."
+            )
 
     def _earlier(self) -> Iterator[Block]:
         assert self.shifts is not None

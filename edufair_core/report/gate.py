@@ -5,9 +5,14 @@ The exports refuse an audit that has not passed it, and a curve that is not draw
 
 from dataclasses import replace
 
+import numpy as np
+
 from edufair_core.auditing.change import before_and_after
 from edufair_core.auditing.protection import groups_to_withhold, protect
+from edufair_core.auditing.result import Audit
 from edufair_core.classes.audit import ClassAudit
+from edufair_core.cohort.students import student_codes
+from edufair_core.drivers.analysis import Analysis
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 from edufair_core.report.contents import Contents
@@ -43,6 +48,20 @@ def shareable_classes(found: ClassAudit) -> ClassAudit:
     if audits[0].overall.withheld:
         raise InputError("There are fewer students than the smallest group that may be shown.")
     return replace(found, audits=audits)
+
+
+def may_stand_beside(drivers: Analysis, audit: Audit) -> bool:
+    """In one report, two totals of one outcome must not differ by just a few students."""
+    cohort, shared = audit.cohort, drivers.protected()
+    if (
+        audit.study.outcome is None
+        or cohort.table[audit.study.outcome].name != shared.data.outcome.name
+    ):
+        return True
+    student = student_codes(cohort.identifier, np.arange(len(cohort.table)))
+    used = [shared.data, shared.estimation.data] if shared.estimation else [shared.data]
+    apart = (len(np.unique(student[np.setxor1d(own.rows, cohort.rows)])) for own in used)
+    return not any(0 < count < audit.study.min_group_size for count in apart)
 
 
 def passing_on_sentence(study: Study, files: str) -> str:
