@@ -35,7 +35,10 @@ def awkward():
     table = untidy(450, rates=(0.3, 0.4, 0.5))
     table.loc[:2, ["g", "y"]] = [9, 0]
     return cohort_of(
-        table.assign(w=np.random.default_rng(0).uniform(0.3, 3, 450)), QUICK, weight="w"
+        table.assign(w=np.random.default_rng(0).uniform(0.3, 3, 450)),
+        QUICK,
+        weight="w",
+        min_group_size=3,
     )
 
 
