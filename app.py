@@ -1,8 +1,10 @@
 """The dashboard: `streamlit run app.py`, or `edufair` once installed."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from edufair_core.ui import frame, privacy, visits
 
@@ -12,5 +14,10 @@ def main() -> None:
 
 
 privacy.keep_student_data_in_memory()
+SERVING: dict[str, Any] = {
+    "lifespan": visits.sweeping,
+    "middleware": [Middleware(visits.noting_closed_tabs)],
+    "on_script_error": frame.show_failure,
+}
 # Without st.App, a deep link to a server that has just started would skip this file.
-app = st.App(main, lifespan=visits.sweeping, on_script_error=frame.show_failure)
+app = st.App(main, **SERVING)

@@ -6,6 +6,7 @@ from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
 from edufair_core.tables.profile import profile
 from edufair_core.ui import (
+    absent,
     display,
     more_options,
     navigation,
@@ -29,7 +30,8 @@ def examples() -> None:
 
 def uploaded() -> session.Workspace:
     uploads.table_upload()
-    reading_form.refused_upload()
+    with st.container():
+        reading_form.refused_upload()
     if (work := session.current()) is None:
         examples()
         st.stop()
@@ -46,7 +48,6 @@ def uploaded() -> session.Workspace:
     with columns:
         st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
         more_options.column_types(work)
-    reading_form.need_columns(work)
     return work
 
 
@@ -55,6 +56,7 @@ st.write("Does a prediction treat your students fairly? Upload a table, or open 
 from_records = transcripts.choice()
 saved_study.load_study()
 work = transcripts.prepared() if from_records else uploaded()
+absent.settle(work)
 
 st.subheader("1. What should the model flag?")
 (transcripts.outcome if from_records else role_form.outcome)(work)
@@ -70,6 +72,7 @@ try:
     cohort = steps.cohort(work)
 except InputError as error:
     text.warning(str(error))
+    role_form.references(work)
     st.stop()
 for sentence in cohort_sentences(cohort):
     text.caption(sentence)

@@ -5,7 +5,8 @@ import streamlit as st
 from edufair_core.auditing.protection import withheld_sentence
 from edufair_core.errors import InputError
 from edufair_core.report.class_result import ClassResult
-from edufair_core.ui import display, gathering, report_form, report_view, steps, text
+from edufair_core.report.drivers_result import DriversResult
+from edufair_core.ui import display, gathering, navigation, report_form, report_view, steps, text
 from edufair_core.ui.take_home import take_classes_home, take_home
 
 st.title("Report")
@@ -14,22 +15,33 @@ st.write(
     "The report, its tables and the JSON hold no student's row and no figure of a small group, so "
     "you can pass them on. The study holds your choices, for next term."
 )
-top, choices = st.container(), st.container()
+
+# The fields are drawn before anything is waited for, so that they stay under the typist's hands.
+top = st.container()
+report_form.governance(work)
+sections = st.container()
+report_form.looks(work)
+report_form.earlier(work)
 
 with top:
-    result = gathering.gathered(work)
+    try:
+        result = gathering.gathered(work)
+    except InputError as error:
+        text.error(str(error))
+        navigation.link("data", "Go to the Data page")
+        st.stop()
+if isinstance(result, DriversResult):
+    with top:
+        pdf = report_view.downloads(work, result)
+    report_view.preview(work, pdf)
+    st.stop()
+with sections:
+    report_form.sections(work, gathering.offered(work, result))
+report_view.repeat(work, result)
+
+with top:
     if result.withholds:
         text.info(withheld_sentence(work.study))
-
-# The choices are drawn before the PDF is waited for, so that they stay while it is made.
-with choices:
-    report_form.governance(work)
-    report_form.sections(work, gathering.offered(work, result))
-    report_form.looks(work)
-    report_form.earlier(work)
-    report_view.repeat(work, result)
-
-with top:
     try:
         shifts = result.shifts
     except InputError as error:

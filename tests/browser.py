@@ -11,9 +11,16 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from edufair_core import Study
+from edufair_core.ui.project_file import parse_project
+
 ROOT = Path(__file__).resolve().parent.parent
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), "--server.port"]
+BUSY = (
+    '[data-testid="stApp"]:not([data-test-script-state="notRunning"]), '
+    '[data-testid="stProgress"], [data-stale="true"], [data-testid="stSkeleton"]'
+)
 
 expect.set_options(timeout=90_000)
 
@@ -42,6 +49,14 @@ def server(folder, command=STREAMLIT, env=None, port=None):
     finally:
         process.kill()
         process.wait()
+
+
+def wait_for(condition, visitor):
+    for _ in range(600):
+        if condition():
+            return
+        visitor.page.wait_for_timeout(200)
+    raise AssertionError("It never happened")
 
 
 def answers(host, port):
@@ -79,11 +94,12 @@ class Visitor:
         calm = 0
         while calm < 3:
             self.page.wait_for_timeout(120)
-            busy = self.page.locator(
-                '[data-test-script-state="running"], [data-testid="stProgress"], '
-                '[data-stale="true"], [data-testid="stSkeleton"]'
-            )
-            calm = 0 if busy.count() else calm + 1
+            calm = 0 if self.page.locator(BUSY).count() else calm + 1
+
+    def reload(self):
+        self.page.reload()
+        expect(self.main.get_by_role("heading", level=1)).to_be_visible()
+        self.settle()
 
     def go(self, title):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
@@ -125,6 +141,25 @@ class Visitor:
             self.main.get_by_role("button", name=name).click()
         started.value.save_as(path)
         return path
+
+    def tick(self, label):
+        """A radio button or a checkbox."""
+        self.main.locator(".stRadio, .stCheckbox").get_by_text(label).first.click()
+        self.settle()
+
+    def unfold(self, label):
+        self.main.locator("summary", has_text=label).click()
+
+    def saved_work(self):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name="Save my work").click()
+        return Path(started.value.path()).read_bytes()
+
+    @property
+    def study(self):
+        """The choices that the server holds for this tab."""
+        project, _ = parse_project(self.saved_work(), "saved work")
+        return Study.from_toml((project.table or project.records).study)
 
     def sees(self, text):
         expect(self.main).to_contain_text(text)

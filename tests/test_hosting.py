@@ -11,7 +11,7 @@ import pytest
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 
-from tests.browser import ROOT, Visitor, free_port, server
+from tests.browser import ROOT, Visitor, free_port, server, wait_for
 from tests.made_up import stereotyped
 
 PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
@@ -92,14 +92,6 @@ allow = ["@school.example"]
 def workers(folder):
     found = (p.as_dict(["cmdline", "cwd"]) for p in psutil.Process().children(recursive=True))
     return [p for p in found if "LokyProcess" in str(p["cmdline"]) and p["cwd"] == str(folder)]
-
-
-def wait_for(condition, visitor):
-    for _ in range(400):
-        if condition():
-            return
-        visitor.page.wait_for_timeout(200)
-    pytest.fail("It never happened")
 
 
 def test_a_visitor_who_leaves_or_asks_to_be_forgotten_leaves_no_work_running(browser, tmp_path):

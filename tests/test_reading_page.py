@@ -51,7 +51,7 @@ def test_a_second_table_is_joined_once_its_identifier_is_known_and_stays_joined(
     dashboard.set("multiselect", "Sensitive", ["g"]).set("text_input", "Other codes", "c; -99")
     study = dashboard.work.study
     assert (study.reading.join.to, study.reading.missing) == ("id", ("c", "-99"))
-    dashboard.upload("corrected.csv", csv(marks[1:]))
+    dashboard.upload("corrected.csv", csv(marks[1:])).click('Join "who.csv" again')
     assert dashboard.work.study == study
     assert dashboard.work.table["g"].categories.values == ("a", "b")
     assert 'Your choices name "g"' in dashboard.click('Remove "who').text
@@ -116,6 +116,6 @@ def test_a_table_leaves_memory_once_it_is(how):
     if how == "forgotten":
         dashboard.click("Forget it all")
     else:
-        dashboard.upload("b.csv", b"a,b\n1,2\n").settle()
+        dashboard.upload("b.csv", b"a,b\n1,2\n").click("Dismiss").settle()
     gc.collect()
     assert table() is None

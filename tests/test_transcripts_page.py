@@ -33,7 +33,7 @@ def test_the_example_is_one_click_from_a_verdict_and_choices_survive_a_change():
     study = dashboard.set("radio", "predict", "major").work.study
     assert (study.outcome, study.positive) == ("major", ())
 
-    add(dashboard, "course records", WORKED)
+    add(dashboard, "course records", WORKED).click("Dismiss")
     assert "Simulated" not in dashboard.text
 
 

@@ -15,7 +15,9 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables import pisa
 from edufair_core.tables.joining import join_tables
+from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.reading import read_table
+from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
 
 WIDE = 100
@@ -45,16 +47,22 @@ def given_reading(options: Namespace) -> Reading:
     return Reading(**reading_from(options, Reading()))
 
 
+def _for_merged(table: pd.DataFrame, study: Study) -> Study:
+    if absent_columns(Table(table), study):
+        raise InputError("These choices join a second table. Give its file with --join.")
+    note = "The study joined a second table, and this file is taken to hold those columns."
+    table.attrs["notes"] = (*table.attrs["notes"], note)
+    return study.updated(reading=dict(study.reading) | {"join": None})
+
+
 def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
     """The command's table, and the study with the options on how it was read."""
     study = study.updated(reading=reading_from(options, study.reading))
     reading, spec = study.reading, study.reading.join or Join()
     named = [*study.columns, *(study.drivers.columns if study.drivers else ()), spec.to]
-    if reading.join is not None and options.join is None:
-        raise InputError("These choices join a second table. Give its file with --join.")
     table = read_needed(options.table, named, reading)
     if options.join is None:
-        return table, study
+        return table, study if reading.join is None else _for_merged(table, study)
     second = read_needed(options.join, [*named, spec.id], reading.second)
     joined = join_tables(table, second, spec.id, spec.to)
     # Identifiers go to the terminal alone: the findings and files may be shared.

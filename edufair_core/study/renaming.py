@@ -4,11 +4,16 @@ from typing import Any
 
 from edufair_core.study import Study
 
-# These hold values and free text, which may happen to be spelled like a column.
-_NOT_COLUMNS = {"positive", "score_order", "outcome_name", "level", "value", "op", "encoder"}
-_NOT_COLUMNS |= {"report", "reading", "transcripts", "debias", "debias_settings", "use", "model"}
-_NOT_COLUMNS |= {"student", "order", "skill", "correct", "until", "tracer", "validation"}
-_BY_COLUMN = {"references", "names", "cut_points", "types"}
+# Any other field holds values or options, which may happen to be spelled like a column.
+_COLUMNS = {
+    *("outcome", "groups", "score", "features", "features_if_present", "exclude", "text"),
+    *("embedding", "id", "weight", "debias_for", "cluster", "within", "load_columns"),
+    *("resilience", "country", "status", "scores"),
+    *("activity", "left"),
+    *("drivers", "categorical", "interactions", "factor", "controls", "candidates", "force"),
+    *("bar", "after", "filters", "column", "instrument"),
+}
+_BY_COLUMN = {"references", "names", "cut_points", "types", "where"}
 
 
 def renamed(study: Study, old: str, new: str | None) -> Study:
@@ -22,7 +27,7 @@ def renamed(study: Study, old: str, new: str | None) -> Study:
     def within(field: str, value: Any) -> Any:
         if field in _BY_COLUMN:
             return {name: own for key, own in value.items() if (name := swap(key))}
-        return value if field in _NOT_COLUMNS else swap(value)
+        return swap(value) if field in _COLUMNS else value
 
     choices, crossed = swap(study.to_dict()), " × ".join(study.groups)
     if (drivers := choices["drivers"]) and new is None:

@@ -48,7 +48,8 @@ def activity(work: Workspace) -> None:
         return
 
     def store(field: str, value: Any) -> None:
-        work.change(activity=spec.model_dump() | {field: None if value == "" else value})
+        changed = {field: None if value == "" else value}
+        work.change(activity=dict(work.study.activity or spec) | changed)
 
     def part(field: str, blank: str | None = None) -> dict[str, Any]:
         value = getattr(spec, field)

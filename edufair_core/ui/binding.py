@@ -34,8 +34,9 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
     The workspace stays the only record, so nothing is lost when a page's widgets go away.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Even an equal value is set, since only that sends it to the browser. Streamlit remembers a
+    # widget that a stopped page left out, while the browser would draw it anew at its default.
+    st.session_state[key] = value
     return {"key": key, "on_change": guarded(lambda: store(st.session_state[key]))}
 
 

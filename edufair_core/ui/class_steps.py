@@ -8,6 +8,7 @@ from edufair_core.classes.explanation import ClassExplanation, explain_classes
 from edufair_core.classes.models import ClassModels, compare_class_models
 from edufair_core.classes.scores import class_scores
 from edufair_core.ui import steps
+from edufair_core.ui.jobs import Job, await_result
 from edufair_core.ui.session import Workspace
 
 
@@ -24,9 +25,13 @@ def audit(work: Workspace) -> ClassAudit:
     )
 
 
+def start_models(work: Workspace) -> Job[ClassModels]:
+    found, work.extras.models_compared = audit(work), True
+    return work.job("class models", found.scores, partial(compare_class_models, found))
+
+
 def models(work: Workspace) -> ClassModels:
-    found = audit(work)
-    return work.result("class models", found.scores, partial(compare_class_models, found))
+    return await_result(start_models(work), partial(work.drop, "class models"))
 
 
 def explanation(work: Workspace) -> ClassExplanation:

@@ -38,9 +38,12 @@ def question(work: Workspace) -> None:
     outcome = own.outcome or study.outcome
 
     def choose_outcome(name: str | None) -> None:
-        change(work, outcome=name, positive=(), pass_mark=None, bands=())
+        plain = {"positive": (), "pass_mark": None, "bands": ()}
+        work.aside["drivers", outcome] = {field: getattr(choices(work), field) for field in plain}
+        change(work, outcome=name, **work.aside.get(("drivers", name), plain))
 
     def choose_factor(name: str | None) -> None:
+        own = choices(work)
         # A factor cannot be its own control or instrument.
         given = own.controls and [[c for c in step if c != name] for step in own.controls]
         change(

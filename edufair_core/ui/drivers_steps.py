@@ -49,18 +49,28 @@ def has_screening(work: Workspace) -> bool:
     return work.has(_SCREEN, _key(work, _OBSERVING | _SCREENING))
 
 
-def start_screening(work: Workspace, data: Observations) -> Job[Screening]:
+def _rows(work: Workspace) -> Observations:
+    table, key = work.table, _key(work, _OBSERVING)
+    return work.at_once(_ROWS, key, lambda _: observe(table, key))
+
+
+def start_screening(work: Workspace) -> Job[Screening]:
     key = _key(work, _OBSERVING | _SCREENING)
-    return work.job(_SCREEN, key, partial(screen, data, key))
+    work.extras.screened = True
+    return work.job(_SCREEN, key, partial(screen, _rows(work), key))
 
 
-def screening(work: Workspace, data: Observations) -> Screening:
-    return await_result(start_screening(work, data), partial(work.drop, _SCREEN))
+def screening(work: Workspace) -> Screening:
+    return await_result(start_screening(work), partial(work.drop, _SCREEN))
 
 
-def estimation(work: Workspace, data: Observations) -> Estimation:
+def start_estimation(work: Workspace) -> Job[Estimation]:
     key = _key(work, _ESTIMATING)
-    return work.result(_ESTIMATE, key, partial(estimate, data, key))
+    return work.job(_ESTIMATE, key, partial(estimate, _rows(work), key))
+
+
+def estimation(work: Workspace) -> Estimation:
+    return await_result(start_estimation(work), partial(work.drop, _ESTIMATE))
 
 
 def _finished(work: Workspace, slot: str, used: set[str]) -> Any:

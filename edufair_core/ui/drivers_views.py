@@ -27,7 +27,7 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
     if steps.choices(work).factor is None:
         return None
     try:
-        found = steps.estimation(work, data)
+        found = steps.estimation(work)
     except InputError as error:
         text.error(str(error))
         return None
@@ -47,14 +47,14 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
 
 def screening(work: Workspace, data: Observations) -> None:
     if not steps.has_screening(work):
-        st.button("Screen the columns", on_click=guarded(lambda: steps.start_screening(work, data)))
+        st.button("Screen the columns", on_click=guarded(lambda: steps.start_screening(work)))
         st.caption(
             "Five rankings show which columns go with the outcome. This takes about ten seconds "
             "for a school, and a minute for a university. Skip it if you have your question."
         )
         return
     try:
-        found = steps.screening(work, data)
+        found = steps.screening(work)
     except InputError as error:
         text.error(str(error))
         return

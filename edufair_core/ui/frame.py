@@ -9,27 +9,43 @@ from edufair_core.errors import InputError
 from edufair_core.progress import CancelledError
 from edufair_core.tables.numbers import spell_number
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import binding, navigation, session, sign_in, text, visits
+from edufair_core.ui import (
+    binding,
+    navigation,
+    saved_work,
+    session,
+    sign_in,
+    tab,
+    text,
+    undo,
+    visits,
+)
 
 # Streamlit's own margins waste a small screen, and let lines run the width of a large one.
-_MARGINS = (
-    "<style>[data-testid=stMainBlockContainer] "
-    "{ max-width: 1280px; padding: 3.5rem 2.5rem 6rem }</style>"
-)
+_STYLE = """<style>
+[data-testid=stMainBlockContainer] { max-width: 1280px; padding: 3.5rem 2.5rem 6rem }
+.st-key-tab { display: none }
+.st-key-undo-bar { padding: 0.25rem 1rem }
+</style>"""
 
 
 def show(pages: Path) -> None:
     st.set_page_config(
         page_title="EduFair", page_icon="🎓", layout="wide", initial_sidebar_state=230
     )
-    st.html(_MARGINS)
+    st.html(_STYLE)
     visits.arrive()
     page = navigation.choose_page(pages)
     sign_in.guard()
+    tab.resume()
     with st.sidebar:
+        saved_work.save_button()
         _sidebar()
         _leaving()
-    binding.show_refusal()
+    # One container whatever it holds, or the page's forms would fold up when it changes.
+    with st.container():
+        undo.show()
+        binding.show_refusal()
     try:
         page.run()
     except CancelledError:

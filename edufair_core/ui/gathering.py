@@ -6,18 +6,27 @@ from edufair_core.errors import InputError
 from edufair_core.report.audit_result import AuditResult
 from edufair_core.report.class_result import ClassResult
 from edufair_core.report.contents import Contents
+from edufair_core.report.drivers_result import DriversResult
 from edufair_core.terms import SECTIONS, Section
-from edufair_core.ui import class_steps, steps, text
+from edufair_core.ui import analyses, class_steps, steps, text
 from edufair_core.ui.drivers_steps import finished_drivers
 from edufair_core.ui.session import Workspace
 
 
-def gathered(work: Workspace) -> AuditResult | ClassResult:
+def gathered(work: Workspace) -> AuditResult | ClassResult | DriversResult:
     """The sources of bias and SHAP are worked out here, unless their sections are left out."""
-    found = _classes(work) if steps.cohort(work).classes else _two_classes(work)
+    analyses.bring_up_to_date(work)
     study, drivers = work.study, finished_drivers(work)
-    earlier = work.view.get("earlier", ("", None))[1]
-    key = found, study, id(earlier), drivers and (drivers.screening, drivers.estimation)
+    stages = drivers and (drivers.screening, drivers.estimation)
+    try:
+        found = _classes(work) if steps.cohort(work).classes else _two_classes(work)
+    except InputError as error:
+        if drivers is None:
+            raise
+        text.info(f"This report holds Drivers alone, since there is no audit. {error}")
+        return work.at_once("drivers alone", (study, stages), lambda _: drivers)
+    earlier = work.extras.earlier[1] if work.extras.earlier else None
+    key = found, study, id(earlier), stages
     return work.result(
         "results", key, lambda _: replace(found, study=study, drivers=drivers, earlier=earlier)
     )
@@ -25,7 +34,8 @@ def gathered(work: Workspace) -> AuditResult | ClassResult:
 
 def offered(work: Workspace, result: AuditResult | ClassResult) -> list[Section]:
     """Those that the result has, and those that it lacks only because they are not ticked."""
-    unticked = {"sources", "explanations"} & set(work.study.report.omit)
+    on_demand = {"sources", "explanations", *(own.section for own in analyses.wanted(work))}
+    unticked = on_demand & set(work.study.report.omit)
     return [section for section in SECTIONS if section in {*result.available, *unticked}]
 
 

@@ -6,7 +6,7 @@ from edufair_core.auditing.notices import defining_features_sentences, plausible
 from edufair_core.charts import model_charts
 from edufair_core.comparing.models import SUPPLIED, ModelComparison, ModelRow
 from edufair_core.report.model_parts import gaps_table, performance_table, verdicts_table
-from edufair_core.ui import display, text
+from edufair_core.ui import choosing, display, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
 from edufair_core.ui.jobs import Job
 from edufair_core.ui.session import Workspace
@@ -48,9 +48,4 @@ def results(work: Workspace, found: ModelComparison) -> None:
 
 
 def _adopt(work: Workspace, row: ModelRow) -> None:
-    if (old := work.study.score) is None:
-        work.change(model=row.id)
-        return
-    # The old model's scores must not become a feature of the new one.
-    exclude = [*work.study.exclude, old]
-    work.study = row.audit.study.without("reverse_score", "score_order").updated(exclude=exclude)
+    choosing.adopt_learner(work, row.audit.study.learner, row.audit.study.flag_share)

@@ -5,6 +5,7 @@ from typing import get_args
 import streamlit as st
 
 from edufair_core.terms import ColumnType
+from edufair_core.ui import choosing
 from edufair_core.ui.binding import bound, setting, view_choice
 from edufair_core.ui.session import Workspace
 
@@ -29,7 +30,7 @@ def column_types(work: Workspace) -> None:
         **bound(
             "type",
             work.table.type_of(name, work.study.types),
-            lambda kind: work.change(types={**work.study.types, name: kind}, references={}),
+            lambda kind: choosing.regroup(work, types={**work.study.types, name: kind}),
         ),
     )
 
@@ -76,7 +77,7 @@ def more_options(work: Workspace) -> None:
         )
 
     def cross(intersect: bool) -> None:
-        work.change(intersect=intersect, references={}, debias_for=None)
+        choosing.attributes(work, intersect=intersect)
 
     st.checkbox(
         "Also audit the intersection of the sensitive columns",

@@ -6,13 +6,21 @@ import traceback
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
+# Of a page, of a download that is made on a click, and of the sweeper.
+_LOGGERS_OF_EXCEPTIONS = (
+    "streamlit.error_util",
+    "streamlit.runtime.backend_operation_handler",
+    "edufair_core.ui.visits",
+)
+
 
 def keep_student_data_in_memory() -> None:
     # Starlette moves an upload over 1 MB to a temporary file. With 0 it never does.
     MultiPartParser.spool_max_size = 0
     # To judge a WebSocket from another site, Streamlit would ask Amazon for this machine's address.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-    logging.getLogger("streamlit.error_util").addFilter(_without_exception_text)
+    for name in _LOGGERS_OF_EXCEPTIONS:
+        logging.getLogger(name).addFilter(_without_exception_text)
 
 
 def _without_exception_text(record: logging.LogRecord) -> bool:

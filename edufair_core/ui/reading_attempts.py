@@ -12,11 +12,10 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables.found import Found
 from edufair_core.tables.joining import join_tables
-from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.roles import suggest_study
 from edufair_core.tables.table import Table
-from edufair_core.ui import session
+from edufair_core.ui import replacing, session
 from edufair_core.ui.session import Upload, Workspace
 
 _REFUSED = "refused reading"
@@ -67,12 +66,12 @@ def discard() -> None:
 
 def receive(upload: Upload) -> None:
     """A corrected or later file is read as the old one was, as far as that fits it."""
-    if (old := session.current()) and (reading := old.study.reading) != Reading():
-        second = {role: file for role, file in old.files.items() if role == "join"}
-        for own in dict.fromkeys([reading, Reading(missing=reading.missing, join=reading.join)]):
-            attempt = Attempt({"table": upload} | second, own)
+    if (old := session.current()) and old.study.reading != Reading():
+        reading = old.study.reading.model_copy(update={"join": None})
+        for own in dict.fromkeys([reading, Reading(missing=reading.missing)]):
+            attempt = Attempt({"table": upload}, own)
             with suppress(InputError):
-                if _continues(old, table := attempt.read()):
+                if replacing.continues(old, table := attempt.read()):
                     if own != reading:
                         _note(table, "The last file's sheet or layout did not fit this one.")
                     else:
@@ -104,7 +103,7 @@ def make(attempt: Attempt) -> None:
 
 def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
     discard()
-    study = old.study if old and _continues(old, table) else suggest_study(table)
+    study = old.study if old and replacing.continues(old, table) else suggest_study(table)
     if old and (codes := old.study.reading.missing) and not attempt.reading.missing:
         if study is old.study:
             attempt.reading = attempt.reading.model_copy(update={"missing": codes})
@@ -112,17 +111,9 @@ def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
         else:
             _note(table, f"The last file's missing codes ({quoted(codes)}) were not applied.")
     study = study.updated(reading=attempt.reading)
-    session.open_workspace(
+    replacing.open_instead(
         Workspace(attempt.files["table"].name, table, study, files=attempt.files)
     )
-
-
-def _continues(old: Workspace, table: Table) -> bool:
-    """Whether the old choices suit this table: a few columns may have come or gone."""
-    before, now = old.table.columns.keys(), table.columns.keys()
-    alike = len(before & now) > len(before | now) / 2
-    chosen = bool(old.study.groups) and not old.credit
-    return before == now or (alike and chosen and not absent_columns(table, old.study))
 
 
 def _note(table: Table, note: str) -> None:

@@ -7,11 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from edufair_core.errors import quoted
 from edufair_core.study.reading import Join, Layout
-from edufair_core.study.renaming import renamed
 from edufair_core.tables.found import Found
-from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.ui import binding, reading_attempts, session, text, uploads
 from edufair_core.ui.binding import bound
@@ -68,22 +65,6 @@ def corrections(work: Workspace) -> None:
     if attempt.problem:
         text.error(f"{attempt.problem} Until then, the table stays as it was.")
         st.button("Undo this change", on_click=reading_attempts.discard)
-
-
-def need_columns(work: Workspace) -> None:
-    """Choices that name absent columns are kept, since another reading may bring those back."""
-
-    def go_on() -> None:
-        for name in gone:
-            work.study = renamed(work.study, name, None)
-
-    if gone := absent_columns(work.table, work.study):
-        text.warning(
-            f"Your choices name {quoted(gone)}, which the table lacks as it is now read. Change "
-            "the reading back to keep those choices."
-        )
-        st.button("Go on without them", on_click=binding.guarded(go_on))
-        st.stop()
 
 
 def _account(found: Found) -> str:

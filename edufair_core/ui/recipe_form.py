@@ -12,7 +12,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.study import Study
 from edufair_core.ui import first_phase, navigation, text
-from edufair_core.ui.binding import bound, view_choice
+from edufair_core.ui.binding import bound, guarded, view_choice
 from edufair_core.ui.session import Workspace
 
 _RECIPE = ("debias", "debias_for", "debias_settings", "recalibrate")
@@ -30,6 +30,8 @@ def _edit(work: Workspace, **changes: Any) -> None:
 def apply_recipe(work: Workspace, **changes: Any) -> None:
     work.view.pop("draft", None)
     work.change(**changes)
+    # Otherwise it would go on acting in a comparison, with no box to untick.
+    work.change(recalibrate=Recipe.of(work.study).recalibrate)
 
 
 def try_recipe(work: Workspace, ids: list[str], attribute: str) -> None:
@@ -68,20 +70,26 @@ def recipe_form(work: Workspace, cohort: Cohort) -> None:
     problem = _check(work, draft, cohort)
     if not problem:
         first_phase.tuning(work, draft.updated(debias_for=target))
-    chosen = {name: getattr(draft, name) for name in _RECIPE} | {"debias_for": target}
+
+    def chosen() -> dict[str, Any]:
+        latest = _draft(work)
+        settings = {m: own for m, own in latest.debias_settings.items() if m in latest.debias}
+        recipe = {name: getattr(latest, name) for name in _RECIPE}
+        return recipe | {"debias_for": target, "debias_settings": settings}
+
     with st.container(horizontal=True):
         ready = bool(draft.debias) and not problem
         st.button(
             "Apply",
             type="primary",
             disabled=not ready,
-            on_click=partial(apply_recipe, work, **chosen),
+            on_click=guarded(lambda: apply_recipe(work, **chosen())),
         )
         if work.study.debias:
             st.button("Remove", on_click=partial(apply_recipe, work, debias=(), debias_for=None))
     if not draft.debias:
         navigation.link("compare", "Unsure? Compare all methods")
-    elif work.study.debias and work.study.updated(**chosen) != work.study:
+    elif work.study.debias and work.study.updated(**chosen()) != work.study:
         st.caption("Not applied yet. The results below are for the recipe in their heading.")
 
 
@@ -104,8 +112,9 @@ def _check(work: Workspace, draft: Study, cohort: Cohort) -> bool:
 
 def _card(work: Workspace, draft: Study, card: Card) -> None:
     def store(name: str, value: float | str) -> None:
-        own = {**draft.debias_settings.get(card.id, {}), name: value}
-        _edit(work, debias_settings={**draft.debias_settings, card.id: own})
+        settings = _draft(work).debias_settings
+        own = {**settings.get(card.id, {}), name: value}
+        _edit(work, debias_settings={**settings, card.id: own})
 
     traits = {
         "Needs a student's group to predict": card.needs_group,

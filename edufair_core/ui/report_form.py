@@ -33,6 +33,9 @@ def _part(work: Workspace, name: str) -> dict[str, Any]:
 
 
 def looks(work: Workspace) -> None:
+    def load_logo(content: bytes, name: str) -> None:
+        work.extras.logo = logo_png(content, name)
+
     with st.expander("Title, logo and paper"):
         st.text_input("Title", max_chars=200, placeholder="Fairness audit", **_part(work, "title"))
         left, right = st.columns(2)
@@ -41,9 +44,9 @@ def looks(work: Workspace) -> None:
         st.radio(
             "Paper", list(_PAPERS), format_func=_PAPERS.get, horizontal=True, **_part(work, "paper")
         )
-        uploads.uploader("Logo", LOGO_TYPES, lambda *file: work.view.update(logo=logo_png(*file)))
-        if "logo" in work.view:
-            st.button("Remove the logo", on_click=work.view.pop, args=("logo", None))
+        uploads.uploader("Logo", LOGO_TYPES, load_logo)
+        if work.extras.logo:
+            st.button("Remove the logo", on_click=setattr, args=(work.extras, "logo", None))
 
 
 def sections(work: Workspace, offered: Sequence[Section]) -> None:
@@ -51,7 +54,7 @@ def sections(work: Workspace, offered: Sequence[Section]) -> None:
         others = [name for name in work.study.report.omit if name != section]
         _change(work, "omit", others + [section] * (not on))
 
-    with st.expander("Sections"):
+    with st.expander("Sections", key="sections"):
         for section in offered:
             ticked = section not in work.study.report.omit
             st.checkbox(
@@ -88,10 +91,10 @@ def governance(work: Workspace) -> None:
 
 def earlier(work: Workspace) -> None:
     def load(content: bytes, name: str) -> None:
-        work.view["earlier"] = name, parse_result(content, name)
+        work.extras.earlier = name, parse_result(content, name)
 
     with st.expander("Compare with an earlier audit"):
         uploads.uploader("The JSON of an earlier audit", ["json"], load)
-        if "earlier" in work.view:
-            label = text.literal(f'Remove "{work.view["earlier"][0]}"')
-            st.button(label, on_click=work.view.pop, args=("earlier", None))
+        if work.extras.earlier:
+            label = text.literal(f'Remove "{work.extras.earlier[0]}"')
+            st.button(label, on_click=setattr, args=(work.extras, "earlier", None))

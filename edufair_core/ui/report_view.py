@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from threading import Lock
 
@@ -11,6 +12,7 @@ from edufair_core.progress import Progress
 from edufair_core.report import appendix
 from edufair_core.report.audit_export import AuditExport
 from edufair_core.report.csv import csv_bytes
+from edufair_core.report.export import Exportable
 from edufair_core.report.origin import InputFile, Origin
 from edufair_core.ui import display
 from edufair_core.ui.binding import bound
@@ -46,10 +48,10 @@ def files_of(work: Workspace) -> Files:
 
 
 def origin_of(work: Workspace) -> Origin:
-    return Origin(work.source, files_of(work).inputs, work.view.get("logo"))
+    return Origin(work.source, files_of(work).inputs, work.extras.logo)
 
 
-def downloads(work: Workspace, result: AuditExport) -> bytes:
+def downloads(work: Workspace, result: Exportable) -> bytes:
     origin = origin_of(work)
     pdf = work.result("report", (result, origin.logo), lambda p: result.to_pdf(origin, p))
     with st.container(horizontal=True):
@@ -89,6 +91,6 @@ def repeat(work: Workspace, result: AuditExport) -> None:
     with st.expander("Repeat this from a command or Python"):
         st.caption("Download the study, and put it in one folder with your files.")
         for file in files_of(work).made.values():
-            display.download(f"Download {file.name}", file.content, file.name)
+            display.download(f"Download {file.name}", partial(bytes, file.content), file.name)
         st.code(appendix.commands(result.runs, origin), "bash", wrap_lines=True)
         st.code(appendix.python(result.runs, origin), "python", wrap_lines=True)

@@ -10,24 +10,20 @@ from edufair_core.diagnosis.resilience import ResilienceSummary
 from edufair_core.report.resilience_parts import descriptions_table
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
-from edufair_core.ui import display
+from edufair_core.ui import choosing, display
 from edufair_core.ui.binding import bound, setting
 from edufair_core.ui.session import Workspace
 
 
 def choice(work: Workspace) -> bool:
     """Whether the outcome is resilience. If so, its definition is shown for editing."""
-
-    def switch(on: bool) -> None:
-        work.change(resilience=Resilience() if on else None, outcome_name=None)
-
     st.radio(
         "The outcome is",
         [False, True],
         format_func={False: "In a column", True: "Academic resilience, worked out here"}.get,
         horizontal=True,
         help="A resilient student has a low socio-economic status and a high score.",
-        **bound("derived", work.study.resilience is not None, switch),
+        **bound("derived", work.study.resilience is not None, partial(choosing.resilience, work)),
     )
     if work.study.resilience is not None:
         _definition(work, work.study.resilience)
@@ -38,7 +34,7 @@ def _definition(work: Workspace, spec: Resilience) -> None:
     names = list(work.table.columns)
 
     def store(field: str, value: Any) -> None:
-        work.change(resilience=spec.model_dump() | {field: value})
+        work.change(resilience=dict(work.study.resilience or spec) | {field: value})
 
     def part(field: str, shown: Any) -> dict[str, Any]:
         return bound(f"resilience {field}", shown, partial(store, field))

@@ -1,7 +1,6 @@
 """The questions of the Data page: outcome, groups, scores and use."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -11,9 +10,8 @@ from edufair_core.cohort.supplied import band_values
 from edufair_core.errors import InputError
 from edufair_core.tables import pisa
 from edufair_core.tables.numbers import spell_number
-from edufair_core.tables.roles import suggest_positive
 from edufair_core.terms import LEARNERS, USES
-from edufair_core.ui import first_phase, resilience, text
+from edufair_core.ui import choosing, first_phase, resilience, text
 from edufair_core.ui.binding import bound, setting
 from edufair_core.ui.session import Workspace
 
@@ -22,17 +20,10 @@ _RULES = {
     "below": "Below a pass mark",
     "at_least": "At or above a mark",
 }
-_NO_RULE: dict[str, Any] = {"positive": (), "below": None, "at_least": None}
 
 
 def outcome(work: Workspace) -> None:
     study = work.study
-
-    def choose(name: str | None) -> None:
-        guess = suggest_positive(work.table[name]) if name else {}
-        work.change(outcome=name, outcome_name=None, **(_NO_RULE | guess))
-        work.view.pop("rule", None)
-
     if resilience.choice(work):
         return
     left, right = st.columns(2)
@@ -42,7 +33,7 @@ def outcome(work: Workspace) -> None:
         index=None,
         placeholder="Choose what really happened",
         help="Leave it empty to audit existing scores before the outcomes are known.",
-        **bound("outcome", study.outcome, choose),
+        **bound("outcome", study.outcome, partial(choosing.outcome_column, work)),
     )
     if study.outcome is not None:
         with right:
@@ -60,8 +51,8 @@ def _outcome_rule(work: Workspace, name: str) -> None:
     rule = rule or work.view.get("rule", "below" if numeric and column.distinct > 5 else "positive")
 
     def switch(new: str) -> None:
-        mark = study.below if study.below is not None else study.at_least
-        work.change(**(_NO_RULE | ({} if new == "positive" else {new: mark})))
+        mark = work.study.below if work.study.below is not None else work.study.at_least
+        work.change(**(choosing.NO_RULE | ({} if new == "positive" else {new: mark})))
         work.view["rule"] = new
 
     if numeric or rule != "positive":
@@ -84,8 +75,7 @@ def _outcome_rule(work: Workspace, name: str) -> None:
 
 def groups(work: Workspace) -> None:
     def choose(names: list[str]) -> None:
-        kept = {name: value for name, value in work.study.references.items() if name in names}
-        work.change(groups=names, references=kept, debias_for=None)
+        choosing.attributes(work, groups=names)
 
     st.multiselect(
         "Sensitive columns",
@@ -129,18 +119,10 @@ def _group_names(work: Workspace, name: str) -> None:
             )
 
 
-def _without_reference(work: Workspace, column: str) -> dict[str, str]:
-    """Regrouping can remove the group that was chosen as the reference."""
-    others = set(work.study.groups) - {column}
-    return {name: value for name, value in work.study.references.items() if name in others}
-
-
 def _set_name(work: Workspace, column: str, value: str, name: str) -> None:
     names = {**work.study.names.get(column, {}), value: name.strip()}
-    work.change(
-        names={**work.study.names, column: {old: new for old, new in names.items() if new}},
-        references=_without_reference(work, column),
-    )
+    kept = {old: new for old, new in names.items() if new}
+    choosing.regroup(work, names={**work.study.names, column: kept})
 
 
 def _set_cut_points(work: Workspace, column: str, typed: str) -> None:
@@ -148,36 +130,24 @@ def _set_cut_points(work: Workspace, column: str, typed: str) -> None:
         points = [float(part) for part in typed.replace(", ", " ").replace(";", " ").split()]
     except ValueError:
         raise InputError(f'"{typed}" is not a list of numbers. Write it like 21; 25.5') from None
-    work.change(
-        cut_points={**work.study.cut_points, column: points},
-        references=_without_reference(work, column),
-    )
+    choosing.regroup(work, cut_points={**work.study.cut_points, column: points})
 
 
 def scores(work: Workspace) -> None:
     study = work.study
     supplied = study.score is not None or work.awaits_scores
-
-    def use_column(name: str | None) -> None:
-        work.awaits_scores = name is None
-        # An old model's scores must not quietly become a feature of a new one.
-        exclude = [*study.exclude, *filter(None, [study.score])]
-        work.change(score=name, exclude=exclude, score_order=(), reverse_score=False, cutoff=None)
-
-    def switch(to_supplied: bool) -> None:
-        use_column(None)
-        work.awaits_scores = to_supplied
-
     left, right = st.columns(2)
     left.radio(
         "Where do the predictions come from?",
         [False, True],
         format_func={False: "Train a model here", True: "A column holds a model's scores"}.get,
-        **bound("supplied", supplied, switch),
+        **bound("supplied", supplied, partial(choosing.supplied_scores, work)),
     )
     if not supplied:
         store = bound("model", study.learner, lambda learner: work.change(model=learner))
         right.selectbox("Model", list(LEARNERS), format_func=LEARNERS.__getitem__, **store)
+        with right:
+            _former_scores(work)
         first_phase.choices(work)
         return
     if study.text or study.embedding or study.activity:
@@ -187,7 +157,7 @@ def scores(work: Workspace) -> None:
         list(work.table.columns),
         index=None,
         help="A probability, any number, a band such as low, medium or high, or a yes/no decision.",
-        **bound("score", study.score, use_column),
+        **bound("score", study.score, partial(choosing.score_column, work)),
     )
     if study.score is None:
         return
@@ -199,6 +169,22 @@ def scores(work: Workspace) -> None:
             **setting(work, "score_order"),
         )
     right.checkbox("A low score flags a student", **setting(work, "reverse_score"))
+
+
+def _former_scores(work: Workspace) -> None:
+    for name in choosing.former_scores(work):
+        text.caption(f'"{name}" is left out, since it has served as a model\'s scores.')
+        st.button(
+            text.literal(f'Learn from "{name}" too'),
+            on_click=choosing.learn_from,
+            args=(work, name),
+        )
+
+
+def references(work: Workspace) -> None:
+    """A reference group that these students lack would bar the page on which it is chosen."""
+    if choosing.is_barred_by_reference(work):
+        st.button("Compare with the largest groups", on_click=partial(work.change, references={}))
 
 
 def use(work: Workspace) -> None:

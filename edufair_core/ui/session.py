@@ -1,7 +1,7 @@
 """Everything that one visitor has loaded, chosen and computed. Nothing is shared or stored."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -9,8 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from edufair_core.progress import Progress
+from edufair_core.report.estimates import Json
 from edufair_core.saved.model import SavedModel
 from edufair_core.study import Study
+from edufair_core.study.reading import Join
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
 from edufair_core.tables.table import Table
@@ -19,6 +21,10 @@ from edufair_core.ui.jobs import Job, await_result
 
 T = TypeVar("T")
 
+TRANSCRIPTS = "transcripts"
+# The outcome's wording describes these.
+_OUTCOME = ("outcome", "positive", "below", "at_least")
+
 
 @dataclass(frozen=True, eq=False)
 class Upload:
@@ -26,6 +32,28 @@ class Upload:
 
     name: str
     content: bytes
+
+
+@dataclass(frozen=True)
+class EarlierJoin:
+    """The second table of the file before this one, and the columns that it added."""
+
+    file: Upload
+    spec: Join
+    columns: frozenset[str]
+
+
+@dataclass
+class Extras:
+    """What goes into the report besides the study."""
+
+    logo: bytes | None = None
+    earlier: tuple[str, Json] | None = None
+    """An earlier audit's file name and result."""
+    compared_for: str | None = None
+    """The attribute for which the debiasers were compared."""
+    models_compared: bool = False
+    screened: bool = False
 
 
 @dataclass(kw_only=True)
@@ -65,6 +93,11 @@ class Desk:
         for slot in list(self.jobs):
             self.drop(slot)
 
+    def drop_cancelled(self) -> None:
+        for slot, job in list(self.jobs.items()):
+            if job.progress.cancelled.is_set():
+                self.drop(slot)
+
 
 @dataclass
 class Workspace(Desk):
@@ -81,6 +114,27 @@ class Workspace(Desk):
     """Choices of what to look at, which change no result."""
     files: dict[str, Upload] = field(default_factory=dict)
     """Under "table", "join", "activity" and "pool". An example has none."""
+    preset: Study | None = None
+    """The study that an example came with."""
+    extras: Extras = field(default_factory=Extras)
+    aside: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
+    """Choices that another has put out of use, for when the user switches back."""
+    earlier_join: EarlierJoin | None = None
+
+    @property
+    def is_untouched_example(self) -> bool:
+        return self.study == self.preset and self.extras == Extras()
+
+    def copy(self) -> "Workspace":
+        """One that later changes do not reach, with the results that are complete."""
+        return replace(
+            self,
+            jobs={slot: job for slot, job in self.jobs.items() if job.succeeded},
+            view=dict(self.view),
+            files=dict(self.files),
+            extras=replace(self.extras),
+            aside=dict(self.aside),
+        )
 
     def replace_table(self, table: Table) -> None:
         self.drop_all()
@@ -94,7 +148,31 @@ class Workspace(Desk):
         self.files |= {role: file} if file else {}
 
     def change(self, **changes: Any) -> None:
-        self.study = self.study.updated(**changes)
+        """Choices that only describe or tune a changed one go with it."""
+        study = self.study.updated(**changes)
+        if "outcome_name" not in changes:
+            study = study.updated(**self._wording_for(study))
+        if "debias" in changes:
+            settings = study.debias_settings.items()
+            study = study.updated(
+                debias_settings={method: own for method, own in settings if method in study.debias},
+                recalibrate=study.recalibrate and bool(study.debias),
+            )
+        self.study = study
+
+    def set_aside(self, key: Hashable, *names: str) -> None:
+        self.aside[key] = {name: getattr(self.study, name) for name in names}
+
+    def _wording_for(self, study: Study) -> dict[str, Any]:
+        old, new = (tuple(getattr(s, name) for name in _OUTCOME) for s in (self.study, study))
+        if old == new:
+            return {}
+        self.set_aside(old, "outcome_name")
+        # Words that were typed before any value was chosen are meant for the one that comes.
+        unsettled = old[1:] == ((), None, None) and not self.study.resilience
+        if self.study.outcome_name and unsettled and old[0] in (None, new[0]):
+            return {}
+        return self.aside.get(new, {"outcome_name": None})
 
 
 @dataclass
@@ -131,7 +209,7 @@ def current() -> Workspace | None:
     return cast(Workspace | None, st.session_state.get("workspace"))
 
 
-def open_workspace(workspace: Workspace) -> None:
+def open_workspace(workspace: Workspace | None) -> None:
     if old := current():
         old.drop_all()
         visits.release_old_data()
@@ -141,7 +219,4 @@ def open_workspace(workspace: Workspace) -> None:
 def forget() -> None:
     """Every file, choice and result of this visitor."""
     visits.clear_mine()
-    uploads = st.session_state.get("uploads", 0)
     st.session_state.clear()
-    # An upload widget with a key that was used before would still show its file.
-    st.session_state["uploads"] = uploads + 1

@@ -32,6 +32,7 @@ from edufair_core.explain.explanation import Explanation, explain
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.study import Study
+from edufair_core.tables.profile import absent_columns
 from edufair_core.terms import SCHEDULER_VARIABLE, TFIDF
 from edufair_core.ui import navigation, session, text
 from edufair_core.ui.jobs import Job, Preview, await_result
@@ -50,6 +51,10 @@ def workspace() -> Workspace:
     if (found := session.current()) is None:
         st.info("There is no data yet. Upload a table or open an example first.")
         navigation.link("data", "Go to the Data page")
+        st.stop()
+    if found.earlier_join or absent_columns(found.table, found.study):
+        text.warning(f'"{found.source}" lacks columns that you have been using.')
+        navigation.link("data", "Say where they are, on the Data page")
         st.stop()
     return found
 
@@ -97,6 +102,12 @@ def _scores(work: Workspace) -> list[Scores]:
     draws, study = _draws(work), audited(work)
     key = scores_key(study)
     return work.result("scores", key, lambda p: [baseline_scores(d, study, p) for d in draws])
+
+
+def has_audited(work: Workspace, score: str) -> bool:
+    """Whether the last scores that any page has used were this column's."""
+    jobs = (work.jobs.get(slot) for slot in ("scores", "class scores", "models"))
+    return any(job and isinstance(job.key, Study) and job.key.score == score for job in jobs)
 
 
 def _rank(draws: list[Cohort], scores: list[Scores], study: Study, p: Progress) -> list[Ranking]:
@@ -155,6 +166,7 @@ def has_models(work: Workspace) -> bool:
 
 def start_models(work: Workspace) -> Job[ModelComparison]:
     built, study = cohort(work), _models_key(work)
+    work.extras.models_compared = True
     return work.job(
         "models", study, lambda p: compare_models(built, study, p, partial(setattr, p, "partial"))
     )
@@ -190,6 +202,7 @@ def has_comparison(work: Workspace, target: str) -> bool:
 
 def start_comparison(work: Workspace, target: str) -> Job[Comparison]:
     built, study = cohort(work), _compared_study(work, target)
+    work.extras.compared_for = target
 
     def compare(progress: Progress) -> Comparison:
         show, cluster = partial(setattr, progress, "partial"), os.environ.get(SCHEDULER_VARIABLE)

@@ -9,14 +9,15 @@ import streamlit as st
 from edufair_core.prepare.transcripts import Preparation, study_for
 from edufair_core.prepare.transcripts.mapping import suggest_columns
 from edufair_core.prepare.transcripts.preparation import changed
+from edufair_core.prepare.transcripts.prepared import QUESTIONS
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables import university
 from edufair_core.tables.examples import SIMULATED
 from edufair_core.tables.table import Table
-from edufair_core.ui import session
+from edufair_core.ui import replacing, session, undo
 from edufair_core.ui.binding import bound
-from edufair_core.ui.session import Workspace
+from edufair_core.ui.session import Extras, Workspace
 
 EXAMPLE = "Simulated university"
 
@@ -47,6 +48,7 @@ class TranscriptDesk:
     grade_in_view: str | None = None
     study: Study | None = None
     """The audit's choices, kept while there is no prepared table."""
+    extras: Extras = field(default_factory=Extras)
     workspace: Workspace | None = None
     _preparation: Preparation | None = None
 
@@ -62,9 +64,9 @@ class TranscriptDesk:
     def change(self, **changes: Any) -> None:
         self.spec, self._preparation = changed(self.spec, **changes), None
         if self.workspace is not None:
-            self.study = self.workspace.study
+            self.study, self.extras = self.workspace.study, self.workspace.extras
             if session.current() is self.workspace:
-                _close_workspace(self.workspace)
+                session.open_workspace(None)
         self.workspace = None
 
     def setting(self, name: str, shown: Any, **resets: Any) -> dict[str, Any]:
@@ -74,10 +76,18 @@ class TranscriptDesk:
 
     def load(self, role: str, file: File | None) -> None:
         """A corrected file keeps the choices. Another loses those that named the old columns."""
-        if role == "records" and any(old.credit for old in self.files.values()):
+        old, work = self.files.get(role), self.workspace
+        if old and not (work and work.is_untouched_example):
+            if file:
+                replacing.offer_undo(file.name, old.name)
+            else:
+                undo.offer(f'"{old.name}" has been removed.')
+        if role == "records" and any(own.credit for own in self.files.values()):
             self.change()
             # Nothing of the example may mix with real students.
-            self.files, self.study = {}, None
+            general = replacing.general_choices(work) if work else {}
+            self.files, self.study = {}, Study(**QUESTIONS["dropout"], **general)
+            self.extras = Extras(logo=self.extras.logo)
         old = self.files.pop(role, None)
         if file is not None:
             self.files[role] = file
@@ -93,33 +103,46 @@ class TranscriptDesk:
             self.change(**{name: getattr(Transcripts(), name) for name in stale})
 
     def load_example(self) -> None:
-        made = university.simulated_university()
+        made, old = university.simulated_university(), session.current()
+        if old and not old.is_untouched_example:
+            replacing.offer_undo(EXAMPLE, old.source)
+        elif (records := self.files.get("records")) and not records.credit:
+            replacing.offer_undo(EXAMPLE, records.name)
         self.change(**dict(university.COLUMNS))
         self.files = {
             "records": File(EXAMPLE, Table(made.records), SIMULATED),
             "degrees": File("Simulated degrees", Table(made.degrees), SIMULATED),
             "students": File("Simulated students", Table(made.students), SIMULATED),
         }
-        self.shown, self.study = True, None
-        self.open().change(groups=["Family background", "Gender"], use="support")
+        self.shown, self.study, self.extras = True, None, Extras()
+        work = self.prepare()
+        work.change(groups=["Family background", "Gender"], use="support")
+        work.preset = work.study
+        if old is not None:
+            replacing.carry_over(old, work)
+        session.open_workspace(work)
 
-    def open(self) -> Workspace:
-        """Make the prepared table the one that the other pages audit."""
+    def prepare(self) -> Workspace:
         if self.workspace is None:
             work, records = self.preparation, self.files["records"]
             table = Table(work.frame)
             study = study_for(table, work.settled, self.study)
-            self.workspace = Workspace(records.name, table, study, records.credit)
-        # Jobs that were stopped when another table took its place are started afresh.
-        self.workspace.jobs.clear()
-        session.open_workspace(self.workspace)
+            self.workspace = Workspace(
+                records.name, table, study, records.credit, extras=self.extras
+            )
         return self.workspace
 
-
-def _close_workspace(workspace: Workspace) -> None:
-    workspace.drop_all()
-    del st.session_state["workspace"]
+    def open(self) -> None:
+        """Make the prepared table the one that the other pages audit."""
+        is_new = self.study is None and self.workspace is None
+        work = self.prepare()
+        if (old := session.current()) is not None:
+            if old.table is not self.files["records"].table and not old.is_untouched_example:
+                replacing.offer_undo(work.source, old.source)
+            if is_new:
+                replacing.carry_over(old, work)
+        session.open_workspace(work)
 
 
 def transcript_desk() -> TranscriptDesk:
-    return cast(TranscriptDesk, st.session_state.setdefault("transcripts", TranscriptDesk()))
+    return cast(TranscriptDesk, st.session_state.setdefault(session.TRANSCRIPTS, TranscriptDesk()))

@@ -1,6 +1,7 @@
 """Where files come from: an upload or an example."""
 
 from collections.abc import Callable, Sequence
+from uuid import uuid4
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -9,18 +10,19 @@ from edufair_core.study.reading import Reading
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.tables.table import Table
-from edufair_core.ui import binding, navigation, reading_attempts, session, text
+from edufair_core.ui import binding, leftovers, navigation, reading_attempts, replacing, text
 from edufair_core.ui.reading_attempts import Attempt
 from edufair_core.ui.session import Upload, Workspace
 
 
 def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], object]) -> None:
-    key = f"{label} {st.session_state.setdefault('uploads', 0)}"
+    # A fresh widget never shows a file that was refused, or one that has been forgotten.
+    key = st.session_state.setdefault(f"key of {label}", uuid4().hex)
 
     def load() -> None:
-        if (file := st.session_state[key]) is not None:
-            # A fresh widget lets go of the file, and never shows one that was refused.
-            st.session_state["uploads"] += 1
+        if (file := st.session_state.pop(key, None)) is not None:
+            st.session_state.pop(f"key of {label}", None)
+            leftovers.drop_upload(file.file_id)
             receive(file.getvalue(), file.name)
 
     st.file_uploader(
@@ -53,10 +55,12 @@ def examples() -> DeltaGenerator:
     for column, (name, example) in zip(cells, EXAMPLES.items(), strict=False):
         with column.container(border=True, height="stretch"):
             if st.button(example.title, key=f"example {name}", width="stretch"):
-                table = example.table()
+                table, study = example.table(), example.study
                 reading_attempts.discard()
-                session.open_workspace(
-                    Workspace(example.title, table, example.study, example.credit, example.planted)
+                replacing.open_instead(
+                    Workspace(
+                        example.title, table, study, example.credit, example.planted, preset=study
+                    )
                 )
                 navigation.go_to("audit")
             text.caption(example.description)

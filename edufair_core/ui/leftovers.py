@@ -1,0 +1,49 @@
+"""What Streamlit holds of a session, and has no public call to drop or to pass on.
+
+These are its private parts, which is why requirements.txt allows only the tested version.
+"""
+
+from dataclasses import is_dataclass
+
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+
+
+def copy_work(source: ScriptRunContext, target: ScriptRunContext) -> None:
+    """All that a visitor has loaded or chosen is in dataclasses. The rest belongs to widgets."""
+    for key, value in source.session_state._state.filtered_state.items():
+        if is_dataclass(value):
+            target.session_state._state[key] = value
+
+
+def drop_widgets(context: ScriptRunContext) -> None:
+    """Streamlit keeps each widget's callback, and so its data."""
+    context.session_state._state._new_widget_state.widget_metadata.clear()
+
+
+def drop_state(context: ScriptRunContext) -> None:
+    """Streamlit's loop holds on to the last session that it served, even a closed one."""
+    context.session_state._state.clear()
+    context.fragment_storage.clear()
+    drop_widgets(context)
+
+
+def drop_upload(file_id: str) -> None:
+    """Of the visitor whose page is running."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
+
+
+def drop_files(context: ScriptRunContext) -> None:
+    """The session's uploads, downloads, images and scrolling tables."""
+    server = runtime.get_instance()
+    context.uploaded_file_mgr.remove_session_files(context.session_id)
+    server.dataframe_source_mgr.clear_all_for_session(context.session_id)
+    server.media_file_mgr.clear_session_refs(context.session_id)
+    age_downloads()
+    age_downloads()
+
+
+def age_downloads() -> None:
+    """A download that no page shows is marked by one call, and deleted by the next."""
+    runtime.get_instance().media_file_mgr.remove_orphaned_files()

@@ -1,0 +1,36 @@
+"""The sidebar's "Save my work", and opening the file that it gives."""
+
+from functools import partial
+
+import streamlit as st
+
+from edufair_core.ui import analyses, projects, reading_attempts, session, undo
+from edufair_core.ui.project_file import EXTENSION
+from edufair_core.ui.transcripts_desk import transcript_desk
+
+
+def save_button() -> None:
+    work, desk = session.current(), transcript_desk()
+    if work is None and "records" not in desk.files:
+        return
+    st.download_button(
+        "Save my work",
+        partial(projects.pack, work, desk),
+        f"edufair-work-personal.{EXTENSION}",
+        "application/octet-stream",
+        on_click="ignore",
+        width="stretch",
+    )
+    st.caption("Personal data: it holds your tables. Open it on the Data page.")
+
+
+def reopen(content: bytes, name: str) -> None:
+    work, desk = projects.unpack(content, name)
+    if session.current() is not None or transcript_desk().files:
+        undo.offer(f'The work in "{name}" has replaced what you had open.')
+    reading_attempts.discard()
+    session.waiting_study().study = None
+    st.session_state[session.TRANSCRIPTS] = desk
+    session.open_workspace(work)
+    if work is not None:
+        analyses.restart(work)

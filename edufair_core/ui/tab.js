@@ -1,0 +1,62 @@
+// Runs in the visitor's tab. See tab.py.
+
+const SECRET = "edufair tab";
+const DOWNLOADS = '[data-testid="stDownloadButton"] button';
+const LINKS = '[data-testid="stSidebarNavLink"], [data-testid="stPageLink-NavLink"]';
+const AT_REST = '[data-test-script-state="notRunning"]';
+const ECHO = '.st-key-tab [data-testid="stHtml"]';
+const IN_PROGRESS = '[data-testid="stProgress"]';
+
+function secret() {
+  if (!sessionStorage.getItem(SECRET)) {
+    sessionStorage.setItem(SECRET, crypto.getRandomValues(new Uint32Array(6)).join("-"));
+  }
+  return sessionStorage.getItem(SECRET);
+}
+
+// The click that takes the focus from a field also sends its text. A download would be made from
+// the choices before it, and another page would drop it. So such a click waits until the page has
+// been drawn again, which the server shows by echoing a stamp that was sent after the text.
+function clickWhenPageIsCurrent(kind, label, stamp) {
+  const timer = setInterval(() => {
+    const heard = Number(document.querySelector(ECHO)?.textContent);
+    if (!(heard >= stamp && document.querySelector(AT_REST))) return;
+    const target = [...document.querySelectorAll(kind)].find((own) => own.textContent === label);
+    if (target || !document.querySelector(IN_PROGRESS)) clearInterval(timer);
+    target?.click();
+  }, 50);
+  return timer;
+}
+
+export default function ({ setStateValue }) {
+  let typed = false;
+  let waiting;
+
+  function noteTyping() {
+    typed = true;
+  }
+
+  function hold(event) {
+    if (!event.isTrusted) return;
+    const kind = [DOWNLOADS, LINKS].find((own) => event.target.closest(own));
+    const inNewTab = event.ctrlKey || event.metaKey;
+    if (kind === LINKS) clearInterval(waiting);
+    if (kind === DOWNLOADS || (kind === LINKS && typed && !inNewTab)) {
+      event.preventDefault();
+      event.stopPropagation();
+      const stamp = Date.now();
+      setTimeout(() => setStateValue("stamp", stamp));
+      waiting = clickWhenPageIsCurrent(kind, event.target.closest(kind).textContent, stamp);
+    }
+    typed = false;
+  }
+
+  document.addEventListener("input", noteTyping, true);
+  document.addEventListener("click", hold, true);
+  const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  setStateValue("identity", { secret: secret(), reloaded });
+  return () => {
+    document.removeEventListener("input", noteTyping, true);
+    document.removeEventListener("click", hold, true);
+  };
+}
