@@ -40,6 +40,7 @@ def uploaded() -> session.Workspace:
 
     st.subheader(text.literal(work.source))
     text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
+    questions = st.container()
     reading_form.corrections(work)
     transcripts.offer(work)
     planting(work)
@@ -48,6 +49,8 @@ def uploaded() -> session.Workspace:
     with columns:
         st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
         more_options.column_types(work)
+    with questions:
+        absent.settle(work)
     return work
 
 
@@ -56,7 +59,8 @@ st.write("Does a prediction treat your students fairly? Upload a table, or open 
 from_records = transcripts.choice()
 saved_study.load_study()
 work = transcripts.prepared() if from_records else uploaded()
-absent.settle(work)
+if from_records:
+    absent.settle(work)
 
 st.subheader("1. What should the model flag?")
 (transcripts.outcome if from_records else role_form.outcome)(work)

@@ -48,6 +48,13 @@ def test_examples_keep_the_general_choices_and_undo_leads_back_to_her_own_table(
     assert "Sensitive columns" in [box.label for box in dashboard.app.multiselect]
 
 
+def test_a_wrong_file_between_two_right_ones_costs_no_choice():
+    dashboard = Dashboard(TABLE, NAMED).open("data").upload("wrong.csv", b"a,b\n1,2\n3,4\n")
+    work = dashboard.upload("spring.csv", csv(TABLE[5:])).work
+    assert (len(work.table), work.study) == (len(TABLE) - 5, NAMED)
+    assert dashboard.click("Undo").work.source == "class.csv"
+
+
 def test_an_examples_own_choices_do_not_pass_to_her_table():
     dashboard = Dashboard().open("data").click("US university").open("data")
     study = dashboard.upload("mine.csv", csv(TABLE)).work.study

@@ -8,12 +8,13 @@ import pytest
 from edufair_core import Study
 from tests.browser import Visitor, server
 from tests.made_up import scored
+from tests.random_walk import OFFLINE, Walk
 from tests.test_drivers import school
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    with server(tmp_path_factory.mktemp("server")) as started:
+    with server(tmp_path_factory.mktemp("server"), env=OFFLINE) as started:
         yield started
 
 
@@ -118,3 +119,12 @@ def test_the_field_typed_last_counts_without_enter(visitor, tmp_path, pdf_text):
     visitor.main.get_by_label("Institution").fill("Hill School")
     found = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
     assert found["study"]["report"]["institution"] == "Hill School"
+
+
+def test_a_short_random_walk(browser, address, tmp_path):
+    """benchmarks/random_walk.py takes a long one."""
+    visitor = Visitor(browser, address)
+    counts = Walk(visitor, tmp_path, seed=1).run(20, between_audits=10)
+    visitor.page.close()
+    assert counts["changes"]
+    assert counts["audits"]

@@ -7,7 +7,7 @@ from edufair_core.study import Study
 # Any other field holds values or options, which may happen to be spelled like a column.
 _COLUMNS = {
     *("outcome", "groups", "score", "features", "features_if_present", "exclude", "text"),
-    *("embedding", "id", "weight", "debias_for", "cluster", "within", "load_columns"),
+    *("embedding", "id", "weight", "debias_for", "cluster", "within"),
     *("resilience", "country", "status", "scores"),
     *("activity", "left"),
     *("drivers", "categorical", "interactions", "factor", "controls", "candidates", "force"),

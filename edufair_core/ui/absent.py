@@ -1,6 +1,6 @@
 """What the visitor's choices need and the table lacks. EduFair asks, and drops nothing unasked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 import streamlit as st
@@ -40,21 +40,29 @@ def settle(work: Workspace) -> None:
         f'Your choices name {quoted(gone)}, which "{work.source}" lacks as it is now read. Say '
         "what each is called now, or correct how the file was read."
     )
-    ask_for_names(work.table, work.study, rename, "choices")
+    ask_for_names(work.table, work.study, rename, "choices", work.view.get("last columns", ()))
     st.button("Go on without them", on_click=binding.guarded(go_on))
     st.stop()
 
 
 def ask_for_names(
-    table: Table, study: Study, rename: Callable[[str, str | None], None], key: str
+    table: Table,
+    study: Study,
+    rename: Callable[[str, str | None], None],
+    key: str,
+    known: Collection[str] = (),
 ) -> None:
-    """A question for each of the first few absent columns. `rename` gets None if one is gone."""
+    """A question for each of the first few absent columns. `rename` gets None if one is gone.
+
+    Columns that the last table did not have, and so are not `known`, are offered first.
+    """
 
     def answer(name: str, new: str | None) -> None:
         if new is not None:
             rename(name, None if new == _GONE else new)
 
     free = [column for column in table.columns if column not in study.columns]
+    free.sort(key=lambda column: column in known)
     for place, name in zip(st.columns(3), absent_columns(table, study), strict=False):
         with place:
             st.selectbox(
@@ -63,7 +71,8 @@ def ask_for_names(
                 index=None,
                 **binding.bound(f"renamed in {key} {name}", None, partial(answer, name)),
             )
-            text.caption(suggestion(name, free or table.columns))
+            if (hint := suggestion(name, free or table.columns)).startswith("Did you mean"):
+                text.caption(hint)
 
 
 def _ask_for_second_table(work: Workspace, earlier: EarlierJoin) -> None:

@@ -33,10 +33,12 @@ def gathered(work: Workspace) -> AuditResult | ClassResult | DriversResult:
 
 
 def offered(work: Workspace, result: AuditResult | ClassResult) -> list[Section]:
-    """Those that the result has, and those that it lacks only because they are not ticked."""
-    on_demand = {"sources", "explanations", *(own.section for own in analyses.wanted(work))}
-    unticked = on_demand & set(work.study.report.omit)
-    return [section for section in SECTIONS if section in {*result.available, *unticked}]
+    """Those that the result has, and those that it would have if they were ticked or finished."""
+    unticked = {"sources", "explanations"} & set(work.study.report.omit)
+    asked_for = {analysis.section for analysis in analyses.wanted(work)}
+    return [
+        section for section in SECTIONS if section in {*result.available, *unticked, *asked_for}
+    ]
 
 
 def _classes(work: Workspace) -> ClassResult:

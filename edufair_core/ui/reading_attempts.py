@@ -103,6 +103,9 @@ def make(attempt: Attempt) -> None:
 
 def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
     discard()
+    if attempt.reading == Reading() and replacing.ends_a_detour(table):
+        receive(attempt.files["table"])
+        return
     study = old.study if old and replacing.continues(old, table) else suggest_study(table)
     if old and (codes := old.study.reading.missing) and not attempt.reading.missing:
         if study is old.study:

@@ -20,11 +20,20 @@ _BY_COLUMN = ("names", "cut_points", "types")
 
 def continues(old: Workspace, table: Table) -> bool:
     """Whether this is a corrected or later table, in which a few columns may have changed."""
-    before, now = _main_columns(old), table.columns.keys()
+    before, now = (set(map(str.casefold, own)) for own in (_main_columns(old), table.columns))
     if before == now:
         return True
     alike = 2 * len(before & now) >= len(before) or not absent_columns(table, old.study)
     return alike and bool(old.study.groups) and not old.credit
+
+
+def ends_a_detour(table: Table) -> bool:
+    """If a wrong file or an example came between this table and its forerunner, that is undone."""
+    work, earlier = session.current(), undo.before_a_detour()
+    if not (work and earlier and continues(earlier, table)) or continues(work, table):
+        return False
+    undo.go_back()
+    return True
 
 
 def _main_columns(work: Workspace) -> set[str]:
@@ -46,7 +55,7 @@ def offer_undo(new: str, old: str) -> None:
 
 def carry_over(old: Workspace, new: Workspace) -> None:
     if not new.credit and continues(old, new.table):
-        new.extras = replace(old.extras)
+        new.extras, new.view["last columns"] = replace(old.extras), set(old.table.columns)
         new.awaits_scores, new.earlier_join = old.awaits_scores, _earlier_join(old, new)
     else:
         new.extras = Extras(logo=old.extras.logo)

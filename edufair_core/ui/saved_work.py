@@ -18,10 +18,11 @@ def save_button() -> None:
         partial(projects.pack, work, desk),
         f"edufair-work-personal.{EXTENSION}",
         "application/octet-stream",
+        help="One file with your tables and choices. Open it on the Data page.",
         on_click="ignore",
         width="stretch",
     )
-    st.caption("Personal data: it holds your tables. Open it on the Data page.")
+    st.caption("It is personal data.", text_alignment="center")
 
 
 def reopen(content: bytes, name: str) -> None:

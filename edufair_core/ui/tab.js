@@ -8,10 +8,14 @@ const ECHO = '.st-key-tab [data-testid="stHtml"]';
 const IN_PROGRESS = '[data-testid="stProgress"]';
 
 function secret() {
-  if (!sessionStorage.getItem(SECRET)) {
-    sessionStorage.setItem(SECRET, crypto.getRandomValues(new Uint32Array(6)).join("-"));
+  const fresh = crypto.getRandomValues(new Uint32Array(6)).join("-");
+  try {
+    sessionStorage.setItem(SECRET, sessionStorage.getItem(SECRET) ?? fresh);
+    return sessionStorage.getItem(SECRET);
+  } catch {
+    // With storage switched off in the browser, a reload starts afresh.
+    return fresh;
   }
-  return sessionStorage.getItem(SECRET);
 }
 
 // The click that takes the focus from a field also sends its text. A download would be made from

@@ -59,11 +59,17 @@ def show() -> None:
         earlier.study_after = work.study
     with st.container(horizontal=True, vertical_alignment="center", border=True, key="undo bar"):
         st.markdown(f":small[{text.literal(earlier.notice)}]", width="stretch")
-        st.button(earlier.button, on_click=_go_back)
+        st.button(earlier.button, on_click=go_back)
         st.button("Dismiss", type="tertiary", on_click=_dismiss)
 
 
-def _go_back() -> None:
+def before_a_detour() -> Workspace | None:
+    """The work that was replaced, if nothing has been chosen since."""
+    earlier, work = _offered(), session.current()
+    return earlier.work if earlier and work and work.study == earlier.study_after else None
+
+
+def go_back() -> None:
     if (earlier := _offered()) is None:
         return
     _dismiss()
