@@ -59,7 +59,9 @@ def test_course_records_keep_the_usual_tolerances(visitor, shared):
         region = visitor.main.get_by_role("region", name=label)
         region.locator("input[type=file]").set_input_files(shared / "midfield" / name)
         visitor.sees(name)
+        visitor.sees("More options")
         visitor.settle()
+        assert visitor.main.locator(".st-key-resamples input").input_value() == "1000"
     run_audit(visitor)
     study = visitor.study
     tolerances = study.abroca_tolerance, study.difference_tolerance, study.ratio_tolerance

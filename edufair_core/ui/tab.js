@@ -5,7 +5,9 @@ const DOWNLOADS = '[data-testid="stDownloadButton"] button';
 const LINKS = '[data-testid="stSidebarNavLink"], [data-testid="stPageLink-NavLink"]';
 const AT_REST = '[data-test-script-state="notRunning"]';
 const ECHO = '.st-key-tab [data-testid="stHtml"]';
-const IN_PROGRESS = '[data-testid="stProgress"]';
+const IN_PROGRESS = '[data-testid="stProgress"], [data-testid="stSkeleton"]';
+// A progress bar or a button can take a moment to appear after the page has come to rest.
+const POLLS_BEFORE_GIVING_UP = 60;
 
 function secret() {
   const fresh = crypto.getRandomValues(new Uint32Array(6)).join("-");
@@ -22,11 +24,13 @@ function secret() {
 // the choices before it, and another page would drop it. So such a click waits until the page has
 // been drawn again, which the server shows by echoing a stamp that was sent after the text.
 function clickWhenPageIsCurrent(kind, label, stamp) {
+  let misses = 0;
   const timer = setInterval(() => {
     const heard = Number(document.querySelector(ECHO)?.textContent);
     if (!(heard >= stamp && document.querySelector(AT_REST))) return;
     const target = [...document.querySelectorAll(kind)].find((own) => own.textContent === label);
-    if (target || !document.querySelector(IN_PROGRESS)) clearInterval(timer);
+    misses = document.querySelector(IN_PROGRESS) ? 0 : misses + 1;
+    if (target || misses > POLLS_BEFORE_GIVING_UP) clearInterval(timer);
     target?.click();
   }, 50);
   return timer;
