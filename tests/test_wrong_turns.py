@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -107,12 +108,20 @@ def test_drivers_keeps_its_controls_through_an_outcome_that_is_refused(visitor, 
     assert answer in visitor.text
 
 
+def deliver_late(page, route):
+    page.wait_for_timeout(500)
+    route.continue_()
+
+
 def test_the_field_typed_last_counts_without_enter(visitor, tmp_path, pdf_text):
     table = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
     upload(visitor, table, tmp_path / "class.csv")
     visitor.unfold("More options")
     visitor.main.get_by_label("The outcome in words").fill("left early")
     visitor.go("Report")
+    visitor.reload()
+    # On a slow line, the page is at rest before its progress bar has been loaded.
+    visitor.page.route("**/Progress.*.js", partial(deliver_late, visitor.page))
     visitor.unfold("Title, logo and paper")
     visitor.main.get_by_label("Author").fill("Board of studies")
     report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
