@@ -6,6 +6,7 @@ from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
 from edufair_core.tables.profile import profile
 from edufair_core.ui import (
+    absent,
     design_form,
     display,
     more_options,
@@ -30,7 +31,8 @@ def examples() -> None:
 
 def uploaded() -> session.Workspace:
     uploads.table_upload()
-    reading_form.refused_upload()
+    with st.container():
+        reading_form.refused_upload()
     if (work := session.current()) is None:
         examples()
         st.stop()
@@ -39,6 +41,7 @@ def uploaded() -> session.Workspace:
 
     st.subheader(text.literal(work.source))
     text.caption(f"{len(work.table):,} rows and {len(work.table.columns):,} columns. {work.credit}")
+    questions = st.container()
     reading_form.corrections(work)
     transcripts.offer(work)
     planting(work)
@@ -47,7 +50,8 @@ def uploaded() -> session.Workspace:
     with columns:
         st.dataframe(profile(work.table, work.study), hide_index=True, height=280)
         more_options.column_types(work)
-    reading_form.need_columns(work)
+    with questions:
+        absent.settle(work)
     return work
 
 
@@ -56,6 +60,8 @@ st.write("Does a prediction treat your students fairly? Upload a table, or open 
 from_records = transcripts.choice()
 saved_study.load_study()
 work = transcripts.prepared() if from_records else uploaded()
+if from_records:
+    absent.settle(work)
 
 st.subheader("1. What should the model flag?")
 (transcripts.outcome if from_records else role_form.outcome)(work)
@@ -72,6 +78,7 @@ try:
     cohort = steps.cohort(work)
 except InputError as error:
     text.warning(str(error))
+    role_form.references(work)
     st.stop()
 for sentence in cohort_sentences(cohort):
     text.caption(sentence)

@@ -19,7 +19,7 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables import pisa
 from edufair_core.tables.joining import join_tables
-from edufair_core.tables.profile import respelled
+from edufair_core.tables.profile import absent_columns, respelled
 from edufair_core.tables.reading import read_table
 from edufair_core.tables.table import Table
 
@@ -43,12 +43,18 @@ def given_reading(options: Namespace) -> Reading:
     return Reading(**reading_from(options, Reading()))
 
 
+def _for_merged(table: pd.DataFrame, study: Study) -> Study:
+    if absent_columns(Table(table), study):
+        raise InputError("These choices join a second table. Give its file with --join.")
+    note = "The study joined a second table, and this file is taken to hold those columns."
+    table.attrs["notes"] = (*table.attrs["notes"], note)
+    return study.updated(reading=dict(study.reading) | {"join": None})
+
+
 def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
     """The command's table, and the study with the options on how it was read."""
     study = study.updated(reading=reading_from(options, study.reading))
     reading, spec = study.reading, study.reading.join or Join()
-    if reading.join is not None and options.join is None:
-        raise InputError("These choices join a second table. Give its file with --join.")
 
     def keep(names: list[str]) -> list[str]:
         """Columns that the study would pass over in any case need not be loaded."""
@@ -58,7 +64,8 @@ def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
 
     table = read_table(options.table, keep, reading)
     if options.join is None:
-        return table, respelled(study, Table(table.head(0)))
+        study = respelled(study, Table(table.head(0)))
+        return table, study if reading.join is None else _for_merged(table, study)
     second = read_table(options.join, keep, reading.second)
     joined = join_tables(table, second, spec.id, spec.to)
     # Identifiers go to the terminal alone: the findings and files may be shared.

@@ -12,12 +12,11 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.tables.found import Found
 from edufair_core.tables.joining import join_tables
-from edufair_core.tables.profile import absent_columns, respelled
+from edufair_core.tables.profile import respelled
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.roles import suggest_study
 from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import loose_name
-from edufair_core.ui import session
+from edufair_core.ui import replacing, session
 from edufair_core.ui.session import Upload, Workspace
 
 _REFUSED = "refused reading"
@@ -70,12 +69,12 @@ def discard() -> None:
 
 def receive(upload: Upload) -> None:
     """A corrected or later file is read as the old one was, as far as that fits it."""
-    if (old := session.current()) and (reading := old.study.reading) != Reading():
-        second = {role: file for role, file in old.files.items() if role == "join"}
-        for own in dict.fromkeys([reading, Reading(missing=reading.missing, join=reading.join)]):
-            attempt = Attempt({"table": upload} | second, own)
+    if (old := session.current()) and old.study.reading != Reading():
+        reading = old.study.reading.model_copy(update={"join": None})
+        for own in dict.fromkeys([reading, Reading(missing=reading.missing)]):
+            attempt = Attempt({"table": upload}, own)
             with suppress(InputError):
-                if _continues(old, table := attempt.read()):
+                if replacing.continues(old, table := attempt.read()):
                     if own != reading:
                         _note(table, "The last file's sheet or layout did not fit this one.")
                     else:
@@ -107,7 +106,10 @@ def make(attempt: Attempt) -> None:
 
 def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
     discard()
-    study = old.study if old and _continues(old, table) else suggest_study(table)
+    if attempt.reading == Reading() and replacing.ends_a_detour(table):
+        receive(attempt.files["table"])
+        return
+    study = old.study if old and replacing.continues(old, table) else suggest_study(table)
     if old and (codes := old.study.reading.missing) and not attempt.reading.missing:
         if study is old.study:
             attempt.reading = attempt.reading.model_copy(update={"missing": codes})
@@ -116,17 +118,9 @@ def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
             _note(table, f"The last file's missing codes ({quoted(codes)}) were not applied.")
     further = {"activity": study.reading.activity, "pool": study.reading.pool}
     study = respelled(study, table).updated(reading=attempt.reading.model_copy(update=further))
-    session.open_workspace(
+    replacing.open_instead(
         Workspace(attempt.files["table"].name, table, study, files=attempt.files)
     )
-
-
-def _continues(old: Workspace, table: Table) -> bool:
-    """Whether the old choices suit this table: a few columns may have come or gone."""
-    before, now = (set(map(loose_name, own.columns)) for own in (old.table, table))
-    alike = len(before & now) > len(before | now) / 2
-    chosen = bool(old.study.groups) and not old.credit
-    return before == now or (alike and chosen and not absent_columns(table, old.study))
 
 
 def _note(table: Table, note: str) -> None:
