@@ -249,3 +249,70 @@ def test_the_score_that_defines_resilience_is_no_feature_unless_named(shared):
     study = suggest_study(Table(table)).updated(resilience={"scores": ["PV1READ"]})
     assert list(cohort_of(table, study).features) == ["ESCS", "PV1SCIE"]
     assert "PV1READ" in cohort_of(table, study, features=["ESCS", "PV1READ"]).features
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "shares"),
+    [
+        ("Tutor", ["None assigned", *"abcdefg"], [0.86, *[0.02] * 7]),
+        ("Class", ["Freshman", "Sophomore", "Junior", "Senior", "Postbac", "Other"], None),
+    ],
+)
+def test_a_name_alone_hides_no_gross_gap(name, values, shares):
+    table = scored({"a": 1500, "b": 1500})
+    table.loc[table["g"] == "b", "score"] /= 2
+    table[name] = np.random.default_rng(1).choice(values, 3000, p=shares)
+    found = summary(table, use="support")
+    assert (found["design"]["cluster"], found["attributes"]["g"]["verdict"]) == (None, "gap")
+
+
+def test_students_without_a_school_are_not_one_school():
+    table = in_classes("school", 12, False)
+    table.loc[:999, "school"] = None
+    assert cohort_of(table).clustering.count == 12 + 1000
+
+
+def test_classes_that_are_mostly_of_one_group_are_clusters_under_any_name():
+    table = in_classes("xyz", 12, True)
+    table.loc[::10, "g"] = 1 - table["g"]
+    assert cluster(cohort_of(table)) == "xyz"
+
+
+def test_bands_that_refine_a_group_are_no_cluster(shared):
+    table = read_table(OULAD[0]).dropna(subset="imd_band")
+    table["deprived"] = table["imd_band"] < "40"
+    cohort = cohort_of(table, OULAD[1], groups=["deprived"])
+    assert (cluster(cohort), "imd_band" in cohort.features) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "label", [np.repeat(["January", "March"], 400), [f"R_{7919 * n:x}" for n in range(800)]]
+)
+def test_a_label_for_each_copy_or_row_hides_no_pasting(label):
+    table = pd.concat([stereotyped(400)] * 2).assign(source=label)
+    assert students(cohort_of(table)) == 400
+
+
+@pytest.mark.parametrize("classes", [4, 12])
+def test_a_number_in_each_register_identifies_students_together_with_the_class(classes):
+    table = enrolments(lambda n: n, count=30 * classes)
+    key = table.pop("k")
+    table = table.assign(student_no=key % 30, room=[f"7{chr(65 + n)}" for n in key // 30])
+    assert students(cohort_of(table)) == 30 * classes
+
+
+def test_absentees_do_not_hide_the_parts_of_a_total(shared):
+    table = fault(shared, "parts-of-total")
+    table.loc[::25, "Final_grade"] = 0
+    assert len(cohort_of(table, Study(outcome="Final_grade", below=7, groups="Gender")).parts) == 6
+
+
+def test_the_total_that_letter_grades_are_cut_from_stays_out():
+    table = stereotyped(600).assign(y=lambda t: pd.qcut(t["x3"], 5, labels=list("FDCBA")))
+    assert list(cohort_of(table, Study(outcome="y", groups="g")).features) == ["x1", "x2"]
+
+
+def test_rows_are_kept_together_by_a_students_own_figure_if_the_identifier_was_removed():
+    table = enrolments(lambda n: np.random.default_rng(1).normal(3, 0.5, 150).round(2)[n], 150, 8)
+    table["y"] = table["y"].groupby(table.index // 8).transform("first")
+    assert 75 < students(cohort_of(table)) <= 150

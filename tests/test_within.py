@@ -147,3 +147,30 @@ def test_a_part_of_a_table_gives_the_result_of_those_rows_alone(tmp_path):
 def test_a_wrong_choice_is_refused_with_its_cause(choices, message):
     with pytest.raises(InputError, match=message):
         summary(modules().assign(name=[f"n{i}" for i in range(4000)]), STUDY, **choices)
+
+
+def test_a_vendors_own_bands_block_no_remedy():
+    table = modules(0.0, 0.6)
+    table["band"] = np.take(["low", "mid", "high"], np.searchsorted([0.4, 0.7], table["score"]))
+    found = compare(table, STUDY.updated(use="support", resamples=200), methods=["group-cutoffs"])
+    assert (kinds(found.to_dict()), found.to_dict()["recommended"]) == (set(), ["group-cutoffs"])
+
+
+def test_opposite_gaps_that_average_out_are_named():
+    table = modules(0.0)
+    sign = table["module"].map({"D": 1, "E": -1}).fillna(0) * (table["group"] == "women")
+    table["score"] = (table["score"] + 0.3 * sign).clip(0, 1)
+    found = " ".join(summary(table, STUDY, within="module", use="opportunity")["findings"])
+    assert 'The average hides a gap in "D"' in found
+
+
+def test_modules_known_by_a_code_are_checked_under_any_name():
+    table = modules(within=-0.42)
+    table["CRN"] = table.pop("module").map(lambda letter: 100 * ord(letter))
+    assert kinds(summary(table, STUDY)) == {("CRN", "hidden")}
+
+
+def test_group_cutoffs_are_not_recommended_for_an_opportunity_either(shared):
+    table = read_table(shared / "oulad/three_scores.parquet")
+    found = compare(table, VENDOR.updated(use="opportunity"), methods=["group-cutoffs"])
+    assert found.to_dict()["recommended"] == []

@@ -3,6 +3,8 @@
 from edufair_core.auditing.result import Audit
 
 _NEXT_TO_NONE = 0.01
+# Near either end, miss rates cannot be as far apart as their usual tolerance.
+_NEXT_TO_NONE_MISSED = 0.05
 
 
 def runs_backwards(audit: Audit) -> bool:
@@ -29,10 +31,11 @@ def decides_nothing(audit: Audit) -> str:
     if audit.flagged.all() or not audit.flagged.any():
         return "everybody" if audit.flagged.any() else "nobody"
     found, wrongly = (audit.overall.figures[name].value for name in ("tpr", "fpr"))
-    if max(found, wrongly) <= _NEXT_TO_NONE:
+    margin = _NEXT_TO_NONE_MISSED if "fnr_difference" in audit.leads else _NEXT_TO_NONE
+    if max(found, wrongly) <= margin:
         return "almost nobody"
     least = min(found, wrongly) if audit.cohort.outcome_known else audit.flagged_share
-    return "almost everybody" if least >= 1 - _NEXT_TO_NONE else ""
+    return "almost everybody" if least >= 1 - margin else ""
 
 
 def hold(audit: Audit) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from edufair_core.arrays import Bools
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, Pair
 from edufair_core.auditing.verdicts import has_enough
-from edufair_core.auditing.within import gap_within, signed
+from edufair_core.auditing.within import METRICS, gap_within, signed
 from edufair_core.cohort.strata import Strata
 from edufair_core.metrics.estimate import ALPHA
 from edufair_core.metrics.sample import Sample
@@ -27,14 +27,17 @@ class StrataWatch:
 
     @classmethod
     def over(cls, audit: Audit, attribute: AttributeAudit) -> "StrataWatch":
-        strata = {own.column: own for own in audit.strata}
-        return cls(
-            tuple(
-                (strata[within.column], pattern.raw, pattern.pooled)
-                for within in attribute.within
-                for pattern in within.patterns
-            )
-        )
+        """Also those that hold most of a difference which is too small for a finding."""
+        found = {within.column: within.patterns for within in attribute.within}
+        worst, watched = attribute.worst, []
+        for strata in audit.strata:
+            patterns = found.get(strata.column, ())
+            watched += [(strata, pattern.raw, pattern.pooled) for pattern in patterns]
+            told = {pattern.raw.metric for pattern in patterns}
+            for metric in (lead for lead in audit.leads if lead in METRICS and lead not in told):
+                if worst.worse.n and worst.better.n and worst.worse is not worst.better:
+                    watched += _if_between(audit, attribute, strata, metric)
+        return cls(tuple(watched))
 
     def opening(self, everyone: Sample, flagged: Bools) -> Opening | None:
         """The first gap that other flags make real, and wider than it can have been before."""
@@ -48,3 +51,16 @@ class StrataWatch:
             if unlike and after.p_value * len(self.watched) <= ALPHA:
                 return Opening(strata.column, pair, before, after)
         return None
+
+
+def _if_between(
+    audit: Audit, attribute: AttributeAudit, strata: Strata, metric: str
+) -> list[tuple[Strata, Pair, Gap]]:
+    a, b = attribute.worst.worse, attribute.worst.better
+    raw = attribute.compare(a.key, b.key, metric)
+    if not (has_enough(metric, raw) and raw.p_value <= ALPHA):
+        return []
+    pooled = gap_within(metric, audit.overall.sample, audit.flagged, strata, a.rows, b.rows)
+    sizes = [abs(signed(metric, gap.estimate.value)) for gap in (pooled, raw)]
+    between = sizes[0] < sizes[1] / 2 and not pooled.estimate.covers(raw.estimate.value)
+    return [(strata, Pair(a, b, metric, raw), pooled)] if between else []

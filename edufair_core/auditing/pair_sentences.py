@@ -24,6 +24,7 @@ QUESTIONS = {
 
 def in_100(share: float) -> str:
     near_an_end = 0 < share < 0.02 or 0.98 < share < 1
+    share = min(max(share, 0.001), 0.999) if near_an_end else share
     return f"{100 * share:.{int(near_an_end)}f} in 100"
 
 

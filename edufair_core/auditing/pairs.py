@@ -184,6 +184,8 @@ def _next_worst(judge: Judge, worst: Pair) -> list[Pair]:
     ordered = judge.worst_first(judge.enough[worst.metric], worst.metric)
     if worst.better not in ordered:
         return []
-    below = [g for g in ordered[: ordered.index(worst.better)] if g is not worst.worse]
+    below = [
+        g for g in ordered[: ordered.index(worst.better)] if g not in (worst.worse, *judge.few)
+    ]
     pairs = [judge.pair(g, worst.better, worst.metric) for g in below[: MOST_PAIRS_TOLD - 1]]
     return [own for own in pairs if own.gap.verdict == "gap" or pair_size(judge.audit, own) >= 1]

@@ -88,6 +88,8 @@ class Pattern:
     raw: Pair
     pooled: Gap
     strata: Mapping[str, Estimate]
+    standing_out: tuple[str, ...] = ()
+    """The strata with a gap of their own, which the pooled one may average away."""
 
 
 @dataclass(frozen=True, eq=False)

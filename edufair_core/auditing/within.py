@@ -97,7 +97,12 @@ class _Look:
         found = []
         for metric in (lead for lead in self.judge.audit.leads if lead in METRICS):
             if pattern := next(self._patterns_of(metric), None):
-                found.append(replace(pattern, strata=self._by_stratum(pattern.raw)))
+                gaps = self._gaps_by_stratum(pattern.raw)
+                tries = self.searches * len(gaps)
+                judged = {v: self.judge.judged(metric, gap, tries) for v, gap in gaps.items()}
+                own = tuple(value for value, gap in judged.items() if gap.verdict == "gap")
+                strata = {value: gap.estimate for value, gap in gaps.items()}
+                found.append(replace(pattern, strata=strata, standing_out=own))
         return tuple(found)
 
     def within(self, patterns: tuple[Pattern, ...]) -> Within:
@@ -200,11 +205,14 @@ class _Look:
         return self.judge.judged(pair.metric, gap, self.searches)
 
     def _by_stratum(self, pair: Pair) -> dict[str, Estimate]:
+        return {value: gap.estimate for value, gap in self._gaps_by_stratum(pair).items()}
+
+    def _gaps_by_stratum(self, pair: Pair) -> dict[str, Gap]:
         found, codes = {}, self.strata.codes
         for code, value in enumerate(self.strata.values):
             a, b = (side.rows[codes[side.rows] == code] for side in (pair.worse, pair.better))
             gap = self._measured(pair, a, b) if len(a) and len(b) else Gap(TOO_FEW)
-            found[value] = gap.estimate if has_enough(pair.metric, gap) else TOO_FEW
+            found[value] = gap if has_enough(pair.metric, gap) else Gap(TOO_FEW)
         return found
 
 

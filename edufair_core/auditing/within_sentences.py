@@ -12,13 +12,25 @@ def hiding_columns(attribute: AttributeAudit) -> list[str]:
 
 def within_sentences(within: Within) -> list[str]:
     shown = [pattern for pattern in within.patterns if pattern.raw.gap.estimate.defined]
-    sentences = [_sentence(within.column, pattern) for pattern in shown]
+    sentences = [_sentence(within.column, pattern) + _exceptions(pattern) for pattern in shown]
     if any(pattern.kind in ("between", "reversed") for pattern in shown):
         sentences[-1] += (
             f' The raw gap still falls on real students, and "{within.column}" may stand in for '
             "the group."
         )
     return sentences
+
+
+def _exceptions(pattern: Pattern) -> str:
+    measure = GAPS[pattern.raw.metric]
+    own = [
+        f'"{value}" ({measure.number(pattern.strata[value].value)})'
+        for value in pattern.standing_out
+        if pattern.strata[value].defined
+    ]
+    if not own or pattern.pooled.verdict == "gap":
+        return ""
+    return f" The average hides a gap in {', '.join(own[:4])}{' and others' if own[4:] else ''}."
 
 
 def _about(pair: Pair) -> str:
@@ -30,8 +42,8 @@ def _sentence(column: str, pattern: Pattern) -> str:
     if not pooled.defined:
         return f'Within each "{column}", the gap {_about(pair)}, is not known: {pooled.reason}.'
     figures = (
-        f"{measure.number(pair.gap.estimate.value)} overall, and {measure.text(pooled)} within "
-        f'each "{column}"'
+        f"{measure.number(pair.gap.estimate.value)} overall, and {measure.text(pooled)} on average "
+        f'within "{column}"'
     )
     match pattern.kind:
         case "between":
@@ -42,7 +54,7 @@ def _sentence(column: str, pattern: Pattern) -> str:
             opening = f'A gap {_about(pair)}, hides within "{column}"'
         case "alike":
             verdict = HEADLINES[pattern.pooled.verdict]
-            return f'Within each "{column}": {verdict}. The gap {_about(pair)}, is {figures}.'
+            return f'On average within "{column}": {verdict}. The gap {_about(pair)}, is {figures}.'
     return f"{opening}: it is {figures}."
 
 

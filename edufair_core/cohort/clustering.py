@@ -16,9 +16,16 @@ from edufair_core.tables.names import Names, what_it_names
 LEAST_CLUSTERS = 6
 MOST_STRATA = 50
 # Modules, regions and occupations differ in their outcomes too, but there are not this many.
-_MANY = 20
+_MANY = 15
 _NOTABLE_LIKENESS = 0.01
 _ONE_VALUE_IS_THE_GROUP = 0.8
+# One campus that holds most students is the institution, and no sample of campuses.
+_DOMINANT = 0.7
+# Classes of nine in ten from one group reach this. Modules that attract one gender do not.
+_SEGREGATED = 0.5
+_BAND_OR_YEAR = (
+    r"(?i).*\d\s*%?\s*(-|–|to)\s*\d+\s*%?|[<>].*|freshm[ae]n|sophomores?|juniors?|seniors?"
+)
 _MOST_STRADDLING = 0.2
 
 
@@ -54,13 +61,19 @@ class Clustering:
         return first if np.mean(first != self.codes) <= _MOST_STRADDLING else None
 
 
-def cluster_codes(columns: list[Column], rows: Ints) -> Ints:
-    """One cluster for each combination of the columns' values. Blanks make one too."""
+def cluster_codes(columns: list[Column], rows: Ints, student: Ints) -> Ints:
+    """One cluster for each combination of the columns' values. A student without one is alone."""
     codes = np.zeros(len(rows), dtype=np.intp)
     for column in columns:
         own = column.categories.codes[rows] + 1
         codes = np.unique(codes * (own.max() + 1) + own, return_inverse=True)[1]
-    return codes
+    return renumber(np.where(columns[-1].missing[rows], codes.max() + 1 + student, codes))
+
+
+def _holds_bands_or_years(column: Column) -> bool:
+    if column.distinct > MOST_STRATA or column.series.dtype.kind in "iuf":
+        return False
+    return bool(column.spellings.str.fullmatch(_BAND_OR_YEAR).mean() >= 0.5)
 
 
 def named_clusters(witnesses: Witnesses) -> list[Column]:
@@ -70,6 +83,7 @@ def named_clusters(witnesses: Witnesses) -> list[Column]:
         if what_it_names(column.name) == Names.A_CLUSTER
         and column.distinct >= LEAST_CLUSTERS
         and not witnesses.is_fraction(column)
+        and not _holds_bands_or_years(column)
     ]
 
 
@@ -83,7 +97,7 @@ def find_clusters(
         names = what_it_names(column.name)
         if column.distinct < LEAST_CLUSTERS or names == Names.A_TRAIT:
             continue
-        if witnesses.is_fraction(column):
+        if witnesses.is_fraction(column) or _holds_bands_or_years(column):
             continue
         level = witnesses.levels(column)
         once = rows
@@ -94,8 +108,13 @@ def find_clusters(
         values = np.count_nonzero(sizes)
         if not LEAST_CLUSTERS <= values < sizes.sum():
             continue
-        holding = [g for g in witnesses.groups if _holds_constant(witnesses, column, g, once)]
-        if any(values <= group.distinct for group in holding):
+        alike = {
+            group: witnesses.agreement(column, group, once).share for group in witnesses.groups
+        }
+        if any(share >= CONSTANT and values <= group.distinct for group, share in alike.items()):
+            continue
+        holding = [group for group, share in alike.items() if share >= _SEGREGATED]
+        if not holding and sizes.max() > _DOMINANT * sizes.sum():
             continue
         if column in named:
             ranks[column] = (2, -values)
@@ -103,14 +122,11 @@ def find_clusters(
             ranks[column] = (1, -values)
         elif not holding and len(once) <= (1 + _MOST_STRADDLING) * students:
             many = kish_size(sizes.astype(float)) >= _MANY or names == Names.AN_ID
-            stratum = names == Names.SOMETHING_ELSE and values <= MOST_STRATA
+            amount_or_module = names == Names.SOMETHING_ELSE or witnesses.is_number(column)
+            stratum = amount_or_module and values <= MOST_STRATA
             if many and not stratum and _anything_agrees(witnesses, column, once):
                 ranks[column] = (0, -values)
     return sorted(ranks, key=ranks.__getitem__, reverse=True)
-
-
-def _holds_constant(witnesses: Witnesses, column: Column, group: Column, rows: Ints) -> bool:
-    return witnesses.agreement(column, group, rows).share >= CONSTANT
 
 
 def _has_own_clusters(witnesses: Witnesses, column: Column, group: Column, rows: Ints) -> bool:

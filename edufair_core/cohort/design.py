@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Ints
 from edufair_core.cohort.clustering import Clustering, cluster_codes, find_clusters, named_clusters
+from edufair_core.cohort.composite import find_composite
 from edufair_core.cohort.repeats import students_among_copies
 from edufair_core.cohort.students import find_identifier, student_codes
 from edufair_core.cohort.witnesses import Witnesses
@@ -57,9 +59,15 @@ def read_design(table: Table, study: Study, identifier: Column | None, rows: Int
     trusted = study.id is not None or (
         identifier is not None and what_it_names(identifier.name) == Names.A_STUDENT
     )
-    if identifier and students < len(rows):
+    key = [identifier] if identifier else []
+    if study.id is None and (pair := find_composite(witnesses, identifier)):
+        key, trusted = list(pair), False
+        student = pd.factorize(cluster_codes(key, rows, np.arange(len(rows))))[0]
+        students = int(student.max()) + 1
+    if key and students < len(rows):
+        by = " and ".join(f'"{column.name}"' for column in key)
         notices.append(
-            f'By "{identifier.name}", the {len(rows):,} rows belong to {students:,} students. '
+            f"By {by}, the {len(rows):,} rows belong to {students:,} students. "
             "Each student's rows are kept together in training and in every interval."
         )
     elif not trusted and (copies := students_among_copies(witnesses)) is not None:
@@ -73,9 +81,10 @@ def read_design(table: Table, study: Study, identifier: Column | None, rows: Int
 
     survey = survey_of(table)
     kept_out, column = survey.kept_out, table[study.cluster] if study.cluster else None
+    kept_out |= {part.name: "an identifier" for part in key[:1]}
     if study.cluster is None and not survey.sampled:
         made_here = set(prepared.feature_columns(table.columns))
-        free = [c for c in witnesses.free if c is not identifier and c.name not in made_here]
+        free = [c for c in witnesses.free if c not in key[:1] and c.name not in made_here]
         found = find_clusters(witnesses, free, rows, student)
         kept_out |= {own.name: "a cluster" for own in found}
         if found:
@@ -95,12 +104,14 @@ def _clustering(
     column: Column | None, survey: Survey, rows: Ints, student: Ints
 ) -> Clustering | None:
     if survey.sampled and column in (None, survey.school):
-        codes = cluster_codes(survey.school_within_country, rows) if survey.school else student
+        codes = (
+            cluster_codes(survey.school_within_country, rows, student) if survey.school else student
+        )
         name = survey.school.name if survey.school else None
         return Clustering(name, codes, survey.replicate_factors(rows)) if codes.any() else None
     if column is None:
         return None
-    if not (codes := cluster_codes([column], rows)).any():
+    if not (codes := cluster_codes([column], rows, student)).any():
         raise InputError(
             f'Every row in use has the same "{column.name}", so it cannot be the cluster. Choose '
             "another column, or none."

@@ -16,6 +16,7 @@ from edufair_core.cohort.features import (
     single_column_aucs,
     unfit_columns,
 )
+from edufair_core.metrics.likeness import is_cut_from
 from edufair_core.prepare.definition import other_plausible_values
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts import prepared
@@ -52,6 +53,10 @@ def choose_features(cohort: Cohort, study: Study) -> FeatureChoice:
     if not study.features:
         marks, shown = _marks(cohort, study), np.sort(counts)[-2] >= _LEAST_TO_SHOW_A_COPY
         copies = leaks.outcome_copies(features, aucs if shown else {}, marks)
+        if cohort.classes and shown:
+            numbers = features.select_dtypes("number").items()
+            label = cohort.classes.label
+            copies += [str(n) for n, own in numbers if is_cut_from(label, own.to_numpy())]
         features, unfit = features.drop(columns=copies), dict.fromkeys(copies, A_COPY) | unfit
         parts = [] if marks is None else leaks.parts_of(marks, features)
     giveaways = {name: aucs[name] for name in features.columns if aucs[name] >= GIVEAWAY_AUC}

@@ -56,11 +56,18 @@ def _exact_terms(numbers: pd.DataFrame, marks: Floats) -> list[str]:
     x, y = ((numbers - numbers.mean()) / numbers.std()).to_numpy(), marks - marks.mean()
     likeliest = np.sort(np.argsort(-np.abs(y @ x))[:room])
     x = x[:, likeliest]
-    inverse = np.linalg.pinv(x.T @ x, hermitian=True)
-    slopes = inverse @ x.T @ y
-    noise = float(np.square(y - x @ slopes).sum()) / (len(y) - x.shape[1] - 1)
+    x, kept = np.column_stack([x, np.ones(len(y))]), np.arange(len(y))
+    # Absentees and condoned marks follow no sum, so the rows that fit worst are passed over.
+    exceptions = min(len(y) // 10, len(y) - x.shape[1] - _SPARE_ROWS) if len(y) > 30 else 0
+    for _ in range(4):
+        inverse = np.linalg.pinv(x[kept].T @ x[kept], hermitian=True)
+        slopes = inverse @ x[kept].T @ y[kept]
+        kept = np.argsort(np.abs(y - x @ slopes))[: len(y) - max(0, exceptions)]
+    noise = float(np.square(y - x @ slopes)[kept].sum()) / (len(kept) - x.shape[1])
     rounding = float(np.diff(np.unique(marks)).min()) ** 2 / 12
-    if noise > min(max(1.3 * rounding, 0.005 * y.var()), 0.1 * y.var()):
+    if noise > min(max(1.3 * rounding, 0.003 * y[kept].var()), 0.08 * y[kept].var()):
         return []
-    needed = np.abs(slopes) > 4 * np.sqrt(np.diag(inverse).clip(0) * max(noise, 1e-12 * y.var()))
-    return [str(name) for name in numbers.columns[likeliest[needed]]]
+    needed = np.abs(slopes) > 5.5 * np.sqrt(np.diag(inverse).clip(0) * max(noise, 1e-12 * y.var()))
+    if needed[:-1].sum() < 2:
+        return []
+    return [str(name) for name in numbers.columns[likeliest[needed[:-1]]]]

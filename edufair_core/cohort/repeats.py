@@ -8,6 +8,7 @@ import pandas as pd
 from edufair_core.arrays import Ints
 from edufair_core.cohort.witnesses import Witnesses
 from edufair_core.tables.columns import Column
+from edufair_core.tables.names import Names, what_it_names
 
 # Fewer repeated rows than this share change no interval.
 _NOTABLE = 0.01
@@ -15,10 +16,12 @@ _NOTABLE = 0.01
 _LEAST_PATTERNS = 50
 _LEAST_PERIOD = 30
 _LEAST_DISAGREEMENTS = 10
+# Copies may differ in one column with this few values, such as the date of each export.
+_MOST_COPIES = 12
 
 
 def students_among_copies(witnesses: Witnesses) -> Ints | None:
-    """Each row's student, if some rows are copies. A number for each row does not hide them."""
+    """Each row's student, if some rows are copies. A label for each row or copy hides none."""
     rows, codes = len(witnesses.table), {}
     by_variety = sorted(witnesses.table.columns.values(), key=lambda column: -column.distinct)
     pattern: Ints = np.zeros(rows, dtype=np.intp)
@@ -26,7 +29,8 @@ def students_among_copies(witnesses: Witnesses) -> Ints | None:
         if column.distinct >= (1 - _NOTABLE) * rows:
             return None
         codes[column] = witnesses.levels(column) + 1
-        if (pattern := _patterns([pattern, codes[column]], rows)).max() >= (1 - _NOTABLE) * rows:
+        pattern = _patterns([pattern, codes[column]], rows)
+        if pattern.max() >= (1 - _NOTABLE) * rows and column.distinct > _MOST_COPIES:
             return None
     counts = np.bincount(pattern)
     if (times := _times_pasted(pattern, counts)) > 1:
@@ -36,11 +40,28 @@ def students_among_copies(witnesses: Witnesses) -> Ints | None:
     if len(counts) < _LEAST_PATTERNS or (outcome := witnesses.outcome) not in codes:
         return None
     told = [own for own in (outcome, *witnesses.groups) if own in codes]
-    return pattern if all(_twins_share(own, codes, rows) for own in told) else None
+    for label in (None, *_labels_of_copies(codes, told, rows)):
+        kept = {column: own for column, own in codes.items() if column is not label}
+        if all(_twins_share(own, kept, rows) for own in told):
+            return _patterns(kept.values(), rows)
+    return None
+
+
+def _labels_of_copies(codes: dict[Column, Ints], told: list[Column], rows: int) -> list[Column]:
+    """Columns whose values each cover as many rows, as those of stacked exports do."""
+    return [
+        column
+        for column, own in codes.items()
+        if column not in told
+        and 1 < column.distinct <= _MOST_COPIES
+        and np.bincount(own).max() <= 1.1 * rows / column.distinct
+    ][:3]
 
 
 def _numbers_the_rows(column: Column) -> bool:
     rows = len(column.series)
+    if column.distinct == rows and column.likely_type == "identifier":
+        return what_it_names(column.name) != Names.A_STUDENT
     whole = column.series.dtype.kind in "iu" and column.distinct == rows
     return whole and float(np.ptp(column.numbers)) < 1.2 * rows
 

@@ -9,12 +9,16 @@ from edufair_core.cohort.clustering import MOST_STRATA
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import NOT_RECORDED, group_values
 from edufair_core.errors import InputError
+from edufair_core.metrics.likeness import is_cut_from
 from edufair_core.metrics.sample import renumber
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts.prepared import later_columns
 from edufair_core.study import Study
 from edufair_core.tables.names import Names, what_it_names
+
+# A few whole numbers from here up are years or codes, and no counts.
+_LEAST_CODE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,8 @@ def check_strata(cohort: Cohort, study: Study) -> None:
                 f'"{column}" is the outcome or the score, so gaps cannot be measured within it. '
                 "Choose a column such as the module or the term."
             )
+        if [column] == [grouping.name for grouping in cohort.groupings]:
+            raise InputError(f'"{column}" holds the groups, so there is no gap within its values.')
         _strata(cohort, study, column, asked=True)
 
 
@@ -49,11 +55,18 @@ def strata_of(cohort: Cohort, study: Study) -> list[Strata]:
             continue
         # Modules and schools are often known by a number.
         coded = what_it_names(name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE, Names.AN_ID)
+        coded = coded or not (column.numbers < _LEAST_CODE).any()
         if table.type_of(name, study.types) in ("category", "identifier") or (
             coded and name not in study.types and not (np.nan_to_num(column.numbers) % 1).any()
         ):
             found.append(_strata(cohort, study, name, asked=False))
-    return [strata for strata in found if strata.asked or len(strata.values) > 1]
+    return [strata for strata in found if strata.asked or _is_worth_a_look(strata, cohort)]
+
+
+def _is_worth_a_look(strata: Strata, cohort: Cohort) -> bool:
+    """Within the bands of a vendor's own score, everybody is treated alike."""
+    restates = cohort.supplied is not None and is_cut_from(strata.codes, cohort.supplied)
+    return len(strata.values) > 1 and not restates
 
 
 def _results(cohort: Cohort, study: Study) -> set[str]:

@@ -83,8 +83,15 @@ def _is_a_student(column: Column, witnesses: Witnesses) -> bool:
     if not _few_rows_each(column):
         return keeps_one and outcome.at_least(CONSTANT)
     if not keeps_one:
-        return outcome.at_least(_BEYOND_ANY_CLASS) and not witnesses.is_fraction(column)
-    if outcome.at_least(_LIKE_ONE_STUDENT):
+        if not witnesses.is_fraction(column):
+            return outcome.at_least(_BEYOND_ANY_CLASS)
+        # Without an identifier, a student's own average marks their rows, though a few share it.
+        told = (outcome, *(witnesses.agreement(column, own, _ALL) for own in witnesses.groups[:1]))
+        return len(told) > 1 and all(own.at_least(_LIKE_ONE_STUDENT) for own in told)
+    score = witnesses.agreement(column, witnesses.score, _ALL)
+    if outcome.at_least(_LIKE_ONE_STUDENT) or (
+        _BEYOND_ANY_CLASS <= score.share < CONSTANT and score.clear
+    ):
         return True
     # A student has each module or week once, where classmates share them as chance has it.
     once_each = (plainly(other) for other in _others(column, witnesses))

@@ -61,7 +61,7 @@ class Question:
         elif found and self.cluster == found.column and not found.replicate_weights:
             return _enough(found)
         elif self.cluster and data.table[self.cluster] is not data.identifier:
-            codes = cluster_codes([data.table[self.cluster]], data.rows)
+            codes = cluster_codes([data.table[self.cluster]], data.rows, data.student)
             return _enough(Clustering(self.cluster, codes))
         if not self.cluster and data.students == len(data):
             return None

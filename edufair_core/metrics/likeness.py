@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
+import pandas as pd
 
-from edufair_core.arrays import Ints
+from edufair_core.arrays import Floats, Ints
 from edufair_core.metrics.sample import renumber
 
 # In standard errors. It is strict, since every column of a table gets its chance.
@@ -23,6 +24,14 @@ class Likeness:
 
     def at_least(self, share: float) -> bool:
         return self.clear and self.share >= share
+
+
+def is_cut_from(level: Ints, values: Floats) -> bool:
+    """The levels are bands of the values, as letters are of a mark: no two share a range."""
+    known = np.isfinite(values)
+    spans = pd.Series(values[known]).groupby(level[known]).agg(["min", "max"]).sort_values("min")
+    apart = spans["max"].to_numpy()[:-1] <= spans["min"].to_numpy()[1:]
+    return len(spans) > 1 and bool(apart.all()) and bool((spans["max"] > spans["min"]).any())
 
 
 def likeness(level: Ints, witness: Ints, ordered: bool = False) -> Likeness:

@@ -66,7 +66,7 @@ class AuditResult(AuditExport):
 
     @property
     def has_gap(self) -> bool:
-        return any(attribute.verdict == "gap" for attribute in self.shareable.final.attributes)
+        return any(attribute.verdict == "gap" for attribute in self.final.attributes)
 
     @property
     def no_verdict(self) -> str:

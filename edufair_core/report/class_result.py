@@ -82,7 +82,7 @@ class ClassResult(AuditExport):
 
     @property
     def has_gap(self) -> bool:
-        return any(self.shareable.verdict(name) == "gap" for name in self.shareable.attributes)
+        return any(self.audit.verdict(name) == "gap" for name in self.audit.attributes)
 
     @property
     def no_verdict(self) -> str:

@@ -6,7 +6,6 @@ import pandas as pd
 
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Within
-from edufair_core.auditing.within_sentences import within_sentences
 from edufair_core.charts.within_charts import forest_chart
 from edufair_core.report import blocks
 from edufair_core.report.blocks import Block
@@ -63,6 +62,5 @@ def within_json(within: Within) -> Json:
 def within_section(audit: Audit, attribute: AttributeAudit, prefix: str = "") -> Iterator[Block]:
     for within in attribute.within:
         yield blocks.heading(f'{prefix}Within each "{within.column}"', 3)
-        yield blocks.bullets(within_sentences(within))
         yield blocks.figures(*(forest_chart(audit, within.column, p) for p in within.patterns))
         yield blocks.table(within_table(attribute, within))

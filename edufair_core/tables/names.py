@@ -13,7 +13,7 @@ _ID_WORDS = words(
 _ID_ENDING = re.compile(r"(stu|student|user|learner|pupil|person|sch|school|mc)id$")
 _COUNTING = words(
     "name number num no nr code key index row nummer número nom nombre nome naam código codice cod"
-    " kod de del da do"
+    " kod de del da do attended"
 )
 PERSON_WORDS = words(
     "student stu pupil learner user person candidate applicant roll reg registration matric"
@@ -26,6 +26,7 @@ _CLUSTER_WORDS = words(
     " institution cluster team family household escuela colegio centro clase aula docente profesor"
     " escola turma professor école établissement lycée classe enseignant schule schul klasse lehrer"
     " lehrkraft scuola sezione klas docent skola skole klass koulu luokka szkoła klasa třída iskola"
+    " homeroom advisor adviser seminar grupo gruppe lerngruppe groep form s\u0131n\u0131f"
     " okul sekolah kelas школа класс учитель σχολείο مدرسة المدرسة 学校 班级 班級 教师 クラス 학교"
 )
 # Things that repeat in a table without being its students.
@@ -33,10 +34,11 @@ _OTHER_WORDS = words(
     "course module subject session term program programme degree department major group item"
     " question prompt task topic assessment assignment first last surname firstname lastname"
     " unnamed curso materia asignatura disciplina cours matière kurs modul fach corso vak"
+    " lehrveranstaltung studiengang carrera opleiding kierunek plan state occupation"
 )
 _TRAIT = re.compile(
     r"na[ctz]ion.*|citizen.*|countr.*|cnt|pais|pays|land|eth?ni.*|ra[cz][ea]|lang.*|idioma|sprache"
-    r"|relig.*|region.*|birth.*|age|edad|idade|alter"
+    r"|relig.*|region.*|birth.*|age|edad|idade|alter|education|qualification|income"
 )
 _GLUED = re.compile(r"(?:id|cnt)?(.+?)(?:id|pk|code|name|nummer|nr|key)?")
 
