@@ -47,7 +47,7 @@ def _for_merged(table: pd.DataFrame, study: Study) -> Study:
     if absent_columns(Table(table), study):
         raise InputError("These choices join a second table. Give its file with --join.")
     note = "The study joined a second table, and this file is taken to hold those columns."
-    table.attrs["notes"] = (*table.attrs["notes"], note)
+    table.attrs["notes"] = (*table.attrs.get("notes", ()), note)
     return study.updated(reading=dict(study.reading) | {"join": None})
 
 
