@@ -153,8 +153,8 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
     visitor.sees("702 of 24,525 students are resilient")
     visitor.sees("Resilience by CNT, continued")
     visitor.settle()
-    # 79 systems have ESCS; the other three points are girls, boys and one blank.
-    assert visitor.main.locator(".scatterlayer .point").count() == 79 + 3
+    # 79 systems have ESCS; the other two points are girls and boys. One blank is set aside.
+    assert visitor.main.locator(".scatterlayer .point").count() == 79 + 2
     visitor.click("Run the audit")
     visitor.sees("Among those eligible students, the AUC is 0.8")
 

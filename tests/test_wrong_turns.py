@@ -75,7 +75,7 @@ def test_resilience_keeps_its_country(visitor, shared):
     visitor.tick("In a column")
     visitor.tick("Academic resilience, worked")
     visitor.tick("Opportunity")
-    visitor.sees("702 of 24,526 students are resilient")
+    visitor.sees("702 of 24,525 students are resilient")
     assert visitor.study == before.updated(use="opportunity")
 
 
