@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from edufair_core import InputError, Study, audit
+from edufair_core.cli.main import main
 from tests.made_up import SCORED, scored, summary
 
 OLD_STUDY = 'format = 1\noutcome = "y"\npositive = ["1"]\ngroups = ["g"]\nscore = "score"\n'
@@ -71,3 +72,12 @@ def test_groups_that_cannot_be_matched_are_named():
     study = SCORED.updated(groups=["g", "h"], cutoff=0.4)
     result = audit(this.assign(g=this["g"].str[0]), study).since(summary(last, study))
     assert any('has no group "g = F", "g = M"' in sentence for sentence in result.findings)
+
+
+@pytest.mark.parametrize(("value", "words"), [("1", "who failed"), ("0", "whose y is 0")])
+def test_the_outcomes_wording_goes_with_its_value(value, words, tmp_path, capsys):
+    scored({"a": 100, "b": 100}).to_csv(tmp_path / "class.csv", index=False)
+    (tmp_path / "study.toml").write_text(f'{OLD_STUDY}outcome_name = "failed"', encoding="utf-8")
+    files = [str(tmp_path / "class.csv"), "--study", str(tmp_path / "study.toml")]
+    main(["audit", *files, "--positive", value, "--resamples", "50"])
+    assert f"are of students {words}." in capsys.readouterr().out

@@ -2,11 +2,13 @@
 
 import json
 import re
+import socket
 from functools import partial
 
 import pytest
 
 from edufair_core import Study
+from edufair_core.tables.examples import EXAMPLES
 from tests.browser import Visitor, server
 from tests.made_up import scored
 from tests.random_walk import OFFLINE, Walk
@@ -139,3 +141,26 @@ def test_a_short_random_walk(browser, address, tmp_path):
     visitor.page.close()
     assert counts["changes"]
     assert counts["audits"]
+
+
+def test_cancelling_an_encoder_keeps_the_tolerances(deep, browser, tmp_path):
+    # A hub that never answers keeps the page waiting until it is cancelled.
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}", "NO_PROXY": "127.0.0.1"}
+        env |= {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "0"}
+        with server(tmp_path, env=env) as started:
+            visitor = Visitor(browser, started)
+            visitor.open()
+            visitor.main.get_by_role("button", name=EXAMPLES["forum"].title).click()
+            visitor.sees("Look closer")
+            visitor.go("Data")
+            before = visitor.study
+            box = visitor.main.get_by_role("combobox", name="Encoder")
+            box.click()
+            box.fill("MiniLM")
+            visitor.page.get_by_role("option", name="MiniLM").click()
+            visitor.click("Cancel")
+            visitor.choose("Encoder", "TF-IDF")
+            run_audit(visitor)
+            assert (visitor.study, visitor.errors) == (before, [])
+            visitor.page.close()

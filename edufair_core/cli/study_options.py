@@ -165,6 +165,11 @@ def study_from(options: argparse.Namespace) -> "Study":
         changes["report"] = dict(study.report) | report
     if part := _values_by_column(vars(options).get("part"), "--where"):
         changes["where"] = part
+    rule = ("outcome", "positive", "at_least", "below")
+    asked = study.updated(**{name: changes[name] for name in rule if name in changes})
+    if study.outcome and any(getattr(asked, name) != getattr(study, name) for name in rule):
+        # "failed" does not describe the students who pass.
+        changes["outcome_name"] = None
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     references |= references_from(options)

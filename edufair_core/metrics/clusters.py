@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
-from scipy import sparse
+import scipy
 from scipy.special import ndtr, stdtr, stdtrit
 
 from edufair_core.arrays import Bools, Floats, Ints
@@ -115,7 +115,7 @@ class Clusters:
             factors = self.survey.factors
             entries = (weight.astype(factors.dtype), (cell, self.survey.rows))
             return np.vstack(
-                [observed, (sparse.coo_array(entries, (cells, len(factors))) @ factors).T]
+                [observed, (scipy.sparse.coo_array(entries, (cells, len(factors))) @ factors).T]
             )
         own = np.bincount(self.block * cells + cell, weight, self.blocks * cells)
         by_block = own.reshape(self.blocks, cells)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from edufair_core.ui import analyses, projects, reading_attempts, session, undo
+from edufair_core.ui import reading_attempts, session, undo
 from edufair_core.ui.project_file import EXTENSION
 from edufair_core.ui.transcripts_desk import transcript_desk
 
@@ -13,6 +13,9 @@ def save_button() -> None:
     work, desk = session.current(), transcript_desk()
     if work is None and "records" not in desk.files:
         return
+    # Here and below, late: the first page must not wait for the libraries of every analysis.
+    from edufair_core.ui import projects
+
     st.download_button(
         "Save my work",
         partial(projects.pack, work, desk),
@@ -26,6 +29,8 @@ def save_button() -> None:
 
 
 def reopen(content: bytes, name: str) -> None:
+    from edufair_core.ui import analyses, projects
+
     work, desk = projects.unpack(content, name)
     if session.current() is not None or transcript_desk().files:
         undo.offer(f'The work in "{name}" has replaced what you had open.')
