@@ -368,9 +368,9 @@ def test_chosen_controls_do_not_cost_most_of_the_rows(blank):
 
 
 def test_a_column_that_merely_repeats_is_not_taken_for_the_student():
-    table = school(120).assign(advisor=[f"A{row % 90:04}" for row in range(120)])
+    table = school(120).assign(locker=[f"A{row % 90:04}" for row in range(120)])
     table["prize"] = table.index.isin([40, 41]).astype(int)
-    found = run(table, Study(types={"advisor": "identifier"}), controls=["ability"])
+    found = run(table, Study(types={"locker": "identifier"}), controls=["ability"])
     assert found.to_dict()["clusters"] is None
 
 
