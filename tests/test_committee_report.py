@@ -18,7 +18,6 @@ from edufair_core import InputError, Study, audit, compare, find_drivers
 from edufair_core.cli.main import main
 from edufair_core.report import appendix
 from edufair_core.report.origin import InputFile, Origin, logo_png
-from edufair_core.study.renaming import renamed
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.terms import SECTIONS
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
@@ -239,10 +238,10 @@ def test_a_scheduled_check_exits_with_1_for_a_gap_and_2_for_a_mistake(
 def test_a_renamed_column_is_renamed_everywhere_but_among_values():
     study = Study(outcome="y", positive=["g"], groups=["g", "h"], names={"g": {"g": "g"}})
     study = study.updated(references={"g": "g", "g × h": "1 × 2"}, drivers={"controls": [["g"]]})
-    new = renamed(study, "g", "sex")
+    new = study.renamed("g", "sex")
     assert (new.groups, new.positive, new.drivers.controls) == (("sex", "h"), ("g",), (("sex",),))
     assert (new.names, new.references) == ({"sex": {"g": "g"}}, {"sex": "g", "sex × h": "1 × 2"})
-    assert renamed(study, "g", None).groups == ("h",)
+    assert study.renamed("g", None).groups == ("h",)
 
 
 def load(dashboard, label, name, content):

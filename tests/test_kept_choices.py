@@ -4,7 +4,6 @@ import pytest
 
 from edufair_core import Study, audit
 from edufair_core.cli.main import main
-from edufair_core.study.renaming import renamed
 from edufair_core.ui import steps
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
 from tests.test_committee_report import load
@@ -134,7 +133,7 @@ def test_renaming_a_column_changes_no_option_that_is_spelled_like_it(name):
         options = {"model": "xgboost", "learners": ["xgboost"], "activity": {"left": column}}
         return Study(**named, **options, drivers=drivers, types={column: "number"})
 
-    assert renamed(study(name), name, "new") == study("new")
+    assert study(name).renamed(name, "new") == study("new")
 
 
 MARKS = scored({"a": 90, "b": 60}).assign(student_id=range(1000, 1150))

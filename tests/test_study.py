@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from edufair_core import InputError, Reading, Study
-from edufair_core.study.renaming import renamed
 
 TEXTS = st.text(max_size=6) | st.sampled_from(["utf-8", 'a "b"', "a.b", "\\", "[x]"])
 PLAIN = {
@@ -138,5 +137,5 @@ def test_a_part_is_refused_as_plainly_alone_as_in_a_study():
 def test_a_column_that_is_gone_takes_its_filters_and_interactions_along():
     filters = [{"column": "age", "op": "<", "value": 20}]
     study = Study(drivers={"filters": filters, "interactions": [("age", "sex"), ("a", "b")]})
-    drivers = renamed(study, "age", None).drivers
+    drivers = study.renamed("age", None).drivers
     assert (drivers.filters, drivers.interactions) == ((), (("a", "b"),))

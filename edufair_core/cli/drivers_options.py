@@ -33,8 +33,8 @@ def add_drivers_options(parser: argparse.ArgumentParser) -> None:
     add("--pass-mark", type=float, metavar="X", help="default: the median")
     add("--band", dest="bands", action="append", type=float, metavar="X", help="a band's start")
     add("--interaction", dest="interactions", action="append", nargs=2, metavar="COL")
-    add("--importance", choices=("permutation", "gini"), help="default: permutation")
-    add("--subsamples", type=int, metavar="N", help="default: 10")
+    add("--importance", choices=("permutation", "gini"), help="default: {default}")
+    add("--subsamples", type=int, metavar="N", help="default: {default}")
 
     add = parser.add_argument_group("controls").add_argument
     several = partial(add, action="append", metavar="COL")
@@ -43,7 +43,7 @@ def add_drivers_options(parser: argparse.ArgumentParser) -> None:
     several("--force", help="always a control")
     several("--bar", help="never a control")
     several("--after", help="comes after the factor, so never a control")
-    add("--penalty", choices=("plug-in", "cross-validated"), help="default: plug-in")
+    add("--penalty", choices=("plug-in", "cross-validated"), help="default: {default}")
 
     add = parser.add_argument_group("estimation").add_argument
     add("--instrument", metavar="COL", help="estimate by two-stage least squares")
@@ -59,11 +59,16 @@ def add_drivers_options(parser: argparse.ArgumentParser) -> None:
     add("--id", metavar="COL", help='the student identifier; "" if rows are never the same student')
     add("--weight", metavar="COL", help="sampling weights")
     add("--exclude", action="append", metavar="COL", help="neither screen nor choose these")
-    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--seed", type=int, metavar="N", help="default: {default}")
 
     add = parser.add_argument_group("files to write, with small groups protected").add_argument
     add("--json", type=Path, metavar="F", help="the results")
     add("--pdf", type=Path, metavar="F", help="the report")
     add("--csv", type=Path, metavar="F", help="the regression table")
-    add("--min-group-size", type=int, metavar="N", help="withhold smaller levels; default: 10")
+    add(
+        "--min-group-size",
+        type=int,
+        metavar="N",
+        help="withhold smaller ones; default: {default}",
+    )
     add_report_options(parser)

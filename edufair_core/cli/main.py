@@ -6,9 +6,9 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
 
 from edufair_core.cli.drivers_options import add_drivers_options
+from edufair_core.cli.parser import Parser
 from edufair_core.cli.reading_options import add_layout_options, add_reading_options
 from edufair_core.cli.report_options import add_report_options
 from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
@@ -24,13 +24,8 @@ _OUTPUTS = {
 }
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See `{self.prog} --help`.")
-
-
 def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="edufair",
         description="Audit predictions about students for fairness. Without a command, start the "
         "dashboard.",
@@ -54,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_study_options(compare)
     add = compare.add_argument_group("comparison").add_argument
     add("--combine", action="store_true", default=None, help="also search for recipes")
-    add("--max-auc-loss", type=float, metavar="X", help="for a recommendation; default: 0.02")
+    add("--max-auc-loss", type=float, metavar="X", help="for a recommendation; default: {default}")
     add("--repeats", type=int, metavar="N", help="average over N splits of the students")
     add("--method", action="append", metavar="ID", help="only these; repeatable")
     add("--slow-methods", action="store_true", default=None, help="also run debiased-bert")

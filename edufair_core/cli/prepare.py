@@ -15,6 +15,7 @@ from edufair_core.prepare.resilience import (
     prepare_resilience,
     resolved,
 )
+from edufair_core.study.columns import named_columns
 from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
 
@@ -28,7 +29,7 @@ def _resilience(options: Namespace) -> None:
     check_prepared_path(options.out)
     spec, kept = resilience_from(options), options.keep or []
     table = read_usual(
-        options.table, [*spec.columns, options.weight, *kept], given_reading(options)
+        options.table, [*named_columns(spec), options.weight, *kept], given_reading(options)
     )
     for name in kept:
         Table(table.head(0))[name]

@@ -13,5 +13,5 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     for name in ("title", "author", "institution"):
         add(f"--{name}", metavar="TEXT")
     add("--logo", type=Path, metavar="F", help="a PNG or JPEG image")
-    add("--paper", choices=get_args(Paper), help="default: a4")
+    add("--paper", choices=get_args(Paper), help="default: {default}")
     add("--omit", action="append", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))

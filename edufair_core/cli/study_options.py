@@ -91,9 +91,14 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="Platt scaling before a post-processor",
     )
-    add("--min-group-size", type=int, metavar="N", help="withhold smaller groups; default: 10")
-    add("--resamples", type=int, metavar="N", help="default: 1000")
-    add("--seed", type=int, metavar="N", help="default: 0")
+    add(
+        "--min-group-size",
+        type=int,
+        metavar="N",
+        help="withhold smaller ones; default: {default}",
+    )
+    add("--resamples", type=int, metavar="N", help="default: {default}")
+    add("--seed", type=int, metavar="N", help="default: {default}")
 
 
 def add_columns_option(parser: argparse.ArgumentParser) -> None:
@@ -109,7 +114,7 @@ def _add_first_phase_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("writing").add_argument
     add("--text", metavar="COL", help="learn from this column of writing")
     add("--encoder", metavar="NAME", help="tfidf (default), a Hugging Face encoder or a folder")
-    add("--max-tokens", type=int, metavar="N", help="read of each text; default: 256")
+    add("--max-tokens", type=int, metavar="N", help="read of each text; default: {default}")
     add("--embedding", metavar="COL", help="a column of vectors, or the start of numbered columns")
     add("--with-columns", action="store_true", default=None, help="and from the other columns")
     add("--pool", type=Path, metavar="TABLE", help="further texts, for debiased-bert")
@@ -140,8 +145,8 @@ def add_resilience_options(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         help="default: PV1MATH; repeat it for plausible values",
     )
-    add("--status-percentile", type=float, metavar="P", help="at or below; default: 25")
-    add("--score-percentile", type=float, metavar="P", help="at or above; default: 75")
+    add("--status-percentile", type=float, metavar="P", help="at or below; default: {default}")
+    add("--score-percentile", type=float, metavar="P", help="at or above; default: {default}")
 
 
 def resilience_from(options: argparse.Namespace) -> "Resilience":

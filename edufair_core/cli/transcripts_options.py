@@ -45,7 +45,7 @@ def add_transcripts_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("outcomes").add_argument
     add("--first-credits", type=float, metavar="X", help="a first-year load; default: suggested")
     add("--degree-credits", type=float, metavar="X", help="without --degrees; default: suggested")
-    add("--idle-terms", type=int, metavar="N", help="absence that means dropout; default: 3")
+    add("--idle-terms", type=int, metavar="N", help="absence that is dropout; default: {default}")
     add("--follow-up-terms", type=int, metavar="N", help="terms of data that an entry cohort needs")
     add(
         "--outcome", metavar="COL", help="in the student table; default: `completed`, if it has one"

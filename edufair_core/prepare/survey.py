@@ -9,6 +9,7 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
+from edufair_core.study.columns import named_columns
 from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
@@ -89,7 +90,7 @@ def usual_columns(names: Sequence[str], named: Iterable[str | None]) -> list[str
 def columns_in_use(study: Study, names: Sequence[str]) -> list[str]:
     if with_column_choice(study, names).all_columns is not False or not pisa.is_pisa(names):
         return list(names)
-    named = [*study.columns, *(study.drivers.columns if study.drivers else ())]
+    named = named_columns(study)
     join = study.reading.join
     return usual_columns(names, [*named, *((join.id, join.to) if join else ())])
 

@@ -16,14 +16,16 @@ from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, hol
 from edufair_core.report.estimates import Json, estimate_json
 from edufair_core.report.summary import FORMAT
 from edufair_core.study import Study
+from edufair_core.study.steps import Step
 from edufair_core.tables.columns import fold
 
 _METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
-# The settings that move no gap.
-_HARMLESS = {"report", "drivers", "reading", "references", "outcome_name", "groups", "intersect"}
-_HARMLESS |= {"use", "abroca_tolerance", "difference_tolerance", "ratio_tolerance", "resamples"}
-_HARMLESS |= {"min_group_size", "repeats", "learners", "combine", "slow_methods", "max_auc_loss"}
-_HARMLESS |= {"within", "confirm_direction", "all_columns"}
+# A change in these settings moves no gap.
+_HARMLESS = {"reading", "all_columns", "groups", "intersect", "min_group_size"} | {
+    field
+    for field in Study.model_fields
+    if Study.marks(field).isdisjoint({*Step.DEBIASING.with_earlier(), Step.CUTOFF})
+}
 _LEAST_STUDENTS = 10
 
 

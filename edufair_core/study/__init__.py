@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from math import ceil, floor
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import tomli_w
 from frozendict import frozendict
@@ -12,10 +12,12 @@ from pydantic import Field, field_validator
 from edufair_core.errors import InputError
 from edufair_core.study.activity import Activity
 from edufair_core.study.choices import Choices
+from edufair_core.study.columns import Names, named_columns, with_names
 from edufair_core.study.drivers import Drivers
 from edufair_core.study.fields import ByName, Several, Text, is_chosen
 from edufair_core.study.reading import Reading
 from edufair_core.study.report import Report
+from edufair_core.study.steps import Step
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.terms import TFIDF, ColumnType, Learner, Use, Validation
 
@@ -35,86 +37,86 @@ _ALTERNATIVES = (
 class Resilience(Choices):
     """A low status and a high score. Columns left open take PISA's names; country "" is none."""
 
-    country: Text | None = None
-    status: Text | None = None
-    scores: Several[Text] = ()
+    country: Annotated[Text | None, Names.COLUMN] = None
+    status: Annotated[Text | None, Names.COLUMN] = None
+    scores: Annotated[Several[Text], Names.COLUMN] = ()
     status_percentile: float = Field(25.0, gt=0, lt=100)
     score_percentile: float = Field(75.0, gt=0, lt=100)
 
-    @property
-    def columns(self) -> list[str]:
-        return [name for name in (self.country, self.status, *self.scores) if name]
-
 
 class Study(Choices):
-    """What to audit and how. docs/command.md describes each field."""
+    """What to audit and how. docs/command.md describes each field.
 
-    reading: Reading = Reading()
-    all_columns: bool | None = None
-    where: ByName[Several[Text]] = frozendict()
+    A field is marked with the first step that reads it, and with what it names. A result is worked
+    out again when a field of its own step, or of an earlier one, changes.
+    """
 
-    outcome: Text | None = None
-    positive: Several[Text] = ()
-    at_least: float | None = None
-    below: float | None = None
-    outcome_name: str | None = None
-    resilience: Resilience | None = None
-    plausible_values: bool = True
+    reading: Annotated[Reading, Step.ROWS] = Reading()
+    all_columns: Annotated[bool | None, Step.ROWS] = None
+    where: Annotated[ByName[Several[Text]], Step.ROWS, Names.COLUMN] = frozendict()
 
-    groups: Several[Text] = ()
-    intersect: bool = True
-    references: ByName[Text] = frozendict()
-    names: ByName[ByName[str]] = frozendict()
-    cut_points: ByName[Several[float]] = frozendict()
+    outcome: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    positive: Annotated[Several[Text], Step.ROWS] = ()
+    at_least: Annotated[float | None, Step.ROWS] = None
+    below: Annotated[float | None, Step.ROWS] = None
+    outcome_name: Annotated[str | None, Step.WORDING] = None
+    resilience: Annotated[Resilience | None, Step.ROWS] = None
+    plausible_values: Annotated[bool, Step.ROWS] = True
 
-    score: Text | None = None
-    score_order: Several[Text] = ()
-    reverse_score: bool = False
-    confirm_direction: bool = False
-    model: Learner | None = None
-    features: Several[Text] = ()
-    features_if_present: Several[Text] = ()
-    exclude: Several[Text] = ()
-    types: ByName[ColumnType] = frozendict()
-    text: Text | None = None
-    encoder: str = Field(TFIDF, min_length=1)
-    max_tokens: int = Field(256, ge=8, le=8192)
-    embedding: Text | None = None
-    with_columns: bool = False
-    activity: Activity | None = None
+    groups: Annotated[Several[Text], Step.ROWS, Names.COLUMN] = ()
+    intersect: Annotated[bool, Step.GROUPS] = True
+    references: Annotated[ByName[Text], Step.COHORT, Names.ATTRIBUTE] = frozendict()
+    names: Annotated[ByName[ByName[str]], Step.GROUPS, Names.COLUMN] = frozendict()
+    cut_points: Annotated[ByName[Several[float]], Step.GROUPS, Names.COLUMN] = frozendict()
 
-    id: Text | None = None
-    cluster: Text | None = None
-    within: Several[Text] = ()
-    weight: Text | None = None
-    validation: Validation = "auto"
+    score: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    score_order: Annotated[Several[Text], Step.INPUTS] = ()
+    reverse_score: Annotated[bool, Step.INPUTS] = False
+    confirm_direction: Annotated[bool, Step.VERDICTS] = False
+    model: Annotated[Learner | None, Step.SCORES] = None
+    features: Annotated[Several[Text], Step.INPUTS, Names.COLUMN] = ()
+    features_if_present: Annotated[Several[Text], Step.INPUTS, Names.COLUMN] = ()
+    exclude: Annotated[Several[Text], Step.ROWS, Names.COLUMN] = ()
+    types: Annotated[ByName[ColumnType], Step.ROWS, Names.COLUMN] = frozendict()
+    text: Annotated[Text | None, Step.INPUTS, Names.COLUMN] = None
+    encoder: Annotated[str, Step.INPUTS] = Field(TFIDF, min_length=1)
+    max_tokens: Annotated[int, Step.INPUTS] = Field(256, ge=8, le=8192)
+    embedding: Annotated[Text | None, Step.INPUTS, Names.COLUMN] = None
+    with_columns: Annotated[bool, Step.INPUTS] = False
+    activity: Annotated[Activity | None, Step.INPUTS] = None
 
-    use: Use = "undecided"
-    cutoff: float | str | None = None
+    id: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    cluster: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    within: Annotated[Several[Text], Step.COHORT, Names.COLUMN] = ()
+    weight: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    validation: Annotated[Validation, Step.SCORES] = "auto"
+
+    use: Annotated[Use, Step.USE] = "undecided"
+    cutoff: Annotated[float | str | None, Step.CUTOFF] = None
     """A number, or for a score in bands, the first band that is flagged."""
-    flag_share: float | None = Field(None, gt=0, lt=1)
-    abroca_tolerance: float = Field(0.05, gt=0, lt=1)
-    difference_tolerance: float = Field(0.05, gt=0, lt=1)
-    ratio_tolerance: float = Field(0.8, gt=0, lt=1)
+    flag_share: Annotated[float | None, Step.CUTOFF] = Field(None, gt=0, lt=1)
+    abroca_tolerance: Annotated[float, Step.VERDICTS] = Field(0.05, gt=0, lt=1)
+    difference_tolerance: Annotated[float, Step.VERDICTS] = Field(0.05, gt=0, lt=1)
+    ratio_tolerance: Annotated[float, Step.VERDICTS] = Field(0.8, gt=0, lt=1)
 
-    debias: Several[str] = ()
-    debias_for: Text | None = None
-    debias_settings: ByName[ByName[float | str]] = frozendict()
-    recalibrate: bool = False
+    debias: Annotated[Several[str], Step.DEBIASING] = ()
+    debias_for: Annotated[Text | None, Step.DEBIASING, Names.ATTRIBUTE] = None
+    debias_settings: Annotated[ByName[ByName[float | str]], Step.DEBIASING] = frozendict()
+    recalibrate: Annotated[bool, Step.DEBIASING] = False
 
-    repeats: int = Field(1, ge=1, le=20)
-    learners: Several[Learner] = ()
-    combine: bool = False
-    slow_methods: bool = False
-    max_auc_loss: float = Field(0.02, ge=0, le=0.5)
+    repeats: Annotated[int, Step.COMPARISON] = Field(1, ge=1, le=20)
+    learners: Annotated[Several[Learner], Step.COMPARISON] = ()
+    combine: Annotated[bool, Step.COMPARISON] = False
+    slow_methods: Annotated[bool, Step.COMPARISON] = False
+    max_auc_loss: Annotated[float, Step.COMPARISON] = Field(0.02, ge=0, le=0.5)
 
-    transcripts: Transcripts | None = None
+    transcripts: Annotated[Transcripts | None, Step.ROWS] = None
     drivers: Drivers | None = None
-    report: Report = Report()
+    report: Annotated[Report, Step.REPORT] = Report()
 
-    min_group_size: int = Field(10, ge=1)
-    resamples: int = Field(1000, ge=50, le=10_000)
-    seed: int = Field(0, ge=0, lt=2**31)
+    min_group_size: Annotated[int, Step.GROUPS] = Field(10, ge=1)
+    resamples: Annotated[int, Step.RANKING] = Field(1000, ge=50, le=10_000)
+    seed: Annotated[int, Step.SCORES, Step.OBSERVATIONS] = Field(0, ge=0, lt=2**31)
 
     def __init__(self, /, **choices: Any) -> None:
         super().__init__(**choices)
@@ -135,13 +137,23 @@ class Study(Choices):
 
     @property
     def columns(self) -> list[str]:
-        """Every column that the study names."""
-        named = [self.outcome, self.score, self.id, self.weight, *self.groups, *self.features]
-        named += [*self.features_if_present, *self.exclude, *self.types, *self.names]
-        named += [self.cluster, *self.within, *self.where]
-        named += [self.text, self.embedding, self.activity.left if self.activity else None]
-        named += [*self.cut_points, *(self.resilience.columns if self.resilience else ())]
-        return [name for name in named if name]
+        """Every column that the audit's choices name."""
+        return named_columns(self.without("drivers"))
+
+    def renamed(self, old: str, new: str | None) -> Self:
+        """The study for a table in which a column has another name, or is gone (`None`)."""
+        study, new_names = self, {old: new}
+        if new is None and self.drivers:
+            study = self.updated(drivers=self.drivers.without_column(old))
+        if len(self.groups) > 1 and old in self.groups:
+            groups = (new_names.get(name, name) for name in self.groups)
+            crossed, now = " × ".join(self.groups), " × ".join(filter(None, groups))
+            if new is None:
+                # The reference named a value of the column that is gone.
+                references = {n: value for n, value in self.references.items() if n != crossed}
+                study = study.updated(references=references)
+            new_names[crossed] = now
+        return with_names(study, new_names)
 
     def updated(self, **changes: Any) -> Self:
         """A copy with these changes. Making a choice drops its alternatives."""

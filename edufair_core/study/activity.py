@@ -1,8 +1,11 @@
 """How an activity log is read, and what turns it into features."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from edufair_core.study.choices import Choices
+from edufair_core.study.columns import Names
 from edufair_core.study.fields import Text
 from edufair_core.terms import Tracer
 
@@ -16,6 +19,6 @@ class Activity(Choices):
     correct: Text | None = None
     pass_mark: float | None = None
     until: Text | None = None
-    left: Text | None = None
+    left: Annotated[Text | None, Names.COLUMN] = None
     tracer: Tracer | None = None
     epochs: int | None = Field(None, ge=1, le=500)

@@ -1,11 +1,17 @@
 """The base of a study and of its parts: frozen, and checked with messages for the user."""
 
+from collections.abc import Hashable
+from enum import Enum
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study.fields import plain
+from edufair_core.study.steps import Step
+
+Key = tuple[tuple[str, Hashable], ...]
+"""Fields with their values, under which a result is kept."""
 
 
 class _SettingError(InputError):
@@ -36,3 +42,21 @@ class Choices(BaseModel):
             raise _SettingError(
                 path, f"cannot be {first['input']!r}. {cause or first['msg']}."
             ) from None
+
+    @classmethod
+    def marks(cls, field: str) -> set[Enum]:
+        """The steps that read this field, and what it names."""
+        return {mark for mark in cls.model_fields[field].metadata if isinstance(mark, Enum)}
+
+    def read_by(self, *steps: Step) -> Key:
+        """The choices that these steps' results depend on, less those left at their defaults."""
+        reading = set[Enum]().union(*(step.with_earlier() for step in steps))
+        found: list[tuple[str, Hashable]] = []
+        for field, value in self:
+            if value == type(self).model_fields[field].default:
+                continue
+            if self.marks(field) & reading:
+                found.append((field, value))
+            elif isinstance(value, Choices) and (own := value.read_by(*steps)):
+                found.append((field, own))
+        return tuple(found)

@@ -1,12 +1,14 @@
 """The question that three-stage inference answers."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 from frozendict import frozendict
 from pydantic import Field
 
 from edufair_core.study.choices import Choices
+from edufair_core.study.columns import Names
 from edufair_core.study.fields import ByName, Several, Text
+from edufair_core.study.steps import Step
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 Importance = Literal["permutation", "gini"]
@@ -16,7 +18,7 @@ Penalty = Literal["plug-in", "cross-validated"]
 class RowFilter(Choices):
     """The rows to keep."""
 
-    column: Text
+    column: Annotated[Text, Names.COLUMN]
     op: Comparison
     value: Text
 
@@ -27,45 +29,42 @@ class RowFilter(Choices):
 class Drivers(Choices):
     """docs/drivers.md describes each field."""
 
-    outcome: Text | None = None
-    positive: Several[Text] = ()
-    categorical: Several[Text] = ()
+    outcome: Annotated[Text | None, Step.OBSERVATIONS, Names.COLUMN] = None
+    positive: Annotated[Several[Text], Step.OBSERVATIONS] = ()
+    categorical: Annotated[Several[Text], Step.OBSERVATIONS, Names.COLUMN] = ()
 
-    screen: bool = True
-    pass_mark: float | None = None
-    bands: Several[float] = Field((), max_length=9)
-    interactions: Several[tuple[Text, Text]] = ()
-    subsamples: int = Field(10, ge=0, le=100)
-    importance: Importance = "permutation"
+    screen: Annotated[bool, Step.REPORT] = True
+    pass_mark: Annotated[float | None, Step.SCREENING] = None
+    bands: Annotated[Several[float], Step.SCREENING] = Field((), max_length=9)
+    interactions: Annotated[Several[tuple[Text, Text]], Step.SCREENING, Names.COLUMN] = ()
+    subsamples: Annotated[int, Step.SCREENING] = Field(10, ge=0, le=100)
+    importance: Annotated[Importance, Step.REPORT] = "permutation"
 
-    factor: Text | None = None
-    level: Text | None = None
-    references: ByName[Text] = frozendict()
-    exploratory: bool | None = None
+    factor: Annotated[Text | None, Step.ESTIMATE, Names.COLUMN] = None
+    level: Annotated[Text | None, Step.ESTIMATE] = None
+    references: Annotated[ByName[Text], Step.ESTIMATE, Names.COLUMN] = frozendict()
+    exploratory: Annotated[bool | None, Step.REPORT] = None
     """If it is left open, a factor that the screening lists counts as picked from it."""
 
-    controls: Several[Several[Text]] | None = None
+    controls: Annotated[Several[Several[Text]] | None, Step.ESTIMATE, Names.COLUMN] = None
     """Given outright, each entry being one step of the ladder. None has them chosen."""
-    candidates: Several[Text] = ()
-    force: Several[Text] = ()
-    bar: Several[Text] = ()
-    after: Several[Text] = ()
-    penalty: Penalty = "plug-in"
+    candidates: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
+    force: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
+    bar: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
+    after: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
+    penalty: Annotated[Penalty, Step.ESTIMATE] = "plug-in"
 
-    filters: Several[RowFilter] = ()
-    fill_blanks: bool = False
-    cluster: Text | None = None
-    instrument: Text | None = None
+    filters: Annotated[Several[RowFilter], Step.ESTIMATE] = ()
+    fill_blanks: Annotated[bool, Step.ESTIMATE] = False
+    cluster: Annotated[Text | None, Step.ESTIMATE, Names.COLUMN] = None
+    instrument: Annotated[Text | None, Step.ESTIMATE, Names.COLUMN] = None
 
     @property
     def given_controls(self) -> list[str]:
         return list(dict.fromkeys(name for step in self.controls or () for name in step))
 
-    @property
-    def columns(self) -> list[str]:
-        """Every column that is named."""
-        named = [self.outcome, self.factor, self.cluster, self.instrument, *self.categorical]
-        named += [*self.given_controls, *self.candidates, *self.force, *self.bar, *self.after]
-        named += [*self.references, *(row_filter.column for row_filter in self.filters)]
-        named += [name for pair in self.interactions for name in pair]
-        return [name for name in named if name]
+    def without_column(self, name: str) -> Self:
+        """A copy less the filters and interactions that cannot do without this column."""
+        filters = [own for own in self.filters if own.column != name]
+        interactions = [pair for pair in self.interactions if name not in pair]
+        return type(self)(**dict(self) | {"filters": filters, "interactions": interactions})

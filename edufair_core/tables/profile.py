@@ -4,26 +4,24 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.study import Study
-from edufair_core.study.renaming import renamed
+from edufair_core.study.columns import named_columns
 from edufair_core.tables.table import Table
 
 
 def absent_columns(table: Table, study: Study) -> list[str]:
     """The columns that the study needs and the table lacks."""
     optional = {*study.features_if_present, study.embedding}
-    return [name for name in _named(study) if name not in optional and table.find(name) is None]
+    return [
+        name for name in named_columns(study) if name not in optional and table.find(name) is None
+    ]
 
 
 def respelled(study: Study, table: Table) -> Study:
     """The study with its columns' names in the table's own capitals."""
-    for name in dict.fromkeys([*_named(study), *study.references, study.debias_for]):
+    for name in dict.fromkeys([*named_columns(study), *study.references, study.debias_for]):
         if name and (column := table.find(name)) and column.name != name:
-            study = renamed(study, name, column.name)
+            study = study.renamed(name, column.name)
     return study
-
-
-def _named(study: Study) -> list[str]:
-    return list(dict.fromkeys([*study.columns, *(study.drivers.columns if study.drivers else ())]))
 
 
 def profile(table: Table, study: Study) -> pd.DataFrame:

@@ -7,7 +7,6 @@ import streamlit as st
 
 from edufair_core.errors import quoted, suggestion
 from edufair_core.study import Study
-from edufair_core.study.renaming import renamed
 from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.tables.table import Table
@@ -30,7 +29,7 @@ def settle(work: Workspace) -> None:
     def rename(name: str, new: str | None) -> None:
         if name == work.study.score and new is None:
             work.awaits_scores = True
-        work.study = renamed(work.study, name, new)
+        work.study = work.study.renamed(name, new)
 
     def go_on() -> None:
         for name in gone:

@@ -7,7 +7,6 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts.prepared import is_prepared
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
-from edufair_core.study.renaming import renamed
 from edufair_core.tables.profile import absent_columns
 from edufair_core.tables.table import Table
 from edufair_core.ui import absent, project_file, saved_work, session, text, undo, uploads
@@ -92,7 +91,7 @@ def _ask(work: Workspace, table: Table, study: Study, missing: list[str], lacks_
     waiting = waiting_study()
 
     def rename(name: str, new: str | None) -> None:
-        waiting.study = renamed(waiting.study or study, name, new)
+        waiting.study = (waiting.study or study).renamed(name, new)
 
     other_way = "add the study's second table below" if lacks_join else "upload another table"
     text.warning(

@@ -1,0 +1,34 @@
+"""The parser of every command: its mistakes are the user's, and its defaults the study's."""
+
+import argparse
+from typing import Any, NoReturn
+
+from edufair_core.errors import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(formatter_class=_Help, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+class _Help(argparse.HelpFormatter):
+    """Fills in "{default}" from the field that an option sets."""
+
+    def _get_help_string(self, action: argparse.Action) -> str | None:
+        if action.help is None or "{default}" not in action.help:
+            return action.help
+        return action.help.format(default=_default_of(action.dest))
+
+
+def _default_of(field: str) -> object:
+    # Imported late, so that `edufair --help` does not wait for pydantic.
+    from edufair_core.study import Resilience, Study
+    from edufair_core.study.drivers import Drivers
+    from edufair_core.study.report import Report
+    from edufair_core.study.transcripts import Transcripts
+
+    parts = Study, Drivers, Report, Resilience, Transcripts
+    return next(part.model_fields[field].default for part in parts if field in part.model_fields)
