@@ -3,6 +3,7 @@
 from benchmarks.real_data import DROPOUT, OULAD, PORTUGUESE
 from edufair_core import compare, read_table
 from edufair_core.comparing.sentences import answer
+from edufair_core.report.compare_parts import COMPARISON
 
 TABLES = {"Dropout": DROPOUT, "OULAD": OULAD, "Portuguese": PORTUGUESE}
 MARKS = {"better": " ↓", "worse": " ↑", "unclear": ""}
@@ -21,7 +22,7 @@ def row_cell(row):
 
 def main():
     found = {
-        name: compare(read_table(path), study.updated(use="support")).contents.comparison
+        name: compare(read_table(path), study.updated(use="support")).results.of(COMPARISON)
         for name, (path, study) in TABLES.items()
     }
     print(f"| Method | {' | '.join(f'{name}: {c.attribute}' for name, c in found.items())} |")

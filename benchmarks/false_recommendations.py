@@ -7,6 +7,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.real_data import PORTUGUESE
 from edufair_core import compare, read_table
+from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.terms import USES
 
 RUNS = 40
@@ -17,7 +18,7 @@ def outcome(run):
     table = read_table(path)
     table["lot"] = np.random.default_rng(run).choice(["heads", "tails"], len(table))
     study = study.updated(groups=["lot"], use=list(USES)[run % len(USES)], seed=run)
-    found = compare(table, study, jobs=1).contents.comparison
+    found = compare(table, study, jobs=1).results.of(COMPARISON)
     best = min(row.gap.after.value for row in found.rows if row.ran)
     return bool(found.recommended), best < found.gap.value / 2
 

@@ -3,6 +3,8 @@
 from benchmarks.real_data import PISA_2003, PISA_2022, RECIPE
 from edufair_core import Study, compare_models, read_table
 from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.report.model_parts import MODELS
+from edufair_core.report.resilience_parts import RESILIENCE
 
 FILES = {
     "2022 sample": (PISA_2022, "ST004D01T", "1", "2"),
@@ -15,7 +17,7 @@ def figures(path, gender, girls, boys):
     result = compare_models(
         read_table(path), study.updated(groups=[gender], references={gender: girls})
     )
-    models, summary, auc = result.contents.models, result.contents.resilience, FIGURES["auc"]
+    models, summary, auc = result.results.of(MODELS), result.results.of(RESILIENCE), FIGURES["auc"]
     best, folds = models.best.audit, models.cross_validated
     areas = [row.audit.overall.figures["pr_auc"].value for row in models.rows]
     gaps = best.attribute(gender).group(boys).gaps

@@ -63,7 +63,7 @@ def same_split(slim, rows_file):
     from edufair_core import Study, audit, read_table
 
     study = Study(outcome="resilient", positive=[1], groups=["ST004D01T"], model="lightgbm")
-    done = audit(read_table(slim), study).original
+    done = audit(read_table(slim), study).main.original
     ((split, pipeline),) = done.scores.folds
     np.save(rows_file, done.cohort.rows[split.train])
     return json.dumps(pipeline.model.estimator.get_params())

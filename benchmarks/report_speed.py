@@ -7,7 +7,11 @@ from statistics import median
 
 import pypdfium2
 
-from edufair_core import audit, compare, compare_models, find_drivers
+from edufair_core import AuditResult, compare, compare_models, find_drivers
+from edufair_core.analysis import Analysis
+from edufair_core.report.compare_parts import COMPARISON
+from edufair_core.report.drivers_parts import DRIVERS
+from edufair_core.report.model_parts import MODELS
 from edufair_core.tables.examples import EXAMPLES
 
 TARGET = 5.0
@@ -17,17 +21,14 @@ def full_result(**changes):
     """The simulated school, with everything that the pages can add to a report."""
     example = EXAMPLES["simulated"]
     table, study = example.load(), example.study.updated(**changes)
-    result = audit(table, study.updated(debias=["group-cutoffs"]), explain=True, sources=True)
-    contents = replace(
-        result.contents,
-        comparison=compare(table, study).contents.comparison,
-        models=compare_models(table, study).contents.models,
-    )
     question = {"factor": "Attendance (%)", "subsamples": 2}
-    drivers = find_drivers(table, study.updated(drivers=question))
-    return replace(
-        result, contents=contents, drivers=drivers, study=result.study.updated(drivers=question)
-    )
+    ready = {
+        COMPARISON: compare(table, study).results.of(COMPARISON),
+        MODELS: compare_models(table, study).results.of(MODELS),
+        DRIVERS: find_drivers(table, study.updated(drivers=question)),
+    }
+    analysis = Analysis.of_frame(table, study.updated(debias=["group-cutoffs"], drivers=question))
+    return AuditResult.of(analysis, ["sources", "explanations"], ready)
 
 
 if __name__ == "__main__":

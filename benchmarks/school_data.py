@@ -165,7 +165,7 @@ def simulate_modules(name, runs, use="undecided", seed=0):
     (between, within, kind), rng = MODULE_CASES[name], np.random.default_rng(seed)
     study, reported = STUDY.updated(use=use, resamples=50), []
     for _ in range(runs):
-        found = audit(modules(between, within, rng), study).original.attributes[0].within
+        found = audit(modules(between, within, rng), study).main.original.attributes[0].within
         kinds = {(own.column, pattern.kind) for own in found for pattern in own.patterns}
         reported.append(("module", kind) in kinds if kind else bool(kinds))
     return np.mean(reported)

@@ -162,7 +162,7 @@ def simulate(case, runs, resamples, seed=0):
     )
     found, verdicts = [], []
     for run in range(runs):
-        (attribute,) = audit(case.table(rng), study.updated(seed=run)).original.attributes
+        (attribute,) = audit(case.table(rng), study.updated(seed=run)).main.original.attributes
         found.append(attribute.others[0].gaps)
         verdicts.append(attribute.verdict)
     coverage = {}

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.real_data import DATA, OULAD
 from edufair_core import audit, read_table
 from edufair_core.learners import fit_learner
+from edufair_core.report.first_phase_parts import FIRST_PHASE
 from edufair_core.scoring.trainer import inputs_of
 
 UNTIL = 120
@@ -51,21 +52,21 @@ def main():
         audit(students, study.updated(activity=activity | {"tracer": tracer}), activity=log)
         for tracer in ("counts", "dkt+")
     )
-    whole = {own: own.original.overall.figures["auc"].value for own in (counts, traced)}
+    whole = {own: own.main.original.overall.figures["auc"].value for own in (counts, traced)}
     rows = {
-        "nothing": auc_with(counts.original, lambda x, half: x[:, :0]),
+        "nothing": auc_with(counts.main.original, lambda x, half: x[:, :0]),
         "overall count and success rate": auc_with(
-            counts.original, lambda x, half: x[:, [half - 1, -1]]
+            counts.main.original, lambda x, half: x[:, [half - 1, -1]]
         ),
         "`counts`: those, and each skill's": whole[counts],
         "the knowledge state of DKT+ alone": auc_with(
-            traced.original, lambda x, half: x[:, : half - 1]
+            traced.main.original, lambda x, half: x[:, : half - 1]
         ),
         "`dkt+`: the state with the counts of answers": whole[traced],
     }
     print(
-        f"{len(traced.original.cohort):,} students",
-        *traced.contents.first_phase.sentences,
+        f"{len(traced.main.original.cohort):,} students",
+        *traced.results.of(FIRST_PHASE).sentences,
         sep="\n",
     )
     print("| Beside the profile | AUC |\n|---|---|")

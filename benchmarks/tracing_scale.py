@@ -5,6 +5,7 @@ import sys
 import time
 
 from edufair_core import audit
+from edufair_core.report.first_phase_parts import FIRST_PHASE
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.tutoring import simulated_tutoring
 
@@ -16,7 +17,7 @@ def main():
         students, EXAMPLES["tutoring"].study.updated(activity={"tracer": "dkt+"}), activity=log
     )
     seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF)
-    print(*result.contents.first_phase.sentences, sep="\n")
+    print(*result.results.of(FIRST_PHASE).sentences, sep="\n")
     megabytes = usage.ru_maxrss / 1024
     print(f"{len(log):,} answers: {seconds:.0f} s (target 600), {megabytes:,.0f} MB (4,096)")
     return seconds > 600 or megabytes > 4096

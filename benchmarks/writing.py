@@ -6,6 +6,8 @@ import time
 from benchmarks.real_data import ESSAYS
 from edufair_core import audit, read_table
 from edufair_core.cli.first_phase import TerminalProgress
+from edufair_core.report.diagnosis_parts import BIAS_SOURCES
+from edufair_core.report.first_phase_parts import FIRST_PHASE
 
 DISTILBERT = {"encoder": "distilbert-base-uncased", "max_tokens": 128}
 RUNS = {
@@ -22,15 +24,18 @@ def main() -> None:
         started = time.perf_counter()
         study = ESSAYS[1].updated(**RUNS[name])
         result = audit(table, study, sources=True, progress=TerminalProgress())
-        probe = result.contents.first_phase.probe
-        sides = ("none", probe.before, result.original), (*study.debias, probe.after, result.final)
+        probe = result.results.of(FIRST_PHASE).probe
+        sides = (
+            ("none", probe.before, result.main.original),
+            (*study.debias, probe.after, result.main.final),
+        )
         for debiaser, told, found in sides:
             gaps = (attribute.others[0].gaps["abroca"] for attribute in found.attributes)
             areas = " | ".join(f"{g.estimate.value:.3f} (chance {g.chance:.3f})" for g in gaps)
             auc = found.overall.figures["auc"].value
             print(f"| {name} | {debiaser} | {told.value:.3f} | {auc:.3f} | {areas} |")
-        print(*result.contents.first_phase.notices, *result.final.scores.notes, sep="\n")
-        for attribute, (embedding, *_) in result.contents.diagnosis.items():
+        print(*result.results.of(FIRST_PHASE).notices, *result.main.final.scores.notes, sep="\n")
+        for attribute, (embedding, *_) in result.results.of(BIAS_SOURCES).items():
             print(f"{attribute}: {embedding.sentence}")
         print(f"{time.perf_counter() - started:.0f} s\n", flush=True)
 

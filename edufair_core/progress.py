@@ -35,6 +35,9 @@ class Progress:
         self.tell("")
         self.message, self.fraction = message, done / total
 
+    def show(self, so_far: object) -> None:
+        self.partial = so_far
+
     def tell(self, detail: str) -> None:
         self.check()
         self.detail = detail

@@ -9,7 +9,7 @@ Use = Literal["undecided", "support", "sanction", "opportunity"]
 ColumnType = Literal["number", "category", "identifier", "text", "date"]
 Validation = Literal["auto", "folds", "holdout"]
 Paper = Literal["a4", "letter"]
-Section = Literal[
+Chapter = Literal[
     "data",
     "audit",
     "sources",
@@ -59,7 +59,7 @@ ENCODERS = {
     "google-bert/bert-base-uncased": "bert-base-uncased: 7 times slower, and can be debiased",
 }
 
-SECTIONS: dict[Section, str] = {
+CHAPTERS: dict[Chapter, str] = {
     "data": "Data and rows left out",
     "audit": "Audit",
     "sources": "Bias sources",

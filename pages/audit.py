@@ -16,7 +16,7 @@ if classes.in_use(work):
     classes.audit(work)
     navigation.link("models", "Next: compare models")
     st.stop()
-audit = steps.audit(work)
+audit = steps.analysis(work).audit
 
 with st.container():
     if work.study.debias:

@@ -2,8 +2,18 @@
 
 import streamlit as st
 
+from edufair_core.errors import InputError
 from edufair_core.terms import LEARNERS, TFIDF
-from edufair_core.ui import binding, classes, first_phase, leaderboard, navigation, steps
+from edufair_core.ui import (
+    binding,
+    classes,
+    first_phase,
+    leaderboard,
+    navigation,
+    requested,
+    steps,
+    text,
+)
 from edufair_core.ui.recipe_form import choose_target
 
 st.title("Compare")
@@ -11,16 +21,21 @@ work = steps.workspace()
 classes.offer_one_class(work, "Every debiaser")
 left, right = st.columns(2, vertical_alignment="bottom")
 with left:
-    target = choose_target(work, steps.cohort(work))
+    target = choose_target(work, steps.analysis(work).cohort)
 right.checkbox(
     "Also search for combinations",
     help="Chains the best single methods. A third of the students is kept back to confirm the "
     "winner.",
     **binding.setting(work, "combine"),
 )
+try:
+    task = requested.comparison(work.analysis, target)
+except InputError as error:
+    text.info(str(error))
+    st.stop()
 if work.study.text and work.study.encoder != TFIDF:
     st.checkbox("Also run DebiasedBERT, which is slow", **binding.setting(work, "slow_methods"))
-    if work.study.slow_methods and not steps.has_comparison(work, target):
+    if work.study.slow_methods and not work.has_started(task):
         first_phase.tuning(work, work.study.updated(debias=["debiased-bert"], debias_for=target))
 left, right = st.expander("More options").columns(2)
 left.number_input(
@@ -43,10 +58,11 @@ if work.study.score is None:
         **binding.setting(work, "learners"),
     )
 
-if steps.has_comparison(work, target):
-    leaderboard.results(work, steps.comparison(work, target, leaderboard.rows_so_far))
+if work.has_started(task):
+    found = work.run(task, leaderboard.rows_so_far)
+    leaderboard.results(work, requested.with_auc_limit(work, found))
 else:
-    start = binding.guarded(lambda: steps.start_comparison(work, target))
+    start = binding.guarded(lambda: requested.start_comparison(work, target))
     st.button("Compare all methods", type="primary", on_click=start)
     st.caption(
         "This takes under a minute with logistic regression, and far longer with tree models."

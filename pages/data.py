@@ -4,6 +4,7 @@ import streamlit as st
 
 from edufair_core.auditing.notices import cohort_sentences
 from edufair_core.errors import InputError
+from edufair_core.report.resilience_parts import resilience_task
 from edufair_core.tables.profile import profile
 from edufair_core.ui import (
     absent,
@@ -75,7 +76,7 @@ with st.expander("More options"):
     more_options.more_options(work)
 
 try:
-    cohort = steps.cohort(work)
+    cohort = steps.analysis(work).cohort
 except InputError as error:
     text.warning(str(error))
     role_form.references(work)
@@ -85,5 +86,5 @@ for sentence in cohort_sentences(cohort):
 display.giveaways(work, cohort.giveaways)
 if st.button("Run the audit", type="primary"):
     navigation.go_to("audit")
-if summary := steps.resilience(work):
+if summary := work.run(resilience_task(work.analysis, shareable=False)):
     resilience.who_is_resilient(summary)

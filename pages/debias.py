@@ -10,7 +10,7 @@ from edufair_core.ui.take_home import take_home
 st.title("Debias")
 work = steps.workspace()
 classes.offer_one_class(work, "Every debiaser")
-recipe_form(work, steps.cohort(work))
+recipe_form(work, steps.analysis(work).cohort)
 if result := steps.debiased(work):
     before_after(work, result)
     take_home(work, result.after)

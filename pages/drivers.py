@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from edufair_core.drivers.stages import finished_stages
 from edufair_core.errors import InputError
 from edufair_core.ui import (
     drivers_form,
@@ -51,6 +52,6 @@ elif found and choose.open:
 elif found:
     with estimate:
         drivers_views.estimates(found)
-if result := drivers_steps.finished_drivers(work):
+if result := finished_stages(work.analysis):
     drivers_views.downloads(result, report_view.origin_of(work))
 navigation.link("report", "Next: download the report")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from edufair_core.report.explain_parts import debiased_task, explanation_task
 from edufair_core.ui import classes, explain_tabs, navigation, steps, text
 
 st.title("Explain")
@@ -10,10 +11,10 @@ if classes.in_use(work):
     classes.explain(work)
     navigation.link("drivers", "Next: see what goes with students' results")
     st.stop()
-audit = steps.audit(work)
-before = explanation = steps.explanation(work, audit)
+audit = steps.analysis(work).audit
+before = explanation = work.run(explanation_task(audit))
 if explain_tabs.wants_debiased(work) and (debiased := steps.debiased(work)):
-    audit, explanation = debiased.after, steps.explanation_after(work, debiased)
+    audit, explanation = debiased.after, work.run(debiased_task(debiased))
 
 if explanation.withheld:
     text.info(explanation.sentence)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from edufair_core.ui import binding, classes, model_table, navigation, steps
+from edufair_core.ui import binding, classes, model_table, navigation, requested, steps
 
 st.title("Models")
 work = steps.workspace()
@@ -10,13 +10,14 @@ if classes.in_use(work):
     classes.models(work)
     navigation.link("explain", "Next: see what the model relies on")
     st.stop()
-if steps.has_models(work):
-    model_table.results(work, steps.models(work, model_table.rows_so_far))
+task = requested.models(work.analysis)
+if work.has_started(task):
+    model_table.results(work, work.run(task, model_table.rows_so_far))
 else:
     st.write(
         "Would another kind of model predict better, or treat the groups more alike? This trains "
         "six on the same students, and audits each."
     )
-    start = binding.guarded(lambda: steps.start_models(work))
+    start = binding.guarded(lambda: requested.start_models(work))
     st.button("Compare models", type="primary", on_click=start)
 navigation.link("explain", "Next: see what the model relies on")

@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.encoders.hub import download_notice
-from edufair_core.report.csv import csv_bytes
 from edufair_core.saved.new_table import OtherUnitsError
+from edufair_core.tasks import Task
 from edufair_core.ui import display, text
 from edufair_core.ui.binding import bound
 from edufair_core.ui.prediction_desk import open_model, prediction_desk, read_upload, upload_box
@@ -53,15 +54,15 @@ with st.expander("Missing codes and unusual numbers", bool(desk.missing or desk.
 
 if model.pretrained and not desk.has("scores", None):
     version = model.pretrained
-    notice = desk.result("size", version, lambda _: download_notice(*version))
+    notice = desk.run(Task("size", version, lambda _: download_notice(*version)))
     if notice:
         text.info(notice)
         if not st.button("Download it and score", type="primary"):
             st.stop()
 
 try:
-    predictions = desk.result(
-        "scores", None, partial(model.predict, table, log, desk.until, desk.as_given)
+    predictions = desk.run(
+        Task("scores", None, partial(model.predict, table, log, desk.until, desk.as_given))
     )
 except OtherUnitsError as error:
     text.error(str(error))

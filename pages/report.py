@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from edufair_core.analyses.audit.main import YesNoAudit
 from edufair_core.auditing.protection import withheld_sentence
 from edufair_core.errors import InputError
-from edufair_core.report.class_result import ClassResult
 from edufair_core.report.drivers_result import DriversResult
-from edufair_core.report.gate import passing_on_sentence
 from edufair_core.ui import display, gathering, navigation, report_form, report_view, steps, text
+from edufair_core.ui.passing_on import passing_on_sentence
 from edufair_core.ui.take_home import take_classes_home, take_home
 
 st.title("Report")
@@ -55,8 +55,8 @@ with top:
         with st.expander("Each gap, then and now"):
             display.table(shifts.table())
 
-if isinstance(result, ClassResult):
-    take_classes_home(result)
+if isinstance(result.main, YesNoAudit):
+    take_home(work, result.main.final)
 else:
-    take_home(work, result.final)
+    take_classes_home(result)
 report_view.preview(work, pdf)

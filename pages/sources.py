@@ -5,7 +5,7 @@ import streamlit as st
 from edufair_core.charts.diagnosis_charts import source_chart
 from edufair_core.charts.first_phase_charts import map_chart
 from edufair_core.debias.cards import SOURCES
-from edufair_core.report.diagnosis_parts import STATUS, headline
+from edufair_core.report.diagnosis_parts import STATUS, diagnosis_task, headline
 from edufair_core.ui import binding, classes, display, navigation, steps, text
 from edufair_core.ui.planting import planting
 
@@ -13,7 +13,7 @@ st.title("Bias sources")
 work = steps.workspace()
 classes.offer_one_class(work, "Looking for sources of bias")
 planting(work)
-diagnosis = steps.diagnosis(work)
+diagnosis = work.run(diagnosis_task(steps.analysis(work), shareable=False))
 names = list(diagnosis)
 attribute = st.selectbox(
     "Attribute", names, **binding.view_choice(work, "diagnosed", names, names[0])

@@ -5,7 +5,9 @@ import pandas as pd
 from scipy.special import expit
 
 from edufair_core import Study, audit
+from edufair_core.analysis import Analysis
 from edufair_core.cohort.build import build_cohort
+from edufair_core.comparing.comparison import comparison_task
 from edufair_core.metrics.sample import Sample
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.forum import simulated_forum
@@ -91,3 +93,8 @@ def calls_to(monkeypatch, owner, name):
     calls, original = [], getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *a, **k: (calls.append(a), original(*a, **k))[1])
     return calls
+
+
+def comparison_of(table, study, methods=(), progress=None, **options):
+    analysis = Analysis.of_frame(table, study, progress)
+    return analysis.run(comparison_task(analysis, methods, **options))

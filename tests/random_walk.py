@@ -327,7 +327,7 @@ class Walk:
         if "classes" in fresh.to_dict() or "lacks columns" in self.visitor.text:
             return False
         shown = " ".join(self.visitor.text.split())
-        for finding in findings(fresh.contents.original):
+        for finding in findings(fresh.main.original):
             for sentence in (finding.headline, finding.sentences[0]):
                 assert " ".join(sentence.split()) in shown
         self.counts["audits"] += 1

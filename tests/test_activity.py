@@ -25,7 +25,7 @@ def study_with(**activity):
 
 
 def scores(log=ANSWERS, table=PUPILS, **activity):
-    return audit(table, study_with(**activity), activity=log).final.scores.score
+    return audit(table, study_with(**activity), activity=log).main.final.scores.score
 
 
 def test_a_small_log_gives_the_counts_worked_out_by_hand():
@@ -229,7 +229,7 @@ def test_the_tracer_beats_skill_means_on_unseen_students_and_trains_once_a_fold(
         for w in ("without", "with")
     )
     assert slipping["knowledge_state"]["high"] < others["knowledge_state"]["low"]
-    scored, forecast = result.original.scores, np.zeros(len(log))
+    scored, forecast = result.main.original.scores, np.zeros(len(log))
     for (split, _), encodings in zip(scored.folds, scored.encodings, strict=True):
         held = log["Student id"].isin(table["Student id"][split.test])
         forecast[held] = encodings["Activity log"].forecast[held]
@@ -244,7 +244,7 @@ def test_a_shuffled_log_with_ties_and_lone_events_gives_the_same_scores(deep):
     log = ANSWERS[(ANSWERS["Student id"] > "SIM-00020") | (ANSWERS["Step"] == 1)]
     log, study = log.assign(Step=log["Step"] // 3), study_with(tracer="dkt+", epochs=1)
     first, second = (
-        audit(PUPILS, study, activity=rows).final.scores.score
+        audit(PUPILS, study, activity=rows).main.final.scores.score
         for rows in (log, log.sample(frac=1, random_state=0))
     )
     assert len(first) == len(PUPILS)
@@ -281,5 +281,5 @@ def test_a_schools_missing_codes_hold_in_the_log():
     blank = ANSWERS.assign(Correct=ANSWERS["Correct"].mask(ANSWERS.index % 3 == 0))
     study = LOGGED.updated(activity=dict(LOGGED.activity) | {"pass_mark": 1})
     coded = audit(PUPILS, study.updated(reading={"missing": [-99]}), activity=blank.fillna(-99))
-    expected = audit(PUPILS, study, activity=blank).final.scores.score
-    np.testing.assert_array_equal(coded.final.scores.score, expected)
+    expected = audit(PUPILS, study, activity=blank).main.final.scores.score
+    np.testing.assert_array_equal(coded.main.final.scores.score, expected)

@@ -40,7 +40,7 @@ def result():
 
 
 def test_each_groups_figures_match_scikit_learn(result):
-    found, probability = result.to_dict(), result.audit.scores.probability
+    found, probability = result.to_dict(), result.main.audit.scores.probability
     predicted = np.take(MAJORS, probability.argmax(axis=1))
     for key, own in found["attributes"]["g"]["groups"].items():
         rows = (TABLE["g"] == key).to_numpy()
@@ -62,12 +62,14 @@ def test_each_groups_figures_match_scikit_learn(result):
 
 
 def test_the_regression_is_multinomial_and_never_sees_the_scored_students(result):
-    split = result.audit.scores.folds[0][0]
+    split = result.main.audit.scores.folds[0][0]
     x = TABLE.drop(columns=["g", "major"])
     x = (x - x.iloc[split.train].mean()) / x.iloc[split.train].std(ddof=0)
     reference = LogisticRegression(tol=1e-8).fit(x.iloc[split.train], TABLE["major"][split.train])
     expected = reference.predict_proba(x.iloc[split.test])
-    np.testing.assert_allclose(result.audit.scores.probability[split.test], expected, atol=2e-3)
+    np.testing.assert_allclose(
+        result.main.audit.scores.probability[split.test], expected, atol=2e-3
+    )
 
 
 def test_verdicts_are_corrected_across_the_classes(result):

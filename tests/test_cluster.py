@@ -11,14 +11,13 @@ import pytest
 
 from edufair_core import InputError, Study
 from edufair_core.cli.main import main
-from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.progress import CancelledError, Progress
 from edufair_core.report.compare_parts import comparison_json, learners_table
-from tests.made_up import QUICK, calls_to, cohort_of, stereotyped
+from tests.made_up import QUICK, calls_to, comparison_of, stereotyped
 
 STUDY = QUICK.updated(use="support", repeats=2, learners=["lightgbm"], resamples=50)
 METHODS = ["independence", "massaging", "smote-joint", "label-debias-dp"]
-COHORT = cohort_of(stereotyped(400), STUDY)
+TABLE = stereotyped(400)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +34,7 @@ def cluster(tmp_path_factory):
 
 
 def compared(on_row=lambda _: None, progress=None, **where):
-    return compare_recipes(COHORT, STUDY, progress or Progress(), METHODS, on_row=on_row, **where)
+    return comparison_of(TABLE, STUDY, METHODS, progress, on_row=on_row, **where)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +50,7 @@ def test_the_cluster_gives_the_local_results_and_gets_the_data_once(cluster, loc
     assert [type(data[0]).__name__ for _, data in sent] == ["_Data"]
     assert len(stream.data) == len(METHODS) * 2 * 2
     assert len({task["worker"] for task in stream.data}) == 2
-    alone = compare_recipes(COHORT, STUDY.updated(model="lightgbm"), Progress(), METHODS, jobs=1)
+    alone = comparison_of(TABLE, STUDY.updated(model="lightgbm"), METHODS, jobs=1)
     assert local["learners"]["lightgbm"] == comparison_json(alone)
     assert learners_table(found).shape == (4, 3)
 

@@ -15,11 +15,11 @@ import pytest
 from PIL import Image
 
 from edufair_core import InputError, Study, audit, compare, find_drivers
+from edufair_core.analyses import appendix
 from edufair_core.cli.main import main
-from edufair_core.report import appendix
-from edufair_core.report.origin import InputFile, Origin, logo_png
+from edufair_core.document.origin import InputFile, Origin, logo_png
 from edufair_core.tables.examples import EXAMPLES
-from edufair_core.terms import SECTIONS
+from edufair_core.terms import CHAPTERS
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
 from tests.test_pages import Dashboard
 
@@ -40,7 +40,7 @@ def test_page_one_stands_alone_and_counts_who_is_affected():
     table = stereotyped(2000)
     result = audit(table, SUPPORT.updated(debias=["group-cutoffs"]))
     first, second, *_ = pages(result.to_pdf("class.csv"))
-    flagged, had = result.original.flagged, table["y"] == 1
+    flagged, had = result.main.original.flagged, table["y"] == 1
     missed = [1 - flagged[had & (table["g"] == g)].mean() for g in (0, 1)]
     count = (had & (table["g"] == 0)).sum()
     more = round((missed[0] - missed[1]) * count)
@@ -59,7 +59,7 @@ def test_sections_follow_the_ticks_and_the_json_agrees_with_both_files(pdf_text)
     pdf, found, sheets = result.to_pdf(), result.to_dict(), cells(result.to_xlsx())
     titles = [item.get_title() for item in pypdfium2.PdfDocument(pdf).get_toc() if not item.level]
     wanted = ("audit", "sources", "comparison", "governance", "limits", "appendix")
-    assert titles == [SECTIONS[section] for section in wanted]
+    assert titles == [CHAPTERS[section] for section in wanted]
     text, rows = pdf_text(pdf), [[cell.value for cell in row] for row in sheets["Groups"]]
     for group in found["attributes"]["g"]["groups"].values():
         for name, title in (("fnr", "Missed (FNR)"), ("precision", "Precision")):

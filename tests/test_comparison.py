@@ -7,16 +7,16 @@ import pytest
 
 from edufair_core import audit, compare
 from edufair_core.comparing import comparison as comparing
-from edufair_core.comparing.comparison import compare_recipes
 from edufair_core.comparing.sentences import answer
 from edufair_core.debias import base
+from edufair_core.debias.base import Context
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.progress import CancelledError, Progress
 from edufair_core.report.compare_parts import comparison_json
 from edufair_core.saved.file import parse_model
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.school import Biases, simulated_school
-from tests.made_up import QUICK, SCORED, cohort_of, scored, stereotyped
+from tests.made_up import QUICK, SCORED, calls_to, cohort_of, comparison_of, scored, stereotyped
 
 SUPPORT = QUICK.updated(use="support", resamples=300, max_auc_loss=0.04)
 FEW = ["balanced-class", "cb-demo", "massaging", "correlation-remover", "group-cutoffs"]
@@ -24,13 +24,13 @@ FEW = ["balanced-class", "cb-demo", "massaging", "correlation-remover", "group-c
 
 def compared(table, study=SUPPORT, methods=FEW, jobs=1, **changes):
     study = study.updated(**changes)
-    return compare_recipes(cohort_of(table, study), study, Progress(), methods, jobs)
+    return comparison_of(table, study, methods, jobs=jobs)
 
 
 def test_a_row_agrees_with_the_debias_page_and_its_interval_is_wider():
     table = stereotyped()
     (row,) = (row for row in compared(table).rows if row.recipe.id == "massaging")
-    alone = audit(table, SUPPORT.updated(debias=["massaging"])).contents.debiased
+    alone = audit(table, SUPPORT.updated(debias=["massaging"])).main.debiased
     gaps = alone.attributes[0].others[0].gaps
     assert row.auc.after.value == pytest.approx(alone.overall.figures["auc"].after.value)
     assert row.abroca.after.value == pytest.approx(gaps["abroca"].after.value)
@@ -41,7 +41,7 @@ def test_a_row_agrees_with_the_debias_page_and_its_interval_is_wider():
 def test_three_groups_are_ranked_by_the_mean_gap_of_those_large_enough():
     table = stereotyped(1500, (0.3, 0.4, 0.6))
     table.loc[:11, ["g", "y"]] = np.column_stack([np.full(12, 7), np.arange(12) % 2])
-    found, plain = compared(table, methods=["balanced-class"]), audit(table, SUPPORT).original
+    found, plain = compared(table, methods=["balanced-class"]), audit(table, SUPPORT).main.original
     sizes = [
         abs(g.gaps["fnr_difference"].estimate.value)
         for g in plain.attributes[0].others
@@ -178,6 +178,12 @@ def test_cancelling_ends_the_workers():
         progress.cancelled.set()
 
     with suppress(CancelledError):
-        compare_recipes(cohort_of(stereotyped(500)), SUPPORT, progress, FEW[:4], 2, cancel)
+        comparison_of(stereotyped(500), SUPPORT, FEW[:4], progress, jobs=2, on_row=cancel)
     assert seen == [(1, 2)]
     assert multiprocessing.active_children() == []
+
+
+def test_the_model_as_it_stands_is_fitted_once_for_each_fold(monkeypatch):
+    fits = calls_to(monkeypatch, Context, "fit")
+    compare(stereotyped(300), SUPPORT, methods=["independence"], jobs=1)
+    assert len(fits) == 5 + 5

@@ -52,7 +52,7 @@ def test_a_missed_identifier_is_found_whatever_its_name(shared, name, nameless):
     result = audit(table, Study(**choices, resamples=100))
     found = result.to_dict()
     assert (found["design"]["student"], found["overall"]["students"]) == (called, count)
-    assert called not in result.original.cohort.features
+    assert called not in result.main.original.cohort.features
     assert not result.has_gap
     if "score" not in choices:
         assert found["overall"]["auc"]["value"] < 0.6
@@ -216,7 +216,7 @@ def test_copies_of_the_outcome_stay_out_unless_named(shared):
     table["Letter"] = pd.cut(table["Final Score"], [-99, 49.999, 70, 999], labels=list("FBA"))
     table["Out of 20"] = (table["Final Score"] / 5).round(1)
     result = audit(table, study.updated(resamples=100))
-    assert list(result.original.cohort.features) == ["HW1"]
+    assert list(result.main.original.cohort.features) == ["HW1"]
     assert result.has_gap
     named = ["HW1", "Current Score"]
     assert list(cohort_of(table, study, features=named).features) == named
@@ -228,7 +228,7 @@ def test_parts_of_a_total_hold_up_the_verdict_until_they_are_left_out_or_named(s
     parts = [name for name in table if name.startswith("Grade.")]
     study = Study(outcome="Final_grade", below=7, groups="Gender", resamples=50)
     result = audit(table, study)
-    assert list(result.original.cohort.parts) == parts
+    assert list(result.main.original.cohort.parts) == parts
     assert "no verdict" in result.findings[0]
     for settled in ("exclude", "features"):
         assert summary(table, study, **{settled: parts})["no_verdict"] is None

@@ -41,7 +41,9 @@ def test_nothing_is_found_in_the_unbiased_school(seed):
 
 def test_noisier_records_show_as_a_gap_in_ranking():
     result = audit(simulated_school(Biases(noisier_records=1)), SCHOOL.updated(use="undecided"))
-    (ranking,) = (pair for pair in result.original.attributes[0].beside if pair.metric == "abroca")
+    (ranking,) = (
+        pair for pair in result.main.original.attributes[0].beside if pair.metric == "abroca"
+    )
     assert (ranking.worse.label, ranking.gap.verdict) == ("multilingual students", "gap")
 
 

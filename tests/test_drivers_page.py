@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edufair_core import Study
-from edufair_core.ui import drivers_steps
+from edufair_core.drivers import stages
 from tests.browser import Visitor, server
 from tests.test_drivers import school, small_forests  # noqa: F401
 from tests.test_pages import Dashboard
@@ -17,19 +17,19 @@ def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch)
     dashboard = Dashboard(school(), Study()).open("drivers")
     assert "Choose the outcome" in dashboard.text
     dashboard.set("selectbox", "Outcome", "grade").click("Screen the columns")
-    monkeypatch.setattr(drivers_steps, "screen", lambda *_: pytest.fail("screened again"))
+    monkeypatch.setattr(stages, "screen", lambda *_: pytest.fail("screened again"))
     assert "Exploratory" in dashboard.set("selectbox", "Factor", "hours").text
-    first = drivers_steps.finished_drivers(dashboard.work)
+    first = stages.finished_stages(dashboard.work.analysis)
     dashboard.set("multiselect", "Never hold equal", ["ability"])
-    second = drivers_steps.finished_drivers(dashboard.work)
+    second = stages.finished_stages(dashboard.work.analysis)
     assert second.screening is first.screening is not None
     assert "ability" in set(first.to_dict()["controls"]) - set(second.to_dict()["controls"])
 
     assert "cannot be both" in dashboard.set("selectbox", "Instrument", "hours").text
-    assert drivers_steps.finished_drivers(dashboard.work).estimation is None
+    assert stages.finished_stages(dashboard.work.analysis).estimation is None
     assert "the effect of" in dashboard.set("selectbox", "Instrument", "lottery").text
     dashboard.set("selectbox", "Outcome", "noise")
-    assert drivers_steps.finished_drivers(dashboard.work).screening is None
+    assert stages.finished_stages(dashboard.work.analysis).screening is None
 
 
 def test_switching_how_controls_are_chosen_loses_neither_list():

@@ -7,6 +7,7 @@ from scipy.special import expit
 from edufair_core import InputError, audit
 from edufair_core.charts import explain_charts
 from edufair_core.cli.main import main
+from edufair_core.report.explain_parts import EXPLANATION
 from edufair_core.terms import LEARNERS
 from tests.made_up import QUICK, SCORED, TRAINED, stereotyped, untidy
 
@@ -93,10 +94,10 @@ def test_a_large_table_is_sampled_and_its_charts_are_bounded():
     table = stereotyped(40_000)
     table.loc[:59, "g"] = 2
     result = explained(table)
-    assert len(result.contents.explanation.rows) < 5500
+    assert len(result.results.of(EXPLANATION).rows) < 5500
     assert "2" in result.to_dict()["explanation"]["attributes"]["g"]["score_gaps"]
     assert {
-        len(row.x) for row in explain_charts.beeswarm_chart(result.contents.explanation).rows
+        len(row.x) for row in explain_charts.beeswarm_chart(result.results.of(EXPLANATION)).rows
     } == {1000}
     assert result.student(row=40_000).score == result.predictions()["score"].iloc[-1]
 

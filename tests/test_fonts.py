@@ -7,7 +7,8 @@ import pytest
 import typst
 
 from edufair_core import audit
-from edufair_core.report import fonts, pdf
+from edufair_core.document.blocks import Document, Paragraph
+from edufair_core.document.renderers import fonts, pdf
 from tests.made_up import SCORED, scored
 
 
@@ -31,5 +32,5 @@ def test_names_without_a_font_have_one_number_in_sentences_charts_and_key(pdf_te
 
 
 def test_a_report_that_can_be_drawn_is_left_as_it_is():
-    document = pdf.Document("Audit", [pdf.blocks.paragraph("Zoë × Ελένη ≥ 3")])
+    document = Document("Audit", [Paragraph("Zoë × Ελένη ≥ 3")])
     assert fonts.with_numbered_names(document) is document

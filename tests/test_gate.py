@@ -13,13 +13,13 @@ from scipy.linalg import orth
 from benchmarks.real_data import ESSAYS, PISA_2022
 from edufair_core import Study, audit, compare_models, find_drivers, read_table
 from edufair_core.charts import audit_charts
-from edufair_core.charts.kinds import Histogram, LineChart
+from edufair_core.document import blocks
+from edufair_core.document.charts import Histogram, LineChart
+from edufair_core.document.origin import Origin
 from edufair_core.metrics.stepping import candidate_cutoffs, safe_cutoffs
-from edufair_core.report import blocks
-from edufair_core.report.gate import passing_on_sentence
-from edufair_core.report.origin import Origin
 from edufair_core.report.summary import audit_json
 from edufair_core.saved.file import parse_model
+from edufair_core.ui.passing_on import passing_on_sentence
 from tests.made_up import SCORED, TRAINED, scored, stereotyped, summary
 
 
@@ -38,7 +38,7 @@ def everything(result):
     """All that is passed on, with the workbook's sheets and each chart's coordinates."""
     book = zipfile.ZipFile(io.BytesIO(result.to_xlsx()))
     sheets = [book.read(name).decode() for name in book.namelist() if name.startswith("xl/")]
-    body = [b for b in result.document(Origin()).body if b["kind"] != "figures"]
+    body = [b for b in result.document(Origin()).body if not isinstance(b, blocks.Figures)]
     bars = [chart.heights.tolist() for chart in charts_of(result, Histogram)]
     return result.to_json(), sheets, repr(body), coordinates(result).tolist(), bars
 
@@ -95,7 +95,7 @@ def test_steps_count_students_and_not_rows():
 
 def test_curves_of_thousands_stay_close_to_the_exact_ones():
     result = audit(scored({"a": 2500, "b": 1500}), SCORED)
-    attribute = result.original.attributes[0]
+    attribute = result.main.original.attributes[0]
     drawn = next(chart for chart in charts_of(result) if chart.title == "ROC curves")
     for line, group in zip(drawn.lines, attribute.groups, strict=True):
         assert len(line.x) > 40
@@ -142,11 +142,11 @@ def test_the_curves_of_models_and_classes_are_stepped():
 
 
 def test_exports_refuse_what_has_not_passed_the_gate():
-    exact = audit(scored({"a": 50, "b": 50}), SCORED).original
+    exact = audit(scored({"a": 50, "b": 50}), SCORED).main.original
     with pytest.raises(ValueError, match="gate"):
         audit_json(exact)
-    with pytest.raises(ValueError, match="stepped"):
-        blocks.figures(audit_charts.tradeoff_chart(exact))
+    with pytest.raises(ValueError, match="only steps"):
+        blocks.Figures.of(audit_charts.tradeoff_chart(exact))
 
 
 def test_the_default_cutoff_flags_as_many_as_have_the_outcome_and_is_nobodys_score():
@@ -206,7 +206,7 @@ def test_those_set_aside_still_get_a_score(study):
     story = result.student(row=91)
     assert story.score == pytest.approx(personal.score[90])
     assert story.base + sum(story.parts.values()) == pytest.approx(story.score)
-    assert story.flagged == personal.flagged[90] == (story.score >= result.final.cutoff)
+    assert story.flagged == personal.flagged[90] == (story.score >= result.main.final.cutoff)
 
 
 def test_those_set_aside_still_get_a_class():
@@ -252,7 +252,7 @@ def test_page_one_names_the_worst_cell_with_the_screens_figures():
         for g, h in tiny:
             own = own.drop(own.index[(own.g == g) & (own.h == h)][6:])
         result = audit(own, SCORED.updated(groups=["g", "h"], use="support"))
-        worst = result.original.attributes[2].worst
+        worst = result.main.original.attributes[2].worst
         assert worst.worse.key == "c × v"
         rates = [
             f"{100 * g.figures['fnr'].value:.0f} in 100 among {g.label}"

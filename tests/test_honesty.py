@@ -48,7 +48,9 @@ def test_an_equally_good_model_is_rarely_called_better_or_worse():
         table = scored({"a": 300, "b": 200}, seed=run)
         distance = np.where(table["g"] == "a", 1.4, 0.7) * table["y"]
         before, after = (
-            audit(table.assign(score=expit(distance - 1 + rng.normal(size=500))), SCORED).original
+            audit(
+                table.assign(score=expit(distance - 1 + rng.normal(size=500))), SCORED
+            ).main.original
             for _ in range(2)
         )
         gaps = before_and_after(before, after, Progress()).attributes[0].others[0].gaps

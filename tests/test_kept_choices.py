@@ -4,7 +4,8 @@ import pytest
 
 from edufair_core import Study, audit
 from edufair_core.cli.main import main
-from edufair_core.ui import steps
+from edufair_core.comparing import comparison
+from edufair_core.report.compare_parts import COMPARISON
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
 from tests.test_committee_report import load
 from tests.test_drivers import school, small_forests  # noqa: F401
@@ -102,7 +103,7 @@ def test_the_reference_stays_with_its_students():
     assert dashboard.work.study.references == study.references
     dashboard.set("text_input", "g b", "others").set("checkbox", "intersection", False)
     dashboard.set("checkbox", "intersection", True)
-    references = [own.reference.label for own in steps.audit(dashboard.work).attributes]
+    references = [own.reference.label for own in dashboard.work.analysis.audit.attributes]
     assert references == ["others", "h = 0", "others & h = 1"]
 
 
@@ -182,18 +183,18 @@ def test_the_report_works_a_comparison_out_again_or_says_that_it_is_missing(monk
     study = SCORED.updated(use="support")
     load(dashboard.open("data"), "Study file", "s.toml", study.to_toml().encode()).open("report")
     fresh = Dashboard(MARKS, study).open("compare").click("Compare all").open("report")
-    assert dashboard.reported.contents.comparison is not None
+    assert dashboard.reported.results.of(COMPARISON) is not None
     assert dashboard.reported.to_dict() == fresh.reported.to_dict()
 
-    def endless(cohort, study, progress, **_):
+    def endless(cohort, recipes, runner, progress, *_):
         progress.cancelled.wait()
         progress.check()
 
-    monkeypatch.setattr(steps, "compare_recipes", endless)
+    monkeypatch.setattr(comparison, "_compare", endless)
     dashboard.work.change(use="sanction")
     dashboard.app.run()
     assert 'The report lacks "Comparison of debiasers"' in dashboard.click("Cancel").text
-    assert dashboard.reported.contents.comparison is None
+    assert dashboard.reported.results.of(COMPARISON) is None
 
 
 def test_drivers_stays_in_the_report_and_is_enough_for_one(small_forests, pdf_text):  # noqa: F811

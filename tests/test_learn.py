@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import roc_curve
 
 from edufair_core import audit
-from edufair_core.charts.kinds import BarChart
+from edufair_core.document.charts import BarChart
 from edufair_core.learn import chance
 from edufair_core.learn.catalogue import LESSONS
 from edufair_core.tables.examples import EXAMPLES

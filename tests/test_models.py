@@ -7,6 +7,7 @@ from sklearn import metrics
 from edufair_core import audit, compare_models
 from edufair_core.charts.model_charts import precision_recall_chart
 from edufair_core.cli.main import main
+from edufair_core.report.model_parts import MODELS
 from edufair_core.terms import LEARNERS
 from tests.made_up import TRAINED, stereotyped
 
@@ -21,8 +22,8 @@ def result():
 def test_every_learner_is_scored_on_the_same_students_as_scikit_learn_would(result):
     found = result.to_dict()["models"]
     assert [row["id"] for row in found["rows"]] == list(LEARNERS)
-    for row, shown in zip(result.contents.models.rows, found["rows"], strict=True):
-        assert np.array_equal(row.audit.scores.rows, result.original.scores.rows)
+    for row, shown in zip(result.results.of(MODELS).rows, found["rows"], strict=True):
+        assert np.array_equal(row.audit.scores.rows, result.main.original.scores.rows)
         y, score = TABLE["y"][row.audit.scores.rows], row.audit.scores.score
         expected = {
             "auc": metrics.roc_auc_score(y, score),
@@ -42,7 +43,7 @@ def test_the_best_is_audited_and_cross_validated(result):
     best = max(found["models"]["rows"], key=lambda row: row["overall"]["auc"]["value"])
     assert found["study"]["model"] == found["models"]["best"] == best["id"]
     assert found["attributes"] == best["attributes"]
-    folded = audit(TABLE, STUDY.updated(model=best["id"], validation="folds")).original.scores
+    folded = audit(TABLE, STUDY.updated(model=best["id"], validation="folds")).main.original.scores
     expected = [
         metrics.roc_auc_score(TABLE["y"][s.test], folded.score[s.test]) for s, _ in folded.folds
     ]
@@ -51,8 +52,8 @@ def test_the_best_is_audited_and_cross_validated(result):
 
 def test_the_area_under_a_drawn_precision_recall_curve_is_the_pr_auc(result):
     for row, line in zip(
-        result.contents.models.rows,
-        precision_recall_chart(result.contents.models).lines,
+        result.results.of(MODELS).rows,
+        precision_recall_chart(result.results.of(MODELS)).lines,
         strict=False,
     ):
         assert line.y.mean() == pytest.approx(row.audit.overall.figures["pr_auc"].value, abs=0.005)

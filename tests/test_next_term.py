@@ -17,7 +17,7 @@ def banded(*bands):
 
 
 def flagged_bands(table, study):
-    return set(table["score"][audit(table, study.updated(resamples=50)).original.flagged])
+    return set(table["score"][audit(table, study.updated(resamples=50)).main.original.flagged])
 
 
 @pytest.mark.parametrize("cutoff", [2, 1.5, "Medium", "medium"])

@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from edufair_core import analysis
 from edufair_core.encoders import hub
 from edufair_core.encoders.skills import SkillCounts
+from edufair_core.report.compare_parts import COMPARISON
+from edufair_core.report.first_phase_parts import FIRST_PHASE
 from edufair_core.scoring import encoding
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.table import Table
-from edufair_core.ui import activity_form, privacy, steps
+from edufair_core.ui import activity_form, privacy
 from edufair_core.ui.session import Workspace
 from tests.browser import ROOT
 from tests.made_up import (
@@ -116,7 +119,7 @@ def test_every_page_and_tab_works_for_each_kind_of_study(name):
 
 def test_the_cutoff_names_and_reference_never_refit(monkeypatch):
     dashboard = Dashboard(stereotyped(400), TRAINED).open("audit")
-    monkeypatch.setattr(steps, "baseline_scores", None)
+    monkeypatch.setattr(analysis, "baseline_scores", None)
     assert "flagged: 15 in 100" in dashboard.set("slider", "Share of students", 15).text
     dashboard.set("radio", "Set by", "cutoff").set("slider", "Cut-off", 0.7)
     assert "score of 0.7 or more" in dashboard.text
@@ -187,7 +190,7 @@ def test_a_clash_is_explained_and_a_setting_takes_effect_only_when_applied():
 def test_a_comparison_is_shown_only_under_its_own_settings():
     dashboard = Dashboard(SCORES, SCORED).open("compare").click("Compare all")
     assert "Nothing is recommended" in dashboard.set("number_input", "Most AUC", 0.1).text
-    assert dashboard.open("report").reported.contents.comparison is not None
+    assert dashboard.open("report").reported.results.of(COMPARISON) is not None
     dashboard.open("data").set("radio", "used for", "support")
     assert "Nothing is recommended" not in dashboard.open("compare").text
 
@@ -242,7 +245,7 @@ def test_long_work_can_be_cancelled_and_started_again(monkeypatch):
 
     dashboard = Dashboard(stereotyped(200), TRAINED)
     with monkeypatch.context() as patch:
-        patch.setattr(steps, "baseline_scores", endless)
+        patch.setattr(analysis, "baseline_scores", endless)
         dashboard.app.switch_page(ROOT / "pages/audit.py").run()
         assert "Cancelled" in dashboard.click("Cancel").text
     assert dashboard.work.jobs["scores"].finished.wait(5)
@@ -275,7 +278,7 @@ def test_a_log_is_uploaded_mapped_and_never_encoded_again(monkeypatch):
     assert "Mean success rate" in dashboard.open("audit").set("slider", "Share of", 15).text
     dashboard.open("debias").set("multiselect", "Methods", ["embedding-projection"]).click("Apply")
     assert "A probe tells" in dashboard.text
-    assert dashboard.open("report").reported.contents.first_phase.probe
+    assert dashboard.open("report").reported.results.of(FIRST_PHASE).probe
     assert len(fits) == 5
     model = dashboard.reported.to_model()
     dashboard.open("predict").upload("model.json", model)

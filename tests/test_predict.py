@@ -10,7 +10,7 @@ import pytest
 
 from edufair_core import InputError, Study, audit, load_model
 from edufair_core.cli.main import main
-from edufair_core.report.csv import csv_bytes
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.saved.file import parse_model
 from tests.browser import ROOT, Visitor, server
 from tests.made_up import ANSWERS, LOGGED, PUPILS, SCORED, TRAINED, scored, stereotyped
@@ -172,7 +172,7 @@ def test_an_id_in_the_index_counts_as_it_does_in_a_column(name):
     indexed = twice.set_index("Student ID").rename_axis(name)
     expected, found = (audit(table, TRAINED) for table in (twice, indexed))
     assert found.to_dict()["attributes"] == expected.to_dict()["attributes"]
-    assert found.final.cohort.student.max() == 99
+    assert found.main.final.cohort.student.max() == 99
     assert found.predictions().index.equals(indexed.index)
 
 

@@ -14,6 +14,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders import hub
 from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.progress import CancelledError, Progress
+from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.saved.file import parse_model
 from edufair_core.scoring.folds import study_splits
 from edufair_core.scoring.scores import CrossFit
@@ -131,10 +132,12 @@ def test_retrained_weights_are_saved_and_score_new_texts(study, monkeypatch):
     monkeypatch.setattr(DebiasedBert, "rounds", lambda *a: iter(list(original(*a))[-1:]))
     study = study.updated(validation="holdout", debias=["debiased-bert"])
     result, rows = audit(FORUM, study), np.arange(len(FORUM))
-    assert not result.final.scores.same_as(result.original.scores)
-    np.testing.assert_array_equal(audit(FORUM, study).final.scores.score, result.final.scores.score)
+    assert not result.main.final.scores.same_as(result.main.original.scores)
+    np.testing.assert_array_equal(
+        audit(FORUM, study).main.final.scores.score, result.main.final.scores.score
+    )
     model, recipe = parse_model(result.to_model(), "model"), Recipe.of(study)
-    training = Training(result.final.cohort, study, recipe.steps, rows, Progress())
+    training = Training(result.main.final.cohort, study, recipe.steps, rows, Progress())
     expected = training.finished(recipe)[0].predict(training.inputs(rows))[0]
     assert model.pretrained.retrained
     np.testing.assert_allclose(model.predict(FORUM[:9]).table["score"], expected[:9], atol=1e-4)
@@ -143,9 +146,9 @@ def test_retrained_weights_are_saved_and_score_new_texts(study, monkeypatch):
 def test_the_slow_method_joins_a_comparison_and_its_recipes(study, monkeypatch):
     monkeypatch.setattr(Row, "within", lambda row, loss: row.ran)
     study = study.updated(validation="holdout", combine=True, max_auc_loss=0.5)
-    found = compare(
-        FORUM, study, methods=["debiased-bert", "independence"], jobs=2
-    ).contents.comparison
+    found = compare(FORUM, study, methods=["debiased-bert", "independence"], jobs=2).results.of(
+        COMPARISON
+    )
     assert "debiased-bert+independence" in [row.recipe.id for row in found.rows if row.ran]
 
 

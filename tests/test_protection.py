@@ -40,7 +40,7 @@ def test_a_second_group_is_withheld_and_the_two_are_shown_together(pdf_text):
     assert all(gap["value"] is None for gap in found["attributes"]["g"]["gaps"]["men"].values())
     report = pdf_text(result.to_pdf())
     assert "withheld" in report
-    men = result.original.attributes[0].group("men")
+    men = result.main.original.attributes[0].group("men")
     assert men.n == 277
     for secret in (" 277 ", f"{men.figures['auc'].value:.3f} ({men.figures['auc'].low:.3f}"):
         assert secret not in report
@@ -78,7 +78,7 @@ def test_no_small_cell_follows_from_the_margins(seed):
     groups = ["g", "h", "k"][: 2 + seed % 2]
     result = audit(table, SCORED.updated(groups=groups, resamples=50))
     found = result.to_dict()
-    assert assert_nothing_small_follows(table.iloc[result.original.cohort.rows], found) > 0
+    assert assert_nothing_small_follows(table.iloc[result.main.original.cohort.rows], found) > 0
     assert found["withheld"]
 
 

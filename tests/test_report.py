@@ -7,9 +7,9 @@ import pytest
 
 from edufair_core import audit
 from edufair_core.charts.audit_charts import abroca_chart
-from edufair_core.charts.plotly_renderer import to_plotly
-from edufair_core.charts.svg_renderer import to_svg
-from edufair_core.report.csv import csv_bytes
+from edufair_core.document.renderers.csv import csv_bytes
+from edufair_core.document.renderers.plotly import to_plotly
+from edufair_core.document.renderers.svg import to_svg
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
 
 AWKWARD = ["=1+1", "<b>x</b>", "**a** [x](y)", '#read("x")', "$x^2$ 学生\x07"]
@@ -37,7 +37,7 @@ def test_awkward_names_stay_text_in_the_pdf_the_charts_and_the_csv(pdf_text):
     report = pdf_text(result.to_pdf())
     for name in [*AWKWARD[:4], "$x^2$"]:
         assert name in report
-    attribute = result.original.attributes[0]
+    attribute = result.main.original.attributes[0]
     figure = to_plotly(abroca_chart(attribute.group("<b>x</b>"), attribute.reference))
     assert any(trace.name.startswith("&lt;b&gt;x") for trace in figure.data)
     rows = list(csv.reader(io.StringIO(csv_bytes(result.predictions()).decode("utf-8-sig"))))
@@ -66,7 +66,7 @@ def test_the_pdf_says_what_the_data_do_not_allow(pdf_text, edit, choices, words)
 
 
 def test_a_chart_of_many_students_has_few_points():
-    attribute = audit(scored({"a": 20_000, "b": 9_000}), SCORED).original.attributes[0]
+    attribute = audit(scored({"a": 20_000, "b": 9_000}), SCORED).main.original.attributes[0]
     chart = abroca_chart(attribute.others[0], attribute.reference)
     for line, group in zip(chart.lines, attribute.groups, strict=True):
         assert len(line.x) <= 400
@@ -75,7 +75,7 @@ def test_a_chart_of_many_students_has_few_points():
 
 def test_charts_drawn_at_once_are_each_their_own():
     audits = (audit(scored({f"a{n}": 40, f"b{n}": 30}, seed=n), SCORED) for n in range(6))
-    charts = [abroca_chart(*own.original.attributes[0].groups[::-1]) for own in audits]
+    charts = [abroca_chart(*own.main.original.attributes[0].groups[::-1]) for own in audits]
     alone = [to_svg(chart, 3) for chart in charts]
     with ThreadPoolExecutor(len(charts)) as pool:
         assert list(pool.map(to_svg, charts, [3] * len(charts))) == alone

@@ -102,7 +102,7 @@ def test_a_schools_own_columns_keep_their_definition_from_one_command_to_the_nex
     spec = Resilience(status="income", scores=["exam"], status_percentile=40, score_percentile=50)
     prepared = prepare_resilience(table, spec)
     result = audit(prepared, Study(outcome="resilient", positive=[1], groups=["sex"], resamples=50))
-    assert list(result.original.cohort.features) == ["income", "essay"]
+    assert list(result.main.original.cohort.features) == ["income", "essay"]
     eligible = table["income"] <= table["income"].quantile(0.4)
     scores = result.predictions()[eligible]
     assert result.to_dict()["eligible"]["auc"]["value"] == pytest.approx(
@@ -117,10 +117,12 @@ def test_a_filtered_file_keeps_the_percentiles_weights_and_plausible_values_of_t
     assert main(["prepare", "resilience", str(file), *options.split()]) == 0
     kept = (table["ESCS"] < 1.5) & (table.index > 0)
     result = audit(read_table(tmp_path / "slim.csv")[kept], PREPARED)
-    assert list(result.original.cohort.features) == ["ESCS", "PV1READ"]
+    assert list(result.main.original.cohort.features) == ["ESCS", "PV1READ"]
     repeated = table.loc[table.index.repeat(table["w"])].groupby("CNT")["ESCS"]
     low = table["CNT"].map(repeated.agg(lambda v: np.quantile(v, 0.4, method="inverted_cdf")))
-    assert list(result.original.cohort.definition.eligible) == list((table["ESCS"] <= low)[kept])
+    assert list(result.main.original.cohort.definition.eligible) == list(
+        (table["ESCS"] <= low)[kept]
+    )
     rates = [
         derived(table, Resilience(scores=[name], status_percentile=40), "w")[kept].mean()
         for name in ("PV1MATH", "PV2MATH", "PV3MATH")
@@ -132,7 +134,7 @@ def test_a_filtered_file_keeps_the_percentiles_weights_and_plausible_values_of_t
 def test_a_prepared_table_can_lose_a_column(dropped):
     prepared = prepare_resilience(survey())
     result = audit(prepared.drop(columns=dropped), PREPARED)
-    assert set(result.original.cohort.features) == {"ESCS", "PV1READ"} - {dropped}
+    assert set(result.main.original.cohort.features) == {"ESCS", "PV1READ"} - {dropped}
     assert result.to_dict()["resilience"]["resilient"] == prepared["resilient"].sum()
 
 
@@ -231,8 +233,8 @@ def test_a_small_group_or_country_has_no_rate_in_the_exports():
 def test_the_published_recipe_uses_the_features_that_are_present(pdf_text):
     study = Study.from_toml((ROOT / "examples/pisa-resilience.toml").read_text())
     result = audit(survey(values=2), study.updated(resamples=50))
-    assert list(result.final.cohort.features) == ["ST004D01T", "ESCS", "PV1READ"]
-    assert (result.final.overall.n, result.final.cutoff) == (600, 0.5)
+    assert list(result.main.final.cohort.features) == ["ST004D01T", "ESCS", "PV1READ"]
+    assert (result.main.final.overall.n, result.main.final.cutoff) == (600, 0.5)
     report = pdf_text(result.to_pdf())
     for words in ("Who is resilient", "Resilience by CNT", "girls", "Among those eligible"):
         assert words in report

@@ -175,7 +175,7 @@ def test_a_schools_missing_codes_hold_in_the_library_and_in_a_saved_model():
     coded, study = blank.fillna(-99), TRAINED.updated(reading={"missing": [-99]})
     result = audit(coded, study)
     np.testing.assert_array_equal(
-        result.final.scores.score, audit(blank, TRAINED).final.scores.score
+        result.main.final.scores.score, audit(blank, TRAINED).main.final.scores.score
     )
     model = parse_model(result.to_model(), "model")
     assert model.predict(coded).table.equals(model.predict(blank).table)

@@ -87,7 +87,7 @@ def test_a_group_in_two_schools_gets_no_verdict():
 
 def test_no_school_is_in_two_folds():
     table = schools().drop(columns="score")
-    found = audit(table, STUDY.updated(model="logistic", resamples=50)).original
+    found = audit(table, STUDY.updated(model="logistic", resamples=50)).main.original
     held_out = [set(table["school"][split.test]) for split, _ in found.scores.folds]
     assert sum(map(len, held_out)) == len(set().union(*held_out)) == 12
 
@@ -95,7 +95,7 @@ def test_no_school_is_in_two_folds():
 def test_a_debiasers_change_has_the_interval_of_the_jackknife():
     table = schools(20, spread=0.8)
     result = audit(table, STUDY.updated(debias=["group-cutoffs"], use="support", resamples=2000))
-    table["moved"] = 1.0 * result.original.flagged - result.final.flagged
+    table["moved"] = 1.0 * result.main.original.flagged - result.main.final.flagged
 
     def change(rows):
         moved = rows[rows["outcome"]].groupby("group")["moved"].mean()
@@ -135,14 +135,14 @@ def test_many_classes_allow_for_schools_too():
 
 def test_the_user_is_asked_only_where_the_guess_decides_the_verdict():
     study = STUDY.updated(use="sanction", resamples=50)
-    asked = doubt([audit(schools(seed=5), study).original], Progress())
+    asked = doubt([audit(schools(seed=5), study).main.original], Progress())
     assert (asked.field, asked.guess) == ("cluster", "school")
     assert (
-        doubt([audit(schools(seed=5), study.updated(cluster="school")).original], Progress())
+        doubt([audit(schools(seed=5), study.updated(cluster="school")).main.original], Progress())
         is None
     )
     gross = schools(spread=0).assign(score=lambda t: t["score"] / (1 + (t["group"] == "b")))
-    assert doubt([audit(gross, study).original], Progress()) is None
+    assert doubt([audit(gross, study).main.original], Progress()) is None
 
 
 def test_drivers_finds_the_schools_and_uses_their_jackknife():

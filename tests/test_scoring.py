@@ -6,6 +6,7 @@ from scipy.special import expit
 from edufair_core import InputError, Study, audit, read_table
 from edufair_core.encoders.columns import ColumnEncoder
 from edufair_core.progress import CancelledError, Progress
+from edufair_core.report.explain_parts import EXPLANATION
 from edufair_core.scoring import folds
 from edufair_core.scoring.scores import baseline_scores
 from edufair_core.terms import LEARNERS
@@ -16,13 +17,15 @@ from tests.made_up import TRAINED, cohort_of, stereotyped, summary, untidy
 def test_each_learner_takes_untidy_data_and_its_shap_values_add_up(learner, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = audit(untidy(400), TRAINED.updated(model=learner), explain=True)
-    explanation = result.contents.explanation
+    explanation = result.results.of(EXPLANATION)
     assert result.to_dict()["overall"]["auc"]["value"] > 0.78
     assert set(explanation.importance) == {'mark [0,20] "a"<b>', "x2", "{x}:3", "course"}
     assert next(iter(explanation.importance)).startswith("mark")
     total = explanation.parts.base + explanation.parts.values.sum(axis=1)
     probability = total if explanation.parts.unit == "probability" else expit(total)
-    assert probability == pytest.approx(result.original.scores.score[explanation.rows], abs=1e-5)
+    assert probability == pytest.approx(
+        result.main.original.scores.score[explanation.rows], abs=1e-5
+    )
     assert not list(tmp_path.iterdir())
 
 

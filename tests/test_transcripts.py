@@ -382,7 +382,7 @@ def test_the_simulated_university_gives_an_audit_without_a_leak():
     )
     study = study_for(Table(frame), university.COLUMNS).updated(resamples=50)
     result = audit(frame, study)
-    assert set(result.original.cohort.features) == set(frame.filter(regex="^(credits|grade)_"))
+    assert set(result.main.original.cohort.features) == set(frame.filter(regex="^(credits|grade)_"))
     assert 0.62 < result.to_dict()["overall"]["auc"]["value"] < 0.8
     assert frame.attrs["notes"][1] in result.findings
     # The report has its own totals, which may lack a few students who were set aside.

@@ -18,6 +18,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders.tfidf import Tfidf
 from edufair_core.encoders.words import words_of
 from edufair_core.progress import Progress
+from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.saved.file import parse_model
 from edufair_core.scoring.folds import study_splits
 from edufair_core.scoring.scores import CrossFit, baseline_scores
@@ -26,12 +27,12 @@ from tests.made_up import FORUM, POSTS, TRAINED, calls_to, cohort_of, stereotype
 
 
 def auc(result):
-    return result.final.overall.figures["auc"].value
+    return result.main.final.overall.figures["auc"].value
 
 
 def test_the_essays_grade_is_predicted_from_the_text_alone(shared):
     result = audit(read_table(ESSAYS[0]), ESSAYS[1].updated(resamples=50))
-    assert result.original.cohort.feature_names == ["full_text"]
+    assert result.main.original.cohort.feature_names == ["full_text"]
     assert 0.80 <= auc(result) < 0.85
 
 
@@ -97,11 +98,11 @@ def test_empty_and_very_long_texts_survive_a_file(tmp_path):
     table.loc[20, "Post"] = 'Why does "variance" matter,\nreally? ' * 30_000
     table.to_csv(tmp_path / "posts.csv", index=False)
     direct, read = audit(table, POSTS), audit(read_table(tmp_path / "posts.csv"), POSTS)
-    np.testing.assert_allclose(direct.final.scores.score, read.final.scores.score)
+    np.testing.assert_allclose(direct.main.final.scores.score, read.main.final.scores.score)
     assert any('20 rows have no "Post"' in sentence for sentence in read.findings)
-    assert read.final.overall.n == len(table)
-    assert 0.5 < read.final.scores.score[20] < 1
-    assert len(np.unique(read.final.scores.score[:20].round(9))) <= 5
+    assert read.main.final.overall.n == len(table)
+    assert 0.5 < read.main.final.scores.score[20] < 1
+    assert len(np.unique(read.main.final.scores.score[:20].round(9))) <= 5
 
 
 def test_a_text_listed_once_for_each_rater_is_never_scored_by_a_model_that_saw_it():
@@ -109,7 +110,7 @@ def test_a_text_listed_once_for_each_rater_is_never_scored_by_a_model_that_saw_i
     study = POSTS.updated(id=None, model="random-forest")
     alone, thrice = audit(once, study), audit(pd.concat([once] * 3), study)
     assert auc(thrice) < auc(alone) + 0.03
-    assert thrice.final.overall.sample.students == len(once)
+    assert thrice.main.final.overall.sample.students == len(once)
 
 
 def test_each_class_of_a_text_model_has_its_words():
@@ -149,7 +150,7 @@ def test_embeddings_give_the_same_scores_in_every_layout(embedded):
     first, *others = (audit(table, TRAINED.updated(embedding="emb")) for table in layouts)
     assert auc(first) > 0.8
     for other in others:
-        np.testing.assert_allclose(other.final.scores.score, first.final.scores.score)
+        np.testing.assert_allclose(other.main.final.scores.score, first.main.final.scores.score)
     model = parse_model(first.to_model(), "model")
     assert model.predict(embedded.iloc[:, ::-1]).table.equals(model.predict(embedded).table)
 
@@ -206,8 +207,8 @@ def test_a_word_of_few_students_reaches_no_report_or_model():
 
 
 def test_a_saved_model_scores_new_texts_as_it_was_fitted(explained):
-    model, cohort = parse_model(explained.to_model(), "model"), explained.final.cohort
-    recipe, rows = Recipe.of(explained.final.study), np.arange(len(FORUM))
+    model, cohort = parse_model(explained.to_model(), "model"), explained.main.final.cohort
+    recipe, rows = Recipe.of(explained.main.final.study), np.arange(len(FORUM))
     training = Training(cohort, POSTS, recipe.steps, rows, Progress())
     expected = training.finished(recipe)[0].predict(training.inputs(rows))[0]
     found = model.predict(pd.DataFrame({"Post": [FORUM["Post"][7], "", "Где зачёт"]}))
@@ -219,9 +220,9 @@ def test_a_saved_model_scores_new_texts_as_it_was_fitted(explained):
 def test_the_comparison_and_its_search_include_the_quick_method_only():
     methods = ["embedding-projection", "independence"]
     found = compare(FORUM, POSTS.updated(combine=True, max_auc_loss=0.2), methods=methods, jobs=2)
-    ran = [row.recipe.id for row in found.contents.comparison.rows if row.ran]
+    ran = [row.recipe.id for row in found.results.of(COMPARISON).rows if row.ran]
     assert ran == [*methods, "+".join(methods)]
-    cohort = found.original.cohort
+    cohort = found.main.original.cohort
     assert usual_methods(cohort, POSTS)[0] == "embedding-projection"
     assert usual_methods(cohort, POSTS.updated(slow_methods=True))[0] == "debiased-bert"
     assert len(usual_methods(cohort_of(stereotyped(200)), TRAINED)) == 28

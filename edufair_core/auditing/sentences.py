@@ -16,6 +16,7 @@ from edufair_core.auditing.pair_sentences import (
 )
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit, Pair, Verdict
 from edufair_core.auditing.within_sentences import hiding_columns, within_sentences
+from edufair_core.document.blocks import Callout
 from edufair_core.errors import quoted
 
 MOST_SENTENCES = 4
@@ -119,3 +120,8 @@ def _unjudged(audit: Audit, attribute: AttributeAudit) -> str:
         f"Not judged in full: {names}. There are too few students to tell, as a verdict needs "
         f"{need_text(audit, audit.leads[0])}."
     )
+
+
+def callout(finding: Finding, most: int) -> Callout:
+    """A finding for a report, with `most` of its sentences."""
+    return Callout(finding.verdict, finding.headline, [*finding.sentences[:most], *finding.asides])

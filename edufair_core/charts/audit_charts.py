@@ -10,7 +10,7 @@ from edufair_core.auditing.distances import score_span
 from edufair_core.auditing.measures import FIGURES, GAPS, tolerance
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences import by_concern
-from edufair_core.charts.kinds import Axis, Interval, IntervalChart, Line, LineChart, Shade
+from edufair_core.document.charts import Axis, Interval, IntervalChart, Line, LineChart, Shade
 from edufair_core.metrics import density
 from edufair_core.metrics.calibration import reliability
 from edufair_core.metrics.rates import confusion_by_cutoff, rate_of

@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.charts.kinds import Axis, HeatMap, Interval, IntervalChart
 from edufair_core.classes.audit import TOP, ClassAudit, Tally
 from edufair_core.classes.explanation import ClassExplanation
+from edufair_core.document.charts import Axis, HeatMap, Interval, IntervalChart
 
 # Beyond this many columns, a cell has no room for its number.
 _MOST_LABELLED = 12

@@ -5,10 +5,10 @@ from dataclasses import replace
 from math import isnan
 
 from edufair_core.auditing.measures import GAPS
-from edufair_core.charts.kinds import Axis, Interval, IntervalChart, Point, ScatterChart
 from edufair_core.comparing.leaderboard import Comparison, Row
 from edufair_core.comparing.sentences import gap_measure
 from edufair_core.debias.cards import STAGES
+from edufair_core.document.charts import Axis, Interval, IntervalChart, Point, ScatterChart
 
 # Styles that the first groups do not use: these marks are methods.
 _STYLES = {"first": 3, "pre": 4, "in": 5, "post": 6, "recipe": 2}

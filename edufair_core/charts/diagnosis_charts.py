@@ -1,8 +1,8 @@
 """A picture of each source of bias."""
 
-from edufair_core.charts.kinds import Axis, Bar, BarChart
 from edufair_core.debias.cards import SOURCES, Source
 from edufair_core.diagnosis.finding import SourceFinding
+from edufair_core.document.charts import Axis, Bar, BarChart
 
 _MOST_BARS = 16
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edufair_core.charts.kinds import (
+from edufair_core.document.charts import (
     Axis,
     Boundary,
     ContourChart,

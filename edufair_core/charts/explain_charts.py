@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.charts.kinds import (
+from edufair_core.document.charts import (
     Axis,
     Bar,
     BarChart,

@@ -6,9 +6,17 @@ import numpy as np
 
 from edufair_core.charts.audit_charts import MOST_LINES
 from edufair_core.charts.explain_charts import DOWN, MOST_DOTS, UP
-from edufair_core.charts.kinds import Axis, Bar, BarChart, Interval, IntervalChart, Line, LineChart
 from edufair_core.diagnosis.finding import Cloud, SourceFinding
 from edufair_core.diagnosis.tracing import Tracing
+from edufair_core.document.charts import (
+    Axis,
+    Bar,
+    BarChart,
+    Interval,
+    IntervalChart,
+    Line,
+    LineChart,
+)
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.words import TellingWords
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.charts.audit_charts import FPR, TPR, gap_axis, interval_chart, vertices
-from edufair_core.charts.kinds import Axis, Interval, IntervalChart, Line, LineChart
 from edufair_core.comparing.models import ModelComparison, ModelRow
+from edufair_core.document.charts import Axis, Interval, IntervalChart, Line, LineChart
 from edufair_core.metrics.roc import RocCurve
 from edufair_core.terms import LEARNERS
 

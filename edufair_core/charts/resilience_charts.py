@@ -2,8 +2,8 @@
 
 from math import ceil
 
-from edufair_core.charts.kinds import Axis, Interval, IntervalChart
 from edufair_core.diagnosis.resilience import ResilienceSummary
+from edufair_core.document.charts import Axis, Interval, IntervalChart
 
 _MOST_ROWS = 40
 

@@ -1,6 +1,5 @@
 """An audit's curves for a report, in steps of at least `min_group_size` students."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor, log2
 
@@ -10,10 +9,9 @@ from edufair_core.arrays import Floats
 from edufair_core.auditing.distances import score_span
 from edufair_core.auditing.protection import need_protected
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
-from edufair_core.charts import audit_charts, model_charts
+from edufair_core.charts import audit_charts
 from edufair_core.charts.audit_charts import MOST_LINES, drawn_groups
-from edufair_core.charts.kinds import LineChart
-from edufair_core.comparing.models import ModelComparison
+from edufair_core.document.charts import LineChart
 from edufair_core.lazy import lazy
 from edufair_core.metrics.roc import roc_curve
 from edufair_core.metrics.round_numbers import round_step
@@ -86,13 +84,13 @@ class SteppedCharts:
             reference=self._stepped(attribute, attribute.reference),
             others=tuple(self._stepped(attribute, group) for group in attribute.others),
         )
-        return _shareable(audit_charts.roc_chart(self.audit, stepped))
+        return shareable(audit_charts.roc_chart(self.audit, stepped))
 
     def abroca(
         self, attribute: AttributeAudit, group: GroupAudit, title: str = "ROC curves"
     ) -> LineChart | None:
         own, reference = (self._stepped(attribute, side) for side in (group, attribute.reference))
-        return _shareable(audit_charts.abroca_chart(own, reference, title))
+        return shareable(audit_charts.abroca_chart(own, reference, title))
 
     def abroca_after(self, after: "SteppedCharts", name: str, key: str) -> LineChart | None:
         """A group that is ranked as before keeps its steps, or the two could be subtracted."""
@@ -107,13 +105,13 @@ class SteppedCharts:
             stepped(old.group(key), new.group(key)),
             stepped(old.reference, new.reference),
         )
-        return _shareable(audit_charts.abroca_chart(group, reference, "After"))
+        return shareable(audit_charts.abroca_chart(group, reference, "After"))
 
     def calibration(self, attribute: AttributeAudit, group: GroupAudit) -> LineChart | None:
         pair = [self._stepped(attribute, own) for own in (attribute.reference, group)]
         chart = audit_charts.calibration_chart(self.audit, pair)
         # One point for each group would only repeat the table.
-        return _shareable(chart) if chart and any(len(own.x) > 1 for own in chart.lines) else None
+        return shareable(chart) if chart and any(len(own.x) > 1 for own in chart.lines) else None
 
     def density(self, attribute: AttributeAudit, group: GroupAudit) -> LineChart | None:
         gap = group.gaps["madd"]
@@ -127,7 +125,7 @@ class SteppedCharts:
         edges = np.unique(cutoffs[np.abs(cutoffs - wanted).argmin(axis=1)])
         chart = audit_charts.binned_density_chart(self.audit, group, reference, self._span, edges)
         # In bins of unequal width, a height is no longer a share.
-        return _shareable(replace(chart, y=replace(chart.y, title="Density", percent=False)))
+        return shareable(replace(chart, y=replace(chart.y, title="Density", percent=False)))
 
     def tradeoff(self) -> LineChart | None:
         if len(cutoffs := self._cutoffs[_EVERYBODY]) < 2:
@@ -142,7 +140,7 @@ class SteppedCharts:
         if audit.cohort.scale.bands:
             # A cut-off between two bands is drawn at the lowest band that it flags.
             cutoffs = np.ceil(cutoffs)
-        return _shareable(audit_charts.swept_chart(audit, cutoffs, self._span))
+        return shareable(audit_charts.swept_chart(audit, cutoffs, self._span))
 
     @lazy
     def _span(self) -> tuple[float, float]:
@@ -155,21 +153,6 @@ class SteppedCharts:
         high = max(cutoffs.max(), 2 * means.max() - cutoffs.max())
         step = round_step((high - low) / 20 or 1.0)
         return step * (ceil(low / step) - 1), step * (floor(high / step) + 1)
-
-
-def model_curves(found: ModelComparison, drawn: Sequence[SteppedCharts]) -> list[LineChart | None]:
-    """A model whose scores are `drawn` elsewhere in the report keeps their steps."""
-
-    def stepped(audit: Audit) -> Audit:
-        same = (own for own in drawn if np.array_equal(own.audit.scores.score, audit.scores.score))
-        curve = next(same, SteppedCharts(audit)).overall.curve
-        return replace(audit, overall=replace(audit.overall, curve=curve))
-
-    rows = tuple(replace(row, audit=stepped(row.audit)) for row in found.rows)
-    if not any(row.audit.overall.curve for row in rows):
-        return []
-    charts = model_charts.roc_chart, model_charts.precision_recall_chart
-    return [_shareable(chart(replace(found, rows=rows))) for chart in charts]
 
 
 def _in_steps(group: GroupAudit, cutoffs: Floats) -> GroupAudit:
@@ -187,5 +170,5 @@ def _in_steps(group: GroupAudit, cutoffs: Floats) -> GroupAudit:
     return replace(group, sample=sample, curve=curve)
 
 
-def _shareable(chart: LineChart | None) -> LineChart | None:
+def shareable(chart: LineChart | None) -> LineChart | None:
     return chart and replace(chart, shareable=True)

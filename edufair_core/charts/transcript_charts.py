@@ -3,7 +3,7 @@
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.charts.kinds import Axis, Line, LineChart
+from edufair_core.document.charts import Axis, Line, LineChart
 from edufair_core.prepare.transcripts import Preparation
 
 _BINS = 30

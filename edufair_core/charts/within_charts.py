@@ -5,7 +5,7 @@ from dataclasses import replace
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit, Pattern
 from edufair_core.charts.audit_charts import gap_axis, interval_chart
-from edufair_core.charts.kinds import Interval, IntervalChart
+from edufair_core.document.charts import Interval, IntervalChart
 
 _MOST_STRATA = 30
 

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from edufair_core.analyses.audit.main import YesNoAudit
 from edufair_core.api import audit
 from edufair_core.cli.first_phase import extras
 from edufair_core.cli.inputs import read_for
@@ -9,9 +10,8 @@ from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files, report_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.cli.terminal import say
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.errors import InputError
-from edufair_core.report.audit_result import AuditResult
-from edufair_core.report.csv import csv_bytes
 from edufair_core.report.earlier import parse_result
 from edufair_core.saved.fitting import REMEMBERS, remembers_students
 from edufair_core.tables.reading import read_file
@@ -31,7 +31,8 @@ def run(options: Namespace) -> int:
         files[options.predictions] = csv_bytes(result.predictions())
     write_files(files)
     say(result.findings)
-    if options.save_model and isinstance(result, AuditResult) and remembers_students(result.final):
+    main = result.main
+    if options.save_model and isinstance(main, YesNoAudit) and remembers_students(main.final):
         say([f"{options.save_model.name}: {REMEMBERS}"])
     if options.fail_on_gap and result.no_verdict and not result.has_gap:
         # A scheduled check must not pass for want of a verdict.

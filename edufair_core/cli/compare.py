@@ -12,7 +12,7 @@ from edufair_core.cli.study_options import study_from
 from edufair_core.cli.terminal import say
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison
-from edufair_core.report.compare_parts import leaderboard, learners_table, remarks
+from edufair_core.report.compare_parts import COMPARISON, leaderboard, learners_table, remarks
 
 
 def run(options: Namespace) -> None:
@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
         **extras(options, study),
     )
     write_files(report_files(result, options))
-    found = result.contents.comparison
+    found = result.results.of(COMPARISON)
     assert found is not None
     lines = leaderboard(found).to_string(index=False)
     say([sentences.answer(found), *sentences.details(found), "", *lines.splitlines(), ""])

@@ -10,8 +10,7 @@ from edufair_core.cli.reports import check_files
 from edufair_core.cli.study_options import study_from
 from edufair_core.cli.terminal import say
 from edufair_core.explain.groups import signed
-from edufair_core.report.pdf import render_student_pdf
-from edufair_core.report.summary import student_json
+from edufair_core.explain.student_export import student_json, student_pdf
 
 
 def run(options: Namespace) -> None:
@@ -19,6 +18,6 @@ def run(options: Namespace) -> None:
     check_files(options)
     result = audit(*read_for(options, study), explain=True, **extras(options, study))
     story = result.student(options.student, row=options.row)
-    formats = ((options.json, student_json), (options.pdf, render_student_pdf))
+    formats = ((options.json, student_json), (options.pdf, student_pdf))
     write_files({path: render(story) for path, render in formats if path})
     say([story.sentence, *(f"{signed(part):>8}  {name}" for name, part in story.parts.items())])

@@ -6,8 +6,8 @@ from edufair_core.cli.first_phase import TerminalProgress, announce_download
 from edufair_core.cli.inputs import given_reading
 from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.terminal import say
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.errors import InputError
-from edufair_core.report.csv import csv_bytes
 from edufair_core.saved.new_table import OtherUnitsError
 from edufair_core.saved.supplied import open_supplied
 from edufair_core.tables.reading import read_file, read_table

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.errors import InputError
-from edufair_core.report.csv import csv_bytes
 from edufair_core.tables.reading import FILE_TYPES
 
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from edufair_core.terms import SECTIONS, Paper
+from edufair_core.terms import CHAPTERS, Paper
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
@@ -14,4 +14,4 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}", metavar="TEXT")
     add("--logo", type=Path, metavar="F", help="a PNG or JPEG image")
     add("--paper", choices=get_args(Paper), help="default: {default}")
-    add("--omit", action="append", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
+    add("--omit", action="append", choices=CHAPTERS, metavar="SECTION", help=", ".join(CHAPTERS))

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
 from edufair_core.auditing.holds import hold
@@ -27,6 +29,8 @@ from edufair_core.progress import Progress
 from edufair_core.scoring.folds import FOLDS, Split, splits_of, study_splits
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
+from edufair_core.study.steps import Step
+from edufair_core.tasks import Task
 from edufair_core.terms import LEARNERS
 
 # One student in three is kept from a search, to confirm its winner.
@@ -43,9 +47,10 @@ class _Bench:
         repeats: Sequence[Sequence[Split]],
         progress: Progress,
         search: "_Bench | None" = None,
+        audited: Scores | None = None,
     ) -> None:
         """To confirm a `search`, it keeps to that one's measure and strata."""
-        self.fits = Fits(cohort, study, repeats, progress.inner())
+        self.fits = Fits(cohort, study, repeats, progress.inner(), audited)
         target = cohort.grouping(study.debias_for).name
         # Measured on groups that may be published, so that the page and the report agree.
         groupings = shareable_groupings(cohort, study.min_group_size)
@@ -78,16 +83,15 @@ class _Bench:
         return Trial(recipe, self._yardstick.measure(result), notes=notes, kind=kind)
 
 
-def compare_recipes(
-    cohort: Cohort,
-    study: Study,
-    progress: Progress,
+def comparison_task(
+    analysis: Analysis,
     methods: Sequence[str] = (),
     jobs: int | None = None,
-    on_row: Callable[[Comparison], object] = lambda _: None,
     scheduler: str | None = None,
-) -> Comparison:
-    """`methods` default to the usual ones. `on_row` gets the comparison so far."""
+    on_row: Callable[[Comparison], object] | None = None,
+) -> Task[Comparison]:
+    """`methods` default to the usual ones. `on_row`, or else the progress, gets the rows so far."""
+    cohort, study, scoring = analysis.cohort, analysis.audited_study, analysis.scoring
     cohort.need_two_classes("Every debiaser")
     if not cohort.outcome_known:
         raise InputError(
@@ -98,30 +102,34 @@ def compare_recipes(
     singles = [Recipe.of(study, [method]) for method in methods or usual_methods(cohort, study)]
     singles.sort(key=lambda recipe: (len(recipe.steps), list(CATALOGUE).index(recipe.cards[0].id)))
     recipes = {recipe.id: recipe for recipe in (*singles, Recipe.of(study)) if recipe.steps}
-    with Runner(jobs, scheduler) as runner:
-        own = replace(
-            _compare(cohort, study, recipes, runner, progress, on_row), asked=tuple(methods)
-        )
-        others = {}
-        for learner in (
-            name for name in study.learners if name != study.learner and not study.score
-        ):
-            other = study.updated(model=learner)
-            others[learner] = _compare(cohort, other, recipes, runner, progress, lambda _: None)
-    return replace(own, other_learners=others)
+
+    def compare(progress: Progress) -> Comparison:
+        show, at_hand = on_row or progress.show, analysis.keeper.finished(scoring)
+        with Runner(jobs, scheduler) as runner:
+            under = partial(_compare, cohort, recipes, runner, progress)
+            own = under(study, show, at_hand[0] if at_hand else None)
+            others = {
+                learner: under(study.updated(model=learner), lambda _: None, None)
+                for learner in study.learners
+                if learner != study.learner and not study.score
+            }
+        return replace(own, asked=tuple(methods), other_learners=others)
+
+    return Task("comparison", (study.read_by(Step.COMPARISON), tuple(methods)), compare)
 
 
 def _compare(
     cohort: Cohort,
-    study: Study,
     recipes: Mapping[str, Recipe],
     runner: Runner,
     progress: Progress,
+    study: Study,
     on_row: Callable[[Comparison], object],
+    audited: Scores | None,
 ) -> Comparison:
     progress.report("Training the model as it stands")
     repeats, kept_back = _plan(cohort, study)
-    bench = _Bench(cohort, study, repeats, progress)
+    bench = _Bench(cohort, study, repeats, progress, audited=audited)
     target = bench.groupings[0]
     result = Comparison(
         attribute=target.name,

@@ -28,14 +28,19 @@ _MOST_DEFAULT_WORKERS = 8
 
 
 class Fits:
-    """One `CrossFit` for each repeat."""
+    """One `CrossFit` for each repeat. The first reuses the models behind the `audited` scores."""
 
     def __init__(
-        self, cohort: Cohort, study: Study, repeats: Sequence[Sequence[Split]], progress: Progress
+        self,
+        cohort: Cohort,
+        study: Study,
+        repeats: Sequence[Sequence[Split]],
+        progress: Progress,
+        audited: Scores | None = None,
     ) -> None:
         self.cohort, self.study, self.repeats = cohort, study, repeats
         self._fits = [
-            CrossFit(cohort, _seeded(study, index), splits, progress)
+            CrossFit(cohort, _seeded(study, index), splits, progress, None if index else audited)
             for index, splits in enumerate(repeats)
         ]
 

@@ -51,10 +51,8 @@ class FirstPhase:
 
 def first_phase(
     cohort: Cohort, groupings: Sequence[Grouping], scores: Scores, least: int
-) -> FirstPhase | None:
+) -> FirstPhase:
     """`groupings` are the cohort's own, or those that may be shared."""
-    if not cohort.sources:
-        return None
     first = scores.encodings[0]
     return FirstPhase(
         {name: encoded.encoder.description for name, encoded in first.items()},

@@ -9,16 +9,12 @@ from edufair_core.arrays import Floats
 from edufair_core.auditing.pair_sentences import HEADLINES
 from edufair_core.auditing.result import Gap
 from edufair_core.charts.audit_charts import abroca_chart
-from edufair_core.charts.kinds import Axis, Line, LineChart
-from edufair_core.cohort.build import build_cohort
+from edufair_core.document.charts import Axis, Line, LineChart
 from edufair_core.learn import school
 from edufair_core.learn.lesson import Answer, Control, Lesson
 from edufair_core.metrics import roc
 from edufair_core.metrics.sample import Sample
-from edufair_core.progress import Progress
-from edufair_core.scoring.scores import baseline_scores
 from edufair_core.tables.school import simulated_school
-from edufair_core.tables.table import Table
 
 SIZES = (40, 100, 300, 1000)
 CLASSES = 20
@@ -30,7 +26,7 @@ def _scored_school() -> pd.DataFrame:
     """Large enough that no two classes of one size share a student."""
     students = simulated_school(students=CLASSES * max(SIZES))
     study = school.BY_GENDER.updated(features=school.RECORDS, validation="folds")
-    scores = baseline_scores(build_cohort(Table(students), study), study, Progress())
+    scores = school.analysed(students, study).scores
     return students[["Gender", "Result"]].assign(Risk=scores.score)
 
 
@@ -56,7 +52,7 @@ def _judgement(gap: Gap) -> str:
 
 
 def _answer(size: int, number: int) -> Answer:
-    boys, girls = school.pair(school.audited(drawn_class(size, number), STUDY))
+    boys, girls = school.pair(school.analysed(drawn_class(size, number), STUDY).audit)
     gap, areas, limit = boys.gaps["abroca"], _areas(size), STUDY.abroca_tolerance
     every_class = LineChart(
         f"All {CLASSES} classes of {size:,}",

@@ -4,11 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from edufair_core.auditing.decisions import decide
-from edufair_core.auditing.ranking import Ranking
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.result import Audit
-from edufair_core.charts.kinds import Axis, Line, LineChart
-from edufair_core.cohort.cohort import Cohort
+from edufair_core.document.charts import Axis, Line, LineChart
 from edufair_core.learn import school
 from edufair_core.learn.lesson import Answer, Control, Lesson
 from edufair_core.metrics.rates import confusion_by_cutoff, rate_of
@@ -19,8 +17,10 @@ _CUTOFFS = np.arange(101) / 100
 
 
 @cache
-def _ranked() -> tuple[Cohort, Ranking]:
-    return school.ranked(simulated_school(PLANTED), school.BY_LANGUAGE)
+def _analysed() -> Analysis:
+    analysis = school.analysed(simulated_school(PLANTED), school.BY_LANGUAGE)
+    _ = analysis.audit  # Its branches then start from the trained model.
+    return analysis
 
 
 def _sweep(audit: Audit, rate: str, title: str, among: str) -> LineChart:
@@ -33,7 +33,7 @@ def _sweep(audit: Audit, rate: str, title: str, among: str) -> LineChart:
 
 
 def _answer(cutoff: float) -> Answer:
-    audit = decide(*_ranked(), school.BY_LANGUAGE.updated(cutoff=cutoff))
+    audit = _analysed().branch(school.BY_LANGUAGE.updated(cutoff=cutoff)).audit
     return Answer(
         f"{school.missed(audit)} {school.wrongly_flagged(audit)}",
         (f"This cut-off flags {audit.flagged.sum():,} of the {audit.overall.n:,} students.",),

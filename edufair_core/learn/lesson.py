@@ -6,7 +6,7 @@ from threading import Lock
 from typing import Any, Literal
 
 from edufair_core.auditing.pair_sentences import HEADLINES
-from edufair_core.charts.kinds import Chart
+from edufair_core.document.charts import Chart
 from edufair_core.memo import Memo
 
 # Shared by all visitors: a lesson takes no input but its own options, and its data are simulated.

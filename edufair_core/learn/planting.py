@@ -2,17 +2,14 @@
 
 from dataclasses import fields
 
-from edufair_core.auditing.decisions import decide
-from edufair_core.auditing.ranking import rank
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.result import Audit
 from edufair_core.debias.cards import SOURCES
 from edufair_core.debias.catalogue import CATALOGUE
-from edufair_core.diagnosis.diagnose import diagnose
 from edufair_core.learn import school
 from edufair_core.learn.lesson import Answer, Control, Lesson
 from edufair_core.memo import Memo
-from edufair_core.progress import Progress
-from edufair_core.scoring.scores import debiased_scores
+from edufair_core.report.diagnosis_parts import diagnosis_task
 from edufair_core.tables.school import Biases, simulated_school
 
 _BIASES = {"Nothing": ""} | {
@@ -31,17 +28,19 @@ _FIXES = {"None yet": ""} | {
 _FOUND = Memo(most=len(_BIASES))
 
 
-def _found(bias: str) -> tuple[Audit, str]:
-    """The audit before any fix, and what the search for sources says."""
-    study = school.BY_LANGUAGE
-    audit = school.audited(simulated_school(Biases(**{bias: 1.0}) if bias else None), study)
-    cohort = audit.cohort
-    (findings,) = diagnose(cohort, cohort.groupings, audit.scores, study, Progress()).values()
+def _found(bias: str) -> tuple[Analysis, Audit, str]:
+    """The analysis and audit before any fix, and what the search for sources says."""
+    students = simulated_school(Biases(**{bias: 1.0}) if bias else None)
+    analysis = school.analysed(students, school.BY_LANGUAGE)
+    audit = analysis.audit
+    (findings,) = analysis.run(diagnosis_task(analysis, shareable=False)).values()
     signs = [SOURCES[finding.source].lower() for finding in findings if finding.found]
     if not signs:
-        return audit, "The search for sources of bias finds no sign of any."
-    caution = " One bias can leave several signs." * (len(signs) > 1)
-    return audit, f"The search for sources of bias finds signs of: {', '.join(signs)}.{caution}"
+        return analysis, audit, "The search for sources of bias finds no sign of any."
+    sentence = f"The search for sources of bias finds signs of: {', '.join(signs)}."
+    if len(signs) > 1:
+        sentence += " One bias can leave several signs."
+    return analysis, audit, sentence
 
 
 def _verdicts(when: str, audit: Audit) -> str:
@@ -52,13 +51,11 @@ def _verdicts(when: str, audit: Audit) -> str:
 
 
 def _answer(bias: str, fix: str) -> Answer:
-    before, signs = _FOUND.get(bias, lambda: _found(bias))
+    analysis, before, signs = _FOUND.get(bias, lambda: _found(bias))
     audits, final = {"": before}, before
     details = [_verdicts("The audit", before), signs]
     if fix:
-        cohort, study, progress = before.cohort, before.study.updated(debias=[fix]), Progress()
-        scores = debiased_scores(cohort, study, before.scores, progress)
-        final = decide(cohort, rank(cohort, scores, study, progress), study)
+        final = analysis.branch(before.study.updated(debias=[fix])).debiased_audit
         audits = {"Before": before, "After": final}
         details = [
             _verdicts("Before", before),

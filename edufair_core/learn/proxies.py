@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.auditing.pair_sentences import in_100
-from edufair_core.charts.kinds import Axis, Bar, BarChart
 from edufair_core.diagnosis.proxies import proxies
+from edufair_core.document.charts import Axis, Bar, BarChart
 from edufair_core.learn import school
 from edufair_core.learn.lesson import Answer, Control, Lesson
 from edufair_core.progress import Progress
@@ -27,7 +27,7 @@ def gendered_school(usual: float) -> pd.DataFrame:
 
 def _answer(shown: tuple[str, ...], usual: float) -> Answer:
     study = school.BY_GENDER.updated(features=(*school.RECORDS, *shown))
-    audit = school.audited(gendered_school(usual), study)
+    audit = school.analysed(gendered_school(usual), study).audit
     cohort = audit.cohort
     found = proxies(cohort, cohort.features, cohort.groupings[0], study.seed, Progress())
     right = in_100(found.measures["auc"]).replace(" in", " times in")

@@ -4,15 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from edufair_core.auditing.decisions import decide
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.pair_sentences import HEADLINES, in_100
-from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.charts.kinds import Axis, Bar, BarChart
-from edufair_core.cohort.build import build_cohort
-from edufair_core.cohort.cohort import Cohort
-from edufair_core.progress import Progress
-from edufair_core.scoring.scores import baseline_scores
+from edufair_core.document.charts import Axis, Bar, BarChart
 from edufair_core.study import Study
 from edufair_core.tables.table import Table
 
@@ -33,13 +28,8 @@ BY_LANGUAGE = _FAILING.updated(
 BY_GENDER = _FAILING.updated(groups=["Gender"], references={"Gender": "girls"})
 
 
-def ranked(school: pd.DataFrame, study: Study) -> tuple[Cohort, Ranking]:
-    cohort, progress = build_cohort(Table(school), study), Progress()
-    return cohort, rank(cohort, baseline_scores(cohort, study, progress), study, progress)
-
-
-def audited(school: pd.DataFrame, study: Study) -> Audit:
-    return decide(*ranked(school, study), study)
+def analysed(school: pd.DataFrame, study: Study) -> Analysis:
+    return Analysis(Table(school), study)
 
 
 def pair(audit: Audit) -> tuple[GroupAudit, GroupAudit]:

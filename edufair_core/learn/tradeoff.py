@@ -13,7 +13,7 @@ def _answer(knows_group: bool, apart: float) -> Answer:
     # So a model without the group has equal error rates, and one with it is calibrated.
     students = simulated_school(Biases(global_stereotype=apart), _STUDENTS)
     features = (*school.RECORDS, *["Home language"] * knows_group)
-    audit = school.audited(students, school.BY_LANGUAGE.updated(features=features))
+    audit = school.analysed(students, school.BY_LANGUAGE.updated(features=features)).audit
     groups = school.pair(audit)
     expected = " and ".join(f"{g.sample.score.mean() * 100:.0f} in 100 {g.label}" for g in groups)
     actual = " and ".join(f"{g.figures['outcome_rate'].value * 100:.0f}" for g in groups)

@@ -1,148 +1,196 @@
-"""`AuditResult`: what `audit()` gives for a yes/no outcome."""
+"""`AuditResult`: an audit and the analyses that go with it, with their ways out."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
-from edufair_core.auditing.holds import hold
-from edufair_core.auditing.measures import FIGURES
-from edufair_core.auditing.pair_sentences import in_100
-from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import findings
+from edufair_core.analyses.appendix import Run, appendix, fewest_runs
+from edufair_core.analyses.catalogue import offer_for
+from edufair_core.analyses.section import MainAudit, Protected, Results, Section, Topic
+from edufair_core.analysis import Analysis
+from edufair_core.document.blocks import Block, Bullets, Document, Heading, Table
+from edufair_core.document.exportable import Exportable
+from edufair_core.document.json import Json
+from edufair_core.document.origin import Origin
+from edufair_core.document.renderers.workbook import Sheets
 from edufair_core.errors import InputError
-from edufair_core.explain.student import StudentStory, find_row, student_story
+from edufair_core.explain.student import StudentStory
 from edufair_core.lazy import lazy
 from edufair_core.progress import Progress
 from edufair_core.report import reference
-from edufair_core.report.appendix import Run
-from edufair_core.report.audit_export import AuditExport, Sections
-from edufair_core.report.audit_parts import audit_section, debiasing_section
-from edufair_core.report.blocks import Block
-from edufair_core.report.compare_parts import comparison_section
-from edufair_core.report.contents import Contents
-from edufair_core.report.diagnosis_parts import diagnosis_section
-from edufair_core.report.estimates import Json
-from edufair_core.report.evidence import Evidence
-from edufair_core.report.explain_parts import after_section, explanation_section
-from edufair_core.report.gate import shareable_contents
-from edufair_core.report.model_parts import models_section
-from edufair_core.report.predictions import predictions_table
-from edufair_core.report.summary import summary
-from edufair_core.saved.file import model_bytes
-from edufair_core.saved.fitting import fit_final_model
+from edufair_core.report.cover import cover
+from edufair_core.report.earlier import Shifts, shifts
+from edufair_core.report.governance import GovernanceChapter
+from edufair_core.report.sheets import sheets_of_numbers
+from edufair_core.study import Study
+from edufair_core.terms import CHAPTERS, Chapter
+
+_IN_EVERY_REPORT: tuple[Chapter, ...] = ("data", "governance", "limits", "glossary", "appendix")
 
 
 @dataclass(frozen=True, eq=False)
-class AuditResult(AuditExport):
-    """`contents` hold every group. The sentences and exports protect small ones."""
+class AuditResult(Exportable):
+    """`main` and `results` hold every group. All sentences and exports come from `sections`."""
 
-    contents: Contents
+    study: Study
+    main: MainAudit
+    results: Results
+    earlier: Json | None = None
+
+    @classmethod
+    def of(
+        cls,
+        analysis: Analysis,
+        asked: Collection[Chapter] = (),
+        ready: Mapping[Topic[Any], object] | None = None,
+        on_refusal: Callable[[Chapter, InputError], None] | None = None,
+    ) -> Self:
+        """Works out the audit, the analyses that always go with it, and those `asked` for.
+
+        Results that are `ready` are taken as they are. With `on_refusal`, an analysis that was
+        asked for and cannot be done is left out.
+        """
+        offer, results = offer_for(analysis), Results()
+        main = offer.audit(analysis)
+        for topic in offer.topics:
+            chapter = topic.asked_for_by
+            try:
+                if ready and topic in ready:
+                    results[topic] = ready[topic]
+                elif chapter in (None, *asked) and topic.task and (task := topic.task(analysis)):
+                    results[topic] = analysis.run(task)
+            except InputError as error:
+                if chapter is None or on_refusal is None:
+                    raise
+                on_refusal(chapter, error)
+                asked = [own for own in asked if own != chapter]
+        return cls(analysis.study, main, results)
 
     @lazy
-    def shareable(self) -> Contents:
-        return shareable_contents(self.contents)
+    def protected(self) -> Protected:
+        return self.main.protect()
+
+    @lazy
+    def sections(self) -> list[Section]:
+        """The one gate between the results and their exports."""
+        protected, all_withheld = self.protected, self.protected.audit.overall.withheld
+        found = [
+            topic.section(result, protected)
+            for topic, result in self.results.items()
+            if topic.even_if_all_withheld or not all_withheld
+        ]
+        return [self.main.section(protected), *filter(None, found)]
 
     @property
-    def original(self) -> Audit:
-        return self.contents.original
+    def has_gap(self) -> bool:
+        """Whether a verdict is "gap" for the model that the study ends with."""
+        return self.main.has_gap
 
     @property
-    def final(self) -> Audit:
-        return self.contents.final
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.shareable.warnings
-
-    @property
-    def findings(self) -> list[str]:
-        return self.shareable.sentences + (self.shifts.sentences if self.shifts else [])
+    def no_verdict(self) -> str:
+        """Why that model cannot pass until something is put right, to follow "because"; or ""."""
+        return self.protected.no_verdict
 
     @property
     def withholds(self) -> bool:
         """Whether the exports leave out figures to protect a small group."""
-        return self.shareable.original.withholds
+        return self.protected.audit.withholds
 
     @property
-    def has_gap(self) -> bool:
-        return any(attribute.verdict == "gap" for attribute in self.final.attributes)
+    def warnings(self) -> list[str]:
+        return list(self.protected.warnings)
 
     @property
-    def no_verdict(self) -> str:
-        return hold(self.shareable.final)
+    def findings(self) -> list[str]:
+        return self._sentences + (self.shifts.sentences if self.shifts else [])
+
+    @property
+    def _sentences(self) -> list[str]:
+        own = [sentence for section in self.sections for sentence in section.sentences]
+        return [*own, *self.protected.warnings, *self.protected.setting]
+
+    def since(self, earlier: Json) -> Self:
+        """With the changes since an earlier result, as `to_dict` gave it."""
+        return replace(self, earlier=earlier)
 
     @lazy
-    def evidence(self) -> Evidence:
-        shared, audit = self.shareable, self.shareable.original
-        performance = "" if audit.overall.withheld else f"It flags {in_100(audit.flagged_share)}"
-        if (auc := audit.overall.figures["auc"]).defined:
-            performance += f", and its AUC is {FIGURES['auc'].text(auc)}, where 0.5 is a coin toss"
-        return Evidence(
-            f"flags students {audit.cohort.words.positive}",
-            {"": audit},
-            findings(audit),
-            performance and f"{performance}.",
-            shared.setting,
-            shared.warnings,
-            shared.diagnosis,
-            shared.debiased,
-            shared.comparison,
+    def shifts(self) -> Shifts | None:
+        return None if self.earlier is None else shifts(self.earlier, self.sections[0].json())
+
+    @property
+    def runs(self) -> list[Run]:
+        """The commands that repeat this result."""
+        return fewest_runs([section.run for section in self.sections if section.run])
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        """Those that the report has unless they are omitted."""
+        present = {*_IN_EVERY_REPORT, *(own.chapter for own in self.sections if own.blocks)}
+        if self.earlier:
+            present.add("earlier")
+        return [chapter for chapter in CHAPTERS if chapter in present]
+
+    @property
+    def _included(self) -> list[Chapter]:
+        return [chapter for chapter in self.chapters if chapter not in self.study.report.omit]
+
+    @property
+    def _governance(self) -> GovernanceChapter:
+        answers = self.study.report.governance
+        return GovernanceChapter(self.protected, self.sections, answers, self._included)
+
+    def to_dict(self) -> Json:
+        result: Json = {}
+        for section in self.sections:
+            for key, value in section.json().items():
+                # A section may add to what an earlier one has given.
+                result[key] = result[key] | value if key in result else value
+        result |= {"study": self.study.to_dict(), "findings": self._sentences}
+        result["governance"] = self._governance.to_dict()
+        if self.shifts:
+            result["since_earlier"] = self.shifts.to_dict()
+        return result
+
+    def sheets_of_numbers(self) -> Sheets:
+        return sheets_of_numbers(self.to_dict())
+
+    def document(self, origin: Origin) -> Document:
+        protected, choices = self.protected, self.study.report
+        own: dict[Chapter, Iterable[Block]] = {
+            "data": reference.data_section(protected),
+            "governance": self._governance.blocks(),
+            "limits": reference.limits_section(protected),
+            "glossary": reference.glossary_section(),
+            "appendix": appendix(self.study, self.runs, origin, protected.settings),
+        }
+        if self.shifts:
+            own["earlier"] = [Bullets(self.shifts.sentences), Table.of(self.shifts.table())]
+        order = list(CHAPTERS)
+        sections = sorted(
+            self.sections, key=lambda s: (order.index(s.chapter), not s.opens_chapter)
         )
-
-    def _summary(self) -> Json:
-        return summary(self.shareable)
-
-    def _sections(self) -> Sections:
-        shared = self.shareable
-        if shared.original.overall.withheld:
-            return {}
-        found: Sections = {"audit": audit_section(shared)}
-        if shared.diagnosis:
-            found["sources"] = diagnosis_section(shared.diagnosis)
-        if shared.debiased:
-            found["debiasing"] = debiasing_section(shared)
-        if shared.comparison:
-            found["comparison"] = comparison_section(shared.comparison)
-        if shared.models:
-            found["models"] = models_section(shared.models, shared.curves)
-        if shared.explanation:
-            found["explanations"] = _explanations(shared)
-        return found
-
-    def _runs(self) -> list[Run]:
-        own = self.contents
-        parts = {"explain": own.explanation, "sources": own.diagnosis}
-        runs = [Run("audit", tuple(switch for switch, part in parts.items() if part))]
-        if own.comparison:
-            runs.append(
-                Run("compare", debias_for=own.comparison.attribute, methods=own.comparison.asked)
-            )
-        return runs + [Run("models")] * bool(own.models)
-
-    def _settings(self) -> Mapping[str, object]:
-        return reference.settings(self.shareable.final, self.shareable.recipe)
+        body: list[Block] = []
+        for chapter in self._included:
+            body += [Heading(CHAPTERS[chapter]), *own.get(chapter, ())]
+            for section in sections:
+                if section.chapter == chapter and section.blocks:
+                    body += section.blocks()
+        first = list(cover(protected, sections, origin.name, choices.governance))
+        return Document(choices.title or "Fairness audit", body, first, choices, origin.logo)
 
     def predictions(self) -> pd.DataFrame:
-        """One line per scored row, after any debiasing. This is personal data."""
-        return predictions_table(self.final)
+        """One line for each scored row, after any debiasing. This is personal data."""
+        return self.main.predictions()
 
     def student(self, identifier: str | None = None, *, row: int | None = None) -> StudentStory:
         """How one student's final score adds up. This is personal data."""
-        if (explanation := self.contents.explanation_after or self.contents.explanation) is None:
-            raise InputError("Audit with explain=True to explain a student's score.")
-        return student_story(explanation, self.final, find_row(self.final, identifier, row))
+        return self.main.student(identifier, row, self.results)
 
     def to_model(self, progress: Progress | None = None) -> bytes:
         """The audited model, fitted on all rows, as the content of a file for `load_model`.
 
         With trees or trained layers it is personal data, and its description says so.
         """
-        return model_bytes(fit_final_model(self.final, progress or Progress()))
-
-
-def _explanations(shared: Contents) -> Iterator[Block]:
-    assert shared.explanation is not None
-    yield from explanation_section(shared.explanation, shared.original, bool(shared.debiased))
-    if shared.explanation_after:
-        yield from after_section(shared.explanation, shared.explanation_after, shared.final)
+        return self.main.model_file(progress or Progress())

@@ -1,4 +1,4 @@
-"""An audit of many classes as tables, as JSON and as sections of the PDF. Give it protected."""
+"""A protected audit of many classes as tables, as JSON and as blocks of the report."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.auditing.measures import FIGURES, GAPS
-from edufair_core.auditing.result import VERDICTS
-from edufair_core.auditing.sentences import by_concern
+from edufair_core.auditing.result import VERDICTS, Audit
+from edufair_core.auditing.sentences import by_concern, callout
 from edufair_core.charts import class_charts as charts
 from edufair_core.charts.explain_charts import permutation_chart
 from edufair_core.charts.stepped_charts import SteppedCharts
@@ -16,11 +16,11 @@ from edufair_core.classes import sentences
 from edufair_core.classes.audit import TOP, ClassAudit, Tally
 from edufair_core.classes.explanation import ClassExplanation
 from edufair_core.classes.models import ClassModels
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json, estimate_json, number_json
 from edufair_core.explain.departments import department_importance
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
 from edufair_core.report.department_parts import departments_json, departments_section
-from edufair_core.report.estimates import Json, estimate_json, number_json
 from edufair_core.report.explain_parts import permutation_json
 from edufair_core.report.summary import audit_json, verdict_json
 from edufair_core.report.within_parts import within_section
@@ -120,7 +120,7 @@ def models_json(found: ClassModels) -> Json:
     return {"best": found.trained[0].id, "lead": estimate_json(found.lead), "rows": rows}
 
 
-def explanation_json(explanation: ClassExplanation, found: ClassAudit) -> Json:
+def explanation_json(explanation: ClassExplanation, found: Audit) -> Json:
     lost, least = explanation.permutation, found.study.min_group_size
     return {
         "unit": "probability",
@@ -131,46 +131,46 @@ def explanation_json(explanation: ClassExplanation, found: ClassAudit) -> Json:
     }
 
 
-def classes_section(found: ClassAudit) -> Iterator[Block]:
+def classes_blocks(found: ClassAudit) -> Iterator[Block]:
     across = 2 if len(found.audits) <= 6 else 1
     stepped = [SteppedCharts(audit) for audit in found.audits]
-    yield blocks.heading("All students together", 2)
-    yield blocks.paragraph(sentences.accuracy_sentence(found))
-    yield blocks.figures(charts.confusion_chart(found, found.overall), across=across)
+    yield blocks.Heading("All students together", 2)
+    yield blocks.Paragraph(sentences.accuracy_sentence(found))
+    yield blocks.Figures.of(charts.confusion_chart(found, found.overall), across=across)
     for attribute, finding in zip(found.attributes, sentences.findings(found), strict=True):
         tallies = list(found.tallies[attribute])
-        yield blocks.heading(attribute, 2)
-        yield blocks.verdict(finding, most=len(finding.sentences))
-        yield blocks.table(verdicts_table(found, attribute))
-        yield blocks.figures(*charts.accuracy_charts(found, attribute))
-        yield blocks.figures(charts.steering_chart(found, attribute), across=1)
+        yield blocks.Heading(attribute, 2)
+        yield callout(finding, most=len(finding.sentences))
+        yield blocks.Table.of(verdicts_table(found, attribute))
+        yield blocks.Figures.of(*charts.accuracy_charts(found, attribute))
+        yield blocks.Figures.of(charts.steering_chart(found, attribute), across=1)
         for index in islice(sentences.by_class_concern(found, attribute), _MOST_CURVES):
             audit, title = found.audits[index], f"{found.classes.names[index]}: "
             yield from within_section(audit, audit.attribute(attribute), title)
         if found.audits[0].attribute(attribute).crossed:
             continue
         for start in range(0, len(tallies), _GROUPS_ACROSS):
-            yield blocks.table(shares_table(found, tallies[start : start + _GROUPS_ACROSS]))
+            yield blocks.Table.of(shares_table(found, tallies[start : start + _GROUPS_ACROSS]))
         largest = sorted(tallies, key=lambda own: -own.group.n)[: _MOST_MATRICES * across // 2]
-        yield blocks.figures(*(charts.confusion_chart(found, t) for t in largest), across=across)
+        yield blocks.Figures.of(*(charts.confusion_chart(found, t) for t in largest), across=across)
         curves = []
         for index in islice(sentences.by_class_concern(found, attribute), _MOST_CURVES):
             own = found.audits[index].attribute(attribute)
             group, title = by_concern(own)[0], found.classes.names[index]
             curves.append(stepped[index].abroca(own, group, f"ROC curves: {title}"))
-        yield blocks.figures(*curves)
+        yield blocks.Figures.of(*curves)
 
 
-def models_section(found: ClassModels) -> Iterator[Block]:
-    yield blocks.bullets(found.sentences)
-    yield blocks.table(models_table(found))
+def models_blocks(found: ClassModels) -> Iterator[Block]:
+    yield blocks.Bullets(found.sentences)
+    yield blocks.Table.of(models_table(found))
 
 
-def explanation_section(explanation: ClassExplanation, found: ClassAudit) -> Iterator[Block]:
+def explanation_blocks(explanation: ClassExplanation, found: Audit) -> Iterator[Block]:
     lost, least = explanation.permutation, found.study.min_group_size
-    yield blocks.paragraph(explanation.sentence)
-    yield blocks.figures(
+    yield blocks.Paragraph(explanation.sentence)
+    yield blocks.Figures.of(
         permutation_chart(lost, "Accuracy"), charts.class_importance_chart(explanation), across=1
     )
-    yield blocks.bullets(f"{n}: {own.sentence(least)}" for n, own in explanation.words.items())
+    yield blocks.Bullets([f"{n}: {own.sentence(least)}" for n, own in explanation.words.items()])
     yield from departments_section(department_importance(found.cohort, lost, least), "Accuracy")

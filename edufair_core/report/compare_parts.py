@@ -1,21 +1,24 @@
 """A comparison as a table, as JSON and as a section of the PDF."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from math import isfinite
 
 import pandas as pd
 
-from edufair_core.auditing.change import Change
+from edufair_core.analyses.appendix import Run
+from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.charts import compare_charts
 from edufair_core.comparing import sentences
 from edufair_core.comparing.leaderboard import Comparison, Row
 from edufair_core.debias.cards import SOURCES, STAGES
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json, estimate_json, number_json
 from edufair_core.metrics.estimate import Estimate
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.report.gap_json import change_json
 from edufair_core.report.tables import GAP_DIRECTIONS
 from edufair_core.terms import LEARNERS
 
@@ -26,7 +29,28 @@ OTHER_LEARNERS = (
 _CHANGE = "Change (95% for all)"
 
 
-def _section(row: Row) -> str:
+def _section(comparison: Comparison, _: Protected) -> Section:
+    """It was measured on groups that may be shown, so there is nothing to withhold."""
+    answer = sentences.answer(comparison)
+    advice = "No debiaser is shown to help, so look for better data or another model."
+    if comparison.recommended:
+        best = comparison.recommended[0].recipe
+        advice = " ".join([f"Consider {best.name}.", *best.cautions])
+    return Section(
+        "comparison",
+        partial(comparison_json, comparison),
+        partial(_blocks, comparison),
+        [answer],
+        run=Run("compare", debias_for=comparison.attribute, methods=comparison.asked),
+        page_one={REMEDIES: [answer]},
+        advice=advice,
+    )
+
+
+COMPARISON = Topic(_section)
+
+
+def _stage(row: Row) -> str:
     if row.stage == "recipe":
         return "Recipes"
     card = row.recipe.cards[0]
@@ -64,8 +88,8 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
 
     lines = [{"No.": "0", "Method": "No debiasing", "Result": ""}]
     lines[0] |= levels(comparison.auc, comparison.accuracy, comparison.abroca, comparison.gap)
-    for section, rows in groupby(comparison.numbered, key=lambda item: _section(item[1])):
-        lines.append({"Method": section.upper()})
+    for stage, rows in groupby(comparison.numbered, key=lambda item: _stage(item[1])):
+        lines.append({"Method": stage.upper()})
         for number, row in rows:
             name = (
                 row.recipe.name if row.stage != "recipe" else f"{row.short_name}: {row.recipe.name}"
@@ -107,10 +131,6 @@ def remarks(comparison: Comparison) -> list[str]:
         for text in texts:
             said.setdefault(text, []).append(row.recipe.name)
     return [f"{', '.join(names)}: {text}" for text, names in said.items()]
-
-
-def change_json(change: Change) -> Json:
-    return estimate_json(change.change) | {"verdict": change.verdict}
 
 
 def _row_json(row: Row) -> Json:
@@ -162,21 +182,21 @@ def comparison_json(comparison: Comparison) -> Json:
     }
 
 
-def comparison_section(comparison: Comparison) -> Iterator[Block]:
-    yield blocks.paragraph(sentences.answer(comparison))
-    yield blocks.bullets(sentences.details(comparison))
-    yield blocks.table(leaderboard(comparison))
+def _blocks(comparison: Comparison) -> Iterator[Block]:
+    yield blocks.Paragraph(sentences.answer(comparison))
+    yield blocks.Bullets(sentences.details(comparison))
+    yield blocks.Table.of(leaderboard(comparison))
     # With the frontier, these fill whole rows.
     others = comparison.other_attributes[: 3 if len(comparison.other_attributes) > 2 else 1]
-    yield blocks.figures(
+    yield blocks.Figures.of(
         compare_charts.frontier_chart(comparison),
         *(compare_charts.spill_over_chart(comparison, other) for other in others),
     )
-    yield blocks.figures(compare_charts.changes_chart(comparison), across=1)
+    yield blocks.Figures.of(compare_charts.changes_chart(comparison), across=1)
     if comparison.other_learners:
-        yield blocks.heading("With other learners", 2)
-        yield blocks.paragraph(OTHER_LEARNERS)
-        yield blocks.table(learners_table(comparison))
+        yield blocks.Heading("With other learners", 2)
+        yield blocks.Paragraph(OTHER_LEARNERS)
+        yield blocks.Table.of(learners_table(comparison))
     if said := remarks(comparison):
-        yield blocks.heading("Remarks on single methods", 2)
-        yield blocks.bullets(said)
+        yield blocks.Heading("Remarks on single methods", 2)
+        yield blocks.Bullets(said)

@@ -6,11 +6,11 @@ from dataclasses import asdict
 import pandas as pd
 
 from edufair_core.charts.explain_charts import departments_chart
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json
 from edufair_core.explain.departments import Department
 from edufair_core.explain.importance import Loss
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json
 
 HARD_MARKING = (
     "Departments that mark hard, or that many students take, tend to rank high: their grades tell "
@@ -36,7 +36,7 @@ def departments_json(found: Sequence[Department]) -> Json:
 
 def departments_section(found: Sequence[Department], measure: str) -> Iterator[Block]:
     if found:
-        yield blocks.heading("By department", 2)
-        yield blocks.paragraph(HARD_MARKING)
-        yield blocks.figures(departments_chart(found, measure), across=1)
-        yield blocks.table(departments_table(found, measure))
+        yield blocks.Heading("By department", 2)
+        yield blocks.Paragraph(HARD_MARKING)
+        yield blocks.Figures.of(departments_chart(found, measure), across=1)
+        yield blocks.Table.of(departments_table(found, measure))

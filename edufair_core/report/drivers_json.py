@@ -2,19 +2,19 @@
 
 from dataclasses import asdict
 
-from edufair_core.drivers.analysis import Analysis
+from edufair_core.document.json import Json, estimate_json, number_json
 from edufair_core.drivers.contest import Ranking
 from edufair_core.drivers.estimation import PENALTIES, Estimation
+from edufair_core.drivers.findings import Findings
 from edufair_core.drivers.instrument import AndersonRubin, Instrumented
 from edufair_core.drivers.regression import Coefficient, Fit
 from edufair_core.drivers.screening import Screening
 from edufair_core.drivers.selection import Selection
 from edufair_core.drivers.sensitivity import Sensitivity
-from edufair_core.report.estimates import Json, estimate_json, number_json
 from edufair_core.study.drivers import Importance
 
 
-def drivers_json(result: Analysis) -> Json:
+def drivers_json(result: Findings) -> Json:
     """Small levels are protected here, whichever form of the result is passed."""
     shared = result.protected()
     found, screening = shared.estimation, shared.screening

@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from edufair_core.drivers.analysis import Analysis
-from edufair_core.report import blocks
-from edufair_core.report.appendix import Run, appendix
-from edufair_core.report.csv import csv_bytes
+from edufair_core.analyses.appendix import Run, appendix
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Document
+from edufair_core.document.exportable import Exportable
+from edufair_core.document.json import FORMAT, Json
+from edufair_core.document.origin import Origin
+from edufair_core.document.renderers.csv import csv_bytes
+from edufair_core.drivers.findings import Findings
 from edufair_core.report.drivers_json import drivers_json
-from edufair_core.report.drivers_parts import drivers_section
+from edufair_core.report.drivers_parts import drivers_blocks
 from edufair_core.report.drivers_tables import regression_table
-from edufair_core.report.estimates import Json
-from edufair_core.report.export import Document, Exportable
-from edufair_core.report.origin import Origin
-from edufair_core.report.summary import FORMAT
-from edufair_core.terms import SECTIONS
+from edufair_core.terms import CHAPTERS
 
 
 @dataclass(frozen=True, eq=False)
-class DriversResult(Analysis, Exportable):
+class DriversResult(Findings, Exportable):
     """`screening` and `estimation` hold every level. What is defined here protects small ones."""
 
     @property
@@ -31,8 +31,10 @@ class DriversResult(Analysis, Exportable):
 
     def document(self, origin: Origin) -> Document:
         choices = self.study.report
-        body = [blocks.paragraph(f"Data: {origin.name}.")] * bool(origin.name)
-        body += [*drivers_section(self, level=1), blocks.heading(SECTIONS["appendix"])]
+        body: list[blocks.Block] = (
+            [blocks.Paragraph(f"Data: {origin.name}.")] if origin.name else []
+        )
+        body += [*drivers_blocks(self, level=1), blocks.Heading(CHAPTERS["appendix"])]
         body += appendix(self.study, [Run("drivers")], origin, {})
         return Document(
             choices.title or "Drivers of students' results", body, (), choices, origin.logo

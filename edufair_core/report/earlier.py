@@ -9,12 +9,11 @@ from math import hypot, log
 import pandas as pd
 
 from edufair_core.auditing.measures import GAPS
+from edufair_core.document.json import FORMAT, Json, estimate_json
 from edufair_core.errors import InputError, quoted
 from edufair_core.lazy import lazy
 from edufair_core.metrics import proportions
 from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, holm
-from edufair_core.report.estimates import Json, estimate_json
-from edufair_core.report.summary import FORMAT
 from edufair_core.study import Study
 from edufair_core.study.steps import Step
 from edufair_core.tables.columns import fold

@@ -1,21 +1,65 @@
 """The first phase and its words, as JSON and as sections of the PDF."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
+from edufair_core.analyses.section import Protected, Section, Topic
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts import first_phase_charts as charts
-from edufair_core.diagnosis.first_phase import FirstPhase
+from edufair_core.diagnosis.first_phase import FirstPhase, ProbeChange, first_phase, probe_change
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json, estimate_json, number_json
 from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.words import TellingWords, telling_words
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.scoring.scores import Scores
+from edufair_core.tasks import Task
 
 _MOST_PAIRS = 2
 
 
-def first_phase_json(found: FirstPhase) -> Json:
+def first_phase_task(
+    analysis: Analysis, scores: Scores, probe: ProbeChange | None = None
+) -> Task[FirstPhase] | None:
+    """It is measured on the groups that a report may show."""
+    cohort, least = analysis.cohort, analysis.study.min_group_size
+    if not cohort.sources:
+        return None
+    groupings = analysis.shareable_groupings
+    task = Task(
+        "first phase", (cohort, scores), lambda _: first_phase(cohort, groupings, scores, least)
+    )
+    if probe is None:
+        return task
+    found = replace(analysis.run(task), probe=probe)
+    return Task("first phase with probe", (task.key, probe), lambda _: found, quick=True)
+
+
+def probe(analysis: Analysis) -> ProbeChange | None:
+    """How well the first phase's features tell the groups apart, before and after debiasing."""
+    if not analysis.cohort.sources or (result := analysis.debiased) is None:
+        return None
+    cohort, sides = analysis.cohort, (result.before.scores, result.after.scores)
+    work = partial(probe_change, cohort, analysis.shareable_groupings, *sides, result.after.study)
+    return analysis.run(Task("probe", (cohort, sides), work))
+
+
+def first_phase_section(found: FirstPhase, _: Protected) -> Section:
+    return Section(
+        "audit", lambda: {"first_phase": _json(found)}, partial(_blocks, found), found.sentences
+    )
+
+
+FIRST_PHASE = Topic(
+    first_phase_section,
+    lambda analysis: first_phase_task(analysis, analysis.scores, probe(analysis)),
+)
+
+
+def _json(found: FirstPhase) -> Json:
     result: Json = {"encoders": dict(found.encoders), "notes": list(found.notices)}
     if probe := found.probe:
         result["probe"] = {"attribute": probe.attribute, "group": probe.group} | {
@@ -39,12 +83,12 @@ def first_phase_json(found: FirstPhase) -> Json:
     return result
 
 
-def first_phase_section(found: FirstPhase) -> Iterator[Block]:
-    yield blocks.heading("The first phase", 2)
-    yield blocks.bullets(found.sentences)
+def _blocks(found: FirstPhase) -> Iterator[Block]:
+    yield blocks.Heading("The first phase", 2)
+    yield blocks.Bullets(found.sentences)
     if tracing := found.tracing:
         for attribute in tracing.groups:
-            yield blocks.figures(*charts.tracing_charts(tracing, attribute))
+            yield blocks.Figures.of(*charts.tracing_charts(tracing, attribute))
 
 
 def _telling(audit: Audit) -> dict[str, list[TellingWords]]:
@@ -75,6 +119,8 @@ def words_section(explanation: Explanation, audit: Audit) -> Iterator[Block]:
         return
     least = audit.study.min_group_size
     pairs = [pair for found in _telling(audit).values() for pair in found[:_MOST_PAIRS]]
-    yield blocks.heading("Words", 2)
-    yield blocks.bullets([words.sentence(least), *(pair.sentence for pair in pairs)])
-    yield blocks.figures(charts.pushes_chart(explanation, least), *map(charts.telling_chart, pairs))
+    yield blocks.Heading("Words", 2)
+    yield blocks.Bullets([words.sentence(least), *(pair.sentence for pair in pairs)])
+    yield blocks.Figures.of(
+        charts.pushes_chart(explanation, least), *map(charts.telling_chart, pairs)
+    )

@@ -1,18 +1,17 @@
 """Evidence and the user's answers, by level of bias and by provision of the EU AI Act."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass
 
 import pandas as pd
 
+from edufair_core.analyses.section import PROXIES, STRUCTURE, Protected, Section
 from edufair_core.auditing.sentences import lead_question, lead_tolerances
-from edufair_core.debias.cards import SOURCES
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json
-from edufair_core.report.evidence import Evidence
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json
 from edufair_core.study.report import Governance, Purpose
-from edufair_core.terms import SECTIONS, USES, Section
+from edufair_core.terms import CHAPTERS, USES, Chapter
 
 PURPOSES: dict[Purpose, str] = {
     "admission": "Admission or placement",
@@ -64,59 +63,47 @@ def _measured(topic: str, content: str) -> Item:
     return Item(topic, GIVEN if content else MISSING, content)
 
 
-def _sources(evidence: Evidence, *kinds: str) -> str:
-    sentences = []
-    for attribute, findings in (evidence.diagnosis or {}).items():
-        if measured := [f for f in findings if f.source in kinds and f.found is not None]:
-            signs = ", ".join(SOURCES[f.source].lower() for f in measured if f.found)
-            sentences.append(f"{attribute}: {f'signs of {signs}' if signs else 'none stands out'}.")
-    return " ".join(sentences)
-
-
-def levels(evidence: Evidence, answers: Governance) -> dict[str, list[Item]]:
+def _levels(
+    protected: Protected, sections: Sequence[Section], answers: Governance
+) -> dict[str, list[Item]]:
     uneven = {
         attribute.name: None
-        for audit in evidence.audits.values()
+        for audit in protected.audits.values()
         for attribute in audit.attributes
         if any(group.gaps["selection_ratio"].verdict == "gap" for group in attribute.others)
     }
     flagging = f"Groups are flagged at clearly unequal rates for: {', '.join(uneven)}."
-    structure = ("representation", "local_stereotype", "global_stereotype", "label")
+    evidence = {question: own for s in sections for question, own in s.evidence.items()}
     return {
         "Technical": [
             _measured(
-                "Do errors differ by group?", " ".join(f.headline for f in evidence.findings)
+                "Do errors differ by group?", " ".join(f.headline for f in protected.findings)
             ),
             _measured(
                 "Does one cut-off fall unequally on the groups?",
                 flagging if uneven else "No unequal flagging is shown beyond the tolerance.",
             ),
-            _measured("Are there proxies?", _sources(evidence, "proxy", "embedding")),
+            _measured(PROXIES, evidence.get(PROXIES, "")),
         ],
-        "Structural": [
-            _measured(
-                "Do outcomes and representation already differ in the data?",
-                _sources(evidence, *structure),
-            )
-        ],
+        "Structural": [_measured(STRUCTURE, evidence.get(STRUCTURE, ""))],
         "Institutional": _asked(answers, "overseer", "trained", "review", "logs"),
         "Democratic": _asked(answers, "steers", "informed", "appeal"),
     }
 
 
-def provisions(
-    evidence: Evidence, answers: Governance, sections: Collection[Section]
+def _provisions(
+    protected: Protected, answers: Governance, chapters: Collection[Chapter]
 ) -> dict[str, list[Item]]:
-    """Evidence counts as given only if its section is in the report."""
-    audit = evidence.first
+    """Evidence counts as given only if its chapter is in the report."""
+    audit = protected.audit
 
-    def see(topic: str, *wanted: Section) -> Item:
-        titles = [f'"{SECTIONS[section]}"' for section in wanted if section in sections]
-        return _measured(topic, f"See {' and '.join(titles)}." * bool(titles))
+    def see(topic: str, *wanted: Chapter) -> Item:
+        titles = [f'"{CHAPTERS[chapter]}"' for chapter in wanted if chapter in chapters]
+        return _measured(topic, f"See {' and '.join(titles)}." if titles else "")
 
     use = Item("What happens to a flagged student?", ANSWERED, USES[audit.study.use])
     threshold = f"Tolerances: {lead_tolerances(audit)}."
-    by_group: list[Section] = ["audit"] if audit.cohort.outcome_known else []
+    by_group: list[Chapter] = ["audit"] if audit.cohort.outcome_known else []
     return {
         "Annex III, 3: high-risk uses": [
             *_asked(answers, "purpose"),
@@ -148,38 +135,46 @@ def provisions(
     }
 
 
-def governance_json(evidence: Evidence, answers: Governance, sections: Collection[Section]) -> Json:
-    parts = {
-        "levels": levels(evidence, answers),
-        "eu_ai_act": provisions(evidence, answers, sections),
-    }
-    return {
-        part: {name: [asdict(item) for item in items] for name, items in found.items()}
-        for part, found in parts.items()
-    }
-
-
 def _table(first: str, found: dict[str, list[Item]]) -> Block:
     lines = [
-        (name * (not index), *astuple(item))
+        ("" if index else name, *astuple(item))
         for name, items in found.items()
         for index, item in enumerate(items)
     ]
-    return blocks.table(
+    return blocks.Table.of(
         pd.DataFrame(lines, columns=[first, "Question", "Status", "Evidence or answer"])
     )
 
 
-def governance_section(
-    evidence: Evidence, answers: Governance, sections: Collection[Section]
-) -> Iterator[Block]:
-    yield blocks.paragraph(_NO_ADVICE)
-    yield blocks.paragraph(
-        "Where outcome rates differ between groups, calibration and equal error rates cannot both "
-        f"hold. Judging by {lead_question(evidence.first)} is therefore a choice of values."
-    )
-    yield blocks.heading("Four levels at which bias arises", 2)
-    yield _table("Level", levels(evidence, answers))
-    yield blocks.heading("The EU AI Act", 2)
-    yield blocks.paragraph(_ANNEX)
-    yield _table("Provision", provisions(evidence, answers, sections))
+@dataclass(frozen=True, eq=False)
+class GovernanceChapter:
+    protected: Protected
+    sections: Sequence[Section]
+    answers: Governance
+    chapters: Collection[Chapter]
+    """Those that the report includes."""
+
+    def _parts(self) -> dict[str, dict[str, list[Item]]]:
+        return {
+            "levels": _levels(self.protected, self.sections, self.answers),
+            "eu_ai_act": _provisions(self.protected, self.answers, self.chapters),
+        }
+
+    def to_dict(self) -> Json:
+        return {
+            part: {name: [asdict(item) for item in items] for name, items in found.items()}
+            for part, found in self._parts().items()
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        parts, question = self._parts(), lead_question(self.protected.audit)
+        yield blocks.Paragraph(_NO_ADVICE)
+        yield blocks.Paragraph(
+            "Where outcome rates differ between groups, calibration and equal error rates cannot "
+            f"both hold. Judging by {question} is therefore a choice of values."
+        )
+        yield blocks.Heading("Four levels at which bias arises", 2)
+        yield _table("Level", parts["levels"])
+        yield blocks.Heading("The EU AI Act", 2)
+        yield blocks.Paragraph(_ANNEX)
+        yield _table("Provision", parts["eu_ai_act"])

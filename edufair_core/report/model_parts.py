@@ -1,21 +1,61 @@
 """The comparison of learners as tables and as a section of the PDF."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from edufair_core.analyses.appendix import Run
+from edufair_core.analyses.section import Protected, Section, Topic
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.auditing.protection import protect
 from edufair_core.auditing.result import VERDICTS, Audit
 from edufair_core.auditing.sentences import by_concern
-from edufair_core.charts.stepped_charts import SteppedCharts, model_curves
-from edufair_core.comparing.models import ModelComparison
+from edufair_core.charts import model_charts
+from edufair_core.charts.stepped_charts import SteppedCharts, shareable
+from edufair_core.comparing.models import ModelComparison, compare_models
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.charts import LineChart
+from edufair_core.document.json import Json, estimate_json
 from edufair_core.metrics.estimate import Estimate
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
+from edufair_core.progress import Progress
+from edufair_core.report.summary import audit_json, group_json
 from edufair_core.report.tables import KEY_GAPS
+from edufair_core.study.steps import Step
+from edufair_core.tasks import Task
 
 _PERFORMANCE = ("auc", "pr_auc", "accuracy", "precision", "f1", "tpr")
 _MOST_GROUPS = 2
+
+
+def _task(analysis: Analysis) -> Task[ModelComparison]:
+    """Adopting one of the models leaves their comparison as it is."""
+    cohort, study = analysis.cohort, analysis.audited_study.without("model")
+
+    def compare(progress: Progress) -> ModelComparison:
+        return compare_models(cohort, study, progress, progress.show)
+
+    return Task("models", study.read_by(Step.VERDICTS, Step.DEBIASING), compare)
+
+
+def _section(exact: ModelComparison, protected: Protected) -> Section:
+    rows = (replace(row, audit=protect(row.audit, protected.hidden)) for row in exact.rows)
+    found = replace(exact, rows=tuple(rows))
+    return Section(
+        "models",
+        lambda: {"models": _json(found)},
+        partial(_blocks, found, protected.curves),
+        found.sentences,
+        run=Run("models"),
+        printed=lambda: [found.sentences, performance_table(found), verdicts_table(found)],
+    )
+
+
+MODELS = Topic(_section, _task, "models")
 
 
 def performance_table(found: ModelComparison) -> pd.DataFrame:
@@ -56,13 +96,44 @@ def gaps_table(
     return pd.DataFrame(lines, columns=["Measure", *gaps])
 
 
-def models_section(found: ModelComparison, drawn: Sequence[SteppedCharts]) -> Iterator[Block]:
-    yield blocks.bullets(found.sentences)
-    yield blocks.table(performance_table(found))
-    yield blocks.figures(*model_curves(found, drawn))
-    yield blocks.table(verdicts_table(found))
+def _blocks(found: ModelComparison, drawn: Sequence[SteppedCharts]) -> Iterator[Block]:
+    yield blocks.Bullets(found.sentences)
+    yield blocks.Table.of(performance_table(found))
+    yield blocks.Figures.of(*_curves(found, drawn))
+    yield blocks.Table.of(verdicts_table(found))
     best = found.best.audit
     for attribute in (a for a in best.attributes if not a.crossed and a.reference.n):
         for group in [g for g in by_concern(attribute) if g.n][:_MOST_GROUPS]:
-            yield blocks.heading(f"{group.label} against {attribute.reference.label}, by model", 2)
-            yield blocks.table(gaps_table(found, attribute.name, group.key, KEY_GAPS))
+            yield blocks.Heading(f"{group.label} against {attribute.reference.label}, by model", 2)
+            yield blocks.Table.of(gaps_table(found, attribute.name, group.key, KEY_GAPS))
+
+
+def _curves(found: ModelComparison, drawn: Sequence[SteppedCharts]) -> list[LineChart | None]:
+    """A model whose scores are `drawn` elsewhere in the report keeps their steps."""
+
+    def stepped(audit: Audit) -> Audit:
+        same = (own for own in drawn if np.array_equal(own.audit.scores.score, audit.scores.score))
+        curve = next(same, SteppedCharts(audit)).overall.curve
+        return replace(audit, overall=replace(audit.overall, curve=curve))
+
+    rows = tuple(replace(row, audit=stepped(row.audit)) for row in found.rows)
+    if not any(row.audit.overall.curve for row in rows):
+        return []
+    charts = model_charts.roc_chart, model_charts.precision_recall_chart
+    return [shareable(chart(replace(found, rows=rows))) for chart in charts]
+
+
+def _json(found: ModelComparison) -> Json:
+    rows = [
+        {"id": row.id, "name": row.name, "auc_less_best": row.behind and estimate_json(row.behind)}
+        | audit_json(row.audit)
+        for row in found.rows
+    ]
+    return {
+        "best": found.best.id,
+        "rows": rows,
+        "majority": group_json(found.majority),
+        "weighted_random": {n: estimate_json(e) for n, e in found.weighted_random.items()},
+        "skipped": found.skipped,
+        "cross_validated_auc": list(found.cross_validated),
+    }

@@ -4,16 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from edufair_core.auditing.pair_sentences import tolerance_text
-from edufair_core.auditing.result import Audit
-from edufair_core.debias.recipe import Recipe
-from edufair_core.errors import quoted
-from edufair_core.report import blocks, tables
-from edufair_core.report.blocks import Block
-from edufair_core.report.evidence import Evidence
-from edufair_core.terms import LEARNERS
+from edufair_core.analyses.section import Protected
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.report import tables
 
-_MOST_FEATURES = 40
 _LIMITS = (
     "The results describe these students and this model. Other terms or courses can differ.",
     "Only the chosen groups were compared. A gap may exist for others.",
@@ -44,48 +39,25 @@ _METHOD = (
 )
 
 
-def data_section(evidence: Evidence) -> Iterator[Block]:
-    audit = evidence.first
+def data_section(protected: Protected) -> Iterator[Block]:
+    audit = protected.audit
     if audit.overall.withheld:
-        yield blocks.paragraph("There are too few students to describe.")
+        yield blocks.Paragraph("There are too few students to describe.")
         return
-    yield blocks.bullets(evidence.setting)
+    yield blocks.Bullets(protected.setting)
     lines = [
         (attribute.name, group.label, f"{group.sample.students:,}" if group.n else "withheld")
         for attribute in audit.attributes
         for group in attribute.groups
         if not attribute.crossed and (group.n or group.withheld)
     ]
-    yield blocks.table(pd.DataFrame(lines, columns=["Attribute", "Group", "Students scored"]))
+    yield blocks.Table.of(pd.DataFrame(lines, columns=["Attribute", "Group", "Students scored"]))
 
 
-def limits_section(evidence: Evidence) -> Iterator[Block]:
-    yield blocks.bullets([*evidence.warnings, *_LIMITS])
+def limits_section(protected: Protected) -> Iterator[Block]:
+    yield blocks.Bullets([*protected.warnings, *_LIMITS])
 
 
 def glossary_section() -> Iterator[Block]:
-    yield blocks.bullets(_METHOD)
-    yield blocks.table(tables.glossary_table())
-
-
-def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
-    cohort, study = audit.cohort, audit.study
-    return {
-        "Outcome": cohort.outcome_known
-        and f"Students {cohort.words.positive}" + f" ({study.outcome})" * bool(study.outcome),
-        "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
-        "Scores": study.score or LEARNERS[study.learner],
-        "Features": quoted(cohort.feature_names, _MOST_FEATURES),
-        "Student identifier": cohort.identifier and cohort.identifier.name,
-        "Cluster": cohort.clustering and cohort.clustering.column,
-        "Weights": study.weight,
-        "Debiasing": "; ".join(
-            ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])
-            for step in recipe.steps
-        )
-        + "; recalibrated" * recipe.recalibrate,
-        "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
-        f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
-        "Smallest group shown": f"{study.min_group_size} students",
-        "Resamples and seed": f"{study.resamples:,} resamples, seed {study.seed}",
-    }
+    yield blocks.Bullets(_METHOD)
+    yield blocks.Table.of(tables.glossary_table())

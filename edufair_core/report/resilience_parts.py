@@ -2,15 +2,41 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, astuple
+from functools import partial
 from math import isfinite
 
 import pandas as pd
 
+from edufair_core.analyses.section import Protected, Section, Topic
+from edufair_core.analysis import Analysis
 from edufair_core.charts.resilience_charts import rate_charts
-from edufair_core.diagnosis.resilience import ResilienceSummary
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json, estimate_json, number_json
+from edufair_core.diagnosis.resilience import ResilienceSummary, summarise
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json, estimate_json, number_json
+from edufair_core.tasks import Task
+
+
+def resilience_task(analysis: Analysis, shareable: bool = True) -> Task[ResilienceSummary | None]:
+    """Who is resilient in the groups that a report may show, or else in every group."""
+    cohorts, least = analysis.cohorts, analysis.study.min_group_size if shareable else 1
+    name = "shareable resilience" if shareable else "resilience"
+    return Task(name, cohorts[0], lambda _: summarise(cohorts, least), quick=True)
+
+
+def _section(summary: ResilienceSummary | None, _: Protected) -> Section | None:
+    if summary is None:
+        return None
+    return Section(
+        "audit",
+        lambda: {"resilience": _json(summary)},
+        partial(_blocks, summary),
+        summary.sentences,
+        opens_chapter=True,
+    )
+
+
+RESILIENCE = Topic(_section, resilience_task)
 
 
 def descriptions_table(summary: ResilienceSummary) -> pd.DataFrame:
@@ -22,7 +48,7 @@ def descriptions_table(summary: ResilienceSummary) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=columns)
 
 
-def resilience_json(summary: ResilienceSummary) -> Json:
+def _json(summary: ResilienceSummary) -> Json:
     return {
         "definition": summary.definition,
         "n": summary.n,
@@ -40,9 +66,9 @@ def resilience_json(summary: ResilienceSummary) -> Json:
     }
 
 
-def resilience_section(summary: ResilienceSummary) -> Iterator[Block]:
-    yield blocks.heading("Who is resilient", 2)
-    yield blocks.paragraph(" ".join(summary.sentences))
-    yield blocks.table(descriptions_table(summary))
+def _blocks(summary: ResilienceSummary) -> Iterator[Block]:
+    yield blocks.Heading("Who is resilient", 2)
+    yield blocks.Paragraph(" ".join(summary.sentences))
+    yield blocks.Table.of(descriptions_table(summary))
     for name in summary.rates:
-        yield blocks.figures(*rate_charts(summary, name))
+        yield blocks.Figures.of(*rate_charts(summary, name))

@@ -7,9 +7,10 @@ import pandas as pd
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Within
 from edufair_core.charts.within_charts import forest_chart
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json, estimate_json, gap_json
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json, estimate_json
+from edufair_core.report.gap_json import gap_json
 from edufair_core.report.tables import verdict_text
 
 
@@ -61,6 +62,6 @@ def within_json(within: Within) -> Json:
 
 def within_section(audit: Audit, attribute: AttributeAudit, prefix: str = "") -> Iterator[Block]:
     for within in attribute.within:
-        yield blocks.heading(f'{prefix}Within each "{within.column}"', 3)
-        yield blocks.figures(*(forest_chart(audit, within.column, p) for p in within.patterns))
-        yield blocks.table(within_table(attribute, within))
+        yield blocks.Heading(f'{prefix}Within each "{within.column}"', 3)
+        yield blocks.Figures.of(*(forest_chart(audit, within.column, p) for p in within.patterns))
+        yield blocks.Table.of(within_table(attribute, within))

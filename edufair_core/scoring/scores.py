@@ -35,6 +35,10 @@ class Scores:
     encodings: tuple[Encodings, ...] = ()
     """The first phase of each fold."""
 
+    def model_of(self, split: Split) -> Pipeline | None:
+        same = (model for own, model in self.folds if np.array_equal(own.train, split.train))
+        return next(same, None)
+
     def same_as(self, other: "Scores") -> bool:
         return self.own_cutoff is None and np.allclose(self.score, other.score, rtol=0, atol=1e-9)
 
@@ -66,8 +70,7 @@ def baseline_scores(cohort: Cohort, study: Study, progress: Progress) -> Scores:
 def debiased_scores(cohort: Cohort, study: Study, baseline: Scores, progress: Progress) -> Scores:
     """The study's recipe, on the baseline's folds so that the two can be compared."""
     splits = [split for split, _ in baseline.folds] or study_splits(cohort, study)
-    plain = [pipeline for _, pipeline in baseline.folds]
-    return CrossFit(cohort, study, splits, progress, plain).scores(Recipe.of(study))
+    return CrossFit(cohort, study, splits, progress, baseline).scores(Recipe.of(study))
 
 
 class CrossFit:
@@ -79,12 +82,20 @@ class CrossFit:
         study: Study,
         splits: Sequence[Split],
         progress: Progress,
-        plain: Sequence[Pipeline] = (),
+        baseline: Scores | None = None,
     ) -> None:
+        """A model of the `baseline` is not fitted again for the same training rows."""
         self._cohort, self._study, self._splits, self._progress = cohort, study, splits, progress
         self._plain = [
-            Training(cohort, study, (), split.train, progress, plain[index] if plain else None)
-            for index, split in enumerate(splits)
+            Training(
+                cohort,
+                study,
+                (),
+                split.train,
+                progress,
+                baseline.model_of(split) if baseline else None,
+            )
+            for split in splits
         ]
 
     def scores(self, recipe: Recipe) -> Scores:

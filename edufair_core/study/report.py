@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from edufair_core.study.choices import Choices
 from edufair_core.study.fields import Several
-from edufair_core.terms import Paper, Section
+from edufair_core.terms import Chapter, Paper
 
 Purpose = Literal["admission", "assessment", "level", "proctoring", "other"]
 
@@ -39,5 +39,5 @@ class Report(Choices):
     author: str = Field("", max_length=200)
     institution: str = Field("", max_length=200)
     paper: Paper = "a4"
-    omit: Several[Section] = ()
+    omit: Several[Chapter] = ()
     governance: Governance = Governance()

@@ -8,7 +8,8 @@ from edufair_core.auditing import notices
 from edufair_core.auditing.holds import runs_backwards
 from edufair_core.auditing.readings import doubt
 from edufair_core.auditing.result import Audit
-from edufair_core.ui import steps, text
+from edufair_core.tasks import Task
+from edufair_core.ui import text
 from edufair_core.ui.session import Workspace
 
 
@@ -43,7 +44,9 @@ def _parts(work: Workspace, audit: Audit) -> None:
 
 
 def _design(work: Workspace, audits: Sequence[Audit]) -> None:
-    found = work.result("doubt", steps.audited(work), lambda progress: doubt(audits, progress))
+    found = work.run(
+        Task("doubt", work.analysis.audited_study, lambda progress: doubt(audits, progress))
+    )
     if found is None:
         return
 

@@ -7,8 +7,8 @@ from edufair_core.auditing.change import AttributeChange, BeforeAfter, Direction
 from edufair_core.auditing.result import VERDICTS
 from edufair_core.charts.audit_charts import abroca_chart, change_chart
 from edufair_core.debias.recipe import Recipe
-from edufair_core.report import tables
-from edufair_core.ui import display, steps, text
+from edufair_core.report import first_phase_parts, tables
+from edufair_core.ui import display, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
 from edufair_core.ui.session import Workspace
 
@@ -20,7 +20,7 @@ _BADGES: dict[Direction, str] = {
 
 
 def before_after(work: Workspace, result: BeforeAfter) -> None:
-    target, probe = words.target_of(result), steps.probe_change(work, result)
+    target, probe = words.target_of(result), first_phase_parts.probe(work.analysis)
     st.subheader(text.literal(f"{Recipe.of(result.after.study).name}, for {target.name}"))
     with st.container(border=True):
         _attribute(result, target)

@@ -133,7 +133,7 @@ def is_barred_by_reference(work: Workspace) -> bool:
 
 def _cohort(work: Workspace) -> Cohort | None:
     try:
-        return steps.cohort(work)
+        return steps.analysis(work).cohort
     except InputError:
         return None
 

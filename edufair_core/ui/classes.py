@@ -6,8 +6,10 @@ from edufair_core.charts import class_charts as charts
 from edufair_core.charts.explain_charts import permutation_chart
 from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit
+from edufair_core.classes.main import CLASS_EXPLANATION, class_audit, models_task
 from edufair_core.report import class_parts
-from edufair_core.ui import class_steps, display, explain_tabs, steps, text
+from edufair_core.report.explain_parts import explanation_task
+from edufair_core.ui import display, explain_tabs, steps, text
 from edufair_core.ui.audit_details import choose_attribute, details
 from edufair_core.ui.audit_questions import questions
 from edufair_core.ui.binding import view_choice
@@ -16,12 +18,12 @@ from edufair_core.ui.within_view import within_strata
 
 
 def in_use(work: Workspace) -> bool:
-    return steps.cohort(work).classes is not None
+    return steps.analysis(work).cohort.classes is not None
 
 
 def offer_one_class(work: Workspace, task: str) -> None:
     """If the outcome has many classes, the page ends here."""
-    if (classes := steps.cohort(work).classes) is None:
+    if (classes := steps.analysis(work).cohort.classes) is None:
         return
     text.info(
         f'{task} needs two classes, and "{classes.column}" has {len(classes.names)}. You can go on '
@@ -46,7 +48,7 @@ def _choose_class(work: Workspace, names: tuple[str, ...], first: int = 0) -> in
 
 
 def audit(work: Workspace) -> None:
-    found = class_steps.audit(work)
+    found = class_audit(work.analysis)
     questions(work, found.audits)
     display.giveaways(work, found.cohort.giveaways)
     for finding in sentences.findings(found):
@@ -85,7 +87,8 @@ def _all_classes(work: Workspace, found: ClassAudit) -> None:
 
 
 def models(work: Workspace) -> None:
-    found = class_steps.models(work)
+    work.extras.models_compared = True
+    found = work.run(models_task(work.analysis))
     answer, *others = found.sentences
     with st.container(border=True):
         st.markdown(f"**{text.literal(answer)}**")
@@ -97,13 +100,14 @@ def models(work: Workspace) -> None:
 
 
 def explain(work: Workspace) -> None:
-    found, explanation = class_steps.audit(work), class_steps.explanation(work)
+    found = class_audit(work.analysis)
+    explanation = work.run(CLASS_EXPLANATION.task_for(work.analysis))
     st.text(explanation.sentence)
     display.charts("lost", permutation_chart(explanation.permutation, "Accuracy"))
     explain_tabs.departments(found.audits[0], explanation.permutation, "Accuracy")
     display.charts("by class", charts.class_importance_chart(explanation))
     st.subheader("One class against the rest")
     own = found.audits[_choose_class(work, found.classes.names)]
-    shap = steps.explanation(work, own)
+    shap = work.run(explanation_task(own))
     st.text(shap.sentence)
     explain_tabs.tabs(explain_tabs.View(work, own, shap, shap))

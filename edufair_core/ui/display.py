@@ -9,9 +9,9 @@ import streamlit as st
 from edufair_core.auditing.notices import giveaway_sentence
 from edufair_core.auditing.result import VERDICTS, Verdict
 from edufair_core.auditing.sentences import Finding
-from edufair_core.charts.as_table import as_table
-from edufair_core.charts.kinds import Beeswarm, Chart
-from edufair_core.charts.plotly_renderer import to_plotly
+from edufair_core.document.as_table import as_table
+from edufair_core.document.charts import Beeswarm, Chart
+from edufair_core.document.renderers.plotly import to_plotly
 from edufair_core.ui import text
 from edufair_core.ui.session import Workspace
 

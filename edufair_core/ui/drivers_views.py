@@ -2,20 +2,21 @@
 
 import streamlit as st
 
+from edufair_core.analyses.appendix import STUDY_FILE
 from edufair_core.charts import drivers_charts as charts
-from edufair_core.drivers.analysis import Analysis
+from edufair_core.document.origin import Origin
+from edufair_core.drivers import stages
 from edufair_core.drivers.estimation import Estimation
+from edufair_core.drivers.findings import Findings
 from edufair_core.drivers.notices import screening_setting
 from edufair_core.drivers.observations import Observations
 from edufair_core.errors import InputError
 from edufair_core.report import drivers_tables as tables
-from edufair_core.report.appendix import STUDY_FILE
 from edufair_core.report.drivers_result import DriversResult
-from edufair_core.report.gate import passing_on_sentence
-from edufair_core.report.origin import Origin
 from edufair_core.ui import display, text
 from edufair_core.ui import drivers_steps as steps
 from edufair_core.ui.binding import guarded
+from edufair_core.ui.passing_on import passing_on_sentence
 from edufair_core.ui.session import Workspace
 
 
@@ -28,11 +29,11 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
     if steps.choices(work).factor is None:
         return None
     try:
-        found = steps.estimation(work)
+        found = work.run(stages.estimating(work.analysis))
     except InputError as error:
         text.error(str(error))
         return None
-    result = steps.finished_drivers(work) or Analysis(work.study, data, estimation=found)
+    result = stages.finished_stages(work.analysis) or Findings(work.study, data, estimation=found)
     first, *rest = result.answer
     with st.container(border=True):
         badge = ":orange-badge[Exploratory] " * result.exploratory
@@ -47,7 +48,8 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
 
 
 def screening(work: Workspace, data: Observations) -> None:
-    if not steps.has_screening(work):
+    task = stages.screening(work.analysis)
+    if not work.has_started(task):
         st.button("Screen the columns", on_click=guarded(lambda: steps.start_screening(work)))
         st.caption(
             "Five rankings show which columns go with the outcome. This takes about ten seconds "
@@ -55,11 +57,11 @@ def screening(work: Workspace, data: Observations) -> None:
         )
         return
     try:
-        found = steps.screening(work)
+        found = work.run(task)
     except InputError as error:
         text.error(str(error))
         return
-    result = Analysis(work.study, data, found)
+    result = Findings(work.study, data, found)
     importance = result.choices.importance
     st.text(" ".join(result.screened))
     st.markdown("**The top ten of each ranking**")

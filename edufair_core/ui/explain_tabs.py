@@ -16,9 +16,9 @@ from edufair_core.explain.explanation import Explanation
 from edufair_core.explain.groups import explained_groups, explained_pairs, score_gap
 from edufair_core.explain.importance import Loss
 from edufair_core.explain.student import find_row, student_story
+from edufair_core.explain.student_export import student_pdf
 from edufair_core.explain.words import telling_words
 from edufair_core.report.department_parts import HARD_MARKING, departments_table
-from edufair_core.report.pdf import render_student_pdf
 from edufair_core.ui import display, text
 from edufair_core.ui.audit_details import choose_attribute, choose_group
 from edufair_core.ui.binding import bound, view_choice
@@ -162,7 +162,7 @@ def _student(view: View) -> None:
     display.charts("waterfall", charts.waterfall_chart(story))
     display.download(
         "Download this page (personal)",
-        lambda: render_student_pdf(story),
+        lambda: student_pdf(story),
         "edufair-student-personal.pdf",
     )
 

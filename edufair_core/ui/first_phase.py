@@ -6,9 +6,10 @@ import streamlit as st
 
 from edufair_core.auditing.result import Audit
 from edufair_core.charts.first_phase_charts import tracing_charts
-from edufair_core.charts.kinds import IntervalChart
 from edufair_core.debias.recipe import Recipe
+from edufair_core.document.charts import IntervalChart
 from edufair_core.progress import duration
+from edufair_core.report.first_phase_parts import first_phase_task
 from edufair_core.scoring.encoding import tuning_seconds
 from edufair_core.study import Study
 from edufair_core.ui import display, further_tables, steps, text
@@ -29,8 +30,9 @@ def choices(work: Workspace) -> None:
 
 
 def what_it_did(work: Workspace, audit: Audit) -> None:
-    if (found := steps.first_phase(work, audit)) is None:
+    if (task := first_phase_task(work.analysis, audit.scores)) is None:
         return
+    found = work.run(task)
     st.subheader("The first phase")
     st.text(" ".join(found.sentences))
     if (tracing := found.tracing) is None:
@@ -54,7 +56,7 @@ def tuning(work: Workspace, study: Study) -> None:
         further_tables.upload(slot, "Pool: the same columns of writing and groups")
         if (pool := work.table.pool) is not None:
             st.button(f"Remove the pool of {len(pool):,} texts", on_click=set_pool, args=[None])
-    seconds = tuning_seconds(method, steps.audit(work).cohort, study)
+    seconds = tuning_seconds(method, steps.analysis(work).audit.cohort, study)
     text.info(
         f"{method.card.name} will take {duration(seconds)} here. You can leave the page or cancel. "
         "Fewer tokens, or an 80/20 hold-out, shorten it."

@@ -1,12 +1,15 @@
 """Work that runs beside the page: it shows progress, can be cancelled and outlives the page."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
 from threading import Event, Thread
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import streamlit as st
 
 from edufair_core.progress import CancelledError, Progress
+from edufair_core.tasks import Task
 from edufair_core.ui import visits
 from edufair_core.ui.queue import Ticket
 
@@ -62,6 +65,50 @@ class Job(Generic[T]):
 
 Preview = Callable[[Job[Any]], None]
 """Shows a job's result so far."""
+
+
+@dataclass(kw_only=True)
+class JobKeeper:
+    """Runs tasks as jobs, and keeps the latest job of each name."""
+
+    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+
+    def start(self, task: Task[T]) -> Job[T]:
+        """The task's job. One of its name that was made for other choices is stopped."""
+        job = self.jobs.get(task.name)
+        if job is None or job.key != task.key or (task.quick and job.progress.cancelled.is_set()):
+            self.drop(task.name)
+            job = self.jobs[task.name] = Job(task.key, task.do, queues=not task.quick)
+        return job
+
+    def run(self, task: Task[T], preview: Preview | None = None) -> T:
+        """The task's result. Unless it is quick, the page ends here until there is one."""
+        if task.quick:
+            return self.start(task).result()
+        return await_result(self.start(task), partial(self.drop, task.name), preview)
+
+    def has(self, name: str, key: Hashable) -> bool:
+        return name in self.jobs and self.jobs[name].key == key
+
+    def has_started(self, task: Task[Any]) -> bool:
+        return self.has(task.name, task.key)
+
+    def finished(self, task: Task[T]) -> T | None:
+        job = self.jobs.get(task.name)
+        return cast(T, job.result()) if job and job.key == task.key and job.succeeded else None
+
+    def drop(self, name: str) -> None:
+        if job := self.jobs.pop(name, None):
+            job.cancel()
+
+    def drop_all(self) -> None:
+        for name in list(self.jobs):
+            self.drop(name)
+
+    def drop_cancelled(self) -> None:
+        for name, job in list(self.jobs.items()):
+            if job.progress.cancelled.is_set():
+                self.drop(name)
 
 
 def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:

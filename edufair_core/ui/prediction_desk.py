@@ -12,13 +12,15 @@ from edufair_core.saved.supplied import SuppliedModel, open_supplied
 from edufair_core.study.reading import Reading
 from edufair_core.tables.found import Found
 from edufair_core.tables.reading import FILE_TYPES, parse_table
+from edufair_core.tasks import Task
 from edufair_core.ui import text, uploads
 from edufair_core.ui.binding import bound
-from edufair_core.ui.session import Desk, Upload
+from edufair_core.ui.jobs import JobKeeper
+from edufair_core.ui.session import Upload
 
 
 @dataclass
-class PredictionDesk(Desk):
+class PredictionDesk(JobKeeper):
     """A new file takes the old one's place even if it is refused, so no old scores stay in view."""
 
     files: dict[str, Upload] = field(default_factory=dict)
@@ -56,7 +58,7 @@ def open_model(desk: PredictionDesk) -> SuppliedModel | None:
     if (file := desk.files.get("model")) is None:
         return None
     try:
-        model = desk.result("model", file, partial(open_supplied, file.content, file.name))
+        model = desk.run(Task("model", file, partial(open_supplied, file.content, file.name)))
     except InputError as error:
         text.error(str(error))
         return None
@@ -72,10 +74,12 @@ def read_upload(desk: PredictionDesk, role: str) -> pd.DataFrame | None:
         desk.found[role] = Found()
     found, frame = desk.found[role], None
     try:
-        frame = desk.result(
-            role,
-            (file, reading),
-            lambda _: parse_table(file.content, file.name, None, reading, found),
+        frame = desk.run(
+            Task(
+                role,
+                (file, reading),
+                lambda _: parse_table(file.content, file.name, None, reading, found),
+            )
         )
         text.caption(f"{file.name}: {len(frame):,} rows.")
     except InputError as error:

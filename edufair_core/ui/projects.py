@@ -8,8 +8,8 @@ from pathlib import PurePath
 import pandas as pd
 
 from edufair_core.debias.recipe import Recipe
+from edufair_core.document.origin import logo_png
 from edufair_core.report.earlier import parse_result
-from edufair_core.report.origin import logo_png
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.damage import refusing_damage

@@ -6,17 +6,17 @@ from typing import Any
 
 import streamlit as st
 
+from edufair_core.document.origin import LOGO_TYPES, logo_png
 from edufair_core.report.earlier import parse_result
 from edufair_core.report.governance import PURPOSES, QUESTIONS, unanswered
-from edufair_core.report.origin import LOGO_TYPES, logo_png
 from edufair_core.study.report import Governance
-from edufair_core.terms import SECTIONS, Section
+from edufair_core.terms import CHAPTERS, Chapter
 from edufair_core.ui import text, uploads
 from edufair_core.ui.binding import bound, setting
 from edufair_core.ui.session import Workspace
 
 _PAPERS = {"a4": "A4", "letter": "Letter"}
-_ELSEWHERE: dict[Section, str] = {
+_ELSEWHERE: dict[Chapter, str] = {
     "debiasing": "Debias",
     "comparison": "Compare",
     "models": "Models",
@@ -49,8 +49,8 @@ def looks(work: Workspace) -> None:
             st.button("Remove the logo", on_click=setattr, args=(work.extras, "logo", None))
 
 
-def sections(work: Workspace, offered: Sequence[Section]) -> None:
-    def tick(section: Section, on: bool) -> None:
+def sections(work: Workspace, offered: Sequence[Chapter]) -> None:
+    def tick(section: Chapter, on: bool) -> None:
         others = [name for name in work.study.report.omit if name != section]
         _change(work, "omit", others + [section] * (not on))
 
@@ -58,7 +58,7 @@ def sections(work: Workspace, offered: Sequence[Section]) -> None:
         for section in offered:
             ticked = section not in work.study.report.omit
             st.checkbox(
-                SECTIONS[section], **bound(f"tick {section}", ticked, partial(tick, section))
+                CHAPTERS[section], **bound(f"tick {section}", ticked, partial(tick, section))
             )
         if pages := [page for section, page in _ELSEWHERE.items() if section not in offered]:
             st.caption(f"What you run on these pages joins the report: {', '.join(pages)}.")

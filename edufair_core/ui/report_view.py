@@ -8,12 +8,13 @@ from threading import Lock
 
 import streamlit as st
 
+from edufair_core.analyses import appendix
+from edufair_core.document.exportable import Exportable
+from edufair_core.document.origin import InputFile, Origin
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.progress import Progress
-from edufair_core.report import appendix
-from edufair_core.report.audit_export import AuditExport
-from edufair_core.report.csv import csv_bytes
-from edufair_core.report.export import Exportable
-from edufair_core.report.origin import InputFile, Origin
+from edufair_core.report.audit_result import AuditResult
+from edufair_core.tasks import Task
 from edufair_core.ui import display
 from edufair_core.ui.binding import bound
 from edufair_core.ui.session import Upload, Workspace
@@ -44,7 +45,7 @@ def files_of(work: Workspace) -> Files:
         files = (made | uploaded).items()
         return Files({r: InputFile(f.name, sha256(f.content).hexdigest()) for r, f in files}, made)
 
-    return work.result("files", (*tables.values(), *uploaded.values()), digested)
+    return work.run(Task("files", (*tables.values(), *uploaded.values()), digested))
 
 
 def origin_of(work: Workspace) -> Origin:
@@ -53,7 +54,7 @@ def origin_of(work: Workspace) -> Origin:
 
 def downloads(work: Workspace, result: Exportable) -> bytes:
     origin = origin_of(work)
-    pdf = work.result("report", (result, origin.logo), lambda p: result.to_pdf(origin, p))
+    pdf = work.run(Task("report", (result, origin.logo), lambda p: result.to_pdf(origin, p)))
     with st.container(horizontal=True):
         display.download("Download the PDF", pdf, "edufair-report.pdf", primary=True)
         display.download(
@@ -79,14 +80,14 @@ def _page_image(pdf: bytes, wanted: int) -> tuple[bytes, int, int]:
 
 def preview(work: Workspace, pdf: bytes) -> None:
     shown = pdf, work.view.get("previewed", 1)
-    png, number, pages = work.at_once("preview", shown, lambda _: _page_image(*shown))
+    png, number, pages = work.run(Task("preview", shown, lambda _: _page_image(*shown), quick=True))
     store = bound("previewed", number, lambda new: work.view.update(previewed=new))
     st.subheader("Preview")
     st.number_input(f"Page (of {pages})", 1, pages, width=180, **store)
     st.container(border=True, width=850).image(png, width="stretch")
 
 
-def repeat(work: Workspace, result: AuditExport) -> None:
+def repeat(work: Workspace, result: AuditResult) -> None:
     origin = origin_of(work)
     with st.expander("Repeat this from a command or Python"):
         st.caption("Download the study, and put it in one folder with your files.")

@@ -29,7 +29,7 @@ def save_button() -> None:
 
 
 def reopen(content: bytes, name: str) -> None:
-    from edufair_core.ui import analyses, projects
+    from edufair_core.ui import projects, requested
 
     work, desk = projects.unpack(content, name)
     if session.current() is not None or transcript_desk().files:
@@ -39,4 +39,4 @@ def reopen(content: bytes, name: str) -> None:
     st.session_state[session.TRANSCRIPTS] = desk
     session.open_workspace(work)
     if work is not None:
-        analyses.restart(work)
+        requested.restart(work)

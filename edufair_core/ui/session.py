@@ -1,14 +1,13 @@
 """Everything that one visitor has loaded, chosen and computed. Nothing is shared or stored."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import streamlit as st
 
-from edufair_core.progress import Progress
-from edufair_core.report.estimates import Json
+from edufair_core.analysis import Analysis
+from edufair_core.document.json import Json
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Layout, Reading
 from edufair_core.tables.found import Found
@@ -16,9 +15,7 @@ from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
 from edufair_core.tables.table import Table
 from edufair_core.ui import visits
-from edufair_core.ui.jobs import Job, await_result
-
-T = TypeVar("T")
+from edufair_core.ui.jobs import JobKeeper
 
 TRANSCRIPTS = "transcripts"
 # The outcome's wording describes these.
@@ -61,51 +58,8 @@ class Extras:
     screened: bool = False
 
 
-@dataclass(kw_only=True)
-class Desk:
-    jobs: dict[str, Job[Any]] = field(default_factory=dict)
-
-    def job(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> Job[T]:
-        """Each slot keeps its latest job; one for other choices is stopped and replaced."""
-        if not self.has(slot, key):
-            self.drop(slot)
-            self.jobs[slot] = Job(key, work)
-        return self.jobs[slot]
-
-    def at_once(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
-        """For a step that is too quick to queue for."""
-        if not self.has(slot, key) or self.jobs[slot].progress.cancelled.is_set():
-            self.drop(slot)
-            self.jobs[slot] = Job(key, work, queues=False)
-        return cast(T, self.jobs[slot].result())
-
-    def has(self, slot: str, key: Hashable) -> bool:
-        return slot in self.jobs and self.jobs[slot].key == key
-
-    def finished(self, slot: str, key: Hashable) -> Any:
-        """The result if it is there, else None. Nothing is started."""
-        done = self.has(slot, key) and self.jobs[slot].succeeded
-        return self.jobs[slot].result() if done else None
-
-    def result(self, slot: str, key: Hashable, work: Callable[[Progress], T]) -> T:
-        return await_result(self.job(slot, key, work), partial(self.drop, slot))
-
-    def drop(self, slot: str) -> None:
-        if job := self.jobs.pop(slot, None):
-            job.cancel()
-
-    def drop_all(self) -> None:
-        for slot in list(self.jobs):
-            self.drop(slot)
-
-    def drop_cancelled(self) -> None:
-        for slot, job in list(self.jobs.items()):
-            if job.progress.cancelled.is_set():
-                self.drop(slot)
-
-
 @dataclass
-class Workspace(Desk):
+class Workspace(JobKeeper):
     """Results live here, so a new table can never be shown with another one's."""
 
     source: str
@@ -125,6 +79,10 @@ class Workspace(Desk):
     aside: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
     """Choices that another has put out of use, for when the user switches back."""
     earlier_join: EarlierJoin | None = None
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self.table, self.study, self)
 
     @property
     def is_untouched_example(self) -> bool:

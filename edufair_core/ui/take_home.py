@@ -3,11 +3,12 @@
 import streamlit as st
 
 from edufair_core.auditing.result import Audit
-from edufair_core.report.class_result import ClassResult
-from edufair_core.report.csv import csv_bytes
+from edufair_core.document.renderers.csv import csv_bytes
+from edufair_core.report.audit_result import AuditResult
 from edufair_core.report.predictions import predictions_table
 from edufair_core.saved.file import model_bytes
 from edufair_core.saved.fitting import REMEMBERS, fit_final_model, remembers_students
+from edufair_core.tasks import Task
 from edufair_core.ui import display, navigation
 from edufair_core.ui.session import Workspace
 
@@ -28,8 +29,8 @@ def take_home(work: Workspace, audit: Audit) -> None:
         )
         asked = work.has("model", audit.study)
         if asked or st.button("Train the model on all students"):
-            model = work.result(
-                "model", audit.study, lambda p: model_bytes(fit_final_model(audit, p))
+            model = work.run(
+                Task("model", audit.study, lambda p: model_bytes(fit_final_model(audit, p)))
             )
             if not asked:
                 st.rerun()
@@ -42,7 +43,7 @@ def take_home(work: Workspace, audit: Audit) -> None:
             navigation.link("predict", "Score new students")
 
 
-def take_classes_home(result: ClassResult) -> None:
+def take_classes_home(result: AuditResult) -> None:
     st.subheader("Take it home")
     display.download(
         "Download each student's predicted class (personal)",

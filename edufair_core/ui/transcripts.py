@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts import kept_out
 from edufair_core.prepare.transcripts.mapping import looks_like_records
 from edufair_core.prepare.transcripts.prepared import MAJOR, QUESTIONS, is_reserved
-from edufair_core.report.csv import csv_bytes
 from edufair_core.ui import display, navigation, session, text
 from edufair_core.ui import transcripts_files as files
 from edufair_core.ui import transcripts_outcomes as outcomes

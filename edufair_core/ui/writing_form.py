@@ -10,6 +10,7 @@ from edufair_core.encoders.first_phase import INSTALL_DEEP, has_deep
 from edufair_core.encoders.pretrained import text_losses
 from edufair_core.errors import InputError
 from edufair_core.progress import Progress
+from edufair_core.tasks import Task
 from edufair_core.terms import ENCODERS, TFIDF
 from edufair_core.ui import text
 from edufair_core.ui.binding import bound, setting
@@ -91,11 +92,13 @@ def _encoder(work: Workspace, column: str) -> None:
 
 
 def _adopt(work: Workspace, name: str) -> None:
-    if name != TFIDF and (notice := work.result("size", name, lambda _: hub.download_notice(name))):
+    if name != TFIDF and (
+        notice := work.run(Task("size", name, lambda _: hub.download_notice(name)))
+    ):
         text.info(notice)
         if not (work.has("download", name) or st.button("Download it", type="primary")):
             return
-        work.result("download", name, partial(_download, name))
+        work.run(Task("download", name, partial(_download, name)))
     work.change(encoder=name)
     st.rerun()
 
@@ -115,7 +118,7 @@ def _cut_off(work: Workspace, column: str) -> None:
         help="A token is a word or part of one. Twice as many take over twice as long.",
         **setting(work, "max_tokens"),
     )
-    losses = work.result(
-        "losses", (column, choice), lambda _: text_losses(read_texts(table, column), *choice)
+    losses = work.run(
+        Task("losses", (column, choice), lambda _: text_losses(read_texts(table, column), *choice))
     )
     text.caption(" ".join(losses))

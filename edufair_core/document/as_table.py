@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from edufair_core.charts.kinds import (
+from edufair_core.document.charts import (
     Axis,
     BarChart,
     Beeswarm,

@@ -4,23 +4,19 @@ The last-resort font draws one box for a whole script, so 男 and 女 would look
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
 
 import matplotlib
 import pandas as pd
 import typst
 from matplotlib.ft2font import FT2Font
 
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.export import Document
-
-T = TypeVar("T")
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block, Document, with_texts
 
 _REGULAR = ("normal", 400)
 _NOTICE = (
@@ -48,7 +44,7 @@ def with_numbered_names(document: Document) -> Document:
         letters.update(text)
         return text
 
-    _retold([document.cover, document.body], noted)
+    with_texts([document.cover, document.body], noted)
     if not (lacking := _without_font(set(filter(str.isprintable, letters)))):
         return document
 
@@ -58,42 +54,31 @@ def with_numbered_names(document: Document) -> Document:
         return f"[{numbers.setdefault(run[0], len(numbers) + 1)}]"
 
     def numbered(block: Block) -> Block:
-        if block["kind"] == "code":
+        if isinstance(block, blocks.Code):
             return block
-        if block["kind"] == "figures":
+        if isinstance(block, blocks.Figures):
             # In an SVG, one box would turn its whole label into boxes.
-            return _retold(block, partial(runs.sub, number))
-        return _retold(block, partial(runs.sub, lambda run: run[0] + number(run)))
+            return with_texts(block, partial(runs.sub, number))
+        return with_texts(block, partial(runs.sub, lambda run: run[0] + number(run)))
 
     cover, body = list(map(numbered, document.cover)), list(map(numbered, document.body))
     if not numbers:
         return document
-    (cover or body).append(blocks.paragraph(_NOTICE))
+    (cover or body).append(blocks.Paragraph(_NOTICE))
     key = pd.DataFrame(
         [(f"[{number}]", run, _code_points(run)) for run, number in numbers.items()],
         columns=["Number", "Name", "Its first characters, in Unicode"],
     )
-    body += [blocks.heading("Names without a font"), blocks.paragraph(_ADVICE), blocks.table(key)]
+    body += [
+        blocks.Heading("Names without a font"),
+        blocks.Paragraph(_ADVICE),
+        blocks.Table.of(key),
+    ]
     return replace(document, cover=cover, body=body)
 
 
 def _code_points(run: str) -> str:
     return " ".join(f"U+{ord(letter):04X}" for letter in run[:8])
-
-
-def _retold(value: T, retell: Callable[[str], str]) -> T:
-    """A copy of a block or a chart with every text in it changed."""
-    changed: Any = value
-    if isinstance(value, str):
-        changed = retell(value)
-    elif isinstance(value, dict):
-        changed = {key: _retold(part, retell) for key, part in value.items()}
-    elif isinstance(value, list | tuple):
-        changed = type(value)(_retold(part, retell) for part in value)
-    elif is_dataclass(value) and not isinstance(value, type):
-        parts = {own.name: _retold(getattr(value, own.name), retell) for own in fields(value)}
-        changed = replace(value, **parts)
-    return cast(T, changed)
 
 
 def _real_fonts() -> Iterator[FT2Font]:

@@ -1,25 +1,12 @@
 """A result's ways out: JSON, and a document that becomes a PDF or a workbook."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
 
+from edufair_core.document.blocks import Document
+from edufair_core.document.json import Json, json_text
+from edufair_core.document.origin import Origin
+from edufair_core.document.renderers.workbook import Sheets, workbook
 from edufair_core.progress import Progress
-from edufair_core.report.blocks import Block
-from edufair_core.report.estimates import Json, json_text
-from edufair_core.report.origin import Origin
-from edufair_core.study.report import Report
-
-
-@dataclass(frozen=True, eq=False)
-class Document:
-    """A `cover` gets page one to itself, and is followed by the contents."""
-
-    title: str
-    body: Sequence[Block]
-    cover: Sequence[Block] = ()
-    choices: Report = Report()  # noqa: RUF009 (it is frozen)
-    logo: bytes | None = None
 
 
 class Exportable(ABC):
@@ -31,18 +18,21 @@ class Exportable(ABC):
     @abstractmethod
     def document(self, origin: Origin) -> Document: ...
 
+    def sheets_of_numbers(self) -> Sheets:
+        """What the workbook has besides the document's tables."""
+        return {}
+
     def to_json(self) -> str:
         return json_text(self.to_dict())
 
     def to_pdf(self, source: str | Origin = "", progress: Progress | None = None) -> bytes:
-        from edufair_core.report.pdf import render_pdf
+        # Imported late, since matplotlib takes half a second to load.
+        from edufair_core.document.renderers.pdf import render_pdf
 
         return render_pdf(self.document(_origin(source)), progress or Progress())
 
     def to_xlsx(self, source: str | Origin = "") -> bytes:
-        from edufair_core.report.workbook import workbook
-
-        return workbook(self.document(_origin(source)), self.to_dict())
+        return workbook(self.document(_origin(source)), self.sheets_of_numbers())
 
 
 def _origin(source: str | Origin) -> Origin:

@@ -53,7 +53,7 @@
     breakable(65, list(spacing: 0.9em, ..part.items))
   } else if part.kind == "code" {
     block(width: 100%, inset: 6pt, fill: luma(245), raw(part.text, block: true))
-  } else if part.kind == "verdict" {
+  } else if part.kind == "callout" {
     let colour = verdict-colours.at(part.verdict)
     block(
       width: 100%,

@@ -1,28 +1,9 @@
-"""Numbers in JSON, which has no NaN."""
+"""A gap, and a change in one, in JSON."""
 
-import json
-from math import isfinite
-from typing import Any
-
+from edufair_core.auditing.change import Change
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Gap
-from edufair_core.metrics.estimate import Estimate
-
-Json = dict[str, Any]
-
-
-def json_text(content: Json) -> str:
-    return json.dumps(content, indent=2, allow_nan=False) + "\n"
-
-
-def number_json(value: float) -> float | None:
-    return float(value) if isfinite(value) else None
-
-
-def estimate_json(estimate: Estimate) -> Json:
-    if not estimate.defined:
-        return {"value": None, "reason": estimate.reason}
-    return {end: float(getattr(estimate, end)) for end in ("value", "low", "high")}
+from edufair_core.document.json import Json, estimate_json, number_json
 
 
 def gap_json(metric: str, gap: Gap) -> Json:
@@ -36,3 +17,7 @@ def gap_json(metric: str, gap: Gap) -> Json:
     if gap.bins:
         result["bins"] = gap.bins
     return result | ({"verdict": gap.verdict} if GAPS[metric].judged else {})
+
+
+def change_json(change: Change) -> Json:
+    return estimate_json(change.change) | {"verdict": change.verdict}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from edufair_core.charts.kinds import (
+from edufair_core.document.charts import (
     GREY,
     Axis,
     BarChart,

@@ -4,14 +4,14 @@ import platform
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 
 import pandas as pd
 
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.origin import Origin
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.origin import Origin
 from edufair_core.study import Study
 
 STUDY_FILE = "edufair-study.toml"
@@ -29,6 +29,16 @@ class Run:
     switches: tuple[str, ...] = ()
     debias_for: str = ""
     methods: tuple[str, ...] = ()
+    repeats_audit: bool = False
+    """Whether it gives the study's own audit too, and so takes the place of `audit`."""
+
+
+def fewest_runs(runs: Sequence[Run]) -> list[Run]:
+    """The audit, with every switch that one of the `runs` gives it, and then the other commands."""
+    switches = sorted(own for run in runs if run.command == "audit" for own in run.switches)
+    audit = next((run for run in runs if run.repeats_audit), Run("audit"))
+    others = [run for run in runs if run.command not in ("audit", audit.command)]
+    return [replace(audit, switches=tuple(switches)), *others]
 
 
 def _files(origin: Origin, run: Run) -> dict[str, str]:
@@ -109,8 +119,8 @@ def appendix(
     lines = [
         item for item in {**settings, **facts, "Versions": _versions(study)}.items() if item[1]
     ]
-    yield blocks.table(pd.DataFrame(lines, columns=["Setting", "Value"]))
-    yield blocks.paragraph(f"With the study saved as {STUDY_FILE}, this repeats the results:")
-    yield blocks.code(commands(runs, origin))
-    yield blocks.paragraph("The study, less the settings that are at their defaults:")
-    yield blocks.code(study.without("report").to_toml(brief=True))
+    yield blocks.Table.of(pd.DataFrame(lines, columns=["Setting", "Value"]))
+    yield blocks.Paragraph(f"With the study saved as {STUDY_FILE}, this repeats the results:")
+    yield blocks.Code(commands(runs, origin))
+    yield blocks.Paragraph("The study, less the settings that are at their defaults:")
+    yield blocks.Code(study.without("report").to_toml(brief=True))

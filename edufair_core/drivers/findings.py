@@ -17,7 +17,7 @@ from edufair_core.study.drivers import Drivers
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Findings:
     """There is no `estimation` without a factor."""
 
     study: Study

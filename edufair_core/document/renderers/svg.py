@@ -15,7 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from edufair_core.charts.kinds import (
+from edufair_core.document.charts import (
     GREY,
     Axis,
     BarChart,

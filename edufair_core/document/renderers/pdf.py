@@ -3,23 +3,21 @@
 import io
 import json
 from base64 import b64encode
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
 import typst
 from PIL import Image
 
-from edufair_core.charts.as_table import as_table
-from edufair_core.charts.explain_charts import waterfall_chart
-from edufair_core.charts.kinds import Chart, LineChart
-from edufair_core.charts.svg_renderer import to_svg
+from edufair_core.document.as_table import as_table
+from edufair_core.document.blocks import Block, Code, Document, Figures, Table, with_texts
+from edufair_core.document.charts import Chart, LineChart
+from edufair_core.document.json import Json
+from edufair_core.document.renderers.fonts import fonts, with_numbered_names
+from edufair_core.document.renderers.svg import to_svg
 from edufair_core.errors import printable
-from edufair_core.explain.student import StudentStory
 from edufair_core.progress import Progress
-from edufair_core.report import blocks
-from edufair_core.report.blocks import Block
-from edufair_core.report.export import Document
-from edufair_core.report.fonts import fonts, with_numbered_names
 
 _PAGE_INCHES = 6.7
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
@@ -29,10 +27,10 @@ _LOGO_ROOM = (130, 44)
 
 def render_pdf(document: Document, progress: Progress) -> bytes:
     document = with_numbered_names(document)
-    body, choices = list[Block](), document.choices
+    body, choices = list[Json](), document.choices
     for block in document.body:
         progress.report("Drawing the report", len(body), len(document.body))
-        body.append(_drawn(block) if block["kind"] == "figures" else block)
+        body.append(_for_template(block))
     content = {
         "title": printable(document.title),
         "authors": [printable(choices.author)] * bool(choices.author),
@@ -40,7 +38,7 @@ def render_pdf(document: Document, progress: Progress) -> bytes:
         "date": date.today().isoformat(),
         "paper": _PAPERS[choices.paper],
         "logo": document.logo and _logo_svg(document.logo),
-        "cover": document.cover,
+        "cover": [_for_template(block) for block in document.cover],
         "body": body,
     }
     try:
@@ -56,26 +54,43 @@ def render_pdf(document: Document, progress: Progress) -> bytes:
             typst.compile(b"", font_paths=fonts())
 
 
-def render_student_pdf(story: StudentStory) -> bytes:
-    body = [
-        blocks.paragraph("This page is personal data."),
-        blocks.paragraph(story.sentence),
-        blocks.figures(waterfall_chart(story), across=1),
-    ]
-    return render_pdf(Document("One student's score", body), Progress())
+def _for_template(block: Block) -> Json:
+    """A block as the template reads it: its kind, and its fields with printable text."""
+    fields: Json
+    match block:
+        case Figures():
+            width = _PAGE_INCHES / block.across
+            fields = {"figures": [_drawn(c, width) for c in block.charts], "across": block.across}
+        case Code():
+            fields = {"text": "\n".join(map(printable, block.text.splitlines()))}
+        case Table():
+            table = with_texts(block, printable)
+            fields = asdict(table) | _column_sizes(table)
+        case _:
+            fields = asdict(with_texts(block, printable))
+    return {"kind": type(block).__name__.lower(), **fields}
 
 
-def _drawn(block: Block) -> Block:
-    figures = [
-        {
-            "svg": to_svg(chart, _PAGE_INCHES / block["across"]),
-            "title": printable(chart.title),
-            "subtitle": printable(chart.subtitle),
-            "alt": printable(f"{chart.title}: {_content(chart)}. {chart.subtitle}."),
-        }
-        for chart in block["charts"]
+def _column_sizes(table: Table) -> Json:
+    """A column's width follows its longest text, within limits, so no name crowds out figures."""
+    count = len(table.header)
+    longest = 28 if count > 4 else 50 if count > 2 else 90
+    columns = list(zip(table.header, *table.rows, strict=True))
+    words = [max(" ".join(cells).split(), key=len, default="") for cells in columns]
+    shares = [
+        max(1, min(longest, max(map(len, cells))) - min(20, len(word)))
+        for cells, word in zip(columns, words, strict=True)
     ]
-    return {"kind": "figures", "figures": figures, "across": block["across"]}
+    return {"longest_words": words, "shares": shares}
+
+
+def _drawn(chart: Chart, inches: float) -> Json:
+    return {
+        "svg": to_svg(chart, inches),
+        "title": printable(chart.title),
+        "subtitle": printable(chart.subtitle),
+        "alt": printable(f"{chart.title}: {_content(chart)}. {chart.subtitle}."),
+    }
 
 
 def _content(chart: Chart) -> str:

@@ -1,0 +1,1 @@
+"""The audit of a yes/no outcome, or of one that is not yet known."""

@@ -1,0 +1,1 @@
+"""What the study's recipe of debiasers did to the audit."""

@@ -1,0 +1,150 @@
+"""What an analysis provides to reach the findings, the JSON and the report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar, cast
+
+import pandas as pd
+
+from edufair_core.analyses.appendix import Run
+from edufair_core.analysis import Analysis
+from edufair_core.auditing.change import BeforeAfter
+from edufair_core.auditing.protection import Hidden, need_protected
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences import Finding
+from edufair_core.charts.stepped_charts import SteppedCharts
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json
+from edufair_core.explain.student import StudentStory
+from edufair_core.lazy import lazy
+from edufair_core.progress import Progress
+from edufair_core.tasks import Task
+from edufair_core.terms import Chapter
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Protected:
+    """The audit as it may be passed on. Every section of a report is made from this."""
+
+    audits: Mapping[str, Audit]
+    """By class, or the one audit under ""."""
+    hidden: Hidden
+    """What is withheld. Any further audit of the same students must withhold it too."""
+    task: str
+    """Completes "a model that"."""
+    findings: Sequence[Finding]
+    performance: str
+    setting: Sequence[str]
+    """Which rows, which scores and which cut-off."""
+    warnings: Sequence[str]
+    settings: Mapping[str, object]
+    """For the appendix."""
+    no_verdict: str
+    """Why the model cannot pass until something is put right, to follow "because"; or ""."""
+    debiased: BeforeAfter | None = None
+
+    def __post_init__(self) -> None:
+        for audit in self.audits.values():
+            need_protected(audit)
+
+    @property
+    def audit(self) -> Audit:
+        """The audit of the model as it stands, or of its first class."""
+        return next(iter(self.audits.values()))
+
+    @property
+    def final(self) -> Audit:
+        """The audit of the model that the study ends with."""
+        return self.debiased.after if self.debiased else self.audit
+
+    @lazy
+    def curves(self) -> list[SteppedCharts]:
+        """Those of the model as it stands, and then of the debiased one."""
+        if self.debiased is None:
+            return [SteppedCharts(self.audit)]
+        before, after = self.debiased.before, self.debiased.after
+        return [SteppedCharts(before, after), SteppedCharts(after, before)]
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One analysis in an export. `json` and `blocks` are called only if they are needed."""
+
+    chapter: Chapter
+    json: Callable[[], Json]
+    """Keys for the top level of the result."""
+    blocks: Callable[[], Iterable[Block]] | None
+    sentences: Sequence[str] = ()
+    opens_chapter: bool = False
+    run: Run | None = None
+    """The command that repeats it, if a plain audit does not."""
+    page_one: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Sentences for page one, by the heading that they go under."""
+    printed: Callable[[], Sequence[Sequence[str] | pd.DataFrame]] = tuple
+    """What its own command prints: sentences, and tables."""
+    advice: str = ""
+    """What to do about a gap."""
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    """Answers for the governance chapter, by their question."""
+
+
+# A heading of page one, and two questions of the governance chapter.
+REMEDIES = "What helped, and at what cost"
+PROXIES = "Are there proxies?"
+STRUCTURE = "Do outcomes and representation already differ in the data?"
+
+
+@dataclass(frozen=True, eq=False)
+class Topic(Generic[T]):
+    """An analysis, as `catalogue.py` lists it."""
+
+    section: Callable[[T, Protected], Section | None]
+    """The only way from its result to an export. It withholds what the audit withholds."""
+    task: Callable[[Analysis], Task[T] | None] | None = None
+    """The work that gives its result, with every group in it; None if it does not suit the study.
+
+    A topic without a task takes options of its own, so its caller works it out.
+    """
+    asked_for_by: Chapter | None = None
+    """If it is slow: the chapter that someone must ask for."""
+    even_if_all_withheld: bool = False
+
+    def task_for(self, analysis: Analysis) -> Task[T]:
+        """The task of a topic that is known to suit the study."""
+        task = self.task(analysis) if self.task else None
+        assert task is not None
+        return task
+
+
+class Results(dict[Topic[Any], Any]):
+    def of(self, topic: Topic[T]) -> T | None:
+        return cast(T | None, self.get(topic))
+
+
+class MainAudit(ABC):
+    """The audit itself, with every group in it. Each kind of outcome has its own."""
+
+    @abstractmethod
+    def protect(self) -> Protected: ...
+
+    @abstractmethod
+    def section(self, protected: Protected) -> Section: ...
+
+    @property
+    @abstractmethod
+    def has_gap(self) -> bool:
+        """Whether the model that the study ends with has a gap."""
+
+    @abstractmethod
+    def predictions(self) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def student(
+        self, identifier: str | None, row: int | None, results: Results
+    ) -> StudentStory: ...
+
+    @abstractmethod
+    def model_file(self, progress: Progress) -> bytes: ...

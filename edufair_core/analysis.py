@@ -1,0 +1,183 @@
+"""The one pipeline: a table and a study to a cohort, scores, a ranking and an audit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple, Self, TypeVar
+
+import pandas as pd
+
+from edufair_core.auditing.change import BeforeAfter, before_and_after
+from edufair_core.auditing.disclosure import shareable_groupings
+from edufair_core.auditing.pooling import decide_pooled
+from edufair_core.auditing.ranking import Ranking, rank
+from edufair_core.auditing.result import Audit
+from edufair_core.cohort.build import build_draws
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.groups import Grouping
+from edufair_core.cohort.supplied import with_band_as_cutoff
+from edufair_core.cohort.two_phase import with_activity
+from edufair_core.debias.recipe import Recipe
+from edufair_core.errors import InputError
+from edufair_core.lazy import lazy
+from edufair_core.prepare.survey import with_column_choice
+from edufair_core.progress import Progress
+from edufair_core.scoring.encoding import tracer_of
+from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
+from edufair_core.study import Study
+from edufair_core.study.choices import Key
+from edufair_core.study.steps import Step
+from edufair_core.tables.missing_codes import without_codes
+from edufair_core.tables.profile import respelled
+from edufair_core.tables.table import Table
+from edufair_core.tasks import InPlace, Keeper, Task
+
+T = TypeVar("T")
+
+
+class DebiasingKey(NamedTuple):
+    fit: Key
+    cutoff: Key = ()
+    """Only of a recipe that is fitted to the cut-off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Each step is worked out when it is first asked for, and again if a choice of its own changes.
+
+    The `keeper` holds the results. A script's works in place, and the dashboard's runs jobs. An
+    outcome with several plausible values has a cohort, scores and a ranking for each of them.
+    """
+
+    table: Table
+    study: Study
+    keeper: Keeper = field(default_factory=InPlace)
+
+    @classmethod
+    def of_frame(
+        cls,
+        frame: pd.DataFrame,
+        study: Study,
+        progress: Progress | None = None,
+        **further: pd.DataFrame | None,
+    ) -> Self:
+        """What the study leaves to the table is settled here, so that results record it.
+
+        The `further` tables are `activity` and `pool`.
+        """
+        table = Table(without_codes(frame, study.reading.missing)).along_with(**further)
+        study = with_column_choice(respelled(study, table), list(table.columns))
+        study = with_band_as_cutoff(study, table)
+        if "activity" in further and (spec := (study := with_activity(table, study)).activity):
+            study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
+        return cls(table, study, InPlace(progress or Progress()))
+
+    def with_study(self, study: Study) -> Self:
+        """The same table under other choices. The steps that they do not reach are not repeated."""
+        return replace(self, study=study)
+
+    def branch(self, study: Study) -> Self:
+        """Like `with_study`, but with a keeper of its own, so that threads can share this one."""
+        assert isinstance(self.keeper, InPlace)
+        return replace(self, study=study, keeper=self.keeper.copy())
+
+    def run(self, task: Task[T]) -> T:
+        return self.keeper.run(task)
+
+    @lazy
+    def audited_study(self) -> Study:
+        """The study less the parts that no audit reads."""
+        return self.study.without("report", "drivers")
+
+    @property
+    def cohorts(self) -> list[Cohort]:
+        table, study = self.table, self.audited_study
+        key = study.read_by(Step.COHORT)
+        return self.run(Task("cohort", key, lambda _: build_draws(table, study), quick=True))
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.cohorts[0]
+
+    @property
+    def shareable_groupings(self) -> Sequence[Grouping]:
+        """The cohort's groups, with those that are too small to be shown merged."""
+        return shareable_groupings(self.cohort, self.study.min_group_size)
+
+    @property
+    def scores_key(self) -> Key:
+        """Groups matter to training only if some of them were set aside."""
+        if self.cohort.set_aside:
+            return (*self.study.read_by(Step.SCORES, Step.GROUPS), ("set aside", True))
+        return self.study.read_by(Step.SCORES)
+
+    @property
+    def scoring(self) -> Task[list[Scores]]:
+        cohorts, study = self.cohorts, self.audited_study
+
+        def score(progress: Progress) -> list[Scores]:
+            return [baseline_scores(cohort, study, progress) for cohort in cohorts]
+
+        return Task("scores", self.scores_key, score)
+
+    @property
+    def scores(self) -> Scores:
+        return self.run(self.scoring)[0]
+
+    @property
+    def audit(self) -> Audit:
+        """The audit of the model as it stands."""
+        return self._audit("", self.scoring)
+
+    def check_recipe(self) -> None:
+        """Raises an `InputError` if the study's debiasers cannot run. It trains nothing."""
+        self.cohort.grouping(self.study.debias_for)
+        if (recipe := Recipe.of(self.study)).steps:
+            self.cohort.need_two_classes(recipe.name)
+            if obstacle := recipe.obstacle(self.cohort, self.study):
+                raise InputError(obstacle)
+
+    @property
+    def debiasing(self) -> Task[list[Scores]]:
+        cohorts, baselines, study = self.cohorts, self.run(self.scoring), self.audited_study
+        key = DebiasingKey(study.read_by(Step.DEBIASING))
+        if any(card.uses_cutoff for card in Recipe.of(study).cards):
+            key = DebiasingKey(study.read_by(Step.DEBIASING, Step.USE), study.read_by(Step.CUTOFF))
+
+        def fit(progress: Progress) -> list[Scores]:
+            pairs = zip(cohorts, baselines, strict=True)
+            return [debiased_scores(cohort, study, scores, progress) for cohort, scores in pairs]
+
+        return Task("debiased scores", key, fit)
+
+    @property
+    def debiased(self) -> BeforeAfter | None:
+        """The study's recipe against the model as it stands, if there is a recipe."""
+        return self.run(self.before_and_after) if self.study.debias else None
+
+    @property
+    def debiased_audit(self) -> Audit:
+        return self._audit("debiased ", self.debiasing)
+
+    @property
+    def before_and_after(self) -> Task[BeforeAfter]:
+        both = self.audit, self.debiased_audit
+        return Task("change", both, partial(before_and_after, *both))
+
+    def _audit(self, prefix: str, scoring: Task[list[Scores]]) -> Audit:
+        cohorts, study = self.cohorts, self.audited_study
+        rank_all = partial(_rank_each, cohorts, self.run(scoring), study)
+        key = scoring.key, study.read_by(Step.RANKING)
+        rankings = self.run(Task(f"{prefix}ranking", key, rank_all))
+
+        def decide(_: Progress) -> Audit:
+            return decide_pooled(cohorts, rankings, study)
+
+        # An audit records its study, so any change of that makes a new one.
+        return self.run(Task(f"{prefix}audit", study, decide, quick=True))
+
+
+def _rank_each(
+    cohorts: Sequence[Cohort], scores: Sequence[Scores], study: Study, progress: Progress
+) -> list[Ranking]:
+    return [rank(*pair, study, progress) for pair in zip(cohorts, scores, strict=True)]

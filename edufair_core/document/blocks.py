@@ -1,0 +1,97 @@
+"""The pieces of a document. All text in them is literal, and no renderer reads it as markup."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Self, TypeVar, cast
+
+import pandas as pd
+
+from edufair_core.document.charts import Chart, LineChart
+from edufair_core.study.report import Report
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Callout:
+    """A framed answer. The `verdict` picks its colour."""
+
+    verdict: str
+    headline: str
+    sentences: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        rows = [[str(cell) for cell in row] for row in frame.itertuples(index=False)]
+        return cls([str(name) for name in frame.columns], rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """Charts in rows of `across`."""
+
+    charts: Sequence[Chart]
+    across: int = 2
+
+    def __post_init__(self) -> None:
+        if any(isinstance(chart, LineChart) and not chart.shareable for chart in self.charts):
+            raise ValueError("A line can follow single students, so a report takes only steps.")
+
+    @classmethod
+    def of(cls, *charts: Chart | None, across: int = 2) -> Self:
+        """Leaves out the charts that could not be drawn."""
+        return cls([chart for chart in charts if chart is not None], across)
+
+
+Block = Heading | Paragraph | Code | Bullets | Callout | Table | Figures
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """A `cover` gets page one to itself, and is followed by the contents."""
+
+    title: str
+    body: Sequence[Block]
+    cover: Sequence[Block] = ()
+    choices: Report = Report()  # noqa: RUF009 (it is frozen)
+    logo: bytes | None = None
+
+
+def with_texts(value: T, change: Callable[[str], str]) -> T:
+    """A copy of a block or a chart with every text in it changed."""
+    changed: Any = value
+    if isinstance(value, str):
+        changed = change(value)
+    elif isinstance(value, list | tuple):
+        changed = type(value)(with_texts(part, change) for part in value)
+    elif is_dataclass(value) and not isinstance(value, type):
+        parts = {own.name: with_texts(getattr(value, own.name), change) for own in fields(value)}
+        changed = replace(value, **parts)
+    return cast(T, changed)

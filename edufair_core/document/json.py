@@ -1,0 +1,26 @@
+"""Numbers in JSON, which has no NaN."""
+
+import json
+from math import isfinite
+from typing import Any
+
+from edufair_core.metrics.estimate import Estimate
+
+FORMAT = 1
+"""The format number of every JSON result."""
+
+Json = dict[str, Any]
+
+
+def json_text(content: Json) -> str:
+    return json.dumps(content, indent=2, allow_nan=False) + "\n"
+
+
+def number_json(value: float) -> float | None:
+    return float(value) if isfinite(value) else None
+
+
+def estimate_json(estimate: Estimate) -> Json:
+    if not estimate.defined:
+        return {"value": None, "reason": estimate.reason}
+    return {end: float(getattr(estimate, end)) for end in ("value", "low", "high")}

@@ -1,0 +1,1 @@
+"""One module for each format: Plotly, SVG, PDF, Excel and CSV."""
