@@ -7,15 +7,15 @@ from typing import Literal
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.auditing.distances import redraws_of, score_span
-from edufair_core.auditing.measures import FIGURES, GAPS, gap_size
+from edufair_core.auditing.distances import redraws_of
+from edufair_core.auditing.measures import CHANGED_FIGURES, GAPS, MAIN_GAPS
 from edufair_core.auditing.openings import Opening, StrataWatch
-from edufair_core.auditing.replicates import IMPROVES, Replicates, levels_down
+from edufair_core.auditing.replicates import Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts import has_enough
 from edufair_core.lazy import lazy
 from edufair_core.metrics import rubin
-from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, margin
+from edufair_core.metrics.estimate import ALPHA, TOO_FEW, Estimate, agreeing_p_value, margin
 from edufair_core.progress import Progress
 
 Direction = Literal["better", "worse", "unclear"]
@@ -75,10 +75,7 @@ class _Side:
         return Replicates(redraws, self.group.sample, self.audit.flagged[self.group.rows])
 
     def gap(self, metric: str, reference: "_Side") -> Floats:
-        if metric != "madd":
-            return self.replicates.gap(metric, reference.replicates)
-        span = score_span(self.audit.cohort, self.audit.overall.sample)
-        return self.replicates.madd(reference.replicates, span, self.group.gaps[metric].bins)
+        return GAPS[metric].redrawn(self.replicates, reference.replicates, self.group.gaps[metric])
 
 
 _Pair = tuple[_Side, _Side]
@@ -110,9 +107,9 @@ def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
     gaps = [side.group.gaps[lead] for side in own]
     if not (all(has_enough(lead, gap) for gap in gaps) and gaps[0].p_value <= ALPHA):
         return False
-    old, new = gap_size(lead, np.array([gap.estimate.value for gap in gaps]))
+    old, new = GAPS[lead].size(np.array([gap.estimate.value for gap in gaps]))
     before, after = (
-        side.replicates.service(lead, other.replicates)[None]
+        MAIN_GAPS[lead].redrawn_service(side.replicates, other.replicates)[None]
         for side, other in zip(own, reference, strict=True)
     )
     return bool(new < old) and levels_down(before, after)
@@ -132,25 +129,25 @@ def _half_width(before: Floats, after: Floats, slack: float, by_draw: Floats) ->
 
 def _estimate(value: float, half: float) -> Estimate:
     if not np.isfinite(half):
-        return Estimate(reason="too few students to tell")
+        return TOO_FEW
     return Estimate(value, value - half, value + half)
 
 
 def _figure_changes(pair: _Pair) -> dict[str, Change]:
     changes = {}
-    for name, improves in IMPROVES.items():
+    for figure in CHANGED_FIGURES:
+        name = figure.key
         old, new = (side.group.figures[name] for side in pair)
         if not (old.defined and new.defined):
             changes[name] = Change(old, new, new if old.defined else old)
             continue
-        sample = pair[0].group.sample
-        among = {"fnr": sample.classes[1], "fpr": sample.classes[0]}.get(name, sample)
-        slack = 0.5 / among.effective_students if FIGURES[name].unit == "share" else 0.0
-        before, after = (side.replicates.figure(name) for side in pair)
+        among = figure.counted_among(pair[0].group.sample)
+        slack = 0.5 / among.effective_students if figure.unit == "share" else 0.0
+        before, after = (figure.redrawn(side.replicates) for side in pair)
         half = _half_width(before, after, slack, _by_draw(old, new))
         moved = new.value - old.value
-        clear = name != "selection_rate" and abs(moved) > max(half, 1e-9) and among.students >= 10
-        verdict = _direction(improves * moved > 0) if clear else "unclear"
+        clear = abs(moved) > max(half, 1e-9) and among.students >= 10 and not figure.depends_on_use
+        verdict = _direction(figure.improves * moved > 0) if clear else "unclear"
         changes[name] = Change(old, new, _estimate(moved, half), verdict)
     return changes
 
@@ -165,17 +162,15 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
     slack = 0.5 / min(old.students) if min(old.students) else np.inf
     if measure.unit in ("area", "signed area"):
         slack = 0.0
-    if measure.unit == "ratio":
+    if measure.is_ratio:
         slack /= reference[0].group.figures[measure.figure].value
     moved = new.estimate.value - old.estimate.value
     by_draw = _by_draw(old.estimate, new.estimate)
     change = _estimate(moved, _half_width(before, after, slack, by_draw))
 
-    sizes = gap_size(metric, np.array([old.estimate.value, new.estimate.value]))
+    sizes = measure.size(np.array([old.estimate.value, new.estimate.value]))
     grown = float(sizes[1] - sizes[0])
-    half = _half_width(
-        gap_size(metric, before), gap_size(metric, after), slack, gap_size(metric, by_draw)
-    )
+    half = _half_width(measure.size(before), measure.size(after), slack, measure.size(by_draw))
     freedom = own[0].replicates.freedom(reference[0].replicates)
     clear = (
         abs(grown) > 1e-9

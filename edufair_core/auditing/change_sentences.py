@@ -1,8 +1,9 @@
 """What a debiaser changed, in plain words."""
 
 from edufair_core.auditing.change import AttributeChange, BeforeAfter, Change, Direction
-from edufair_core.auditing.measures import FIGURES, GAPS, Measure
-from edufair_core.auditing.replicates import IMPROVES
+from edufair_core.auditing.gap_kinds import GapMeasure
+from edufair_core.auditing.measure import Measure
+from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern
 from edufair_core.auditing.within_sentences import opening_sentence
 from edufair_core.errors import quoted
@@ -19,10 +20,12 @@ def moved(measure: Measure, change: Change) -> str:
     return f"went from {before} to {after}, a change of {measure.change.text(change.change)}"
 
 
-def _verdict(measure: Measure, change: Change) -> str:
+def _verdict(measure: GapMeasure, change: Change) -> str:
     before, after, even = change.before, change.after, measure.no_gap
     overshot = after.high < even < before.low or before.high < even < after.low
-    return "It overshot: the gap now runs the other way. " * overshot + _GAP_WORDS[change.verdict]
+    if overshot:
+        return f"It overshot: the gap now runs the other way. {_GAP_WORDS[change.verdict]}"
+    return _GAP_WORDS[change.verdict]
 
 
 def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
@@ -84,7 +87,7 @@ def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
             figure = GAPS[other.levels_down].figure
             sides = sorted(
                 (other, attribute.reference),
-                key=lambda side: IMPROVES[figure] * side.figures[figure].before.value,
+                key=lambda side: FIGURES[figure].improves * side.figures[figure].before.value,
             )
             unhelped, harmed = (side.group.label for side in sides)
             return True, (

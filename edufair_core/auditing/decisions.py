@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from edufair_core.arrays import Bools
-from edufair_core.auditing.distances import NOBODY, Areas
-from edufair_core.auditing.gaps import equalized_odds, rate_gaps
-from edufair_core.auditing.measures import FIGURES, GAPS, RATE_GAPS
+from edufair_core.auditing.distances import Distances, TwoGroups
+from edufair_core.auditing.figure_kinds import DecisionFigure
+from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.pairs import judge_attribute
-from edufair_core.auditing.ranking import NO_OUTCOMES, Ranking
+from edufair_core.auditing.ranking import Ranking
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
 from edufair_core.auditing.within import with_strata
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.cohort.needs import lead_metrics
+from edufair_core.cohort.needs import lead_needs
 from edufair_core.metrics.estimate import undefined
-from edufair_core.metrics.rates import RATES, rates
+from edufair_core.metrics.rates import rates
 from edufair_core.study import Study
 
 
@@ -33,8 +33,11 @@ def measured(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
     attributes = []
     for ranked in ranking.attributes:
         reference = with_rates(cohort, ranked.reference, flagged)
-        others = [with_rate_gaps(with_rates(cohort, g, flagged), reference) for g in ranked.others]
-        compare = _Comparer({group.key: group for group in (reference, *others)}, ranked.areas)
+        others = [
+            with_rate_gaps(ranked.distances.two(with_rates(cohort, group, flagged), reference))
+            for group in ranked.others
+        ]
+        compare = _Comparer({group.key: group for group in (reference, *others)}, ranked.distances)
         name, crossed = ranked.grouping.name, ranked.grouping.crossed
         attributes.append(AttributeAudit(name, crossed, reference, tuple(others), compare))
     return Audit(
@@ -43,7 +46,7 @@ def measured(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
         scores=ranking.scores,
         cutoff=cutoff,
         flagged=flagged,
-        leads=lead_metrics(cohort, study),
+        leads=tuple(lead_needs(cohort, study)),
         overall=with_rates(cohort, ranking.overall, flagged),
         attributes=tuple(attributes),
         classes=ranking.classes,
@@ -55,38 +58,34 @@ def measured(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
 @dataclass(frozen=True, eq=False)
 class _Comparer:
     groups: Mapping[str, GroupAudit]
-    areas: Areas
+    distances: Distances
 
     def __call__(self, own: str, other: str, metric: str) -> Gap:
-        a, b = self.groups[own], self.groups[other]
-        return self.areas.between(a, b) if metric == "abroca" else rate_gaps([metric], a, b)[metric]
+        return GAPS[metric].estimate(self.distances.two(self.groups[own], self.groups[other]))
 
 
 def with_rates(cohort: Cohort, group: GroupAudit, flagged: Bools) -> GroupAudit:
-    found = rates(group.sample, flagged[group.rows])
-    if not cohort.outcome_known:
-        found = {name: rate for name, rate in found.items() if name == "selection_rate"}
-    figures = dict(group.figures)
-    for name in RATES:
-        figures[name] = (
-            found[name].share.interval() if name in found else undefined(_why(name, cohort, group))
-        )
-    figures["f1"] = figures["jaccard"].mapped(lambda jaccard: 2 * jaccard / (1 + jaccard))
-    return replace(group, figures={name: figures[name] for name in FIGURES}, rates=found)
+    """Return the group with the figures that depend on who is `flagged` among the scored rows."""
+    counted = {key: own for key, own in FIGURES.items() if isinstance(own, DecisionFigure)}
+    wanted = {
+        key: own.cells
+        for key, own in counted.items()
+        if cohort.outcome_known or not own.needs_outcome
+    }
+    found, figures = rates(group.sample, flagged[group.rows], wanted), dict(group.figures)
+    for key, figure in counted.items():
+        if key in found:
+            figures[key] = figure.estimate(found[key])
+        else:
+            figures[key] = undefined(figure.why_undefined(cohort, group.sample))
+    return replace(group, figures={key: figures[key] for key in FIGURES}, rates=found)
 
 
-def _why(rate: str, cohort: Cohort, group: GroupAudit) -> str:
-    if not group.n:
-        return NOBODY
-    if not cohort.outcome_known:
-        return NO_OUTCOMES
-    if rate == "precision":
-        return "nobody is flagged"
-    return f"no students {cohort.words.negative if rate == 'fpr' else cohort.words.positive}"
-
-
-def with_rate_gaps(group: GroupAudit, reference: GroupAudit) -> GroupAudit:
-    gaps = {**group.gaps, **rate_gaps(list(RATE_GAPS), group, reference)}
-    parts = gaps["tpr_difference"], gaps["fpr_difference"]
-    gaps["equalized_odds_difference"] = equalized_odds(group, reference, *parts)
-    return replace(group, gaps={name: gaps[name] for name in GAPS})
+def with_rate_gaps(two: TwoGroups) -> GroupAudit:
+    """Return the first of the two groups with the gaps that depend on the cut-off added."""
+    group = two.own.group
+    gaps = {
+        key: measure.estimate(two) if measure.needs_cutoff else group.gaps[key]
+        for key, measure in GAPS.items()
+    }
+    return replace(group, gaps=gaps)

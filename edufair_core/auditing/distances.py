@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.auditing.gaps import in_few_clusters, missing_gap
-from edufair_core.auditing.result import Gap, GroupAudit
+from edufair_core.auditing.gaps import in_few_clusters, missing_gap, rate_difference
+from edufair_core.auditing.result import NOBODY, Gap, GroupAudit
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.cohort.needs import class_size
+from edufair_core.cohort.needs import ROC_CURVE
 from edufair_core.lazy import lazy
 from edufair_core.metrics import density, roc
 from edufair_core.metrics.estimate import Estimate, agreeing_p_value, margin, undefined
@@ -16,8 +16,6 @@ from edufair_core.metrics.resampling import Redraws, area_between, freedom_of
 from edufair_core.metrics.sample import Sample
 from edufair_core.metrics.shuffle import AlignedShuffle, Chance
 from edufair_core.study import Study
-
-NOBODY = "no students were scored"
 
 
 def group_rng(study: Study, rows: Ints, *purpose: int) -> np.random.Generator:
@@ -56,22 +54,29 @@ class Redrawn:
 
 
 @dataclass(frozen=True, eq=False)
-class Areas:
-    """The ABROCA of any two groups of one attribute. Each is worked out once."""
+class Distances:
+    """The distances between groups of one attribute. `everyone` holds all the scored rows."""
 
+    cohort: Cohort
+    everyone: Sample
     study: Study
     known: dict[tuple[str, str], Gap] = field(default_factory=dict)
 
-    def between(self, a: GroupAudit, b: GroupAudit) -> Gap:
-        return self.of(Redrawn(a, self.study), Redrawn(b, self.study))
+    def two(self, own: GroupAudit, other: GroupAudit) -> "TwoGroups":
+        return TwoGroups(Redrawn(own, self.study), Redrawn(other, self.study), self)
 
-    def of(self, own: Redrawn, other: Redrawn) -> Gap:
+    @lazy
+    def span(self) -> tuple[float, float]:
+        return score_span(self.cohort, self.everyone)
+
+    def abroca(self, own: Redrawn, other: Redrawn) -> Gap:
+        """Return the area between two groups' ROC curves. Each pair is worked out once."""
         a, b = own.group, other.group
         if a.curve is None or b.curve is None:
             return missing_gap("auc", a, b)
         # Always in one order, so that it makes no difference which group is the reference.
         if a.rows[0] > b.rows[0]:
-            gap = self.of(other, own)
+            gap = self.abroca(other, own)
             return replace(gap, students=gap.students[::-1])
         if (a.key, b.key) not in self.known:
             shuffle = AlignedShuffle((a.sample, a.curve), (b.sample, b.curve), _rng(own, other, 1))
@@ -82,34 +87,56 @@ class Areas:
             gap = _distance(area, chance, area_between(between[1:], between[0]), freedom, 1.0)
             self.known[a.key, b.key] = replace(
                 gap,
-                students=(class_size("abroca", a.sample), class_size("abroca", b.sample)),
+                students=(ROC_CURVE.students_in(a.sample), ROC_CURVE.students_in(b.sample)),
                 few_clusters=in_few_clusters(*(g.measured["auc"].spread for g in (a, b))),
             )
         return self.known[a.key, b.key]
 
+    def madd(self, own: Redrawn, other: Redrawn) -> Gap:
+        """Return the distance between two groups' distributions of scores."""
+        cohort, span = self.cohort, self.span
+        a, b = own.group.sample, other.group.sample
+        if not (len(a) and len(b)):
+            return Gap(undefined(NOBODY))
+        if cohort.scale.kind == "decision":
+            return Gap(undefined("a yes/no decision has no distribution of scores"))
+        bins = len(cohort.scale.bands) or density.madd_bins(a.students, b.students)
+        shares_a, shares_b = (
+            side.redraws.of(density.shares, density.bin_of(sample.score, span, bins), bins)
+            for side, sample in ((own, a), (other, b))
+        )
+        seen_a, seen_b = shares_a[0, 0], shares_b[0, 0]
+        if np.count_nonzero(seen_a + seen_b) == 1:
+            return Gap(
+                undefined(f"all scores lie in one of the {bins} bins that these sizes allow")
+            )
+        value, freedom = float(density.madd(seen_a, seen_b)), freedom_of(a, b)
+        shuffled = density.shuffled_madd(
+            (a, seen_a), (b, seen_b), own.study.resamples, _rng(own, other, 2)
+        )
+        between = own.redraws.stretched(shares_a - shares_b, freedom)
+        errors = density.madd(between[1:], between[0])
+        gap = _distance(value, Chance.among(value, shuffled), errors, freedom, 2.0)
+        return replace(
+            gap, students=(a.effective_students, b.effective_students), bins=bins, span=span
+        )
 
-def madd(own: Redrawn, other: Redrawn, cohort: Cohort, span: tuple[float, float]) -> Gap:
-    a, b = own.group.sample, other.group.sample
-    if not (len(a) and len(b)):
-        return Gap(undefined(NOBODY))
-    if cohort.scale.kind == "decision":
-        return Gap(undefined("a yes/no decision has no distribution of scores"))
-    bins = len(cohort.scale.bands) or density.madd_bins(a.students, b.students)
-    shares_a, shares_b = (
-        side.redraws.of(density.shares, density.bin_of(sample.score, span, bins), bins)
-        for side, sample in ((own, a), (other, b))
-    )
-    seen_a, seen_b = shares_a[0, 0], shares_b[0, 0]
-    if np.count_nonzero(seen_a + seen_b) == 1:
-        return Gap(undefined(f"all scores lie in one of the {bins} bins that these sizes allow"))
-    value, freedom = float(density.madd(seen_a, seen_b)), freedom_of(a, b)
-    shuffled = density.shuffled_madd(
-        (a, seen_a), (b, seen_b), own.study.resamples, _rng(own, other, 2)
-    )
-    between = own.redraws.stretched(shares_a - shares_b, freedom)
-    errors = density.madd(between[1:], between[0])
-    gap = _distance(value, Chance.among(value, shuffled), errors, freedom, 2.0)
-    return replace(gap, students=(a.effective_students, b.effective_students), bins=bins)
+
+@dataclass(frozen=True, eq=False)
+class TwoGroups:
+    """What a gap is estimated from: one group, and the other that it is set against."""
+
+    own: Redrawn
+    other: Redrawn
+    distances: Distances
+    known: dict[str, Gap] = field(default_factory=dict)
+
+    def rate_difference(self, rate: str) -> Gap:
+        """Return the difference in a rate. It is worked out once, as several measures use it."""
+        if rate not in self.known:
+            own, other = self.own.group.rates[rate], self.other.group.rates[rate]
+            self.known[rate] = rate_difference(own, other)
+        return self.known[rate]
 
 
 def _rng(own: Redrawn, other: Redrawn, purpose: int) -> np.random.Generator:

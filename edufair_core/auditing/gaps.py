@@ -1,13 +1,13 @@
 """The gaps that have a closed form, and one gap from those of several plausible values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.measure import Measure
 from edufair_core.auditing.result import Gap, GroupAudit
-from edufair_core.cohort.needs import LEAST_CLUSTERS_OF_A_GROUP, class_size
+from edufair_core.cohort.needs import LEAST_CLUSTERS_OF_A_GROUP, ROC_CURVE
 from edufair_core.metrics import proportions, rubin
 from edufair_core.metrics.clusters import Spread
 from edufair_core.metrics.estimate import Estimate, agreeing_p_value, undefined
@@ -41,7 +41,7 @@ def figure_gap(figure: str, group: GroupAudit, other: GroupAudit) -> Gap:
     if a.spread and b.spread:
         estimate = (a.spread - b.spread).widened(estimate)
         p_value = max(p_value, (a.spread - b.spread).p_value(value))
-    students = class_size("abroca", group.sample), class_size("abroca", other.sample)
+    students = ROC_CURVE.students_in(group.sample), ROC_CURVE.students_in(other.sample)
     return Gap(estimate, p_value, students, few_clusters=in_few_clusters(a.spread, b.spread))
 
 
@@ -57,35 +57,22 @@ def rate_difference(a: Rate, b: Rate) -> Gap:
     )
 
 
-def as_measure(metric: str, difference: Gap, other: Rate, label: str) -> Gap:
-    """The same two rates as a ratio, if the measure is one. `label` names the `other` group."""
-    if GAPS[metric].unit != "ratio":
-        return difference
+def as_ratio(difference: Gap, other: Rate, label: str) -> Gap:
+    """Turn the difference of two rates into their ratio. `label` names the `other` group."""
     if other.share.value and difference.ratio:
         return replace(difference, estimate=difference.ratio)
     return replace(difference, estimate=undefined(f"the rate among {label} is 0"))
 
 
-def rate_gaps(metrics: Sequence[str], group: GroupAudit, other: GroupAudit) -> dict[str, Gap]:
-    differences: dict[str, Gap] = {}
-    gaps = {}
-    for metric in metrics:
-        if (rate := GAPS[metric].figure) not in group.rates or rate not in other.rates:
-            gaps[metric] = missing_gap(rate, group, other)
-            continue
-        if rate not in differences:
-            differences[rate] = rate_difference(group.rates[rate], other.rates[rate])
-        gaps[metric] = as_measure(metric, differences[rate], other.rates[rate], other.label)
-    return gaps
-
-
-def equalized_odds(group: GroupAudit, other: GroupAudit, tpr: Gap, fpr: Gap) -> Gap:
-    for part in (tpr, fpr):
+def larger_difference(group: GroupAudit, other: GroupAudit, parts: Mapping[str, Gap]) -> Gap:
+    """Return the larger of two differences, which `parts` holds under the keys of their rates."""
+    first, second = parts.values()
+    for part in (first, second):
         if not part.estimate.defined:
             return Gap(part.estimate)
     both = [
         proportions.share_difference(group.rates[rate].share, other.rates[rate].share, _Z_OF_TWO)
-        for rate in ("tpr", "fpr")
+        for rate in parts
     ]
     estimate = Estimate(
         max(abs(e.value) for e in both),
@@ -94,20 +81,20 @@ def equalized_odds(group: GroupAudit, other: GroupAudit, tpr: Gap, fpr: Gap) -> 
     )
     return Gap(
         estimate,
-        min(1.0, 2 * min(tpr.p_value, fpr.p_value)),
-        (min(tpr.students[0], fpr.students[0]), min(tpr.students[1], fpr.students[1])),
-        few_clusters=tpr.few_clusters or fpr.few_clusters,
+        min(1.0, 2 * min(first.p_value, second.p_value)),
+        (min(first.students[0], second.students[0]), min(first.students[1], second.students[1])),
+        few_clusters=first.few_clusters or second.few_clusters,
     )
 
 
-def pooled_gap(metric: str, draws: Sequence[Gap]) -> Gap:
+def pooled_gap(measure: Measure, draws: Sequence[Gap]) -> Gap:
     """A shuffle test has no variance to pool, so the median p-value stands for all of them."""
     if len(draws) == 1:
         return draws[0]
     own, other = np.mean([gap.students for gap in draws], axis=0).tolist()
     ratios = [gap.ratio for gap in draws if gap.ratio]
     return Gap(
-        rubin.pooled([gap.estimate for gap in draws], GAPS[metric].limits),
+        rubin.pooled([gap.estimate for gap in draws], measure.limits),
         float(np.median([gap.p_value for gap in draws])),
         (own, other),
         float(np.mean([gap.chance for gap in draws])),
@@ -115,4 +102,5 @@ def pooled_gap(metric: str, draws: Sequence[Gap]) -> Gap:
         any(gap.few_clusters for gap in draws),
         rubin.pooled(ratios, (0, np.inf)) if ratios else None,
         float(np.max([gap.highest for gap in draws])),
+        span=draws[0].span,
     )

@@ -1,10 +1,7 @@
 """What keeps an audit from giving a verdict until its user has put it right."""
 
+from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit
-
-_NEXT_TO_NONE = 0.01
-# Near either end, miss rates cannot be as far apart as their usual tolerance.
-_NEXT_TO_NONE_MISSED = 0.05
 
 
 def runs_backwards(audit: Audit) -> bool:
@@ -31,7 +28,7 @@ def decides_nothing(audit: Audit) -> str:
     if audit.flagged.all() or not audit.flagged.any():
         return "everybody" if audit.flagged.any() else "nobody"
     found, wrongly = (audit.overall.figures[name].value for name in ("tpr", "fpr"))
-    margin = _NEXT_TO_NONE_MISSED if "fnr_difference" in audit.leads else _NEXT_TO_NONE
+    margin = max(GAPS[lead].next_to_none for lead in audit.leads)
     if max(found, wrongly) <= margin:
         return "almost nobody"
     least = min(found, wrongly) if audit.cohort.outcome_known else audit.flagged_share

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from edufair_core.arrays import Bools
+from edufair_core.auditing.measures import WITHIN_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, Pair
 from edufair_core.auditing.verdicts import has_enough
-from edufair_core.auditing.within import METRICS, gap_within, signed
+from edufair_core.auditing.within import LEFT_WHEN_BETWEEN, gap_within, share_left
 from edufair_core.cohort.strata import Strata
 from edufair_core.metrics.estimate import ALPHA
 from edufair_core.metrics.sample import Sample
@@ -34,7 +35,9 @@ class StrataWatch:
             patterns = found.get(strata.column, ())
             watched += [(strata, pattern.raw, pattern.pooled) for pattern in patterns]
             told = {pattern.raw.metric for pattern in patterns}
-            for metric in (lead for lead in audit.leads if lead in METRICS and lead not in told):
+            for metric in (
+                lead for lead in audit.leads if lead in WITHIN_GAPS and lead not in told
+            ):
                 if worst.worse.n and worst.better.n and worst.worse is not worst.better:
                     watched += _if_between(audit, attribute, strata, metric)
         return cls(tuple(watched))
@@ -46,7 +49,9 @@ class StrataWatch:
             after = gap_within(metric, everyone, flagged, strata, pair.worse.rows, pair.better.rows)
             if not all(has_enough(metric, gap) and gap.estimate.defined for gap in (before, after)):
                 continue
-            old, new = (abs(signed(metric, gap.estimate.value)) for gap in (before, after))
+            old, new = (
+                abs(WITHIN_GAPS[metric].signed(gap.estimate.value)) for gap in (before, after)
+            )
             unlike = new > old and not before.estimate.covers(after.estimate.value)
             if unlike and after.p_value * len(self.watched) <= ALPHA:
                 return Opening(strata.column, pair, before, after)
@@ -61,6 +66,6 @@ def _if_between(
     if not (has_enough(metric, raw) and raw.p_value <= ALPHA):
         return []
     pooled = gap_within(metric, audit.overall.sample, audit.flagged, strata, a.rows, b.rows)
-    sizes = [abs(signed(metric, gap.estimate.value)) for gap in (pooled, raw)]
-    between = sizes[0] < sizes[1] / 2 and not pooled.estimate.covers(raw.estimate.value)
+    left = share_left(metric, pooled.estimate.value, raw.estimate.value)
+    between = abs(left) < LEFT_WHEN_BETWEEN and not pooled.estimate.covers(raw.estimate.value)
     return [(strata, Pair(a, b, metric, raw), pooled)] if between else []

@@ -7,17 +7,13 @@ from math import comb
 import numpy as np
 
 from edufair_core.auditing.holds import decides_nothing, unsound
-from edufair_core.auditing.measures import GAPS, tolerance
+from edufair_core.auditing.measures import GAPS, MAIN_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Verdict
-from edufair_core.auditing.screening import screen, size_of
+from edufair_core.auditing.screening import screen
 from edufair_core.auditing.verdicts import judge_gap
-from edufair_core.cohort.needs import can_be_judged, class_size, least_students
 from edufair_core.lazy import lazy
-from edufair_core.metrics.estimate import undefined
+from edufair_core.metrics.estimate import TOO_FEW
 
-# The measures that a verdict can rest on. Each stands for the others that share its test.
-MAIN = ("fnr_difference", "fpr_difference", "selection_ratio", "abroca")
-_MAIN_BY_FIGURE = {"fnr": MAIN[0], "tpr": MAIN[0], "fpr": MAIN[1], "selection_rate": MAIN[2]}
 MOST_PAIRS_TOLD = 4
 # Blanks and tiny groups of up to this share of the students unsettle no verdict on the rest.
 _FEW = 0.05
@@ -41,10 +37,9 @@ class Judge:
             metric: [
                 group
                 for group in groups
-                if group.figures[GAPS[metric].figure].defined
-                and can_be_judged(metric, group.sample)
+                if group.figures[measure.figure].defined and measure.need.is_met_by(group.sample)
             ]
-            for metric in MAIN
+            for metric, measure in MAIN_GAPS.items()
         }
 
     @lazy
@@ -57,14 +52,15 @@ class Judge:
 
     def tests(self, metric: str) -> int:
         """The lead measures are one family. Any other measure is a family of its own."""
-        main = metric if metric in MAIN else _MAIN_BY_FIGURE.get(GAPS[metric].figure)
-        family = self.audit.leads if main in self.audit.leads else [main or "selection_ratio"]
+        main = GAPS[metric].tested_with
+        family = self.audit.leads if main in self.audit.leads else [main]
         pairs = sum(comb(len(self.enough[own]), 2) for own in family)
         return self.audit.classes * len(self.audit.cohort.groupings) * max(1, pairs)
 
     def judged(self, metric: str, gap: Gap, searches: int = 1) -> Gap:
         gap = judge_gap(metric, gap, searches * self.tests(metric), self.audit.study)
-        idle = gap.verdict == "within_tolerance" and metric != "abroca" and self._decides_nothing
+        says_nothing = self._decides_nothing and not GAPS[metric].passes_at_any_cutoff
+        idle = gap.verdict == "within_tolerance" and says_nothing
         return replace(gap, verdict="inconclusive") if idle or self._unsound else gap
 
     def group(self, group: GroupAudit) -> GroupAudit:
@@ -88,21 +84,14 @@ class Judge:
 
 
 def service(audit: Audit, group: GroupAudit, metric: str) -> float:
-    """Higher is better. Being flagged is a good where it brings support or an opportunity."""
-    figure = GAPS[metric].figure
-    wanted = figure == "selection_rate" and audit.study.use in ("support", "opportunity")
-    value = float(np.nan_to_num(group.figures[figure].value))
-    return value if wanted or figure == "auc" else -value
+    """Return how well a group is served on one of the main measures. Higher is better."""
+    figure = MAIN_GAPS[metric].of
+    value = float(np.nan_to_num(group.figures[figure.key].value))
+    return figure.direction(audit.study.use) * value
 
 
 def pair_size(audit: Audit, pair: Pair) -> float:
-    """In tolerances, so that measures can be compared. ABROCA counts less its chance level."""
-    limit = tolerance(pair.metric, audit.study)[1]
-    if pair.metric == "abroca":
-        return float(np.nan_to_num(pair.gap.estimate.value - pair.gap.chance)) / limit
-    figure = GAPS[pair.metric].figure
-    a, b = (np.array(group.figures[figure].value) for group in (pair.worse, pair.better))
-    return float(np.nan_to_num(size_of(pair.metric, a, b, limit)))
+    return MAIN_GAPS[pair.metric].pair_size(pair, audit.study)
 
 
 def judge_attribute(
@@ -110,7 +99,7 @@ def judge_attribute(
 ) -> AttributeAudit:
     others = tuple(map(Judge(audit, attribute, barred).group, attribute.others))
     judge = Judge(audit, attribute := replace(attribute, others=others), barred)
-    gaps = {metric: pair for metric in MAIN if (pair := _largest_gap(judge, metric))}
+    gaps = {metric: pair for metric in MAIN_GAPS if (pair := _largest_gap(judge, metric))}
     main = [group for group in attribute.groups if group not in judge.few]
     lacking = [g for g in main if any(g not in judge.enough[lead] for lead in audit.leads)]
     verdict: Verdict = "gap"
@@ -139,7 +128,7 @@ def judge_attribute(
 
 
 def _largest_gap(judge: Judge, metric: str) -> Pair | None:
-    likeliest = screen(judge.enough[metric], metric, judge.audit.study).likeliest_gaps()
+    likeliest = screen(judge.enough[metric], MAIN_GAPS[metric], judge.audit.study).likeliest_gaps()
     found = [pair for own in likeliest if (pair := judge.pair(*own, metric)).gap.verdict == "gap"]
     return min(
         found,
@@ -153,7 +142,7 @@ def _most_telling(judge: Judge, metric: str) -> Pair | None:
     groups = [group for group in judge.enough[metric] if group not in judge.few]
     if len(groups) < 2:
         return None
-    screening = screen(groups, metric, judge.audit.study)
+    screening = screen(groups, MAIN_GAPS[metric], judge.audit.study)
     largest = judge.pair(*screening.largest()[0], metric)
     if largest.gap.verdict != "within_tolerance" or len(groups) == 2:
         return largest
@@ -165,11 +154,12 @@ def _nearest_to_enough(judge: Judge) -> Pair:
     """Where no two groups can be judged, the two that come closest."""
 
     def filled(metric: str, group: GroupAudit) -> float:
-        return class_size(metric, group.sample) / least_students(metric)
+        need = GAPS[metric].need
+        return need.students_in(group.sample) / need.least
 
     if len(groups := judge.attribute.groups) < 2:
         # All were merged, to withhold a small one.
-        alone = Gap(undefined("too few students to tell"), too_few=True)
+        alone = Gap(TOO_FEW, too_few=True)
         return Pair(groups[0], groups[0], judge.audit.leads[0], alone)
 
     def top_two(metric: str) -> list[GroupAudit]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from edufair_core.auditing.decisions import judged, measured
 from edufair_core.auditing.gaps import pooled_gap
-from edufair_core.auditing.measures import FIGURES
+from edufair_core.auditing.measures import AUC, FIGURES, GAPS
 from edufair_core.auditing.ranking import Ranking
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
 from edufair_core.cohort.cohort import Cohort
@@ -45,16 +45,18 @@ def pool(draws: Sequence[Audit]) -> Audit:
 
 
 def _compare(draws: Sequence[AttributeAudit], own: str, other: str, metric: str) -> Gap:
-    return pooled_gap(metric, [draw.compare(own, other, metric) for draw in draws])
+    return pooled_gap(GAPS[metric], [draw.compare(own, other, metric) for draw in draws])
 
 
 def _figures(draws: Sequence[Mapping[str, Estimate]]) -> dict[str, Estimate]:
     return {
-        name: rubin.pooled([draw[name] for draw in draws], FIGURES.get(name, FIGURES["auc"]).limits)
+        name: rubin.pooled([draw[name] for draw in draws], FIGURES.get(name, AUC).limits)
         for name in draws[0]
     }
 
 
 def pool_group(draws: Sequence[GroupAudit]) -> GroupAudit:
-    gaps = {name: pooled_gap(name, [draw.gaps[name] for draw in draws]) for name in draws[0].gaps}
+    gaps = {
+        name: pooled_gap(GAPS[name], [draw.gaps[name] for draw in draws]) for name in draws[0].gaps
+    }
     return replace(draws[0], figures=_figures([draw.figures for draw in draws]), gaps=gaps)

@@ -13,12 +13,11 @@ from edufair_core.auditing.disclosure import (
     uncommon_outcomes,
     withheld_groups,
 )
-from edufair_core.auditing.distances import Areas, Redrawn
+from edufair_core.auditing.distances import Distances
 from edufair_core.auditing.pairs import Judge, judge_attribute
 from edufair_core.auditing.pooling import pool_group
-from edufair_core.auditing.ranking import Ranker
+from edufair_core.auditing.ranking import Ranker, with_score_gaps
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Within
-from edufair_core.cohort.needs import needed_rows
 from edufair_core.metrics.estimate import undefined
 from edufair_core.study import Study
 
@@ -160,7 +159,7 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
         sizes = np.array(
             [
                 [sample.take(rows & (codes == code)).students for code in range(len(strata.values))]
-                for rows in needed_rows("abroca", sample)
+                for rows in (sample.outcome, ~sample.outcome)
             ]
         )
         out = tells(sizes)
@@ -209,8 +208,9 @@ def _combined(
         reference = draw.attribute(attribute.name).reference
         ranker = Ranker(draw.cohort, draw.overall.sample, audit.study)
         own = ranker.group(COMBINED, label, position, rows)
-        ranked = ranker.compared(own, Redrawn(reference, audit.study), Areas(audit.study))
-        return with_rate_gaps(with_rates(draw.cohort, ranked, draw.flagged), reference)
+        distances = Distances(draw.cohort, draw.overall.sample, audit.study)
+        own = with_rates(draw.cohort, with_score_gaps(distances.two(own, reference)), draw.flagged)
+        return with_rate_gaps(distances.two(own, reference))
 
     group = pool_group([measured(draw) for draw in audit.draws or [audit]])
     return [Judge(audit, attribute).group(group)]

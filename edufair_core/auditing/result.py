@@ -17,6 +17,9 @@ from edufair_core.metrics.sample import Sample
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
 
+NOBODY = "no students were scored"
+NO_OUTCOMES = "must wait for outcomes"
+
 Verdict = Literal["gap", "within_tolerance", "inconclusive"]
 VERDICTS: dict[Verdict, str] = {
     "gap": "Gap",
@@ -45,6 +48,8 @@ class Gap:
     too_few: bool = False
     times_needed: float = nan
     """For an inconclusive gap, roughly how many times as many students would settle it."""
+    span: tuple[float, float] = (nan, nan)
+    """The range of scores that the `bins` divide."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.auditing.holds import hold
-from edufair_core.auditing.measures import GAPS, gap_size
+from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.pair_sentences import (
     HEADLINES,
-    QUESTIONS,
     need_text,
     observation,
     pair_sentence,
@@ -19,7 +18,6 @@ from edufair_core.auditing.within_sentences import hiding_columns, within_senten
 from edufair_core.errors import quoted
 
 MOST_SENTENCES = 4
-_SHORT = {"abroca": "ranking", "fnr_difference": "misses", "fpr_difference": "wrong flags"}
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ def _listed(parts: list[str]) -> str:
 
 def lead_question(audit: Audit) -> str:
     if len(audit.leads) == 1:
-        return QUESTIONS[audit.leads[0]]
-    return _listed([_SHORT[lead] for lead in audit.leads])
+        return GAPS[audit.leads[0]].wording.question
+    return _listed([GAPS[lead].wording.short for lead in audit.leads])
 
 
 def lead_tolerances(audit: Audit) -> str:
@@ -63,7 +61,7 @@ def by_concern(attribute: AttributeAudit, metric: str | None = None) -> list[Gro
     def concern(group: GroupAudit) -> tuple[bool, bool, bool, float]:
         gap = group.gaps[metric]
         featured = metric == worst.metric and not worst.gap.too_few and group.key == worst.worse.key
-        size = float(gap_size(metric, np.nan_to_num(np.array(gap.estimate.value))))
+        size = float(GAPS[metric].size(np.nan_to_num(np.array(gap.estimate.value))))
         return not featured, gap.verdict != "gap", gap.too_few or not gap.estimate.defined, -size
 
     return sorted(attribute.others, key=concern)
@@ -83,7 +81,11 @@ def answer(audit: Audit, attribute: AttributeAudit) -> str:
 
 
 def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
-    question = QUESTIONS[attribute.lead] if attribute.verdict == "gap" else lead_question(audit)
+    question = (
+        GAPS[attribute.lead].wording.question
+        if attribute.verdict == "gap"
+        else lead_question(audit)
+    )
     asides = [_beside(audit, pair) for pair in attribute.beside]
     asides += [sentence for within in attribute.within for sentence in within_sentences(within)]
     if attribute.unjudged and not attribute.worst.gap.too_few:
@@ -100,9 +102,9 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
 
 
 def _beside(audit: Audit, pair: Pair) -> str:
-    opening = f"There is also a gap in {QUESTIONS[pair.metric]}."
+    opening = f"There is also a gap in {GAPS[pair.metric].wording.question}."
     if pair.metric not in audit.leads:
-        opening = f"For another use, a gap in {QUESTIONS[pair.metric]} would count."
+        opening = f"For another use, a gap in {GAPS[pair.metric].wording.question} would count."
     if pair.worse.withheld or pair.better.withheld:
         return f"{opening} Its figures are withheld."
     return f"{opening} {observation(audit, pair)}"

@@ -4,25 +4,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import isnan, log
 
-from edufair_core.auditing.measures import GAPS, tolerance
+from edufair_core.auditing.gap_kinds import ERROR_RATIO
+from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Gap, Verdict
-from edufair_core.cohort.needs import least_students
 from edufair_core.metrics.estimate import ALPHA, Estimate
 from edufair_core.study import Study
 
-# Errors at twice another group's rate are outside the tolerance, however few points apart.
-ERRORS = ("fnr_difference", "fpr_difference")
-ERROR_RATIO = 2.0
+ERRORS = tuple(key for key, measure in GAPS.items() if measure.is_error)
 NEGLIGIBLE_RATE = 0.005
 
 
 def judged_estimate(metric: str, gap: Gap) -> Estimate:
     """A ratio's tolerance is the same either way round, so a rate of 0 can go on top."""
-    return gap.ratio if GAPS[metric].unit == "ratio" and gap.ratio else gap.estimate
+    return gap.ratio if GAPS[metric].is_ratio and gap.ratio else gap.estimate
 
 
 def has_enough(metric: str, gap: Gap) -> bool:
-    enough = min(gap.students) >= least_students(metric) - 1e-6 and not gap.few_clusters
+    enough = min(gap.students) >= GAPS[metric].need.least - 1e-6 and not gap.few_clusters
     return enough and judged_estimate(metric, gap).defined
 
 
@@ -35,13 +33,13 @@ def overall_verdict(verdicts: Iterable[Verdict]) -> Verdict:
 
 def doubles(metric: str, gap: Gap) -> bool:
     """One group has this error at least twice as often as the other."""
-    if metric not in ERRORS or gap.ratio is None:
+    if not GAPS[metric].is_error or gap.ratio is None:
         return False
     return not 1 / ERROR_RATIO < gap.ratio.value < ERROR_RATIO
 
 
 def may_double(metric: str, gap: Gap) -> bool:
-    if metric not in ERRORS or gap.highest < NEGLIGIBLE_RATE:
+    if not GAPS[metric].is_error or gap.highest < NEGLIGIBLE_RATE:
         return False
     return gap.ratio is None or gap.ratio.low < 1 / ERROR_RATIO or gap.ratio.high > ERROR_RATIO
 
@@ -51,11 +49,11 @@ def judge_gap(metric: str, gap: Gap, tests: float, study: Study) -> Gap:
     estimate, measure = judged_estimate(metric, gap), GAPS[metric]
     if not (estimate.defined and measure.judged):
         return gap
-    low, high = tolerance(metric, study)
-    if gap.few_clusters and min(gap.students) >= least_students(metric):
+    low, high = measure.tolerance(study)
+    if gap.few_clusters and min(gap.students) >= measure.need.least:
         return replace(gap, too_few=True)
     if not has_enough(metric, gap):
-        to_fill = least_students(metric) / max(min(gap.students), 1)
+        to_fill = measure.need.least / max(min(gap.students), 1)
         return replace(
             gap, too_few=True, times_needed=max(to_fill, _times_needed(metric, gap, high))
         )
@@ -71,7 +69,7 @@ def judge_gap(metric: str, gap: Gap, tests: float, study: Study) -> Gap:
 def _times_needed(metric: str, gap: Gap, limit: float) -> float:
     """Intervals shrink with the square root of the students. The gap is taken to stay as it is."""
     estimate = judged_estimate(metric, gap)
-    if GAPS[metric].unit == "ratio":
+    if GAPS[metric].is_ratio:
         return _times_for_ratio(estimate, limit)
     value, noise = estimate.value, 0.0 if isnan(gap.chance) else min(gap.chance, estimate.value)
     width = max(estimate.high - value, value - estimate.low) + noise

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.auditing.gaps import as_measure, pooled_gap, rate_difference
-from edufair_core.auditing.measures import GAPS, tolerance
+from edufair_core.auditing.gaps import as_ratio, pooled_gap, rate_difference
+from edufair_core.auditing.measures import WITHIN_GAPS
 from edufair_core.auditing.pairs import Judge
 from edufair_core.auditing.result import (
     AttributeAudit,
@@ -19,17 +19,16 @@ from edufair_core.auditing.result import (
     Pattern,
     Within,
 )
-from edufair_core.auditing.screening import size_of
 from edufair_core.auditing.verdicts import has_enough
 from edufair_core.cohort.strata import Strata
 from edufair_core.lazy import lazy
-from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, undefined
-from edufair_core.metrics.rates import RATES, confusion_cell
+from edufair_core.metrics.estimate import ALPHA, TOO_FEW, Estimate, agreeing_p_value, undefined
+from edufair_core.metrics.rates import confusion_cell
 from edufair_core.metrics.sample import Sample
 from edufair_core.metrics.strata import Stratified, rate_in_mix, standard_mix, standardised
 
-METRICS = ("fnr_difference", "fpr_difference", "selection_difference", "selection_ratio")
-TOO_FEW = undefined("too few students to tell")
+# A gap arises mostly between the strata if less than this share of it is left within them.
+LEFT_WHEN_BETWEEN = 0.5
 _NO_OVERLAP = undefined("the two groups share no stratum")
 _MOST_SEARCHED_GROUPS = 6
 _MOST_UNASKED = 2
@@ -39,22 +38,24 @@ def gap_within(
     metric: str, everyone: Sample, flagged: Bools, strata: Strata, a: Ints, b: Ints
 ) -> Gap:
     """The Mantel–Haenszel gap of the rows `a` against the rows `b`."""
-    hit, among = RATES[GAPS[metric].figure]
-    cell = confusion_cell(everyone, flagged)
+    measure, cell = WITHIN_GAPS[metric], confusion_cell(everyone, flagged)
 
     def side(rows: Ints) -> Stratified:
-        rows = rows[np.isin(cell[rows], among)]
-        hits = np.isin(cell[rows], hit)
+        rows = rows[np.isin(cell[rows], measure.of.cells.among)]
+        hits = np.isin(cell[rows], measure.of.cells.hit)
         return Stratified(everyone.take(rows), hits, strata.codes[rows], len(strata.values))
 
     if (rates := standardised(side(a), side(b))) is None:
         return Gap(_NO_OVERLAP)
-    return as_measure(metric, rate_difference(*rates), rates[1], "the other group")
+    difference = rate_difference(*rates)
+    return as_ratio(difference, rates[1], "the other group") if measure.is_ratio else difference
 
 
-def signed(metric: str, value: float) -> float:
-    """On a scale where no gap is 0, and a gap one way is as large as its reverse."""
-    return float(np.log(max(value, 1e-6))) if GAPS[metric].unit == "ratio" else value
+def share_left(metric: str, within: float, raw: float) -> float:
+    """Return the gap within strata as a multiple of the raw gap. Below 0, it has turned round."""
+    measure = WITHIN_GAPS[metric]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.divide(measure.signed(within), measure.signed(raw)))
 
 
 def with_strata(audit: Audit, attribute: AttributeAudit) -> AttributeAudit:
@@ -95,7 +96,7 @@ class _Look:
         if not self.strata.asked and self._restates_the_score():
             return ()
         found = []
-        for metric in (lead for lead in self.judge.audit.leads if lead in METRICS):
+        for metric in (lead for lead in self.judge.audit.leads if lead in WITHIN_GAPS):
             if pattern := next(self._patterns_of(metric), None):
                 gaps = self._gaps_by_stratum(pattern.raw)
                 tries = self.searches * len(gaps)
@@ -107,7 +108,7 @@ class _Look:
 
     def within(self, patterns: tuple[Pattern, ...]) -> Within:
         attribute, known = self.judge.attribute, self.judge.audit.cohort.outcome_known
-        metrics = [m for m in METRICS if known or GAPS[m].figure == "selection_rate"]
+        metrics = [key for key, gap in WITHIN_GAPS.items() if known or not gap.of.needs_outcome]
         pairs = {
             group.key: [Pair(group, attribute.reference, m, group.gaps[m]) for m in metrics]
             for group in attribute.others
@@ -127,7 +128,9 @@ class _Look:
         judge, attribute = self.judge, self.judge.attribute
         told = [pair for pair in (attribute.worst, *attribute.beside) if pair.metric == metric]
         for raw in (pair for pair in told if pair.gap.verdict == "gap"):
-            if self._kept(raw) < 0.5 and self._differs(raw, pooled := self._pooled(raw)):
+            if self._kept(raw) < LEFT_WHEN_BETWEEN and self._differs(
+                raw, pooled := self._pooled(raw)
+            ):
                 turned = self._kept(raw) < 0 and pooled.adjusted_p_value <= ALPHA
                 yield Pattern("reversed" if turned else "between", raw, pooled, {})
         largest = sorted(judge.enough[metric], key=lambda group: (-group.n, group.position))
@@ -158,27 +161,21 @@ class _Look:
         return self.judge.audit.cohort.supplied is not None and not flags.min(axis=1).any()
 
     def _rates(self, metric: str, a: GroupAudit, b: GroupAudit) -> tuple[Floats, Floats]:
-        hit, among = RATES[GAPS[metric].figure]
+        rate = WITHIN_GAPS[metric].of.cells
         cells = self._cells[[a.position, b.position]]
-        hits = cells[..., hit].sum(axis=-1)
-        own, other = np.stack([cells[..., among].sum(axis=-1) - hits, hits], axis=-1)
+        hits = cells[..., rate.hit].sum(axis=-1)
+        own, other = np.stack([cells[..., rate.among].sum(axis=-1) - hits, hits], axis=-1)
         mix = standard_mix(own, other)
         return rate_in_mix(own, mix), rate_in_mix(other, mix)
 
     def _size(self, metric: str, a: GroupAudit, b: GroupAudit) -> float:
-        limit = tolerance(metric, self.judge.audit.study)[1]
-        return float(np.nan_to_num(size_of(metric, *self._rates(metric, a, b), limit)))
+        rates, study = self._rates(metric, a, b), self.judge.audit.study
+        return float(np.nan_to_num(WITHIN_GAPS[metric].tolerances_apart(*rates, study)))
 
     def _kept(self, raw: Pair) -> float:
-        """The gap within the strata, as a multiple of the raw gap."""
-        a, b = self._rates(raw.metric, raw.worse, raw.better)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            within = a / b if GAPS[raw.metric].unit == "ratio" else a - b
-            return float(
-                np.divide(
-                    signed(raw.metric, float(within)), signed(raw.metric, raw.gap.estimate.value)
-                )
-            )
+        """Return the share of a pair's gap that is left within the strata, from totals alone."""
+        within = WITHIN_GAPS[raw.metric].between(*self._rates(raw.metric, raw.worse, raw.better))
+        return share_left(raw.metric, float(within), raw.gap.estimate.value)
 
     def _differs(self, raw: Pair, pooled: Gap) -> bool:
         """Where groups share few strata, the gap within them can be small by chance."""
@@ -186,10 +183,8 @@ class _Look:
         if not (has_enough(raw.metric, pooled) and estimate.defined):
             return False
         end = estimate.high if value > estimate.value else estimate.low
-        apart, half = (
-            abs(signed(raw.metric, own) - signed(raw.metric, estimate.value))
-            for own in (value, end)
-        )
+        signed = WITHIN_GAPS[raw.metric].signed
+        apart, half = (abs(signed(own) - signed(estimate.value)) for own in (value, end))
         return agreeing_p_value(apart, half) * self.searches <= ALPHA
 
     def _measured(self, pair: Pair, a: Ints, b: Ints) -> Gap:
@@ -198,7 +193,7 @@ class _Look:
             gap_within(pair.metric, draw.overall.sample, draw.flagged, self.strata, a, b)
             for draw in draws
         ]
-        return pooled_gap(pair.metric, gaps)
+        return pooled_gap(WITHIN_GAPS[pair.metric], gaps)
 
     def _pooled(self, pair: Pair) -> Gap:
         gap = self._measured(pair, pair.worse.rows, pair.better.rows)

@@ -2,7 +2,7 @@
 
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.openings import Opening
-from edufair_core.auditing.pair_sentences import HEADLINES, QUESTIONS
+from edufair_core.auditing.pair_sentences import HEADLINES
 from edufair_core.auditing.result import AttributeAudit, Pair, Pattern, Within
 
 
@@ -34,7 +34,8 @@ def _exceptions(pattern: Pattern) -> str:
 
 
 def _about(pair: Pair) -> str:
-    return f"in {QUESTIONS[pair.metric]}, {pair.worse.label} against {pair.better.label}"
+    question = GAPS[pair.metric].wording.question
+    return f"in {question}, {pair.worse.label} against {pair.better.label}"
 
 
 def _sentence(column: str, pattern: Pattern) -> str:

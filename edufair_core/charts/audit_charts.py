@@ -7,7 +7,7 @@ import numpy as np
 from edufair_core.arrays import Floats
 from edufair_core.auditing.change import AttributeChange, BeforeAfter
 from edufair_core.auditing.distances import score_span
-from edufair_core.auditing.measures import FIGURES, GAPS, tolerance
+from edufair_core.auditing.measures import FIGURES, GAPS, RATE_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences import by_concern
 from edufair_core.charts.kinds import Axis, Interval, IntervalChart, Line, LineChart, Shade
@@ -143,12 +143,12 @@ def interval_chart(
 ) -> IntervalChart | None:
     if not (rows := [row for row in rows if row.estimate.defined]):
         return None
-    band = tolerance(metric, audit.study)
-    if metric in ("abroca", "equalized_odds_difference"):
+    band = GAPS[metric].tolerance(audit.study)
+    if not GAPS[metric].has_sign:
         band = (0.0, band[1])
     low = min(band[0], *(row.estimate.low for row in rows))
     high = max(band[1], *(row.estimate.high for row in rows))
-    if log := GAPS[metric].unit == "ratio":
+    if log := GAPS[metric].is_ratio:
         values = [row.estimate.value for row in rows if row.estimate.value > 0] or [1.0]
         low = max(low, min(1 / _RATIO_LIMIT, *values)) / 1.1
         high = min(high, max(_RATIO_LIMIT, *values)) * 1.1
@@ -167,7 +167,7 @@ def ratio_chart(audit: Audit, group: GroupAudit, reference: GroupAudit) -> Inter
     rows = [
         Interval(measure.name, group.gaps[metric].estimate, group.position, not measure.judged)
         for metric, measure in GAPS.items()
-        if measure.unit == "ratio"
+        if measure.is_ratio
     ]
     x = Axis(f"{group.label} ÷ {reference.label}")
     return interval_chart(audit, "selection_ratio", "Disparity ratios", x, rows)
@@ -204,7 +204,9 @@ def tradeoff_chart(audit: Audit) -> LineChart:
 
 def swept_chart(audit: Audit, cutoffs: Floats, span: tuple[float, float]) -> LineChart:
     cells = confusion_by_cutoff(audit.overall.sample, cutoffs)
-    rates = ["selection_rate", *["precision", "tpr"] * audit.cohort.outcome_known]
+    rates = ["selection_rate"]
+    if audit.cohort.outcome_known:
+        rates += ["precision", "tpr"]
     # Styles that the first groups do not use: these lines are not groups.
     lines = tuple(
         Line(FIGURES[rate].name, cutoffs, rate_of(rate, cells), style)
@@ -223,16 +225,11 @@ def gap_sweep_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> Lin
     cutoffs, span = _sweep(audit)
 
     def swept(group: GroupAudit) -> Floats:
-        return rate_of(GAPS[metric].figure, confusion_by_cutoff(group.sample, cutoffs))
+        return RATE_GAPS[metric].of.cells.rate(confusion_by_cutoff(group.sample, cutoffs))
 
     reference, lines = swept(attribute.reference), []
     for group in drawn_groups(audit, attribute)[1:]:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            gap = (
-                swept(group) / reference
-                if GAPS[metric].unit == "ratio"
-                else swept(group) - reference
-            )
+        gap = RATE_GAPS[metric].between(swept(group), reference)
         lines.append(
             Line(group.label, cutoffs, np.where(np.isfinite(gap), gap, np.nan), group.position)
         )
@@ -242,6 +239,6 @@ def gap_sweep_chart(audit: Audit, attribute: AttributeAudit, metric: str) -> Lin
         gap_axis(metric),
         tuple(lines),
         f"Against {attribute.reference.label}; the shaded band is the tolerance",
-        band=tolerance(metric, audit.study),
+        band=GAPS[metric].tolerance(audit.study),
         cutoff=audit.cutoff,
     )

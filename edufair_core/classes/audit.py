@@ -14,7 +14,7 @@ from edufair_core.auditing.verdicts import overall_verdict
 from edufair_core.classes.scores import ClassScores
 from edufair_core.cohort.classes import Classes
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.cohort.needs import can_be_judged
+from edufair_core.cohort.needs import ANY_STUDENTS
 from edufair_core.lazy import lazy
 from edufair_core.metrics.clusters import Spread
 from edufair_core.metrics.estimate import Estimate, undefined
@@ -100,7 +100,7 @@ class ClassAudit:
         for own in others:
             students = min(side.group.sample.effective_students for side in (own, reference))
             samples = own.group.sample, reference.group.sample
-            spread_out = all(can_be_judged("selection_ratio", sample) for sample in samples)
+            spread_out = all(ANY_STUDENTS.is_met_by(sample) for sample in samples)
             if students < _LEAST_FOR_STEERING - 1e-6 or not spread_out:
                 continue
             values = own.predicted - own.real - (reference.predicted - reference.real)

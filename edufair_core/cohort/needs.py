@@ -1,9 +1,11 @@
-"""What a verdict is about, and whom it needs."""
+"""Which measures a verdict rests on, and how many students of which outcome it needs."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.arrays import Bools
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.metrics.rates import RATES, Cells
 from edufair_core.metrics.sample import Sample
 from edufair_core.study import Study
 from edufair_core.terms import Use
@@ -11,48 +13,69 @@ from edufair_core.terms import Use
 # A group that lies in fewer clusters cannot show how much clusters differ.
 LEAST_CLUSTERS_OF_A_GROUP = 3
 
-_LEADS: dict[Use, tuple[str, ...]] = {
-    "support": ("fnr_difference",),
-    "sanction": ("fpr_difference",),
-    "opportunity": ("selection_ratio",),
-    "undecided": ("abroca", "fnr_difference", "fpr_difference"),
+
+@dataclass(frozen=True)
+class Need:
+    """For a verdict, each group must have at least `least` students with each of the `outcomes`.
+
+    If no outcome is listed, all of the group's students count.
+    """
+
+    outcomes: tuple[bool, ...] = ()
+    least: int = 10
+
+    def students_in(self, sample: Sample) -> float:
+        """Count a group's effective students with the scarcest of the needed outcomes."""
+        parts = [sample.classes[outcome] for outcome in self.outcomes] or [sample]
+        return min(part.effective_students for part in parts)
+
+    def is_met_by(self, sample: Sample) -> bool:
+        """Say whether a group has enough such students, from enough clusters."""
+        if self.students_in(sample) < self.least - 1e-6:
+            return False
+        if sample.clusters is None:
+            return True
+        parts = [sample.outcome == outcome for outcome in self.outcomes]
+        return all(
+            sample.clusters.holding(rows).sum() >= LEAST_CLUSTERS_OF_A_GROUP
+            for rows in parts or [np.ones(len(sample), dtype=bool)]
+        )
+
+    def students_text(self, cohort: Cohort) -> str:
+        """Name the students who count, in the user's labels."""
+        if not self.outcomes:
+            return "students"
+        if len(self.outcomes) > 1:
+            return "students with each outcome"
+        return f"students {cohort.words.positive if self.outcomes[0] else cohort.words.negative}"
+
+
+ANY_STUDENTS = Need()
+ROC_CURVE = Need((True, False), least=20)
+
+
+def need_for(rate: Cells) -> Need:
+    return ANY_STUDENTS if rate.outcome is None else Need((rate.outcome,))
+
+
+_MISSES = {"fnr_difference": need_for(RATES["fnr"])}
+_WRONG_FLAGS = {"fpr_difference": need_for(RATES["fpr"])}
+_FLAGS = {"selection_ratio": ANY_STUDENTS}
+_LEADS: dict[Use, dict[str, Need]] = {
+    "support": _MISSES,
+    "sanction": _WRONG_FLAGS,
+    "opportunity": _FLAGS,
+    "undecided": {"abroca": ROC_CURVE} | _MISSES | _WRONG_FLAGS,
 }
 
 
-def lead_metrics(cohort: Cohort, study: Study) -> tuple[str, ...]:
-    """The measures that the intended use calls for, or the nearest that the data allow."""
+def lead_needs(cohort: Cohort, study: Study) -> dict[str, Need]:
+    """Return the keys of the measures that the verdicts rest on, each with its need.
+
+    They are those that the intended use calls for, or the nearest that the data allow.
+    """
     if not cohort.outcome_known:
-        return ("selection_ratio",)
+        return _FLAGS
     if cohort.scale.kind == "decision" and study.use == "undecided":
-        return ("fnr_difference", "fpr_difference")
+        return _MISSES | _WRONG_FLAGS
     return _LEADS[study.use]
-
-
-def least_students(metric: str) -> int:
-    return 20 if metric == "abroca" else 10
-
-
-def needed_rows(metric: str, sample: Sample) -> list[Bools]:
-    """The classes that one of the lead measures is counted among."""
-    if metric == "selection_ratio":
-        return [np.ones(len(sample), dtype=bool)]
-    both = [sample.outcome, ~sample.outcome]
-    return {"fnr_difference": both[:1], "fpr_difference": both[1:]}.get(metric, both)
-
-
-def class_size(metric: str, sample: Sample) -> float:
-    """The effective students in the smallest class that the measure needs."""
-    if metric == "selection_ratio":
-        return sample.effective_students
-    negatives, positives = (rows.effective_students for rows in sample.classes)
-    by_metric = {"fnr_difference": positives, "fpr_difference": negatives}
-    return by_metric.get(metric, min(negatives, positives))
-
-
-def can_be_judged(metric: str, sample: Sample) -> bool:
-    if class_size(metric, sample) < least_students(metric) - 1e-6:
-        return False
-    return sample.clusters is None or all(
-        sample.clusters.holding(rows).sum() >= LEAST_CLUSTERS_OF_A_GROUP
-        for rows in needed_rows(metric, sample)
-    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.needs import can_be_judged, lead_metrics
+from edufair_core.cohort.needs import lead_needs
 from edufair_core.study import Study
 
 
@@ -14,13 +14,13 @@ def with_default_references(cohort: Cohort, study: Study) -> tuple[Grouping, ...
     """Where the study names none: the largest group that has enough for the lead measures."""
     if cohort.classes:
         return cohort.groupings
-    leads = lead_metrics(cohort, study)
+    leads = lead_needs(cohort, study)
 
     def chosen(grouping: Grouping) -> Grouping:
         best, most = grouping.reference, 0
         for group in np.argsort(-grouping.sizes, kind="stable").tolist():
             sample = cohort.sample(np.flatnonzero(grouping.codes == group))
-            if (count := sum(can_be_judged(metric, sample) for metric in leads)) > most:
+            if (count := sum(need.is_met_by(sample) for need in leads.values())) > most:
                 best, most = group, count
             if most == len(leads):
                 break

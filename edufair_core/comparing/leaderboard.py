@@ -9,15 +9,14 @@ import numpy as np
 
 from edufair_core.auditing.change import Change, Direction
 from edufair_core.auditing.openings import Opening
-from edufair_core.auditing.replicates import levels_down
-from edufair_core.comparing.yardstick import Figure, Measurement
+from edufair_core.auditing.replicates import RedrawnFigure, levels_down
+from edufair_core.comparing.yardstick import Measurement
 from edufair_core.debias.recipe import Recipe
-from edufair_core.metrics.estimate import Estimate, margin, undefined
+from edufair_core.metrics.estimate import TOO_FEW, Estimate, margin, undefined
 from edufair_core.terms import Learner
 
 K = TypeVar("K")
 
-TOO_FEW = undefined("too few students to tell")
 _UNCLEAR: Direction = "unclear"
 
 
@@ -130,7 +129,7 @@ class Comparison:
         )
 
 
-def level(figure: Figure) -> Estimate:
+def level(figure: RedrawnFigure) -> Estimate:
     half = margin(figure.noise) + figure.slack
     if not isfinite(figure.value + half):
         return TOO_FEW
@@ -178,8 +177,8 @@ def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> 
 
 
 def simultaneous_changes(
-    before: Figure,
-    after: Mapping[K, Figure],
+    before: RedrawnFigure,
+    after: Mapping[K, RedrawnFigure],
     rising: Direction = "worse",
     can_fall: bool = True,
 ) -> dict[K, Change]:

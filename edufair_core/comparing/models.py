@@ -7,15 +7,14 @@ import numpy as np
 
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.distances import redraws_of
-from edufair_core.auditing.measures import FIGURES
+from edufair_core.auditing.measures import AUC, FIGURES
 from edufair_core.auditing.ranking import rank, scored_sample
-from edufair_core.auditing.replicates import Replicates
+from edufair_core.auditing.replicates import RedrawnFigure, Replicates
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.feature_choice import choose_features
 from edufair_core.cohort.supplied import Scale
 from edufair_core.comparing.leaderboard import simultaneous_changes
-from edufair_core.comparing.yardstick import Figure
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.metrics.estimate import Estimate, exact
@@ -159,9 +158,9 @@ def _with_leads(result: ModelComparison) -> ModelComparison:
     best = result.best
     redraws = redraws_of(best.audit.overall.sample, best.audit.overall.rows, best.audit.study)
 
-    def figure(row: ModelRow) -> Figure:
-        draws = Replicates(redraws, row.audit.overall.sample, row.audit.flagged).figure("auc")
-        return Figure(draws, draws[1:] - draws[0])
+    def figure(row: ModelRow) -> RedrawnFigure:
+        draws = AUC.redrawn(Replicates(redraws, row.audit.overall.sample, row.audit.flagged))
+        return RedrawnFigure(draws, draws[1:] - draws[0])
 
     changes = simultaneous_changes(
         figure(best), {r: figure(r) for r in result.rows if r.auc.defined}

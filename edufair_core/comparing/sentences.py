@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from edufair_core.auditing.change_sentences import moved
-from edufair_core.auditing.measures import FIGURES, GAPS, Measure
+from edufair_core.auditing.measure import Measure
+from edufair_core.auditing.measures import ACCURACY, AUC, GAPS
 from edufair_core.comparing.leaderboard import Comparison, Row
 from edufair_core.errors import quoted
 
@@ -11,14 +12,14 @@ from edufair_core.errors import quoted
 def gap_measure(lead: str) -> Measure:
     """The lead metric as a size, which is what methods are ranked by."""
     measure = GAPS[lead]
-    if measure.unit == "ratio":
-        return replace(measure, name="Selection ratio's shortfall from 1", unit="area")
+    if measure.is_ratio:
+        return replace(measure, name=f"{measure.name}'s shortfall from 1", unit="area")
     return replace(measure, unit="size") if measure.unit == "points" else measure
 
 
 def _result(comparison: Comparison, row: Row) -> str:
     measure = gap_measure(comparison.lead)
-    changes = (measure, row.gap), (FIGURES["auc"], row.auc), (FIGURES["accuracy"], row.accuracy)
+    changes = (measure, row.gap), (AUC, row.auc), (ACCURACY, row.accuracy)
     return " ".join(f"{of.name} {moved(of, change)}." for of, change in changes)
 
 

@@ -43,6 +43,9 @@ def undefined(reason: str) -> Estimate:
     return Estimate(reason=reason)
 
 
+TOO_FEW = undefined("too few students to tell")
+
+
 def margin(errors: Floats) -> float:
     """The size that 95% of resampling errors stay under. Errors that are NaN are passed over.
 

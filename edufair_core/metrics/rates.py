@@ -13,16 +13,44 @@ from edufair_core.metrics.sample import Sample, kish_size
 TN, FP, FN, TP = range(4)
 _ALL = [TN, FP, FN, TP]
 
-# The cells that count as a hit, and the cells that they are counted among.
-RATES: Mapping[str, tuple[list[int], list[int]]] = {
-    "outcome_rate": ([FN, TP], _ALL),
-    "selection_rate": ([FP, TP], _ALL),
-    "tpr": ([TP], [FN, TP]),
-    "fnr": ([FN], [FN, TP]),
-    "fpr": ([FP], [TN, FP]),
-    "precision": ([TP], [FP, TP]),
-    "accuracy": ([TN, TP], _ALL),
-    "jaccard": ([TP], [FP, FN, TP]),
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A rate's definition: the cells that count as a `hit`, and those it is counted `among`."""
+
+    hit: list[int]
+    among: list[int]
+
+    @property
+    def outcome(self) -> bool | None:
+        """The outcome that all whom it is counted among share, or None if they differ."""
+        return _shared({cell in (FN, TP) for cell in self.among})
+
+    @property
+    def flagged(self) -> bool | None:
+        """The decision that all whom it is counted among share, or None if they differ."""
+        return _shared({cell in (FP, TP) for cell in self.among})
+
+    def rate(self, totals: Floats) -> Floats:
+        """Return the rate for each row of confusion totals, or NaN if its denominator is empty."""
+        hits, among = totals[..., self.hit].sum(axis=-1), totals[..., self.among].sum(axis=-1)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(hits / among)
+
+
+def _shared(values: set[bool]) -> bool | None:
+    return values.pop() if len(values) == 1 else None
+
+
+RATES: Mapping[str, Cells] = {
+    "outcome_rate": Cells([FN, TP], _ALL),
+    "selection_rate": Cells([FP, TP], _ALL),
+    "tpr": Cells([TP], [FN, TP]),
+    "fnr": Cells([FN], [FN, TP]),
+    "fpr": Cells([FP], [TN, FP]),
+    "precision": Cells([TP], [FP, TP]),
+    "accuracy": Cells([TN, TP], _ALL),
+    "jaccard": Cells([TP], [FP, FN, TP]),
 }
 
 
@@ -37,14 +65,15 @@ def confusion_cell(sample: Sample, flagged: Bools) -> Ints:
     return 2 * sample.outcome.astype(np.intp) + flagged
 
 
-def rates(sample: Sample, flagged: Bools) -> dict[str, Rate]:
-    """Every rate whose denominator holds someone."""
+def rates(sample: Sample, flagged: Bools, wanted: Mapping[str, Cells] = RATES) -> dict[str, Rate]:
+    """Count each of the `wanted` rates. Those with nobody in the denominator are left out."""
     cell = confusion_cell(sample, flagged)
     by_cell = np.ascontiguousarray(sample.tabulate(cell, 4).T)
     squares = np.bincount(cell, np.square(sample.weight), 4)
-    spreads = _spreads(sample, cell)
+    spreads = _spreads(sample, cell, wanted)
     found = {}
-    for name, (hit, among) in RATES.items():
+    for name, cells in wanted.items():
+        hit, among = cells.hit, cells.among
         totals = by_cell[among].sum(axis=0)
         if (total := totals.sum()) > 0:
             effective_rows = float(total**2 / squares[among].sum())
@@ -53,13 +82,13 @@ def rates(sample: Sample, flagged: Bools) -> dict[str, Rate]:
     return found
 
 
-def _spreads(sample: Sample, cell: Ints) -> dict[str, Spread]:
+def _spreads(sample: Sample, cell: Ints, wanted: Mapping[str, Cells]) -> dict[str, Spread]:
     if (clusters := sample.clusters) is None:
         return {}
     totals = clusters.totals(cell, 4, sample.weight)
     return {
-        name: clusters.spread(rate_of(name, totals), np.isin(np.arange(4), among)[cell])
-        for name, (_, among) in RATES.items()
+        name: clusters.spread(cells.rate(totals), np.isin(np.arange(4), cells.among)[cell])
+        for name, cells in wanted.items()
     }
 
 
@@ -71,11 +100,9 @@ def share_of(hit: Bools, among: Sample) -> Proportion:
     return proportion(hits, totals, kish_size(weight), spread)
 
 
-def rate_of(name: str, cells: Floats) -> Floats:
-    """One rate for each row of confusion totals. NaN where its denominator is empty."""
-    hit, among = RATES[name]
-    with np.errstate(invalid="ignore"):
-        return np.asarray(cells[..., hit].sum(axis=-1) / cells[..., among].sum(axis=-1))
+def rate_of(name: str, totals: Floats) -> Floats:
+    """Return one of the standard `RATES` for each row of confusion totals."""
+    return RATES[name].rate(totals)
 
 
 def confusion_by_cutoff(sample: Sample, cutoffs: Floats) -> Floats:

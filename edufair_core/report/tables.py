@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from edufair_core.auditing.change import AttributeChange, Change, Direction, GroupChange
-from edufair_core.auditing.measures import FIGURES, GAPS, Measure
+from edufair_core.auditing.measure import Measure
+from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Gap, GroupAudit
 from edufair_core.tables.tidying import unique_names
 
