@@ -9,7 +9,7 @@ import numpy as np
 from edufair_core.arrays import Floats
 from edufair_core.auditing.distances import redraws_of
 from edufair_core.auditing.measures import CHANGED_FIGURES, GAPS, MAIN_GAPS
-from edufair_core.auditing.openings import Opening, StrataWatch
+from edufair_core.auditing.openings import OpenedGap, StrataGaps
 from edufair_core.auditing.replicates import Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts import has_enough
@@ -47,7 +47,7 @@ class AttributeChange:
     others: tuple[GroupChange, ...]
     lead: str
     """That of the model as it stood."""
-    opening: Opening | None
+    opened_gap: OpenedGap | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +97,8 @@ def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeA
             levelled = next((m for m in before.leads if _levelled_down(m, own, reference)), None)
             others.append(GroupChange(groups[1], _figure_changes(own), gaps, levelled))
         unchanged = GroupChange(new.reference, _figure_changes(reference), {})
-        opening = StrataWatch.over(before, old).opening(after.overall.sample, after.flagged)
-        attributes.append(AttributeChange(old.name, unchanged, tuple(others), old.lead, opening))
+        opened_gap = StrataGaps.of(before, old).first_opened(after.overall.sample, after.flagged)
+        attributes.append(AttributeChange(old.name, unchanged, tuple(others), old.lead, opened_gap))
     overall = _figure_changes(paired(before.overall, after.overall))
     return BeforeAfter(before, after, GroupChange(after.overall, overall, {}), tuple(attributes))
 

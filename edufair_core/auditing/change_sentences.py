@@ -5,7 +5,7 @@ from edufair_core.auditing.gap_kinds import GapMeasure
 from edufair_core.auditing.measure import Measure
 from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern
-from edufair_core.auditing.within_sentences import opening_sentence
+from edufair_core.auditing.within_sentences import opened_gap_sentence
 from edufair_core.errors import quoted
 
 _GAP_WORDS: dict[Direction, str] = {
@@ -74,8 +74,8 @@ def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
     )
 
 
-def opening_sentences(result: BeforeAfter) -> list[str]:
-    return [opening_sentence(own.opening) for own in result.attributes if own.opening]
+def opened_gap_sentences(result: BeforeAfter) -> list[str]:
+    return [opened_gap_sentence(own.opened_gap) for own in result.attributes if own.opened_gap]
 
 
 def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:

@@ -37,7 +37,7 @@ def score_span(cohort: Cohort, sample: Sample) -> tuple[float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Redrawn:
+class GroupWithRedraws:
     """A group with its redraws, which live only as long as the group is being compared."""
 
     group: GroupAudit
@@ -63,13 +63,15 @@ class Distances:
     known: dict[tuple[str, str], Gap] = field(default_factory=dict)
 
     def two(self, own: GroupAudit, other: GroupAudit) -> "TwoGroups":
-        return TwoGroups(Redrawn(own, self.study), Redrawn(other, self.study), self)
+        return TwoGroups(
+            GroupWithRedraws(own, self.study), GroupWithRedraws(other, self.study), self
+        )
 
     @lazy
     def span(self) -> tuple[float, float]:
         return score_span(self.cohort, self.everyone)
 
-    def abroca(self, own: Redrawn, other: Redrawn) -> Gap:
+    def abroca(self, own: GroupWithRedraws, other: GroupWithRedraws) -> Gap:
         """Return the area between two groups' ROC curves. Each pair is worked out once."""
         a, b = own.group, other.group
         if a.curve is None or b.curve is None:
@@ -92,7 +94,7 @@ class Distances:
             )
         return self.known[a.key, b.key]
 
-    def madd(self, own: Redrawn, other: Redrawn) -> Gap:
+    def madd(self, own: GroupWithRedraws, other: GroupWithRedraws) -> Gap:
         """Return the distance between two groups' distributions of scores."""
         cohort, span = self.cohort, self.span
         a, b = own.group.sample, other.group.sample
@@ -126,8 +128,8 @@ class Distances:
 class TwoGroups:
     """What a gap is estimated from: one group, and the other that it is set against."""
 
-    own: Redrawn
-    other: Redrawn
+    own: GroupWithRedraws
+    other: GroupWithRedraws
     distances: Distances
     known: dict[str, Gap] = field(default_factory=dict)
 
@@ -139,7 +141,7 @@ class TwoGroups:
         return self.known[rate]
 
 
-def _rng(own: Redrawn, other: Redrawn, purpose: int) -> np.random.Generator:
+def _rng(own: GroupWithRedraws, other: GroupWithRedraws, purpose: int) -> np.random.Generator:
     return group_rng(own.study, own.group.rows, purpose, int(other.group.rows[0]))
 
 

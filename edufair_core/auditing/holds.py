@@ -14,14 +14,14 @@ def runs_backwards(audit: Audit) -> bool:
     return figures["auc"].high < 0.5
 
 
-def unsound(audit: Audit) -> str:
+def why_unsound(audit: Audit) -> str:
     """Why no gap can be judged at all, to follow "because". Empty if they can."""
     if runs_backwards(audit) and not audit.study.confirm_direction:
         return "the score seems to run the wrong way"
     return "the outcome is worked out from the model's own features" if audit.cohort.parts else ""
 
 
-def decides_nothing(audit: Audit) -> str:
+def all_or_none_flagged(audit: Audit) -> str:
     """Whom the rule flags, if that is everybody or nobody. Equal rates then say nothing."""
     if audit.overall.withheld:
         return ""
@@ -35,7 +35,9 @@ def decides_nothing(audit: Audit) -> str:
     return "almost everybody" if least >= 1 - margin else ""
 
 
-def hold(audit: Audit) -> str:
+def why_no_verdict(audit: Audit) -> str:
     """Why the audit cannot pass, to follow "because"."""
-    who = decides_nothing(audit)
-    return unsound(audit) or (who and f"{who} is flagged")
+    if reason := why_unsound(audit):
+        return reason
+    who = all_or_none_flagged(audit)
+    return f"{who} is flagged" if who else ""

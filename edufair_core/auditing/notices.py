@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edufair_core.auditing.holds import decides_nothing, runs_backwards
+from edufair_core.auditing.holds import all_or_none_flagged, runs_backwards
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.result import Audit
@@ -30,7 +30,7 @@ def parts_sentence(cohort: Cohort) -> str:
 
 def decides_nothing_sentence(audit: Audit) -> str:
     return (
-        f"{decides_nothing(audit).capitalize()} is flagged at this cut-off, so equal rates say "
+        f"{all_or_none_flagged(audit).capitalize()} is flagged at this cut-off, so equal rates say "
         "nothing. Give the cut-off in the score's own units."
     )
 
@@ -70,7 +70,7 @@ def plausible_values_sentences(cohort: Cohort) -> list[str]:
 
 def source_sentence(audit: Audit) -> str:
     if audit.cohort.supplied is not None:
-        turned = ", reversed" * audit.study.reverse_score
+        turned = ", reversed" if audit.study.reverse_score else ""
         return f'The scores are those in "{audit.study.score}"{turned}.'
     model = LEARNERS[audit.study.learner]
     if len(audit.scores.folds) == 1:
@@ -87,12 +87,14 @@ def cutoff_sentence(audit: Audit) -> str:
     if study.cutoff is not None:
         return f"{sentence}."
     if study.flag_share is not None:
-        tied = ", since tied scores are never split" * (abs(share - study.flag_share) > 0.01)
+        missed = abs(share - study.flag_share) > 0.01
+        tied = ", since tied scores are never split" if missed else ""
         return f"{sentence}, for a capacity of {in_100(study.flag_share)}{tied}."
     if cohort.outcome_known:
         sentence += ", as near as possible to the share who have the outcome"
-    assumed = " This cut-off is an assumption: give the one that is really in use."
-    return f"{sentence}.{assumed * audit.cutoff_is_assumed}"
+    if audit.cutoff_is_assumed:
+        return f"{sentence}. This cut-off is an assumption: give the one that is really in use."
+    return f"{sentence}."
 
 
 def left_out_sentence(cohort: Cohort) -> str:
@@ -118,7 +120,7 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
         sentences.append(f"The model learns from {quoted(names)}.")
     if cohort.unfit:
         kept_out = [f'"{name}" ({reason})' for name, reason in cohort.unfit.items()]
-        more = " and others" * (len(kept_out) > 8)
+        more = " and others" if len(kept_out) > 8 else ""
         sentences.append(f"Kept out of the features: {', '.join(kept_out[:8])}{more}.")
     return sentences
 
@@ -150,7 +152,7 @@ def limits(audit: Audit) -> list[str]:
             "The model is almost perfect, which usually means that its columns together give away "
             "the outcome. Check that each is known when the prediction is made."
         )
-    if decides_nothing(audit):
+    if all_or_none_flagged(audit):
         found.append(decides_nothing_sentence(audit))
     return found
 

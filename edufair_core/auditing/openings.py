@@ -13,7 +13,7 @@ from edufair_core.metrics.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Opening:
+class OpenedGap:
     """Both gaps are those of the `pair` within the column's strata."""
 
     column: str
@@ -23,11 +23,11 @@ class Opening:
 
 
 @dataclass(frozen=True, eq=False)
-class StrataWatch:
+class StrataGaps:
     watched: tuple[tuple[Strata, Pair, Gap], ...]
 
     @classmethod
-    def over(cls, audit: Audit, attribute: AttributeAudit) -> "StrataWatch":
+    def of(cls, audit: Audit, attribute: AttributeAudit) -> "StrataGaps":
         """Also those that hold most of a difference which is too small for a finding."""
         found = {within.column: within.patterns for within in attribute.within}
         worst, watched = attribute.worst, []
@@ -42,7 +42,7 @@ class StrataWatch:
                     watched += _if_between(audit, attribute, strata, metric)
         return cls(tuple(watched))
 
-    def opening(self, everyone: Sample, flagged: Bools) -> Opening | None:
+    def first_opened(self, everyone: Sample, flagged: Bools) -> OpenedGap | None:
         """The first gap that other flags make real, and wider than it can have been before."""
         for strata, pair, before in self.watched:
             metric = pair.metric
@@ -54,7 +54,7 @@ class StrataWatch:
             )
             unlike = new > old and not before.estimate.covers(after.estimate.value)
             if unlike and after.p_value * len(self.watched) <= ALPHA:
-                return Opening(strata.column, pair, before, after)
+                return OpenedGap(strata.column, pair, before, after)
         return None
 
 

@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit, Gap, GroupAudit, Pair, Verdict
 from edufair_core.auditing.verdicts import doubles, judged_estimate, may_double
@@ -77,7 +77,7 @@ def _judgement(audit: Audit, pair: Pair) -> str:
         return f"That is more than chance explains, and {size}: {harm}."
     if gap.verdict == "within_tolerance":
         return f"Even allowing for chance, the difference is within {limit}."
-    if hold(audit):
+    if why_no_verdict(audit):
         return ""
     needed = _students_needed(audit, gap, min(pair.worse, pair.better, key=lambda g: g.n))
     if low <= estimate.low and estimate.high <= high and may_double(metric, gap):

@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from edufair_core.auditing.holds import decides_nothing, unsound
+from edufair_core.auditing.holds import all_or_none_flagged, why_unsound
 from edufair_core.auditing.measures import GAPS, MAIN_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Verdict
 from edufair_core.auditing.screening import screen
@@ -30,7 +30,7 @@ class Judge:
     """The keys of groups that get no verdict, whatever their size."""
 
     @lazy
-    def enough(self) -> dict[str, list[GroupAudit]]:
+    def judgeable(self) -> dict[str, list[GroupAudit]]:
         """By measure, the groups that can be judged."""
         groups = [group for group in self.attribute.groups if group.key not in self.barred]
         return {
@@ -43,7 +43,7 @@ class Judge:
         }
 
     @lazy
-    def few(self) -> list[GroupAudit]:
+    def negligible(self) -> list[GroupAudit]:
         blank = self.audit.cohort.grouping(self.attribute.name).blank
         groups = sorted(self.attribute.groups, key=lambda group: (group.n, group.position))
         odd = [g for g in groups if g.key in blank or g.sample.students < _TINY]
@@ -54,14 +54,14 @@ class Judge:
         """The lead measures are one family. Any other measure is a family of its own."""
         main = GAPS[metric].tested_with
         family = self.audit.leads if main in self.audit.leads else [main]
-        pairs = sum(comb(len(self.enough[own]), 2) for own in family)
+        pairs = sum(comb(len(self.judgeable[own]), 2) for own in family)
         return self.audit.classes * len(self.audit.cohort.groupings) * max(1, pairs)
 
     def judged(self, metric: str, gap: Gap, searches: int = 1) -> Gap:
         gap = judge_gap(metric, gap, searches * self.tests(metric), self.audit.study)
-        says_nothing = self._decides_nothing and not GAPS[metric].passes_at_any_cutoff
+        says_nothing = self._all_or_none_flagged and not GAPS[metric].passes_at_any_cutoff
         idle = gap.verdict == "within_tolerance" and says_nothing
-        return replace(gap, verdict="inconclusive") if idle or self._unsound else gap
+        return replace(gap, verdict="inconclusive") if idle or self._why_unsound else gap
 
     def group(self, group: GroupAudit) -> GroupAudit:
         return replace(group, gaps={m: self.judged(m, gap) for m, gap in group.gaps.items()})
@@ -75,12 +75,12 @@ class Judge:
         return sorted(groups, key=lambda g: (service(self.audit, g, metric), -g.n, g.position))
 
     @lazy
-    def _unsound(self) -> str:
-        return unsound(self.audit)
+    def _why_unsound(self) -> str:
+        return why_unsound(self.audit)
 
     @lazy
-    def _decides_nothing(self) -> str:
-        return decides_nothing(self.audit)
+    def _all_or_none_flagged(self) -> str:
+        return all_or_none_flagged(self.audit)
 
 
 def service(audit: Audit, group: GroupAudit, metric: str) -> float:
@@ -100,8 +100,8 @@ def judge_attribute(
     others = tuple(map(Judge(audit, attribute, barred).group, attribute.others))
     judge = Judge(audit, attribute := replace(attribute, others=others), barred)
     gaps = {metric: pair for metric in MAIN_GAPS if (pair := _largest_gap(judge, metric))}
-    main = [group for group in attribute.groups if group not in judge.few]
-    lacking = [g for g in main if any(g not in judge.enough[lead] for lead in audit.leads)]
+    main = [group for group in attribute.groups if group not in judge.negligible]
+    lacking = [g for g in main if any(g not in judge.judgeable[lead] for lead in audit.leads)]
     verdict: Verdict = "gap"
     rest_within = False
     if found := [gaps[lead] for lead in audit.leads if lead in gaps]:
@@ -115,7 +115,9 @@ def judge_attribute(
             key=lambda pair: (pair.gap.verdict == "inconclusive", pair_size(audit, pair)),
             default=None,
         ) or _nearest_to_enough(judge)
-    aside = [g for g in judge.few if verdict != "gap" or g not in judge.enough[worst.metric]]
+    aside = [
+        g for g in judge.negligible if verdict != "gap" or g not in judge.judgeable[worst.metric]
+    ]
     return replace(
         attribute,
         verdict=verdict,
@@ -128,7 +130,9 @@ def judge_attribute(
 
 
 def _largest_gap(judge: Judge, metric: str) -> Pair | None:
-    likeliest = screen(judge.enough[metric], MAIN_GAPS[metric], judge.audit.study).likeliest_gaps()
+    likeliest = screen(
+        judge.judgeable[metric], MAIN_GAPS[metric], judge.audit.study
+    ).likeliest_gaps()
     found = [pair for own in likeliest if (pair := judge.pair(*own, metric)).gap.verdict == "gap"]
     return min(
         found,
@@ -139,7 +143,7 @@ def _largest_gap(judge: Judge, metric: str) -> Pair | None:
 
 def _most_telling(judge: Judge, metric: str) -> Pair | None:
     """The pair furthest apart; or if that is within the tolerance, any other that is not."""
-    groups = [group for group in judge.enough[metric] if group not in judge.few]
+    groups = [group for group in judge.judgeable[metric] if group not in judge.negligible]
     if len(groups) < 2:
         return None
     screening = screen(groups, MAIN_GAPS[metric], judge.audit.study)
@@ -163,7 +167,9 @@ def _nearest_to_enough(judge: Judge) -> Pair:
         return Pair(groups[0], groups[0], judge.audit.leads[0], alone)
 
     def top_two(metric: str) -> list[GroupAudit]:
-        return sorted(groups, key=lambda g: (g in judge.few, -filled(metric, g), g.position))[:2]
+        return sorted(
+            groups, key=lambda g: (g in judge.negligible, -filled(metric, g), g.position)
+        )[:2]
 
     metric = max(judge.audit.leads, key=lambda lead: filled(lead, top_two(lead)[1]))
     a, b = top_two(metric)
@@ -171,11 +177,13 @@ def _nearest_to_enough(judge: Judge) -> Pair:
 
 
 def _next_worst(judge: Judge, worst: Pair) -> list[Pair]:
-    ordered = judge.worst_first(judge.enough[worst.metric], worst.metric)
+    ordered = judge.worst_first(judge.judgeable[worst.metric], worst.metric)
     if worst.better not in ordered:
         return []
     below = [
-        g for g in ordered[: ordered.index(worst.better)] if g not in (worst.worse, *judge.few)
+        g
+        for g in ordered[: ordered.index(worst.better)]
+        if g not in (worst.worse, *judge.negligible)
     ]
     pairs = [judge.pair(g, worst.better, worst.metric) for g in below[: MOST_PAIRS_TOLD - 1]]
     return [own for own in pairs if own.gap.verdict == "gap" or pair_size(judge.audit, own) >= 1]

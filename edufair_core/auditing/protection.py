@@ -33,14 +33,14 @@ def withheld_sentence(study: Study) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Hidden:
+class Withheld:
     """The keys of the groups to withhold, by attribute. `outcome` goes by the scored rows."""
 
     keys: dict[str, set[str]]
     outcome: Ints
 
 
-def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Hidden:
+def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Withheld:
     """`classes` are the cohort's outcomes, if there are more than two."""
     sample, rows = audit.overall.sample, audit.scores.rows
     outcome = sample.outcome.astype(np.intp) if classes is None else classes[rows]
@@ -58,10 +58,10 @@ def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Hidden:
         grouping.name: {grouping.keys[code] for code in np.flatnonzero(withheld)}
         for grouping, withheld in zip(groupings, hidden, strict=True)
     }
-    return Hidden(keys, outcome)
+    return Withheld(keys, outcome)
 
 
-def protect(audit: Audit, hidden: Hidden) -> Audit:
+def protect(audit: Audit, hidden: Withheld) -> Audit:
     overall = audit.overall
     if overall.sample.students < audit.study.min_group_size:
         overall = _withheld(overall)
@@ -74,7 +74,7 @@ def need_protected(audit: Audit) -> None:
         raise ValueError("An audit must pass the gate before it is exported.")
 
 
-def _exposes(audit: Audit, rows: Ints, hidden: Hidden) -> bool:
+def _exposes(audit: Audit, rows: Ints, hidden: Withheld) -> bool:
     student, least = audit.overall.sample.student, audit.study.min_group_size
     return not len(rows) or exposes(rows, student, hidden.outcome, least)
 
@@ -100,7 +100,7 @@ def without_figures(like: GroupAudit, key: str, label: str) -> GroupAudit:
     return replace(_withheld(like), key=key, label=label, gaps=gaps)
 
 
-def _without(audit: Audit, attribute: AttributeAudit, hidden: Hidden) -> AttributeAudit:
+def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> AttributeAudit:
     keys = hidden.keys[attribute.name]
     # A verdict is no figure, but a small group's own would say something about its members.
     small = {key for key in keys if _exposes(audit, attribute.group(key).rows, hidden)}
@@ -195,7 +195,7 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
 
 
 def _combined(
-    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit], hidden: Hidden
+    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit], hidden: Withheld
 ) -> list[GroupAudit]:
     """The withheld groups as one. Its counts already follow from the totals, so it adds no risk."""
     rows = np.sort(np.concatenate([group.rows for group in pooled]))

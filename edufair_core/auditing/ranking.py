@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edufair_core.arrays import Ints
-from edufair_core.auditing.distances import Distances, Redrawn, TwoGroups
+from edufair_core.auditing.distances import Distances, GroupWithRedraws, TwoGroups
 from edufair_core.auditing.figure_kinds import ScoreFigure, why_no_curve
 from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.result import GroupAudit
@@ -69,12 +69,14 @@ def rank(
             ranker.group(grouping.keys[index], grouping.labels[index], index, members)
             for index, members in enumerate(grouping.take(rows).members())
         ]
-        reference = Redrawn(groups.pop(grouping.reference), study)
+        reference = GroupWithRedraws(groups.pop(grouping.reference), study)
         distances = Distances(cohort, ranker.sample, study)
         others = []
         for group in groups:
             progress.report("Measuring what chance alone would give", done, comparisons)
-            others.append(with_score_gaps(TwoGroups(Redrawn(group, study), reference, distances)))
+            others.append(
+                with_score_gaps(TwoGroups(GroupWithRedraws(group, study), reference, distances))
+            )
             done += 1
         attributes.append(RankedAttribute(grouping, reference.group, tuple(others), distances))
     overall = ranker.group("all", "all students", -1, np.arange(len(rows)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.pair_sentences import (
     HEADLINES,
@@ -70,7 +70,7 @@ def by_concern(attribute: AttributeAudit, metric: str | None = None) -> list[Gro
 def answer(audit: Audit, attribute: AttributeAudit) -> str:
     if attribute.verdict == "gap":
         return HEADLINES["gap"]
-    if reason := hold(audit):
+    if reason := why_no_verdict(audit):
         return f"no verdict, because {reason}"
     text = HEADLINES[attribute.verdict]
     if attribute.rest_within:

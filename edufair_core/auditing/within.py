@@ -67,12 +67,12 @@ def with_strata(audit: Audit, attribute: AttributeAudit) -> AttributeAudit:
     ]
     searches = sum(not strata.asked for strata in offered)
     for strata in offered:
-        look = _Look(judge, strata, 1 if strata.asked else searches)
-        if (patterns := look.patterns()) or strata.asked:
-            found.append((look, patterns))
+        column = _WithinColumn(judge, strata, 1 if strata.asked else searches)
+        if (patterns := column.patterns()) or strata.asked:
+            found.append((column, patterns))
     found.sort(key=lambda item: (not item[0].strata.asked, -_surprise(item[1])))
     kept = found[: sum(strata.asked for strata in offered) + _MOST_UNASKED]
-    return replace(attribute, within=tuple(look.within(patterns) for look, patterns in kept))
+    return replace(attribute, within=tuple(column.within(patterns) for column, patterns in kept))
 
 
 def _surprise(patterns: Sequence[Pattern]) -> float:
@@ -84,7 +84,7 @@ def _surprise(patterns: Sequence[Pattern]) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class _Look:
+class _WithinColumn:
     """One attribute within one column. `searches` is how many columns were tried unasked."""
 
     judge: Judge
@@ -128,17 +128,17 @@ class _Look:
         judge, attribute = self.judge, self.judge.attribute
         told = [pair for pair in (attribute.worst, *attribute.beside) if pair.metric == metric]
         for raw in (pair for pair in told if pair.gap.verdict == "gap"):
-            if self._kept(raw) < LEFT_WHEN_BETWEEN and self._differs(
+            if self._share_left(raw) < LEFT_WHEN_BETWEEN and self._differs(
                 raw, pooled := self._pooled(raw)
             ):
-                turned = self._kept(raw) < 0 and pooled.adjusted_p_value <= ALPHA
+                turned = self._share_left(raw) < 0 and pooled.adjusted_p_value <= ALPHA
                 yield Pattern("reversed" if turned else "between", raw, pooled, {})
-        largest = sorted(judge.enough[metric], key=lambda group: (-group.n, group.position))
+        largest = sorted(judge.judgeable[metric], key=lambda group: (-group.n, group.position))
         pairs = list(combinations(largest[:_MOST_SEARCHED_GROUPS], 2))
         sizes = [self._size(metric, *pair) for pair in pairs]
         for index in (index for index in np.argsort(sizes)[::-1] if sizes[index] >= 1):
             raw = judge.pair(pairs[index][0], pairs[index][1], metric)
-            unlike = raw.gap.verdict != "gap" and not 0 <= self._kept(raw) <= 1.5
+            unlike = raw.gap.verdict != "gap" and not 0 <= self._share_left(raw) <= 1.5
             if unlike and (pooled := self._pooled(raw)).verdict == "gap":
                 yield Pattern("hidden", raw, pooled, {})
         if self.strata.asked:
@@ -172,7 +172,7 @@ class _Look:
         rates, study = self._rates(metric, a, b), self.judge.audit.study
         return float(np.nan_to_num(WITHIN_GAPS[metric].tolerances_apart(*rates, study)))
 
-    def _kept(self, raw: Pair) -> float:
+    def _share_left(self, raw: Pair) -> float:
         """Return the share of a pair's gap that is left within the strata, from totals alone."""
         within = WITHIN_GAPS[raw.metric].between(*self._rates(raw.metric, raw.worse, raw.better))
         return share_left(raw.metric, float(within), raw.gap.estimate.value)
@@ -187,7 +187,7 @@ class _Look:
         apart, half = (abs(signed(own) - signed(estimate.value)) for own in (value, end))
         return agreeing_p_value(apart, half) * self.searches <= ALPHA
 
-    def _measured(self, pair: Pair, a: Ints, b: Ints) -> Gap:
+    def _gap_of_rows(self, pair: Pair, a: Ints, b: Ints) -> Gap:
         draws = self.judge.audit.draws or [self.judge.audit]
         gaps = [
             gap_within(pair.metric, draw.overall.sample, draw.flagged, self.strata, a, b)
@@ -196,7 +196,7 @@ class _Look:
         return pooled_gap(WITHIN_GAPS[pair.metric], gaps)
 
     def _pooled(self, pair: Pair) -> Gap:
-        gap = self._measured(pair, pair.worse.rows, pair.better.rows)
+        gap = self._gap_of_rows(pair, pair.worse.rows, pair.better.rows)
         return self.judge.judged(pair.metric, gap, self.searches)
 
     def _by_stratum(self, pair: Pair) -> dict[str, Estimate]:
@@ -206,12 +206,12 @@ class _Look:
         found, codes = {}, self.strata.codes
         for code, value in enumerate(self.strata.values):
             a, b = (side.rows[codes[side.rows] == code] for side in (pair.worse, pair.better))
-            gap = self._measured(pair, a, b) if len(a) and len(b) else Gap(TOO_FEW)
+            gap = self._gap_of_rows(pair, a, b) if len(a) and len(b) else Gap(TOO_FEW)
             found[value] = gap if has_enough(pair.metric, gap) else Gap(TOO_FEW)
         return found
 
 
 def _widest(judge: Judge, metric: str) -> Pair:
-    groups = judge.enough[metric] if len(judge.enough[metric]) > 1 else judge.attribute.groups
+    groups = judge.judgeable[metric] if len(judge.judgeable[metric]) > 1 else judge.attribute.groups
     ordered = judge.worst_first(groups, metric)
     return judge.pair(ordered[0], ordered[-1], metric)

@@ -1,7 +1,7 @@
 """Where a gap arises, in plain words. No column is ever said to explain a gap away."""
 
 from edufair_core.auditing.measures import GAPS
-from edufair_core.auditing.openings import Opening
+from edufair_core.auditing.openings import OpenedGap
 from edufair_core.auditing.pair_sentences import HEADLINES
 from edufair_core.auditing.result import AttributeAudit, Pair, Pattern, Within
 
@@ -59,9 +59,9 @@ def _sentence(column: str, pattern: Pattern) -> str:
     return f"{opening}: it is {figures}."
 
 
-def opening_sentence(opening: Opening) -> str:
-    measure, before, after = GAPS[opening.pair.metric], opening.before, opening.after
+def opened_gap_sentence(opened: OpenedGap) -> str:
+    measure, before, after = GAPS[opened.pair.metric], opened.before, opened.after
     return (
-        f'It opens a gap within each "{opening.column}", {_about(opening.pair)}: from '
+        f'It opens a gap within each "{opened.column}", {_about(opened.pair)}: from '
         f"{measure.number(before.estimate.value)} to {measure.text(after.estimate)}."
     )

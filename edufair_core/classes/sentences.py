@@ -1,6 +1,6 @@
 """An audit of many classes in plain words."""
 
-from edufair_core.auditing.holds import unsound
+from edufair_core.auditing.holds import why_unsound
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.notices import (
     cohort_sentences,
@@ -40,7 +40,7 @@ def _finding(found: ClassAudit, attribute: str) -> Finding:
         answer = (
             f"within the tolerance for {within} of {len(names)} classes; for the rest, {answer}"
         )
-    if reason := unsound(found.audits[0]):
+    if reason := why_unsound(found.audits[0]):
         answer = f"no verdict, because {reason}"
     audits = {names[index]: found.audits[index] for index in by_class_concern(found, attribute)}
     own = {name: audit.attribute(attribute) for name, audit in audits.items()}

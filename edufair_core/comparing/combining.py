@@ -17,7 +17,7 @@ KINDS = {
 }
 
 
-def combinations(ranked: Sequence[Row], study: Study) -> dict[str, Recipe]:
+def combined_recipes(ranked: Sequence[Row], study: Study) -> dict[str, Recipe]:
     """`ranked` are the eligible rows, best first. Where the best clash, the next best step in."""
     singles = [row.recipe.cards[0] for row in ranked if len(row.recipe.steps) == 1]
     place = {card.id: index for index, card in enumerate(singles)}

@@ -9,15 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.disclosure import COMBINED, shareable_groupings
-from edufair_core.auditing.holds import hold
-from edufair_core.auditing.openings import StrataWatch
+from edufair_core.auditing.holds import why_no_verdict
+from edufair_core.auditing.openings import StrataGaps
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.result import AttributeAudit
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.comparing.combining import combinations
-from edufair_core.comparing.leaderboard import Comparison, Row, Trial, level, rows_of
+from edufair_core.comparing.combining import combined_recipes
+from edufair_core.comparing.leaderboard import Comparison, Row, Trial, rows_of, with_interval
 from edufair_core.comparing.runner import Fits, Result, Runner
-from edufair_core.comparing.yardstick import Yardstick
+from edufair_core.comparing.yardstick import ScoreMeasurer
 from edufair_core.debias.base import EncoderDebiaser
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe
@@ -57,17 +57,19 @@ class _Bench:
         audit = decide(shared, rank(shared, self.scores[0], study, progress, only=target), study)
         self.attribute: AttributeAudit = audit.attributes[0]
         self.lead: str = search.lead if search else self.attribute.lead
-        self.hold = hold(audit)
-        watch = StrataWatch.over(audit, self.attribute)
-        self._yardstick = Yardstick(cohort, self.groupings, self.scores[0], study, self.lead, watch)
-        self.baseline = self._yardstick.measure(self.scores)
+        self.no_verdict = why_no_verdict(audit)
+        strata_gaps = StrataGaps.of(audit, self.attribute)
+        self._measurer = ScoreMeasurer(
+            cohort, self.groupings, self.scores[0], study, self.lead, strata_gaps
+        )
+        self.baseline = self._measurer.measure(self.scores)
 
     @property
     def gap_shown(self) -> bool:
         if self.attribute.verdict == "gap":
             return True
         gaps = (group.gaps[self.lead] for group in self.attribute.others)
-        return not self.hold and any(gap.adjusted_p_value <= ALPHA for gap in gaps)
+        return not self.no_verdict and any(gap.adjusted_p_value <= ALPHA for gap in gaps)
 
     def trial(self, recipe: Recipe, result: Result, kind: str) -> Trial:
         if isinstance(result, str):
@@ -75,7 +77,7 @@ class _Bench:
         notes = result[0].notes
         if result[0].same_as(self.scores[0]):
             notes = ("It changed nothing.", *notes)
-        return Trial(recipe, self._yardstick.measure(result), notes=notes, kind=kind)
+        return Trial(recipe, self._measurer.measure(result), notes=notes, kind=kind)
 
 
 def compare_recipes(
@@ -128,11 +130,11 @@ def _compare(
         lead=bench.lead,
         repeats=study.repeats,
         gap_shown=bench.gap_shown,
-        hold=bench.hold,
-        auc=level(bench.baseline.auc),
-        accuracy=level(bench.baseline.accuracy),
-        abroca=level(bench.baseline.abroca),
-        gap=level(bench.baseline.gaps[target.name]),
+        no_verdict=bench.no_verdict,
+        auc=with_interval(bench.baseline.auc),
+        accuracy=with_interval(bench.baseline.accuracy),
+        abroca=with_interval(bench.baseline.abroca),
+        gap=with_interval(bench.baseline.gaps[target.name]),
         rows=(),
         max_auc_loss=study.max_auc_loss,
         searched=study.combine,
@@ -162,7 +164,7 @@ def _compare(
     )
     if kept_back is None:
         return result
-    built = combinations(result.ranked, study)
+    built = combined_recipes(result.ranked, study)
     result = extended({recipe: kind for kind, recipe in built.items() if recipe.id not in recipes})
     if not result.ranked or result.ranked[0].gap.change.value >= 0:
         return result

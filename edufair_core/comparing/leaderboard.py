@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from edufair_core.auditing.change import Change, Direction
-from edufair_core.auditing.openings import Opening
+from edufair_core.auditing.openings import OpenedGap
 from edufair_core.auditing.replicates import RedrawnFigure, levels_down
 from edufair_core.comparing.yardstick import Measurement
 from edufair_core.debias.recipe import Recipe
@@ -18,6 +18,7 @@ from edufair_core.terms import Learner
 K = TypeVar("K")
 
 _UNCLEAR: Direction = "unclear"
+_OPPOSITE: dict[Direction, Direction] = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +63,17 @@ class Row:
         return self.trial.measurement is not None
 
     @property
-    def opening(self) -> Opening | None:
-        return self.trial.measurement.opening if self.trial.measurement else None
+    def opened_gap(self) -> OpenedGap | None:
+        return self.trial.measurement.opened_gap if self.trial.measurement else None
 
     @property
     def percent_change(self) -> float:
         return 100 * self.gap.change.value / self.gap.before.value if self.gap.before.value else nan
 
-    def within(self, max_auc_loss: float) -> bool:
+    def is_acceptable(self, max_auc_loss: float) -> bool:
         """It may be recommended, if it helps: it is affordable and does no harm of its own."""
         affordable = self.gap.change.defined and self.auc.change.value >= -max_auc_loss
-        return affordable and not self.levels_down and not self.opening
+        return affordable and not self.levels_down and not self.opened_gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ class Comparison:
     gap: Estimate
     rows: tuple[Row, ...]
     max_auc_loss: float
-    hold: str = ""
+    no_verdict: str = ""
     """Why the audit of the model as it stands cannot pass, if there is such a reason."""
     searched: bool = False
     """Part of the students were kept back, and only `confirmation` on them can recommend."""
@@ -114,7 +115,7 @@ class Comparison:
     @property
     def ranked(self) -> list[Row]:
         """The rows that may be recommended: those shown to help first, then by narrowest gap."""
-        eligible = [row for row in self.rows if row.within(self.max_auc_loss)]
+        eligible = [row for row in self.rows if row.is_acceptable(self.max_auc_loss)]
         return sorted(eligible, key=lambda row: (row.gap.verdict != "better", row.gap.after.value))
 
     @property
@@ -124,12 +125,12 @@ class Comparison:
         found = self.confirmation
         return (
             [found]
-            if found and found.within(self.max_auc_loss) and found.gap.verdict == "better"
+            if found and found.is_acceptable(self.max_auc_loss) and found.gap.verdict == "better"
             else []
         )
 
 
-def level(figure: RedrawnFigure) -> Estimate:
+def with_interval(figure: RedrawnFigure) -> Estimate:
     half = margin(figure.noise) + figure.slack
     if not isfinite(figure.value + half):
         return TOO_FEW
@@ -191,7 +192,7 @@ def simultaneous_changes(
         errors[t] / np.maximum(own, 1e-12) for t, own in spreads.items() if own[0] > 1e-12
     ]
     factors = [margin(way) for way in np.fmax.reduce(studentised).T] if studentised else [0.0]
-    falling: Direction = "unclear" if not can_fall else "better" if rising == "worse" else "worse"
+    falling = _OPPOSITE[rising] if can_fall else _UNCLEAR
     changes = {}
     for trial, figure in after.items():
         change, verdict = TOO_FEW, _UNCLEAR
@@ -199,6 +200,9 @@ def simultaneous_changes(
             value = float(moved[trial][0, 0])
             half = float(np.max(np.multiply(factors, spreads[trial]))) + before.slack
             change = Estimate(value, value - half, value + half)
-            verdict = rising if change.low > 1e-9 else falling if change.high < -1e-9 else verdict
-        changes[trial] = Change(level(before), level(figure), change, verdict)
+            if change.low > 1e-9:
+                verdict = rising
+            elif change.high < -1e-9:
+                verdict = falling
+        changes[trial] = Change(with_interval(before), with_interval(figure), change, verdict)
     return changes

@@ -27,7 +27,7 @@ def answer(comparison: Comparison) -> str:
     about = f'the gap for "{comparison.attribute}"'
     if recommended := comparison.recommended:
         best = recommended[0]
-        where = ", confirmed on students that the search never used" * comparison.searched
+        where = ", confirmed on students that the search never used" if comparison.searched else ""
         return (
             f"{best.recipe.name} narrows {about} beyond chance{where}. {_result(comparison, best)}"
         )
@@ -35,8 +35,8 @@ def answer(comparison: Comparison) -> str:
         why = "none of the methods could run"
     elif not comparison.gap.defined:
         why = f"there are too few students to measure {about}"
-    elif comparison.hold and not comparison.gap_shown:
-        why = f"the audit has no verdict, because {comparison.hold}"
+    elif comparison.no_verdict and not comparison.gap_shown:
+        why = f"the audit has no verdict, because {comparison.no_verdict}"
     elif not comparison.gap_shown:
         why = f"{about} is itself within what chance gives, so no method can be shown to narrow it"
     elif (found := comparison.confirmation) and found.gap.change.defined:
@@ -77,19 +77,21 @@ def details(comparison: Comparison) -> list[str]:
         sentences.append(
             f"These narrow it only by serving the better-served group worse: {', '.join(levelled)}."
         )
-    if opening := [row.recipe.name for row in better if row.opening]:
+    if opened_gap := [row.recipe.name for row in better if row.opened_gap]:
         within = quoted(_opened(better))
-        sentences.append(f"These narrow it but open a gap within {within}: {', '.join(opening)}.")
+        sentences.append(
+            f"These narrow it but open a gap within {within}: {', '.join(opened_gap)}."
+        )
     return [*sentences, *method_sentences(comparison)]
 
 
 def _opened(rows: list[Row]) -> list[str]:
-    return list(dict.fromkeys(row.opening.column for row in rows if row.opening))
+    return list(dict.fromkeys(row.opened_gap.column for row in rows if row.opened_gap))
 
 
 def method_sentences(comparison: Comparison) -> list[str]:
     ran = sum(row.ran for row in comparison.rows)
-    repeated = f", averaged over {comparison.repeats} repeats" * (comparison.repeats > 1)
+    repeated = f", averaged over {comparison.repeats} repeats" if comparison.repeats > 1 else ""
     sentences = [
         f"{ran} of {len(comparison.rows)} methods and recipes ran, on the same folds{repeated}. "
         "The intervals of their changes hold for all of them at once. With more than two groups, a "

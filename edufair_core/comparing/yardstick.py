@@ -9,7 +9,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.auditing.distances import redraws_of
 from edufair_core.auditing.gap_kinds import FigureGap
 from edufair_core.auditing.measures import ABROCA, ACCURACY, AUC, MAIN_GAPS
-from edufair_core.auditing.openings import Opening, StrataWatch
+from edufair_core.auditing.openings import OpenedGap, StrataGaps
 from edufair_core.auditing.ranking import scored_sample
 from edufair_core.auditing.replicates import RedrawnFigure, Replicates
 from edufair_core.cohort.cohort import Cohort
@@ -31,7 +31,7 @@ class Measurement:
     largest: float
     service: Floats
     flagged: Bools
-    opening: Opening | None
+    opened_gap: OpenedGap | None
 
     @classmethod
     def mean(cls, repeats: Sequence["Measurement"]) -> "Measurement":
@@ -46,7 +46,7 @@ class Measurement:
             float(np.mean([one.largest for one in repeats])),
             np.mean([one.service for one in repeats], axis=0),
             np.concatenate([one.flagged for one in repeats]),
-            next((one.opening for one in repeats if one.opening), None),
+            next((one.opened_gap for one in repeats if one.opened_gap), None),
         )
 
 
@@ -60,7 +60,7 @@ class _Group:
         return Replicates(self._redraws, sample, flagged[self._rows])
 
 
-class Yardstick:
+class ScoreMeasurer:
     """The first of the groupings is the one that the recipes act for."""
 
     def __init__(
@@ -70,9 +70,9 @@ class Yardstick:
         baseline: Scores,
         study: Study,
         lead: str,
-        watch: StrataWatch,
+        strata_gaps: StrataGaps,
     ) -> None:
-        self._cohort, self._study, self._watch = cohort, study, watch
+        self._cohort, self._study, self._strata_gaps = cohort, study, strata_gaps
         self._lead = MAIN_GAPS[lead]
         everyone = scored_sample(cohort, baseline)
         self._everyone = _Group(everyone, np.arange(len(everyone)), study)
@@ -106,7 +106,7 @@ class Yardstick:
             largest=max(figure.value for figure in lead),
             service=np.array(service),
             flagged=flagged,
-            opening=self._watch.opening(self._everyone.sample, flagged),
+            opened_gap=self._strata_gaps.first_opened(self._everyone.sample, flagged),
         )
 
     def _gaps(

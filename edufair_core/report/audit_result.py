@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.result import Audit
@@ -70,7 +70,7 @@ class AuditResult(AuditExport):
 
     @property
     def no_verdict(self) -> str:
-        return hold(self.shareable.final)
+        return why_no_verdict(self.shareable.final)
 
     @lazy
     def evidence(self) -> Evidence:

@@ -6,7 +6,7 @@ from itertools import chain
 
 import pandas as pd
 
-from edufair_core.auditing.holds import unsound
+from edufair_core.auditing.holds import why_unsound
 from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit
 from edufair_core.classes.explanation import ClassExplanation, need_trained_model
@@ -86,7 +86,7 @@ class ClassResult(AuditExport):
 
     @property
     def no_verdict(self) -> str:
-        return unsound(self.shareable.audits[0])
+        return why_unsound(self.shareable.audits[0])
 
     @lazy
     def evidence(self) -> Evidence:

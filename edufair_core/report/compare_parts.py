@@ -36,8 +36,8 @@ def _section(row: Row) -> str:
 def _result(comparison: Comparison, row: Row) -> str:
     marks = [GAP_DIRECTIONS[row.gap.verdict]]
     marks += ["levels down"] * row.levels_down
-    if row.opening:
-        marks.append(f"opens a gap within {row.opening.column}")
+    if row.opened_gap:
+        marks.append(f"opens a gap within {row.opened_gap.column}")
     marks += ["costs AUC"] * (row.auc.change.value < -comparison.max_auc_loss)
     marks += ["costs accuracy"] * (row.accuracy.verdict == "worse" and "costs AUC" not in marks)
     marks += ["spills over"] * any(change.verdict == "worse" for change in row.spill_over.values())
@@ -135,7 +135,7 @@ def _row_json(row: Row) -> Json:
         "largest_gap": number_json(row.largest_gap),
         "verdict": row.gap.verdict,
         "levels_down": row.levels_down,
-        "opens_gap_within": row.opening and row.opening.column,
+        "opens_gap_within": row.opened_gap and row.opened_gap.column,
         "spill_over": {name: change_json(change) for name, change in row.spill_over.items()},
         "share_changed": number_json(row.share_changed),
         "notes": list(row.trial.notes),

@@ -83,7 +83,7 @@ class Contents:
             sentences.append(change_sentences.cost_sentence(result))
         sentences.append(change_sentences.spill_over_sentence(result)[1])
         sentences.append(change_sentences.levelling_sentence(result)[1])
-        sentences += change_sentences.opening_sentences(result)
+        sentences += change_sentences.opened_gap_sentences(result)
         return [*sentences, *result.after.scores.notes, *self.recipe.advice, *self.recipe.cautions]
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from edufair_core.auditing import change_sentences as change
 from edufair_core.auditing.affected import affected_sentences
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.result import VERDICTS
 from edufair_core.auditing.sentences import lead_question, lead_tolerances
 from edufair_core.comparing.sentences import answer
@@ -70,7 +70,7 @@ def _affected(evidence: Evidence) -> list[str]:
             return found
     if _with(evidence, "gap"):
         return ["The numbers are withheld to protect a small group."]
-    if (reason := hold(evidence.first)) and len(evidence.audits) == 1:
+    if (reason := why_no_verdict(evidence.first)) and len(evidence.audits) == 1:
         return [f"That cannot be said yet, because {reason}."]
     unsettled = " Where the data cannot tell, some may be." * bool(_with(evidence, "inconclusive"))
     question = lead_question(evidence.first)
@@ -90,7 +90,7 @@ def _remedies(evidence: Evidence) -> list[str]:
         found.append(change.cost_sentence(result))
         alarms = change.levelling_sentence(result), change.spill_over_sentence(result)
         found += [sentence for alarm, sentence in alarms if alarm]
-        found += change.opening_sentences(result)
+        found += change.opened_gap_sentences(result)
     if evidence.comparison:
         found.append(answer(evidence.comparison))
     return found or ["No remedy was tried."]
@@ -98,7 +98,7 @@ def _remedies(evidence: Evidence) -> list[str]:
 
 def _next_steps(evidence: Evidence, answers: Governance) -> list[str]:
     audit, steps = evidence.first, []
-    if audit.cohort.giveaways or (hold(audit) and len(evidence.audits) == 1):
+    if audit.cohort.giveaways or (why_no_verdict(audit) and len(evidence.audits) == 1):
         steps.append(
             'Settle the points under "Read with care" first: they can change every verdict.'
         )
@@ -111,7 +111,7 @@ def _next_steps(evidence: Evidence, answers: Governance) -> list[str]:
             f"While there is a gap for {quoted(gaps, 3)}, have a person check each decision. "
             + _remedy_step(evidence)
         )
-    if (unsettled := _with(evidence, "inconclusive")) and not hold(audit):
+    if (unsettled := _with(evidence, "inconclusive")) and not why_no_verdict(audit):
         steps.append(
             f"For {quoted(unsettled, 3)}, inconclusive is not a pass: pool more terms, or merge "
             "small groups."
@@ -127,7 +127,7 @@ def _remedy_step(evidence: Evidence) -> str:
     if result := evidence.debiased:
         target = change.target_of(result)
         verdicts = [other.gaps[target.lead].verdict for other in target.others]
-        if "better" in verdicts and not (change.levelling_sentence(result)[0] or target.opening):
+        if "better" in verdicts and not (change.levelling_sentence(result)[0] or target.opened_gap):
             cautions = Recipe.of(result.after.study).cautions
             return " ".join(["Decide whether the remedy is worth its cost.", *cautions])
     if evidence.comparison is None:

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from edufair_core.auditing.change import BeforeAfter, GroupChange
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.protection import need_protected, without_figures
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.verdicts import ERRORS
@@ -97,7 +97,7 @@ def audit_json(audit: Audit) -> Json:
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
         "cutoff": {"value": cutoff, "assumed": audit.cutoff_is_assumed},
-        "no_verdict": hold(audit) or None,
+        "no_verdict": why_no_verdict(audit) or None,
         "overall": _group(audit.overall),
         **({"eligible": eligible, "plausible_values": len(audit.draws) or 1} if eligible else {}),
         "attributes": {own.name: _attribute(audit, own) for own in audit.attributes},
@@ -166,7 +166,7 @@ def _debias(result: BeforeAfter) -> Json:
                         side.group.key: _figure_changes(side)
                         for side in (attribute.reference, *attribute.others)
                     },
-                    "opens_gap_within": attribute.opening and attribute.opening.column,
+                    "opens_gap_within": attribute.opened_gap and attribute.opened_gap.column,
                     "levels_down": [o.group.key for o in attribute.others if o.levels_down],
                     "gaps": {
                         other.group.key: {

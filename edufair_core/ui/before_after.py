@@ -29,7 +29,7 @@ def before_after(work: Workspace, result: BeforeAfter) -> None:
             st.text(probe.sentence)
     for alarm, sentence in (words.levelling_sentence(result), words.spill_over_sentence(result)):
         (text.warning if alarm else st.text)(sentence)
-    for sentence in words.opening_sentences(result):
+    for sentence in words.opened_gap_sentences(result):
         text.warning(sentence)
     for attribute in (other for other in result.attributes if other is not target):
         with st.container(border=True):
