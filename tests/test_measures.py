@@ -53,7 +53,7 @@ def test_a_new_gap_is_compared_before_and_after_a_remedy(false_discovery_gap):
     result = audit(stereotyped(600), TRAINED.updated(debias=["uniform-sampling"]))
     (gaps,) = result.to_dict()["debias"]["change"]["attributes"]["g"]["gaps"].values()
     # The false discovery rate is one less the precision, on every redraw too.
-    own, mirror = (gaps[key]["change"] for key in ("fdr_difference", "precision_difference"))
+    own, mirror = (gaps[key] for key in ("fdr_difference", "precision_difference"))
     assert (own["low"], own["high"]) == pytest.approx((-mirror["high"], -mirror["low"]))
 
 
@@ -66,4 +66,5 @@ def test_a_key_cannot_be_registered_twice():
 def test_the_reference_is_chosen_by_what_the_verdict_needs(use):
     study = SCORED.updated(use=use)
     leads = lead_needs(cohort_of(scored({"a": 50, "b": 50}), study), study)
-    assert leads and leads == {key: MAIN_GAPS[key].need for key in leads}
+    assert leads
+    assert leads == {key: MAIN_GAPS[key].need for key in leads}
