@@ -5,7 +5,7 @@ from edufair_core.auditing.result import AttributeAudit, Audit
 
 
 def affected_sentences(audit: Audit, attribute: AttributeAudit) -> list[str]:
-    """One for each gap whose figures may be shown, the worst-served group first."""
+    """Return a sentence for each gap that may be shown, the worst-served group first."""
     beside = [pair for pair in attribute.beside if pair.metric in audit.leads]
     return [
         GAPS[pair.metric].wording.affected(audit, pair)

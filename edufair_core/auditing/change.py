@@ -23,7 +23,10 @@ Direction = Literal["better", "worse", "unclear"]
 
 @dataclass(frozen=True)
 class Change:
-    """`change` is after minus before. For a gap, "better" means nearer to no gap."""
+    """One figure before and after a remedy.
+
+    `change` is after minus before. For a gap, "better" means nearer to no gap.
+    """
 
     before: Estimate
     after: Estimate
@@ -46,7 +49,7 @@ class AttributeChange:
     reference: GroupChange
     others: tuple[GroupChange, ...]
     lead: str
-    """That of the model as it stood."""
+    """The lead measure of the model as it stood."""
     opened_gap: OpenedGap | None
 
 
@@ -82,6 +85,8 @@ _Pair = tuple[_Side, _Side]
 
 
 def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeAfter:
+    """Compare two audits of the same students, figure by figure and gap by gap."""
+
     def paired(old: GroupAudit, new: GroupAudit) -> _Pair:
         return _Side(before, old), _Side(after, new)
 
@@ -104,6 +109,7 @@ def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeA
 
 
 def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
+    """Say whether a real gap narrowed only because the better-served group lost."""
     gaps = [side.group.gaps[lead] for side in own]
     if not (all(has_enough(lead, gap) for gap in gaps) and gaps[0].p_value <= ALPHA):
         return False
@@ -116,12 +122,15 @@ def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
 
 
 def _by_draw(old: Estimate, new: Estimate) -> Floats:
-    """Before and after, with a column for each plausible value."""
+    """Return a row for before and one for after, with a column for each plausible value."""
     return np.array([old.draws, new.draws])
 
 
 def _half_width(before: Floats, after: Floats, slack: float, by_draw: Floats) -> float:
-    """`slack` is half a student's worth, so that a few changed decisions prove nothing."""
+    """Return half the width of the 95% interval of a change.
+
+    `slack` is half a student's worth, so that a few changed decisions prove nothing.
+    """
     with np.errstate(invalid="ignore"):
         moved = after - before
         return rubin.widened(margin(moved[1:] - moved[0]) + slack, by_draw[1] - by_draw[0])

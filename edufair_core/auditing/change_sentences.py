@@ -29,14 +29,14 @@ def _verdict(measure: GapMeasure, change: Change) -> str:
 
 
 def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """On the lead measure, and then on any other that the verdict rests on and that widened."""
+    """Describe the change in the lead measure, and in any other lead measure that widened."""
     others = (lead for lead in result.before.leads if lead != attribute.lead)
     widened = [own for m in others for own in _on(m, result, attribute)[:1] if own[0] == "worse"]
     return _on(attribute.lead, result, attribute) + widened
 
 
 def _on(lead: str, result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """Clear changes first, then the groups that were of most concern."""
+    """Describe one measure's changes: clear ones first, then the groups of most concern."""
     concern = [group.key for group in by_concern(result.before.attribute(attribute.name))]
     others = sorted(
         (other for other in attribute.others if other.gaps[lead].change.defined),
@@ -58,7 +58,7 @@ def target_of(result: BeforeAfter) -> AttributeChange:
 
 
 def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
-    """Whether another attribute's gap widened, and a sentence either way."""
+    """Return whether another attribute's gap widened, and a sentence that says so or not."""
     if not (others := [a for a in result.attributes if a is not target_of(result)]):
         return False, "Spill-over cannot be checked: only one sensitive column is audited."
     wider = [
@@ -79,7 +79,7 @@ def opened_gap_sentences(result: BeforeAfter) -> list[str]:
 
 
 def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
-    """Whether a gap closed only by levelling down, and a sentence either way."""
+    """Return whether a gap closed only by levelling down, and a sentence that says so or not."""
     for attribute in sorted(result.attributes, key=lambda a: a is not target_of(result)):
         for other in attribute.others:
             if other.levels_down is None:

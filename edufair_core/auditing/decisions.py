@@ -19,16 +19,18 @@ from edufair_core.study import Study
 
 
 def decide(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
+    """Apply the study's cut-off to a ranking, and return the audit with its verdicts."""
     return judged(measured(cohort, ranking, study))
 
 
 def judged(audit: Audit) -> Audit:
+    """Add the verdicts and the gaps within strata to an audit from `measured`."""
     attributes = (with_strata(audit, judge_attribute(audit, own)) for own in audit.attributes)
     return replace(audit, attributes=tuple(attributes))
 
 
 def measured(cohort: Cohort, ranking: Ranking, study: Study) -> Audit:
-    """With every figure and gap, but no verdict yet."""
+    """Return an audit that has every figure and gap, but no verdict yet."""
     cutoff, flagged = ranking.scores.decide(cohort, study)
     attributes = []
     for ranked in ranking.attributes:

@@ -26,14 +26,14 @@ _USUAL = 0.8
 
 
 def uncommon_outcomes(outcome: Ints, least: int) -> Bools:
-    """For each outcome, whether a group may not be shown to have it throughout."""
+    """Say for each outcome whether a group may not be shown to have it throughout."""
     if least == 1:
         return np.zeros(outcome.max() + 1, dtype=bool)
     return np.asarray(np.bincount(outcome) / len(outcome) < _USUAL)
 
 
 def exposes(rows: Bools | Ints, student: Ints, outcome: Ints, least: int) -> bool:
-    """Whether a figure of these rows would tell of single students."""
+    """Say whether a figure of these rows would tell of single students."""
     if not len(found := np.unique(outcome[rows])):
         return False
     alike = len(found) == 1 and uncommon_outcomes(outcome, least)[found[0]]
@@ -96,7 +96,7 @@ def withheld_groups(
 
 
 def _indicators(codes: Ints, count: int, among: Bools | None = None) -> Any:
-    """One row of atoms for each code."""
+    """Return one row of atoms for each code."""
     atoms = np.arange(len(codes)) if among is None else np.flatnonzero(among)
     return sparse.csr_array((np.ones(len(atoms)), (codes[atoms], atoms)), shape=(count, len(codes)))
 

@@ -19,7 +19,7 @@ from edufair_core.study import Study
 
 
 def group_rng(study: Study, rows: Ints, *purpose: int) -> np.random.Generator:
-    """Seeded by who is in the group, so that its name and position change no figure."""
+    """Return a generator seeded by who is in the group, so its name and position change nothing."""
     return np.random.default_rng([study.seed, rows[0], len(rows), *purpose])
 
 
@@ -28,7 +28,7 @@ def redraws_of(sample: Sample, rows: Ints, study: Study) -> Redraws:
 
 
 def score_span(cohort: Cohort, sample: Sample) -> tuple[float, float]:
-    """The range that score distributions are binned over."""
+    """Return the range over which distributions of scores are binned."""
     if cohort.scale.bands:
         return 0.5, len(cohort.scale.bands) + 0.5
     if cohort.scale.kind == "probability":
@@ -146,7 +146,10 @@ def _rng(own: GroupWithRedraws, other: GroupWithRedraws, purpose: int) -> np.ran
 
 
 def _distance(value: float, chance: Chance, errors: Floats, freedom: float, most: float) -> Gap:
-    """`errors` are how far the difference moves in each redraw, with a column for each way."""
+    """Turn a distance into a gap with an interval, a p-value and its level by chance.
+
+    `errors` are how far the difference moves in each redraw, with a column for each way.
+    """
     # The bootstrap is too sure of itself in a small class, where the shuffle is not.
     half, p_value, median = max(margin(errors), chance.margin), chance.p_value, chance.median
     if errors.shape[1] > 1:

@@ -22,7 +22,7 @@ def in_few_clusters(*spreads: Spread | None) -> bool:
 
 
 def missing_gap(figure: str, group: GroupAudit, other: GroupAudit) -> Gap:
-    """The gap of a figure that one of the two groups lacks."""
+    """Return an undefined gap that says which of the two groups lacks the figure, and why."""
     own, theirs = group.figures[figure], other.figures[figure]
     if own.reason == theirs.reason:
         return Gap(own)
@@ -31,7 +31,7 @@ def missing_gap(figure: str, group: GroupAudit, other: GroupAudit) -> Gap:
 
 
 def figure_gap(figure: str, group: GroupAudit, other: GroupAudit) -> Gap:
-    """The difference in AUC or in calibration."""
+    """Return the difference between two groups in a figure of the scores, such as the AUC."""
     if figure not in group.measured or figure not in other.measured:
         return missing_gap(figure, group, other)
     a, b = group.measured[figure], other.measured[figure]
@@ -46,6 +46,7 @@ def figure_gap(figure: str, group: GroupAudit, other: GroupAudit) -> Gap:
 
 
 def rate_difference(a: Rate, b: Rate) -> Gap:
+    """Return the gap a − b between two rates, with their ratio attached."""
     top, bottom = (a.share, b.share) if b.share.value else (b.share, a.share)
     return Gap(
         proportions.share_difference(a.share, b.share),
@@ -88,7 +89,10 @@ def larger_difference(group: GroupAudit, other: GroupAudit, parts: Mapping[str, 
 
 
 def pooled_gap(measure: Measure, draws: Sequence[Gap]) -> Gap:
-    """A shuffle test has no variance to pool, so the median p-value stands for all of them."""
+    """Pool the gaps that several plausible values gave into one.
+
+    A shuffle test has no variance to pool, so the median p-value stands for all of them.
+    """
     if len(draws) == 1:
         return draws[0]
     own, other = np.mean([gap.students for gap in draws], axis=0).tolist()

@@ -5,7 +5,7 @@ from edufair_core.auditing.result import Audit
 
 
 def runs_backwards(audit: Audit) -> bool:
-    """A supplied score that is clearly worse than a coin toss probably means the opposite."""
+    """Say whether a supplied score is clearly worse than a coin toss, and so probably reversed."""
     figures = audit.overall.figures
     if audit.cohort.supplied is None or audit.classes > 1:
         return False
@@ -15,14 +15,17 @@ def runs_backwards(audit: Audit) -> bool:
 
 
 def why_unsound(audit: Audit) -> str:
-    """Why no gap can be judged at all, to follow "because". Empty if they can."""
+    """Return why no gap can be judged at all, to follow "because". It is empty if they can."""
     if runs_backwards(audit) and not audit.study.confirm_direction:
         return "the score seems to run the wrong way"
     return "the outcome is worked out from the model's own features" if audit.cohort.parts else ""
 
 
 def all_or_none_flagged(audit: Audit) -> str:
-    """Whom the rule flags, if that is everybody or nobody. Equal rates then say nothing."""
+    """Return "everybody", "almost nobody" or the like if that is who is flagged, and else "".
+
+    Equal rates say nothing about such a rule.
+    """
     if audit.overall.withheld:
         return ""
     if audit.flagged.all() or not audit.flagged.any():
@@ -36,7 +39,7 @@ def all_or_none_flagged(audit: Audit) -> str:
 
 
 def why_no_verdict(audit: Audit) -> str:
-    """Why the audit cannot pass, to follow "because"."""
+    """Return why the audit cannot pass, to follow "because". It is empty if it can."""
     if reason := why_unsound(audit):
         return reason
     who = all_or_none_flagged(audit)

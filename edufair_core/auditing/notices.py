@@ -43,7 +43,7 @@ def giveaway_sentence(name: str, auc: float) -> str:
 
 
 def defining_features_sentences(audit: Audit) -> list[str]:
-    """A column that both defines the outcome and predicts it flatters the headline figure."""
+    """Warn of a column that both defines the outcome and predicts it, which flatters the AUC."""
     if (definition := audit.cohort.definition) is None:
         return []
     spec, eligible, features = definition.spec, audit.eligible, audit.cohort.features.columns
@@ -104,7 +104,7 @@ def left_out_sentence(cohort: Cohort) -> str:
 
 
 def cohort_sentences(cohort: Cohort) -> list[str]:
-    """What the choices so far amount to."""
+    """Describe the rows, outcomes and features that the choices so far lead to."""
     sentences = [left_out_sentence(cohort), *cohort.notices, *plausible_values_sentences(cohort)]
     if cohort.classes:
         sentences[0] += f" The classes are {quoted(cohort.classes.names)}."
@@ -126,7 +126,7 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
 
 
 def limits(audit: Audit) -> list[str]:
-    """What these scores do not allow, and signs that the model or the cut-off is of little use."""
+    """List what these scores do not allow, and signs that the model or cut-off is of little use."""
     cohort, found = audit.cohort, []
     if not cohort.outcome_known:
         found.append(

@@ -14,7 +14,7 @@ from edufair_core.metrics.sample import Sample
 
 @dataclass(frozen=True, eq=False)
 class OpenedGap:
-    """Both gaps are those of the `pair` within the column's strata."""
+    """A pair's gap within the strata of one column, before and after a remedy widened it."""
 
     column: str
     pair: Pair
@@ -24,11 +24,16 @@ class OpenedGap:
 
 @dataclass(frozen=True, eq=False)
 class StrataGaps:
+    """The gaps within strata of the model as it stands, against which remedies are checked."""
+
     watched: tuple[tuple[Strata, Pair, Gap], ...]
 
     @classmethod
     def of(cls, audit: Audit, attribute: AttributeAudit) -> "StrataGaps":
-        """Also those that hold most of a difference which is too small for a finding."""
+        """Collect the gaps within strata that the audit reported for one attribute.
+
+        Columns that account for most of a difference too small for a finding are added.
+        """
         found = {within.column: within.patterns for within in attribute.within}
         worst, watched = attribute.worst, []
         for strata in audit.strata:
@@ -43,7 +48,7 @@ class StrataGaps:
         return cls(tuple(watched))
 
     def first_opened(self, everyone: Sample, flagged: Bools) -> OpenedGap | None:
-        """The first gap that other flags make real, and wider than it can have been before."""
+        """Return the first gap that new flags make real and wider than it can have been before."""
         for strata, pair, before in self.watched:
             metric = pair.metric
             after = gap_within(metric, everyone, flagged, strata, pair.worse.rows, pair.better.rows)
@@ -61,6 +66,7 @@ class StrataGaps:
 def _if_between(
     audit: Audit, attribute: AttributeAudit, strata: Strata, metric: str
 ) -> list[tuple[Strata, Pair, Gap]]:
+    """Return the worst pair's gaps if most of its difference lies between these strata."""
     a, b = attribute.worst.worse, attribute.worst.better
     raw = attribute.compare(a.key, b.key, metric)
     if not (has_enough(metric, raw) and raw.p_value <= ALPHA):

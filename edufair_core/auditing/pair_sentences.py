@@ -31,7 +31,7 @@ def tolerance_text(metric: str, audit: Audit) -> str:
 
 
 def need_text(audit: Audit, metric: str) -> str:
-    """What each group must have for a verdict."""
+    """Say what each group must have for a verdict on this measure."""
     need = GAPS[metric].need
     who = need.students_text(audit.cohort)
     if audit.cohort.clustering:
@@ -40,6 +40,7 @@ def need_text(audit: Audit, metric: str) -> str:
 
 
 def pair_sentence(audit: Audit, pair: Pair) -> str:
+    """Say what was measured in a pair of groups, and what can be concluded from it."""
     gap, both = pair.gap, f"{pair.worse.label} and {pair.better.label}"
     if pair.worse.withheld or pair.better.withheld:
         return f"Between {both}: {HEADLINES[gap.verdict]}. The figures are withheld."

@@ -22,7 +22,10 @@ _TINY = 10
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """Each attribute gets an equal share of the risk of a false alarm, and divides it further."""
+    """Gives verdicts on the gaps of one attribute, corrected for the number of comparisons.
+
+    Each attribute gets an equal share of the risk of a false alarm, and divides it further.
+    """
 
     audit: Audit
     attribute: AttributeAudit
@@ -31,7 +34,7 @@ class Judge:
 
     @lazy
     def judgeable(self) -> dict[str, list[GroupAudit]]:
-        """By measure, the groups that can be judged."""
+        """For each main measure, these are the groups that are large enough to judge."""
         groups = [group for group in self.attribute.groups if group.key not in self.barred]
         return {
             metric: [
@@ -44,6 +47,7 @@ class Judge:
 
     @lazy
     def negligible(self) -> list[GroupAudit]:
+        """These blank and tiny groups are so few that they unsettle no verdict on the rest."""
         blank = self.audit.cohort.grouping(self.attribute.name).blank
         groups = sorted(self.attribute.groups, key=lambda group: (group.n, group.position))
         odd = [g for g in groups if g.key in blank or g.sample.students < _TINY]
@@ -51,13 +55,17 @@ class Judge:
         return odd[: np.count_nonzero(share <= _FEW)]
 
     def tests(self, metric: str) -> int:
-        """The lead measures are one family. Any other measure is a family of its own."""
+        """Count the tests that share this measure's risk of a false alarm.
+
+        The lead measures are one family. Any other measure is a family of its own.
+        """
         main = GAPS[metric].tested_with
         family = self.audit.leads if main in self.audit.leads else [main]
         pairs = sum(comb(len(self.judgeable[own]), 2) for own in family)
         return self.audit.classes * len(self.audit.cohort.groupings) * max(1, pairs)
 
     def judged(self, metric: str, gap: Gap, searches: int = 1) -> Gap:
+        """Return the gap with its verdict. `searches` multiplies the number of tests."""
         gap = judge_gap(metric, gap, searches * self.tests(metric), self.audit.study)
         says_nothing = self._all_or_none_flagged and not GAPS[metric].passes_at_any_cutoff
         idle = gap.verdict == "within_tolerance" and says_nothing
@@ -97,6 +105,7 @@ def pair_size(audit: Audit, pair: Pair) -> float:
 def judge_attribute(
     audit: Audit, attribute: AttributeAudit, barred: Collection[str] = ()
 ) -> AttributeAudit:
+    """Return the attribute with its verdict, and the pairs of groups that it rests on."""
     others = tuple(map(Judge(audit, attribute, barred).group, attribute.others))
     judge = Judge(audit, attribute := replace(attribute, others=others), barred)
     gaps = {metric: pair for metric in MAIN_GAPS if (pair := _largest_gap(judge, metric))}
@@ -142,7 +151,7 @@ def _largest_gap(judge: Judge, metric: str) -> Pair | None:
 
 
 def _most_telling(judge: Judge, metric: str) -> Pair | None:
-    """The pair furthest apart; or if that is within the tolerance, any other that is not."""
+    """Return the pair furthest apart or, if that is within the tolerance, any that is not."""
     groups = [group for group in judge.judgeable[metric] if group not in judge.negligible]
     if len(groups) < 2:
         return None
@@ -155,7 +164,7 @@ def _most_telling(judge: Judge, metric: str) -> Pair | None:
 
 
 def _nearest_to_enough(judge: Judge) -> Pair:
-    """Where no two groups can be judged, the two that come closest."""
+    """Return the two groups that come closest to being judged, where no two can be."""
 
     def filled(metric: str, group: GroupAudit) -> float:
         need = GAPS[metric].need

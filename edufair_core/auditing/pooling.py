@@ -20,7 +20,7 @@ def decide_pooled(draws: Sequence[Cohort], rankings: Sequence[Ranking], study: S
 
 
 def pool(draws: Sequence[Audit]) -> Audit:
-    """Figures and gaps are pooled. Counts, scores and curves stay those of the first draw."""
+    """Pool the audits' figures and gaps. Counts, scores and curves stay those of the first."""
     first = draws[0]
     if len(draws) == 1:
         return first

@@ -41,7 +41,10 @@ class Withheld:
 
 
 def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Withheld:
-    """`classes` are the cohort's outcomes, if there are more than two."""
+    """Find the groups whose figures must not be exported.
+
+    `classes` are the cohort's outcomes, if there are more than two.
+    """
     sample, rows = audit.overall.sample, audit.scores.rows
     outcome = sample.outcome.astype(np.intp) if classes is None else classes[rows]
     groupings = [grouping.take(rows) for grouping in audit.cohort.groupings]
@@ -62,6 +65,7 @@ def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Withheld:
 
 
 def protect(audit: Audit, hidden: Withheld) -> Audit:
+    """Return a copy of the audit without the figures of the `hidden` groups."""
     overall = audit.overall
     if overall.sample.students < audit.study.min_group_size:
         overall = _withheld(overall)
@@ -95,7 +99,7 @@ def _withheld(group: GroupAudit) -> GroupAudit:
 
 
 def without_figures(like: GroupAudit, key: str, label: str) -> GroupAudit:
-    """A stand-in for a group that was set aside, with the measures that others have."""
+    """Return a stand-in for a group that was set aside, with the measures that `like` has."""
     gaps = dict.fromkeys(like.gaps, Gap(WITHHELD, too_few=True))
     return replace(_withheld(like), key=key, label=label, gaps=gaps)
 
@@ -197,7 +201,10 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
 def _combined(
     audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit], hidden: Withheld
 ) -> list[GroupAudit]:
-    """The withheld groups as one. Its counts already follow from the totals, so it adds no risk."""
+    """Return the withheld groups as one group, or nothing if that is still too small.
+
+    Its counts already follow from the totals, so it adds no risk.
+    """
     rows = np.sort(np.concatenate([group.rows for group in pooled]))
     if _exposes(audit, rows, hidden):
         return []

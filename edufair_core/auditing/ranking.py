@@ -40,7 +40,7 @@ class Ranking:
     attributes: tuple[RankedAttribute, ...]
     classes: int
     strata: tuple[Strata, ...]
-    """Their codes go by the scored rows."""
+    """The codes of these strata go by the scored rows."""
     eligible: dict[str, Estimate]
 
 
@@ -56,9 +56,10 @@ def rank(
     classes: int = 1,
     only: str | None = None,
 ) -> Ranking:
-    """With several `classes`, this is one of so many audits that are judged together.
+    """Work out every figure and gap of the scores that no cut-off changes.
 
-    `only` names the one attribute that is wanted. Its verdict is as it would be among the others.
+    With several `classes`, this is one of so many audits that are judged together. `only` names the
+    one attribute that is wanted, whose verdict is as it would be among the others.
     """
     rows, groupings = scores.rows, [cohort.grouping(only)] if only else cohort.groupings
     comparisons = sum(len(grouping.keys) - 1 for grouping in groupings)
@@ -114,7 +115,7 @@ class Ranker:
         return GroupAudit(key, label, position, rows, sample, curve, figures, measured)
 
     def among_eligible(self, rows: Ints) -> dict[str, Estimate]:
-        """Also the AUC of knowing nothing but who is eligible."""
+        """Return the areas among eligible students, and the AUC of eligibility alone."""
         if self.cohort.definition is None:
             return {}
         eligible = self.cohort.definition.eligible[self.cohort.rows[rows]] | self.sample.outcome

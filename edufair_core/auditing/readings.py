@@ -14,7 +14,10 @@ from edufair_core.progress import Progress
 
 @dataclass(frozen=True)
 class Doubt:
-    """`field` of the study is `guess` if the answer is yes, and "" if it is no."""
+    """A yes/no question for the user, and what is at `stake` in her answer.
+
+    The study's `field` is to be `guess` if the answer is yes, and "" if it is no.
+    """
 
     field: str
     guess: str | None
@@ -23,7 +26,10 @@ class Doubt:
 
 
 def doubt(audits: Sequence[Audit], progress: Progress) -> Doubt | None:
-    """The same scores are judged again without the guess. `audits` has one for each class."""
+    """Return a question if judging the same scores without a guess changes a verdict.
+
+    `audits` has one audit for each class.
+    """
     cohort = audits[0].cohort
     for field in cohort.design.guessed:
         design = replace(cohort.design, clustering=None)

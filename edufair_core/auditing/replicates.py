@@ -21,9 +21,10 @@ from edufair_core.metrics.sample import Sample
 
 @dataclass(frozen=True, eq=False)
 class RedrawnFigure:
-    """`draws` are as `Redraws` gives them. `noise` bounds each redraw's error. NaN if undefined.
+    """A figure as observed and on each redraw. It is NaN where it is undefined.
 
-    `slack` is half a student's worth of a rate, so that a few changed decisions prove nothing.
+    `draws` are laid out as `Redraws` gives them, and `noise` bounds each redraw's error. `slack` is
+    half a student's worth of a rate, so that a few changed decisions prove nothing.
     """
 
     draws: Floats
@@ -94,7 +95,7 @@ class Replicates:
 
 
 def levels_down(before: Floats, after: Floats) -> bool:
-    """Whether the better-served sides clearly lost, while the others gained next to nothing.
+    """Say whether the better-served groups clearly lost while the others gained next to nothing.
 
     Both arrays hold the `redrawn_service` of one or more pairs of groups.
     """

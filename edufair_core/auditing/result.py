@@ -40,7 +40,7 @@ class Gap:
     bins: int = 0
     few_clusters: bool = False
     ratio: Estimate | None = None
-    """Of two rates, taken the other way round if the second is 0. None if both are."""
+    """The ratio of two rates. It is turned round if the second is 0, and None if both are."""
     highest: float = nan
     """How high the higher of two rates may be."""
     verdict: Verdict = "inconclusive"
@@ -54,7 +54,10 @@ class Gap:
 
 @dataclass(frozen=True, eq=False)
 class GroupAudit:
-    """`rows` index the scored rows. A withheld group has none, and only undefined figures."""
+    """The figures of one group, and its gaps against the reference.
+
+    `rows` index the scored rows. A withheld group has none, and only undefined figures.
+    """
 
     key: str
     label: str
@@ -67,7 +70,7 @@ class GroupAudit:
     rates: Mapping[str, Rate] = field(default_factory=dict)
     """These two hold what the gaps between figures are worked out from."""
     gaps: Mapping[str, Gap] = field(default_factory=dict)
-    """Against the reference."""
+    """These gaps are against the reference group."""
     withheld: bool = False
 
     @property
@@ -77,7 +80,7 @@ class GroupAudit:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """The gap is that of the worse-served group against the better-served."""
+    """Two groups, and the gap of the worse-served against the better-served."""
 
     worse: GroupAudit
     better: GroupAudit

@@ -18,7 +18,10 @@ GroupPair = tuple[GroupAudit, GroupAudit]
 
 @dataclass(frozen=True, eq=False)
 class Screening:
-    """The arrays have an entry for each pair. Sizes are in tolerances, so 1 is the limit."""
+    """Rough sizes of the gaps between all pairs of groups, with an array entry for each pair.
+
+    Sizes are in tolerances, so 1 is the limit.
+    """
 
     groups: Sequence[GroupAudit]
     sides: Ints
@@ -35,13 +38,13 @@ class Screening:
         return self._pairs(np.argsort(-self.size, kind="stable")[:1])
 
     def likeliest_gaps(self) -> list[GroupPair]:
-        """Of the pairs outside the tolerance, the largest and the clearest."""
+        """Return the largest and the clearest of the pairs that lie outside the tolerance."""
         outside = np.flatnonzero(self.size >= _GRID_ERROR)
         tops = [np.argsort(-by[outside], kind="stable") for by in (self.size, self.clarity)]
         return self._pairs(outside[np.union1d(*(top[: self.most] for top in tops))])
 
     def least_settled(self) -> list[GroupPair]:
-        """If these are within the tolerance, so are the rest."""
+        """Return the pairs that may reach furthest. If they are within the tolerance, all are."""
         return self._pairs(np.argsort(-self.reach, kind="stable")[: 6 * self.most])
 
 

@@ -55,7 +55,7 @@ def findings(audit: Audit) -> list[Finding]:
 
 
 def by_concern(attribute: AttributeAudit, metric: str | None = None) -> list[GroupAudit]:
-    """The groups other than the reference: the worst-served, then gaps, larger ones earlier."""
+    """Order the groups other than the reference: the worst-served, then gaps by their size."""
     metric, worst = metric or attribute.lead, attribute.worst
 
     def concern(group: GroupAudit) -> tuple[bool, bool, bool, float]:

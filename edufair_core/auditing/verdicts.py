@@ -15,7 +15,10 @@ NEGLIGIBLE_RATE = 0.005
 
 
 def judged_estimate(metric: str, gap: Gap) -> Estimate:
-    """A ratio's tolerance is the same either way round, so a rate of 0 can go on top."""
+    """Return the estimate that a gap's verdict rests on.
+
+    A ratio's tolerance is the same either way round, so a rate of 0 can go on top.
+    """
     return gap.ratio if GAPS[metric].is_ratio and gap.ratio else gap.estimate
 
 
@@ -32,20 +35,24 @@ def overall_verdict(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def doubles(metric: str, gap: Gap) -> bool:
-    """One group has this error at least twice as often as the other."""
+    """Say whether one group has this error at least twice as often as the other."""
     if not GAPS[metric].is_error or gap.ratio is None:
         return False
     return not 1 / ERROR_RATIO < gap.ratio.value < ERROR_RATIO
 
 
 def may_double(metric: str, gap: Gap) -> bool:
+    """Say whether the interval leaves room for this error to be twice as common in one group."""
     if not GAPS[metric].is_error or gap.highest < NEGLIGIBLE_RATE:
         return False
     return gap.ratio is None or gap.ratio.low < 1 / ERROR_RATIO or gap.ratio.high > ERROR_RATIO
 
 
 def judge_gap(metric: str, gap: Gap, tests: float, study: Study) -> Gap:
-    """The p-value is multiplied by the number of `tests` that share its risk (Bonferroni)."""
+    """Return the gap with its verdict under the study's tolerance.
+
+    The p-value is multiplied by the number of `tests` that share its risk (Bonferroni).
+    """
     estimate, measure = judged_estimate(metric, gap), GAPS[metric]
     if not (estimate.defined and measure.judged):
         return gap
@@ -67,7 +74,10 @@ def judge_gap(metric: str, gap: Gap, tests: float, study: Study) -> Gap:
 
 
 def _times_needed(metric: str, gap: Gap, limit: float) -> float:
-    """Intervals shrink with the square root of the students. The gap is taken to stay as it is."""
+    """Estimate how many times as many students would settle a gap that stayed as it is.
+
+    Intervals shrink with the square root of the number of students.
+    """
     estimate = judged_estimate(metric, gap)
     if GAPS[metric].is_ratio:
         return _times_for_ratio(estimate, limit)
@@ -83,7 +93,7 @@ def _times_needed(metric: str, gap: Gap, limit: float) -> float:
 
 
 def _times_for_ratio(ratio: Estimate, limit: float) -> float:
-    """On a log scale, where a ratio of 0 is taken as a tenth of its upper end."""
+    """Do the same on a log scale, where a ratio of 0 is taken as a tenth of its upper end."""
     value = max(ratio.value, ratio.high / 10)
     return _times_to_settle(abs(log(value)), log(ratio.high / value), log(limit))
 

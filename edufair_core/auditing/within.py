@@ -37,7 +37,7 @@ _MOST_UNASKED = 2
 def gap_within(
     metric: str, everyone: Sample, flagged: Bools, strata: Strata, a: Ints, b: Ints
 ) -> Gap:
-    """The Mantel–Haenszel gap of the rows `a` against the rows `b`."""
+    """Return the Mantel–Haenszel gap of the rows `a` against the rows `b`."""
     measure, cell = WITHIN_GAPS[metric], confusion_cell(everyone, flagged)
 
     def side(rows: Ints) -> Stratified:
@@ -59,7 +59,7 @@ def share_left(metric: str, within: float, raw: float) -> float:
 
 
 def with_strata(audit: Audit, attribute: AttributeAudit) -> AttributeAudit:
-    """With the strata that were asked for, and those that change the picture."""
+    """Add the gaps within each column that was asked for, or that changes the picture."""
     judge, found = Judge(audit, attribute), []
     own = {rule.column for rule in audit.cohort.grouping(attribute.name).rules}
     offered = [
@@ -92,7 +92,7 @@ class _WithinColumn:
     searches: int
 
     def patterns(self) -> tuple[Pattern, ...]:
-        """For each lead measure that is a rate, the pair that tells most."""
+        """Return the most telling pair for each lead measure that is a rate."""
         if not self.strata.asked and self._restates_the_score():
             return ()
         found = []
@@ -147,7 +147,7 @@ class _WithinColumn:
 
     @lazy
     def _cells(self) -> Floats:
-        """Confusion totals by group and stratum, which is enough to pass over most columns."""
+        """These confusion totals by group and stratum are enough to pass over most columns."""
         audit, groups = self.judge.audit, self.judge.attribute.groups
         everyone, strata = audit.overall.sample, len(self.strata.values)
         position = audit.cohort.grouping(self.judge.attribute.name).codes[audit.scores.rows]
@@ -156,7 +156,7 @@ class _WithinColumn:
         return totals.reshape(len(groups), strata, 4).astype(float)
 
     def _restates_the_score(self) -> bool:
-        """Within the bands of a vendor's score, everybody is treated alike."""
+        """Say whether the strata are bands of a vendor's score, in which all are treated alike."""
         flags = self._cells.sum(axis=0).reshape(-1, 2, 2).sum(axis=1)
         return self.judge.audit.cohort.supplied is not None and not flags.min(axis=1).any()
 
@@ -178,7 +178,10 @@ class _WithinColumn:
         return share_left(raw.metric, float(within), raw.gap.estimate.value)
 
     def _differs(self, raw: Pair, pooled: Gap) -> bool:
-        """Where groups share few strata, the gap within them can be small by chance."""
+        """Say whether the gap within strata differs from the raw gap beyond chance.
+
+        Where groups share few strata, the gap within them can be small by chance.
+        """
         estimate, value = pooled.estimate, raw.gap.estimate.value
         if not (has_enough(raw.metric, pooled) and estimate.defined):
             return False

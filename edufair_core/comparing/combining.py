@@ -18,7 +18,10 @@ KINDS = {
 
 
 def combined_recipes(ranked: Sequence[Row], study: Study) -> dict[str, Recipe]:
-    """`ranked` are the eligible rows, best first. Where the best clash, the next best step in."""
+    """Build a recipe of each of the `KINDS` from the `ranked` rows, which come best first.
+
+    Where the best methods cannot be combined, the next best step in.
+    """
     singles = [row.recipe.cards[0] for row in ranked if len(row.recipe.steps) == 1]
     place = {card.id: index for index, card in enumerate(singles)}
     found: dict[str, Recipe] = {}

@@ -34,7 +34,10 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """Gaps are sizes, so a negative change is a narrower gap. `gap` is the lead metric's."""
+    """One recipe's changes from the baseline, where `gap` is that of the lead measure.
+
+    Gaps are sizes, so a negative change is a narrower gap.
+    """
 
     trial: Trial
     auc: Change
@@ -71,13 +74,15 @@ class Row:
         return 100 * self.gap.change.value / self.gap.before.value if self.gap.before.value else nan
 
     def is_acceptable(self, max_auc_loss: float) -> bool:
-        """It may be recommended, if it helps: it is affordable and does no harm of its own."""
+        """Say whether the recipe costs little enough AUC and does no harm of its own."""
         affordable = self.gap.change.defined and self.auc.change.value >= -max_auc_loss
         return affordable and not self.levels_down and not self.opened_gap
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The baseline's figures for one attribute, and a row for each recipe that was tried."""
+
     attribute: str
     lead: str
     repeats: int
@@ -96,9 +101,9 @@ class Comparison:
     confirmation: Row | None = None
     pooled: bool = False
     asked: tuple[str, ...] = ()
-    """The methods, if they were named."""
+    """The methods that the user named, if any."""
     other_learners: Mapping[Learner, "Comparison"] = field(default_factory=dict)
-    """The same with each, to show whether a result depends on the learner."""
+    """The same comparison with each other learner, to show whether results depend on it."""
 
     @property
     def numbered(self) -> list[tuple[int, Row]]:
@@ -131,6 +136,7 @@ class Comparison:
 
 
 def with_interval(figure: RedrawnFigure) -> Estimate:
+    """Return the figure with its 95% interval, kept between 0 and 1."""
     half = margin(figure.noise) + figure.slack
     if not isfinite(figure.value + half):
         return TOO_FEW
@@ -138,6 +144,7 @@ def with_interval(figure: RedrawnFigure) -> Estimate:
 
 
 def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> tuple[Row, ...]:
+    """Return a row for each trial, with its changes from the baseline."""
     measured = {trial: trial.measurement for trial in trials if trial.measurement}
     target = next(iter(baseline.gaps))
     auc = simultaneous_changes(
@@ -183,7 +190,11 @@ def simultaneous_changes(
     rising: Direction = "worse",
     can_fall: bool = True,
 ) -> dict[K, Change]:
-    """Intervals that hold for all the trials at once, from the largest studentised error."""
+    """Return each trial's change from `before`, with intervals that hold for all at once.
+
+    They come from the largest studentised error. A clear rise gets the verdict `rising`, and a
+    clear fall gets the opposite one if the figure `can_fall`.
+    """
     moved = {trial: figure.draws - before.draws for trial, figure in after.items()}
     errors = {t: np.abs(d[1:] - d[0]) for t, d in moved.items() if isfinite(d[0, 0])}
     # These have an entry for each way of redrawing. The widest interval counts.

@@ -10,7 +10,7 @@ from edufair_core.errors import quoted
 
 
 def gap_measure(lead: str) -> Measure:
-    """The lead metric as a size, which is what methods are ranked by."""
+    """Return the lead measure written as a size, which is what methods are ranked by."""
     measure = GAPS[lead]
     if measure.is_ratio:
         return replace(measure, name=f"{measure.name}'s shortfall from 1", unit="area")

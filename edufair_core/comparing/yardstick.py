@@ -21,13 +21,13 @@ from edufair_core.study import Study
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """Gaps are mean sizes over the groups that are large enough to judge."""
+    """What one recipe's scores achieve. A gap is the mean size over the groups that are judged."""
 
     auc: RedrawnFigure
     accuracy: RedrawnFigure
     abroca: RedrawnFigure
     gaps: Mapping[str, RedrawnFigure]
-    """The lead metric, by attribute."""
+    """The gap in the lead measure, for each attribute."""
     largest: float
     service: Floats
     flagged: Bools
@@ -61,7 +61,10 @@ class _Group:
 
 
 class ScoreMeasurer:
-    """The first of the groupings is the one that the recipes act for."""
+    """Measures any scores of the baseline's rows, always on the same redraws.
+
+    The first of the groupings is the one that the recipes act for.
+    """
 
     def __init__(
         self,
@@ -84,6 +87,7 @@ class ScoreMeasurer:
             self._groups[grouping.name] = [_Group(everyone, rows, study) for rows in present]
 
     def measure(self, repeats: Sequence[Scores]) -> Measurement:
+        """Measure the scores of each repeat of one recipe, and return the mean."""
         return Measurement.mean([self._measure(scores) for scores in repeats])
 
     def _measure(self, scores: Scores) -> Measurement:
@@ -112,7 +116,10 @@ class ScoreMeasurer:
     def _gaps(
         self, attribute: str, measure: FigureGap, score: Floats, flagged: Bools
     ) -> tuple[list[RedrawnFigure], list[Floats]]:
-        """The gap and the service of each group that can be judged; else one undefined gap."""
+        """Return the gap of each group that can be judged, and how well it is served.
+
+        If there is no such group, the one gap returned is undefined.
+        """
         groups, figures, service = self._groups[attribute], [], []
         reference = groups[0].replicates(score, flagged) if groups else None
         for group in groups[1:]:

@@ -7,7 +7,7 @@ from edufair_core.arrays import Floats
 
 
 def effective_number(totals: Floats) -> float:
-    """How many equal parts would be as diverse as these."""
+    """Return how many equal parts would be as diverse as these totals."""
     return float(np.exp(scipy.stats.entropy(np.ravel(totals))))
 
 
@@ -21,13 +21,16 @@ def _shares(totals: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def cramers_v(totals: Floats) -> float:
-    """For two classes. Yates' correction is left out: it has no meaning for weights."""
+    """Return Cramér's V for two classes.
+
+    Yates' correction is left out, as it has no meaning for weights.
+    """
     joint, of_class, of_group = _shares(totals)
     return float(np.sqrt(np.sum((joint - of_class * of_group) ** 2 / (of_class * of_group))))
 
 
 def duchers_z(totals: Floats) -> Floats:
-    """For each cell, its excess over independence as a share of the most that the margins allow."""
+    """Return each cell's excess over independence, as a share of the most the margins allow."""
     joint, of_class, of_group = _shares(totals)
     expected = of_class * of_group
     room_above = np.minimum(of_class, of_group) - expected

@@ -42,7 +42,10 @@ def calibration_error(sample: Sample) -> CalibrationError:
 
 
 def reliability(sample: Sample, least_students: int) -> list[tuple[float, Estimate]]:
-    """Mean score and outcome rate in bins of about equal size, none under `least_students`."""
+    """Return the mean score and the outcome rate in bins of about equal size.
+
+    A bin with fewer than `least_students` is left out.
+    """
     bins = min(MOST_BINS, sample.students // max(STUDENTS_PER_BIN, least_students))
     edges = np.quantile(sample.score, np.linspace(0, 1, bins + 1)[1:-1])
     which = np.searchsorted(edges, sample.score)

@@ -50,7 +50,10 @@ class Spread:
 
     @property
     def freedom(self) -> float:
-        """One less than the clusters; fewer if they are unequal, or one group has just a few."""
+        """The degrees of freedom are one less than the number of clusters.
+
+        They are fewer if the clusters are unequal, or if one group has just a few.
+        """
         alike = self.parts.sum() ** 2 / max(np.square(self.parts).sum(), 1e-300)
         return max(1.0, float(min(alike, len(self.deviations))) - 1)
 
@@ -63,7 +66,7 @@ class Spread:
         return float(2 * stdtr(self.freedom, -abs(value) / self.error))
 
     def widened(self, independent: Estimate, z: float = Z) -> Estimate:
-        """For a difference of shares. It is never narrower than for independent students."""
+        """Widen the interval that a difference has for `independent` students. It never narrows."""
         value, half = independent.value, self.half_width(z)
         return Estimate(
             value,
@@ -74,7 +77,10 @@ class Spread:
 
 @dataclass(frozen=True, eq=False)
 class ReplicateWeights:
-    """`factors` have a column for each replicate. `rows` index them, so they are never copied."""
+    """A survey's replicate weights.
+
+    `factors` have a column for each replicate. `rows` index them, so they are never copied.
+    """
 
     factors: Floats
     rows: Ints
@@ -82,7 +88,7 @@ class ReplicateWeights:
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
-    """`block` is each row's cluster, out of the `blocks` of the whole audit."""
+    """The clusters of some rows. `block` is each row's, out of the `blocks` of the whole audit."""
 
     block: Ints
     blocks: int
@@ -102,14 +108,14 @@ class Clusters:
         return self.survey.factors.shape[1] if self.survey else self.blocks
 
     def holding(self, rows: Bools | None = None) -> Bools:
-        """The clusters that hold any of these rows."""
+        """Say which clusters hold any of these rows."""
         return self._sizes(rows) > 0
 
     def _sizes(self, rows: Bools | None) -> Ints:
         return np.bincount(self.block if rows is None else self.block[rows], minlength=self.blocks)
 
     def totals(self, cell: Ints, cells: int, weight: Floats) -> Floats:
-        """Weight in each cell (columns): row 0 as observed, then one row for each replicate."""
+        """Return the weight in each cell (columns), as observed and in each replicate (rows)."""
         observed = np.bincount(cell, weight, cells)
         if self.survey:
             factors = self.survey.factors
@@ -123,7 +129,10 @@ class Clusters:
         return np.vstack([observed, by_block.sum(axis=0) - by_block])
 
     def spread(self, estimates: Floats, among: Bools | None = None) -> Spread:
-        """`estimates` go by the rows of `totals`, and rest on the rows `among`."""
+        """Return the spread of `estimates`, which go by the rows of `totals`.
+
+        `among` marks the rows that the estimates rest on.
+        """
         count = self.replicates
         factor = 1 / (count * (1 - FAY_FACTOR) ** 2) if self.survey else (count - 1) / count
         sizes = self._sizes(among)
@@ -140,7 +149,7 @@ class Clusters:
         return self.spread(np.zeros(1 + self.replicates))
 
     def spread_of_mean(self, values: Floats | Bools, weight: Floats) -> Spread:
-        """Rows with a weight of 0 take no part."""
+        """Return the spread of a weighted mean. Rows with a weight of 0 take no part."""
         one_cell = np.zeros(len(weight), dtype=np.intp)
         sums, weights = (self.totals(one_cell, 1, own)[:, 0] for own in (weight * values, weight))
         means = np.divide(sums, weights, out=np.full(len(sums), np.nan), where=weights > 0)

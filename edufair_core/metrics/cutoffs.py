@@ -15,7 +15,10 @@ class CutoffRule:
     share: float | None = None
 
     def resolve(self, score: Floats, outcome: Bools, weight: Floats) -> float:
-        """Tied scores are never split, so the share flagged can differ from the one asked for."""
+        """Return the cut-off that the rule gives for these scores.
+
+        Tied scores are never split, so the share flagged can differ from the one asked for.
+        """
         if self.cutoff is not None:
             return self.cutoff
         distinct, step = np.unique(-score, return_inverse=True)

@@ -9,13 +9,13 @@ from edufair_core.metrics.sample import Sample
 
 
 def madd_bins(size_a: int, size_b: int) -> int:
-    """As many bins as the groups can fill: finer ones would measure only noise."""
+    """Return as many bins as two groups can fill, since finer ones would measure only noise."""
     bandwidth = ((sqrt(size_a) + sqrt(size_b)) / sqrt(size_a * size_b)) ** (2 / 3)
     return max(2, int(1 / bandwidth + 1e-9))
 
 
 def bin_of(score: Floats, span: tuple[float, float], bins: int) -> Ints:
-    """Equal bins over the span, the last one closed."""
+    """Return each score's bin. The bins divide the span equally, and the last one is closed."""
     inner_edges = span[0] + (span[1] - span[0]) * np.arange(1, bins) / bins
     return np.searchsorted(inner_edges, score, side="right")
 
@@ -26,14 +26,14 @@ def shares(totals: Floats | Ints) -> Floats:
 
 
 def madd(a: Floats, b: Floats) -> Floats:
-    """The summed difference of bin shares, from 0 (alike) to 2 (no bin in common)."""
+    """Return the summed difference of bin shares, from 0 (alike) to 2 (no bin in common)."""
     return np.asarray(np.abs(a - b).sum(axis=-1))
 
 
 def shuffled_madd(
     a: tuple[Sample, Floats], b: tuple[Sample, Floats], shuffles: int, rng: np.random.Generator
 ) -> Floats:
-    """MADD after dealing the pooled students, at their effective number, to the two groups."""
+    """Return MADD for each shuffle of the pooled students, taken at their effective number."""
     counts_a, counts_b = (
         np.diff(np.round(np.cumsum(share) * sample.effective_size), prepend=0).astype(int)
         for sample, share in (a, b)

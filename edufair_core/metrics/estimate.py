@@ -47,7 +47,7 @@ TOO_FEW = undefined("too few students to tell")
 
 
 def margin(errors: Floats) -> float:
-    """The size that 95% of resampling errors stay under. Errors that are NaN are passed over.
+    """Return the size that 95% of resampling errors stay under, passing over any that are NaN.
 
     With a column for each way of redrawing, it is the largest of their margins.
     """
@@ -59,7 +59,7 @@ def margin(errors: Floats) -> float:
 
 
 def agreeing_p_value(value: float, half_width: float, freedom: float = inf) -> float:
-    """The two-sided p-value that agrees with a 95% interval of this half-width."""
+    """Return the two-sided p-value that agrees with a 95% interval of this half-width."""
     if half_width <= 0:
         return float(value == 0)
     freedom = min(freedom, 1e12)
@@ -67,7 +67,7 @@ def agreeing_p_value(value: float, half_width: float, freedom: float = inf) -> f
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down correction, in the order given."""
+    """Return the p-values after Holm's step-down correction, in the order given."""
     order = np.argsort(p_values, kind="stable")
     stepped = np.asarray(p_values, dtype=float)[order] * np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))

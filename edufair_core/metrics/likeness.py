@@ -17,7 +17,10 @@ _LEAST_ROUGHNESS = 0.4
 
 @dataclass(frozen=True)
 class Likeness:
-    """`share` is 1 if rows with one value always agree, 0 by chance, and less if they avoid it."""
+    """How alike the rows with one value are, and whether that is `clear` of chance.
+
+    `share` is 1 if they always agree, 0 by chance, and less if they avoid each other.
+    """
 
     share: float = 0.0
     clear: bool = False
@@ -27,7 +30,7 @@ class Likeness:
 
 
 def is_cut_from(level: Ints, values: Floats) -> bool:
-    """The levels are bands of the values, as letters are of a mark: no two share a range."""
+    """Say whether the levels are bands of the values, as letter grades are of a mark."""
     known = np.isfinite(values)
     spans = pd.Series(values[known]).groupby(level[known]).agg(["min", "max"]).sort_values("min")
     apart = spans["max"].to_numpy()[:-1] <= spans["min"].to_numpy()[1:]

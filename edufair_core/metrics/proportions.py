@@ -19,17 +19,17 @@ class Proportion:
     value: float
     size: float
     spread: Spread | None = None
-    """If the students come in clusters."""
+    """It is given if the students come in clusters."""
 
     def interval(self, z: float = Z) -> Estimate:
-        """With clusters, for the size that their error leaves, if that is the smaller."""
+        """Return the share with its interval, which widens if clusters make it less precise."""
         if self.spread is None or (half := self.spread.half_width(z)) < 1e-9:
             return self.independent(z)
         size = max(1.0, self.value * (1 - self.value) * (z / half) ** 2)
         return Proportion(self.value, min(size, self.size)).independent(z)
 
     def independent(self, z: float = Z) -> Estimate:
-        """Wilson's (1927) score interval."""
+        """Return Wilson's (1927) score interval, which takes the students as independent."""
         pull = z * z / self.size
         centre = (self.value + pull / 2) / (1 + pull)
         half = sqrt(pull * self.value * (1 - self.value) + pull * pull / 4) / (1 + pull)
@@ -38,7 +38,10 @@ class Proportion:
 
 
 def proportion(hits: Floats, totals: Floats, most: float, spread: Spread | None) -> Proportion:
-    """The share from each student's weighted hits and total. Its size never exceeds `most`."""
+    """Return the share that each student's weighted hits and total give.
+
+    Its effective size never exceeds `most`.
+    """
     total = float(totals.sum())
     value = min(1.0, float(hits.sum()) / total)
     variance = float(np.square(hits - value * totals).sum()) / total**2
@@ -47,7 +50,7 @@ def proportion(hits: Floats, totals: Floats, most: float, spread: Spread | None)
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:
-    """a − b from two independent intervals: Newcombe's (1998) square-and-add method."""
+    """Return a − b for independent estimates, by Newcombe's (1998) square-and-add method."""
     value = a.value - b.value
     return Estimate(
         value,
@@ -57,7 +60,7 @@ def difference(a: Estimate, b: Estimate) -> Estimate:
 
 
 def ratio(a: Estimate, b: Estimate) -> Estimate:
-    """a ÷ b, for b above 0, by the same method (Donner and Zou 2012)."""
+    """Return a ÷ b, for b above 0, by the same method (Donner and Zou 2012)."""
     product = a.value * b.value
 
     def shrunk(estimate: Estimate, end: float) -> float:
@@ -76,7 +79,7 @@ def share_difference(a: Proportion, b: Proportion, z: float = Z) -> Estimate:
 
 
 def share_ratio(a: Proportion, b: Proportion) -> Estimate:
-    """For b above 0. The error of clusters is taken on the log scale."""
+    """Return a ÷ b, for b above 0. The error of clusters is taken on the log scale."""
     estimate = ratio(a.independent(), b.independent())
     if not (a.spread and b.spread and a.value):
         return estimate
@@ -86,7 +89,10 @@ def share_ratio(a: Proportion, b: Proportion) -> Estimate:
 
 
 def same_share_p_value(a: Proportion, b: Proportion) -> float:
-    """With clusters, the larger of their p-value and that of independent students."""
+    """Return the p-value for the two shares being equal.
+
+    With clusters, it is the larger of their p-value and that of independent students.
+    """
     clustered = (a.spread - b.spread).p_value(a.value - b.value) if a.spread and b.spread else 0.0
     return max(_fisher_mid_p(a, b), clustered)
 

@@ -93,7 +93,7 @@ def _spreads(sample: Sample, cell: Ints, wanted: Mapping[str, Cells]) -> dict[st
 
 
 def share_of(hit: Bools, among: Sample) -> Proportion:
-    """The share of a sample's rows that are hits."""
+    """Return the share of a sample's rows that are hits."""
     weight = among.weight
     spread = among.clusters.spread_of_mean(hit, weight) if among.clusters else None
     hits, totals = among.per_student(weight * hit), among.per_student(weight)
@@ -106,7 +106,7 @@ def rate_of(name: str, totals: Floats) -> Floats:
 
 
 def confusion_by_cutoff(sample: Sample, cutoffs: Floats) -> Floats:
-    """Confusion totals (columns) at each of the ascending cut-offs (rows)."""
+    """Return the confusion totals (columns) at each of the ascending cut-offs (rows)."""
     passed = np.searchsorted(cutoffs, sample.score, side="right")
     levels = len(cutoffs) + 1
     totals = np.bincount(passed + levels * sample.outcome, sample.weight, 2 * levels)

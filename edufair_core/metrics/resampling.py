@@ -41,7 +41,10 @@ class Redraws:
     def of(
         self, statistic: Callable[[Floats], Floats], cell: Ints, cells: int, precision: type = float
     ) -> Floats:
-        """`statistic` works on the weight in each cell (columns), for many redraws (rows)."""
+        """Return a statistic as observed and on each redraw.
+
+        `statistic` takes the weight in each cell (columns), for many redraws (rows).
+        """
         table = np.bincount(self._block * cells + cell, self._weight, self._blocks * cells)
         by_block: Floats = table.reshape(self._blocks, cells).astype(precision)
         by_student = statistic(self._times.astype(precision) @ by_block)
@@ -58,7 +61,7 @@ class Redraws:
         return self._with_clusters(by_student, self._clusters.spread_of_mean(values, self._weight))
 
     def curves(self, sample: Sample, curve: RocCurve) -> Floats:
-        """True positive rates on `GRID`. NaN where a class is missing."""
+        """Return the true positive rates on `GRID`, which are NaN where a class is missing."""
         # A bin ends wherever either class passes another of its quantiles, and never inside a tie.
         level = np.floor(curve.fpr * BINS_PER_CLASS) + np.floor(curve.tpr * BINS_PER_CLASS)
         passes = np.diff(level) > 0
@@ -73,7 +76,7 @@ class Redraws:
         )
 
     def stretched(self, draws: Floats, freedom: float) -> Floats:
-        """With the clusters' normal errors turned into Student's t errors."""
+        """Return the draws with the clusters' normal errors turned into Student's t errors."""
         if self._clusters is None:
             return draws
         evenly = (np.arange(self._resamples) + 0.5) / self._resamples
@@ -87,20 +90,20 @@ class Redraws:
 
 
 def freedom_of(*samples: Sample) -> float:
-    """The degrees of freedom of a figure of one group, or of a gap between two."""
+    """Return the degrees of freedom of a figure of one group, or of a gap between two."""
     spreads = [sample.clusters.layout for sample in samples if sample.clusters]
     return sum(spreads[1:], spreads[0]).freedom if spreads else np.inf
 
 
 @lru_cache(2)
 def _normals(seed: int, resamples: int, replicates: int) -> Floats:
-    """The first row is 0, for the observed value."""
+    """Return standard normal draws, after a first row of zeros for the observed value."""
     drawn = np.random.default_rng(seed).normal(size=(resamples, replicates))
     return np.vstack([np.zeros(replicates), drawn])
 
 
 def curves_on_grid(negatives: Floats | Ints, positives: Floats | Ints) -> Floats:
-    """One ROC curve per row of counts over score bins, highest bin first."""
+    """Return a ROC curve for each row of counts over score bins, highest bin first."""
     fpr, tpr = _cumulative_share(negatives), _cumulative_share(positives)
     missing = np.isnan(fpr[:, -1] + tpr[:, -1])
     fpr[missing] = tpr[missing] = 0.0

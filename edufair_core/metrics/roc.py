@@ -33,7 +33,7 @@ class RocCurve:
 
 
 def roc_curve(sample: Sample) -> RocCurve:
-    """The sample must hold both classes."""
+    """Return the ROC curve of a sample, which must hold both classes."""
     distinct, step = np.unique(-sample.score, return_inverse=True)
 
     def reached(weight: Floats) -> Floats:
@@ -46,7 +46,7 @@ def roc_curve(sample: Sample) -> RocCurve:
 
 
 def abroca(a: RocCurve, b: RocCurve) -> float:
-    """The absolute area between two ROC curves (Gardner, Brooks and Baker 2019)."""
+    """Return the absolute area between two ROC curves (Gardner, Brooks and Baker 2019)."""
     edges = np.union1d(a.fpr, b.fpr)
     left, right = edges[:-1], edges[1:]
     (a_left, a_right), (b_left, b_right) = a.heights(left, right), b.heights(left, right)
@@ -58,7 +58,7 @@ def abroca(a: RocCurve, b: RocCurve) -> float:
 
 
 def auc(sample: Sample, curve: RocCurve) -> Proportion:
-    """AUC with DeLong's variance, summed by student (Obuchowski 1997)."""
+    """Return the AUC with DeLong's variance, summed by student (Obuchowski 1997)."""
     area = curve.auc
     negatives, positives = sample.classes
     outranked = 1 - (curve.fpr[:-1] + curve.fpr[1:])[curve.step] / 2
@@ -84,7 +84,7 @@ def auc(sample: Sample, curve: RocCurve) -> Proportion:
 
 
 def average_precision(sample: Sample, curve: RocCurve) -> Proportion:
-    """PR-AUC, taken as a share of the positives for its interval (Boyd, Eng and Page 2013)."""
+    """Return PR-AUC, taken as a share of the positives (Boyd, Eng and Page 2013)."""
     negatives, positives = sample.classes
     found = curve.tpr[1:] * positives.weight.sum()
     precision = found / (found + curve.fpr[1:] * negatives.weight.sum())

@@ -21,7 +21,7 @@ def between(low: float, high: float) -> float:
 
 
 def nobodys_cutoff(cutoff: float, values: Floats) -> float:
-    """A cut-off that the same values reach, and that is none of them."""
+    """Return a cut-off that the same values reach, and that is none of them."""
     below, reached = values[values < cutoff], values[values >= cutoff]
     if len(below) and len(reached):
         return between(float(below.max()), float(reached.min()))
@@ -31,6 +31,6 @@ def nobodys_cutoff(cutoff: float, values: Floats) -> float:
 
 
 def round_step(least: float) -> float:
-    """The first of 1, 2, 5, 10, 20 and so on, or of their fractions, that is this large."""
+    """Return the first of 1, 2, 5, 10, 20 and so on, or of their fractions, that is this large."""
     steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
     return float(steps[steps >= least][0])

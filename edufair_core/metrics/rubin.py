@@ -11,7 +11,7 @@ from edufair_core.metrics.estimate import ALPHA, Estimate, Z
 
 
 def pooled(draws: Sequence[Estimate], limits: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
-    """The mean, with the variance between draws added to each side of its interval."""
+    """Return the draws' mean, with the variance between them added to each side of its interval."""
     if lacking := [draw for draw in draws if not draw.defined]:
         return lacking[0]
     if len(draws) == 1:
@@ -24,7 +24,7 @@ def pooled(draws: Sequence[Estimate], limits: tuple[float, float] = (-np.inf, np
 
 
 def widened(half_width: float, values: Floats) -> float:
-    """The half-width of a 95% interval, with the variance between the draws' values added."""
+    """Return the half-width of a 95% interval with the variance between the values added."""
     between = (1 + 1 / len(values)) * float(values.var(ddof=1)) if len(values) > 1 else 0.0
     if between < 1e-30 or not np.isfinite(half_width):
         return half_width

@@ -12,14 +12,14 @@ _DECILES = np.linspace(0.1, 0.9, 9)
 
 
 def kish_size(weights: Floats) -> float:
-    """The number of equal weights that would be as precise as these (Kish 1965)."""
+    """Return the number of equal weights that would be as precise as these (Kish 1965)."""
     total = float(weights.sum())
     return total**2 / float(np.square(weights).sum()) if total > 0 else 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One entry per row. `student` numbers the students from 0 without gaps."""
+    """Each array has an entry for each row. `student` numbers the students from 0 without gaps."""
 
     score: Floats
     outcome: Bools
@@ -56,7 +56,7 @@ class Sample:
         return np.bincount(self.student, values, self.students).astype(float, copy=False)
 
     def tabulate(self, cell: Ints, cells: int) -> Floats:
-        """Total weight by student (rows) and cell (columns)."""
+        """Return the total weight by student (rows) and cell (columns)."""
         flat = np.bincount(self.student * cells + cell, self.weight, self.students * cells)
         return flat.reshape(self.students, cells).astype(float, copy=False)
 
@@ -79,7 +79,7 @@ class Sample:
 
 
 def renumber(codes: Ints) -> Ints:
-    """The same partition, numbered from 0 without gaps."""
+    """Return codes for the same partition, numbered from 0 without gaps."""
     present = np.zeros(codes.max(initial=0) + 1, dtype=bool)
     present[codes] = True
     return np.asarray(np.cumsum(present)[codes] - 1)

@@ -23,7 +23,7 @@ class Stratified:
     strata: int
 
     def totals(self, replicates: bool = False) -> Floats:
-        """Weight by stratum, without and with a hit. `replicates` adds a first axis."""
+        """Return the weight by stratum, without and with a hit. `replicates` adds a first axis."""
         cell, cells, sample = 2 * self.stratum + self.hit, 2 * self.strata, self.sample
         if replicates and sample.clusters:
             return sample.clusters.totals(cell, cells, sample.weight).reshape(-1, self.strata, 2)
@@ -31,7 +31,10 @@ class Stratified:
 
 
 def standard_mix(a: Floats, b: Floats) -> Floats:
-    """Each stratum's share. One that lacks either group has none. NaN if they share no stratum."""
+    """Return each stratum's share in the mix, from two groups' totals.
+
+    A stratum that lacks either group has none. The shares are NaN if the groups share no stratum.
+    """
     size_a, size_b = a.sum(axis=-1), b.sum(axis=-1)
     weights = _ratio(size_a * size_b, size_a + size_b)
     with np.errstate(invalid="ignore"):
@@ -43,7 +46,10 @@ def rate_in_mix(totals: Floats, mix: Floats) -> Floats:
 
 
 def standardised(a: Stratified, b: Stratified) -> tuple[Rate, Rate] | None:
-    """Their difference and ratio are the Mantel–Haenszel estimates."""
+    """Return both groups' rates in the standard mix, or None if they share no stratum.
+
+    Their difference and ratio are the Mantel–Haenszel estimates.
+    """
     totals = a.totals(), b.totals()
     if np.isnan(mix := standard_mix(*totals)).any():
         return None
@@ -74,5 +80,5 @@ def standardised(a: Stratified, b: Stratified) -> tuple[Rate, Rate] | None:
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
-    """0 where the bottom is."""
+    """Divide the two arrays, giving 0 where the bottom is 0."""
     return np.asarray(np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom > 0))
