@@ -7,15 +7,15 @@ from typing import Literal
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.auditing.distances import redraws_of, score_span
-from edufair_core.auditing.measures import FIGURES, GAPS, gap_size
-from edufair_core.auditing.openings import Opening, StrataWatch
-from edufair_core.auditing.replicates import IMPROVES, Replicates, levels_down
+from edufair_core.auditing.distances import redraws_of
+from edufair_core.auditing.measures import CHANGED_FIGURES, GAPS, MAIN_GAPS
+from edufair_core.auditing.openings import OpenedGap, StrataGaps
+from edufair_core.auditing.replicates import Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts import has_enough
 from edufair_core.lazy import lazy
 from edufair_core.metrics import rubin
-from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, margin
+from edufair_core.metrics.estimate import ALPHA, TOO_FEW, Estimate, agreeing_p_value, margin
 from edufair_core.progress import Progress
 
 Direction = Literal["better", "worse", "unclear"]
@@ -23,7 +23,10 @@ Direction = Literal["better", "worse", "unclear"]
 
 @dataclass(frozen=True)
 class Change:
-    """`change` is after minus before. For a gap, "better" means nearer to no gap."""
+    """One figure before and after a remedy.
+
+    `change` is after minus before. For a gap, "better" means nearer to no gap.
+    """
 
     before: Estimate
     after: Estimate
@@ -46,8 +49,8 @@ class AttributeChange:
     reference: GroupChange
     others: tuple[GroupChange, ...]
     lead: str
-    """That of the model as it stood."""
-    opening: Opening | None
+    """The lead measure of the model as it stood."""
+    opened_gap: OpenedGap | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,16 +78,15 @@ class _Side:
         return Replicates(redraws, self.group.sample, self.audit.flagged[self.group.rows])
 
     def gap(self, metric: str, reference: "_Side") -> Floats:
-        if metric != "madd":
-            return self.replicates.gap(metric, reference.replicates)
-        span = score_span(self.audit.cohort, self.audit.overall.sample)
-        return self.replicates.madd(reference.replicates, span, self.group.gaps[metric].bins)
+        return GAPS[metric].redrawn(self.replicates, reference.replicates, self.group.gaps[metric])
 
 
 _Pair = tuple[_Side, _Side]
 
 
 def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeAfter:
+    """Compare two audits of the same students, figure by figure and gap by gap."""
+
     def paired(old: GroupAudit, new: GroupAudit) -> _Pair:
         return _Side(before, old), _Side(after, new)
 
@@ -100,31 +102,35 @@ def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeA
             levelled = next((m for m in before.leads if _levelled_down(m, own, reference)), None)
             others.append(GroupChange(groups[1], _figure_changes(own), gaps, levelled))
         unchanged = GroupChange(new.reference, _figure_changes(reference), {})
-        opening = StrataWatch.over(before, old).opening(after.overall.sample, after.flagged)
-        attributes.append(AttributeChange(old.name, unchanged, tuple(others), old.lead, opening))
+        opened_gap = StrataGaps.of(before, old).first_opened(after.overall.sample, after.flagged)
+        attributes.append(AttributeChange(old.name, unchanged, tuple(others), old.lead, opened_gap))
     overall = _figure_changes(paired(before.overall, after.overall))
     return BeforeAfter(before, after, GroupChange(after.overall, overall, {}), tuple(attributes))
 
 
 def _levelled_down(lead: str, own: _Pair, reference: _Pair) -> bool:
+    """Say whether a real gap narrowed only because the better-served group lost."""
     gaps = [side.group.gaps[lead] for side in own]
     if not (all(has_enough(lead, gap) for gap in gaps) and gaps[0].p_value <= ALPHA):
         return False
-    old, new = gap_size(lead, np.array([gap.estimate.value for gap in gaps]))
+    old, new = GAPS[lead].size(np.array([gap.estimate.value for gap in gaps]))
     before, after = (
-        side.replicates.service(lead, other.replicates)[None]
+        MAIN_GAPS[lead].redrawn_service(side.replicates, other.replicates)[None]
         for side, other in zip(own, reference, strict=True)
     )
     return bool(new < old) and levels_down(before, after)
 
 
 def _by_draw(old: Estimate, new: Estimate) -> Floats:
-    """Before and after, with a column for each plausible value."""
+    """Return a row for before and one for after, with a column for each plausible value."""
     return np.array([old.draws, new.draws])
 
 
 def _half_width(before: Floats, after: Floats, slack: float, by_draw: Floats) -> float:
-    """`slack` is half a student's worth, so that a few changed decisions prove nothing."""
+    """Return half the width of the 95% interval of a change.
+
+    `slack` is half a student's worth, so that a few changed decisions prove nothing.
+    """
     with np.errstate(invalid="ignore"):
         moved = after - before
         return rubin.widened(margin(moved[1:] - moved[0]) + slack, by_draw[1] - by_draw[0])
@@ -132,25 +138,25 @@ def _half_width(before: Floats, after: Floats, slack: float, by_draw: Floats) ->
 
 def _estimate(value: float, half: float) -> Estimate:
     if not np.isfinite(half):
-        return Estimate(reason="too few students to tell")
+        return TOO_FEW
     return Estimate(value, value - half, value + half)
 
 
 def _figure_changes(pair: _Pair) -> dict[str, Change]:
     changes = {}
-    for name, improves in IMPROVES.items():
+    for figure in CHANGED_FIGURES:
+        name = figure.key
         old, new = (side.group.figures[name] for side in pair)
         if not (old.defined and new.defined):
             changes[name] = Change(old, new, new if old.defined else old)
             continue
-        sample = pair[0].group.sample
-        among = {"fnr": sample.classes[1], "fpr": sample.classes[0]}.get(name, sample)
-        slack = 0.5 / among.effective_students if FIGURES[name].unit == "share" else 0.0
-        before, after = (side.replicates.figure(name) for side in pair)
+        among = figure.counted_among(pair[0].group.sample)
+        slack = 0.5 / among.effective_students if figure.unit == "share" else 0.0
+        before, after = (figure.redrawn(side.replicates) for side in pair)
         half = _half_width(before, after, slack, _by_draw(old, new))
         moved = new.value - old.value
-        clear = name != "selection_rate" and abs(moved) > max(half, 1e-9) and among.students >= 10
-        verdict = _direction(improves * moved > 0) if clear else "unclear"
+        clear = abs(moved) > max(half, 1e-9) and among.students >= 10 and not figure.depends_on_use
+        verdict = _direction(figure.improves * moved > 0) if clear else "unclear"
         changes[name] = Change(old, new, _estimate(moved, half), verdict)
     return changes
 
@@ -165,17 +171,15 @@ def _gap_change(metric: str, own: _Pair, reference: _Pair, comparisons: int) -> 
     slack = 0.5 / min(old.students) if min(old.students) else np.inf
     if measure.unit in ("area", "signed area"):
         slack = 0.0
-    if measure.unit == "ratio":
+    if measure.is_ratio:
         slack /= reference[0].group.figures[measure.figure].value
     moved = new.estimate.value - old.estimate.value
     by_draw = _by_draw(old.estimate, new.estimate)
     change = _estimate(moved, _half_width(before, after, slack, by_draw))
 
-    sizes = gap_size(metric, np.array([old.estimate.value, new.estimate.value]))
+    sizes = measure.size(np.array([old.estimate.value, new.estimate.value]))
     grown = float(sizes[1] - sizes[0])
-    half = _half_width(
-        gap_size(metric, before), gap_size(metric, after), slack, gap_size(metric, by_draw)
-    )
+    half = _half_width(measure.size(before), measure.size(after), slack, measure.size(by_draw))
     freedom = own[0].replicates.freedom(reference[0].replicates)
     clear = (
         abs(grown) > 1e-9

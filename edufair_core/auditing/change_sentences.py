@@ -1,10 +1,11 @@
 """What a debiaser changed, in plain words."""
 
 from edufair_core.auditing.change import AttributeChange, BeforeAfter, Change, Direction
-from edufair_core.auditing.measures import FIGURES, GAPS, Measure
-from edufair_core.auditing.replicates import IMPROVES
+from edufair_core.auditing.gap_kinds import GapMeasure
+from edufair_core.auditing.measure import Measure
+from edufair_core.auditing.measures import FIGURES, GAPS
 from edufair_core.auditing.sentences import MOST_SENTENCES, by_concern
-from edufair_core.auditing.within_sentences import opening_sentence
+from edufair_core.auditing.within_sentences import opened_gap_sentence
 from edufair_core.errors import quoted
 
 _GAP_WORDS: dict[Direction, str] = {
@@ -19,21 +20,23 @@ def moved(measure: Measure, change: Change) -> str:
     return f"went from {before} to {after}, a change of {measure.change.text(change.change)}"
 
 
-def _verdict(measure: Measure, change: Change) -> str:
+def _verdict(measure: GapMeasure, change: Change) -> str:
     before, after, even = change.before, change.after, measure.no_gap
     overshot = after.high < even < before.low or before.high < even < after.low
-    return "It overshot: the gap now runs the other way. " * overshot + _GAP_WORDS[change.verdict]
+    if overshot:
+        return f"It overshot: the gap now runs the other way. {_GAP_WORDS[change.verdict]}"
+    return _GAP_WORDS[change.verdict]
 
 
 def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """On the lead measure, and then on any other that the verdict rests on and that widened."""
+    """Describe the change in the lead measure, and in any other lead measure that widened."""
     others = (lead for lead in result.before.leads if lead != attribute.lead)
     widened = [own for m in others for own in _on(m, result, attribute)[:1] if own[0] == "worse"]
     return _on(attribute.lead, result, attribute) + widened
 
 
 def _on(lead: str, result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """Clear changes first, then the groups that were of most concern."""
+    """Describe one measure's changes: clear ones first, then the groups of most concern."""
     concern = [group.key for group in by_concern(result.before.attribute(attribute.name))]
     others = sorted(
         (other for other in attribute.others if other.gaps[lead].change.defined),
@@ -55,7 +58,7 @@ def target_of(result: BeforeAfter) -> AttributeChange:
 
 
 def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
-    """Whether another attribute's gap widened, and a sentence either way."""
+    """Return whether another attribute's gap widened, and a sentence that says so or not."""
     if not (others := [a for a in result.attributes if a is not target_of(result)]):
         return False, "Spill-over cannot be checked: only one sensitive column is audited."
     wider = [
@@ -71,12 +74,12 @@ def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
     )
 
 
-def opening_sentences(result: BeforeAfter) -> list[str]:
-    return [opening_sentence(own.opening) for own in result.attributes if own.opening]
+def opened_gap_sentences(result: BeforeAfter) -> list[str]:
+    return [opened_gap_sentence(own.opened_gap) for own in result.attributes if own.opened_gap]
 
 
 def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
-    """Whether a gap closed only by levelling down, and a sentence either way."""
+    """Return whether a gap closed only by levelling down, and a sentence that says so or not."""
     for attribute in sorted(result.attributes, key=lambda a: a is not target_of(result)):
         for other in attribute.others:
             if other.levels_down is None:
@@ -84,7 +87,7 @@ def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
             figure = GAPS[other.levels_down].figure
             sides = sorted(
                 (other, attribute.reference),
-                key=lambda side: IMPROVES[figure] * side.figures[figure].before.value,
+                key=lambda side: FIGURES[figure].improves * side.figures[figure].before.value,
             )
             unhelped, harmed = (side.group.label for side in sides)
             return True, (

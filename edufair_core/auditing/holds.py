@@ -1,14 +1,11 @@
 """What keeps an audit from giving a verdict until its user has put it right."""
 
+from edufair_core.auditing.measures import GAPS
 from edufair_core.auditing.result import Audit
-
-_NEXT_TO_NONE = 0.01
-# Near either end, miss rates cannot be as far apart as their usual tolerance.
-_NEXT_TO_NONE_MISSED = 0.05
 
 
 def runs_backwards(audit: Audit) -> bool:
-    """A supplied score that is clearly worse than a coin toss probably means the opposite."""
+    """Say whether a supplied score is clearly worse than a coin toss, and so probably reversed."""
     figures = audit.overall.figures
     if audit.cohort.supplied is None or audit.classes > 1:
         return False
@@ -17,28 +14,33 @@ def runs_backwards(audit: Audit) -> bool:
     return figures["auc"].high < 0.5
 
 
-def unsound(audit: Audit) -> str:
-    """Why no gap can be judged at all, to follow "because". Empty if they can."""
+def why_unsound(audit: Audit) -> str:
+    """Return why no gap can be judged at all, to follow "because". It is empty if they can."""
     if runs_backwards(audit) and not audit.study.confirm_direction:
         return "the score seems to run the wrong way"
     return "the outcome is worked out from the model's own features" if audit.cohort.parts else ""
 
 
-def decides_nothing(audit: Audit) -> str:
-    """Whom the rule flags, if that is everybody or nobody. Equal rates then say nothing."""
+def all_or_none_flagged(audit: Audit) -> str:
+    """Return "everybody", "almost nobody" or the like if that is who is flagged, and else "".
+
+    Equal rates say nothing about such a rule.
+    """
     if audit.overall.withheld:
         return ""
     if audit.flagged.all() or not audit.flagged.any():
         return "everybody" if audit.flagged.any() else "nobody"
     found, wrongly = (audit.overall.figures[name].value for name in ("tpr", "fpr"))
-    margin = _NEXT_TO_NONE_MISSED if "fnr_difference" in audit.leads else _NEXT_TO_NONE
+    margin = max(GAPS[lead].next_to_none for lead in audit.leads)
     if max(found, wrongly) <= margin:
         return "almost nobody"
     least = min(found, wrongly) if audit.cohort.outcome_known else audit.flagged_share
     return "almost everybody" if least >= 1 - margin else ""
 
 
-def hold(audit: Audit) -> str:
-    """Why the audit cannot pass, to follow "because"."""
-    who = decides_nothing(audit)
-    return unsound(audit) or (who and f"{who} is flagged")
+def why_no_verdict(audit: Audit) -> str:
+    """Return why the audit cannot pass, to follow "because". It is empty if it can."""
+    if reason := why_unsound(audit):
+        return reason
+    who = all_or_none_flagged(audit)
+    return f"{who} is flagged" if who else ""

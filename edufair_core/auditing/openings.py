@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 
 from edufair_core.arrays import Bools
+from edufair_core.auditing.measures import WITHIN_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, Pair
 from edufair_core.auditing.verdicts import has_enough
-from edufair_core.auditing.within import METRICS, gap_within, signed
+from edufair_core.auditing.within import LEFT_WHEN_BETWEEN, gap_within, share_left
 from edufair_core.cohort.strata import Strata
 from edufair_core.metrics.estimate import ALPHA
 from edufair_core.metrics.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Opening:
-    """Both gaps are those of the `pair` within the column's strata."""
+class OpenedGap:
+    """A pair's gap within the strata of one column, before and after a remedy widened it."""
 
     column: str
     pair: Pair
@@ -22,45 +23,55 @@ class Opening:
 
 
 @dataclass(frozen=True, eq=False)
-class StrataWatch:
+class StrataGaps:
+    """The gaps within strata of the model as it stands, against which remedies are checked."""
+
     watched: tuple[tuple[Strata, Pair, Gap], ...]
 
     @classmethod
-    def over(cls, audit: Audit, attribute: AttributeAudit) -> "StrataWatch":
-        """Also those that hold most of a difference which is too small for a finding."""
+    def of(cls, audit: Audit, attribute: AttributeAudit) -> "StrataGaps":
+        """Collect the gaps within strata that the audit reported for one attribute.
+
+        Columns that account for most of a difference too small for a finding are added.
+        """
         found = {within.column: within.patterns for within in attribute.within}
         worst, watched = attribute.worst, []
         for strata in audit.strata:
             patterns = found.get(strata.column, ())
             watched += [(strata, pattern.raw, pattern.pooled) for pattern in patterns]
             told = {pattern.raw.metric for pattern in patterns}
-            for metric in (lead for lead in audit.leads if lead in METRICS and lead not in told):
+            for metric in (
+                lead for lead in audit.leads if lead in WITHIN_GAPS and lead not in told
+            ):
                 if worst.worse.n and worst.better.n and worst.worse is not worst.better:
                     watched += _if_between(audit, attribute, strata, metric)
         return cls(tuple(watched))
 
-    def opening(self, everyone: Sample, flagged: Bools) -> Opening | None:
-        """The first gap that other flags make real, and wider than it can have been before."""
+    def first_opened(self, everyone: Sample, flagged: Bools) -> OpenedGap | None:
+        """Return the first gap that new flags make real and wider than it can have been before."""
         for strata, pair, before in self.watched:
             metric = pair.metric
             after = gap_within(metric, everyone, flagged, strata, pair.worse.rows, pair.better.rows)
             if not all(has_enough(metric, gap) and gap.estimate.defined for gap in (before, after)):
                 continue
-            old, new = (abs(signed(metric, gap.estimate.value)) for gap in (before, after))
+            old, new = (
+                abs(WITHIN_GAPS[metric].signed(gap.estimate.value)) for gap in (before, after)
+            )
             unlike = new > old and not before.estimate.covers(after.estimate.value)
             if unlike and after.p_value * len(self.watched) <= ALPHA:
-                return Opening(strata.column, pair, before, after)
+                return OpenedGap(strata.column, pair, before, after)
         return None
 
 
 def _if_between(
     audit: Audit, attribute: AttributeAudit, strata: Strata, metric: str
 ) -> list[tuple[Strata, Pair, Gap]]:
+    """Return the worst pair's gaps if most of its difference lies between these strata."""
     a, b = attribute.worst.worse, attribute.worst.better
     raw = attribute.compare(a.key, b.key, metric)
     if not (has_enough(metric, raw) and raw.p_value <= ALPHA):
         return []
     pooled = gap_within(metric, audit.overall.sample, audit.flagged, strata, a.rows, b.rows)
-    sizes = [abs(signed(metric, gap.estimate.value)) for gap in (pooled, raw)]
-    between = sizes[0] < sizes[1] / 2 and not pooled.estimate.covers(raw.estimate.value)
+    left = share_left(metric, pooled.estimate.value, raw.estimate.value)
+    between = abs(left) < LEFT_WHEN_BETWEEN and not pooled.estimate.covers(raw.estimate.value)
     return [(strata, Pair(a, b, metric, raw), pooled)] if between else []

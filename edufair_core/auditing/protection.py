@@ -13,12 +13,11 @@ from edufair_core.auditing.disclosure import (
     uncommon_outcomes,
     withheld_groups,
 )
-from edufair_core.auditing.distances import Areas, Redrawn
+from edufair_core.auditing.distances import Distances
 from edufair_core.auditing.pairs import Judge, judge_attribute
 from edufair_core.auditing.pooling import pool_group
-from edufair_core.auditing.ranking import Ranker
+from edufair_core.auditing.ranking import Ranker, with_score_gaps
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Within
-from edufair_core.cohort.needs import needed_rows
 from edufair_core.metrics.estimate import undefined
 from edufair_core.study import Study
 
@@ -34,15 +33,18 @@ def withheld_sentence(study: Study) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Hidden:
+class Withheld:
     """The keys of the groups to withhold, by attribute. `outcome` goes by the scored rows."""
 
     keys: dict[str, set[str]]
     outcome: Ints
 
 
-def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Hidden:
-    """`classes` are the cohort's outcomes, if there are more than two."""
+def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Withheld:
+    """Find the groups whose figures must not be exported.
+
+    `classes` are the cohort's outcomes, if there are more than two.
+    """
     sample, rows = audit.overall.sample, audit.scores.rows
     outcome = sample.outcome.astype(np.intp) if classes is None else classes[rows]
     groupings = [grouping.take(rows) for grouping in audit.cohort.groupings]
@@ -59,10 +61,11 @@ def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Hidden:
         grouping.name: {grouping.keys[code] for code in np.flatnonzero(withheld)}
         for grouping, withheld in zip(groupings, hidden, strict=True)
     }
-    return Hidden(keys, outcome)
+    return Withheld(keys, outcome)
 
 
-def protect(audit: Audit, hidden: Hidden) -> Audit:
+def protect(audit: Audit, hidden: Withheld) -> Audit:
+    """Return a copy of the audit without the figures of the `hidden` groups."""
     overall = audit.overall
     if overall.sample.students < audit.study.min_group_size:
         overall = _withheld(overall)
@@ -75,7 +78,7 @@ def need_protected(audit: Audit) -> None:
         raise ValueError("An audit must pass the gate before it is exported.")
 
 
-def _exposes(audit: Audit, rows: Ints, hidden: Hidden) -> bool:
+def _exposes(audit: Audit, rows: Ints, hidden: Withheld) -> bool:
     student, least = audit.overall.sample.student, audit.study.min_group_size
     return not len(rows) or exposes(rows, student, hidden.outcome, least)
 
@@ -96,12 +99,12 @@ def _withheld(group: GroupAudit) -> GroupAudit:
 
 
 def without_figures(like: GroupAudit, key: str, label: str) -> GroupAudit:
-    """A stand-in for a group that was set aside, with the measures that others have."""
+    """Return a stand-in for a group that was set aside, with the measures that `like` has."""
     gaps = dict.fromkeys(like.gaps, Gap(WITHHELD, too_few=True))
     return replace(_withheld(like), key=key, label=label, gaps=gaps)
 
 
-def _without(audit: Audit, attribute: AttributeAudit, hidden: Hidden) -> AttributeAudit:
+def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> AttributeAudit:
     keys = hidden.keys[attribute.name]
     # A verdict is no figure, but a small group's own would say something about its members.
     small = {key for key in keys if _exposes(audit, attribute.group(key).rows, hidden)}
@@ -160,7 +163,7 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
         sizes = np.array(
             [
                 [sample.take(rows & (codes == code)).students for code in range(len(strata.values))]
-                for rows in needed_rows("abroca", sample)
+                for rows in (sample.outcome, ~sample.outcome)
             ]
         )
         out = tells(sizes)
@@ -196,9 +199,12 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
 
 
 def _combined(
-    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit], hidden: Hidden
+    audit: Audit, attribute: AttributeAudit, pooled: list[GroupAudit], hidden: Withheld
 ) -> list[GroupAudit]:
-    """The withheld groups as one. Its counts already follow from the totals, so it adds no risk."""
+    """Return the withheld groups as one group, or nothing if that is still too small.
+
+    Its counts already follow from the totals, so it adds no risk.
+    """
     rows = np.sort(np.concatenate([group.rows for group in pooled]))
     if _exposes(audit, rows, hidden):
         return []
@@ -209,8 +215,9 @@ def _combined(
         reference = draw.attribute(attribute.name).reference
         ranker = Ranker(draw.cohort, draw.overall.sample, audit.study)
         own = ranker.group(COMBINED, label, position, rows)
-        ranked = ranker.compared(own, Redrawn(reference, audit.study), Areas(audit.study))
-        return with_rate_gaps(with_rates(draw.cohort, ranked, draw.flagged), reference)
+        distances = Distances(draw.cohort, draw.overall.sample, audit.study)
+        own = with_rates(draw.cohort, with_score_gaps(distances.two(own, reference)), draw.flagged)
+        return with_rate_gaps(distances.two(own, reference))
 
     group = pool_group([measured(draw) for draw in audit.draws or [audit]])
     return [Judge(audit, attribute).group(group)]

@@ -17,6 +17,9 @@ from edufair_core.metrics.sample import Sample
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
 
+NOBODY = "no students were scored"
+NO_OUTCOMES = "must wait for outcomes"
+
 Verdict = Literal["gap", "within_tolerance", "inconclusive"]
 VERDICTS: dict[Verdict, str] = {
     "gap": "Gap",
@@ -37,7 +40,7 @@ class Gap:
     bins: int = 0
     few_clusters: bool = False
     ratio: Estimate | None = None
-    """Of two rates, taken the other way round if the second is 0. None if both are."""
+    """The ratio of two rates. It is turned round if the second is 0, and None if both are."""
     highest: float = nan
     """How high the higher of two rates may be."""
     verdict: Verdict = "inconclusive"
@@ -45,11 +48,16 @@ class Gap:
     too_few: bool = False
     times_needed: float = nan
     """For an inconclusive gap, roughly how many times as many students would settle it."""
+    span: tuple[float, float] = (nan, nan)
+    """The range of scores that the `bins` divide."""
 
 
 @dataclass(frozen=True, eq=False)
 class GroupAudit:
-    """`rows` index the scored rows. A withheld group has none, and only undefined figures."""
+    """The figures of one group, and its gaps against the reference.
+
+    `rows` index the scored rows. A withheld group has none, and only undefined figures.
+    """
 
     key: str
     label: str
@@ -62,7 +70,7 @@ class GroupAudit:
     rates: Mapping[str, Rate] = field(default_factory=dict)
     """These two hold what the gaps between figures are worked out from."""
     gaps: Mapping[str, Gap] = field(default_factory=dict)
-    """Against the reference."""
+    """These gaps are against the reference group."""
     withheld: bool = False
 
     @property
@@ -72,7 +80,7 @@ class GroupAudit:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """The gap is that of the worse-served group against the better-served."""
+    """Two groups, and the gap of the worse-served against the better-served."""
 
     worse: GroupAudit
     better: GroupAudit

@@ -8,7 +8,7 @@ import pandas as pd
 from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.section import MainAudit, Protected, Results, Section, Topic
 from edufair_core.analysis import Analysis
-from edufair_core.auditing.holds import unsound
+from edufair_core.auditing.holds import why_unsound
 from edufair_core.auditing.protection import groups_to_withhold, protect
 from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit, decide_classes, rank_classes
@@ -63,7 +63,7 @@ class ManyClassAudit(MainAudit):
             setting=sentences.setting(found),
             warnings=sentences.warnings(found),
             settings=settings(audits[0], Recipe()) | {"Outcome": classes.column},
-            no_verdict=unsound(audits[0]),
+            no_verdict=why_unsound(audits[0]),
         )
 
     def section(self, protected: Protected) -> Section:

@@ -8,17 +8,17 @@ from typing import TypeVar
 import numpy as np
 
 from edufair_core.auditing.change import Change, Direction
-from edufair_core.auditing.openings import Opening
-from edufair_core.auditing.replicates import levels_down
-from edufair_core.comparing.yardstick import Figure, Measurement
+from edufair_core.auditing.openings import OpenedGap
+from edufair_core.auditing.replicates import RedrawnFigure, levels_down
+from edufair_core.comparing.yardstick import Measurement
 from edufair_core.debias.recipe import Recipe
-from edufair_core.metrics.estimate import Estimate, margin, undefined
+from edufair_core.metrics.estimate import TOO_FEW, Estimate, margin, undefined
 from edufair_core.terms import Learner
 
 K = TypeVar("K")
 
-TOO_FEW = undefined("too few students to tell")
 _UNCLEAR: Direction = "unclear"
+_OPPOSITE: dict[Direction, Direction] = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,10 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """Gaps are sizes, so a negative change is a narrower gap. `gap` is the lead metric's."""
+    """One recipe's changes from the baseline, where `gap` is that of the lead measure.
+
+    Gaps are sizes, so a negative change is a narrower gap.
+    """
 
     trial: Trial
     auc: Change
@@ -63,21 +66,23 @@ class Row:
         return self.trial.measurement is not None
 
     @property
-    def opening(self) -> Opening | None:
-        return self.trial.measurement.opening if self.trial.measurement else None
+    def opened_gap(self) -> OpenedGap | None:
+        return self.trial.measurement.opened_gap if self.trial.measurement else None
 
     @property
     def percent_change(self) -> float:
         return 100 * self.gap.change.value / self.gap.before.value if self.gap.before.value else nan
 
-    def within(self, max_auc_loss: float) -> bool:
-        """It may be recommended, if it helps: it is affordable and does no harm of its own."""
+    def is_acceptable(self, max_auc_loss: float) -> bool:
+        """Say whether the recipe costs little enough AUC and does no harm of its own."""
         affordable = self.gap.change.defined and self.auc.change.value >= -max_auc_loss
-        return affordable and not self.levels_down and not self.opening
+        return affordable and not self.levels_down and not self.opened_gap
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The baseline's figures for one attribute, and a row for each recipe that was tried."""
+
     attribute: str
     lead: str
     repeats: int
@@ -89,16 +94,16 @@ class Comparison:
     gap: Estimate
     rows: tuple[Row, ...]
     max_auc_loss: float
-    hold: str = ""
+    no_verdict: str = ""
     """Why the audit of the model as it stands cannot pass, if there is such a reason."""
     searched: bool = False
     """Part of the students were kept back, and only `confirmation` on them can recommend."""
     confirmation: Row | None = None
     pooled: bool = False
     asked: tuple[str, ...] = ()
-    """The methods, if they were named."""
+    """The methods that the user named, if any."""
     other_learners: Mapping[Learner, "Comparison"] = field(default_factory=dict)
-    """The same with each, to show whether a result depends on the learner."""
+    """The same comparison with each other learner, to show whether results depend on it."""
 
     @property
     def numbered(self) -> list[tuple[int, Row]]:
@@ -115,7 +120,7 @@ class Comparison:
     @property
     def ranked(self) -> list[Row]:
         """The rows that may be recommended: those shown to help first, then by narrowest gap."""
-        eligible = [row for row in self.rows if row.within(self.max_auc_loss)]
+        eligible = [row for row in self.rows if row.is_acceptable(self.max_auc_loss)]
         return sorted(eligible, key=lambda row: (row.gap.verdict != "better", row.gap.after.value))
 
     @property
@@ -125,12 +130,13 @@ class Comparison:
         found = self.confirmation
         return (
             [found]
-            if found and found.within(self.max_auc_loss) and found.gap.verdict == "better"
+            if found and found.is_acceptable(self.max_auc_loss) and found.gap.verdict == "better"
             else []
         )
 
 
-def level(figure: Figure) -> Estimate:
+def with_interval(figure: RedrawnFigure) -> Estimate:
+    """Return the figure with its 95% interval, kept between 0 and 1."""
     half = margin(figure.noise) + figure.slack
     if not isfinite(figure.value + half):
         return TOO_FEW
@@ -138,6 +144,7 @@ def level(figure: Figure) -> Estimate:
 
 
 def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> tuple[Row, ...]:
+    """Return a row for each trial, with its changes from the baseline."""
     measured = {trial: trial.measurement for trial in trials if trial.measurement}
     target = next(iter(baseline.gaps))
     auc = simultaneous_changes(
@@ -178,12 +185,16 @@ def rows_of(baseline: Measurement, trials: Sequence[Trial], gap_shown: bool) -> 
 
 
 def simultaneous_changes(
-    before: Figure,
-    after: Mapping[K, Figure],
+    before: RedrawnFigure,
+    after: Mapping[K, RedrawnFigure],
     rising: Direction = "worse",
     can_fall: bool = True,
 ) -> dict[K, Change]:
-    """Intervals that hold for all the trials at once, from the largest studentised error."""
+    """Return each trial's change from `before`, with intervals that hold for all at once.
+
+    They come from the largest studentised error. A clear rise gets the verdict `rising`, and a
+    clear fall gets the opposite one if the figure `can_fall`.
+    """
     moved = {trial: figure.draws - before.draws for trial, figure in after.items()}
     errors = {t: np.abs(d[1:] - d[0]) for t, d in moved.items() if isfinite(d[0, 0])}
     # These have an entry for each way of redrawing. The widest interval counts.
@@ -192,7 +203,7 @@ def simultaneous_changes(
         errors[t] / np.maximum(own, 1e-12) for t, own in spreads.items() if own[0] > 1e-12
     ]
     factors = [margin(way) for way in np.fmax.reduce(studentised).T] if studentised else [0.0]
-    falling: Direction = "unclear" if not can_fall else "better" if rising == "worse" else "worse"
+    falling = _OPPOSITE[rising] if can_fall else _UNCLEAR
     changes = {}
     for trial, figure in after.items():
         change, verdict = TOO_FEW, _UNCLEAR
@@ -200,6 +211,9 @@ def simultaneous_changes(
             value = float(moved[trial][0, 0])
             half = float(np.max(np.multiply(factors, spreads[trial]))) + before.slack
             change = Estimate(value, value - half, value + half)
-            verdict = rising if change.low > 1e-9 else falling if change.high < -1e-9 else verdict
-        changes[trial] = Change(level(before), level(figure), change, verdict)
+            if change.low > 1e-9:
+                verdict = rising
+            elif change.high < -1e-9:
+                verdict = falling
+        changes[trial] = Change(with_interval(before), with_interval(figure), change, verdict)
     return changes

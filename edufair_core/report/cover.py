@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from edufair_core.analyses.section import REMEDIES, Protected, Section
 from edufair_core.auditing.affected import affected_sentences
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.sentences import callout, lead_question, lead_tolerances
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
@@ -74,7 +74,7 @@ def _affected(protected: Protected) -> list[str]:
             return found
     if _with(protected, "gap"):
         return ["The numbers are withheld to protect a small group."]
-    if (reason := hold(protected.audit)) and len(protected.audits) == 1:
+    if (reason := why_no_verdict(protected.audit)) and len(protected.audits) == 1:
         return [f"That cannot be said yet, because {reason}."]
     unsettled = " Where the data cannot tell, some may be." * bool(_with(protected, "inconclusive"))
     question = lead_question(protected.audit)
@@ -83,7 +83,7 @@ def _affected(protected: Protected) -> list[str]:
 
 def _next_steps(protected: Protected, advice: str, answers: Governance) -> list[str]:
     audit, steps = protected.audit, []
-    if audit.cohort.giveaways or (hold(audit) and len(protected.audits) == 1):
+    if audit.cohort.giveaways or (why_no_verdict(audit) and len(protected.audits) == 1):
         steps.append(
             'Settle the points under "Read with care" first: they can change every verdict.'
         )
@@ -96,7 +96,7 @@ def _next_steps(protected: Protected, advice: str, answers: Governance) -> list[
             f"While there is a gap for {quoted(gaps, 3)}, have a person check each decision. "
             + advice
         )
-    if (unsettled := _with(protected, "inconclusive")) and not hold(audit):
+    if (unsettled := _with(protected, "inconclusive")) and not why_no_verdict(audit):
         steps.append(
             f"For {quoted(unsettled, 3)}, inconclusive is not a pass: pool more terms, or merge "
             "small groups."

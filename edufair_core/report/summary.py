@@ -1,6 +1,6 @@
 """The JSON summary. docs/command.md describes the format."""
 
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.protection import need_protected, without_figures
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.verdicts import ERRORS
@@ -57,7 +57,7 @@ def audit_json(audit: Audit) -> Json:
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
         "cutoff": {"value": cutoff, "assumed": audit.cutoff_is_assumed},
-        "no_verdict": hold(audit) or None,
+        "no_verdict": why_no_verdict(audit) or None,
         "overall": group_json(audit.overall),
         **({"eligible": eligible, "plausible_values": len(audit.draws) or 1} if eligible else {}),
         "attributes": {own.name: _attribute(audit, own) for own in audit.attributes},

@@ -9,7 +9,7 @@ from edufair_core.analyses.section import MainAudit, Protected, Results, Section
 from edufair_core.analysis import Analysis
 from edufair_core.auditing import notices
 from edufair_core.auditing.change import BeforeAfter, before_and_after
-from edufair_core.auditing.holds import hold
+from edufair_core.auditing.holds import why_no_verdict
 from edufair_core.auditing.measures import FIGURES
 from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.protection import groups_to_withhold, protect, withheld_sentence
@@ -65,7 +65,7 @@ class YesNoAudit(MainAudit):
             setting=_setting(audit),
             warnings=warnings,
             settings=settings(final, Recipe.of(final.study) if debiased else Recipe()),
-            no_verdict=hold(final),
+            no_verdict=why_no_verdict(final),
             debiased=debiased,
         )
 

@@ -57,7 +57,7 @@ def _sentences(result: BeforeAfter) -> list[str]:
         sentences.append(change.cost_sentence(result))
     sentences.append(change.spill_over_sentence(result)[1])
     sentences.append(change.levelling_sentence(result)[1])
-    sentences += change.opening_sentences(result)
+    sentences += change.opened_gap_sentences(result)
     return [*sentences, *result.after.scores.notes, *recipe.advice, *recipe.cautions]
 
 
@@ -70,14 +70,14 @@ def _in_short(result: BeforeAfter) -> list[str]:
         " ".join([_applied(result), *gaps, f"The verdict is then: {verdict}."]),
         change.cost_sentence(result),
         *(sentence for alarm, sentence in alarms if alarm),
-        *change.opening_sentences(result),
+        *change.opened_gap_sentences(result),
     ]
 
 
 def _advice(result: BeforeAfter) -> str:
     target = change.target_of(result)
     helps = any(other.gaps[target.lead].verdict == "better" for other in target.others)
-    if not helps or change.levelling_sentence(result)[0] or target.opening:
+    if not helps or change.levelling_sentence(result)[0] or target.opened_gap:
         return ""
     cautions = Recipe.of(result.after.study).cautions
     return " ".join(["Decide whether the remedy is worth its cost.", *cautions])
@@ -120,7 +120,7 @@ def _debias_json(result: BeforeAfter) -> Json:
                         side.group.key: _figure_changes(side)
                         for side in (attribute.reference, *attribute.others)
                     },
-                    "opens_gap_within": attribute.opening and attribute.opening.column,
+                    "opens_gap_within": attribute.opened_gap and attribute.opened_gap.column,
                     "levels_down": [o.group.key for o in attribute.others if o.levels_down],
                     "gaps": {
                         other.group.key: {
