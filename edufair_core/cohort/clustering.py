@@ -1,13 +1,16 @@
 """Which school, class or other cluster each row is in."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.witnesses import CONSTANT, Witnesses
+from edufair_core.lazy import lazy
 from edufair_core.metrics.clusters import Clusters, ReplicateWeights
+from edufair_core.metrics.likeness import Likeness
 from edufair_core.metrics.sample import kish_size, renumber
 from edufair_core.tables.columns import Column
 from edufair_core.tables.names import Names, what_it_names
@@ -26,12 +29,13 @@ _SEGREGATED = 0.5
 _BAND_OR_YEAR = (
     r"(?i).*\d\s*%?\s*(-|–|to)\s*\d+\s*%?|[<>].*|freshm[ae]n|sophomores?|juniors?|seniors?"
 )
+# The share of students or rows that may lie in a second cluster.
 _MOST_STRADDLING = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """`codes` and `factors` have a row for each row in use."""
+    """The cluster of each row in use, as `codes`, and the `column` that they come from."""
 
     column: str | None
     codes: Ints
@@ -47,7 +51,7 @@ class Clustering:
         return 0 if self.factors is None else self.factors.shape[1]
 
     def of(self, rows: Ints) -> Clusters:
-        """For an analysis of just these rows."""
+        """Return the clusters of these rows, in the form that the intervals need."""
         survey = None if self.factors is None else ReplicateWeights(self.factors, rows)
         return Clusters.of(self.codes[rows], survey)
 
@@ -56,13 +60,16 @@ class Clustering:
         return Clustering(self.column, renumber(self.codes[rows]), factors)
 
     def by_student(self, student: Ints) -> Ints | None:
-        """Each student's first cluster, for all their rows. None if many have several."""
+        """Give each row its student's first cluster, or return None if many rows lie in another."""
         first = self.codes[np.unique(student, return_index=True)[1][renumber(student)]]
         return first if np.mean(first != self.codes) <= _MOST_STRADDLING else None
 
 
 def cluster_codes(columns: list[Column], rows: Ints, student: Ints) -> Ints:
-    """One cluster for each combination of the columns' values. A student without one is alone."""
+    """Return a code for each of `rows`, with one cluster for each combination of the values.
+
+    A student whose last column is blank forms a cluster alone.
+    """
     codes = np.zeros(len(rows), dtype=np.intp)
     for column in columns:
         own = column.categories.codes[rows] + 1
@@ -76,73 +83,127 @@ def _holds_bands_or_years(column: Column) -> bool:
     return bool(column.spellings.str.fullmatch(_BAND_OR_YEAR).mean() >= 0.5)
 
 
-def named_clusters(witnesses: Witnesses) -> list[Column]:
-    return [
-        column
-        for column in witnesses.free
-        if what_it_names(column.name) == Names.A_CLUSTER
-        and column.distinct >= LEAST_CLUSTERS
-        and not witnesses.is_fraction(column)
-        and not _holds_bands_or_years(column)
-    ]
+class _Evidence(IntEnum):
+    """What shows that a column is a cluster, from the weakest to the strongest."""
+
+    NONE = 0
+    ROWS_AGREE = 1
+    GROUPS_SIT_APART = 2
+    NAME = 3
+
+
+@dataclass(frozen=True)
+class FoundClusters:
+    ranked: list[Column]
+    """The clusters. The one that leaves the least certainty, such as the school, comes first."""
+    named: list[Column]
+    """The columns that are named as clusters, even if they cannot serve as one."""
 
 
 def find_clusters(
-    witnesses: Witnesses, candidates: list[Column], rows: Ints, student: Ints
-) -> list[Column]:
-    """The one that leaves the least certainty comes first: a school before its classes."""
-    named, ranks = named_clusters(witnesses), {}
-    students = int(student.max()) + 1
-    for column in candidates:
-        names = what_it_names(column.name)
-        if column.distinct < LEAST_CLUSTERS or names == Names.A_TRAIT:
+    witnesses: Witnesses, columns: list[Column], rows: Ints, student: Ints
+) -> FoundClusters:
+    """Return those of `columns` that stand for clusters. `student` has each row's code."""
+    ranks, named = {}, []
+    for column in columns:
+        if not _could_be_a_cluster(witnesses, column):
             continue
-        if witnesses.is_fraction(column) or _holds_bands_or_years(column):
-            continue
-        level = witnesses.levels(column)
-        once = rows
-        if students < len(rows):
-            # A student's own rows agree in any case, so each student counts once in a value.
-            once = rows[~pd.Series(student * (len(level) + 1) + level[rows]).duplicated()]
-        sizes = np.bincount(level[once] + 1)[1:]
-        values = np.count_nonzero(sizes)
-        if not LEAST_CLUSTERS <= values < sizes.sum():
-            continue
-        alike = {
-            group: witnesses.agreement(column, group, once).share for group in witnesses.groups
-        }
-        if any(share >= CONSTANT and values <= group.distinct for group, share in alike.items()):
-            continue
-        holding = [group for group, share in alike.items() if share >= _SEGREGATED]
-        if not holding and sizes.max() > _DOMINANT * sizes.sum():
-            continue
-        if column in named:
-            ranks[column] = (2, -values)
-        elif any(_has_own_clusters(witnesses, column, group, once) for group in holding):
-            ranks[column] = (1, -values)
-        elif not holding and len(once) <= (1 + _MOST_STRADDLING) * students:
-            many = kish_size(sizes.astype(float)) >= _MANY or names == Names.AN_ID
-            amount_or_module = names == Names.SOMETHING_ELSE or witnesses.is_number(column)
-            stratum = amount_or_module and values <= MOST_STRATA
-            if many and not stratum and _anything_agrees(witnesses, column, once):
-                ranks[column] = (0, -values)
-    return sorted(ranks, key=ranks.__getitem__, reverse=True)
+        candidate = _Candidate(witnesses, column, rows, student)
+        if is_named_as_cluster(column):
+            named.append(column)
+        if evidence := candidate.evidence():
+            ranks[column] = (evidence, -candidate.values)
+    return FoundClusters(sorted(ranks, key=ranks.__getitem__, reverse=True), named)
 
 
-def _has_own_clusters(witnesses: Witnesses, column: Column, group: Column, rows: Ints) -> bool:
-    """Unlike a column that only refines the group, as age does a band, or nationality "foreign"."""
-    if not witnesses.agreement(column, group, rows).clear:
-        return _anything_agrees(witnesses, column, rows) and column.distinct >= _MANY
-    level, member = (witnesses.levels(own)[rows] + 1 for own in (column, group))
-    for code in np.argsort(-np.bincount(member))[:2]:
-        sizes = np.bincount(level[member == code])
-        if np.count_nonzero(sizes) < 3 or sizes.max() > _ONE_VALUE_IS_THE_GROUP * sizes.sum():
-            return False
-    return True
+def is_named_as_cluster(column: Column) -> bool:
+    return what_it_names(column.name) == Names.A_CLUSTER
 
 
-def _anything_agrees(witnesses: Witnesses, column: Column, rows: Ints) -> bool:
-    return any(
-        witnesses.agreement(column, own, rows).at_least(_NOTABLE_LIKENESS)
-        for own in (witnesses.outcome, witnesses.score, *witnesses.groups)
+def _could_be_a_cluster(witnesses: Witnesses, column: Column) -> bool:
+    return (
+        column.distinct >= LEAST_CLUSTERS
+        and what_it_names(column.name) != Names.A_TRAIT
+        and not witnesses.has_decimals(column)
+        and not _holds_bands_or_years(column)
     )
+
+
+class _Candidate:
+    """A column that could be a cluster, and how the students in use spread over its values."""
+
+    def __init__(self, witnesses: Witnesses, column: Column, rows: Ints, student: Ints) -> None:
+        self.witnesses, self.column = witnesses, column
+        self.students = int(student.max()) + 1
+        level = witnesses.levels(column)
+        if self.students < len(rows):
+            # A student's own rows agree in any case, so each student counts once in a value.
+            rows = rows[~pd.Series(student * (len(level) + 1) + level[rows]).duplicated()]
+        self.rows = rows
+        self.sizes = np.bincount(level[rows] + 1)[1:]
+        self.values = np.count_nonzero(self.sizes)
+
+    def evidence(self) -> _Evidence:
+        if not LEAST_CLUSTERS <= self.values < self.sizes.sum():
+            return _Evidence.NONE
+        if self._restates_a_group() or self._has_a_dominant_value():
+            return _Evidence.NONE
+        if is_named_as_cluster(self.column):
+            return _Evidence.NAME
+        if any(self._gives_own_clusters_to(group) for group in self._segregated_groups):
+            return _Evidence.GROUPS_SIT_APART
+        if not self._segregated_groups and self._has_many_units() and self._anything_agrees():
+            return _Evidence.ROWS_AGREE
+        return _Evidence.NONE
+
+    @lazy
+    def _group_agreement(self) -> dict[Column, Likeness]:
+        return {
+            group: self.witnesses.agreement(self.column, group, self.rows)
+            for group in self.witnesses.groups
+        }
+
+    @property
+    def _segregated_groups(self) -> list[Column]:
+        """Return the sensitive columns whose groups mostly sit in different values."""
+        return [group for group, own in self._group_agreement.items() if own.share >= _SEGREGATED]
+
+    def _restates_a_group(self) -> bool:
+        return any(
+            agreement.share >= CONSTANT and self.values <= group.distinct
+            for group, agreement in self._group_agreement.items()
+        )
+
+    def _has_a_dominant_value(self) -> bool:
+        return self.sizes.max() > _DOMINANT * self.sizes.sum() and not self._segregated_groups
+
+    def _gives_own_clusters_to(self, group: Column) -> bool:
+        """Tell whether each of the two largest groups spreads over several values of its own.
+
+        That fails for a column that only refines the group, as nationality refines "foreign".
+        """
+        if not self._group_agreement[group].clear:
+            return self._anything_agrees() and self.column.distinct >= _MANY
+        level, member = (self.witnesses.levels(own)[self.rows] + 1 for own in (self.column, group))
+        for code in np.argsort(-np.bincount(member))[:2]:
+            sizes = np.bincount(level[member == code])
+            if np.count_nonzero(sizes) < 3 or sizes.max() > _ONE_VALUE_IS_THE_GROUP * sizes.sum():
+                return False
+        return True
+
+    def _has_many_units(self) -> bool:
+        """Tell whether the values are too many for strata, and most students have only one."""
+        if len(self.rows) > (1 + _MOST_STRADDLING) * self.students:
+            return False
+        meaning = what_it_names(self.column.name)
+        amount_or_module = meaning == Names.SOMETHING_ELSE or self.witnesses.is_number(self.column)
+        if amount_or_module and self.values <= MOST_STRATA:
+            return False
+        return kish_size(self.sizes.astype(float)) >= _MANY or meaning == Names.AN_ID
+
+    def _anything_agrees(self) -> bool:
+        witnesses = self.witnesses
+        return any(
+            witnesses.agreement(self.column, witness, self.rows).at_least(_NOTABLE_LIKENESS)
+            for witness in (witnesses.outcome, witnesses.score, *witnesses.groups)
+        )

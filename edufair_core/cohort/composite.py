@@ -8,33 +8,49 @@ from edufair_core.metrics.likeness import likeness
 from edufair_core.tables.columns import Column
 from edufair_core.tables.names import Names, what_it_names
 
+_MOST_KEYS = 3
 _MOST_OTHERS = 30
 _MOST_ROWS = 50_000
 _LEAST_NAMES = 20
+# A column whose rows agree more than this needs no second one.
+_AGREES_ALONE = 0.8
+# With more pairs of values than this share of the rows, too few repeat to show anything.
+_MOST_PAIRS_PER_ROW = 0.7
 
 
 def find_composite(witnesses: Witnesses, identifier: Column | None) -> tuple[Column, Column] | None:
-    """A key whose rows disagree, with the column that brings them to agree."""
-    named = [own for own in witnesses.free if what_it_names(own.name) >= Names.AN_ID]
-    for key in [identifier] if identifier else named[:3]:
+    """Return two columns that tell the students apart together, but not alone, if there are any.
+
+    The first is the `identifier`, or without one a column that is named like an identifier.
+    """
+    named = [own for own in witnesses.without_role if what_it_names(own.name) >= Names.AN_ID]
+    for key in [identifier] if identifier else named[:_MOST_KEYS]:
         if key.distinct == len(key.series):
             continue
-        for other in witnesses.free[:_MOST_OTHERS]:
-            if other is key or not 1 < other.distinct < len(other.series) / 2:
-                continue
-            # A result that changes can be followed by a status, but not by a surname.
-            a_name = other.distinct >= _LEAST_NAMES and not witnesses.is_number(other)
-            told = [*witnesses.groups, *([witnesses.outcome] if a_name else [])]
-            if any(own and _agree_only_together(witnesses, key, other, own) for own in told):
+        for other in witnesses.without_role[:_MOST_OTHERS]:
+            if other is not key and _completes_the_key(witnesses, key, other):
                 return key, other
     return None
 
 
-def _agree_only_together(witnesses: Witnesses, key: Column, other: Column, witness: Column) -> bool:
-    first, second, told = (witnesses.levels(own)[:_MOST_ROWS] for own in (key, other, witness))
-    if likeness(first, told).share > 0.8 or likeness(second, told).share > 0.8:
+def _completes_the_key(witnesses: Witnesses, key: Column, other: Column) -> bool:
+    if not 1 < other.distinct < len(other.series) / 2:
         return False
-    both = pd.factorize(first * (second.max() + 1) + second)[0]
-    both = np.where((first < 0) | (second < 0), -1, both)
-    repeats = both.max() < 0.7 * len(both)
-    return bool(repeats) and likeness(both, told).at_least(CONSTANT)
+    evidence = list(witnesses.groups)
+    # A status can change along with a student's result, but a surname cannot.
+    could_be_a_name = other.distinct >= _LEAST_NAMES and not witnesses.is_number(other)
+    if could_be_a_name and witnesses.outcome:
+        evidence.append(witnesses.outcome)
+    return any(_agree_only_together(witnesses, key, other, witness) for witness in evidence)
+
+
+def _agree_only_together(witnesses: Witnesses, key: Column, other: Column, witness: Column) -> bool:
+    """Tell whether `witness` is constant within each pair of values, but within neither column."""
+    first, second, witnessed = (witnesses.levels(own)[:_MOST_ROWS] for own in (key, other, witness))
+    if any(likeness(alone, witnessed).share > _AGREES_ALONE for alone in (first, second)):
+        return False
+    pair = pd.factorize(first * (second.max() + 1) + second)[0]
+    pair = np.where((first < 0) | (second < 0), -1, pair)
+    if pair.max() >= _MOST_PAIRS_PER_ROW * len(pair):
+        return False
+    return likeness(pair, witnessed).at_least(CONSTANT)

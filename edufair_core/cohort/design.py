@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Ints
-from edufair_core.cohort.clustering import Clustering, cluster_codes, find_clusters, named_clusters
+from edufair_core.cohort.clustering import (
+    Clustering,
+    cluster_codes,
+    find_clusters,
+    is_named_as_cluster,
+)
 from edufair_core.cohort.composite import find_composite
 from edufair_core.cohort.repeats import students_among_copies
 from edufair_core.cohort.students import find_identifier, student_codes
@@ -22,12 +27,12 @@ from edufair_core.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Its arrays have an entry for each row in use."""
+    """The student and the cluster of each row in use."""
 
     student: Ints
     clustering: Clustering | None = None
     kept_out: tuple[tuple[str, str], ...] = ()
-    """The columns that it is made of, which are no features, each with what it is."""
+    """The columns that name students or clusters, each with the reason why it is no feature."""
     notices: tuple[str, ...] = ()
     guessed: tuple[str, ...] = ()
     """Which of the study's `id` and `cluster` were guessed, and could be otherwise."""
@@ -39,70 +44,107 @@ class Design:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class _Students:
+    """The student of each row in use, as `codes`, and how they were told apart."""
+
+    codes: Ints
+    key: tuple[Column, ...]
+    """The identifier, the two columns that serve as one, or nothing."""
+    notice: str | None = None
+    """It says which rows were taken as one student, if any were."""
+    guessed: bool = False
+
+
 def with_cluster_as_such(study: Study) -> Study:
-    """A school that is given as the identifier is meant as the cluster."""
+    """Return the study with a school or class that it gives as `id` moved to `cluster`."""
     if study.id and study.cluster is None and what_it_names(study.id) == Names.A_CLUSTER:
         return study.updated(id=None, cluster=study.id)
     return study
 
 
 def id_column(table: Table, study: Study) -> Column | None:
-    """The study's identifier column. Unless it names one, or "" for none, one is looked for."""
+    """Return the study's identifier. Unless it names one, or "" for none, one is looked for."""
     if study.id is not None:
         return table[study.id] if study.id else None
     return find_identifier(Witnesses(table, study))
 
 
 def read_design(table: Table, study: Study, identifier: Column | None, rows: Ints) -> Design:
-    student, notices, guessed = student_codes(identifier, rows), [], []
-    students, witnesses = int(student.max()) + 1, Witnesses(table, study)
-    trusted = study.id is not None or (
-        identifier is not None and what_it_names(identifier.name) == Names.A_STUDENT
-    )
-    key = [identifier] if identifier else []
-    if study.id is None and (pair := find_composite(witnesses, identifier)):
-        key, trusted = list(pair), False
-        student = pd.factorize(cluster_codes(key, rows, np.arange(len(rows))))[0]
-        students = int(student.max()) + 1
-    if key and students < len(rows):
+    """Return the students and clusters of `rows`, as the study names them or as they are found."""
+    witnesses, survey = Witnesses(table, study), survey_of(table)
+    students = _read_students(witnesses, identifier, rows)
+    design = Design(students.codes)
+    if students.notice:
+        guessed = ("id",) if students.guessed else ()
+        design = replace(design, notices=(students.notice,), guessed=guessed)
+    kept_out = survey.kept_out
+    if students.key:
+        kept_out[students.key[0].name] = "an identifier"
+    design = replace(design, kept_out=tuple(kept_out.items()))
+    return design if study.cluster == "" else _with_clusters(design, witnesses, survey, rows)
+
+
+def _read_students(witnesses: Witnesses, identifier: Column | None, rows: Ints) -> _Students:
+    chosen = witnesses.study.id is not None
+    codes: Ints
+    key: tuple[Column, ...] = (identifier,) if identifier else ()
+    if not chosen and (pair := find_composite(witnesses, identifier)):
+        key, certain = pair, False
+        codes = pd.factorize(cluster_codes(list(pair), rows, np.arange(len(rows))))[0]
+    else:
+        certain = chosen or any(what_it_names(column.name) == Names.A_STUDENT for column in key)
+        codes = student_codes(identifier, rows)
+    if (count := int(codes.max()) + 1) < len(rows):
         by = " and ".join(f'"{column.name}"' for column in key)
-        notices.append(
-            f"By {by}, the {len(rows):,} rows belong to {students:,} students. "
+        notice = (
+            f"By {by}, the {len(rows):,} rows belong to {count:,} students. "
             "Each student's rows are kept together in training and in every interval."
         )
-    elif not trusted and (copies := students_among_copies(witnesses)) is not None:
-        student = pd.factorize(copies[rows])[0]
-        notices.append(
-            f"Rows repeat exactly, far more often than chance allows, so the {len(rows):,} rows "
-            f"count as {student.max() + 1:,} students."
-        )
-    if notices and not trusted:
-        guessed.append("id")
+        return _Students(codes, key, notice, guessed=not certain)
+    if certain or (copies := students_among_copies(witnesses)) is None:
+        return _Students(codes, key)
+    codes = pd.factorize(copies[rows])[0]
+    notice = (
+        f"Rows repeat exactly, far more often than chance allows, so the {len(rows):,} rows "
+        f"count as {codes.max() + 1:,} students."
+    )
+    return _Students(codes, key, notice, guessed=True)
 
-    survey = survey_of(table)
-    kept_out, column = survey.kept_out, table[study.cluster] if study.cluster else None
-    kept_out |= {part.name: "an identifier" for part in key[:1]}
-    if study.cluster is None and not survey.sampled:
-        made_here = set(prepared.feature_columns(table.columns))
-        free = [c for c in witnesses.free if c not in key[:1] and c.name not in made_here]
-        found = find_clusters(witnesses, free, rows, student)
-        kept_out |= {own.name: "a cluster" for own in found}
-        if found:
-            column = found[0]
-            guessed.append("cluster")
-    clustering = None
-    if study.cluster != "":
-        kept_out |= {own.name: "a cluster" for own in named_clusters(witnesses)}
-        clustering = _clustering(column, survey, rows, student)
+
+def _with_clusters(design: Design, witnesses: Witnesses, survey: Survey, rows: Ints) -> Design:
+    """Add the cluster that the study names, the survey's, or else the one that is found."""
+    table, chosen, kept_out = witnesses.table, witnesses.study.cluster, dict(design.kept_out)
+    searching = chosen is None and not survey.sampled
+    if searching:
+        passed_over = {*kept_out, *prepared.feature_columns(table.columns)}
+        candidates = [own for own in witnesses.without_role if own.name not in passed_over]
+    else:
+        candidates = [own for own in witnesses.without_role if is_named_as_cluster(own)]
+    found = find_clusters(witnesses, candidates, rows, design.student)
+    kept_out |= {column.name: "a cluster" for column in (*found.ranked, *found.named)}
+
+    column, guessed = table[chosen] if chosen else None, design.guessed
+    if searching and found.ranked:
+        column, guessed = found.ranked[0], (*guessed, "cluster")
+    clustering, notices = _clustering(column, survey, rows, design.student), design.notices
     if clustering:
-        notices.append(_cluster_notice(clustering, "cluster" in guessed))
-        kept_out |= {clustering.column: "the cluster"} if clustering.column else {}
-    return Design(student, clustering, tuple(kept_out.items()), tuple(notices), tuple(guessed))
+        notices = (*notices, _cluster_notice(clustering, "cluster" in guessed))
+        if clustering.column:
+            kept_out[clustering.column] = "the cluster"
+    return replace(
+        design,
+        clustering=clustering,
+        kept_out=tuple(kept_out.items()),
+        notices=notices,
+        guessed=guessed,
+    )
 
 
 def _clustering(
     column: Column | None, survey: Survey, rows: Ints, student: Ints
 ) -> Clustering | None:
+    """Return the clusters by `column`. A survey's own apply unless another column is given."""
     if survey.sampled and column in (None, survey.school):
         codes = (
             cluster_codes(survey.school_within_country, rows, student) if survey.school else student

@@ -21,7 +21,10 @@ _MOST_COPIES = 12
 
 
 def students_among_copies(witnesses: Witnesses) -> Ints | None:
-    """Each row's student, if some rows are copies. A label for each row or copy hides none."""
+    """Return each table row's student if some rows are copies of others, and otherwise None.
+
+    Copies may differ in a column that numbers the rows, or in one that labels each copy.
+    """
     rows, codes = len(witnesses.table), {}
     by_variety = sorted(witnesses.table.columns.values(), key=lambda column: -column.distinct)
     pattern: Ints = np.zeros(rows, dtype=np.intp)
@@ -37,22 +40,28 @@ def students_among_copies(witnesses: Witnesses) -> Ints | None:
         # Classmates can be alike by chance too, so each pattern is divided and not merged.
         occurrence = pd.Series(pattern).groupby(pattern).cumcount().to_numpy()
         return pd.factorize(pattern * rows + occurrence % (counts // times)[pattern])[0]
-    if len(counts) < _LEAST_PATTERNS or (outcome := witnesses.outcome) not in codes:
+    if len(counts) < _LEAST_PATTERNS or witnesses.outcome not in codes:
         return None
-    told = [own for own in (outcome, *witnesses.groups) if own in codes]
-    for label in (None, *_labels_of_copies(codes, told, rows)):
-        kept = {column: own for column, own in codes.items() if column is not label}
-        if all(_twins_share(own, kept, rows) for own in told):
-            return _patterns(kept.values(), rows)
+    return _students_among_partial_copies(witnesses, codes)
+
+
+def _students_among_partial_copies(witnesses: Witnesses, codes: dict[Column, Ints]) -> Ints | None:
+    """Take equal rows as one student, if rows that match in all else hardly differ in a witness."""
+    rows = len(witnesses.table)
+    evidence = [column for column in (witnesses.outcome, *witnesses.groups) if column in codes]
+    for label in (None, *_labels_of_copies(codes, evidence, rows)):
+        compared = {column: own for column, own in codes.items() if column is not label}
+        if all(_twins_agree_in(witness, compared, rows) for witness in evidence):
+            return _patterns(compared.values(), rows)
     return None
 
 
-def _labels_of_copies(codes: dict[Column, Ints], told: list[Column], rows: int) -> list[Column]:
-    """Columns whose values each cover as many rows, as those of stacked exports do."""
+def _labels_of_copies(codes: dict[Column, Ints], evidence: list[Column], rows: int) -> list[Column]:
+    """Return columns whose few values each cover as many rows, as in stacked exports."""
     return [
         column
         for column, own in codes.items()
-        if column not in told
+        if column not in evidence
         and 1 < column.distinct <= _MOST_COPIES
         and np.bincount(own).max() <= 1.1 * rows / column.distinct
     ][:3]
@@ -67,7 +76,7 @@ def _numbers_the_rows(column: Column) -> bool:
 
 
 def _patterns(codes: Iterable[Ints], rows: int) -> Ints:
-    """A number for each different row."""
+    """Return a number for each row, which rows share if they are equal in all the `codes`."""
     pattern: Ints = np.zeros(rows, dtype=np.intp)
     for own in codes:
         pattern = pd.factorize(pattern * (rows + 1) + own)[0]
@@ -75,6 +84,7 @@ def _patterns(codes: Iterable[Ints], rows: int) -> Ints:
 
 
 def _times_pasted(pattern: Ints, counts: Ints) -> int:
+    """Return how many copies of one table the rows are. `counts` has each pattern's rows."""
     most = int(np.gcd.reduce(counts))
     if len(counts) >= _LEAST_PATTERNS:
         return most
@@ -84,13 +94,13 @@ def _times_pasted(pattern: Ints, counts: Ints) -> int:
     return 1
 
 
-def _twins_share(witness: Column, codes: dict[Column, Ints], rows: int) -> bool:
-    """Rows that are alike in all else differ in the witness if they are different students.
+def _twins_agree_in(witness: Column, codes: dict[Column, Ints], rows: int) -> bool:
+    """Tell whether twins, which are rows equal in all else, agree in `witness` far beyond chance.
 
     Sets of twins are counted and not rows, since all students without any activity make one set.
     """
     twin = _patterns((own for column, own in codes.items() if column is not witness), rows)
     sets = np.count_nonzero(np.bincount(twin) > 1)
-    divided = _patterns([twin, codes[witness]], rows).max() - twin.max()
+    disagreements = _patterns([twin, codes[witness]], rows).max() - twin.max()
     by_chance = sets * (1 - np.square(np.bincount(codes[witness]) / rows).sum())
-    return bool(by_chance >= _LEAST_DISAGREEMENTS and divided < 0.1 * by_chance)
+    return bool(by_chance >= _LEAST_DISAGREEMENTS and disagreements < 0.1 * by_chance)

@@ -15,6 +15,7 @@ from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.prepare.transcripts.prepared import later_columns
 from edufair_core.study import Study
+from edufair_core.tables.columns import Column
 from edufair_core.tables.names import Names, what_it_names
 
 # A few whole numbers from here up are years or codes, and no counts.
@@ -23,17 +24,19 @@ _LEAST_CODE = 100
 
 @dataclass(frozen=True, eq=False)
 class Strata:
-    """`codes` index `values`, for each row of the cohort."""
+    """One column's strata. `codes` gives each cohort row's position in `values`."""
 
     column: str
     values: tuple[str, ...]
     codes: Ints
     asked: bool
+    """Whether the study names the column."""
 
 
 def check_strata(cohort: Cohort, study: Study) -> None:
+    """Raise an InputError if the study asks for gaps within a column that cannot have any."""
     for name in study.within:
-        if (column := cohort.table[name].name) in _results(cohort, study):
+        if (column := cohort.table[name].name) in _result_columns(cohort, study):
             raise InputError(
                 f'"{column}" is the outcome or the score, so gaps cannot be measured within it. '
                 "Choose a column such as the module or the term."
@@ -44,39 +47,45 @@ def check_strata(cohort: Cohort, study: Study) -> None:
 
 
 def strata_of(cohort: Cohort, study: Study) -> list[Strata]:
-    """Those that the study names, then every other column of a few categories."""
+    """Return the strata that the study names, then those of every other column of few values."""
     table, asked = cohort.table, [cohort.table[name].name for name in study.within]
     found = [_strata(cohort, study, name, asked=True) for name in dict.fromkeys(asked)]
-    barred = {*asked, *_results(cohort, study), *cohort.giveaways}
+    barred = {*asked, *_result_columns(cohort, study), *cohort.giveaways}
     barred |= {name for name, _ in cohort.design.kept_out if what_it_names(name) != Names.A_CLUSTER}
     most = min(MOST_STRATA, len(cohort) // 2)
     for name, column in table.columns.items():
         if name in barred or column is cohort.identifier or not 1 < column.distinct <= most:
             continue
-        # Modules and schools are often known by a number.
-        coded = what_it_names(name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE, Names.AN_ID)
-        coded = coded or not (column.numbers < _LEAST_CODE).any()
-        if table.type_of(name, study.types) in ("category", "identifier") or (
-            coded and name not in study.types and not (np.nan_to_num(column.numbers) % 1).any()
-        ):
+        is_category = table.type_of(name, study.types) in ("category", "identifier")
+        if is_category or (name not in study.types and _holds_codes(column)):
             found.append(_strata(cohort, study, name, asked=False))
     return [strata for strata in found if strata.asked or _is_worth_a_look(strata, cohort)]
 
 
+def _holds_codes(column: Column) -> bool:
+    """Tell whether a column's numbers are labels, as those of modules and schools often are."""
+    if (np.nan_to_num(column.numbers) % 1).any():
+        return False
+    named_so = what_it_names(column.name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE, Names.AN_ID)
+    return named_so or not (column.numbers < _LEAST_CODE).any()
+
+
 def _is_worth_a_look(strata: Strata, cohort: Cohort) -> bool:
-    """Within the bands of a vendor's own score, everybody is treated alike."""
-    restates = cohort.supplied is not None and is_cut_from(strata.codes, cohort.supplied)
-    return len(strata.values) > 1 and not restates
+    """Pass over a single stratum, and bands of the score, within which all are treated alike."""
+    bands_the_score = cohort.supplied is not None and is_cut_from(strata.codes, cohort.supplied)
+    return len(strata.values) > 1 and not bands_the_score
 
 
-def _results(cohort: Cohort, study: Study) -> set[str]:
-    named = {cohort.table[name].name for name in (study.outcome, study.score) if name}
-    made = {COLUMN, NOTE_COLUMN} if cohort.definition else set()
-    return named | made | set(later_columns(cohort.table.columns))
+def _result_columns(cohort: Cohort, study: Study) -> set[str]:
+    """Return the names of the outcome, the score and the columns that follow from the outcome."""
+    names = {cohort.table[name].name for name in (study.outcome, study.score) if name}
+    if cohort.definition:
+        names |= {COLUMN, NOTE_COLUMN}
+    return names | set(later_columns(cohort.table.columns))
 
 
 def _strata(cohort: Cohort, study: Study, name: str, asked: bool) -> Strata:
-    """A number with many values is cut into bands only if it is an amount, as a group is."""
+    """Read a column as strata. An amount that the study asks for is cut into bands like a group."""
     column = cohort.table[name]
     if not asked or what_it_names(name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE):
         study = study.model_copy(update={"types": {**study.types, name: "category"}})
