@@ -316,3 +316,27 @@ def test_rows_are_kept_together_by_a_students_own_figure_if_the_identifier_was_r
     table = enrolments(lambda n: np.random.default_rng(1).normal(3, 0.5, 150).round(2)[n], 150, 8)
     table["y"] = table["y"].groupby(table.index // 8).transform("first")
     assert 75 < students(cohort_of(table)) <= 150
+
+
+@pytest.mark.parametrize(
+    ("values", "found"),
+    [
+        *(
+            ([form.format(year, n) for year in years for n in range(1, 5)], True)
+            for form in ("{}-{}", "Class {}–{}", "MATH 201{}-0{}")
+            for years in ((7, 8, 9), (1, 2, 3))
+        ),
+        ([f"1-{n}" for n in range(1, 13)], True),
+        ([f"{10 * n}-{10 * n + 10}%" for n in range(12)], False),
+        (["<5", *(f"{5 * n} to {5 * n + 4}" for n in range(1, 11)), ">54"], False),
+        ([f"{n / 4}-{(n + 1) / 4}" for n in range(12)], False),
+        ([f"AY {year}-{(year + 1) % 100:02}" for year in range(1995, 2007)], False),
+        ([f"{year}-{term}" for year in range(2018, 2024) for term in (1, 2)], False),
+    ],
+    ids=lambda value: value[1] if isinstance(value, list) else None,
+)
+def test_class_names_with_a_dash_are_clusters_and_bands_are_not(values, found):
+    table = in_classes("class", 12, False)
+    table["class"] = np.take(values, table["class"].str[1:].astype(int))
+    cohort = cohort_of(table)
+    assert (cluster(cohort) == "class", "class" in cohort.features) == (found, not found)

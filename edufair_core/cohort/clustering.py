@@ -26,8 +26,9 @@ _ONE_VALUE_IS_THE_GROUP = 0.8
 _DOMINANT = 0.7
 # Classes of nine in ten from one group reach this. Modules that attract one gender do not.
 _SEGREGATED = 0.5
-_BAND_OR_YEAR = (
-    r"(?i).*\d\s*%?\s*(-|–|to)\s*\d+\s*%?|[<>].*|freshm[ae]n|sophomores?|juniors?|seniors?"
+_RANGE = r"(?i)(\d+(?:\.\d+)?)\s*%?\s*(?:-|–|to)\s*(\d+(?:\.\d+)?)\s*%?$"
+_OPEN_BAND_OR_YEAR = (
+    r"(?i)[<>].*|(?:19|20)\d\d\s*[-–]\s*\d\d?|freshm[ae]n|sophomores?|juniors?|seniors?"
 )
 # The share of students or rows that may lie in a second cluster.
 _MOST_STRADDLING = 0.2
@@ -80,7 +81,18 @@ def cluster_codes(columns: list[Column], rows: Ints, student: Ints) -> Ints:
 def _holds_bands_or_years(column: Column) -> bool:
     if column.distinct > MOST_STRATA or column.series.dtype.kind in "iuf":
         return False
-    return bool(column.spellings.str.fullmatch(_BAND_OR_YEAR).mean() >= 0.5)
+    plain = column.spellings.str.fullmatch(_OPEN_BAND_OR_YEAR)
+    return bool(plain.sum() + _count_bands(column.spellings[~plain]) >= column.distinct / 2)
+
+
+def _count_bands(spellings: "pd.Series[str]") -> int:
+    """Count the ranges that rise and overlap no other, unlike the classes "7-1" and "7-2"."""
+    low, high = spellings.str.extract(_RANGE).dropna().astype(float).drop_duplicates().to_numpy().T
+    # A school year, such as "AY 2019-20", leaves out its second century.
+    high = np.where(high == (low + 1) % 100, low + 1, high)
+    low, high = low[low < high], high[low < high]
+    overlapping = (low[:, None] < high) & (low < high[:, None])
+    return int(np.count_nonzero(overlapping.sum(axis=1) == 1))
 
 
 class _Evidence(IntEnum):
