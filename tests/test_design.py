@@ -340,3 +340,24 @@ def test_class_names_with_a_dash_are_clusters_and_bands_are_not(values, found):
     table["class"] = np.take(values, table["class"].str[1:].astype(int))
     cohort = cohort_of(table)
     assert (cluster(cohort) == "class", "class" in cohort.features) == (found, not found)
+
+
+@pytest.mark.parametrize("chosen", [None, "xyz"])
+def test_a_named_column_that_one_value_dominates_stays_a_feature(chosen):
+    table, shares = in_classes("xyz", 12, False), [0.86, *[0.02] * 7]
+    table["Tutor"] = np.random.default_rng(1).choice(["None assigned", *"abcdefg"], 3000, p=shares)
+    cohort = cohort_of(table, cluster=chosen)
+    assert (cluster(cohort), "Tutor" in cohort.features) == (chosen, True)
+
+
+def test_a_filter_that_leaves_a_few_schools_treats_them_as_a_table_of_those_schools_would():
+    table, kept = in_classes("school", 12, False), ["r0", "r1", "r2"]
+    filtered = cohort_of(table, where={"school": kept})
+    alone = cohort_of(table[table["school"].isin(kept)])
+    assert list(filtered.features) == list(alone.features) == ["x1", "x2", "x3", "school"]
+
+
+def test_a_named_copy_of_the_groups_is_neither_the_cluster_nor_a_feature():
+    table = in_classes("school", 8, False)
+    cohort = cohort_of(table.assign(g="Campus " + table["school"]))
+    assert (cluster(cohort), "school" in cohort.features) == (None, False)

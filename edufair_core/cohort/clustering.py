@@ -109,7 +109,7 @@ class FoundClusters:
     ranked: list[Column]
     """The clusters. The one that leaves the least certainty, such as the school, comes first."""
     named: list[Column]
-    """The columns that are named as clusters, even if they cannot serve as one."""
+    """The columns that are named as clusters and are no strata, even if they cannot serve."""
 
 
 def find_clusters(
@@ -121,7 +121,7 @@ def find_clusters(
         if not _could_be_a_cluster(witnesses, column):
             continue
         candidate = _Candidate(witnesses, column, rows, student)
-        if is_named_as_cluster(column):
+        if is_named_as_cluster(column) and not candidate.is_a_stratum():
             named.append(column)
         if evidence := candidate.evidence():
             ranks[column] = (evidence, -candidate.values)
@@ -154,6 +154,10 @@ class _Candidate:
         self.rows = rows
         self.sizes = np.bincount(level[rows] + 1)[1:]
         self.values = np.count_nonzero(self.sizes)
+
+    def is_a_stratum(self) -> bool:
+        """Tell whether the students in use fall into a few values, or mostly into one."""
+        return self.values > 1 and (self.values < LEAST_CLUSTERS or self._has_a_dominant_value())
 
     def evidence(self) -> _Evidence:
         if not LEAST_CLUSTERS <= self.values < self.sizes.sum():
