@@ -1,5 +1,7 @@
 """What a choice, another table or a loaded study keeps, drops and lets the visitor undo."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from edufair_core import Study, audit
@@ -208,3 +210,15 @@ def test_drivers_stays_in_the_report_and_is_enough_for_one(small_forests, pdf_te
     found = dashboard.reported.to_dict()["drivers"]
     assert found["screening"]
     assert "ability" not in found["controls"]
+
+
+def test_yes_to_a_key_of_two_columns_keeps_both():
+    students, place = scored({"a": 60, "b": 60}).sample(frac=1, random_state=0), np.arange(120)
+    students = students.assign(student_no=place % 60, room=np.where(place < 60, "7A", "7B"))
+    table = pd.concat([students.assign(week=week) for week in range(10)])
+    study = SCORED.updated(use="support")
+    dashboard = Dashboard(table, study).open("audit")
+    assert 'same "student_no" and "room" the same student?' in dashboard.text.replace("\u2060", "")
+    assert dashboard.click("Yes").work.study == study
+    assert "belong to 120 students" in dashboard.text
+    assert "assumes yes" not in dashboard.text

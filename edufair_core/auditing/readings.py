@@ -1,6 +1,6 @@
 """Whether a guess about students or clusters decides a verdict, so that it should be asked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,10 @@ from edufair_core.progress import Progress
 
 @dataclass(frozen=True)
 class Doubt:
-    """`field` of the study is `guess` if the answer is yes, and "" if it is no."""
+    """`field` of the study is `guess` if the answer is yes, and "" if it is no.
+
+    `guess` is None if no single column states it, so that the study must go on looking for it.
+    """
 
     field: str
     guess: str | None
@@ -22,10 +25,18 @@ class Doubt:
     stake: str
 
 
-def doubt(audits: Sequence[Audit], progress: Progress) -> Doubt | None:
-    """The same scores are judged again without the guess. `audits` has one for each class."""
+def doubt(
+    audits: Sequence[Audit], progress: Progress, answered: Collection[str] = ()
+) -> Doubt | None:
+    """Return the first guess that decides a verdict, unless its question has been `answered`.
+
+    The same scores are judged again without the guess. `audits` has one for each class.
+    """
     cohort = audits[0].cohort
     for field in cohort.design.guessed:
+        guess, question = _guess_and_question(cohort.design, field)
+        if question in answered:
+            continue
         design = replace(cohort.design, clustering=None)
         if field == "id":
             design = replace(cohort.design, student=np.arange(len(cohort)))
@@ -35,7 +46,7 @@ def doubt(audits: Sequence[Audit], progress: Progress) -> Doubt | None:
                 if own.verdict != theirs.verdict:
                     yes, no = (VERDICTS[side.verdict].lower() for side in (own, theirs))
                     stake = f'If so, the verdict on "{own.name}" is "{yes}". If not, it is "{no}".'
-                    return Doubt(field, *_question(audit, field), stake)
+                    return Doubt(field, guess, question, stake)
     return None
 
 
@@ -49,11 +60,11 @@ def _judged_under(audit: Audit, design: Design, progress: Progress) -> Audit:
     return decide_pooled(cohorts, rankings, audit.study)
 
 
-def _question(audit: Audit, field: str) -> tuple[str | None, str]:
-    identifier, clustering = audit.cohort.identifier, audit.cohort.clustering
-    if field == "cluster" and clustering:
-        name = clustering.column
+def _guess_and_question(design: Design, field: str) -> tuple[str | None, str]:
+    if field == "cluster" and design.clustering:
+        name = design.clustering.column
         return name, f'Does "{name}" stand for schools, classes or the like?'
-    if identifier and identifier.distinct < len(audit.cohort.table):
-        return identifier.name, f'Are rows with the same "{identifier.name}" the same student?'
-    return None, "Are rows that are exactly alike the same student?"
+    if not (names := design.joined_by):
+        return None, "Are rows that are exactly alike the same student?"
+    key = " and ".join(f'"{name}"' for name in names)
+    return names[0] if len(names) == 1 else None, f"Are rows with the same {key} the same student?"

@@ -36,6 +36,8 @@ class Design:
     notices: tuple[str, ...] = ()
     guessed: tuple[str, ...] = ()
     """Which of the study's `id` and `cluster` were guessed, and could be otherwise."""
+    joined_by: tuple[str, ...] = ()
+    """The one or two columns whose values join several rows into a student, if any do."""
 
     def take(self, rows: Ints) -> "Design":
         student = pd.factorize(self.student[rows])[0]
@@ -54,6 +56,7 @@ class _Students:
     notice: str | None = None
     """It says which rows were taken as one student, if any were."""
     guessed: bool = False
+    joined_by: tuple[str, ...] = ()
 
 
 def with_cluster_as_such(study: Study) -> Study:
@@ -74,7 +77,7 @@ def read_design(table: Table, study: Study, identifier: Column | None, rows: Int
     """Return the students and clusters of `rows`, as the study names them or as they are found."""
     witnesses, survey = Witnesses(table, study), survey_of(table)
     students = _read_students(witnesses, identifier, rows)
-    design = Design(students.codes)
+    design = Design(students.codes, joined_by=students.joined_by)
     if students.notice:
         guessed = ("id",) if students.guessed else ()
         design = replace(design, notices=(students.notice,), guessed=guessed)
@@ -96,12 +99,13 @@ def _read_students(witnesses: Witnesses, identifier: Column | None, rows: Ints) 
         certain = chosen or any(what_it_names(column.name) == Names.A_STUDENT for column in key)
         codes = student_codes(identifier, rows)
     if (count := int(codes.max()) + 1) < len(rows):
-        by = " and ".join(f'"{column.name}"' for column in key)
+        names = tuple(column.name for column in key)
+        by = " and ".join(f'"{name}"' for name in names)
         notice = (
             f"By {by}, the {len(rows):,} rows belong to {count:,} students. "
             "Each student's rows are kept together in training and in every interval."
         )
-        return _Students(codes, key, notice, guessed=not certain)
+        return _Students(codes, key, notice, guessed=not certain, joined_by=names)
     if certain or (copies := students_among_copies(witnesses)) is None:
         return _Students(codes, key)
     codes = pd.factorize(copies[rows])[0]

@@ -11,6 +11,9 @@ from edufair_core.auditing.result import Audit
 from edufair_core.ui import steps, text
 from edufair_core.ui.session import Workspace
 
+# Questions whose answer the study has no field for.
+_ANSWERED_YES = "questions answered yes"
+
 
 def questions(work: Workspace, audits: Sequence[Audit]) -> None:
     """`audits` has one for each class, or just one."""
@@ -19,7 +22,7 @@ def questions(work: Workspace, audits: Sequence[Audit]) -> None:
         _direction(work, audit)
     if audit.cohort.parts:
         _parts(work, audit)
-    if audit.cohort.design.guessed and not work.view.get("copies are one student"):
+    if audit.cohort.design.guessed:
         _design(work, audits)
 
 
@@ -43,13 +46,15 @@ def _parts(work: Workspace, audit: Audit) -> None:
 
 
 def _design(work: Workspace, audits: Sequence[Audit]) -> None:
-    found = work.result("doubt", steps.audited(work), lambda progress: doubt(audits, progress))
+    answered = work.view.get(_ANSWERED_YES, ())
+    key = steps.audited(work), answered
+    found = work.result("doubt", key, lambda progress: doubt(audits, progress, answered))
     if found is None:
         return
 
     def agree() -> None:
         if found.guess is None:
-            work.view["copies are one student"] = True
+            work.view[_ANSWERED_YES] = (*answered, found.question)
         else:
             work.change(**{found.field: found.guess})
 
