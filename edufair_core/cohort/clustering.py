@@ -153,7 +153,7 @@ class _Candidate:
             rows = rows[~pd.Series(student * (len(level) + 1) + level[rows]).duplicated()]
         self.rows = rows
         self.sizes = np.bincount(level[rows] + 1)[1:]
-        self.values = np.count_nonzero(self.sizes)
+        self.values = int(np.count_nonzero(self.sizes))
 
     def is_a_stratum(self) -> bool:
         """Tell whether the students in use fall into a few values, or mostly into one."""
