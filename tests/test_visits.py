@@ -153,6 +153,20 @@ def test_forgetting_leaves_no_download_upload_or_table(browser, address, file):
     visitor.page.close()
 
 
+def test_a_download_outlasts_the_clearing_up_after_a_reload_in_another_tab(browser, address, file):
+    """A busy server or a slow line can leave a while between making a file and fetching it."""
+    visitor, other = with_table(browser, address, file), Visitor(browser, address)
+    with visitor.page.expect_download() as started:
+        visitor.page.get_by_role("button", name="Save my work").click()
+    other.open()
+    other.reload()
+    assert visitor.page.request.get(started.value.url).status == 200
+    visitor.go("Audit")
+    wait_for(lambda: visitor.page.request.get(started.value.url).status == 404, visitor)
+    visitor.page.close()
+    other.page.close()
+
+
 @pytest.fixture
 def absent_visitors(monkeypatch):
     """A server on which nobody is connected, and a clock that stands still."""

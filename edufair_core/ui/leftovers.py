@@ -4,9 +4,13 @@ These are its private parts, which is why requirements.txt allows only the teste
 """
 
 from dataclasses import is_dataclass
+from pathlib import PurePosixPath
 
 from streamlit import runtime
+from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+
+_make_download = MediaFileManager.execute_deferred
 
 
 def copy_work(source: ScriptRunContext, target: ScriptRunContext) -> None:
@@ -42,6 +46,25 @@ def drop_files(context: ScriptRunContext) -> None:
     server.media_file_mgr.clear_session_refs(context.session_id)
     age_downloads()
     age_downloads()
+
+
+def keep_downloads_with_their_page() -> None:
+    """Let a file that is made on a click last until its visitor's page runs again.
+
+    Streamlit ties it to no session, so anyone's reload or progress bar could delete it before the
+    browser has fetched it.
+    """
+
+    def make_and_keep(files: MediaFileManager, file_id: str) -> str:
+        button = files._deferred_callables.get(file_id)
+        address = _make_download(files, file_id)
+        with files._lock:
+            # A visitor who has been forgotten meanwhile has no files, and must not get one now.
+            if button and (shown := files._files_by_session_and_coord.get(button["session_id"])):
+                shown[f"made by {button['coordinates']}"] = PurePosixPath(address).stem
+        return address
+
+    MediaFileManager.execute_deferred = make_and_keep  # type: ignore[method-assign, assignment]
 
 
 def age_downloads() -> None:
