@@ -312,7 +312,8 @@ class Walk:
         """False if there is no audit to show."""
         self._go("Audit")
         while (again := self.visitor.main.get_by_role("button", name="Start again")).count():
-            again.click()
+            # On a busy server the last click may take effect just now, and remove the button.
+            again.evaluate_all("buttons => buttons[0]?.click()")
             self.visitor.settle()
         work, _ = projects.unpack(self.visitor.saved_work(), "saved work")
         self._settle()
