@@ -10,7 +10,7 @@ import pandas as pd
 from edufair_core.analyses.appendix import Run
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.change import BeforeAfter
-from edufair_core.auditing.protection import Hidden, need_protected
+from edufair_core.auditing.protection import Withheld, need_protected
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import Finding
 from edufair_core.charts.stepped_charts import SteppedCharts
@@ -31,7 +31,7 @@ class Protected:
 
     audits: Mapping[str, Audit]
     """By class, or the one audit under ""."""
-    hidden: Hidden
+    hidden: Withheld
     """What is withheld. Any further audit of the same students must withhold it too."""
     task: str
     """Completes "a model that"."""
