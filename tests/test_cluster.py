@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import threading
 import time
 
 import distributed
@@ -67,17 +66,25 @@ def test_a_worker_that_is_killed_part_way_changes_nothing(cluster, local):
     assert cluster.workers[0].pid != victim
 
 
-def test_cancelling_leaves_no_task_data_or_thread_behind(cluster):
+def test_cancelling_leaves_no_task_or_data_behind(cluster):
     progress = Progress()
     with pytest.raises(CancelledError):
         compared(lambda _: progress.cancelled.set(), progress, scheduler=cluster.scheduler_address)
     for _ in range(200):
-        waiting = [t for t in threading.enumerate() if t.name == "edufair workers"]
-        if not (waiting or cluster.scheduler.tasks):
+        if not cluster.scheduler.tasks:
             break
         time.sleep(0.05)
-    assert not waiting
     assert not cluster.scheduler.tasks
+
+
+def test_losing_every_worker_is_reported(cluster):
+    def kill_all(so_far):
+        if len(so_far.rows) == 1:
+            for worker in cluster.workers.values():
+                os.kill(worker.pid, signal.SIGKILL)
+
+    with pytest.raises(InputError, match=r"workers were lost|workers failed"):
+        compared(kill_all, scheduler=cluster.scheduler_address)
 
 
 def test_an_unreachable_scheduler_is_named_and_no_study_can_hold_one(tmp_path, capsys):

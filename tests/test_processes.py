@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from edufair_core import InputError
+from edufair_core.comparing.workers import local_workers
 from edufair_core.processes import Limits, run_bounded
 from edufair_core.progress import CancelledError, Progress
 from tests.made_up import stereotyped
@@ -102,6 +103,16 @@ def test_bad_work_costs_only_a_clear_message(work, limits, message, capfd):
         run_bounded(work, "The model", limits, Progress())
     assert "Ada" not in str(refusal.value) + "".join(capfd.readouterr())
     assert not loky_workers(psutil.Process())
+
+
+def test_a_workers_failure_is_named_by_its_type_alone():
+    with local_workers(1, None) as workers:
+        for task, failure in ((quote_a_student, "KeyError"), (lambda _: os._exit(1), "Terminated")):
+            with pytest.raises(InputError, match=rf"workers failed \({failure}") as refusal:
+                list(workers.results(task, [()], Progress()))
+            assert "Ada" not in str(refusal.value)
+        with pytest.raises(InputError, match="workers failed"):
+            list(workers.results(str, [()], Progress()))
 
 
 def test_bounded_work_can_be_cancelled():

@@ -1,11 +1,10 @@
 """Cross-fitting many recipes, here and on workers. A failure stops only its own recipe."""
 
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from joblib import parallel_config
 from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
@@ -91,14 +90,11 @@ class Runner(ExitStack):
             (fits.study, own, (n, repeat)) for n, own in enumerate(remote) for repeat in repeats
         ]
         found: dict[int, dict[int, Result]] = {}
-        with closing(self._started(fits, processes).results(_attempt, tasks, progress)) as results:
-            for (number, repeat), result in results:
-                found.setdefault(number, {})[repeat] = result
-                if len(found[number]) == len(repeats):
-                    yield (
-                        remote[number],
-                        _joined([own for _, own in sorted(found.pop(number).items())]),
-                    )
+        workers = self._started(fits, processes)
+        for (number, repeat), result in workers.results(_attempt, tasks, progress):
+            found.setdefault(number, {})[repeat] = result
+            if len(found[number]) == len(repeats):
+                yield remote[number], _joined([own for _, own in sorted(found.pop(number).items())])
 
     def _processes(self, fits: Fits, tasks: int) -> int:
         rows = len(fits.cohort) * len(fits.repeats)
@@ -133,8 +129,7 @@ def _attempt(
     data: _Data, study: Study, recipe: Recipe, place: tuple[int, int]
 ) -> tuple[tuple[int, int], Result]:
     repeat = place[1]
-    # Left alone, scikit-learn's own joblib calls would send rows all over the cluster.
-    with threadpool_limits(1, "blas"), parallel_config("sequential", n_jobs=1):
+    with threadpool_limits(1, "blas"):
         fits = Fits(data.cohort, _seeded(study, repeat), [data.repeats[repeat]], Progress())
         return place, fits.attempt(recipe)
 

@@ -1,101 +1,79 @@
-"""Where a comparison's fits run: processes of its own, or a Dask cluster. joblib drives both."""
+"""Where a comparison's fits run: in processes of its own, or on a Dask cluster."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import contextmanager
-from queue import Empty, SimpleQueue
-from threading import Thread
-from typing import Any
-
-from joblib import Parallel, ParallelBackendBase, delayed, parallel_config
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from edufair_core.errors import InputError
 from edufair_core.processes import own_pool
 from edufair_core.progress import Progress
 
+T = TypeVar("T")
+
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _SECONDS_TO_CONNECT = 4
 _SECONDS_FOR_A_WORKER = 30
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
-class _OwnProcesses(ParallelBackendBase):  # type: ignore[misc]
-    """joblib's own pool is shared by all visitors, and passes large arrays through files."""
-
-    supports_retrieve_callback = True
-
-    def __init__(self, pool: Any, count: int) -> None:
-        super().__init__(nesting_level=0)
-        self._pool, self._count = pool, count
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return self._count
-
-    def submit(self, func: Any, callback: Any = None) -> Any:
-        future = self._pool.submit(_run_batch, func.items)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, out: "Future[Any]") -> Any:
-        return out.result()
-
-
-def _run_batch(calls: Sequence[Any]) -> list[Any]:
-    return [function(*arguments) for function, arguments, _ in calls]
-
-
+@dataclass(frozen=True, eq=False)
 class Workers:
-    """Every task gets `data` as its first argument."""
+    """An executor, and the data that every task gets as its first argument.
 
-    def __init__(self, backend: Any, data: Any, alive: Callable[[], bool]) -> None:
-        self._backend, self._data, self._alive = backend, data, alive
+    Unfinished tasks are dropped when the block that started the workers ends.
+    """
+
+    executor: Executor
+    data: Any
+    is_alive: Callable[[], bool]
 
     def results(
-        self, task: Callable[..., Any], arguments: Sequence[tuple[Any, ...]], progress: Progress
-    ) -> Generator[Any, None, None]:
-        """As they finish. joblib waits in a thread, so that this one can be cancelled."""
-        parallel = Parallel(-1, self._backend, return_as="generator_unordered", batch_size=1)
-        finished: SimpleQueue[Any] = SimpleQueue()
+        self, task: Callable[..., T], arguments: Sequence[tuple[Any, ...]], progress: Progress
+    ) -> Iterator[T]:
+        """Run the task once for each tuple of arguments, and yield the results as they finish."""
+        self._check(progress)
+        with _reporting_failure():
+            waiting = {self.executor.submit(task, self.data, *own) for own in arguments}
+        while waiting:
+            finished, _ = wait(waiting, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+            self._check(progress)
+            if finished:
+                waiting.remove(future := finished.pop())
+                with _reporting_failure():
+                    result = future.result()
+                yield result
 
-        def collect() -> None:
-            try:
-                for result in parallel(delayed(task)(self._data, *own) for own in arguments):
-                    finished.put(result)
-            except BaseException as error:
-                finished.put(error)
-
-        Thread(target=collect, daemon=True, name="edufair workers").start()
-        try:
-            for _ in arguments:
-                yield self._next(finished, progress)
-        finally:
-            parallel.timeout = 0
-
-    def _next(self, finished: "SimpleQueue[Any]", progress: Progress) -> Any:
-        while self._alive():
-            progress.check()
-            try:
-                result = finished.get(timeout=0.2)
-            except Empty:
-                continue
-            if not isinstance(result, BaseException):
-                return result
-            # Only its type is passed on: a library's message can quote a student's value.
+    def _check(self, progress: Progress) -> None:
+        progress.check()
+        if not self.is_alive():
             raise InputError(
-                f"The comparison's workers failed ({type(result).__name__}). They may be out of "
-                "memory, or on a cluster, lack this version of EduFair."
+                "The cluster's scheduler or all its workers were lost. Start it again."
             )
-        raise InputError("The cluster's scheduler or all its workers were lost. Start it again.")
+
+
+@contextmanager
+def _reporting_failure() -> Iterator[None]:
+    """Pass on only an error's type, because a library's message can quote a student's value."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(
+            f"The comparison's workers failed ({type(error).__name__}). They may be out of "
+            "memory, or on a cluster, lack this version of EduFair."
+        ) from None
 
 
 @contextmanager
 def local_workers(count: int, data: Any) -> Iterator[Workers]:
     with own_pool(count, _ONE_THREAD) as pool:
-        yield Workers(_OwnProcesses(pool, count), data, lambda: True)
+        yield Workers(pool, data, lambda: True)
 
 
 @contextmanager
 def cluster(address: str) -> Iterator[Callable[[Any], Workers]]:
-    """Connects at once. What it yields sends the data, once to each worker."""
+    """Connect to a scheduler, and yield a function that sends the data once to each worker."""
     try:
         from distributed import Client
     except ImportError:
@@ -114,12 +92,10 @@ def cluster(address: str) -> Iterator[Callable[[Any], Workers]]:
         except TimeoutError:
             raise InputError(f'The scheduler at "{address}" has no workers.') from None
         (sent,) = client.scatter([data], broadcast=True, hash=False)
-        with parallel_config("dask", client=client) as config:
-            backend = config["backend"]
-        # With one worker left, joblib would run the tasks here, without the data that was sent.
-        backend.effective_n_jobs = lambda _: max(2, sum(client.nthreads().values()))
         return Workers(
-            backend, sent, lambda: client.status == "running" and sent.status == "finished"
+            client.get_executor(pure=False),
+            sent,
+            lambda: client.status == "running" and sent.status == "finished",
         )
 
     with client:
