@@ -37,6 +37,18 @@ FILLED_ODS = (
     '<table:table-cell table:number-columns-repeated="90" office:value-type="float" '
     'office:value="1"/></table:table-row></table:table>'
 )
+SPACES_ODS = (
+    '<table:table><table:table-row><table:table-cell office:value-type="string"><text:p>'
+    '<text:s text:c="2000000000"/></text:p></table:table-cell></table:table-row></table:table>'
+)
+# Each is another way to write a cell at CA1000000.
+STRAY_CELLS = {
+    "reordered.xlsx": '<row><c t="n" r="CA1000000"><v>1</v></c></row>',
+    "apostrophes.xlsx": "<row><c r='ca1000000'><v>1</v></c></row>",
+    "not-last.xlsx": '<row><c r="CA1000000"><v>1</v></c><c r="A2"><v>1</v></c></row>',
+    "unnumbered.xlsx": f'<row r="1000000">{"<c/>" * 78}<c><v>1</v></c></row>',
+    "prefixed.xlsx": '<x:row><x:c s="0" r="CA1000000"><x:v>1</x:v></x:c></x:row>',
+}
 
 
 def test_refusals_fit_under_a_memory_cap(tmp_path):
@@ -67,6 +79,12 @@ def test_refusals_fit_under_a_memory_cap(tmp_path):
         f"<worksheet><sheetData>{''.join(cells)}</sheetData></worksheet>"
     )
     (tmp_path / "echo.xlsx").write_bytes(zipped(files))
+    for name, cells in STRAY_CELLS.items():
+        sheet = f"<worksheet><sheetData><row><c><v>1</v></c></row>{cells}</sheetData></worksheet>"
+        (tmp_path / name).write_bytes(zipped(files | {"xl/worksheets/sheet1.xml": sheet}))
+    (tmp_path / "spaces.ods").write_bytes(zipped({"content.xml": SPACES_ODS}))
+    entities = '<!DOCTYPE sst [<!ENTITY a "text">]><sst><si><t>&a;</t></si></sst>'
+    (tmp_path / "entities.xlsx").write_bytes(zipped(files | {"xl/sharedStrings.xml": entities}))
     echo = pa.DictionaryArray.from_arrays(np.zeros(50_000, "int32"), ["a" * 32_000])
     parquet.write_table(pa.table({"id": echo}), tmp_path / "echo.parquet", store_schema=False)
     expected = {
@@ -75,6 +93,9 @@ def test_refusals_fit_under_a_memory_cap(tmp_path):
         "bomb.xlsx": "would unpack to 2,000 MB",
         "bomb.zip": "would unpack to 2,000 MB",
         "stray.xlsx": "1,000,000 rows by 79 columns",
+        **dict.fromkeys(STRAY_CELLS, "1,000,000 rows by 79 columns"),
+        "spaces.ods": "MB of text",
+        "entities.xlsx": "not a workbook",
         "filled.ods": "1,000,000 rows by 90 columns",
         "long.csv": "20,000,001 rows",
         "wide.csv": "10,001 columns",

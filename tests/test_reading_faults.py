@@ -232,6 +232,15 @@ def test_formulas_that_were_never_calculated_are_named():
     assert list(parse_table(totals, "a.xlsx")["mark"]) == [1, 2]
 
 
+def test_the_formula_of_a_sparkline_is_no_cells_formula():
+    book = xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True})
+    sheet = book.add_worksheet()
+    sheet.write_column("A1", ["mark", 1, 2, 3])
+    sheet.add_sparkline("C1", {"range": "A2:A4"})
+    book.close()
+    assert list(parse_table(content.getvalue(), "a.xlsx")["mark"]) == [1, 2, 3]
+
+
 @pytest.mark.parametrize("keep", [None, lambda names: names[::2]])
 def test_uneven_rows_keep_their_places(keep):
     text = 'Title\n\na,b,c\n1,"x\r\ny",2\n\n3\n4, "p, q",5,,\n6,5" tall\n7,z\0,8\n' + "9,w,9\n" * 30

@@ -1,94 +1,231 @@
-"""What a zipped workbook's XML says before calamine lays a sheet out in full."""
+"""A look through a zipped workbook's XML, before calamine lays a sheet out in full.
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+One stray cell far away, or one long text in many cells, would cost gigabytes there. The same look
+finds what calamine does not tell: an .xlsx file's formulas, and an ODS file's merged cells.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from string import digits
 from typing import IO, BinaryIO
+from xml.parsers import expat
 from zipfile import ZipFile
 
-import numpy as np
-
-from edufair_core.arrays import Ints
 from edufair_core.tables.archives import checked_archive
-from edufair_core.tables.limits import MOST_SHEET_CELLS, check_size, check_text
+from edufair_core.tables.limits import MOST_SHEET_CELLS, MOST_UNPACKED, check_size, check_text
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
-"""The first and the last (row, column) of merged cells, from 0."""
+"""The first and the last (row, column) of merged cells, counted from 0."""
 
-_FILLED_XLSX_CELL = re.compile(rb'c r="([A-Z]+)([0-9]+)"[^>/]*>')
-_SHARED_TEXT = re.compile(rb"[<:]si>(?<!/si>)")
-_SHARED_USE = re.compile(rb't="s"[^>]*>\s*<[^>]*v>([0-9]{1,9})<')
-_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell)?((?: [^>]*)?)>")
-_ODS_REPEATS = re.compile(rb'-repeated="([0-9]+)"')
-_ODS_SPAN = re.compile(rb'rows-spanned="([0-9]+)"')
+_BLOCK = 2**20
+_LEAST_BYTES_PER_TEXT_CELL = len('<c t="s"><v/></c>')
 
 
-def checked_sheets(source: BinaryIO, name: str) -> list[list[Merge]] | None:
-    """One stray cell far away, or one long text in many cells, would cost gigabytes.
+@dataclass(slots=True)
+class Formula:
+    """A cell with a formula. Its row and column are counted from 0."""
 
-    Of an ODS file it gives each sheet's merged cells, which calamine does not.
-    """
-    archive = checked_archive(source, name)
-    if "content.xml" in archive.namelist():
-        return _check_ods(archive.open("content.xml"), name)
-    lengths = _shared_lengths(archive)
-    for member in archive.namelist():
-        _check_xlsx(archive.open(member), lengths, name)
-    return None
+    row: int
+    column: int
+    gives_text: bool
+    result: str = ""
 
 
-def column_number(letters: bytes) -> int:
+@dataclass(frozen=True)
+class SheetFacts:
+    merges: list[list[Merge]] = field(default_factory=list)
+    """The merged cells of each sheet of an ODS file."""
+    formulas: dict[str, list[Formula]] = field(default_factory=dict)
+    """The formulas of each sheet of an .xlsx file, by the sheet's name in the archive."""
+
+
+def checked_sheets(source: BinaryIO, name: str) -> SheetFacts:
+    """Refuse a workbook with a sheet that is too large, and return what else its XML says."""
+    archive, facts = checked_archive(source, name), SheetFacts()
+    shared_lengths = _shared_lengths(archive)
+    for member in archive.infolist():
+        if member.filename == "content.xml":
+            ods = _OdsScan(name)
+            ods.read(archive.open(member))
+            facts.merges.extend(ods.merges)
+        elif _is_xlsx_sheet(archive.open(member)):
+            sheet = _XlsxScan(name, shared_lengths, member.file_size)
+            sheet.read(archive.open(member))
+            facts.formulas[member.filename] = sheet.formulas
+    return facts
+
+
+def _new_parser() -> expat.XMLParserType:
+    """It takes prefixes as part of a tag's name, because calamine does not resolve them either."""
+
+    def refuse_doctype(*_: object) -> None:
+        raise expat.ExpatError("No workbook has a document type, whose entities could expand.")
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartDoctypeDeclHandler = refuse_doctype
+    return parser
+
+
+def _shared_lengths(archive: ZipFile) -> list[int]:
+    """Return the bytes of each text that Excel stores once, and that cells refer to by number."""
+    parser, starts = _new_parser(), list[int]()
+
+    def start(tag: str, _: dict[str, str]) -> None:
+        if _without_prefix(tag) == "si":
+            starts.append(parser.CurrentByteIndex)
+
+    parser.StartElementHandler = start
+    for member in archive.infolist():
+        if member.filename.lower().endswith("sharedstrings.xml") and member.file_size:
+            parser.ParseFile(archive.open(member))
+            starts.append(member.file_size)
+    return [end - begin for begin, end in pairwise(starts)]
+
+
+def _is_xlsx_sheet(member: IO[bytes]) -> bool:
+    """Go by the content, because a sheet's file may have any name."""
+    seen = b""
+    while block := member.read(_BLOCK):
+        seen = seen[-len("<sheetData") :] + block
+        if b"<sheetData" in seen or b":sheetData" in seen:
+            return True
+    return False
+
+
+@lru_cache(1024)
+def _without_prefix(tag: str) -> str:
+    return tag.rpartition(":")[2]
+
+
+@lru_cache(2**14)
+def _column_number(letters: str) -> int:
     """A is 1, and AA is 27."""
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
 
 
-def _blocks(xml: IO[bytes]) -> Iterator[bytes]:
-    """Parts of the file, cut between tags."""
-    rest = b""
-    while block := xml.read(2**22):
-        whole, _, rest = (rest + block).rpartition(b"<")
-        rest = b"<" + rest[:4096]
-        yield whole
+class _Scan:
+    """Follows the cells of a sheet, and adds up what they would take in memory."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._parser = name, _new_parser()
+        self._row = self._column = self._height = self._width = self._text_size = 0
+
+    def read(self, xml: IO[bytes]) -> None:
+        while block := xml.read(_BLOCK):
+            self._parser.Parse(block)
+            self._check()
+        self._parser.Parse(b"", True)
+        self._check()
+
+    def _check(self) -> None:
+        check_text(self._name, self._text_size)
+        check_size(self._name, self._height, self._width, MOST_SHEET_CELLS)
 
 
-def _shared_lengths(archive: ZipFile) -> Ints:
-    """Excel stores each different text once, and its cells give the text's number."""
-    member = next((n for n in archive.namelist() if n.lower().endswith("sharedstrings.xml")), None)
-    xml = archive.read(member) if member else b""
-    starts = [found.start() for found in _SHARED_TEXT.finditer(xml)]
-    return np.diff([*(starts or [0]), len(xml)])
+class _XlsxScan(_Scan):
+    def __init__(self, name: str, shared_lengths: list[int], size: int) -> None:
+        super().__init__(name)
+        self.formulas: list[Formula] = []
+        self._shared_lengths, self._longest = shared_lengths, max(shared_lengths, default=0)
+        # Reading the cells' values is slow, and most sheets are too small to reach the limit.
+        self._counts_text = self._longest * size / _LEAST_BYTES_PER_TEXT_CELL > MOST_UNPACKED
+        self._cell: dict[str, str] = {}
+        self._cell_row = 0
+        self._in_cell = self._has_formula = False
+        self._parser.StartElementHandler = self._start
 
-
-def _check_xlsx(xml: IO[bytes], lengths: Ints, name: str) -> None:
-    width = text = 0
-    for block in _blocks(xml):
-        used = np.array(list(map(int, _SHARED_USE.findall(block))), dtype=int)
-        check_text(name, text := text + int(lengths.take(used, mode="clip").sum()))
-        if cells := _FILLED_XLSX_CELL.findall(block):
-            for letters in {letters for letters, _ in cells}:
-                width = max(width, column_number(letters))
-            check_size(name, int(cells[-1][1]), width, MOST_SHEET_CELLS)
-
-
-def _check_ods(xml: IO[bytes], name: str) -> list[list[Merge]]:
-    merges: dict[int, list[Merge]] = defaultdict(list)
-    sheets = row = rows = column = width = text = 0
-    for block in _blocks(xml):
-        parts = _ODS_TAG.split(block)
-        for kind, attributes, content in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-            count = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
-            if kind == b"-row":
-                row, rows, column = row + count, count, 0
-            elif not kind:
-                sheets, row, width = sheets + 1, 0, 0
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if ":" in tag:
+            tag = _without_prefix(tag)
+        if tag == "c":
+            self._cell, self._in_cell, self._has_formula = attributes, True, False
+            # A cell that does not give its place follows the one before it.
+            if place := attributes.get("r"):
+                letters = place.rstrip(digits)
+                self._cell_row, self._column = int(place[len(letters) :]), _column_number(letters)
             else:
-                column += count
-                if b"value-type" not in attributes:
-                    continue
-                check_size(name, row, width := max(width, column), MOST_SHEET_CELLS)
-                if b'"string"' in attributes:
-                    check_text(name, text := text + rows * count * len(content))
-                if span := _ODS_SPAN.search(attributes):
-                    last = row - 2 + int(span[1]), column - 1
-                    merges[sheets - 1].append(((row - 1, column - 1), last))
-    return [merges[sheet] for sheet in range(sheets)]
+                self._cell_row, self._column = self._row, self._column + 1
+        elif tag == "v" or tag == "is":
+            if self._cell_row > self._height:
+                self._height = self._cell_row
+            if self._column > self._width:
+                self._width = self._column
+            if self._has_formula:
+                self._on_text(self._note_result)
+            if self._counts_text and self._cell.get("t") == "s":
+                self._on_text(self._count_shared_text)
+        elif tag == "f" and self._in_cell:
+            gives_text = self._cell.get("t") in ("str", "s", "inlineStr")
+            self.formulas.append(Formula(self._cell_row - 1, self._column - 1, gives_text))
+            self._has_formula = True
+        else:
+            # Sparklines and rules, which follow the cells, have formulas too.
+            self._in_cell = self._has_formula = False
+            if tag == "row":
+                self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+
+    def _on_text(self, take: Callable[[str], None]) -> None:
+        """Call `take` with the text of the element that has just started."""
+        parser, pieces = self._parser, list[str]()
+
+        def end(_: str) -> None:
+            parser.CharacterDataHandler = parser.EndElementHandler = None
+            take("".join(pieces))
+
+        parser.CharacterDataHandler, parser.EndElementHandler = pieces.append, end
+
+    def _note_result(self, text: str) -> None:
+        self.formulas[-1].result = text
+
+    def _count_shared_text(self, number: str) -> None:
+        known = number.isdecimal() and int(number) < len(self._shared_lengths)
+        self._text_size += self._shared_lengths[int(number)] if known else self._longest
+
+
+class _OdsScan(_Scan):
+    """An ODS file holds all its sheets together, and writes like rows and like cells only once."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.merges: list[list[Merge]] = []
+        self._like_rows = self._like_cells = 0
+        self._parser.StartElementHandler = self._start
+        self._parser.CharacterDataHandler = lambda text: self._count_text(len(text))
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "table:table":
+            self._check()
+            self._row = self._height = self._width = self._like_cells = 0
+            self.merges.append([])
+        elif tag == "table:table-row":
+            self._like_rows = _count(attributes, "table:number-rows-repeated")
+            self._row, self._column, self._like_cells = self._row + self._like_rows, 0, 0
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            self._start_cell(attributes)
+        elif tag == "text:s":
+            self._count_text(_count(attributes, "text:c"))
+
+    def _start_cell(self, attributes: dict[str, str]) -> None:
+        columns = _count(attributes, "table:number-columns-repeated")
+        self._column, self._like_cells = self._column + columns, 0
+        if not any(key.startswith("office:") for key in attributes):
+            return
+        self._height, self._width = self._row, max(self._width, self._column)
+        self._like_cells = self._like_rows * columns
+        self._count_text(len(attributes.get("office:string-value", "")))
+        if (rows := _count(attributes, "table:number-rows-spanned")) > 1:
+            row, column = self._row - 1, self._column - 1
+            self.merges[-1].append(((row, column), (row + rows - 1, column)))
+
+    def _count_text(self, size: int) -> None:
+        self._text_size += self._like_cells * size
+
+
+def _count(attributes: dict[str, str], name: str) -> int:
+    return max(1, int(attributes.get(name, 1)))

@@ -17,7 +17,7 @@ from edufair_core.tables.found import Found
 from edufair_core.tables.header import find_header
 from edufair_core.tables.limits import MOST_SHEET_CELLS, check_size
 from edufair_core.tables.numbers import is_number, spell_number
-from edufair_core.tables.sheet_xml import Merge, checked_sheets
+from edufair_core.tables.sheet_xml import Merge, SheetFacts, checked_sheets
 from edufair_core.tables.tidying import Keep, chosen, tidy, unique_names
 from edufair_core.tables.typed import decimal_mark
 
@@ -34,16 +34,18 @@ def read_workbook(
         f'"{name}" is cut off, has a password or is not a workbook. Save it again as .xlsx, or '
         "if it is plain text, end its name in .csv."
     ):
-        ods = checked_sheets(source, name) if is_zipfile(source) else None
+        facts = checked_sheets(source, name) if is_zipfile(source) else SheetFacts()
         if xlsx := xlsx_repairs.is_xlsx(source):
             source = xlsx_repairs.with_valid_dimensions(source)
         book = _opened(source)
         title = found.choose_sheet(layout.sheet, _sheet_sizes(book, layout), name)
-        area = book.get_sheet_by_name(title, load_merged_cells=not ods)
+        area = book.get_sheet_by_name(title, load_merged_cells=not facts.merges)
         check_size(name, area.height, area.width, MOST_SHEET_CELLS)
-        merges = ods[book.sheet_names.index(title)] if ods else area.merged_cell_ranges
+        merges = (
+            facts.merges[book.sheet_names.index(title)] if facts.merges else area.merged_cell_ranges
+        )
         rows = area.to_python()
-        formulas = xlsx_repairs.uncalculated(source, title) if xlsx else {}
+        formulas = xlsx_repairs.uncalculated(source, title, facts) if xlsx else {}
     above, beside = area.start or (0, 0)
     numbered = ((line, list(map(_text, row))) for line, row in enumerate(rows, above + 1))
     line, names = find_header(numbered, layout.header_row, found)

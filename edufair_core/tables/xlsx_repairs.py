@@ -9,15 +9,10 @@ from typing import BinaryIO
 from xml.etree import ElementTree
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from edufair_core.tables.sheet_xml import column_number
+from edufair_core.tables.sheet_xml import SheetFacts
 
 _WORKBOOK = "xl/workbook.xml"
 _ROWS_ONLY = re.compile(rb'<(\w+:)?dimension ref="[0-9]+(:[0-9]+)?"\s*/>')
-_FORMULA = re.compile(
-    rb'c r="([A-Z]+)([0-9]+)"([^>]*+)(?<!/)>\s*+<(?:\w+:)?f\b[^>]*+>(?:(?<=/>)|[^<]*+<[^>]*+>)'
-    rb"\s*+(?:<(?:\w+:)?v>([^<]*+))?"
-)
-_AWAITS_CALCULATION = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 def is_xlsx(source: BinaryIO) -> bool:
@@ -38,29 +33,29 @@ def without_formats(source: BinaryIO) -> BinaryIO:
     return _copy(source, lambda name, xml: b"<styleSheet/>" if name == "xl/styles.xml" else xml)
 
 
-def uncalculated(source: BinaryIO, sheet: str) -> dict[int, list[int]]:
-    """By column, the rows whose formula has no result; both from 0.
+def uncalculated(source: BinaryIO, sheet: str, facts: SheetFacts) -> dict[int, list[int]]:
+    """Return, for each column, the rows whose formula has no result. Both are counted from 0.
 
     A program that writes formulas leaves their results out, or writes 0 for every one of them.
     """
     archive = ZipFile(source)
-    xml = archive.read(_member(archive, sheet))
-    formulas = _FORMULA.findall(xml) if b"f>" in xml else []
-    placeholders = _AWAITS_CALCULATION.search(archive.read(_WORKBOOK)) and all(
-        result in (b"", b"0") for *_, result in formulas
+    workbook = ElementTree.fromstring(archive.read(_WORKBOOK))
+    formulas = facts.formulas.get(_member(archive, workbook, sheet), [])
+    awaits_calculation = any(
+        settings.get("fullCalcOnLoad") in ("1", "true")
+        for settings in workbook.iterfind("{*}calcPr")
     )
+    placeholders = awaits_calculation and all(formula.result in ("", "0") for formula in formulas)
     rows = defaultdict(list)
-    for letters, row, attributes, result in formulas:
-        empty_text = b't="str"' in attributes
-        if placeholders or not (result or empty_text):
-            rows[column_number(letters) - 1].append(int(row) - 1)
+    for formula in formulas:
+        if placeholders or not (formula.result or formula.gives_text):
+            rows[formula.column].append(formula.row)
     return rows
 
 
-def _member(archive: ZipFile, sheet: str) -> str:
-    """The name of the sheet's file in the archive."""
-    sheets = ElementTree.fromstring(archive.read(_WORKBOOK)).iterfind(".//{*}sheet")
-    entry = next(entry for entry in sheets if entry.get("name") == sheet)
+def _member(archive: ZipFile, workbook: ElementTree.Element, sheet: str) -> str:
+    """Return the name of the sheet's file in the archive."""
+    entry = next(entry for entry in workbook.iterfind(".//{*}sheet") if entry.get("name") == sheet)
     key = next(value for name, value in entry.items() if name.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
