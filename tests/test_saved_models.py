@@ -1,6 +1,7 @@
 import json
 import pickle
 import re
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -149,6 +150,37 @@ def test_a_new_table_gets_clear_messages():
 def test_a_foreign_or_damaged_file_is_refused(spoil, message):
     with pytest.raises(InputError, match=message):
         parse_model(spoil(audit(stereotyped(100), TRAINED).to_model()), "model.json")
+
+
+def linear(slopes):
+    return {"model": {"linear": {"slopes": slopes, "intercept": 0.0}}}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"seed": "first"},
+        {"seed": json.loads("[" * 600 + "]" * 600)},
+        {"unheard_of": 1},
+        {"model": {"os.system": {}}},
+        {"model": {"scale": {}}},
+        {"group_numbers": {"mapping": {"a": [1]}}},
+        linear([1.0, 2.0]),
+        linear({"array": ["a", None]}),
+        linear({"float32": []}),
+    ],
+)
+def test_a_part_of_the_wrong_type_is_refused_despite_a_right_checksum(fields):
+    file = json.loads(model_bytes(final_model(stereotyped(100), TRAINED.updated(resamples=50))))
+
+    def opened():
+        file["sha256"] = sha256(json.dumps(file["content"]).encode()).hexdigest()
+        return parse_model(json.dumps(file).encode(), "model.json")
+
+    assert opened().cutoff == 0.4
+    file["content"]["model"]["pipeline"]["pipeline"] |= fields
+    with pytest.raises(InputError, match="changed or damaged"):
+        opened()
 
 
 def test_the_commands_save_a_model_and_score_every_row(tmp_path, monkeypatch, capsys):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from edufair_core.arrays import Floats
 from edufair_core.cohort.sources import Embeddings
@@ -12,6 +12,7 @@ from edufair_core.progress import Progress
 INSTALL_DEEP = 'In EduFair\'s folder run: pip install -c constraints.txt ".[deep]"'
 
 
+@runtime_checkable
 class Encoder(Protocol):
     """Plain data, so that it can be saved."""
 

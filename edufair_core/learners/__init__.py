@@ -1,7 +1,7 @@
 """The six learners on a yes/no outcome, and the models that they give."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from scipy.special import expit
@@ -11,6 +11,7 @@ from edufair_core.learners.estimators import Job, fitted, new_estimator, openmp_
 from edufair_core.terms import Learner
 
 
+@runtime_checkable
 class Model(Protocol):
     def predict(self, x: Floats) -> Floats:
         """The probability of the outcome for each row."""

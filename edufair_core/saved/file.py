@@ -5,11 +5,13 @@ import os
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter
 
 from edufair_core.cohort.groups import GroupRule
 from edufair_core.cohort.supplied import Scale
@@ -37,7 +39,7 @@ FORMAT = 2
 _KIND = "edufair-model"
 
 # These tags and their classes' field names are the file format. A field that a later format adds
-# has a default, which earlier files get.
+# has a default, which earlier files get. On loading, each field is checked against its annotation.
 _PARTS: dict[str, Any] = {
     "model": SavedModel,
     "pipeline": Pipeline,
@@ -76,6 +78,7 @@ def model_bytes(model: SavedModel) -> bytes:
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:
+    """Open a saved model in this process. A damaged file raises `InputError`."""
     return parse_model(read_file(path), Path(path).name)
 
 
@@ -96,7 +99,7 @@ def parse_model(data: bytes, name: str) -> SavedModel:
         )
     try:
         model = _decode(file["content"]) if file["sha256"] == _digest(file["content"]) else None
-    except (KeyError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError, RecursionError):
         model = None
     if not isinstance(model, SavedModel):
         raise InputError(f'"{name}" has been changed or damaged since it was saved. Save it again.')
@@ -108,6 +111,7 @@ def _digest(content: Any) -> str:
 
 
 def _encode(value: Any) -> Any:
+    """Return a value as JSON data, in which each object has one key that says what it holds."""
     if tag := _TAGS.get(type(value)):
         return {tag: {field.name: _encode(getattr(value, field.name)) for field in fields(value)}}
     if isinstance(value, np.ndarray) and value.dtype == np.float32:
@@ -127,9 +131,19 @@ def _decode(value: Any) -> Any:
         return value
     ((tag, content),) = value.items()
     if tag == "array":
-        return np.array(content)
+        if (array := np.array(content)).dtype.kind not in "biuf":
+            raise ValueError("An array must hold numbers.")
+        return array
     if tag == "float32":
         return np.frombuffer(b64decode(content[1]), "<f4").reshape(content[0])
     if tag == "mapping":
         return dict(content)
-    return _PARTS[tag](**{name: _decode(item) for name, item in dict(content).items()})
+    given = {name: _decode(item) for name, item in dict(content).items()}
+    return _validator(tag).validate_python(given)
+
+
+@cache
+def _validator(tag: str) -> TypeAdapter[Any]:
+    # pydantic takes no settings for a bare dataclass, but passes those of a union on to it.
+    settings = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
+    return TypeAdapter(_PARTS[tag] | None, config=settings)

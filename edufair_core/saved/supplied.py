@@ -58,10 +58,8 @@ def open_supplied(content: bytes, name: str, progress: Progress) -> SuppliedMode
     def describe(_: Progress) -> tuple[str, bool, tuple[str, str | None] | None]:
         model = parse_model(content, name)
         encoder = model.pretrained
-        pretrained = (
-            (str(encoder.name), encoder.revision and str(encoder.revision)) if encoder else None
-        )
-        return str(model.description)[:1000], model.reads_log, pretrained
+        pretrained = (encoder.name, encoder.revision) if encoder else None
+        return model.description[:1000], model.reads_log, pretrained
 
     progress.report("Opening the model")
     return SuppliedModel(name, content, *run_bounded(describe, _title(name), _TO_OPEN, progress))
