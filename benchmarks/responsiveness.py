@@ -10,7 +10,7 @@ from time import perf_counter
 from benchmarks.real_data import OULAD
 from edufair_core import read_table
 from tests.browser import STREAMLIT, Visitor, chromium, server
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard
 
 EMPTY_APP = (
     "import pandas\nimport streamlit as st\nst.title('Data')\nst.write('Simulated university')\n"

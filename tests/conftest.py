@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.real_data import DATA
+from edufair_core.drivers import contest, rankers
 from edufair_core.encoders.first_phase import has_deep
 from edufair_core.tables.forum import simulated_forum
 from tests import browser as real_browser
@@ -66,3 +67,9 @@ def tiny_bert(deep, tmp_path_factory):
     BertForMaskedLM(config).save_pretrained(folder)
     BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture
+def small_forests(monkeypatch):
+    monkeypatch.setattr(rankers, "TREES", 20)
+    monkeypatch.setattr(contest, "_SUBSAMPLE_TREES", 10)

@@ -6,9 +6,14 @@ from scipy.special import expit
 
 from edufair_core import Study, audit
 from edufair_core.analysis import Analysis
+from edufair_core.auditing.decisions import decide
+from edufair_core.auditing.ranking import rank
 from edufair_core.cohort.build import build_cohort
 from edufair_core.comparing.comparison import comparison_task
 from edufair_core.metrics.sample import Sample
+from edufair_core.progress import Progress
+from edufair_core.saved.fitting import fit_final_model
+from edufair_core.scoring.scores import Scores
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.forum import simulated_forum
 from edufair_core.tables.table import Table
@@ -98,3 +103,12 @@ def calls_to(monkeypatch, owner, name):
 def comparison_of(table, study, methods=(), progress=None, **options):
     analysis = Analysis.of_frame(table, study, progress)
     return analysis.run(comparison_task(analysis, methods, **options))
+
+
+def final_model(table, study):
+    """Without the audit's five folds, which these tests do not need."""
+    cohort, study = cohort_of(table, study), study.updated(cutoff=0.4)
+    scores = Scores(np.arange(len(cohort)), np.linspace(0, 1, len(cohort)))
+    return fit_final_model(
+        decide(cohort, rank(cohort, scores, study, Progress()), study), Progress()
+    )

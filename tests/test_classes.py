@@ -15,7 +15,7 @@ from edufair_core.cli.main import main
 from edufair_core.explain.shap_values import shap_values
 from edufair_core.learners.classes import OneClass, fit_classes
 from edufair_core.terms import LEARNERS
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard
 
 STUDY = Study(outcome="major", groups=["g"], resamples=100)
 MAJORS = ["art", "biology", "chemistry", "drama", "economics"]

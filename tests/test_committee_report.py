@@ -21,7 +21,7 @@ from edufair_core.document.origin import InputFile, Origin, logo_png
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.terms import CHAPTERS
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard, load
 
 AWKWARD = ["=1+1", "<b>x</b>", "**a** [x](y)", '#read("x")', "{=2+2}"]
 SUPPORT = TRAINED.updated(use="support")
@@ -242,11 +242,6 @@ def test_a_renamed_column_is_renamed_everywhere_but_among_values():
     assert (new.groups, new.positive, new.drivers.controls) == (("sex", "h"), ("g",), (("sex",),))
     assert (new.names, new.references) == ({"sex": {"g": "g"}}, {"sex": "g", "sex × h": "1 × 2"})
     assert study.renamed("g", None).groups == ("h",)
-
-
-def load(dashboard, label, name, content):
-    dashboard.widget("file_uploader", label).set_value((name, content, "text/plain"))
-    return dashboard.settle()
 
 
 def test_a_study_waits_for_its_table_and_for_a_renamed_column():

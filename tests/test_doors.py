@@ -19,7 +19,7 @@ from edufair_core.cli.main import main
 from edufair_core.tables import university
 from edufair_core.tables.table import Table
 from tests.made_up import ANSWERS, FORUM, LOGGED, POSTS, PUPILS, SCORED, TRAINED, scored, untidy
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard
 
 
 def wide_pisa(rows=600):

@@ -15,25 +15,7 @@ from benchmarks.drivers_coverage import coverage
 from edufair_core import InputError, Study
 from edufair_core.api import find_drivers
 from edufair_core.cli.main import main
-from edufair_core.drivers import contest, rankers
-
-
-def school(rows=300, seed=0):
-    """Hours of study add 0.5 to the grade. Ability moves both, and a lottery moves only hours."""
-    rng = np.random.default_rng(seed)
-    ability, lottery, noise = rng.normal(size=(3, rows))
-    hours = ability + lottery + rng.normal(size=rows)
-    return pd.DataFrame(
-        {
-            "grade": 0.5 * hours + ability + 2 * rng.normal(size=rows),
-            "hours": hours,
-            "ability": ability,
-            "lottery": lottery,
-            "noise": noise,
-            "sex": rng.choice(["f", "m"], rows),
-            "town": rng.choice(["a", "b", "c"], rows),
-        }
-    )
+from tests.support.drivers import school
 
 
 def run(table, study=None, **choices):
@@ -48,12 +30,6 @@ def figures(result, term="hours"):
 
 def expected(fit, term="hours"):
     return pytest.approx([fit.params[term], fit.bse[term], *fit.conf_int().loc[term]])
-
-
-@pytest.fixture
-def small_forests(monkeypatch):
-    monkeypatch.setattr(rankers, "TREES", 20)
-    monkeypatch.setattr(contest, "_SUBSAMPLE_TREES", 10)
 
 
 def test_chosen_controls_cover_a_planted_effect_and_no_controls_do_not():

@@ -9,11 +9,11 @@ from playwright.sync_api import expect
 from edufair_core import Study
 from edufair_core.drivers import stages
 from tests.browser import Visitor, server
-from tests.test_drivers import school, small_forests  # noqa: F401
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard
+from tests.support.drivers import school
 
 
-def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch):  # noqa: F811
+def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch):
     dashboard = Dashboard(school(), Study()).open("drivers")
     assert "Choose the outcome" in dashboard.text
     dashboard.set("selectbox", "Outcome", "grade").click("Screen the columns")

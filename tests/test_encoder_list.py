@@ -16,7 +16,7 @@ from edufair_core.saved.file import parse_model
 from edufair_core.terms import ENCODERS
 from edufair_core.ui import sign_in
 from tests.made_up import FORUM, POSTS, calls_to
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard
 
 AS_SHIPPED = {
     "server.address": "127.0.0.1",

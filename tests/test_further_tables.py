@@ -11,9 +11,8 @@ from edufair_core.prepare.transcripts.preparation import changed
 from edufair_core.tables import university
 from edufair_core.ui.uploads import read_again
 from tests.made_up import ANSWERS, LOGGED, PUPILS
-from tests.test_pages import Dashboard
-from tests.test_transcripts import OPTIONS, SPEC, WORKED
-from tests.test_transcripts_page import add, with_records
+from tests.support.dashboard import Dashboard
+from tests.support.records import OPTIONS, SPEC, WORKED, add, with_records
 
 # No guess finds the header under a title that is as wide and as wordy as it is.
 TITLED_LOG = ",".join(f"Note{n}" for n in range(ANSWERS.shape[1])) + "\n"

@@ -9,10 +9,8 @@ from edufair_core.cli.main import main
 from edufair_core.comparing import comparison
 from edufair_core.report.compare_parts import COMPARISON
 from tests.made_up import SCORED, TRAINED, scored, stereotyped
-from tests.test_committee_report import load
-from tests.test_drivers import school, small_forests  # noqa: F401
-from tests.test_pages import Dashboard
-from tests.test_reading_page import csv
+from tests.support.dashboard import JOINING, MARKS, Dashboard, csv, joined, load
+from tests.support.drivers import school
 
 TABLE = stereotyped(200).assign(risk=lambda t: t["x1"].rank(pct=True))
 REPORT = {"title": "Autumn", "governance": {"review": "The exam board"}}
@@ -139,17 +137,6 @@ def test_renaming_a_column_changes_no_option_that_is_spelled_like_it(name):
     assert study(name).renamed(name, "new") == study("new")
 
 
-MARKS = scored({"a": 90, "b": 60}).assign(student_id=range(1000, 1150))
-JOINING = SCORED.updated(reading={"join": {"id": "student_id", "to": "student_id"}})
-
-
-def joined():
-    dashboard = Dashboard().open("data").upload("marks.csv", csv(MARKS.drop(columns="g")))
-    load(dashboard, "same student", "autumn.csv", csv(MARKS[["student_id", "g"]]))
-    dashboard.work.study = JOINING
-    return dashboard
-
-
 def test_a_new_main_file_waits_for_its_own_second_table():
     dashboard = joined().upload("spring marks.csv", csv(MARKS.drop(columns="g")))
     assert "g" not in dashboard.work.table.columns
@@ -199,7 +186,7 @@ def test_the_report_works_a_comparison_out_again_or_says_that_it_is_missing(monk
     assert dashboard.reported.results.of(COMPARISON) is None
 
 
-def test_drivers_stays_in_the_report_and_is_enough_for_one(small_forests, pdf_text):  # noqa: F811
+def test_drivers_stays_in_the_report_and_is_enough_for_one(small_forests, pdf_text):
     drivers = {"outcome": "grade", "factor": "hours"}
     dashboard = Dashboard(school(), Study(drivers=drivers)).open("drivers").click("Screen the")
     assert "Drivers alone" in dashboard.open("report").text

@@ -15,7 +15,7 @@ from edufair_core.learn.catalogue import LESSONS
 from edufair_core.tables.examples import EXAMPLES
 from tests.browser import Visitor, server
 from tests.made_up import SCORED, scored
-from tests.test_pages import Dashboard
+from tests.support.dashboard import Dashboard
 
 
 def answers(lesson_id):

@@ -17,7 +17,7 @@ from edufair_core.tables.table import Table
 from tests.browser import ROOT
 from tests.conftest import need
 from tests.made_up import SCORED, scored
-from tests.test_reading import zipped
+from tests.support.files import zipped
 
 # Each file is read with 700 MB to spare, and the last is audited by its identifier.
 CAPPED = """

@@ -28,10 +28,10 @@ from tests.made_up import (
     QUICK,
     SCORED,
     TRAINED,
+    final_model,
     scored,
     stereotyped,
 )
-from tests.test_saved_models import final_model
 
 TREE_LEARNERS = [learner for learner in LEARNERS if learner != "logistic"]
 

@@ -1,11 +1,9 @@
 """What the pages keep, redo and refuse, without a browser."""
 
 import logging
-import time
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from edufair_core import analysis
 from edufair_core.encoders import hub
@@ -14,9 +12,7 @@ from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.report.first_phase_parts import FIRST_PHASE
 from edufair_core.scoring import encoding
 from edufair_core.tables.examples import EXAMPLES
-from edufair_core.tables.table import Table
 from edufair_core.ui import activity_form, privacy
-from edufair_core.ui.session import Workspace
 from tests.browser import ROOT
 from tests.made_up import (
     ANSWERS,
@@ -30,65 +26,15 @@ from tests.made_up import (
     scored,
     stereotyped,
 )
+from tests.support.dashboard import SCORES, Dashboard
 
 PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
-
-
-class Dashboard:
-    def __init__(self, table=None, study=None):
-        self.app = AppTest.from_file(ROOT / "tests/dashboard_script.py", default_timeout=60)
-        if table is not None:
-            table = table if isinstance(table, Table) else Table(table)
-            self.app.session_state["workspace"] = Workspace("class.csv", table, study)
-        self.app.run()
-
-    @property
-    def work(self):
-        return self.app.session_state["workspace"]
-
-    @property
-    def reported(self):
-        return self.work.jobs["results"].result()
-
-    def open(self, page):
-        self.app.switch_page(ROOT / "pages" / f"{page}.py")
-        return self.settle()
-
-    def settle(self):
-        while self.app.run().get("progress"):
-            time.sleep(0.05)
-        assert not self.app.exception
-        return self
-
-    def widget(self, kind, label):
-        return next(w for w in getattr(self.app, kind) if label in w.label.replace("\\", ""))
-
-    def set(self, kind, label, value):
-        self.widget(kind, label).set_value(value)
-        return self.settle()
-
-    def click(self, label):
-        self.widget("button", label).click()
-        return self.settle()
-
-    def upload(self, name, content):
-        first = next(box for box in self.app.file_uploader if box.label != "Study file")
-        first.set_value((name, content, "text/csv"))
-        return self.settle()
-
-    @property
-    def text(self):
-        kinds = ("markdown", "text", "caption", "info", "warning", "error", "subheader")
-        return " ".join(e.value for kind in kinds for e in getattr(self.app, kind)).replace(
-            "\\", ""
-        )
 
 
 def bands(table):
     return table.assign(score=np.take(["low", "medium", "high"], (table["score"] * 3).astype(int)))
 
 
-SCORES = scored({"a": 150, "b": 90, "c": 3})
 STUDIES = {
     **{
         name: (example.table(), example.study.updated(resamples=50))

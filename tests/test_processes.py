@@ -16,6 +16,7 @@ from edufair_core.comparing.workers import local_workers
 from edufair_core.processes import Limits, run_bounded
 from edufair_core.progress import CancelledError, Progress
 from tests.made_up import stereotyped
+from tests.support.waiting import eventually
 
 AMPLE = Limits(seconds=60, megabytes=500)
 COMMAND = [sys.executable, "-c", "from edufair_core.cli.main import main; main()"]
@@ -33,14 +34,6 @@ def loky_workers(parent):
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-def eventually(condition):
-    for _ in range(600):
-        if condition():
-            return True
-        time.sleep(0.1)
     return False
 
 

@@ -15,7 +15,7 @@ from tests.browser import ROOT, Visitor, answers, free_port, server
 from tests.conftest import need
 from tests.made_up import TRAINED, stereotyped
 from tests.open_id import ALLOW_SCHOOL, auth_section, provider, write_secrets
-from tests.test_processes import eventually
+from tests.support.waiting import eventually
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 # Chromium takes any name under .localhost to loopback.

@@ -1,9 +1,7 @@
 import io
-from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -13,30 +11,7 @@ from edufair_core.tables.profile import profile
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.roles import suggest_study
 from edufair_core.tables.table import Table
-
-CLEAN = "id,país,mark,note\n007,España,12.5,None\n008,NA,1200.25,\n009,Côte d'Ivoire,,ok\n"
-EXPECTED = pd.DataFrame(
-    {
-        "id": ["007", "008", "009"],
-        "país": ["España", "NA", "Côte d'Ivoire"],
-        "mark": [12.5, 1200.25, np.nan],
-        "note": ["None", None, "ok"],
-    }
-)
-
-
-WORKBOOKS = Path(__file__).parent / "stored" / "workbooks"
-
-
-def parse(text, codec="utf-8", **choices):
-    return parse_table(text.encode(codec), "class.csv", reading=Reading(**choices))
-
-
-def zipped(files):
-    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(ZipInfo(name), text, ZIP_DEFLATED)
-    return content.getvalue()
+from tests.support.files import CLEAN, EXPECTED, HEADER, WORKBOOKS, edited, parse, workbook, zipped
 
 
 @pytest.mark.parametrize(
@@ -278,14 +253,6 @@ def test_a_statistical_file_of_the_wrong_type_is_refused(extension):
         parse_table(CLEAN.encode() * 40, f"a.{extension}")
 
 
-ROWS = [f"s{n},{'FM'[n % 2]},{40 + n},0.{50 + n}" for n in range(30)]
-HEADER = "student_id,sex,mark,risk"
-
-
-def edited(changes):
-    return "\n".join([HEADER, *(changes.get(n, "{}").format(row) for n, row in enumerate(ROWS))])
-
-
 @pytest.mark.parametrize(
     "changes",
     [
@@ -315,16 +282,6 @@ def test_a_note_beside_a_student_does_not_make_that_row_the_header():
 @pytest.mark.parametrize("ids", [["12.1", "12.10"], ["12E3", "120E2"]])
 def test_identifiers_that_look_like_one_number_stay_apart(ids):
     assert list(parse("student_id,mark\n{},1\n{},2\n".format(*ids))["student_id"]) == ids
-
-
-def workbook(rows, merged=()):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    for cells in merged:
-        book.active.merge_cells(cells)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
 
 
 def test_numbers_typed_as_text_in_a_workbook_follow_its_decimal_mark():

@@ -19,7 +19,7 @@ from edufair_core.tables.found import Found
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.table import Table
 from tests.made_up import SCORED, scored
-from tests.test_reading import HEADER, ROWS, edited, parse, workbook
+from tests.support.files import HEADER, ROWS, edited, parse, workbook
 
 
 @pytest.fixture(scope="module")

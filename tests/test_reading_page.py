@@ -7,15 +7,11 @@ import pytest
 from edufair_core import InputError, Reading
 from edufair_core.ui.uploads import read_again
 from tests.made_up import SCORED
-from tests.test_pages import SCORES, Dashboard
-from tests.test_reading import WORKBOOKS
+from tests.support.dashboard import SCORES, Dashboard, csv
+from tests.support.files import WORKBOOKS
 
 CLASS = SCORES.assign(id=range(1000, 1000 + len(SCORES)))
 WEIGHTED = SCORES.assign(w=1)
-
-
-def csv(frame):
-    return frame.to_csv(index=False).encode()
 
 
 def test_a_refused_file_can_be_read_another_way_and_keeps_the_choices():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from edufair_core import InputError, Reading
 from edufair_core.tables.reading import parse_table
-from tests.test_reading import CLEAN, EXPECTED, WORKBOOKS, zipped
+from tests.support.files import CLEAN, EXPECTED, WORKBOOKS, zipped
 
 ROWS = st.lists(
     st.tuples(

@@ -8,15 +8,18 @@ import pandas as pd
 import pytest
 
 from edufair_core import InputError, Study, audit, read_table
-from edufair_core.auditing.decisions import decide
-from edufair_core.auditing.ranking import rank
 from edufair_core.cli.main import main
-from edufair_core.progress import Progress
 from edufair_core.saved.file import model_bytes, parse_model
-from edufair_core.saved.fitting import fit_final_model
-from edufair_core.scoring.scores import Scores
 from edufair_core.terms import LEARNERS
-from tests.made_up import QUICK, SCORED, TRAINED, cohort_of, scored, stereotyped, untidy
+from tests.made_up import (
+    QUICK,
+    SCORED,
+    TRAINED,
+    final_model,
+    scored,
+    stereotyped,
+    untidy,
+)
 
 RECIPES = [
     "massaging+smote-demo+correlation-remover+calibrated-eqodds-weighted",
@@ -25,15 +28,6 @@ RECIPES = [
     "fairbatch-dp",
     "adversarial-debiasing+fair-projection",
 ]
-
-
-def final_model(table, study):
-    """Without the audit's five folds, which these tests do not need."""
-    cohort, study = cohort_of(table, study), study.updated(cutoff=0.4)
-    scores = Scores(np.arange(len(cohort)), np.linspace(0, 1, len(cohort)))
-    return fit_final_model(
-        decide(cohort, rank(cohort, scores, study, Progress()), study), Progress()
-    )
 
 
 def saved(table, study):

@@ -14,10 +14,8 @@ from edufair_core.ui.session import Workspace
 from edufair_core.ui.transcripts_desk import TranscriptDesk
 from tests.browser import ROOT
 from tests.made_up import SCORED
-from tests.test_committee_report import load
-from tests.test_kept_choices import MARKS, joined
-from tests.test_pages import Dashboard
-from tests.test_transcripts_page import with_records
+from tests.support.dashboard import MARKS, Dashboard, joined, load
+from tests.support.records import with_records
 
 STORED = ROOT / "tests/stored/format-1"
 

@@ -6,18 +6,8 @@ from edufair_core import Study, read_table
 from edufair_core.cli.main import main
 from tests.browser import Visitor, server
 from tests.made_up import SCORED, scored
-from tests.test_pages import Dashboard
-from tests.test_transcripts import WORKED
-
-
-def with_records(text=WORKED, dashboard=None):
-    dashboard = (dashboard or Dashboard()).open("data").set("radio", "Your table has", True)
-    return add(dashboard, "course records", text)
-
-
-def add(dashboard, label, text):
-    dashboard.widget("file_uploader", label).set_value(("courses.csv", text.encode(), "text/csv"))
-    return dashboard.settle()
+from tests.support.dashboard import Dashboard
+from tests.support.records import WORKED, add, with_records
 
 
 def test_the_example_is_one_click_from_a_verdict_and_choices_survive_a_change():

@@ -12,7 +12,7 @@ from edufair_core.tables.examples import EXAMPLES
 from tests.browser import Visitor, server
 from tests.made_up import scored
 from tests.random_walk import OFFLINE, Walk
-from tests.test_drivers import school
+from tests.support.drivers import school
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""What the tests share: simulated tables, files, the dashboard and a browser."""
