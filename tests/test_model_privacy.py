@@ -14,7 +14,7 @@ from edufair_core import InputError, audit
 from edufair_core.learners import fit_learner
 from edufair_core.metrics.round_numbers import between
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd
+from edufair_core.saved.blurring import StudentMinimum
 from edufair_core.saved.file import model_bytes, parse_model
 from edufair_core.saved.from_libraries import plain_trees
 from edufair_core.saved.pruning import pruned
@@ -79,7 +79,7 @@ def test_plain_trees_give_the_librarys_scores_and_pruning_keeps_the_accuracy(lea
     fitted = fit_learner(learner, x[:600], y[:600], np.ones(600), 0)
     plain, expected = plain_trees(fitted), fitted.predict(x[600:])
     np.testing.assert_allclose(plain.predict(x[600:]), expected, atol=1e-6)
-    found = pruned(plain, x[:600], Crowd(np.arange(600), 10), Progress()).predict(x[600:])
+    found = pruned(plain, x[:600], StudentMinimum(np.arange(600), 10), Progress()).predict(x[600:])
     assert np.abs(found - expected).mean() < 0.03
     assert roc_auc_score(y[600:], found) > roc_auc_score(y[600:], expected) - 0.005
 

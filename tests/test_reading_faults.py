@@ -15,7 +15,7 @@ from edufair_core import InputError, Reading, Study, audit, join_tables, read_ta
 from edufair_core.cohort.build import build_cohort
 from edufair_core.prepare.resilience import prepare_resilience
 from edufair_core.study import Resilience
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.table import Table
 from tests.made_up import SCORED, scored
@@ -117,8 +117,8 @@ def test_a_grade_a_class_or_a_band_is_not_made_a_number(word):
 def test_a_few_accented_words_among_many_numbers_show_the_encoding(words, encoding):
     notes = ["x"] * 300 + words.split()
     text = "id,mark,note\n" + "".join(f"{n},{n % 70},{note}\n" for n, note in enumerate(notes))
-    found = Found()
-    assert list(parse_table(text.encode(encoding), "a.csv", found=found)["note"]) == notes
+    found = ReadingReport()
+    assert list(parse_table(text.encode(encoding), "a.csv", report=found)["note"]) == notes
     assert (found.accented, found.notes) == (words.split(), [])
 
 

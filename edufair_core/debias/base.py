@@ -168,9 +168,9 @@ class Debiaser:
 
     def __init__(self, settings: Mapping[str, float | str] | None = None) -> None:
         known, given = {s.name: s for s in self.card.settings}, settings or {}
-        for name in given.keys() - known.keys():
+        if unknown := [name for name in given if name not in known]:
             has = f"It has {quoted(known)}." if known else "It has none."
-            raise InputError(f'{self.card.id} has no setting "{name}". {has}')
+            raise InputError(f'{self.card.id} has no setting "{unknown[0]}". {has}')
         self.settings = {
             name: setting.checked(self.card.id, given.get(name, setting.default))
             for name, setting in known.items()

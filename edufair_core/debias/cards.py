@@ -73,7 +73,8 @@ class Setting:
             whole, (low, high) = isinstance(self.default, int), self.limits
             if not isinstance(value, str) and low <= value <= high and not (whole and value % 1):
                 return value
-            wanted = f"a {'whole ' * whole}number from {low:g} to {high:g}"
+            kind = "whole number" if whole else "number"
+            wanted = f"a {kind} from {low:g} to {high:g}"
         raise InputError(f'The setting "{self.name}" of {method} must be {wanted}, not {value}.')
 
 
@@ -96,4 +97,6 @@ class Card:
     def stage(self) -> Stage:
         if self.source == "embedding":
             return "first"
-        return "post" if self.slot == Slot.SCORES else "in" if self.source == "model" else "pre"
+        if self.slot == Slot.SCORES:
+            return "post"
+        return "in" if self.source == "model" else "pre"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Round:
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class ProbeRows:
     """The training rows, dealt out: the probes learn from `seed`, and are judged on `checked`."""
 
     seed: Ints
@@ -87,12 +88,13 @@ class DebiasedBert(EncoderDebiaser):
         looked = min(_LOOKED_AT * self._per_round, texts - seed - checked if pool is None else pool)
         trained = min(self._per_round, looked / 4)
         rounds = self._rounds * (looked + _STEP_COST * trained + seed + checked)
-        return rounds - looked * (pool is None)
+        # Without a pool, the first round looks at texts that are encoded already.
+        return rounds - looked if pool is None else rounds
 
     def tune(self, frozen: Pretrained, corpus: Corpus, context: Context) -> Pretrained:
         kept, steps = None, 0
         for number, found in enumerate(self.rounds(frozen, corpus, context)):
-            steps += -(-len(found.texts) // BATCH)
+            steps += ceil(len(found.texts) / BATCH)
             if kept is None or found.probe_auc < kept.probe_auc:
                 kept = found
             if number == 1 and len(found.texts) < self._per_round / 2:
@@ -150,7 +152,7 @@ class DebiasedBert(EncoderDebiaser):
             probes = _Probes(rows, parts, lambda at: embed(corpus.texts[at]))
             yield Round(probes.group_auc, tuple(pool[chosen]), transformer.retrained())
 
-    def parts(self, rows: Rows, seed: int) -> Parts:
+    def parts(self, rows: Rows, seed: int) -> ProbeRows:
         rng = np.random.default_rng(seed)
         # Dealt by cell rather than outcome, so that each part has students of every group.
         held = deal(rows.cell, rows.student, 5, seed) == 0
@@ -162,13 +164,13 @@ class DebiasedBert(EncoderDebiaser):
                 "DebiasedBERT needs more texts with each outcome in each group. Merge small groups."
             )
         chosen, rest = zip(*((cell[:size], cell[size:]) for cell in cells), strict=True)
-        return Parts(np.concatenate(chosen), checked, np.concatenate(rest))
+        return ProbeRows(np.concatenate(chosen), checked, np.concatenate(rest))
 
 
 class _Probes:
     """Two logistic models on the encoder's present vectors: for the outcome, and for the group."""
 
-    def __init__(self, rows: Rows, parts: Parts, embed: Callable[[Ints], Floats]) -> None:
+    def __init__(self, rows: Rows, parts: ProbeRows, embed: Callable[[Ints], Floats]) -> None:
         from sklearn.linear_model import LogisticRegression
 
         x, weight = embed(parts.seed), rows.weight[parts.seed]

@@ -1,6 +1,7 @@
 """FairBalance: class balancing within clusters, without knowing anyone's group."""
 
 import warnings
+from math import ceil
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def silhouettes(x: Floats, clusterings: list[Ints], landmarks: Ints) -> Floats:
 
     members = [np.eye(labels.max() + 1)[labels[landmarks]] for labels in clusterings]
     stacked, marks = np.hstack(members), x[landmarks]
-    parts = np.array_split(x, -(-len(x) // _ROWS_AT_ONCE))
+    parts = np.array_split(x, ceil(len(x) / _ROWS_AT_ONCE))
     summed = np.vstack([euclidean_distances(part, marks) @ stacked for part in parts])
     by_clustering = np.split(summed, np.cumsum([m.shape[1] for m in members])[:-1], axis=1)
     rows, found = np.arange(len(x)), []

@@ -34,8 +34,9 @@ class Recipe:
         given = [
             part for entry in (study.debias if ids is None else ids) for part in entry.split("+")
         ]
-        for unknown in (name for name in (*given, *study.debias_settings) if name not in CATALOGUE):
-            raise InputError(f'There is no debiaser "{unknown}". {suggestion(unknown, CATALOGUE)}')
+        for name in (*given, *study.debias_settings):
+            if name not in CATALOGUE:
+                raise InputError(f'There is no debiaser "{name}". {suggestion(name, CATALOGUE)}')
         steps = [CATALOGUE[name](study.debias_settings.get(name)) for name in dict.fromkeys(given)]
         if study.score is not None:
             steps = [step.without_features() for step in steps]

@@ -38,7 +38,9 @@ class Pretrained:
     @property
     def description(self) -> str:
         name = self.name if self.revision else Path(self.name).name
-        return f"the pretrained encoder {name}" + ", trained further" * bool(self.retrained)
+        if self.retrained:
+            return f"the pretrained encoder {name}, trained further"
+        return f"the pretrained encoder {name}"
 
     def load(self, for_training: bool = False) -> "Transformer":
         folder = hub.folder_of(self.name, self.revision)

@@ -7,7 +7,13 @@ import numpy as np
 from scipy.special import expit
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.learners.estimators import Job, fitted, new_estimator, openmp_threads, threads_for
+from edufair_core.learners.estimators import (
+    FitSettings,
+    fit_estimator,
+    new_estimator,
+    openmp_threads,
+    threads_for,
+)
 from edufair_core.terms import Learner
 
 
@@ -69,15 +75,15 @@ def fit_learner(
     rate = float(np.average(y, weights=weight))
     if not (weight[y].any() and weight[~y].any() and np.ptp(x, axis=0).any()):
         return Constant(rate)
-    job = Job(len(x), x.shape[1], seed, shallow)
-    estimator = new_estimator(learner, job)
+    settings = FitSettings(len(x), x.shape[1], seed, shallow)
+    estimator = new_estimator(learner, settings)
     if isinstance(start, Linear):
         estimator.set_params(warm_start=True)
         estimator.coef_, estimator.intercept_ = (
             start.slopes[None].copy(),
             np.array([start.intercept]),
         )
-    fitted(learner, estimator, job, x, y.astype(int), weight)
+    fit_estimator(learner, estimator, settings, x, y.astype(int), weight)
     if learner == "logistic":
         return Linear(estimator.coef_[0], float(estimator.intercept_[0]))
     return Trees(learner, estimator)
@@ -87,12 +93,12 @@ def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
     """Boosted trees that follow a number closely, for imitating another model's scores."""
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    job = Job(len(x), x.shape[1], seed, shallow=False)
+    settings = FitSettings(len(x), x.shape[1], seed, shallow=False)
     estimator = HistGradientBoostingRegressor(
         max_iter=150,
         max_depth=5,
-        min_samples_leaf=max(2, job.leaf // 2),
+        min_samples_leaf=max(2, settings.leaf // 2),
         early_stopping=False,
         random_state=seed,
     )
-    return fitted("gradient-boosting", estimator, job, x, target, weight)
+    return fit_estimator("gradient-boosting", estimator, settings, x, target, weight)

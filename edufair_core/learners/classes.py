@@ -8,7 +8,13 @@ import numpy as np
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
-from edufair_core.learners.estimators import Job, fitted, new_estimator, openmp_threads, threads_for
+from edufair_core.learners.estimators import (
+    FitSettings,
+    fit_estimator,
+    new_estimator,
+    openmp_threads,
+    threads_for,
+)
 from edufair_core.memo import Memo
 from edufair_core.terms import Learner
 
@@ -51,6 +57,8 @@ def fit_classes(
             "No feature varies among the training students, so nothing can be learned."
         )
     seen, dense = np.unique(label, return_inverse=True)
-    job = Job(len(x), x.shape[1] * len(seen), seed, shallow=False, classes=len(seen))
-    estimator = fitted(learner, new_estimator(learner, job), job, x, dense, weight / weight.mean())
+    settings = FitSettings(len(x), x.shape[1] * len(seen), seed, shallow=False, classes=len(seen))
+    estimator = fit_estimator(
+        learner, new_estimator(learner, settings), settings, x, dense, weight / weight.mean()
+    )
     return ClassModel(learner, estimator, seen, count)

@@ -17,7 +17,7 @@ _ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True)
-class Job:
+class FitSettings:
     rows: int
     columns: int
     seed: int
@@ -35,20 +35,24 @@ class Job:
 
     @property
     def depth(self) -> int:
-        return 3 if self.shallow or self.rows < 2_000 else 4 if self.rows < 20_000 else 6
+        if self.shallow or self.rows < 2_000:
+            return 3
+        return 4 if self.rows < 20_000 else 6
 
     @property
     def trees(self) -> int:
-        return 60 if self.shallow else 100 if self.rows < 2_000 else 200
+        if self.shallow:
+            return 60
+        return 100 if self.rows < 2_000 else 200
 
     @property
     def rate(self) -> float:
         return 0.1 if self.shallow else 0.05
 
 
-def new_estimator(learner: Learner, job: Job) -> Any:
+def new_estimator(learner: Learner, settings: FitSettings) -> Any:
     try:
-        return _ESTIMATORS[learner](job)
+        return _ESTIMATORS[learner](settings)
     except OSError as error:
         raise InputError(
             f"{LEARNERS[learner]} could not be loaded ({error}). On macOS run "
@@ -56,14 +60,19 @@ def new_estimator(learner: Learner, job: Job) -> Any:
         ) from None
 
 
-def fitted(
-    learner: Learner, estimator: Any, job: Job, x: Floats, y: Ints | Floats, weight: Floats
+def fit_estimator(
+    learner: Learner,
+    estimator: Any,
+    settings: FitSettings,
+    x: Floats,
+    y: Ints | Floats,
+    weight: Floats,
 ) -> Any:
     # Several libraries take a much slower path when given weights, even equal ones.
     unequal = weight if np.ptp(weight) else None
     if learner == "gradient-boosting" and unequal is not None:
         x = _binned(x)
-    with openmp_threads(learner, job.threads):
+    with openmp_threads(learner, settings.threads):
         return estimator.fit(x, y, sample_weight=unequal)
 
 
@@ -102,88 +111,88 @@ def openmp_threads(learner: Learner, threads: int) -> Any:
     return _thread_pools().select(user_api="openmp").limit(limits=limits)
 
 
-def _logistic(job: Job) -> Any:
+def _logistic(settings: FitSettings) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    solver = "newton-cholesky" if job.columns <= 300 else "lbfgs"
+    solver = "newton-cholesky" if settings.columns <= 300 else "lbfgs"
     return LogisticRegression(solver=solver, max_iter=1000)
 
 
-def _forest(job: Job) -> Any:
+def _forest(settings: FitSettings) -> Any:
     from sklearn.ensemble import RandomForestClassifier
 
     return RandomForestClassifier(
-        n_estimators=60 if job.shallow else 200,
+        n_estimators=60 if settings.shallow else 200,
         # A tree may need a level for each class, or it never gets to the small ones.
-        max_depth=6 if job.shallow else 10 + job.classes,
-        min_samples_leaf=max(job.leaf // 4, min(job.rows, 100_000) // 2_000, 2),
-        max_samples=100_000 if job.rows > 100_000 else None,
-        n_jobs=job.threads,
-        random_state=job.seed,
+        max_depth=6 if settings.shallow else 10 + settings.classes,
+        min_samples_leaf=max(settings.leaf // 4, min(settings.rows, 100_000) // 2_000, 2),
+        max_samples=100_000 if settings.rows > 100_000 else None,
+        n_jobs=settings.threads,
+        random_state=settings.seed,
     )
 
 
-def _gradient_boosting(job: Job) -> Any:
+def _gradient_boosting(settings: FitSettings) -> Any:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     return HistGradientBoostingClassifier(
-        max_iter=job.trees,
-        learning_rate=job.rate,
-        max_depth=job.depth,
-        min_samples_leaf=job.leaf,
+        max_iter=settings.trees,
+        learning_rate=settings.rate,
+        max_depth=settings.depth,
+        min_samples_leaf=settings.leaf,
         l2_regularization=1.0,
         early_stopping=False,
-        random_state=job.seed,
+        random_state=settings.seed,
     )
 
 
-def _xgboost(job: Job) -> Any:
+def _xgboost(settings: FitSettings) -> Any:
     from xgboost import XGBClassifier
 
     return XGBClassifier(
-        n_estimators=job.trees,
-        learning_rate=job.rate,
-        max_depth=job.depth,
+        n_estimators=settings.trees,
+        learning_rate=settings.rate,
+        max_depth=settings.depth,
         importance_type="total_gain",
-        n_jobs=job.threads,
-        random_state=job.seed,
+        n_jobs=settings.threads,
+        random_state=settings.seed,
     )
 
 
-def _lightgbm(job: Job) -> Any:
+def _lightgbm(settings: FitSettings) -> Any:
     from lightgbm import LGBMClassifier
 
     return LGBMClassifier(
-        n_estimators=job.trees,
-        learning_rate=job.rate,
-        max_depth=job.depth,
-        num_leaves=min(31, 2**job.depth),
-        min_child_samples=job.leaf,
+        n_estimators=settings.trees,
+        learning_rate=settings.rate,
+        max_depth=settings.depth,
+        num_leaves=min(31, 2**settings.depth),
+        min_child_samples=settings.leaf,
         reg_lambda=1.0,
         deterministic=True,
         force_col_wise=True,
-        n_jobs=job.threads,
-        random_state=job.seed,
+        n_jobs=settings.threads,
+        random_state=settings.seed,
         verbose=-1,
     )
 
 
-def _catboost(job: Job) -> Any:
+def _catboost(settings: FitSettings) -> Any:
     from catboost import CatBoostClassifier
 
     return CatBoostClassifier(
-        iterations=job.trees * 3 // 2,
-        learning_rate=job.rate,
-        depth=job.depth + 1,
+        iterations=settings.trees * 3 // 2,
+        learning_rate=settings.rate,
+        depth=settings.depth + 1,
         border_count=128,
-        thread_count=job.threads,
-        random_seed=job.seed,
+        thread_count=settings.threads,
+        random_seed=settings.seed,
         allow_writing_files=False,
         verbose=False,
     )
 
 
-_ESTIMATORS: dict[Learner, Callable[[Job], Any]] = {
+_ESTIMATORS: dict[Learner, Callable[[FitSettings], Any]] = {
     "logistic": _logistic,
     "random-forest": _forest,
     "gradient-boosting": _gradient_boosting,

@@ -52,7 +52,7 @@ def other_plausible_values(names: list[str], outcome: str | None) -> dict[str, s
     }
 
 
-_Found = tuple[Definition, "pd.Series[Any]"]
+_DefinedOutcome = tuple[Definition, "pd.Series[Any]"]
 
 
 def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, Definition | None]:
@@ -72,8 +72,8 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
         return table, study, None
     definition, outcome = found
     names, swapped = list(table.columns), {COLUMN: outcome}
-    for name in names if draw else ():
-        if len(values := pisa.plausible_values(names, name)) > draw:
+    for name in names:
+        if draw and len(values := pisa.plausible_values(names, name)) > draw:
             swapped[name] = table[values[draw]].series
     name = study.outcome_name or "showed resilience"
     study = study.updated(outcome=study.outcome or COLUMN, positive=["1"], outcome_name=name)
@@ -82,14 +82,16 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
     return table.replacing(swapped), study, definition
 
 
-def _worked_out(table: Table, choices: Resilience, weight: str | None, draw: int) -> _Found:
+def _worked_out(
+    table: Table, choices: Resilience, weight: str | None, draw: int
+) -> _DefinedOutcome:
     spec = resolved(choices, list(table.columns))
     derived = derive(table, spec, weight, draw)
     definition = Definition(spec, weight, derived.eligible, len(spec.scores))
     return definition, pd.Series(derived.resilient)
 
 
-def _as_noted(table: Table, draw: int) -> _Found:
+def _as_noted(table: Table, draw: int) -> _DefinedOutcome:
     """A prepared table, which may since have lost rows, or the columns behind its outcome."""
     note, names = read_note(table[NOTE_COLUMN]), list(table.columns)
     gone = [usual[0] for usual in (pisa.STATUS, pisa.MATHS) if not pisa.find(names, usual)]
@@ -101,7 +103,7 @@ def _as_noted(table: Table, draw: int) -> _Found:
     return Definition(spec, note.weight, note.eligible, 1 + len(later)), outcome
 
 
-def _recognised(table: Table, study: Study, draw: int) -> _Found | None:
+def _recognised(table: Table, study: Study, draw: int) -> _DefinedOutcome | None:
     """A column made elsewhere counts as PISA's outcome if that definition gives it exactly."""
     names = list(table.columns)
     with suppress(InputError):

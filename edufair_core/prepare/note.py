@@ -31,7 +31,7 @@ class _Cell(BaseModel):
 
 
 @dataclass(frozen=True, eq=False)
-class Note:
+class DefinitionNote:
     choices: Resilience
     weight: str | None
     eligible: Bools
@@ -39,7 +39,7 @@ class Note:
     """The outcome under the second plausible value, the third and so on."""
 
 
-def write_note(note: Note) -> "pd.Series[str]":
+def write_note(note: DefinitionNote) -> "pd.Series[str]":
     states = pd.DataFrame(np.column_stack([note.eligible, *note.later])).fillna(2).astype(int)
     kind = states.groupby(list(states), sort=False).ngroup().to_numpy()
     cells = [
@@ -54,7 +54,7 @@ def write_note(note: Note) -> "pd.Series[str]":
     return pd.Series(np.array(cells, dtype=object)[kind], dtype=str)
 
 
-def read_note(column: Column) -> Note:
+def read_note(column: Column) -> DefinitionNote:
     try:
         cells = [_Cell.model_validate_json(text) for text in column.spellings]
     except ValidationError:
@@ -70,4 +70,4 @@ def read_note(column: Column) -> Note:
         np.array([_OUTCOMES.get(cell.later[draw], np.nan) for cell in cells])[rows]
         for draw in range(count)
     ]
-    return Note(choices, weight, np.array([cell.eligible for cell in cells])[rows], later)
+    return DefinitionNote(choices, weight, np.array([cell.eligible for cell in cells])[rows], later)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.errors import InputError, quoted
-from edufair_core.prepare.note import NOTE_COLUMN, Note, write_note
+from edufair_core.prepare.note import NOTE_COLUMN, DefinitionNote, write_note
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
 from edufair_core.tables.table import Table
@@ -18,7 +18,7 @@ COLUMN = "resilient"
 
 
 @dataclass(frozen=True, eq=False)
-class Derived:
+class DerivedOutcome:
     """For each row of the table. `resilient` is NaN without a status, score or country."""
 
     resilient: Floats
@@ -42,7 +42,9 @@ def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
     return spec.model_copy(update={"status": status, "scores": tuple(scores), "country": country})
 
 
-def derive(table: Table, spec: Resilience, weight: str | None = None, draw: int = 0) -> Derived:
+def derive(
+    table: Table, spec: Resilience, weight: str | None = None, draw: int = 0
+) -> DerivedOutcome:
     """`spec` must be resolved. Each percentile uses everyone in the country who has that value."""
     assert spec.status is not None
     status, score = _numbers(table, spec.status), _numbers(table, spec.scores[draw])
@@ -65,7 +67,7 @@ def derive(table: Table, spec: Resilience, weight: str | None = None, draw: int 
                 f'"{name}" has too few different values{within}: every student meets its '
                 "percentile. Choose other columns or another percentile."
             )
-    return Derived(np.where(known, eligible & (score >= high), np.nan), eligible)
+    return DerivedOutcome(np.where(known, eligible & (score >= high), np.nan), eligible)
 
 
 def _numbers(table: Table, name: str) -> Floats:
@@ -114,6 +116,6 @@ def prepare_resilience(
     # PISA's own definition goes without saying, which keeps a large file small.
     usual = pisa.find(names, pisa.STATUS) and pisa.find(names, pisa.MATHS)
     choices = Resilience() if usual and spec == resolved(Resilience(), names) else spec
-    note = Note(choices, weight, first.eligible, [draw.resilient for draw in later])
+    note = DefinitionNote(choices, weight, first.eligible, [draw.resilient for draw in later])
     resilient = pd.Series(first.resilient).astype("Int64")
     return table.replacing({COLUMN: resilient, NOTE_COLUMN: write_note(note)}).frame

@@ -10,13 +10,13 @@ from edufair_core.metrics.round_numbers import nobodys_cutoff
 
 
 @dataclass(frozen=True, eq=False)
-class Crowd:
+class StudentMinimum:
     """Each training row's student, and the fewest students that a figure may rest on."""
 
     student: Ints
     least: int
 
-    def hides(self, rows: Ints) -> bool:
+    def is_met_by(self, rows: Ints) -> bool:
         """Whether these rows belong to enough students."""
         # The first few rows usually settle it.
         if len(set(self.student[rows[: self.least]].tolist())) == self.least:
@@ -24,14 +24,14 @@ class Crowd:
         return len(rows) > self.least and len(np.unique(self.student[rows])) >= self.least
 
 
-def blurred_statistics(values: Floats, crowd: Crowd) -> tuple[float, float, float]:
+def blurred_statistics(values: Floats, minimum: StudentMinimum) -> tuple[float, float, float]:
     """The median, mean and standard deviation of values that vary, with the median for a blank.
 
     The median is a value that enough students share, or nobody's. The others are rounded.
     """
     known = np.sort(values[~np.isnan(values)])
     median = float(known[len(known) // 2])
-    if not crowd.hides(np.flatnonzero(values == median)):
+    if not minimum.is_met_by(np.flatnonzero(values == median)):
         median = nobodys_cutoff(max(median, known[known > known[0]][0]), known)
     filled = np.where(np.isnan(values), median, values)
     digits = 1 - math.floor(math.log10(filled.std()))

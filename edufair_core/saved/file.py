@@ -28,7 +28,7 @@ from edufair_core.encoders.tfidf import Tfidf
 from edufair_core.encoders.tracer import KnowledgeTracer
 from edufair_core.errors import InputError
 from edufair_core.learners import Constant, Linear
-from edufair_core.saved.first_phase import Reader
+from edufair_core.saved.first_phase import SourceReader
 from edufair_core.saved.model import SavedModel
 from edufair_core.saved.trees import BoostedTrees, Booster, Forest, Tree
 from edufair_core.saved.usual_values import UsualValues
@@ -50,7 +50,7 @@ _PARTS: dict[str, Any] = {
     "number-column": NumberColumn,
     "category-column": CategoryColumn,
     "vector-column": VectorColumn,
-    "reader": Reader,
+    "reader": SourceReader,
     "tfidf": Tfidf,
     "pretrained": Pretrained,
     "ready-made": ReadyMade,

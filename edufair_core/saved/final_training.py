@@ -23,7 +23,7 @@ from edufair_core.lazy import lazy
 from edufair_core.learners import Model, Trees
 from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd, blurred_statistics
+from edufair_core.saved.blurring import StudentMinimum, blurred_statistics
 from edufair_core.saved.from_libraries import plain_trees
 from edufair_core.saved.pruning import pruned
 from edufair_core.scoring.encoding import Encodings
@@ -44,12 +44,12 @@ class FinalTraining(Training):
     @classmethod
     def of(cls, cohort: Cohort, study: Study, train: Ints, progress: Progress) -> "FinalTraining":
         least = max(LEAST_PER_LEVEL, study.min_group_size)
-        crowd = Crowd(cohort.student[train], least)
+        minimum = StudentMinimum(cohort.student[train], least)
         sensitive = {cohort.table[name].name for name in study.groups}
         features, columns = cohort.features.copy(deep=False), list[NumberColumn | CategoryColumn]()
         for name, values in cohort.features.items():
             outcome = cohort.outcome[train] if name in sensitive else None
-            own = _Feature(str(name), crowd, outcome)
+            own = _Feature(str(name), minimum, outcome)
             if values.dtype.kind == "f":
                 columns.append(own.number_column(values.to_numpy()[train]))
             else:
@@ -66,8 +66,8 @@ class FinalTraining(Training):
         )
 
     @property
-    def crowd(self) -> Crowd:
-        return Crowd(self.cohort.student[self.train], self.study.min_group_size)
+    def minimum(self) -> StudentMinimum:
+        return StudentMinimum(self.cohort.student[self.train], self.study.min_group_size)
 
     @lazy
     def encodings(self) -> Encodings:
@@ -79,19 +79,19 @@ class FinalTraining(Training):
         """Without a blank, or a dimension, that sets only a few students apart."""
         vectors, rows = encoded.vectors.copy(), self.cohort.rows[self.train]
         blank = np.isnan(vectors[rows, 0])
-        if not self.crowd.hides(np.flatnonzero(~blank)):
+        if not self.minimum.is_met_by(np.flatnonzero(~blank)):
             raise InputError(
-                f'Under {self.crowd.least} students have a "{name}", so the model would tell of '
+                f'Under {self.minimum.least} students have a "{name}", so the model would tell of '
                 "them. Train it on more students."
             )
-        known, crowd = (
+        known, minimum = (
             vectors[rows[~blank]],
-            replace(self.crowd, student=self.crowd.student[~blank]),
+            replace(self.minimum, student=self.minimum.student[~blank]),
         )
         for dimension, usual in enumerate(np.median(known, axis=0)):
-            if not crowd.hides(np.flatnonzero(known[:, dimension] != usual)):
+            if not minimum.is_met_by(np.flatnonzero(known[:, dimension] != usual)):
                 vectors[rows[~blank], dimension] = usual
-        if not self.crowd.hides(np.flatnonzero(blank)):
+        if not self.minimum.is_met_by(np.flatnonzero(blank)):
             vectors[rows[blank]] = vectors[rows[~blank]].mean(axis=0)
         return replace(encoded, vectors=vectors)
 
@@ -113,12 +113,14 @@ class FinalTraining(Training):
 
     def _shareable_model(self, model: Model, x: Floats) -> Model:
         if isinstance(model, Trees):
-            if len(np.unique(self.crowd.student)) < (needed := _LEAST_LEAVES * self.crowd.least):
+            if len(np.unique(self.minimum.student)) < (
+                needed := _LEAST_LEAVES * self.minimum.least
+            ):
                 raise InputError(
                     f"Trees from under {needed} students cannot be saved without telling of single "
                     "students. Choose logistic regression, or train on more students."
                 )
-            return pruned(plain_trees(model), x, self.crowd, self.progress)
+            return pruned(plain_trees(model), x, self.minimum, self.progress)
         if isinstance(model, Mixture):
             members = tuple(self._shareable_model(member, x) for member in model.members)
             # Its cut-off was one student's score.
@@ -132,12 +134,12 @@ class _Feature:
     """One column's training rows. A sensitive column comes with their `outcome`."""
 
     name: str
-    crowd: Crowd
+    minimum: StudentMinimum
     outcome: Bools | None
 
     def _may_stand_apart(self, members: Bools) -> bool:
         """Whether the model may have a figure for these rows."""
-        if not self.crowd.hides(np.flatnonzero(members)):
+        if not self.minimum.is_met_by(np.flatnonzero(members)):
             return False
         if self.outcome is None or len(shared := np.unique(self.outcome[members])) > 1:
             return True
@@ -149,7 +151,7 @@ class _Feature:
         middle = np.sort(values)[(~blank).sum() // 2]
         if not self._may_stand_apart(~blank & (values != middle)):
             return NumberColumn(self.name, 0.0, 0.0, 0.0, flags_blanks)
-        return NumberColumn(self.name, *blurred_statistics(values, self.crowd), flags_blanks)
+        return NumberColumn(self.name, *blurred_statistics(values, self.minimum), flags_blanks)
 
     def category_column(
         self, values: "pd.Series[str]", train: Ints

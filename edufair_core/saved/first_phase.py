@@ -16,7 +16,7 @@ _MOST_NEW_SKILLS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class SourceReader:
     """`activity` says how a log is read. Without it, the source is in the table's `columns`."""
 
     name: str

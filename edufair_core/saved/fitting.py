@@ -14,9 +14,9 @@ from edufair_core.encoders.first_phase import Encoded
 from edufair_core.errors import InputError
 from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd
+from edufair_core.saved.blurring import StudentMinimum
 from edufair_core.saved.final_training import FinalTraining
-from edufair_core.saved.first_phase import Reader
+from edufair_core.saved.first_phase import SourceReader
 from edufair_core.saved.model import SavedModel
 from edufair_core.saved.usual_values import UsualValues
 from edufair_core.scoring.encoding import tracer_of
@@ -43,19 +43,19 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     """The audited recipe on all rows. The cut-off is the audit's, found on unseen students."""
     cohort, study = audit.cohort, audit.study
     recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
-    crowd, train = Crowd(cohort.student, study.min_group_size), np.arange(len(cohort))
-    if not crowd.hides(train):
-        raise InputError(f"A model of under {crowd.least} students would tell of each of them.")
-    small = [code for code, rows in enumerate(grouping.members()) if not crowd.hides(rows)]
+    minimum, train = StudentMinimum(cohort.student, study.min_group_size), np.arange(len(cohort))
+    if not minimum.is_met_by(train):
+        raise InputError(f"A model of under {minimum.least} students would tell of each of them.")
+    small = [code for code, rows in enumerate(grouping.members()) if not minimum.is_met_by(rows)]
     in_small = np.isin(grouping.codes, small)
-    if (recipe.needs_group or recipe.post_processor) and not crowd.hides(train[in_small]):
+    if (recipe.needs_group or recipe.post_processor) and not minimum.is_met_by(train[in_small]):
         # Fitted with a large group, these few would be the difference from its figures in a report.
         train = train[~in_small]
     progress.report("Training on all students")
     training = FinalTraining.of(cohort, study, train, progress)
     pipeline = training.shareable(recipe)
     if recipe.needs_group or pipeline.removal or pipeline.adjustment:
-        _check_group_sizes(grouping, pipeline, crowd)
+        _check_group_sizes(grouping, pipeline, minimum)
     source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
     debiased = f", with {recipe.name}" if recipe.steps else ""
     description = f"{source}{debiased}; it flags students {cohort.words.positive}."
@@ -69,7 +69,7 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
         group_rules=(),
         readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
         missing=tuple(study.reading.missing),
-        usual_values=_usual_values(training, crowd),
+        usual_values=_usual_values(training, minimum),
     )
     if not recipe.needs_group:
         return model
@@ -78,25 +78,29 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     return replace(
         model,
         pipeline=replace(pipeline, group_numbers=named),
-        group_rules=tuple(_without_small_groups(rule, audit, crowd) for rule in grouping.rules),
+        group_rules=tuple(_without_small_groups(rule, audit, minimum) for rule in grouping.rules),
         unnamed_group=_number_for(unnamed, grouping, pipeline),
     )
 
 
-def _check_group_sizes(grouping: Grouping, pipeline: Pipeline, crowd: Crowd) -> None:
+def _check_group_sizes(grouping: Grouping, pipeline: Pipeline, minimum: StudentMinimum) -> None:
     numbers = [pipeline.group_numbers.get(key, -1) for key in grouping.keys]
     fitted: Ints = np.array(numbers)[grouping.codes]
-    if not all(crowd.hides(np.flatnonzero(fitted == number)) for number in set(numbers) - {-1}):
+    if not all(
+        minimum.is_met_by(np.flatnonzero(fitted == number)) for number in set(numbers) - {-1}
+    ):
         raise InputError(
             f'The model would hold figures of a group of "{grouping.name}" with under '
-            f"{crowd.least} students. Merge that group with another before saving."
+            f"{minimum.least} students. Merge that group with another before saving."
         )
 
 
-def _without_small_groups(rule: GroupRule, audit: Audit, crowd: Crowd) -> GroupRule:
+def _without_small_groups(rule: GroupRule, audit: Audit, minimum: StudentMinimum) -> GroupRule:
     codes, keys = apply_rules(audit.cohort.table, [rule])
     codes = codes[audit.cohort.rows]
-    large = {key for code, key in enumerate(keys) if crowd.hides(np.flatnonzero(codes == code))}
+    large = {
+        key for code, key in enumerate(keys) if minimum.is_met_by(np.flatnonzero(codes == code))
+    }
     return replace(rule, keys={value: key for value, key in rule.keys.items() if key in large})
 
 
@@ -108,7 +112,7 @@ def _number_for(unnamed: list[str], grouping: Grouping, pipeline: Pipeline) -> i
     return pipeline.group_numbers.get(unnamed[0], pipeline.group_numbers.get(largest, -1))
 
 
-def _usual_values(training: FinalTraining, crowd: Crowd) -> tuple[UsualValues, ...]:
+def _usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[UsualValues, ...]:
     cohort = training.cohort
     numbers = {
         column.name: cohort.features[column.name].to_numpy()
@@ -120,17 +124,19 @@ def _usual_values(training: FinalTraining, crowd: Crowd) -> tuple[UsualValues, .
     if score and scale.kind != "probability" and not scale.bands:
         numbers[cohort.table[score].name] = cohort.table[score].numbers[cohort.rows]
     return tuple(
-        UsualValues.of(name, values, crowd)
+        UsualValues.of(name, values, minimum)
         for name, values in numbers.items()
         if np.nanmin(values) < np.nanmax(values)
     )
 
 
-def _reader(source: Source, encoded: Encoded) -> Reader:
+def _reader(source: Source, encoded: Encoded) -> SourceReader:
     if isinstance(source, Log):
         unknown_share = round(encoded.unknown_share, 2)
-        return Reader(source.name, encoded.encoder, (), source.spec.model_dump(), unknown_share)
-    return Reader(source.name, encoded.encoder, source.columns)
+        return SourceReader(
+            source.name, encoded.encoder, (), source.spec.model_dump(), unknown_share
+        )
+    return SourceReader(source.name, encoded.encoder, source.columns)
 
 
 def _carried_over(audit: Audit, pipeline: Pipeline) -> float:

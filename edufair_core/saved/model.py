@@ -16,8 +16,13 @@ from edufair_core.encoders.first_phase import Encoded
 from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.errors import InputError, quoted
 from edufair_core.progress import Progress
-from edufair_core.saved.first_phase import Reader
-from edufair_core.saved.new_table import Checks, identifier_of, own_column, with_trained_names
+from edufair_core.saved.first_phase import SourceReader
+from edufair_core.saved.new_table import (
+    NewTableChecks,
+    identifier_of,
+    own_column,
+    with_trained_names,
+)
 from edufair_core.saved.usual_values import A_CLASS, UsualValues
 from edufair_core.scoring.personal import personal_table, supplied_scores
 from edufair_core.scoring.pipeline import Inputs, Pipeline
@@ -49,7 +54,7 @@ class SavedModel:
     id_column: str | None
     group_rules: tuple[GroupRule, ...]
     """Empty unless the model needs a student's group."""
-    readers: tuple[Reader, ...] = ()
+    readers: tuple[SourceReader, ...] = ()
     missing: tuple[str, ...] = ()
     """The codes for a missing value that the training table used."""
     usual_values: tuple[UsualValues, ...] = ()
@@ -83,7 +88,10 @@ class SavedModel:
         frame = without_codes(frame, self.missing)
         activity = None if activity is None else without_codes(activity, self.missing)
         given = Table(frame).along_with(activity=activity)
-        checks, rows = Checks(as_given, list(frame.attrs.get("notes", ()))), np.arange(len(given))
+        checks, rows = (
+            NewTableChecks(as_given, list(frame.attrs.get("notes", ()))),
+            np.arange(len(given)),
+        )
         table = self._with_needed_columns(given)
         inputs = self._inputs(table, until, checks, progress or Progress())
         score, own_cutoff = self._for_groups(inputs, checks).predict(inputs)
@@ -121,7 +129,7 @@ class SavedModel:
         return table
 
     def _inputs(
-        self, table: Table, until: str | None, checks: Checks, progress: Progress
+        self, table: Table, until: str | None, checks: NewTableChecks, progress: Progress
     ) -> Inputs:
         features, supplied, encoder = pd.DataFrame(), None, self.pipeline.encoder
         if encoder is not None:
@@ -136,7 +144,8 @@ class SavedModel:
         for reader in self.readers:
             source, encoded = reader.read(table, identifier, until, progress)
             vectors[reader.name] = encoded.vectors
-            checks.notices += source.notices if isinstance(source, Log) else ()
+            if isinstance(source, Log):
+                checks.notices += source.notices
             checks.notices += encoded.notices
             checks.unscored |= _unreadable(source, encoded, encoder)
         group, keys = apply_rules(table, self.group_rules)
@@ -145,7 +154,7 @@ class SavedModel:
             features, supplied, group, keys, lambda: lottery_tickets(identifier, rows), vectors
         )
 
-    def _for_groups(self, inputs: Inputs, checks: Checks) -> Pipeline:
+    def _for_groups(self, inputs: Inputs, checks: NewTableChecks) -> Pipeline:
         """The pipeline, with a number for each group that the file does not name."""
         pipeline = self.pipeline
         if not self.group_rules or not (unnamed := int((pipeline.groups(inputs) < 0).sum())):

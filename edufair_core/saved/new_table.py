@@ -50,7 +50,7 @@ def identifier_of(table: Table, name: str | None) -> Column | None:
 
 
 @dataclass
-class Checks:
+class NewTableChecks:
     """What there is to say about a new table, and which of its rows get no decision, by reason."""
 
     as_given: bool

@@ -12,13 +12,13 @@ import numpy as np
 from edufair_core.arrays import Floats, Ints
 from edufair_core.metrics.round_numbers import between
 from edufair_core.progress import Progress
-from edufair_core.saved.blurring import Crowd
+from edufair_core.saved.blurring import StudentMinimum
 from edufair_core.saved.trees import BoostedTrees, Forest, Split, Tree
 
 Ensemble = TypeVar("Ensemble", bound=Forest | BoostedTrees)
 
 
-def pruned(model: Ensemble, x: Floats, crowd: Crowd, progress: Progress) -> Ensemble:
+def pruned(model: Ensemble, x: Floats, minimum: StudentMinimum, progress: Progress) -> Ensemble:
     """`x` holds the training rows."""
     # Most of the libraries compare in single precision.
     x = np.asfortranarray(x, dtype=np.float32)
@@ -28,18 +28,20 @@ def pruned(model: Ensemble, x: Floats, crowd: Crowd, progress: Progress) -> Ense
     for column in np.unique(feature[feature >= 0]):
         progress.check()
         own = feature == column
-        moved[own] = _moved_thresholds(threshold[own], x[:, column], crowd)
+        moved[own] = _moved_thresholds(threshold[own], x[:, column], minimum)
     trees, start = [], 0
     for tree in model.trees:
         progress.check()
         nodes = slice(start, start + len(tree.left))
         output = replace(tree, threshold=threshold[nodes]).predict(x)
-        trees.append(_without_small_leaves(replace(tree, threshold=moved[nodes]), output, x, crowd))
+        trees.append(
+            _without_small_leaves(replace(tree, threshold=moved[nodes]), output, x, minimum)
+        )
         start = nodes.stop
     return replace(model, trees=tuple(trees))
 
 
-def _moved_thresholds(thresholds: Floats, values: Floats, crowd: Crowd) -> Floats:
+def _moved_thresholds(thresholds: Floats, values: Floats, minimum: StudentMinimum) -> Floats:
     """Infinite where the nearest safe place is beyond everybody."""
     order = np.argsort(values)
     ordered = values[order]
@@ -47,7 +49,7 @@ def _moved_thresholds(thresholds: Floats, values: Floats, crowd: Crowd) -> Float
     ranks = np.searchsorted(ordered, thresholds, side="right")
     kept = [0]
     for rank in np.unique(ranks).tolist():
-        if crowd.hides(order[kept[-1] : rank]) and crowd.hides(order[rank:]):
+        if minimum.is_met_by(order[kept[-1] : rank]) and minimum.is_met_by(order[rank:]):
             kept.append(rank)
     inner = [between(float(ordered[rank - 1]), float(ordered[rank])) for rank in kept[1:]]
     places = np.array([*kept, len(values)])
@@ -55,7 +57,7 @@ def _moved_thresholds(thresholds: Floats, values: Floats, crowd: Crowd) -> Float
     return np.asarray(np.array([-np.inf, *inner, np.inf])[nearest])
 
 
-def _without_small_leaves(tree: Tree, output: Floats, x: Floats, crowd: Crowd) -> Tree:
+def _without_small_leaves(tree: Tree, output: Floats, x: Floats, minimum: StudentMinimum) -> Tree:
     """Where a split sets too few students apart, they go the way of the others."""
 
     def expand(place: tuple[int, Ints]) -> Split | float:
@@ -64,7 +66,7 @@ def _without_small_leaves(tree: Tree, output: Floats, x: Floats, crowd: Crowd) -
             feature, threshold = tree.feature[node], tree.threshold[node]
             goes_left = x[:, feature][rows] <= threshold
             left, right = rows[goes_left], rows[~goes_left]
-            if crowd.hides(left) and crowd.hides(right):
+            if minimum.is_met_by(left) and minimum.is_met_by(right):
                 return Split(feature, threshold, (tree.left[node], left), (tree.right[node], right))
             node = tree.left[node] if len(left) > len(right) else tree.right[node]
         return float(output[rows].mean())

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.saved.blurring import Crowd, blurred_statistics
+from edufair_core.saved.blurring import StudentMinimum, blurred_statistics
 
 A_CLASS = 10
 # In standard deviations of the training rows.
@@ -31,8 +31,8 @@ class UsualValues:
     kind: Kind = "any"
 
     @classmethod
-    def of(cls, name: str, values: Floats, crowd: Crowd) -> "UsualValues":
-        median, mean, spread = blurred_statistics(values, crowd)
+    def of(cls, name: str, values: Floats, minimum: StudentMinimum) -> "UsualValues":
+        median, mean, spread = blurred_statistics(values, minimum)
         known = values[~np.isnan(values)]
         # A power of two, since the exact distance would tell the most extreme student's value.
         reach = 2 ** math.ceil(math.log2(2 * np.abs(known - mean).max() / spread))

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from edufair_core.errors import InputError
 from edufair_core.tables.damage import refusing_damage
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.limits import MOST_UNPACKED
 
 
@@ -21,7 +21,7 @@ def checked_archive(source: BinaryIO, name: str) -> ZipFile:
 
 
 def unzipped(
-    source: BinaryIO, name: str, types: tuple[str, ...], wanted: str | None, found: Found
+    source: BinaryIO, name: str, types: tuple[str, ...], wanted: str | None, report: ReadingReport
 ) -> tuple[bytes, str]:
     """The content and name of the archive's table."""
     with refusing_damage(
@@ -37,6 +37,6 @@ def unzipped(
         }
         if not sizes:
             raise InputError(f'"{name}" holds no CSV file. Unpack it, and use the table itself.')
-        member = found.choose_sheet(wanted, sizes, name)
+        member = report.choose_sheet(wanted, sizes, name)
         # Asking for no more than the stated size keeps a false one harmless.
         return archive.open(member).read(sizes[member]), member

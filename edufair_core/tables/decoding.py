@@ -9,7 +9,7 @@ from typing import BinaryIO
 import chardet
 
 from edufair_core.errors import InputError
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 
 CHUNK = 2**22
 # What spreadsheets write. Left to itself, chardet also tries those of mainframes and DOS.
@@ -26,10 +26,10 @@ def chunks(source: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> BinaryIO:
+def as_utf8(source: BinaryIO, name: str, encoding: str | None, report: ReadingReport) -> BinaryIO:
     """A file that is UTF-8 already is only checked, and stays where it is."""
     sample = _sample(source)
-    encoding = found.encoding = (
+    encoding = report.encoding = (
         encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     )
     if encoding is None:
@@ -39,10 +39,10 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> 
         )
     try:
         if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig"):
-            check = codecs.getincrementaldecoder("utf-8")()
-            for chunk in chunks(source) if sample else ():
-                check.decode(chunk)
-            check.decode(b"", final=True)
+            # Without a sample, the file is all ASCII.
+            if sample:
+                for _ in codecs.iterdecode(chunks(source), "utf-8"):
+                    pass
             return source
         source.seek(0)
         text = source.read().decode(encoding)
@@ -51,7 +51,7 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> 
             f'"{name}" is not all written in {encoding}. Set its encoding, or save it as UTF-8.'
         ) from None
     if b"\0" not in sample:
-        found.accented = sample.decode(encoding, "replace").split()[:5]
+        report.accented = sample.decode(encoding, "replace").split()[:5]
     return io.BytesIO(text.encode())
 
 

@@ -20,7 +20,7 @@ from edufair_core.errors import InputError
 from edufair_core.study.reading import Layout
 from edufair_core.tables import quotations
 from edufair_core.tables.decoding import CHUNK, as_utf8, chunks
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.header import HEADER_SEARCH_ROWS, find_header
 from edufair_core.tables.limits import check_size
 from edufair_core.tables.other_rows import is_closing
@@ -58,22 +58,22 @@ class _Scan:
 
 
 def read_delimited(
-    source: BinaryIO, name: str, keep: Keep | None, layout: Layout, found: Found
+    source: BinaryIO, name: str, keep: Keep | None, layout: Layout, report: ReadingReport
 ) -> pd.DataFrame:
-    source = as_utf8(source, name, layout.encoding, found)
+    source = as_utf8(source, name, layout.encoding, report)
     head = _head(source, name)
-    separator = found.separator = layout.separator or max(
+    separator = report.separator = layout.separator or max(
         _SEPARATORS, key=lambda candidate: _fit(head, candidate, layout.header_row or 1)
     )
     head.seek(0)
-    header, names = find_header(_first_rows(head, separator), layout.header_row, found)
+    header, names = find_header(_first_rows(head, separator), layout.header_row, report)
     shape = _Shape(separator, header, len(names), chosen(names, keep))
     scan = _scan(source, separator)
     check_size(name, scan.lines - header, len(shape.columns))
     if not scan.orderly:
         source = io.BytesIO(quotations.tightened(_whole(source), separator))
     columns = _columns(source, name, shape, scan) if shape.columns else []
-    return tidy([names[index] for index in shape.columns], columns, layout.decimal, found)
+    return tidy([names[index] for index in shape.columns], columns, layout.decimal, report)
 
 
 def _head(source: BinaryIO, name: str) -> io.StringIO:

@@ -6,7 +6,7 @@ from edufair_core.errors import InputError, suggestion
 
 
 @dataclass
-class Found:
+class ReadingReport:
     """Filled in as reading goes, so that even a refused file shows what there is to correct."""
 
     sheets: list[str] = field(default_factory=list)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from edufair_core.errors import InputError, quoted
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.numbers import is_number
 
 HEADER_SEARCH_ROWS = 60
@@ -14,15 +14,15 @@ Cells = dict[int, str]
 
 
 def find_header(
-    rows: Iterable[tuple[int, list[str]]], wanted: int | None, found: Found
+    rows: Iterable[tuple[int, list[str]]], wanted: int | None, report: ReadingReport
 ) -> tuple[int, list[str]]:
     """The number and the cells of the header, among a file's numbered rows."""
     filled = ((line, row) for line, row in rows if any(map(str.strip, row)))
-    top = found.top = dict(islice(filled, max(wanted or 0, HEADER_SEARCH_ROWS)))
+    top = report.top = dict(islice(filled, max(wanted or 0, HEADER_SEARCH_ROWS)))
     if not top:
         raise InputError("The table is empty. Export it again, or choose another sheet.")
     if wanted:
-        found.header_row = wanted
+        report.header_row = wanted
         if wanted not in top:
             raise InputError(f"Row {wanted} is empty, so it cannot be the header. Choose another.")
         return wanted, top[wanted]
@@ -35,7 +35,7 @@ def find_header(
             f"{quoted(cells[index].values(), 4)}, like the rows below it. Add the names, or set "
             "the header row."
         )
-    found.header_row = line
+    report.header_row = line
     return line, top[line]
 
 

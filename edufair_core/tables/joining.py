@@ -62,15 +62,15 @@ def join_tables(
         "with conflicting values in the second table, left blank": ours.spellings[sorted(clashing)],
     }
     found = {what: ids.tolist() for what, ids in problems.items() if len(ids)}
-    counts = counted({what: len(ids) for what, ids in found.items()})
     notes = [
         f'The second table was joined by its "{theirs.name}" to "{ours.name}", and has '
         f"{matched.sum():,} of the {len(first):,} rows."
-        + " The others have blanks in its columns."
-        * (not matched.all()),
-        *[f"Identifiers to check: {counts}."] * bool(counts),
-        *(f"In the second table: {note}" for note in other.frame.attrs.get("notes", ())),
     ]
+    if not matched.all():
+        notes[0] += " The others have blanks in its columns."
+    if counts := counted({what: len(ids) for what, ids in found.items()}):
+        notes.append(f"Identifiers to check: {counts}.")
+    notes += [f"In the second table: {note}" for note in other.frame.attrs.get("notes", ())]
     if shared := [column.name for column in offered if column.name not in added]:
         notes.append(f"Both tables have {quoted(shared)}. The first table's values are used.")
     joined = pd.concat([first.frame, pd.DataFrame(added)], axis="columns")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from edufair_core.arrays import Bools
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.numbers import MISSING_MARKS, is_number
 
 _SUMMARY = re.compile(
@@ -35,24 +35,24 @@ _TEST = "(de |di )?(test|teste|prueba|prova)"
 _TEST_STUDENT = f"^(({_STUDENT})[, ]*{_TEST}|{_TEST}[, ]*({_STUDENT}))$"
 
 
-def students_only(grid: pa.Table, found: Found) -> pa.Table:
+def students_only(grid: pa.Table, report: ReadingReport) -> pa.Table:
     """`grid` holds trimmed texts, under the header as the file spells it."""
     grid = _only(grid, _differs(grid, [""] * grid.num_columns))
     if described := _describing_rows(grid):
         grid = grid.slice(described)
-        found.notes.append(
+        report.notes.append(
             "Rows under the header that describe the columns, such as units or points possible, "
             f"were skipped ({described})."
         )
     if (made_up := _canvas_test_student(grid)).any():
         grid = grid.filter(~made_up)
-        found.notes.append("Canvas's test student was skipped.")
+        report.notes.append("Canvas's test student was skipped.")
     before = grid.num_rows
     grid = _only(grid, _differs(grid, grid.column_names))
     grid = _only(grid, ~_summary_rows(grid))
     grid = grid.slice(0, grid.num_rows - _footer_rows(grid))
     if skipped := before - grid.num_rows:
-        found.notes.append(
+        report.notes.append(
             f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,})."
         )
     return grid

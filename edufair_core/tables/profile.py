@@ -39,7 +39,8 @@ def profile(table: Table, study: Study) -> pd.DataFrame:
             found = column.categories
             commonest = np.argsort(-found.counts, kind="stable")[:4]
             values = ", ".join(found.values[code][:30] for code in commonest)
-            values += ", …" * (len(found.values) > 4)
+            if len(found.values) > 4:
+                values += ", …"
             missing = int((found.codes < 0).sum())
         lines.append((name, kind, column.distinct, missing, values))
     return pd.DataFrame(lines, columns=["Column", "Type", "Different values", "Missing", "Values"])

@@ -12,7 +12,7 @@ from edufair_core.study.reading import Corrections
 from edufair_core.tables import statistical
 from edufair_core.tables.archives import unzipped
 from edufair_core.tables.delimited import read_delimited
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.missing_codes import without_codes
 from edufair_core.tables.parquet import read_parquet
 from edufair_core.tables.tidying import Keep, unique_names
@@ -34,7 +34,9 @@ def read_table(
     path = Path(path)
     with _opened(path) as file:
         source = file if file.seekable() else io.BytesIO(file.read())
-        return _read(source, path.name, keep, path.parent, reading or Corrections(), Found())
+        return _read(
+            source, path.name, keep, path.parent, reading or Corrections(), ReadingReport()
+        )
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
@@ -47,9 +49,11 @@ def parse_table(
     name: str,
     keep: Keep | None = None,
     reading: Corrections | None = None,
-    found: Found | None = None,
+    report: ReadingReport | None = None,
 ) -> pd.DataFrame:
-    return _read(io.BytesIO(content), name, keep, None, reading or Corrections(), found or Found())
+    return _read(
+        io.BytesIO(content), name, keep, None, reading or Corrections(), report or ReadingReport()
+    )
 
 
 def _opened(path: Path) -> BinaryIO:
@@ -65,11 +69,11 @@ def _read(
     keep: Keep | None,
     folder: Path | None,
     reading: Corrections,
-    found: Found,
+    report: ReadingReport,
 ) -> pd.DataFrame:
     extension = Path(name).suffix.lower().lstrip(".")
     if extension == "zip":
-        content, name = unzipped(source, name, TEXT_TYPES, reading.sheet, found)
+        content, name = unzipped(source, name, TEXT_TYPES, reading.sheet, report)
         source = io.BytesIO(content)
     if not source.read(2**16).strip():
         raise InputError(f'"{name}" is empty. Export the table again.')
@@ -77,14 +81,14 @@ def _read(
     if extension == "parquet":
         table = read_parquet(source, name, keep)
     elif extension in WORKBOOK_TYPES:
-        table = read_workbook(source, name, keep, reading, found)
+        table = read_workbook(source, name, keep, reading, report)
     elif extension in statistical.READERS:
-        table = statistical.read_statistical(source, name, keep, folder, found)
+        table = statistical.read_statistical(source, name, keep, folder, report)
     else:
-        table = read_delimited(source, name, keep, reading, found)
+        table = read_delimited(source, name, keep, reading, report)
     if table.empty:
         raise InputError(f'"{name}" has no rows of data under its header.')
-    found.columns = unique_names(table.columns)
-    if found.notes:
-        table.attrs["notes"] = tuple(found.notes)
+    report.columns = unique_names(table.columns)
+    if report.notes:
+        table.attrs["notes"] = tuple(report.notes)
     return without_codes(table, reading.missing)

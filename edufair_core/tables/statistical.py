@@ -8,7 +8,7 @@ import pandas as pd
 
 from edufair_core.errors import quoted
 from edufair_core.tables.damage import refusing_damage
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.limits import check_size
 from edufair_core.tables.tidying import Keep, chosen, tidy_name
 from edufair_core.tables.value_labels import Codes, keep_codes, missing_codes
@@ -23,7 +23,7 @@ READERS = {
 
 
 def read_statistical(
-    source: BinaryIO, name: str, keep: Keep | None, folder: Path | None, found: Found
+    source: BinaryIO, name: str, keep: Keep | None, folder: Path | None, report: ReadingReport
 ) -> pd.DataFrame:
     """SAS keeps its labels in a catalogue, which is used if it lies in `folder` under that name."""
     import pyreadstat
@@ -41,7 +41,7 @@ def read_statistical(
         for catalogue in _catalogues(folder, name):
             labels |= pyreadstat.read_sas7bcat(catalogue)[1].value_labels
     named = {column: labels.get(key, {}) for column, key in about.variable_to_label.items()}
-    return _labelled(pd.DataFrame(table), named, found)
+    return _labelled(pd.DataFrame(table), named, report)
 
 
 def _catalogues(folder: Path | None, name: str) -> list[Path]:
@@ -57,7 +57,7 @@ def _catalogues(folder: Path | None, name: str) -> list[Path]:
 
 
 def _labelled(
-    table: pd.DataFrame, labels_by_column: Mapping[str, Mapping[Any, str]], found: Found
+    table: pd.DataFrame, labels_by_column: Mapping[str, Mapping[Any, str]], report: ReadingReport
 ) -> pd.DataFrame:
     blanked, codes = dict[str, int](), Codes()
     for name, labels in labels_by_column.items():
@@ -75,7 +75,7 @@ def _labelled(
                 codes[tidy_name(name)] = {label: float(code) for label, code in own.items()}
             table[name] = table[name].map(labels).astype(str)
     if blanked:
-        found.notes.append(
+        report.notes.append(
             f"Codes that the file labels as missing were read as blanks in {quoted(blanked)} "
             f"({sum(blanked.values()):,} cells)."
         )

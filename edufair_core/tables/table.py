@@ -10,7 +10,7 @@ from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.memo import Memo
 from edufair_core.tables.columns import Column
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.index import with_index_as_columns
 from edufair_core.tables.pisa import without_missing_codes
 from edufair_core.tables.tidying import matching_name, unique_names
@@ -27,7 +27,7 @@ class Table:
     def __init__(self, frame: pd.DataFrame) -> None:
         self.activity: Table | None = None
         self.pool: Table | None = None
-        self.found: Mapping[str, Found] = {}
+        self.found: Mapping[str, ReadingReport] = {}
         """How its files were read, if it was uploaded."""
         self.sources = Memo(4)
         self.index, frame = frame.index, with_index_as_columns(frame)

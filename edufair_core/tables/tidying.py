@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from edufair_core.errors import quoted
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.names import names_an_id
 from edufair_core.tables.negatives import with_minus_signs
 from edufair_core.tables.other_rows import students_only
@@ -60,7 +60,7 @@ def chosen(names: Sequence[str], keep: Keep | None) -> list[int]:
 
 
 def tidy(
-    names: list[str], columns: list[pa.ChunkedArray], decimal: str | None, found: Found
+    names: list[str], columns: list[pa.ChunkedArray], decimal: str | None, report: ReadingReport
 ) -> pd.DataFrame:
     """Drop empty columns and the rows that are not students, and type the rest."""
     if not columns:
@@ -71,12 +71,12 @@ def tidy(
             for name, own in zip(map(str.strip, names), pool.map(trimmed, columns), strict=True)
             if name or pc.any(pc.not_equal(own, "")).as_py()
         ]
-        grid = students_only(pa.table([own for _, own in kept], [name for name, _ in kept]), found)
+        grid = students_only(pa.table([own for _, own in kept], [name for name, _ in kept]), report)
         if not grid.num_rows:
             return pd.DataFrame()
-        mark = decimal or decimal_mark(grid, found)
-        if found.separator:
-            found.decimal = mark
+        mark = decimal or decimal_mark(grid, report)
+        if report.separator:
+            report.decimal = mark
         ids = map(names_an_id, grid.column_names)
         series = pool.map(typed, grid.columns, repeat(mark == ","), ids)
         table = dict(zip(unique_names(grid.column_names), series, strict=True))
@@ -86,7 +86,7 @@ def tidy(
             table[name] = typed(plain, mark == ",", names_an_id(name))
             signed.append(name)
     if signed:
-        found.notes.append(
+        report.notes.append(
             f"In {quoted(signed)}, numbers in brackets or with a minus after them were read as "
             "negative."
         )

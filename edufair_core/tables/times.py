@@ -52,7 +52,9 @@ def last_moment(typed: str, like: Column) -> float:
     if value is None or not np.isfinite(value):
         wanted = "dates, so give a date like 2024-03-31" if dates else "numbers, so give a number"
         raise InputError(f'Activity cannot be used up to "{typed}": "{like.name}" holds {wanted}.')
-    return float(value + (_DAY - 1e-3) * (dates and ":" not in typed))
+    if dates and ":" not in typed:
+        return float(value + (_DAY - 1e-3))
+    return float(value)
 
 
 def _layouts(example: str) -> set[str]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.numbers import (
     MISSING_MARKS,
     decimal_comma_lead,
@@ -30,7 +30,7 @@ _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _NO_TEXT = pa.scalar(None, pa.string())
 
 
-def decimal_mark(grid: pa.Table, found: Found) -> str:
+def decimal_mark(grid: pa.Table, report: ReadingReport) -> str:
     """A number like 1,234 reads both ways; the file's other numbers say which is meant."""
     top = grid.slice(0, min(1000, 10**6 // grid.num_columns))
     texts = pa.chunked_array([chunk for column in top.columns for chunk in column.chunks])
@@ -38,10 +38,10 @@ def decimal_mark(grid: pa.Table, found: Found) -> str:
     if lead := decimal_comma_lead(texts):
         return "," if lead > 0 else "."
     doubtful = texts[reads_both_ways(texts)]
-    commas, semicolons = doubtful.str.contains(",").any(), found.separator == ";"
+    commas, semicolons = doubtful.str.contains(",").any(), report.separator == ";"
     mark = "," if semicolons and (commas or doubtful.empty) else "."
     if commas or (semicolons and len(doubtful)):
-        found.notes.append(
+        report.notes.append(
             "Nothing in the file shows whether its numbers have decimal points or decimal commas. "
             f"1{',' if commas else '.'}234 was read as "
             f"{'over a thousand' if commas and not semicolons else 'a little over one'}; "

@@ -13,7 +13,7 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.study.reading import Layout
 from edufair_core.tables import xlsx_repairs
 from edufair_core.tables.damage import refusing_damage
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.header import find_header
 from edufair_core.tables.limits import MOST_SHEET_CELLS, check_size
 from edufair_core.tables.numbers import is_number, spell_number
@@ -28,7 +28,7 @@ _FIRST_REAL_YEAR = 1920
 
 
 def read_workbook(
-    source: BinaryIO, name: str, keep: Keep | None, layout: Layout, found: Found
+    source: BinaryIO, name: str, keep: Keep | None, layout: Layout, report: ReadingReport
 ) -> pd.DataFrame:
     with refusing_damage(
         f'"{name}" is cut off, has a password or is not a workbook. Save it again as .xlsx, or '
@@ -38,7 +38,7 @@ def read_workbook(
         if xlsx := xlsx_repairs.is_xlsx(source):
             source = xlsx_repairs.with_valid_dimensions(source)
         book = _opened(source)
-        title = found.choose_sheet(layout.sheet, _sheet_sizes(book, layout), name)
+        title = report.choose_sheet(layout.sheet, _sheet_sizes(book, layout), name)
         area = book.get_sheet_by_name(title, load_merged_cells=not facts.merges)
         check_size(name, area.height, area.width, MOST_SHEET_CELLS)
         merges = (
@@ -48,11 +48,11 @@ def read_workbook(
         formulas = xlsx_repairs.uncalculated(source, title, facts) if xlsx else {}
     above, beside = area.start or (0, 0)
     numbered = ((line, list(map(_text, row))) for line, row in enumerate(rows, above + 1))
-    line, names = find_header(numbered, layout.header_row, found)
+    line, names = find_header(numbered, layout.header_row, report)
     body, places, titles = rows[line - above :], chosen(names, keep), unique_names(names)
     for place in places:
         lacking = [row - line for row in formulas.get(place + beside, ()) if row >= line]
-        _blank_formulas(body, place, lacking, titles[place], found)
+        _blank_formulas(body, place, lacking, titles[place], report)
     if misdated := {p: titles[p] for p in places if _is_misdated(row[p] for row in body)}:
         if not xlsx:
             raise InputError(
@@ -61,14 +61,14 @@ def read_workbook(
             )
         plain = _opened(xlsx_repairs.without_formats(source))
         numbers = plain.get_sheet_by_name(title, load_merged_cells=False).to_python()
-        _take_columns(body, numbers[line - above :], misdated, found)
+        _take_columns(body, numbers[line - above :], misdated, report)
     _fill_down(body, merges, line, beside)
-    mark = _decimal_mark(body, layout, found)
+    mark = _decimal_mark(body, layout, report)
     columns = [
         pa.chunked_array([[_text(row[place], mark) for row in body]], pa.string())
         for place in places
     ]
-    return tidy([names[place] for place in places], columns, mark, found)
+    return tidy([names[place] for place in places], columns, mark, report)
 
 
 def _opened(source: BinaryIO) -> CalamineWorkbook:
@@ -91,7 +91,9 @@ def _text(cell: object, mark: str = ".") -> str:
     return spell_number(cell).replace(".", mark) if isinstance(cell, float) else str(cell)
 
 
-def _blank_formulas(body: Rows, place: int, lacking: list[int], title: str, found: Found) -> None:
+def _blank_formulas(
+    body: Rows, place: int, lacking: list[int], title: str, report: ReadingReport
+) -> None:
     """A few formulas without a result, as in a row of totals, leave the column fit for use."""
     if len(lacking) > len(body) / 2:
         raise InputError(
@@ -102,7 +104,7 @@ def _blank_formulas(body: Rows, place: int, lacking: list[int], title: str, foun
         if row < len(body):
             body[row][place] = ""
     if lacking:
-        found.notes.append(
+        report.notes.append(
             f'Formulas in "{title}" that were never calculated were read as blanks '
             f"({len(lacking):,})."
         )
@@ -117,11 +119,13 @@ def _is_misdated(column: Iterable[object]) -> bool:
     return {time, float} <= set(map(type, cells))
 
 
-def _take_columns(body: Rows, numbers: Rows, misdated: Mapping[int, str], found: Found) -> None:
+def _take_columns(
+    body: Rows, numbers: Rows, misdated: Mapping[int, str], report: ReadingReport
+) -> None:
     for row, plain in zip(body, numbers, strict=True):
         for place in misdated:
             row[place] = plain[place]
-    found.notes.append(
+    report.notes.append(
         f"In {quoted(misdated.values())}, numbers that were formatted as dates were read as "
         "numbers."
     )
@@ -138,10 +142,10 @@ def _fill_down(body: Rows, merges: Sequence[Merge], above: int, beside: int) -> 
                 body[index][place] = body[first][place]
 
 
-def _decimal_mark(body: Rows, layout: Layout, found: Found) -> str:
+def _decimal_mark(body: Rows, layout: Layout, report: ReadingReport) -> str:
     """Only numbers that were typed as text have one."""
     texts = {cell.strip() for row in body[:1000] for cell in row if isinstance(cell, str)}
     numbers = [text for text in texts if is_number(text) and ("," in text or "." in text)]
     if numbers or layout.decimal:
-        found.decimal = layout.decimal or decimal_mark(pa.table({"": sorted(numbers)}), found)
-    return found.decimal or "."
+        report.decimal = layout.decimal or decimal_mark(pa.table({"": sorted(numbers)}), report)
+    return report.decimal or "."

@@ -9,7 +9,7 @@ import streamlit as st
 
 from edufair_core.errors import InputError
 from edufair_core.study.reading import Layout, Reading
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.reading import FILE_TYPES, parse_table
 from edufair_core.tables.table import Table
 from edufair_core.ui import reading_form, text, uploads
@@ -20,7 +20,7 @@ from edufair_core.ui.session import Upload, Workspace
 class _Refusal:
     file: Upload
     layout: Layout
-    found: Found
+    found: ReadingReport
     problem: str
 
 
@@ -73,7 +73,7 @@ def upload(slot: Slot, label: str, more: Callable[[], None] | None = None) -> No
                     args=(slot.key, None),
                 )
         elif slot.file and slot.table is not None:
-            found = slot.table.found.get("table", Found())
+            found = slot.table.found.get("table", ReadingReport())
             with st.expander(text.literal(f'Correct how "{slot.file.name}" was read')):
                 text.caption(reading_form.account(found))
                 _corrections(slot, slot.file, found)
@@ -83,7 +83,7 @@ def upload(slot: Slot, label: str, more: Callable[[], None] | None = None) -> No
                 text.caption(note)
 
 
-def _corrections(slot: Slot, file: Upload, found: Found) -> None:
+def _corrections(slot: Slot, file: Upload, found: ReadingReport) -> None:
     def change(**choices: Any) -> None:
         _attempt(slot, file, Layout(**dict(slot.layout) | choices))
 
@@ -107,7 +107,7 @@ def _attempt(slot: Slot, file: Upload, layout: Layout) -> None:
         slot.accept(file, layout)
         st.session_state.pop(slot.key, None)
     except InputError as error:
-        found = Found()
+        found = ReadingReport()
         # Once more, to learn how far the reading gets and so what there is to correct.
         with suppress(InputError):
             parse_table(file.content, file.name, None, Reading(**dict(layout)), found)

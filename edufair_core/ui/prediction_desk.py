@@ -10,7 +10,7 @@ import streamlit as st
 from edufair_core.errors import InputError
 from edufair_core.saved.supplied import SuppliedModel, open_supplied
 from edufair_core.study.reading import Reading
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.reading import FILE_TYPES, parse_table
 from edufair_core.ui import text, uploads
 from edufair_core.ui.binding import bound
@@ -24,7 +24,7 @@ class PredictionDesk(Desk):
     files: dict[str, Upload] = field(default_factory=dict)
     """Under "model", "table" and "log"."""
     sheets: dict[str, str | None] = field(default_factory=dict)
-    found: dict[str, Found] = field(default_factory=dict)
+    found: dict[str, ReadingReport] = field(default_factory=dict)
     missing: str = ""
     until: str = ""
     as_given: bool = False
@@ -69,7 +69,7 @@ def read_upload(desk: PredictionDesk, role: str) -> pd.DataFrame | None:
         return None
     reading = Reading(sheet=desk.sheets.get(role), missing=desk.missing_codes)
     if not desk.has(role, (file, reading)):
-        desk.found[role] = Found()
+        desk.found[role] = ReadingReport()
     found, frame = desk.found[role], None
     try:
         frame = desk.result(

@@ -10,7 +10,7 @@ import streamlit as st
 from edufair_core.errors import InputError, quoted
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.joining import join_tables
 from edufair_core.tables.profile import respelled
 from edufair_core.tables.reading import parse_table
@@ -26,7 +26,7 @@ _REFUSED = "refused reading"
 class Attempt:
     files: dict[str, Upload]
     reading: Reading
-    found: dict[str, Found] = field(default_factory=dict)
+    found: dict[str, ReadingReport] = field(default_factory=dict)
     problem: str = ""
 
     def read(self, before: Table | None = None) -> Table:
@@ -48,7 +48,7 @@ class Attempt:
         return table
 
     def _parse(self, role: str, reading: Reading) -> pd.DataFrame:
-        file, self.found[role] = self.files[role], Found()
+        file, self.found[role] = self.files[role], ReadingReport()
         return parse_table(file.content, file.name, None, reading, self.found[role])
 
     def rereads(self, work: Workspace | None) -> bool:

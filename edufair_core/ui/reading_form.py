@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from edufair_core.study.reading import Join, Layout
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.profile import respelled
 from edufair_core.tables.reading import FILE_TYPES
 from edufair_core.ui import binding, reading_attempts, session, text, uploads
@@ -39,10 +39,10 @@ def corrections(work: Workspace) -> None:
     attempt = reading_attempts.refused()
     if attempt is None or not attempt.rereads(work):
         attempt = Attempt(work.files, work.study.reading, dict(work.table.found))
-    found = attempt.found.get("table", Found())
+    found = attempt.found.get("table", ReadingReport())
     # One container whatever it holds, or the forms below would fold up when it changes.
     with st.container():
-        text.caption(account(work.table.found.get("table", Found())))
+        text.caption(account(work.table.found.get("table", ReadingReport())))
         sheet_choice("table", found, attempt.change)
         if notes := work.table.frame.attrs.get("notes"):
             st.info("\n\n".join(map(text.literal, notes)))
@@ -58,7 +58,7 @@ def corrections(work: Workspace) -> None:
         st.button("Undo this change", on_click=reading_attempts.discard)
 
 
-def account(found: Found) -> str:
+def account(found: ReadingReport) -> str:
     parts = {
         "Read": found.sheet if len(found.sheets) == 1 else None,
         "Header row": found.header_row,
@@ -82,7 +82,7 @@ def missing_codes(key: str, codes: Sequence[str], store: Callable[[list[str]], N
     )
 
 
-def sheet_choice(key: str, found: Found, change: Callable[..., None]) -> None:
+def sheet_choice(key: str, found: ReadingReport, change: Callable[..., None]) -> None:
     if len(found.sheets) > 1:
         st.columns(2)[0].selectbox(
             "Sheet or file to read",
@@ -91,7 +91,9 @@ def sheet_choice(key: str, found: Found, change: Callable[..., None]) -> None:
         )
 
 
-def layout_choices(key: str, layout: Layout, found: Found, change: Callable[..., None]) -> None:
+def layout_choices(
+    key: str, layout: Layout, found: ReadingReport, change: Callable[..., None]
+) -> None:
     def choice(place: Any, label: str, name: str, labels: Mapping[Any, str], **more: Any) -> None:
         value = getattr(layout, name) or getattr(found, name)
         place.selectbox(

@@ -11,7 +11,7 @@ from edufair_core.progress import Progress
 from edufair_core.report.estimates import Json
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Layout, Reading
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.school import Biases
 from edufair_core.tables.table import Table
@@ -33,7 +33,7 @@ class Upload:
     content: bytes
 
     def read(self, layout: Layout) -> Table:
-        found = Found()
+        found = ReadingReport()
         table = Table(parse_table(self.content, self.name, None, Reading(**dict(layout)), found))
         table.found = {"table": found}
         return table

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from edufair_core.errors import InputError
-from edufair_core.prepare.transcripts.grades import Entry, Scale
+from edufair_core.prepare.transcripts.grades import GradeEntry, GradeScale
 from edufair_core.prepare.transcripts.mapping import NEEDED
 from edufair_core.study.transcripts import Counts
 from edufair_core.tables.numbers import spell_number
@@ -77,7 +77,7 @@ def _problem(message: str | None) -> None:
             text.warning(message)
 
 
-def _numbers(desk: TranscriptDesk, scale: Scale) -> None:
+def _numbers(desk: TranscriptDesk, scale: GradeScale) -> None:
     left, right = st.columns(2, vertical_alignment="bottom")
     left.number_input(
         "Pass mark", value=None, format="%g", step=1.0, **desk.setting("pass_mark", scale.pass_mark)
@@ -87,7 +87,7 @@ def _numbers(desk: TranscriptDesk, scale: Scale) -> None:
     )
 
 
-def _scale_table(entries: tuple[Entry, ...]) -> pd.DataFrame:
+def _scale_table(entries: tuple[GradeEntry, ...]) -> pd.DataFrame:
     lines = []
     for entry in entries:
         counts, value = "Not known", ""
@@ -98,7 +98,7 @@ def _scale_table(entries: tuple[Entry, ...]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["Grade", "Counts as", "Value", "Rows"])
 
 
-def _one_grade(desk: TranscriptDesk, entries: tuple[Entry, ...]) -> None:
+def _one_grade(desk: TranscriptDesk, entries: tuple[GradeEntry, ...]) -> None:
     known = {entry.label: entry.meaning for entry in entries}
     label = desk.grade_in_view if desk.grade_in_view in known else entries[0].label
     grade = known[label or ""]

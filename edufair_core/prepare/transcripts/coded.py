@@ -15,7 +15,7 @@ from edufair_core.tables.columns import Column, fold
 STUDENTS_SAMPLED = 1000
 
 
-class Coded:
+class CodedColumn:
     def __init__(self, column: Column) -> None:
         self.name = column.name
         codes, distinct = pd.factorize(column.series, use_na_sentinel=False)

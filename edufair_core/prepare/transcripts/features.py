@@ -5,7 +5,7 @@ import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
-from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.coded import CodedColumn
 from edufair_core.prepare.transcripts.records import Records
 from edufair_core.tables.tidying import tidy_name
 
@@ -13,7 +13,7 @@ CREDITS, GRADE = "credits_", "grade_"
 _NO_DEPARTMENT = "(blank)"
 
 
-def department_names(column: Coded, records: Records, early: Ints) -> list[str]:
+def department_names(column: CodedColumn, records: Records, early: Ints) -> list[str]:
     """Each under its commonest spelling in first years, so that no later row renames a column."""
     uses = np.bincount(column.codes[records.rows][early], minlength=column.size)
     spellings = pd.Series(uses).groupby([column.kinds, column.distinct.texts]).sum()

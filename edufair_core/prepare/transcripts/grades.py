@@ -6,7 +6,7 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.errors import quoted
-from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.coded import CodedColumn
 from edufair_core.study.transcripts import Counts, Grade, Transcripts
 from edufair_core.tables.columns import fold
 from edufair_core.tables.numbers import spell_number
@@ -31,7 +31,7 @@ _PASS_POINTS, _PASS_PERCENTAGE = 0.6, 50.0
 
 
 @dataclass(frozen=True)
-class Entry:
+class GradeEntry:
     """A grade that the scale spells out. `meaning` is None if it is not known."""
 
     label: str
@@ -40,10 +40,10 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class GradeScale:
     """The arrays have one entry for each distinct grade. `problem` makes them unusable."""
 
-    entries: tuple[Entry, ...]
+    entries: tuple[GradeEntry, ...]
     number_range: tuple[float, float] | None
     pass_mark: float | None
     problem: str | None
@@ -56,7 +56,7 @@ def grade_key(text: str) -> str:
     return fold(text).translate({ord(" "): None, ord("−"): "-", ord("–"): "-"})
 
 
-def read_scale(column: Coded, spec: Transcripts) -> Scale:
+def read_scale(column: CodedColumn, spec: Transcripts) -> GradeScale:
     distinct = column.distinct
     keys = [grade_key(text) for text in distinct.texts]
     own = {grade_key(label): grade for label, grade in spec.grades.items()}
@@ -74,12 +74,12 @@ def read_scale(column: Coded, spec: Transcripts) -> Scale:
     value = np.where(numeric, numbers, np.nan)
     passes = np.less_equal if spec.low_is_good else np.greater_equal
     passed = passes(value, np.nan if mark is None else mark)
-    attempted, entries = np.ones(len(keys), dtype=bool), dict[str, Entry]()
+    attempted, entries = np.ones(len(keys), dtype=bool), dict[str, GradeEntry]()
     for index in np.flatnonzero(~numeric):
         key = keys[index]
         meaning = known.get(key, _BLANK if distinct.missing[index] else None)
-        seen = entries.get(key, Entry(distinct.texts[index], 0, meaning))
-        entries[key] = Entry(seen.label, seen.rows + int(column.counts[index]), meaning)
+        seen = entries.get(key, GradeEntry(distinct.texts[index], 0, meaning))
+        entries[key] = GradeEntry(seen.label, seen.rows + int(column.counts[index]), meaning)
         if meaning:
             value[index] = np.nan if meaning.value is None else meaning.value
             attempted[index], passed[index] = (
@@ -89,7 +89,7 @@ def read_scale(column: Coded, spec: Transcripts) -> Scale:
     listed = tuple(sorted(entries.values(), key=_order))
     if unknown := [entry.label for entry in listed if entry.meaning is None]:
         problem = _unknown_sentence(column.name, unknown, span)
-    return Scale(listed, span, mark, problem, value, attempted, passed)
+    return GradeScale(listed, span, mark, problem, value, attempted, passed)
 
 
 def _letters(pass_mark: float | None) -> dict[str, Grade]:
@@ -100,7 +100,7 @@ def _letters(pass_mark: float | None) -> dict[str, Grade]:
     }
 
 
-def _in_range(numbers: Floats, column: Coded) -> Bools:
+def _in_range(numbers: Floats, column: CodedColumn) -> Bools:
     """A negative number, or 999 among percentages, is a code and not a mark."""
     usable = np.isfinite(numbers) & (numbers >= 0)
     high = usable & (numbers > 100)
@@ -108,7 +108,7 @@ def _in_range(numbers: Floats, column: Coded) -> Bools:
 
 
 def _usual_pass_mark(
-    column: Coded, numbers: Floats, span: tuple[float, float], spec: Transcripts
+    column: CodedColumn, numbers: Floats, span: tuple[float, float], spec: Transcripts
 ) -> tuple[float | None, str | None]:
     """The mark, or else why it has to be asked for."""
     found = f'The numbers in "{column.name}" run from {span[0]:g} to {span[1]:g}'
@@ -128,7 +128,7 @@ def _usual_pass_mark(
     return _PASS_PERCENTAGE, None
 
 
-def _order(entry: Entry) -> tuple[bool, float, str]:
+def _order(entry: GradeEntry) -> tuple[bool, float, str]:
     value = entry.meaning.value if entry.meaning else None
     return entry.meaning is not None, np.inf if value is None else -value, entry.label
 

@@ -9,7 +9,7 @@ import pandas as pd
 from edufair_core.arrays import Bools, Ints
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
 from edufair_core.tables.columns import Column, fold
 from edufair_core.tables.identifiers import likely_identifiers
 from edufair_core.tables.ids import match_ids
@@ -18,7 +18,7 @@ from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Joined:
+class LinkedTable:
     table: Table
     title: str
     id: Column
@@ -72,7 +72,9 @@ class Joined:
             )
 
 
-def per_student(table: Table, student: Coded, ids: "pd.Series[str]", taken: set[str]) -> Joined:
+def per_student(
+    table: Table, student: CodedColumn, ids: "pd.Series[str]", taken: set[str]
+) -> LinkedTable:
     """The course records' own columns that are the same in all of a student's rows, as sex is."""
     first = pd.Series(student.codes).drop_duplicates().index.to_numpy()
 
@@ -100,7 +102,9 @@ def likely_id(table: Table, like: str) -> str | None:
     return next((found[0] for found in candidates if len(found) == 1), None)
 
 
-def join(table: Table, title: str, name: str | None, like: str, ids: "pd.Series[str]") -> Joined:
+def join(
+    table: Table, title: str, name: str | None, like: str, ids: "pd.Series[str]"
+) -> LinkedTable:
     if not (name := name or likely_id(table, like)):
         raise InputError(
             f"Say which column of the {title} holds the student. {suggestion(like, table.columns)}"
@@ -116,4 +120,4 @@ def join(table: Table, title: str, name: str | None, like: str, ids: "pd.Series[
             f'No "{column.name}" of the {title} is in the course records. It has '
             f"{quoted(column.spellings[:2]) or 'no values'}, and they have {quoted(ids[:2])}."
         )
-    return Joined(table, title, column, student, len(ids))
+    return LinkedTable(table, title, column, student, len(ids))

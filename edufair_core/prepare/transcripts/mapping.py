@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.errors import InputError
-from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.identifiers import likely_identifiers
 from edufair_core.tables.table import Table
@@ -48,16 +48,16 @@ def _named(role: str, names: Iterable[str], taken: Iterable[str | None]) -> Iter
     return (name for word in _WORDS[role].split() for name in free if word in name_words(name))
 
 
-class Mapped:
+class RecordColumns:
     """The columns in their roles. Those for the course and the institution may be None."""
 
     def __init__(self, table: Table, spec: Transcripts) -> None:
         names = _checked_names(table, spec)
         self.student, self.term, self.department, self.credits, self.grade = (
-            Coded(table[names[role]]) for role in NEEDED
+            CodedColumn(table[names[role]]) for role in NEEDED
         )
         self.course, self.institution = (
-            Coded(table[names[role]]) if role in names else None
+            CodedColumn(table[names[role]]) if role in names else None
             for role in ("course", "institution")
         )
         if spec.institution is None:
@@ -65,11 +65,11 @@ class Mapped:
             # Not "previous institution" or "university email".
             plain = {*_WORDS["institution"].split(), "id", "code", "name"}
             name = next((name for name in found if name_words(name) <= plain), None)
-            self.institution = Coded(table[name]) if name else None
+            self.institution = CodedColumn(table[name]) if name else None
         if spec.course is None:
             self.course = self._likely_course(table, names.values())
 
-    def _likely_course(self, table: Table, taken: Iterable[str]) -> Coded | None:
+    def _likely_course(self, table: Table, taken: Iterable[str]) -> CodedColumn | None:
         """A course can also mean a degree programme, but that is taken term after term."""
         rows = np.flatnonzero(self.student.codes < STUDENTS_SAMPLED)
         roles = (self.term, self.student, self.department)
@@ -82,7 +82,7 @@ class Mapped:
                 once = len(distinct.drop(columns=0).drop_duplicates())
                 if once > 0.6 * len(distinct) and len(distinct) > 0.3 * len(rows):
                     shares[name] = once
-        return Coded(table[max(shares, key=shares.__getitem__)]) if shares else None
+        return CodedColumn(table[max(shares, key=shares.__getitem__)]) if shares else None
 
 
 def _checked_names(table: Table, spec: Transcripts) -> dict[str, str]:
@@ -90,8 +90,9 @@ def _checked_names(table: Table, spec: Transcripts) -> dict[str, str]:
     for role in (*NEEDED, "course", "institution"):
         if given := getattr(spec, role):
             name = table[given].name
-            for other in (other for other, taken in names.items() if taken == name):
-                raise InputError(f'"{name}" cannot be both the {other} and the {role}.')
+            for other, taken in names.items():
+                if taken == name:
+                    raise InputError(f'"{name}" cannot be both the {other} and the {role}.')
             names[role] = name
         elif role in NEEDED:
             guess = getattr(suggest_columns(table), role)

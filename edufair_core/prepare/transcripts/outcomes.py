@@ -8,7 +8,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError, quoted, suggestion
-from edufair_core.prepare.transcripts.joining import Joined
+from edufair_core.prepare.transcripts.joining import LinkedTable
 from edufair_core.prepare.transcripts.records import NEVER, SLACK, Records
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.columns import Column
@@ -41,7 +41,7 @@ class Completion:
 
 
 def as_supplied(
-    source: Joined, column: Column, completed_values: Sequence[str], unfit: dict[str, Bools]
+    source: LinkedTable, column: Column, completed_values: Sequence[str], unfit: dict[str, Bools]
 ) -> Completion:
     own = np.append(_supplied_values(column, completed_values), np.nan)[source.row]
     reasons = unfit | {f"no final outcome in the {source.title}": np.isnan(own)}
@@ -70,11 +70,12 @@ def worked_out(
         f"terms of {whose}."
     )
     if needed.any():
-        note += f" An entry cohort needs {terms} term{'s' * (terms != '1')} of data{why}."
+        unit = "term" if terms == "1" else "terms"
+        note += f" An entry cohort needs {terms} {unit} of data{why}."
     return Completion.of(completed, reasons, means, note)
 
 
-def check_degrees(degrees: Joined) -> None:
+def check_degrees(degrees: LinkedTable) -> None:
     """A list of everybody, with a column that says who graduated, is no table of degrees."""
     for column in filter(None, map(degrees.find, ("completed", "graduated", "awarded", "status"))):
         if (without := column.categories.holds((*_NO, *_OPEN))).any():

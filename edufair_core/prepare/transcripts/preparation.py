@@ -11,10 +11,10 @@ from edufair_core.errors import InputError, counted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts import outcomes
 from edufair_core.prepare.transcripts.features import department_names, first_year
-from edufair_core.prepare.transcripts.grades import Scale, read_scale
-from edufair_core.prepare.transcripts.joining import Joined, join, per_student
+from edufair_core.prepare.transcripts.grades import GradeScale, read_scale
+from edufair_core.prepare.transcripts.joining import LinkedTable, join, per_student
 from edufair_core.prepare.transcripts.majors import merged
-from edufair_core.prepare.transcripts.mapping import Mapped
+from edufair_core.prepare.transcripts.mapping import RecordColumns
 from edufair_core.prepare.transcripts.outcomes import Completion
 from edufair_core.prepare.transcripts.prepared import (
     COMPLETED,
@@ -25,7 +25,7 @@ from edufair_core.prepare.transcripts.prepared import (
 )
 from edufair_core.prepare.transcripts.records import NEVER, Records, read_records
 from edufair_core.prepare.transcripts.terms import Terms, read_terms
-from edufair_core.prepare.transcripts.thresholds import Loads
+from edufair_core.prepare.transcripts.thresholds import CreditLoads
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.tables.columns import Column
 from edufair_core.tables.missing_codes import without_codes
@@ -45,11 +45,11 @@ class Preparation:
     student_table: Table | None = None
 
     @lazy
-    def columns(self) -> Mapped:
-        return Mapped(self.table, self.spec)
+    def columns(self) -> RecordColumns:
+        return RecordColumns(self.table, self.spec)
 
     @lazy
-    def scale(self) -> Scale:
+    def scale(self) -> GradeScale:
         return read_scale(self.columns.grade, self.spec)
 
     @lazy
@@ -61,8 +61,8 @@ class Preparation:
         return read_records(self.table, self.columns, self.scale, self.terms)
 
     @lazy
-    def loads(self) -> Loads:
-        return Loads.of(self.records, self.terms.years, self.spec.idle_terms)
+    def loads(self) -> CreditLoads:
+        return CreditLoads.of(self.records, self.terms.years, self.spec.idle_terms)
 
     @property
     def first_credits(self) -> float:
@@ -73,16 +73,16 @@ class Preparation:
         return self.spec.degree_credits or self.loads.degree_credits
 
     @lazy
-    def degrees(self) -> Joined | None:
+    def degrees(self) -> LinkedTable | None:
         return self._joined(self.degree_table, DEGREES, self.spec.degrees_id)
 
     @lazy
-    def students(self) -> Joined | None:
+    def students(self) -> LinkedTable | None:
         if found := self._joined(self.student_table, STUDENTS, self.spec.students_id):
             found.check_one_row_each()
         return found
 
-    def _joined(self, table: Table | None, title: str, name: str | None) -> Joined | None:
+    def _joined(self, table: Table | None, title: str, name: str | None) -> LinkedTable | None:
         if table is not None:
             return join(table, title, name, self.columns.student.name, self.records.ids)
         if name:
@@ -90,11 +90,11 @@ class Preparation:
         return None
 
     @lazy
-    def supplied_outcome(self) -> tuple[Joined, Column] | None:
+    def supplied_outcome(self) -> tuple[LinkedTable, Column] | None:
         return _supplied(self.spec.outcome, COMPLETED, STUDENTS, self.students)
 
     @lazy
-    def supplied_major(self) -> tuple[Joined, Column] | None:
+    def supplied_major(self) -> tuple[LinkedTable, Column] | None:
         where = f"{DEGREES} or a {STUDENTS}"
         return _supplied(self.spec.major, MAJOR, where, self.degrees, self.students)
 
@@ -255,8 +255,8 @@ class Preparation:
 
 
 def _supplied(
-    name: str | None, usual: str, where: str, *sources: Joined | None
-) -> tuple[Joined, Column] | None:
+    name: str | None, usual: str, where: str, *sources: LinkedTable | None
+) -> tuple[LinkedTable, Column] | None:
     given = [source for source in sources if source]
     for source in given:
         if column := source.find(usual if name is None else name):

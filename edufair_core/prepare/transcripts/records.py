@@ -8,9 +8,9 @@ import pandas as pd
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
-from edufair_core.prepare.transcripts.coded import Coded
-from edufair_core.prepare.transcripts.grades import Scale
-from edufair_core.prepare.transcripts.mapping import Mapped
+from edufair_core.prepare.transcripts.coded import CodedColumn
+from edufair_core.prepare.transcripts.grades import GradeScale
+from edufair_core.prepare.transcripts.mapping import RecordColumns
 from edufair_core.prepare.transcripts.terms import Terms
 from edufair_core.tables.table import Table
 
@@ -113,7 +113,7 @@ class Records:
         return found
 
 
-def read_records(table: Table, columns: Mapped, scale: Scale, terms: Terms) -> Records:
+def read_records(table: Table, columns: RecordColumns, scale: GradeScale, terms: Terms) -> Records:
     if scale.problem:
         raise InputError(scale.problem)
     if terms.doubt:
@@ -176,7 +176,7 @@ def _counted(rows: Bools | int, what: str) -> list[str]:
     return [f"{what} ({count:,})."] if (count := int(np.sum(rows))) else []
 
 
-def _students(column: Coded) -> tuple["pd.Series[str]", Ints]:
+def _students(column: CodedColumn) -> tuple["pd.Series[str]", Ints]:
     """The ids in order, and each row's place among them or -1. "007" and "7" are two students."""
     found = column.distinct
     if not len(present := np.unique(found.exact_codes[~found.missing])):
@@ -185,7 +185,7 @@ def _students(column: Coded) -> tuple["pd.Series[str]", Ints]:
     return found.spellings[present].reset_index(drop=True), column.each_row(place)
 
 
-def _count_departments(column: Coded, students: int) -> int:
+def _count_departments(column: CodedColumn, students: int) -> int:
     count = column.size
     if count <= 10 * MOST_DEPARTMENTS:
         count = int(column.kinds.max()) + 1
@@ -200,7 +200,7 @@ def _count_departments(column: Coded, students: int) -> int:
     return count + 1
 
 
-def _credits(column: Coded) -> tuple[Floats, Bools]:
+def _credits(column: CodedColumn) -> tuple[Floats, Bools]:
     """For each row: its credits, with 0 for a blank, and whether it is a blank."""
     numbers = column.distinct.numbers
     if (wrong := column.distinct.words | (numbers < 0) | (numbers > _MOST_CREDITS)).any():
@@ -234,14 +234,14 @@ def _repeats(table: Table, key: Ints, term: Ints, among: Bools, passed: Bools) -
     return copies, passes[term[passes] > first]
 
 
-def _count_alike(columns: Mapped) -> int:
+def _count_alike(columns: RecordColumns) -> int:
     five = (columns.student, columns.term, columns.department, columns.credits, columns.grade)
     key = _key(*(column.codes for column in five))
     key.sort()
     return int((key[1:] == key[:-1]).sum())
 
 
-def _institutions(column: Coded, student: Ints, kept: Bools) -> Ints:
+def _institutions(column: CodedColumn, student: Ints, kept: Bools) -> Ints:
     """A blank takes the student's institution from another row."""
     if column.size > MOST_DEPARTMENTS:
         raise InputError(f'"{column.name}" has too many different values to name institutions.')

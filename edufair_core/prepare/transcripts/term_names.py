@@ -36,24 +36,25 @@ class Moment:
     within: tuple[float, ...]
 
 
-Reading = list[Moment]
+TermReading = list[Moment]
 
 
-def as_dates(labels: Sequence[str]) -> list[Reading]:
+def as_dates(labels: Sequence[str]) -> list[TermReading]:
     """One reading for each format that fits every label, by month and day."""
     texts = pd.Series([re.sub(r"[/., ]+", "-", _TIME_OF_DAY.sub("", label)) for label in labels])
-    readings: list[Reading] = []
+    readings: list[TermReading] = []
     for layout in (*_DATE_FORMATS, *_DATE_FORMATS_IN_WORDS):
         # Without separators, the code 201911 would pass for the first of January.
         if layout != "%Y%m%d" or (texts.str.len() == 8).all():
             dates = pd.to_datetime(texts, format=layout, errors="coerce")
             if dates.notna().all():
                 reading = [Moment(date.year, (date.month, date.day)) for date in dates]
-                readings += [reading] * (reading not in readings)
+                if reading not in readings:
+                    readings.append(reading)
     return readings
 
 
-def as_codes(labels: Sequence[str]) -> Reading | None:
+def as_codes(labels: Sequence[str]) -> TermReading | None:
     """Plain numbers: 19881, 201910, 2019.1, 12019, or 1, 2, 3."""
     if not all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", label) for label in labels):
         return None
@@ -69,7 +70,7 @@ def as_codes(labels: Sequence[str]) -> Reading | None:
     return [Moment(0, (float(label),)) for label in labels]
 
 
-def as_seasons(labels: Sequence[str]) -> Reading | None:
+def as_seasons(labels: Sequence[str]) -> TermReading | None:
     """A season or month with a year, by calendar month: "Fall 2019", "SP20", "Summer II 2020"."""
     moments = []
     for label in labels:
@@ -89,7 +90,7 @@ def names_seasons(labels: Sequence[str]) -> bool:
     return any(_SEASONS.keys() & {*words} and not ay for _, ay, words, _ in map(_parts, labels))
 
 
-def as_numbered(labels: Sequence[str]) -> Reading | None:
+def as_numbered(labels: Sequence[str]) -> TermReading | None:
     """One wording throughout, with numbers: "2019-20 S1", "T2 2019", "Year 1 Semester 2"."""
     if all(re.fullmatch(rf"{_YEAR}[-/]\d\d", label) for label in labels):
         return [Moment(int(label[:4]), (float(label[5:]),)) for label in labels]

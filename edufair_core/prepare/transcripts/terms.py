@@ -11,8 +11,8 @@ import pandas as pd
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts import term_names
-from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
-from edufair_core.prepare.transcripts.term_names import Moment, Reading
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
+from edufair_core.prepare.transcripts.term_names import Moment, TermReading
 from edufair_core.tables.columns import fold
 
 MOST_TERMS = 1000
@@ -34,7 +34,7 @@ class Terms:
     doubt: str | None
 
 
-def read_terms(column: Coded, student: Coded, given: Sequence[str]) -> Terms:
+def read_terms(column: CodedColumn, student: CodedColumn, given: Sequence[str]) -> Terms:
     _check_count(column.name, column.size, _MOST_DATES)
     found = column.distinct.categories
     used = np.unique(found.codes[~column.distinct.missing])
@@ -67,7 +67,9 @@ def _check_count(name: str, count: int, most: int) -> None:
         )
 
 
-def _read(labels: list[str], in_file: Ints, attended: pd.DataFrame) -> tuple[Reading, str | None]:
+def _read(
+    labels: list[str], in_file: Ints, attended: pd.DataFrame
+) -> tuple[TermReading, str | None]:
     if dates := term_names.as_dates(labels):
         if len(dates) == 1:
             return _by_start(dates[0]), None
@@ -91,7 +93,7 @@ def _read(labels: list[str], in_file: Ints, attended: pd.DataFrame) -> tuple[Rea
     return guess, f"names such as {quoted(labels[:4])} follow no known pattern"
 
 
-def _by_start(dates: Reading) -> Reading:
+def _by_start(dates: TermReading) -> TermReading:
     """Courses of one term start within a month, or a few days apart across the end of one."""
     terms, start = {}, date.min
     for moment in sorted(set(dates)):
@@ -102,17 +104,17 @@ def _by_start(dates: Reading) -> Reading:
     return [terms[moment] for moment in dates]
 
 
-def _by_attendance(calendar: Reading, attended: pd.DataFrame) -> tuple[Reading, str | None]:
+def _by_attendance(calendar: TermReading, attended: pd.DataFrame) -> tuple[TermReading, str | None]:
     """Students mostly attend term after term, so a wrong reading leaves holes in their records."""
     who, term = attended.drop_duplicates().to_numpy().T
 
-    def holes(reading: Reading) -> int:
+    def holes(reading: TermReading) -> int:
         seasons = sorted({moment.within for moment in reading})
         slot = np.array([m.year * len(seasons) + seasons.index(m.within) for m in reading])
         slots = pd.Series(slot[term]).groupby(who)
         return int((slots.max() - slots.min() + 1 - slots.nunique()).sum())
 
-    def postponed(late: Callable[[float], bool]) -> Reading:
+    def postponed(late: Callable[[float], bool]) -> TermReading:
         return [
             Moment(m.year, (m.within[0] + 11.5 * late(m.within[0]), *m.within[1:]))
             for m in calendar
@@ -136,12 +138,12 @@ def _by_attendance(calendar: Reading, attended: pd.DataFrame) -> tuple[Reading, 
     return reading if usual else calendar, doubt
 
 
-def _ranks(moments: Reading) -> Ints:
+def _ranks(moments: TermReading) -> Ints:
     rank = {moment: index for index, moment in enumerate(sorted(set(moments)))}
     return np.array([rank[moment] for moment in moments])
 
 
-def _years(terms: Reading, by_hand: bool) -> Floats:
+def _years(terms: TermReading, by_hand: bool) -> Floats:
     """Terms that were ordered by hand, or that name no year, are spaced evenly."""
     year = np.array([term.year for term in terms])
     if by_hand or not year.all():

@@ -15,7 +15,7 @@ _SHORTEST_DEGREE, _USUAL_DEGREE = 2.5, 4
 
 
 @dataclass(frozen=True, eq=False)
-class Loads:
+class CreditLoads:
     """For each student."""
 
     first_year: Floats
@@ -25,7 +25,7 @@ class Loads:
     """Took nothing in the institution's last terms."""
 
     @classmethod
-    def of(cls, records: Records, years: Floats, idle_terms: int) -> "Loads":
+    def of(cls, records: Records, years: Floats, idle_terms: int) -> "CreditLoads":
         entry = years[np.minimum(records.first_term, len(years) - 1)]
         credits, student, term = records.by_term(records.attempted)
         early = years[term] < entry[student] + _YEAR
