@@ -23,7 +23,7 @@ INNER_FOLDS = 3
 
 @dataclass(frozen=True, eq=False)
 class Removal:
-    """Along the orthonormal columns of `basis`, every row is moved to the mean."""
+    """Moves every row to the mean along the orthonormal columns of `basis`."""
 
     basis: Floats
     mean: Floats
@@ -60,10 +60,11 @@ class Rows:
 
     @property
     def cell(self) -> Ints:
+        """The number of each row's cell, which is a pairing of an outcome and a group."""
         return self.y * self.groups + self.group
 
     def cell_totals(self, values: Floats | Bools | None = None) -> Floats:
-        """Weight, or weighted values, by class (rows) and group (columns)."""
+        """Return the sum of weights, or of weighted values, by class (rows) and group (columns)."""
         weighted = self.weight if values is None else self.weight * values
         return np.bincount(self.cell, weighted, 2 * self.groups).reshape(2, -1).astype(float)
 
@@ -76,7 +77,7 @@ class Rows:
         return replace(self, **{name: getattr(self, name)[rows] for name in fields})
 
     def drawn(self, sizes: Ints, seed: int) -> Self:
-        """Unweighted rows: so many from each cell, drawn in proportion to the weights."""
+        """Return unweighted rows: `sizes` from the cells, drawn in proportion to the weights."""
         rng = np.random.default_rng(seed)
         chosen = [
             rng.choice(members, size, p=self.weight[members] / self.weight[members].sum())
@@ -85,7 +86,7 @@ class Rows:
         return replace(self.take(np.concatenate(chosen)), weight=np.ones(sizes.sum()))
 
     def unweighted(self, seed: int) -> Self:
-        """For fairlearn's methods, which take no weights."""
+        """Return rows that are redrawn to stand for the weights, since fairlearn takes none."""
         if np.ptp(self.weight) == 0:
             return self
         sizes = np.maximum(1, np.round(self.cell_totals() / self.weight.mean())).astype(int)
@@ -94,13 +95,14 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Training texts, whose `rows` hold the frozen encoder's vectors; and other texts by group."""
+    """The texts that an encoder may train on. The `rows` hold the frozen encoder's vectors."""
 
     rows: Rows
     texts: NDArray[np.object_]
     evaluated: frozenset[str]
-    """Never to be trained on, wherever they turn up."""
+    """These texts are never trained on, wherever they turn up."""
     pool: tuple[NDArray[np.object_], Ints] | None
+    """Further texts, and the group of each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,13 +134,17 @@ class Context:
         return fit_learner(self.learner, x, y, weight, self.seed, shallow, start)
 
     def cutoff(self, score: Floats, rows: Rows) -> float:
-        """The study's cut-off for these scores, at the real outcome rate even after balancing."""
+        """Return the study's cut-off for these scores, at the outcome rate before any balancing."""
         rate = np.average(rows.y, weights=rows.weight)
         undo = np.where(rows.y, self.outcome_rate / rate, (1 - self.outcome_rate) / (1 - rate))
         return self.rule.resolve(score, rows.y, rows.weight * undo)
 
     def out_of_fold(self, rows: Rows, weight: Floats) -> Floats:
-        """Scores for steering a tree model, whose errors on its own training rows are near 0."""
+        """Return each row's score from a model that was fitted without it.
+
+        Tree models are steered by these, because their errors on their own training rows are near
+        0.
+        """
         fold, score = deal(rows.y, rows.student, INNER_FOLDS, self.seed), np.empty(len(rows))
         for held in (fold == index for index in range(INNER_FOLDS)):
             score[held] = self.fit(rows.x[~held], rows.y[~held], weight[~held]).predict(
@@ -154,11 +160,11 @@ class Adjustment:
         return score
 
     def cutoffs(self, applicants: Applicants) -> Floats:
-        """Each row's own cut-off, or NaN where the study's applies."""
+        """Return each row's own cut-off, or NaN where the study's applies."""
         return np.full(len(applicants.lot), np.nan)
 
     def shared_score(self, group: int) -> float | None:
-        """The one score that it gives to many students of the group, if it does so."""
+        """Return the one score that many students of the group are given, or None."""
         return None
 
 
@@ -180,11 +186,11 @@ class Debiaser:
         return float(self.settings[name])
 
     def described(self) -> Card:
-        """The card as it holds under these settings."""
+        """Return the method's card as it holds under these settings."""
         return self.card
 
     def without_features(self) -> Self:
-        """The form of this method for supplied scores, which come without a model's features."""
+        """Return the form of this method for supplied scores, which come without features."""
         return self
 
 
@@ -196,7 +202,7 @@ class EncoderDebiaser(Debiaser, ABC):
 
     @abstractmethod
     def effort(self, texts: int, groups: int, pool: int | None) -> float:
-        """Roughly what `tune` costs, in texts encoded."""
+        """Return roughly what `tune` costs, as a number of texts encoded."""
 
 
 class DataDebiaser(Debiaser, ABC):

@@ -11,18 +11,19 @@ from edufair_core.learners import fit_learner
 
 
 def borderline_order(rows: Rows, seed: int) -> list[Ints]:
-    """Each cell's rows, starting with those whose outcome a logistic ranker doubts most."""
+    """Return each cell's rows, starting with those whose outcome a logistic model doubts most."""
     score = fit_learner("logistic", rows.x, rows.y, rows.weight, seed).predict(rows.x)
     support = np.where(rows.y, score, -score)
     return [cell[np.argsort(support[cell], kind="stable")] for cell in rows.cell_members()]
 
 
 def _nearest_prefix(weights: Floats, total: float) -> int:
+    """Return how many of the first weights come nearest to adding up to the total."""
     return int(np.abs(np.append(0, np.cumsum(weights)) - total).argmin())
 
 
 def _surplus(rows: Rows) -> Floats:
-    """How much more weight each cell has than if outcome and group were independent."""
+    """Return how much more weight each cell has than if outcome and group were independent."""
     totals = rows.cell_totals()
     return np.ravel(totals - np.outer(totals.sum(axis=1), totals.sum(axis=0)) / totals.sum())
 

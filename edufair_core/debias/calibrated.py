@@ -43,7 +43,7 @@ class CalibratedEqOdds(ScoreDebiaser):
 
     @abstractmethod
     def cost(self, base_rate: Floats, false_positive: Floats, false_negative: Floats) -> Floats:
-        """Each group's cost, from its mean score without the outcome and shortfall with it."""
+        """Return each group's cost, from its outcome rate and its two mean errors of score."""
 
 
 def _card(suffix: str, errors: str) -> Card:

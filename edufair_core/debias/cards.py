@@ -65,6 +65,7 @@ class Setting:
     options: tuple[str, ...] = ()
 
     def checked(self, method: str, value: float | str) -> float | str:
+        """Return the value if it is allowed, or else raise an `InputError` that says what is."""
         if self.options:
             if value in self.options:
                 return value

@@ -33,7 +33,7 @@ class CorrelationRemover(DataDebiaser):
 
 
 def _group_offsets(rows: Rows) -> Floats:
-    """Each group's mean less the overall mean."""
+    """Return each group's mean features less the overall mean."""
     from fairlearn import preprocessing
 
     member = np.eye(rows.groups)[rows.group]

@@ -27,7 +27,7 @@ _STEP_COST = 2.2
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """Round 0 is the encoder as it came. `texts` are those that the round trained on."""
+    """One round of training, and the `texts` it trained on. Round 0 is the encoder as it came."""
 
     probe_auc: float
     texts: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class Round:
 
 @dataclass(frozen=True, eq=False)
 class ProbeRows:
-    """The training rows, dealt out: the probes learn from `seed`, and are judged on `checked`."""
+    """The training rows in three parts. Probes learn from `seed`, and are judged on `checked`."""
 
     seed: Ints
     checked: Ints
@@ -44,9 +44,11 @@ class ProbeRows:
 
 
 def select(task: Floats, group_doubt: Floats, group: Ints, groups: int, quota: int) -> Ints:
-    """From the half most uncertain for the task, less the half most uncertain for the group.
+    """Return the places of the texts to train on, given each text's two kinds of doubt.
 
-    Every group gives the same number: the quota, or as many as the scarcest has.
+    They come from the half that is most uncertain for the task, less the half that is most
+    uncertain for the group. Every group gives the same number: the quota, or as many as the
+    scarcest has.
     """
     half = len(task) // 2
     by_task = np.argsort(-task, kind="stable")[:half]

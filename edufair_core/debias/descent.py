@@ -19,7 +19,7 @@ _FEWEST_BATCHES = 20
 
 
 def epoch_shape(rows: int) -> tuple[int, int]:
-    """Batches per epoch and rows per batch.
+    """Return the number of batches in an epoch, and of rows in a batch.
 
     A large table gets larger batches rather than more of them, and a small one is gone over more
     than once, so that both get about as many steps as a logistic model needs.
@@ -29,7 +29,7 @@ def epoch_shape(rows: int) -> tuple[int, int]:
 
 
 def draw_batches(weights: Floats, rng: np.random.Generator) -> Ints:
-    """An epoch of rows, as `rng.choice` draws them, without its binary search for each."""
+    """Return an epoch's rows by batch. They are drawn as by `rng.choice`, only faster."""
     limits, shape = weights.cumsum(), epoch_shape(len(weights))
     limits /= limits[-1]
     rows, starts = np.empty(shape, np.int64), np.empty(2 ** len(weights).bit_length(), np.int32)
@@ -60,7 +60,7 @@ def with_intercept(x: Floats) -> Floats:
 
 
 def adam_state(parameters: Floats) -> Floats:
-    """Rows: the parameters, the gradient's running mean and square, and room for the gradient."""
+    """Return four rows: the parameters, the running mean and square, and the gradient."""
     return np.vstack([parameters, np.zeros((3, len(parameters)))])
 
 
@@ -70,7 +70,7 @@ def linear_model(state: Floats) -> Linear:
 
 @njit
 def _adam(state: Floats, step: int) -> None:
-    """Kingma and Ba's update, at a rate of 0.001."""
+    """Apply Kingma and Ba's update at a rate of 0.001, and clear the gradient."""
     rate = 0.001 * sqrt(1 - 0.999**step) / (1 - 0.9**step)
     for j in range(state.shape[1]):
         state[1, j] += 0.1 * (state[3, j] - state[1, j])
@@ -149,7 +149,7 @@ def adversarial_epoch(
     weights: Floats,
     alpha: float,
 ) -> None:
-    """`weights` sum to 1 in each batch."""
+    """Train the predictor and the adversary for one epoch. `weights` sum to 1 in each batch."""
     (predictor, adversary), (x, y, group) = players, rows
     for index in range(len(x)):
         helps = np.zeros(x.shape[2])

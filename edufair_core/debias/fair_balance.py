@@ -43,7 +43,7 @@ class FairBalance(DataDebiaser):
 
 
 def best_clusters(x: Floats, context: Context) -> tuple[Ints, Floats]:
-    """The k-means clustering with the best mean silhouette, and each row's silhouette."""
+    """Return the k-means clustering with the best mean silhouette, and each row's silhouette."""
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import minmax_scale
 

@@ -67,7 +67,7 @@ class FairBatch(FitDebiaser):
         return model
 
     def move(self, shares: Floats, rows: Rows, score: Floats, most: float) -> None:
-        """One step, in the class whose groups' losses lie furthest apart."""
+        """Move up to `most` of a share between the two groups whose losses lie furthest apart."""
         loss = self.losses(rows, np.clip(score, 1e-12, 1 - 1e-12))
         y = max(self.classes, key=lambda c: float(np.ptp(loss[c])))
         donor, taker = self.donor_and_taker(loss[y], y)
@@ -87,7 +87,7 @@ class FairBatchDp(FairBatch):
     classes: ClassVar = [0, 1]
 
     def losses(self, rows: Rows, score: Floats) -> Floats:
-        """The loss against "flagged" for every row, over the whole group's weight."""
+        """Return each cell's loss if all its rows should be flagged, over its group's weight."""
         return np.asarray(rows.cell_totals(-np.log(score)) / rows.cell_totals().sum(axis=0))
 
     def donor_and_taker(self, loss: Floats, y: int) -> tuple[int, int]:

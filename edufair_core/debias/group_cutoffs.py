@@ -24,7 +24,7 @@ _NEVER = np.finfo(float).max
 
 @dataclass(frozen=True, eq=False)
 class CutoffsByGroup(Adjustment):
-    """For each group, cut-offs and the chance of each. A plain cut-off is a single certain one."""
+    """Each group's possible cut-offs, and the chance of each. A plain cut-off has a chance of 1."""
 
     options: Floats
     chances: Floats
@@ -72,7 +72,7 @@ class GroupCutoffs(ScoreDebiaser):
 
 
 def _at_levels(sample: Sample, rate: str, levels: Floats) -> tuple[Floats, Floats]:
-    """For each level of the rate, the cut-off that comes nearest and the weight that it flags."""
+    """Return, for each level of the rate, the nearest cut-off and the weight that it flags."""
     distinct = np.unique(sample.score)
     # Halfway between scores, so that a saved model holds no student's own score.
     cutoffs = np.concatenate([[-_NEVER], (distinct[:-1] + distinct[1:]) / 2, [_NEVER]])

@@ -47,7 +47,7 @@ class LabelDebias(FitDebiaser):
         return context.fit(rows.x, rows.y, best)
 
     def rounds(self, rows: Rows, context: Context) -> Iterator[tuple[Floats, float]]:
-        """Each round's weights, and the largest gap to the overall rate that they leave."""
+        """Yield each round's weights, and the largest gap to the overall rate that they leave."""
         multipliers = np.zeros((2, rows.groups))
         model: Model | None = None
         while True:

@@ -15,7 +15,10 @@ _TINY_POOL = 20
 def pool_groups(
     grouping: Grouping, outcome: Bools, note: Callable[[str], None]
 ) -> tuple[Ints, tuple[str, ...]]:
-    """Each group's number for fitting, or -1 if it has no rows; and the labels of those numbers."""
+    """Merge the groups that are too small to fit, and return the groups' numbers and labels.
+
+    A group without rows has the number -1. There is one label for each number from 0.
+    """
     groups = len(grouping.keys)
     cells = np.bincount(grouping.codes * 2 + outcome, minlength=2 * groups).reshape(groups, 2)
     full = cells.min(axis=1) >= LEAST_PER_CELL

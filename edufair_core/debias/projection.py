@@ -17,7 +17,11 @@ _RIDGE = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Projection(Adjustment):
-    """Arrays are by class, then group. `guess` infers groups from features, outcome and 1."""
+    """FairProjection's fitted adjustment. Its arrays are by class, then by group.
+
+    `guess` holds the weights of a model that infers the group. Its rows belong to the features, the
+    outcome and the intercept. Without it, groups are known.
+    """
 
     alpha: float
     divergence: str
@@ -36,7 +40,7 @@ class Projection(Adjustment):
         )
 
     def expected_cells(self, p: Floats, x: Floats, group: Ints) -> Floats:
-        """Each row's probability of lying in each cell."""
+        """Return each row's probability of lying in each cell."""
         if self.guess is None:
             member = np.eye(self.cell_shares.shape[1])[group][:, None, :]
         else:
@@ -45,7 +49,10 @@ class Projection(Adjustment):
         return np.asarray(np.column_stack([1 - p, p])[:, :, None] * member)
 
     def constraints(self, p: Floats, cells: Floats) -> tuple[Floats, Floats]:
-        """Per row: score · slope + constant, which must average 0 or less in every column."""
+        """Return slopes and constants, with a row for each row and a column for each constraint.
+
+        A constraint is met if score · slope + constant averages 0 or less.
+        """
         own = cells / self.cell_shares
         overall = (np.column_stack([1 - p, p]) / self.cell_shares.sum(axis=1))[:, :, None]
         excess = np.concatenate(

@@ -30,7 +30,7 @@ class Recipe:
 
     @classmethod
     def of(cls, study: Study, ids: Sequence[str] | None = None) -> "Recipe":
-        """The study's recipe, or these methods under its settings. "a+b" stands for both."""
+        """Return the study's recipe, or that of `ids` under its settings. "a+b" stands for both."""
         given = [
             part for entry in (study.debias if ids is None else ids) for part in entry.split("+")
         ]
@@ -77,7 +77,7 @@ class Recipe:
 
     @property
     def advice(self) -> list[str]:
-        """How the steps bear on each other."""
+        """Sentences on how the steps bear on each other."""
         found = [rules.advice(*pair, self.recalibrate) for pair in combinations(self.cards, 2)]
         if self.reordered:
             found.append(
@@ -89,7 +89,7 @@ class Recipe:
 
     @property
     def cautions(self) -> list[str]:
-        """What using the recipe on real students would involve."""
+        """Sentences on what using the recipe on real students would involve."""
         return [
             f"{card.name} {text}"
             for card in self.cards
@@ -98,7 +98,7 @@ class Recipe:
         ]
 
     def obstacle(self, cohort: Cohort, study: Study) -> str | None:
-        """Why this recipe cannot run on the cohort, if it cannot."""
+        """Return why this recipe cannot run on the cohort, or None if it can."""
         if not cohort.outcome_known:
             return "Debiasing learns from outcomes, so it must wait until they are known."
         if cohort.supplied is not None and self.training_steps:

@@ -16,7 +16,7 @@ _EDGE = 1e-6
 
 @dataclass(frozen=True)
 class Mixture:
-    """Members that decide at 0.5, averaged and then moved back to the study's cut-off."""
+    """Averages models that decide at 0.5, and moves the result back to the study's cut-off."""
 
     members: tuple[Model, ...]
     shares: tuple[float, ...]
@@ -90,7 +90,7 @@ class Reduction(FitDebiaser):
 
 
 def _scaled(costs: dict[str, float], outcome_rate: float) -> dict[str, float]:
-    """Costs under which flagging nobody or everybody costs 0.5, as it does for a 50% outcome.
+    """Return costs under which flagging nobody or everybody costs 0.5, as for a 50% outcome.
 
     Unscaled, a rare outcome's errors count for almost nothing beside the grid's multipliers.
     """
@@ -99,7 +99,10 @@ def _scaled(costs: dict[str, float], outcome_rate: float) -> dict[str, float]:
 
 
 def _model_of(predictor: Any, x: Floats) -> Model:
-    """fairlearn puts a dummy classifier in the learner's place when only one label is left."""
+    """Return the model behind one of fairlearn's predictors.
+
+    fairlearn puts a dummy classifier in the learner's place when only one label is left.
+    """
     if isinstance(predictor, _Oracle):
         return predictor.model
     return Constant(float(predictor.predict(x[:1])[0]))

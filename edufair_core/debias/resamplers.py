@@ -21,7 +21,7 @@ class Smote(DataDebiaser):
 
     @abstractmethod
     def peers(self, rows: Rows) -> list[list[Ints]]:
-        """Sets of strata. Each stratum grows to the size of the largest in its set."""
+        """Return sets of strata. Each stratum grows to the size of the largest in its set."""
 
 
 class SmoteClass(Smote):

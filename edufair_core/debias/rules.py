@@ -26,6 +26,7 @@ _KEEP_OUTCOME_RATES = (
 
 
 def clash(first: Card, second: Card) -> str | None:
+    """Return why the two methods cannot be combined, or None if they can."""
     reason = _SAME_SLOT.get(first.slot) if first.slot == second.slot else None
     if second.id.startswith("reduction") and (
         first.slot == Slot.WEIGHTS or first.id.startswith("label-debias")
@@ -37,6 +38,7 @@ def clash(first: Card, second: Card) -> str | None:
 
 
 def advice(first: Card, second: Card, recalibrated: bool) -> str | None:
+    """Return a sentence on how the first method bears on the second, or None."""
     if (first.slot, second.slot) == (Slot.RESAMPLER, Slot.WEIGHTS):
         return f"{second.name} alone sets how much each cell counts, whatever {first.name} did."
     if first.slot == Slot.WEIGHTS and second.id.startswith(("fairbatch", "label-debias")):

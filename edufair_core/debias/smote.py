@@ -15,7 +15,7 @@ _MOST_CODES = 10
 
 
 def grow(rows: Rows, strata: Iterable[tuple[Ints, int]], neighbours: int, context: Context) -> Rows:
-    """The rows, followed by enough new ones to bring each stratum's members to its size."""
+    """Return the rows, followed by enough made-up ones to bring each stratum to its size."""
     discrete = _discrete_spans(rows)
     features = [rows.x]
     parents: list[Ints] = [np.arange(len(rows))]
@@ -48,7 +48,7 @@ def _discrete_spans(rows: Rows) -> list[slice]:
 def _interpolate(
     x: Floats, size: int, neighbours: int, discrete: list[slice], seed: int
 ) -> tuple[Floats, Ints]:
-    """New rows, and for each the nearest real one, whose group and weight it takes."""
+    """Return made-up rows, and for each the nearest real one, whose group and weight it takes."""
     from imblearn.over_sampling import SMOTE
     from sklearn.neighbors import NearestNeighbors
 

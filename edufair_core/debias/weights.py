@@ -21,7 +21,7 @@ class CellWeights(DataDebiaser):
 
     @abstractmethod
     def target(self, totals: Floats) -> Floats:
-        """The cells' wanted totals, in proportion, by class (rows) and group (columns)."""
+        """Return the wanted proportions of the cells, by class (rows) and group (columns)."""
 
 
 class BalancedClass(CellWeights):

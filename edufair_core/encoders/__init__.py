@@ -1,1 +1,1 @@
-"""Features to the numbers that a learner takes."""
+"""Encoders, which turn columns, writing and activity logs into the numbers that a learner takes."""

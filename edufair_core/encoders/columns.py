@@ -1,4 +1,4 @@
-"""Numbers, categories and a first phase's vectors to a matrix, learned from training rows only."""
+"""Turning numbers, categories and vectors into a matrix, as learned from the training rows only."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _EMBEDDING_COLUMNS = 10
 
 @dataclass(frozen=True)
 class NumberColumn:
-    """Standardised, with the median for a blank and, if training had blanks, a flag for them.
+    """Standardises a column of numbers. A blank reads as the median, and may set a flag.
 
     With a `spread` of 0, too few students had a value to learn from, and the column reads as 0.
     """
@@ -57,7 +57,7 @@ class NumberColumn:
 
 @dataclass(frozen=True)
 class CategoryColumn:
-    """One indicator per common level, with None for a blank. Any other value sets none of them."""
+    """Gives each common level an indicator; None is a blank. Other values set no indicator."""
 
     name: str
     levels: tuple[str | None, ...]
@@ -74,7 +74,7 @@ class CategoryColumn:
         return max(1, len(self.levels))
 
     def places(self, column: "pd.Series[str]") -> Ints:
-        """Each row's level, or -1."""
+        """Return each row's place among the levels, or -1."""
         place = {level and fold(level): index for index, level in enumerate(self.levels)}
         known = [place.get(value, -1) for value in (*map(fold, column.cat.categories), None)]
         return np.asarray(np.array(known)[column.cat.codes.to_numpy()])
@@ -86,7 +86,7 @@ class CategoryColumn:
 
 @dataclass(frozen=True, eq=False)
 class VectorColumn:
-    """A first phase's vectors, centred and scaled. A blank reads as the mean, and sets a flag."""
+    """Centres and scales a source's vectors. A blank reads as the mean, and may set a flag."""
 
     name: str
     mean: Floats
@@ -147,6 +147,7 @@ class ColumnEncoder:
         return tuple(span for column, span in pairs if isinstance(column, CategoryColumn))
 
     def transform(self, features: pd.DataFrame, vectors: Mapping[str, Floats] = {}) -> Floats:
+        """Return the matrix for these rows. `vectors` holds those of each source, by its name."""
         matrix = np.zeros((len(features), self.spans[-1].stop))
         for column, span in zip(self.columns, self.spans, strict=False):
             column.write(features[column.name], matrix[:, span])

@@ -4,5 +4,5 @@ import torch
 
 
 def best_device() -> torch.device:
-    """A GPU if there is one."""
+    """Return a GPU if there is one, or else the CPU."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")

@@ -14,7 +14,7 @@ INSTALL_DEEP = 'In EduFair\'s folder run: pip install -c constraints.txt ".[deep
 
 @runtime_checkable
 class Encoder(Protocol):
-    """Plain data, so that it can be saved."""
+    """Turns a source into vectors. It holds only plain data, so that it can be saved."""
 
     @property
     def description(self) -> str:
@@ -39,6 +39,8 @@ class Encoded:
 
 @dataclass(frozen=True)
 class ReadyMade:
+    """The encoder for embeddings that the table holds already. It only checks their width."""
+
     columns: tuple[str, ...]
     width: int
 

@@ -18,12 +18,12 @@ _WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")
 
 
 def full_name(name: str) -> str:
-    """The encoders on offer also go by the last part of their names."""
+    """Return the full name of an encoder on offer, which may go by the last part of it."""
     return next((full for full in ENCODERS if full.endswith(f"/{name}")), name)
 
 
 def operators_list() -> list[str] | None:
-    """The only pretrained encoders that may be named, or None if any may."""
+    """Return the only pretrained encoders that may be named, or None if any may."""
     if (listed := os.environ.get(LIST_VARIABLE)) is None:
         return None
     names = (full_name(name.strip()) for name in listed.split(","))
@@ -31,15 +31,16 @@ def operators_list() -> list[str] | None:
 
 
 def keep_to_a_list() -> None:
-    """For a server that others use. Unless its operator has a list, it is the usual encoders.
+    """Allow only the usual encoders, unless the server's operator has set a list.
 
-    The list is kept in the environment, so that it holds in child processes too.
+    This is for a server that others use. The list is kept in the environment, so that it holds in
+    child processes too.
     """
     os.environ.setdefault(LIST_VARIABLE, ",".join(ENCODERS))
 
 
 def _permitted_revision(name: str, revision: str | None) -> str | None:
-    """Refuses a name that is not listed, before any look at the disk or the hub."""
+    """Return the revision to use. An unlisted name is refused before any look at disk or hub."""
     if (listed := operators_list()) is None:
         return revision
     folders = [str(Path(entry).resolve()) for entry in listed if _is_folder(entry)]
@@ -53,7 +54,7 @@ def _permitted_revision(name: str, revision: str | None) -> str | None:
 
 
 def download_notice(name: str, revision: str | None = None) -> str | None:
-    """What `folder_of` would download, if anything."""
+    """Return a sentence about what `folder_of` would download, or None if it needs nothing."""
     revision = _permitted_revision(name, revision)
     if _on_disk(name, revision):
         return None
@@ -69,6 +70,7 @@ def is_here(name: str) -> bool:
 
 
 def folder_of(name: str, revision: str | None = None) -> Path:
+    """Return the folder with the encoder's files, which are downloaded if they are not here."""
     revision = _permitted_revision(name, revision)
     return _on_disk(name, revision) or Path(_fetch(name, revision, False))
 
@@ -78,7 +80,7 @@ def revision_of(name: str) -> str | None:
 
 
 def fingerprint(folder: Path) -> str:
-    """Tells whether a saved model meets the weights that it was trained with."""
+    """Return a digest of the weights, by which a saved model knows those it was trained with."""
     digests = []
     for path in _weights(folder):
         with path.open("rb") as file:
@@ -104,7 +106,7 @@ def _client() -> Any:
 
 
 def _on_disk(name: str, revision: str | None) -> Path | None:
-    """Asks nothing of the network."""
+    """Return the encoder's folder if it is here, without asking anything of the network."""
     hub = _client()
     if _is_folder(name):
         if not _weights(Path(name)):

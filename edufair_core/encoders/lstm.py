@@ -36,7 +36,10 @@ State = tuple[Tensor, Tensor]
 
 @dataclass(frozen=True)
 class Window:
-    """Students by steps. Padding is not `real`, and a last event has no `next`."""
+    """Some steps of some students' logs. Arrays have a row for a student, a column for a step.
+
+    `real` is false for padding, and `has_next` is false for a student's last event too.
+    """
 
     sequences: Ints
     index: Ints
@@ -71,7 +74,7 @@ class Events:
         return Window(sequences, now, *(torch.from_numpy(a).to(device) for a in arrays))
 
     def windows(self, sequences: Ints, device: Any) -> Iterator[Window]:
-        """`sequences` run longest first, so those that go on are always the first few."""
+        """Yield the sequences in pieces. They must be ordered with the longest first."""
         lengths = self.lengths(sequences)
         for offset in range(0, lengths[0], WINDOW):
             steps = min(WINDOW, lengths[0] - offset)
@@ -101,7 +104,7 @@ class Network(nn.Module):
     def forward(
         self, window: Window, state: State | None = None, dropout: torch.Generator | None = None
     ) -> tuple[Tensor, State]:
-        """After each step, the log-odds of a right answer on every skill."""
+        """Return the log-odds of a right answer on each skill after each step, and the state."""
         skill, students = window.skill[..., None], len(window.skill)
         x = torch.zeros(*window.skill.shape, 2 * self.skills, device=skill.device)
         x.scatter_(2, skill, 1.0).scatter_(2, skill + self.skills, window.correct[..., None])
@@ -128,7 +131,7 @@ def next_answer_loss(logits: Tensor, window: Window) -> Tensor:
 
 
 def penalty_terms(logits: Tensor, window: Window) -> tuple[Tensor, Tensor, Tensor]:
-    """The loss on the answer just seen, and the mean size and square of the state's jumps."""
+    """Return the loss on the answer just seen, and the mean size and square of the jumps."""
     guess = _pick(logits, window.skill)
     seen = binary_cross_entropy_with_logits(guess, window.correct, reduction="none")
     jumps, real = logits.sigmoid().diff(dim=1), window.real[:, 1:]
@@ -145,7 +148,7 @@ def loss(logits: Tensor, window: Window, penalties: Sequence[float]) -> Tensor:
 
 
 def _batches(events: Events, sequences: Ints, rng: np.random.Generator) -> list[Ints]:
-    """Random batches of like length, so that little of each is padding."""
+    """Return random batches of sequences of like length, so that little of each is padding."""
 
     def cut(items: Ints, size: int) -> list[Ints]:
         return np.split(items, range(size, len(items), size))
@@ -163,7 +166,10 @@ def train(
     seed: int,
     progress: Progress,
 ) -> Network:
-    """The epoch with the best next-answer AUC on a tenth of these students is kept."""
+    """Train a network on these sequences, and return it as it was in its best epoch.
+
+    A tenth of the students are kept back, and the best epoch has their highest next-answer AUC.
+    """
     rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
     several = rng.permutation(sequences[events.lengths(sequences) > 1])
     checked = several[: max(5, round(_VALIDATION_SHARE * len(several)))]
@@ -207,7 +213,7 @@ def train(
 def trace(
     network: Network, events: Events, progress: Progress, sequences: Ints | None = None
 ) -> tuple[Floats, Floats]:
-    """Each sequence's last state, and each event's forecast, which is NaN for a first event."""
+    """Return each sequence's last state, and each event's forecast (NaN for a first event)."""
     count, device = len(events.starts) - 1, next(network.parameters()).device
     ordered = events.longest_first(np.arange(count) if sequences is None else sequences)
     states = np.full((count, events.skills), np.nan, dtype=np.float32)

@@ -69,7 +69,7 @@ class Pretrained:
 def text_losses(
     source: Texts, name: str, max_tokens: int, revision: str | None = None
 ) -> tuple[str, ...]:
-    """How much of the writing the encoder never sees, or cannot read."""
+    """Return sentences on how much of the writing the encoder never sees, or cannot read."""
 
     def measure() -> tuple[str, ...]:
         folder = hub.folder_of(name, revision)

@@ -16,7 +16,7 @@ MOST_SKILLS = 300
 
 
 def common_skills(log: Log, sequences: Ints, least: int = LEAST_PER_LEVEL) -> tuple[str, ...]:
-    """Those that most of these students met. All other skills count as one more."""
+    """Return the skills that at least `least` of these students met, up to `MOST_SKILLS`."""
     owner = log.owner
     own = np.isin(owner, sequences)
     pairs = np.unique(owner[own] * len(log.skills) + log.skill[own])
@@ -26,7 +26,7 @@ def common_skills(log: Log, sequences: Ints, least: int = LEAST_PER_LEVEL) -> tu
 
 
 def skill_places(log: Log, skills: tuple[str, ...]) -> Ints:
-    """Each event's place among the known skills."""
+    """Return each event's place among the `skills`. All other skills share one more place."""
     place = {fold(name): index for index, name in enumerate(skills)}
     return np.asarray(np.array([place.get(fold(n), len(skills)) for n in log.skills])[log.skill])
 
@@ -41,7 +41,7 @@ def pooled_notices(share: float) -> tuple[str, ...]:
 
 
 def skill_means(log: Log, places: Ints, width: int, sequences: Ints) -> Floats:
-    """These students' success rate on each skill; their overall one where they never met it."""
+    """Return these students' success rate on each skill, or overall where none of them met it."""
     own = np.isin(log.owner, sequences)
     tries = np.bincount(places[own], minlength=width)
     right = np.bincount(places[own], log.correct[own], width)
@@ -49,14 +49,17 @@ def skill_means(log: Log, places: Ints, width: int, sequences: Ints) -> Floats:
 
 
 def tallies(log: Log, places: Ints, width: int) -> tuple[Floats, Floats]:
-    """Answers, and right answers, by student and skill."""
+    """Return the numbers of answers and of right answers, by student and skill."""
     cell, size = log.owner * width + places, (len(log.starts) - 1) * width
     tries, right = (np.bincount(cell, of, size).astype(float) for of in (None, log.correct))
     return tries.reshape(-1, width), right.reshape(-1, width)
 
 
 def with_counts(log: Log, levels: Floats, tries: Floats, right: Floats) -> Floats:
-    """Each skill's level, then the overall success rate, and log counts by skill and overall."""
+    """Return each row's vector: its `levels`, its success rate and its numbers of answers.
+
+    The numbers are logarithms, first by skill and then overall.
+    """
     all_tries = tries.sum(axis=1)
     parts = [levels, right.sum(axis=1) / all_tries, np.log1p(tries), np.log1p(all_tries)]
     return log.by_row(np.column_stack(parts).astype(np.float32))

@@ -68,7 +68,7 @@ class Tfidf:
 
 
 def weighted(counts: Any, idf: Floats) -> Any:
-    """Counts are damped, so that a very long text weighs no more than a short one."""
+    """Return rows of TF-IDF weights of length 1, so that a long text weighs as a short one does."""
     from sklearn.preprocessing import normalize
 
     damped = counts.tocsr(copy=True)

@@ -40,7 +40,7 @@ def _loading(name: str) -> Iterator[dict[str, bool]]:
 
 
 def _tokenizer(folder: Path, name: str, max_tokens: int) -> tuple[Any, Any, int]:
-    """With the model's settings, and the most tokens that will be read."""
+    """Return the tokenizer, the model's settings and the most tokens that will be read."""
     with _loading(name) as safely:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
         config = transformers.AutoConfig.from_pretrained(folder, **safely)
@@ -57,7 +57,7 @@ def _tokenizer(folder: Path, name: str, max_tokens: int) -> tuple[Any, Any, int]
 def count_tokens(
     folder: Path, name: str, texts: list[str], max_tokens: int
 ) -> tuple[Ints, Ints, int]:
-    """Each text's tokens and unknown tokens, and how many of them fit."""
+    """Return each text's number of tokens and of unknown tokens, and the most that are read."""
     tokenizer, _, limit = _tokenizer(folder, name, max_tokens)
     batches = (
         tokenizer(texts[start : start + _TEXTS_PER_COUNT], add_special_tokens=False)["input_ids"]
@@ -68,7 +68,7 @@ def count_tokens(
 
 
 class Transformer:
-    """Dropout stays off: it would draw on a random state that all of a server's visitors share."""
+    """A loaded encoder. Its dropout stays off, since all visitors would share the random state."""
 
     def __init__(
         self,
@@ -104,7 +104,7 @@ class Transformer:
 
     @torch.no_grad()
     def embed(self, texts: Sequence[str], done: Callable[[float], None]) -> Floats:
-        """`done` is told of progress, in texts of average length."""
+        """Return a vector for each text. `done` is told of progress, in texts of average length."""
         tokens = self._tokens(texts)
         lengths = np.array([len(ids) for ids in tokens])
         vectors = np.empty((len(texts), self.model.config.hidden_size), dtype=np.float32)
@@ -122,7 +122,7 @@ class Transformer:
         return vectors
 
     def unfreeze(self, layers: int) -> list[Any]:
-        """Only the last layers learn, which makes a step several times cheaper."""
+        """Let only the last layers learn, which is far cheaper, and return their parameters."""
         depth = getattr(self.model.config, "num_hidden_layers", None)
         for part in self.model.base_model.modules():
             if isinstance(part, torch.nn.ModuleList) and len(part) == depth:
@@ -134,7 +134,7 @@ class Transformer:
         return tuple((key, p.detach().cpu().numpy().copy()) for key, p in named if p.requires_grad)
 
     def masked_loss(self, texts: Sequence[str], masker: Any) -> Any:
-        """None if the draw masked no word. Only masked places are scored against the vocabulary."""
+        """Return the loss on the masked words alone, or None if the draw masked no word."""
         batch = masker([{"input_ids": ids} for ids in self._tokens(texts)]).to(self._device)
         labels = batch.pop("labels")
         if not (masked := labels != -100).any():

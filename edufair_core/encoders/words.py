@@ -36,7 +36,7 @@ class WordCounts:
     words: "pd.Index[str]"
 
     def used_by(self, rows: Ints, student: Ints) -> Any:
-        """For each of these rows' students, whether they use each word."""
+        """Return a sparse matrix of the words that each student of these rows uses."""
         owns = sparse.csr_array((np.ones(len(rows)), (renumber(student), np.arange(len(rows)))))
         return (owns @ self.counts[rows]) > 0
 

@@ -67,8 +67,9 @@ def fit_learner(
     shallow: bool = False,
     start: Model | None = None,
 ) -> Trees | Linear | Constant:
-    """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
+    """Fit the learner to weighted rows, and return a model of the outcome's probability.
 
+    `shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
     `start` is a similar fit, from which logistic regression gets to the same answer sooner.
     """
     weight = weight / weight.mean()
@@ -90,7 +91,7 @@ def fit_learner(
 
 
 def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
-    """Boosted trees that follow a number closely, for imitating another model's scores."""
+    """Return boosted trees that follow `target` closely, to imitate another model's scores."""
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     settings = FitSettings(len(x), x.shape[1], seed, shallow=False)

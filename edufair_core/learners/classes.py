@@ -21,7 +21,7 @@ from edufair_core.terms import Learner
 
 @dataclass(frozen=True, eq=False)
 class ClassModel:
-    """`seen` are the classes that training had, of `count` in all."""
+    """A model of `count` classes, of which its training rows had those in `seen`."""
 
     learner: Learner
     estimator: Any
@@ -52,6 +52,7 @@ class OneClass:
 def fit_classes(
     learner: Learner, x: Floats, label: Ints, count: int, weight: Floats, seed: int
 ) -> ClassModel:
+    """Fit the learner to weighted rows, whose `label` is one of `count` classes."""
     if not np.ptp(x, axis=0).any():
         raise InputError(
             "No feature varies among the training students, so nothing can be learned."

@@ -18,6 +18,8 @@ _ROWS_FOR_THREADS = 20_000
 
 @dataclass(frozen=True)
 class FitSettings:
+    """The size of a fit, and the settings of the trees that follow from it."""
+
     rows: int
     columns: int
     seed: int
@@ -30,7 +32,7 @@ class FitSettings:
 
     @property
     def leaf(self) -> int:
-        """Fewest rows in a leaf: small enough for one class's table to be split at all."""
+        """The fewest rows in a leaf. It is small enough for one classroom's table to be split."""
         return int(np.clip(self.rows // 25, 2, 20))
 
     @property
@@ -68,6 +70,7 @@ def fit_estimator(
     y: Ints | Floats,
     weight: Floats,
 ) -> Any:
+    """Fit a library's estimator with the right number of threads, and return it."""
     # Several libraries take a much slower path when given weights, even equal ones.
     unequal = weight if np.ptp(weight) else None
     if learner == "gradient-boosting" and unequal is not None:
@@ -77,9 +80,10 @@ def fit_estimator(
 
 
 def _binned(x: Floats) -> Floats:
-    """Each value moved to the nearest of 255 quantiles, which scikit-learn then takes as its bins.
+    """Return `x` with each value moved to the nearest of its column's 255 quantiles.
 
-    With weights, it would find them one percentile at a time: 50 times the cost of the trees.
+    scikit-learn then takes those as its bins. With weights, it would find them one percentile at a
+    time, at 50 times the cost of the trees.
     """
     ordered = np.sort(x[:: 1 + len(x) // 200_000], axis=0)
     binned = np.empty_like(x)
@@ -106,7 +110,10 @@ def _thread_pools() -> Any:
 
 
 def openmp_threads(learner: Learner, threads: int) -> Any:
-    """scikit-learn's gradient boosting has no setting of its own for its threads."""
+    """Return a context that limits the threads of scikit-learn's gradient boosting.
+
+    The other learners have a setting of their own for that.
+    """
     limits = threads if learner == "gradient-boosting" else None
     return _thread_pools().select(user_api="openmp").limit(limits=limits)
 

@@ -27,7 +27,7 @@ class Definition:
     """How many plausible values the audit repeats over."""
 
     def kept_out(self, names: list[str]) -> dict[str, str]:
-        """Columns that are no features unless the user names them."""
+        """Return the columns that are no features unless the user names them, with the reasons."""
         later = [
             n for n in names if (parts := pisa.PLAUSIBLE_VALUE.fullmatch(n)) and parts[1] != "1"
         ]
@@ -42,7 +42,10 @@ class Definition:
 
 
 def other_plausible_values(names: list[str], outcome: str | None) -> dict[str, str]:
-    """If the outcome is a plausible value, the others of its subject, which are near copies."""
+    """If the outcome is a plausible value, return the others of its subject, with the reason.
+
+    They are near copies of it, so are no features.
+    """
     if not (own := pisa.PLAUSIBLE_VALUE.fullmatch(outcome or "")):
         return {}
     return {
@@ -56,9 +59,10 @@ _DefinedOutcome = tuple[Definition, "pd.Series[Any]"]
 
 
 def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, Definition | None]:
-    """The table and study as they would be if resilience were an ordinary outcome column.
+    """Return the table and study with resilience as an ordinary outcome, and its definition.
 
-    For a later `draw`, that plausible value stands in for the first in every column.
+    With any other outcome they come back unchanged, and the definition is None. For a later `draw`,
+    that plausible value stands in for the first in every column.
     """
     if study.resilience is not None:
         found = _worked_out(table, study.resilience, study.weight, draw)
@@ -92,7 +96,10 @@ def _worked_out(
 
 
 def _as_noted(table: Table, draw: int) -> _DefinedOutcome:
-    """A prepared table, which may since have lost rows, or the columns behind its outcome."""
+    """Read the definition and outcome of a prepared table from its note column.
+
+    The table may since have lost rows, or the columns behind its outcome.
+    """
     note, names = read_note(table[NOTE_COLUMN]), list(table.columns)
     gone = [usual[0] for usual in (pisa.STATUS, pisa.MATHS) if not pisa.find(names, usual)]
     spec = resolved(note.choices, [*names, *gone])
@@ -104,7 +111,7 @@ def _as_noted(table: Table, draw: int) -> _DefinedOutcome:
 
 
 def _recognised(table: Table, study: Study, draw: int) -> _DefinedOutcome | None:
-    """A column made elsewhere counts as PISA's outcome if that definition gives it exactly."""
+    """Return PISA's definition and outcome if they give exactly a column made elsewhere."""
     names = list(table.columns)
     with suppress(InputError):
         spec = resolved(Resilience(), names)

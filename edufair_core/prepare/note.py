@@ -40,6 +40,7 @@ class DefinitionNote:
 
 
 def write_note(note: DefinitionNote) -> "pd.Series[str]":
+    """Return the note as a column, with a short JSON text in each row."""
     states = pd.DataFrame(np.column_stack([note.eligible, *note.later])).fillna(2).astype(int)
     kind = states.groupby(list(states), sort=False).ngroup().to_numpy()
     cells = [
@@ -55,6 +56,7 @@ def write_note(note: DefinitionNote) -> "pd.Series[str]":
 
 
 def read_note(column: Column) -> DefinitionNote:
+    """Return the note that a column holds. One that was edited or mixed is refused."""
     try:
         cells = [_Cell.model_validate_json(text) for text in column.spellings]
     except ValidationError:

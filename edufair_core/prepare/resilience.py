@@ -19,7 +19,7 @@ COLUMN = "resilient"
 
 @dataclass(frozen=True, eq=False)
 class DerivedOutcome:
-    """For each row of the table. `resilient` is NaN without a status, score or country."""
+    """Each row's outcome and eligibility. `resilient` is NaN without a status, score or country."""
 
     resilient: Floats
     eligible: Bools
@@ -29,7 +29,7 @@ class DerivedOutcome:
 
 
 def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
-    """The definition with PISA's names filled in, and all plausible values of its score."""
+    """Return the definition with PISA's names filled in, and all plausible values of its score."""
     status = spec.status or pisa.find(names, pisa.STATUS)
     scores: Sequence[str] = spec.scores or tuple(filter(None, [pisa.find(names, pisa.MATHS)]))
     if not (status and scores):
@@ -45,7 +45,10 @@ def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
 def derive(
     table: Table, spec: Resilience, weight: str | None = None, draw: int = 0
 ) -> DerivedOutcome:
-    """`spec` must be resolved. Each percentile uses everyone in the country who has that value."""
+    """Work out who is resilient under one plausible value. `spec` must come from `resolved`.
+
+    Each percentile uses everyone in the country who has that value.
+    """
     assert spec.status is not None
     status, score = _numbers(table, spec.status), _numbers(table, spec.scores[draw])
     if table[spec.status] is table[spec.scores[draw]]:
@@ -104,7 +107,11 @@ def definition_sentence(spec: Resilience, weight: str | None) -> str:
 def prepare_resilience(
     frame: pd.DataFrame, spec: Resilience | None = None, weight: str | None = None
 ) -> pd.DataFrame:
-    """The table with the column `resilient`: 1, 0 or empty. `weight` weights the percentiles."""
+    """Return the table with the column `resilient`, which is 1, 0 or empty.
+
+    `spec` is the definition, by default PISA's. `weight` names the column that weights the
+    percentiles.
+    """
     table = Table(frame)
     names = list(table.columns)
     spec, weight = resolved(spec or Resilience(), names), weight and table[weight].name

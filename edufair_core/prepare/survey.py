@@ -19,7 +19,7 @@ USUAL_ONLY = "Of this PISA file's columns, only the usual ones and those that yo
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Empty for a table that is not PISA's."""
+    """The columns that say how a PISA table was sampled. Any other table has none of them."""
 
     school: Column | None = None
     country: Column | None = None
@@ -33,7 +33,7 @@ class Survey:
 
     @property
     def school_within_country(self) -> list[Column]:
-        """Each country may number its schools from 1."""
+        """The columns that name a school together, since each country may number its own from 1."""
         return [column for column in (self.country, self.school) if column]
 
     @property
@@ -41,7 +41,10 @@ class Survey:
         return dict.fromkeys(self.weights, "a survey weight")
 
     def replicate_factors(self, rows: Ints) -> Floats | None:
-        """As multiples of the full weight, they also serve an audit that is not weighted."""
+        """Return these rows' replicate weights as multiples of the full weight, or None.
+
+        In that form they also serve an audit that is not weighted.
+        """
         if not (self.replicates and self.weight):
             return None
         full = self.weight.weights[rows]
@@ -65,9 +68,10 @@ def survey_of(table: Table) -> Survey:
 
 
 def with_column_choice(study: Study, names: Sequence[str]) -> Study:
-    """For a wide PISA table, with `all_columns` settled, so that any door repeats the result.
+    """Return the study with `all_columns` settled for a wide PISA table.
 
-    All are used only where a model or a screening is left to choose among them.
+    Settled, it gives the same result on the page, in the command and in the library. All columns
+    are used only where a model or a screening is left to choose among them.
     """
     if study.all_columns is not None or not pisa.is_wide(names):
         return study
@@ -80,7 +84,7 @@ def with_column_choice(study: Study, names: Sequence[str]) -> Study:
 
 
 def usual_columns(names: Sequence[str], named: Iterable[str | None]) -> list[str]:
-    """In the table's own order."""
+    """Return PISA's usual columns and the `named` ones, in the table's own order."""
     wanted = [tidy_name(name) for name in (*named, COLUMN, NOTE_COLUMN) if name]
     kept = set(pisa.core_columns(names, wanted))
     return [name for name in names if name in kept]
@@ -95,7 +99,7 @@ def columns_in_use(study: Study, names: Sequence[str]) -> list[str]:
 
 
 def narrowed(table: Table, study: Study) -> tuple[Table, list[str]]:
-    """The table less the columns that the study does not use, with a notice if that applies."""
+    """Return the table less the columns that the study does not use, and any notice of that."""
     names = list(table.columns)
     if with_column_choice(study, names).all_columns is not False or not pisa.is_pisa(names):
         return table, []

@@ -11,13 +11,13 @@ from edufair_core.metrics.round_numbers import nobodys_cutoff
 
 @dataclass(frozen=True, eq=False)
 class StudentMinimum:
-    """Each training row's student, and the fewest students that a figure may rest on."""
+    """The fewest students that a saved figure may rest on, and each training row's student."""
 
     student: Ints
     least: int
 
     def is_met_by(self, rows: Ints) -> bool:
-        """Whether these rows belong to enough students."""
+        """Return whether these rows belong to enough different students."""
         # The first few rows usually settle it.
         if len(set(self.student[rows[: self.least]].tolist())) == self.least:
             return True
@@ -25,9 +25,10 @@ class StudentMinimum:
 
 
 def blurred_statistics(values: Floats, minimum: StudentMinimum) -> tuple[float, float, float]:
-    """The median, mean and standard deviation of values that vary, with the median for a blank.
+    """Return a median, mean and standard deviation that give no student's value away.
 
-    The median is a value that enough students share, or nobody's. The others are rounded.
+    The values must vary, and the median stands in for their blanks. It is a value that enough
+    students share, or one that nobody has. The other two are rounded.
     """
     known = np.sort(values[~np.isnan(values)])
     median = float(known[len(known) // 2])

@@ -39,6 +39,8 @@ _LEAST_LEAVES = 4
 
 @dataclass(frozen=True, eq=False)
 class FinalTraining(Training):
+    """Fits the study's recipe on the rows of `train`, in a form that is safe to pass on."""
+
     columns: tuple[NumberColumn | CategoryColumn, ...] = ()
 
     @classmethod
@@ -76,7 +78,7 @@ class FinalTraining(Training):
         return {name: self._evened(name, found) for name, found in super().encodings.items()}
 
     def _evened(self, name: str, encoded: Encoded) -> Encoded:
-        """Without a blank, or a dimension, that sets only a few students apart."""
+        """Return the vectors without any blank or dimension that sets a few students apart."""
         vectors, rows = encoded.vectors.copy(), self.cohort.rows[self.train]
         blank = np.isnan(vectors[rows, 0])
         if not self.minimum.is_met_by(np.flatnonzero(~blank)):
@@ -100,6 +102,7 @@ class FinalTraining(Training):
         return replace(super().encoder, columns=self.columns)
 
     def shareable(self, recipe: Recipe) -> Pipeline:
+        """Fit the recipe, and return it with pruned trees and cut-offs that are nobody's score."""
         pipeline, _ = self.finished(recipe)
         inputs = self.inputs(self.train)
         if pipeline.model is not None:
@@ -131,14 +134,14 @@ class FinalTraining(Training):
 
 @dataclass(frozen=True, eq=False)
 class _Feature:
-    """One column's training rows. A sensitive column comes with their `outcome`."""
+    """Decides what may be learned from one column. Only a sensitive column has an `outcome`."""
 
     name: str
     minimum: StudentMinimum
     outcome: Bools | None
 
     def _may_stand_apart(self, members: Bools) -> bool:
-        """Whether the model may have a figure for these rows."""
+        """Return whether the model may have a figure of its own for these rows."""
         if not self.minimum.is_met_by(np.flatnonzero(members)):
             return False
         if self.outcome is None or len(shared := np.unique(self.outcome[members])) > 1:
@@ -156,7 +159,7 @@ class _Feature:
     def category_column(
         self, values: "pd.Series[str]", train: Ints
     ) -> tuple[CategoryColumn, "pd.Series[str]"]:
-        """With the values to train on."""
+        """Return the column with the levels that may be saved, and the values to train on."""
         common = CategoryColumn.fit(self.name, values.iloc[train])
         places = common.places(values.iloc[train])
         kept = [n for n in range(len(common.levels)) if self._may_stand_apart(places == n)]

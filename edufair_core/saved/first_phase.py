@@ -1,4 +1,4 @@
-"""A saved model's first phase, run on a new table's writing, embeddings or log."""
+"""Encoding a new table's writing, embeddings or activity log with a saved model's encoder."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,10 @@ _MOST_NEW_SKILLS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class SourceReader:
-    """`activity` says how a log is read. Without it, the source is in the table's `columns`."""
+    """Finds one source in a new table, and encodes it as it was encoded in training.
+
+    `activity` says how a log is read. Without it, the source is in the table's `columns`.
+    """
 
     name: str
     encoder: Encoder
@@ -28,6 +31,7 @@ class SourceReader:
     def read(
         self, table: Table, identifier: Column | None, until: str | None, progress: Progress
     ) -> tuple[Source, Encoded]:
+        """Return the source and its vectors. A log with many unknown skills is refused."""
         source = self._source(table, identifier, until)
         encoded = self.encoder.encode(source, progress)
         if encoded.unknown_share > self.unknown_share + _MOST_NEW_SKILLS:

@@ -1,4 +1,4 @@
-"""From an audit to a model for new students."""
+"""Turning an audit into a model that can score new students."""
 
 from dataclasses import replace
 
@@ -31,7 +31,10 @@ REMEMBERS = (
 
 
 def remembers_students(audit: Audit) -> bool:
-    """Whether the saved model has trees or trained layers, or `min_group_size` is too low."""
+    """Return whether the saved model would be personal data.
+
+    It is if it has trees or trained layers, or if `min_group_size` was lowered.
+    """
     cohort, study = audit.cohort, audit.study
     trees = cohort.supplied is None and study.learner != "logistic"
     traced = cohort.log is not None and tracer_of(study) != "counts"
@@ -40,7 +43,10 @@ def remembers_students(audit: Audit) -> bool:
 
 
 def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
-    """The audited recipe on all rows. The cut-off is the audit's, found on unseen students."""
+    """Fit the audited recipe on all rows, and return it as a model that can be saved.
+
+    It keeps the audit's cut-off, which was found on students that the model had not seen.
+    """
     cohort, study = audit.cohort, audit.study
     recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
     minimum, train = StudentMinimum(cohort.student, study.min_group_size), np.arange(len(cohort))
@@ -105,7 +111,10 @@ def _without_small_groups(rule: GroupRule, audit: Audit, minimum: StudentMinimum
 
 
 def _number_for(unnamed: list[str], grouping: Grouping, pipeline: Pipeline) -> int:
-    """As in the audit, small groups are fitted as one, or else go with the largest."""
+    """Return the number of the group that the small groups were fitted with, or -1.
+
+    As in the audit, small groups are fitted as one, or else go with the largest.
+    """
     if not unnamed:
         return -1
     largest = grouping.keys[int(grouping.sizes.argmax())]
@@ -140,7 +149,7 @@ def _reader(source: Source, encoded: Encoded) -> SourceReader:
 
 
 def _carried_over(audit: Audit, pipeline: Pipeline) -> float:
-    """The audit's decisions from a number that is no student's own score."""
+    """Return a cut-off that gives the audit's decisions, and is no student's own score."""
     cutoff = nobodys_cutoff(audit.cutoff, audit.scores.score)
     # A score that many students share must stay on its side of the cut-off.
     for key, shared in pipeline.shared_scores.items():

@@ -1,4 +1,4 @@
-"""Each library's fitted trees as plain ones. Its own format would add counts and extreme values."""
+"""Copying each library's trees into plain ones. Its own format would hold counts and extremes."""
 
 import json
 from collections.abc import Callable
@@ -12,7 +12,11 @@ from edufair_core.saved.trees import BoostedTrees, Forest, Split, Tree
 
 
 def plain_trees(model: Trees) -> Forest | BoostedTrees:
-    """Some of these views are not public. A test compares each copy's scores with the library's."""
+    """Return a plain copy of a library's fitted trees.
+
+    Some of the attributes read here are private, so a test compares each copy's scores with the
+    library's.
+    """
     return _READERS[model.learner](model.estimator)
 
 
@@ -71,7 +75,10 @@ def _catboost(fitted: Any) -> BoostedTrees:
 
 
 def _symmetric_tree(levels: list[tuple[int, float]], leaves: Any) -> Tree:
-    """All nodes of a level ask the same. Each answer is one bit of the leaf's number."""
+    """Return the tree in which all nodes of a level share one feature and threshold.
+
+    Each level's answer is one bit of the number of a row's leaf.
+    """
 
     def expand(node: tuple[int, int]) -> Split | float:
         depth, leaf = node

@@ -33,7 +33,7 @@ from edufair_core.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One line per input row. This is personal data."""
+    """A model's decisions, with one line for each row given. This is personal data."""
 
     table: pd.DataFrame
     notices: tuple[str, ...]
@@ -53,7 +53,7 @@ class SavedModel:
     score_column: str | None
     id_column: str | None
     group_rules: tuple[GroupRule, ...]
-    """Empty unless the model needs a student's group."""
+    """They are empty unless the model needs a student's group."""
     readers: tuple[SourceReader, ...] = ()
     missing: tuple[str, ...] = ()
     """The codes for a missing value that the training table used."""
@@ -79,9 +79,11 @@ class SavedModel:
         *,
         as_given: bool = False,
     ) -> Predictions:
-        """`until` takes the place of the moment up to which the log was used in training.
+        """Score each row of `frame`, and return the decisions with notices about the table.
 
-        With `as_given`, numbers are scored however unlike the training table's they are.
+        `activity` is the new students' log, and `until` replaces the moment up to which a log was
+        used in training. With `as_given`, numbers are scored however unlike the training table's
+        they are.
         """
         if activity is not None and not self.reads_log:
             raise InputError("The model was trained without an activity log. Leave it out.")
@@ -155,7 +157,7 @@ class SavedModel:
         )
 
     def _for_groups(self, inputs: Inputs, checks: NewTableChecks) -> Pipeline:
-        """The pipeline, with a number for each group that the file does not name."""
+        """Return the pipeline, with a number for each group that the file does not name."""
         pipeline = self.pipeline
         if not self.group_rules or not (unnamed := int((pipeline.groups(inputs) < 0).sum())):
             return pipeline
@@ -169,7 +171,7 @@ class SavedModel:
 
 
 def _usual_in(encoder: ColumnEncoder) -> list[UsualValues]:
-    """All that a file of format 1 knows."""
+    """Return the usual values for a file of format 1, which has only the encoder's figures."""
     numbers = (c for c in encoder.columns if isinstance(c, NumberColumn) and c.spread)
     return [UsualValues(c.name, c.median, c.mean, c.spread) for c in numbers]
 
@@ -177,7 +179,7 @@ def _usual_in(encoder: ColumnEncoder) -> list[UsualValues]:
 def _unreadable(
     source: Source, encoded: Encoded, encoder: ColumnEncoder | None
 ) -> dict[str, Bools]:
-    """The rows that training would have left out, or met too few of."""
+    """Return, by reason, the rows that training would have left out or met too few of."""
     if isinstance(source, Log):
         return source.unusable
     met_blanks = encoder and any(v.flags_blanks for v in encoder.vectors if v.name == source.name)

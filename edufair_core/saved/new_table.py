@@ -17,11 +17,11 @@ from edufair_core.tables.table import Table
 
 
 class OtherUnitsError(InputError):
-    """The user may know better, and can then have the table scored as given."""
+    """A column seems to be in other units. The user can still have it scored as given."""
 
 
 def with_trained_names(table: Table, names: Iterable[str]) -> Table:
-    """A column whose name differs from one of these only in letter case also goes by that name."""
+    """Return the table with these names added for columns that differ only in letter case."""
     spelled: dict[str, list[str]] = {}
     for own in table.columns:
         spelled.setdefault(fold(own), []).append(own)
@@ -36,7 +36,7 @@ def with_trained_names(table: Table, names: Iterable[str]) -> Table:
 
 
 def own_column(table: Table, name: str | None) -> Column | None:
-    """The column to hand back for a name of the model's, spelled as this table spells it."""
+    """Return the column of this name in any letter case, as the table spells it, or None."""
     if name is None:
         return None
     alike = (column for column in table.columns.values() if fold(column.name) == fold(name))
@@ -44,14 +44,14 @@ def own_column(table: Table, name: str | None) -> Column | None:
 
 
 def identifier_of(table: Table, name: str | None) -> Column | None:
-    """Another identifier will do if the training table's is not there."""
+    """Return the column of this name, or else another identifier, or else None."""
     likely = (column for column in table.columns.values() if column.likely_type == "identifier")
     return own_column(table, name) or next(likely, None)
 
 
 @dataclass
 class NewTableChecks:
-    """What there is to say about a new table, and which of its rows get no decision, by reason."""
+    """Collects notices about a new table, and the rows that get no decision, by reason."""
 
     as_given: bool
     notices: list[str]
@@ -60,6 +60,7 @@ class NewTableChecks:
     def features(
         self, table: Table, encoder: ColumnEncoder, usual: Sequence[UsualValues]
     ) -> pd.DataFrame:
+        """Check the table's columns against those of training, and return them as features."""
         types = {
             c.name: "category" if isinstance(c, CategoryColumn) else "number"
             for c in encoder.columns
@@ -93,7 +94,11 @@ class NewTableChecks:
             )
 
     def numbers(self, known: UsualValues, values: Floats) -> None:
-        """A few rows can be unusual; a whole class that far out was recorded in another way."""
+        """Check a column of numbers against its usual values.
+
+        A few unusual rows get no decision. If a whole class is far out, the column was recorded in
+        another way, and is refused.
+        """
         if not len(given := values[~np.isnan(values)]):
             return
         other_units = known.in_other_units(given)

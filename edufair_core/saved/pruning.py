@@ -19,7 +19,7 @@ Ensemble = TypeVar("Ensemble", bound=Forest | BoostedTrees)
 
 
 def pruned(model: Ensemble, x: Floats, minimum: StudentMinimum, progress: Progress) -> Ensemble:
-    """`x` holds the training rows."""
+    """Return the trees with safe thresholds and leaves. `x` holds the training rows."""
     # Most of the libraries compare in single precision.
     x = np.asfortranarray(x, dtype=np.float32)
     feature = np.concatenate([np.where(t.left > 0, t.feature.astype(int), -1) for t in model.trees])
@@ -42,7 +42,7 @@ def pruned(model: Ensemble, x: Floats, minimum: StudentMinimum, progress: Progre
 
 
 def _moved_thresholds(thresholds: Floats, values: Floats, minimum: StudentMinimum) -> Floats:
-    """Infinite where the nearest safe place is beyond everybody."""
+    """Return the nearest safe place for each threshold, which is infinite beyond everybody."""
     order = np.argsort(values)
     ordered = values[order]
     # A threshold's rank is the number of rows that go left.
@@ -58,7 +58,10 @@ def _moved_thresholds(thresholds: Floats, values: Floats, minimum: StudentMinimu
 
 
 def _without_small_leaves(tree: Tree, output: Floats, x: Floats, minimum: StudentMinimum) -> Tree:
-    """Where a split sets too few students apart, they go the way of the others."""
+    """Return the tree without the splits that set too few students apart.
+
+    Those students go the way of the others, and each leaf is the mean `output` of its rows.
+    """
 
     def expand(place: tuple[int, Ints]) -> Split | float:
         node, rows = place

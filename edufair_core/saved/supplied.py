@@ -44,7 +44,7 @@ class SuppliedModel:
         return run_bounded(work, _title(self.name), self._limits(table, log), progress)
 
     def _limits(self, table: pd.DataFrame, log: pd.DataFrame | None) -> Limits:
-        """Several times what any model that EduFair saves would need."""
+        """Return several times the time and memory that any model saved by EduFair needs."""
         frames = [table] if log is None else [table, log]
         seconds = _TO_OPEN.seconds + 0.005 * sum(map(len, frames))
         size = sum(frame.memory_usage(deep=True).sum() for frame in frames) / 1e6
@@ -55,6 +55,8 @@ class SuppliedModel:
 
 
 def open_supplied(content: bytes, name: str, progress: Progress) -> SuppliedModel:
+    """Open the file in a child process, and return its content with what it says of itself."""
+
     def describe(_: Progress) -> tuple[str, bool, tuple[str, str | None] | None]:
         model = parse_model(content, name)
         encoder = model.pretrained

@@ -34,7 +34,7 @@ class Tree:
 
     @classmethod
     def grown(cls, root: Any, expand: Callable[[Any], Split | float]) -> "Tree":
-        """`expand` gives a node's split, or its value if it is a leaf."""
+        """Build a tree from its root. `expand` returns a node's split, or a leaf's value."""
         waiting, nodes = deque([root]), list[tuple[int, float, int, int, float]]()
         while waiting:
             if isinstance(found := expand(waiting.popleft()), Split):

@@ -42,13 +42,13 @@ class UsualValues:
         return cls(name, median, mean, spread, max(_LEAST_REACH, reach), kind)
 
     def impossible(self, values: Floats) -> Bools:
-        """Typing mistakes, and codes such as -999."""
+        """Return which values must be typing mistakes, or codes such as -999."""
         far = np.abs(values - self.mean) > self.reach * self.spread
         coded = (values < 0) & (values == np.round(values)) & (self.kind != "any")
         return np.asarray(far | coded)
 
     def in_other_units(self, values: Floats) -> bool:
-        """`values` has no blanks."""
+        """Return whether the values, which have no blanks, seem to be in other units."""
         yes_or_no = np.isin(values, (0, 1))
         if yes_or_no.all() and self.median in (0, 1):
             return False
@@ -65,7 +65,10 @@ class UsualValues:
         return self._rescaled(values[~stray])
 
     def _rescaled(self, values: Floats) -> bool:
-        """Other units change the mean and the spread alike. A weaker class only shifts the mean."""
+        """Return whether the mean and the spread have changed alike, as other units make them.
+
+        A weaker class only shifts the mean.
+        """
         if len(values) < A_CLASS or not np.ptp(values):
             return False
         before = np.array([abs(self.mean), self.spread])

@@ -1,1 +1,1 @@
-"""Files to typed tables, their profiles, and the examples."""
+"""Reading files into typed tables, describing those tables, and the examples."""

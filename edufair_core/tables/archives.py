@@ -11,6 +11,7 @@ from edufair_core.tables.limits import MOST_UNPACKED
 
 
 def checked_archive(source: BinaryIO, name: str) -> ZipFile:
+    """Open a zip archive, unless it would unpack to more than the limit."""
     archive = ZipFile(source)
     if (size := sum(member.file_size for member in archive.infolist())) > MOST_UNPACKED:
         raise InputError(
@@ -23,7 +24,7 @@ def checked_archive(source: BinaryIO, name: str) -> ZipFile:
 def unzipped(
     source: BinaryIO, name: str, types: tuple[str, ...], wanted: str | None, report: ReadingReport
 ) -> tuple[bytes, str]:
-    """The content and name of the archive's table."""
+    """Return the content and name of the `wanted` file, or else of the archive's largest table."""
     with refusing_damage(
         f'"{name}" is cut off, has a password or is not a zip file. Zip the table again.'
     ):

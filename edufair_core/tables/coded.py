@@ -32,14 +32,14 @@ _FIRST_DAY, _LAST_DAY = 18_264, 54_789
 
 
 def holds_days(name: str, numbers: Floats) -> bool:
-    """Whether they are dates that lost their format."""
+    """Return whether the numbers are dates that lost their format."""
     if not plain_words(name) & _DATE or not len(known := numbers[np.isfinite(numbers)]):
         return False
     return bool(known.min() >= _FIRST_DAY and known.max() <= _LAST_DAY)
 
 
 def holds_codes(name: str, numbers: Floats) -> bool:
-    """By the column's name, if its values are whole and shared by several students each."""
+    """Return whether the name suggests codes, and the numbers are whole and often repeated."""
     own = plain_words(name)
     named = own & _KINDS and own <= _KINDS | _QUALIFIERS
     # "Module 2" and "Code quality" hold marks.

@@ -33,14 +33,17 @@ _DATE = (
 
 
 def fold(text: str) -> str:
-    """Spellings that differ only in case, spacing, width or a closing "." or ".0" fold alike."""
+    """Return a form that is the same whatever the case, spacing, width or closing "." or ".0"."""
     seen = unicodedata.normalize("NFC", text).translate(_PLAIN)
     return _WHOLE.sub(r"\1", _CLOSING_STOP.sub("", " ".join(seen.split()).casefold()))
 
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """`codes` index `values`; -1 is a blank. `merged` are the values spelled in several ways."""
+    """A column's different values. `codes` index `values`, with -1 for a blank.
+
+    `merged` are the values that were spelled in several ways.
+    """
 
     codes: Ints
     values: tuple[str, ...]
@@ -55,11 +58,11 @@ class Categories:
         return {fold(value): code for code, value in enumerate(self.values)}
 
     def holds(self, values: Iterable[str]) -> Bools:
-        """The rows that have any of these values."""
+        """Return which rows have any of these values."""
         return np.isin(self.codes, [code for v in values if (code := self.find(v)) is not None])
 
     def find(self, value: str) -> int | None:
-        """The code of a value that the user typed."""
+        """Return the code of a value that the user typed, or None."""
         if (code := self._by_folded.get(fold(value))) is not None:
             return code
         try:
@@ -99,7 +102,7 @@ class Column:
 
     @property
     def exact_codes(self) -> Ints:
-        """Equal only for values that are spelled alike, as identifiers must be."""
+        """Each row's code, or -1. Only values spelled alike share one, as identifiers must."""
         return self._distinct[0]
 
     @property
@@ -129,7 +132,7 @@ class Column:
 
     @lazy
     def numbers(self) -> Floats:
-        """NaN for a blank and for a word."""
+        """Each row's number, with NaN for a blank and for a word."""
         if self._numeric or self.series.dtype.kind == "b":
             return self.series.to_numpy(dtype=float, na_value=np.nan)
         codes, texts = self._distinct
@@ -152,7 +155,7 @@ class Column:
 
     @lazy
     def missing(self) -> Bools:
-        """Blank, or a mark such as "NA" or "-"."""
+        """Which rows are blank, or hold a mark such as "NA" or "-"."""
         if self._numeric:
             return np.isnan(self.numbers)
         codes, texts = self._distinct
@@ -165,7 +168,7 @@ class Column:
 
     @property
     def weights(self) -> Floats:
-        """The numbers, if they can serve as weights."""
+        """The column's numbers as weights. A negative or infinite one, or a word, is refused."""
         wrong = (self.numbers < 0) | np.isinf(self.numbers) | self.words
         if wrong.any():
             row = int(wrong.argmax())

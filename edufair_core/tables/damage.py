@@ -8,6 +8,7 @@ from edufair_core.errors import InputError
 
 @contextmanager
 def refusing_damage(message: str) -> Iterator[None]:
+    """Turn a parser's error in this block into an `InputError` with the message."""
     try:
         yield
     except (InputError, MemoryError):

@@ -1,4 +1,4 @@
-"""A text file's bytes to UTF-8, which is what the parser reads."""
+"""Recoding a text file as UTF-8, which is what the parser reads."""
 
 import codecs
 import io
@@ -20,14 +20,14 @@ _WORD = re.compile(rb"[\x40-\xff]+")
 
 
 def chunks(source: BinaryIO) -> Iterator[bytes]:
-    """The whole file, in parts that end with a line."""
+    """Yield the whole file, in parts that end with a line."""
     source.seek(0)
     while chunk := source.read(CHUNK) + source.readline(CHUNK):
         yield chunk
 
 
 def as_utf8(source: BinaryIO, name: str, encoding: str | None, report: ReadingReport) -> BinaryIO:
-    """A file that is UTF-8 already is only checked, and stays where it is."""
+    """Return the file as UTF-8. One that is UTF-8 already is checked, but not copied."""
     sample = _sample(source)
     encoding = report.encoding = (
         encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
@@ -56,7 +56,7 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, report: ReadingRe
 
 
 def _sample(source: BinaryIO) -> bytes:
-    """The first words beyond ASCII. Among a table's digits and commas, chardet would miss them."""
+    """Return the first words beyond ASCII. Among digits and commas, chardet would miss them."""
     for chunk in chunks(source):
         # UTF-16 and files that are no text at all are known by their zero bytes.
         if b"\0" in chunk:

@@ -88,7 +88,7 @@ def _head(source: BinaryIO, name: str) -> io.StringIO:
 
 
 def _first_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """A look at the top of the file, with line numbers. Arrow must be told the layout first."""
+    """Yield the rows that are not blank, with line numbers, to find the layout that Arrow needs."""
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     with suppress(csv.Error):
         for row in reader:
@@ -98,7 +98,7 @@ def _first_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, lis
 
 
 def _fit(head: io.StringIO, separator: str, first: int) -> tuple[bool, int]:
-    """How well a separator cuts the lines from the `first` on into rows of one width."""
+    """Rate how well a separator cuts the lines from the `first` on into rows of one width."""
     head.seek(0)
     rows = _first_rows(islice(head, first - 1, None), separator)
     widths = [len(row) for _, row in islice(rows, HEADER_SEARCH_ROWS)]
@@ -128,7 +128,7 @@ def _whole(source: BinaryIO) -> bytes:
 
 
 def _columns(source: BinaryIO, name: str, shape: _Shape, scan: _Scan) -> list[pa.ChunkedArray]:
-    """The texts under the header, checked so that no stray separator or quotation moves one."""
+    """Return the texts under the header, checked so that no stray separator or quote moves one."""
     try:
         grid, uneven = _parse(source, shape, scan)
     except pa.ArrowInvalid:
@@ -150,7 +150,7 @@ def _columns(source: BinaryIO, name: str, shape: _Shape, scan: _Scan) -> list[pa
 def _parse(
     source: BinaryIO, shape: _Shape, scan: _Scan, numbered: bool = False
 ) -> tuple[pa.Table, list[arrow_csv.InvalidRow]]:
-    """The rows that are as wide as the header, from the header on; and the others."""
+    """Return the rows that are as wide as the header, from the header on, and the other rows."""
     uneven = []
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -190,7 +190,7 @@ def _parse(
 
 
 def _own_reader(source: BinaryIO) -> pa.NativeFile:
-    """Arrow reads ahead in threads, which must not move the position in `source`."""
+    """Return a second reader of the file, so that Arrow's threads do not move its position."""
     if isinstance(source, io.BytesIO):
         return pa.BufferReader(source.getvalue())
     return pa.OSFile(os.fsencode(source.name))
@@ -199,7 +199,10 @@ def _own_reader(source: BinaryIO) -> pa.NativeFile:
 def _with_uneven_rows(
     grid: pa.Table, uneven: list[arrow_csv.InvalidRow], source: BinaryIO, shape: _Shape, scan: _Scan
 ) -> pa.Table:
-    """Short rows are filled out with blanks, and long ones may have only blanks too many."""
+    """Return the grid with the uneven rows back in their places.
+
+    A short row is filled out with blanks. A long one is refused, unless its extra cells are blank.
+    """
     separator, evened = shape.separator, list[str]()
     for row in uneven:
         spare = row.actual_columns - shape.width
@@ -229,7 +232,7 @@ def _with_uneven_rows(
 
 
 def _check_last_row(uneven: list[arrow_csv.InvalidRow], shape: _Shape, scan: _Scan) -> None:
-    """A file whose only short row is its last, without a line end, was probably cut off."""
+    """Refuse a file whose only short row is its last, without a line end, as cut off."""
     short = [row for row in uneven if row.actual_columns < shape.width and row.text.strip()]
     if short != uneven[-1:]:
         return

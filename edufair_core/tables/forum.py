@@ -31,7 +31,10 @@ _CLOSINGS = ("Kind regards.|Thank you in advance.|Many thanks.|", "Cheers!|Ta.|A
 
 
 def simulated_forum(students: int = 700, seed: int = 0) -> pd.DataFrame:
-    """Multilingual students name their subject less exactly, and post about content less often."""
+    """Return a row for each simulated post.
+
+    Multilingual students name their subject less exactly, and post about content less often.
+    """
     rng = np.random.default_rng(seed)
 
     def post(multilingual: bool, on_content: bool) -> str:

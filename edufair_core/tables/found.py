@@ -7,7 +7,10 @@ from edufair_core.errors import InputError, suggestion
 
 @dataclass
 class ReadingReport:
-    """Filled in as reading goes, so that even a refused file shows what there is to correct."""
+    """The choices and notes of one reading of a file.
+
+    It is filled in as reading goes, so that even a refused file shows what there is to correct.
+    """
 
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
@@ -22,10 +25,13 @@ class ReadingReport:
     columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     id_problems: dict[str, list[str]] = field(default_factory=dict)
-    """Of a second table: the identifiers that are unmatched or duplicated."""
+    """A second table's identifiers that are unmatched or duplicated."""
 
     def choose_sheet(self, wanted: str | None, sizes: dict[str, int], name: str) -> str:
-        """Of a workbook's sheets or a zip's files. A cover or notes often come before the data."""
+        """Note and return the `wanted` sheet of a workbook or file of a zip, or else the largest.
+
+        The first one is often a cover or notes.
+        """
         self.sheets = list(sizes)
         if wanted is not None and wanted not in sizes:
             raise InputError(

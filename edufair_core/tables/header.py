@@ -16,7 +16,7 @@ Cells = dict[int, str]
 def find_header(
     rows: Iterable[tuple[int, list[str]]], wanted: int | None, report: ReadingReport
 ) -> tuple[int, list[str]]:
-    """The number and the cells of the header, among a file's numbered rows."""
+    """Return the number and the cells of the header, among a file's numbered rows."""
     filled = ((line, row) for line, row in rows if any(map(str.strip, row)))
     top = report.top = dict(islice(filled, max(wanted or 0, HEADER_SEARCH_ROWS)))
     if not top:
@@ -48,7 +48,7 @@ def _has_numbers(row: Cells) -> bool:
 
 
 def _likely_header(rows: Sequence[Cells], widths: Sequence[int]) -> int:
-    """Those above it are titles, or a gradebook's weights and grade boundaries."""
+    """Return the header's place. Rows above it are titles, or a gradebook's settings."""
     # A title fills a cell or two; the header fills nearly as many as a row of data does.
     # The few rows of data that have a note beside them do not count.
     usual = sorted(map(len, rows))[len(rows) * 3 // 4]

@@ -6,7 +6,10 @@ from edufair_core.tables.table import Table
 
 
 def likely_identifiers(table: Table) -> list[Column]:
-    """Those that are named so, the likeliest first; or else those whose values hardly repeat."""
+    """Return the columns named as identifiers, the likeliest first.
+
+    If there are none, return those whose values hardly repeat.
+    """
     named = {column: what_it_names(name) for name, column in table.columns.items()}
     by_name = [column for column, names in named.items() if names >= Names.AN_ID]
     return sorted(by_name, key=lambda column: -named[column]) or [

@@ -10,10 +10,11 @@ from edufair_core.errors import InputError, quoted
 def match_ids(
     wanted: "pd.Series[str]", known: "pd.Series[str]", titles: tuple[str, str], typed: bool = False
 ) -> Ints:
-    """The place in `known` of each wanted id, or -1. Both hold distinct texts.
+    """Return the place in `known` of each wanted id, or -1. Both hold distinct texts.
 
     Ids match as spelled, or else once case and a spreadsheet's loss of zeros are set aside. Where
     "007" has its own match, "7" is somebody else, unless the ids were `typed` anew in each row.
+    `titles` name the two tables in a message.
     """
     found = pd.Index(known).get_indexer(pd.Index(wanted))
     if (found >= 0).all():

@@ -4,7 +4,7 @@ import pandas as pd
 
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
-    """Named levels become columns, unless they are already. A nameless index of texts is "id"."""
+    """Return the frame with its named index levels as columns. A nameless one of texts is "id"."""
     columns = {}
     for level, name in enumerate(frame.index.names):
         values = frame.index.get_level_values(level)

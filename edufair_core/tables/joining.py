@@ -19,7 +19,11 @@ from edufair_core.tables.value_labels import codes_of, keep_codes
 
 @dataclass(frozen=True, eq=False)
 class JoinedTables:
-    """The notes in `table.attrs` may be shared, so they hold counts. The identifiers are here."""
+    """The joined table, and the columns that it was joined by.
+
+    The notes in `table.attrs` may be shared, so they hold only counts. The identifiers behind those
+    counts are in `problems`.
+    """
 
     table: pd.DataFrame
     id: str
@@ -80,7 +84,7 @@ def join_tables(
 
 
 def _values_for(own: Ints, column: Column, student: Ints) -> tuple["pd.Series[Any]", Ints]:
-    """The value for each row of the first table; and the students who have several."""
+    """Return the value for each row of the first table, and the students who have several."""
     rows = pd.DataFrame({"student": student, "value": column.exact_codes})
     rows = rows[(rows >= 0).all(axis="columns")]
     if rows["student"].duplicated().any():
@@ -94,7 +98,7 @@ def _values_for(own: Ints, column: Column, student: Ints) -> tuple["pd.Series[An
 def _id_columns(
     first: Table, second: Table, id: str | None, to: str | None
 ) -> tuple[Column, Column, Ints]:
-    """The two columns; and for each row of the second table, its code in the first's, or -1."""
+    """Return the two identifiers, and each row of the second table's code in the first, or -1."""
     ours, theirs = _candidates(first, to, "first"), _candidates(second, id, "second")
     pairs = [(own, other, _students(own, other)) for own, other in product(ours, theirs)]
     counts = [len(np.unique(student[student >= 0])) for _, _, student in pairs]

@@ -14,6 +14,7 @@ _CELL_BYTES, _SHEET_CELL_BYTES = 12, 64
 
 
 def check_size(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
+    """Refuse a table that is over a limit, or would not fit in the free memory."""
     for count, most, what in (
         (rows, MOST_ROWS, "rows"),
         (columns, MOST_COLUMNS, "columns"),
@@ -33,6 +34,7 @@ def check_size(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS)
 
 
 def check_text(name: str, size: int) -> None:
+    """Refuse a table whose cells hold too many bytes of text."""
     if size > MOST_UNPACKED:
         raise InputError(
             f'The cells of "{name}" hold over {MOST_UNPACKED / 1e6:,.0f} MB of text, which is the '

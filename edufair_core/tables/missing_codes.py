@@ -14,7 +14,7 @@ from edufair_core.tables.value_labels import codes_of
 
 
 def without_codes(frame: pd.DataFrame, codes: Sequence[str]) -> pd.DataFrame:
-    """With blanks for these values. Identifiers are spared, since a student can be number 99."""
+    """Return the frame with blanks for these values. An identifier may be 99, so keeps them."""
     if not codes:
         return frame
     numbers = parse_numbers(pd.Series(codes, dtype=str))

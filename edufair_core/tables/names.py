@@ -59,7 +59,7 @@ def names_an_id(name: str) -> bool:
 
 
 def may_name_an_id(name: str) -> bool:
-    """Such as "Roll No", which does if its values hardly repeat."""
+    """Return whether it is a name such as "Roll No", an identifier's if values hardly repeat."""
     return bool(own := plain_words(name)) and own <= PERSON_WORDS | _COUNTING
 
 
@@ -68,7 +68,10 @@ def names_gender(name: str) -> bool:
 
 
 def what_it_names(name: str) -> Names:
-    """A cluster is named by "School" and by "idschool", but not by "School size"."""
+    """Return what a column of this name tells apart.
+
+    A cluster is named by "School" and by "idschool", but not by "School size".
+    """
     own = plain_words(name)
     stems = own | {found[1] for word in own if (found := _GLUED.fullmatch(word))}
     is_key = names_an_id(name) or len(own - _COUNTING - {"group"}) == 1

@@ -11,7 +11,7 @@ _AMOUNT = r"\d[.,]\d|\d{4}|\p{Sc}"
 
 
 def with_minus_signs(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """The column with its negative amounts written as -1,200.50, or None if it has none."""
+    """Return the column with its negative amounts written as -1,200.50, or None if it has none."""
     if not any(pc.any(pc.ends_with(column, mark)).as_py() for mark in ")-"):
         return None
     head = column.slice(0, 100)

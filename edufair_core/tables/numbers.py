@@ -44,7 +44,7 @@ UNKNOWN = ("unknown", "not known", "pending", "missing", "tbd", "tbc", "not reco
 
 
 def is_number(text: str) -> bool:
-    """In either notation."""
+    """Return whether the text is a number, with a decimal point or a decimal comma."""
     return bool(_EITHER.fullmatch(normalize("NFKC", text)))
 
 
@@ -53,19 +53,19 @@ def is_missing_mark(texts: "pd.Series[str]") -> "pd.Series[bool]":
 
 
 def decimal_comma_lead(texts: "pd.Series[str]") -> int:
-    """How many more of the texts are numbers with a decimal comma than with a decimal point."""
+    """Return how many more of the texts are numbers with a decimal comma than with a point."""
     return int(texts.str.fullmatch(_COMMA).sum() - texts.str.fullmatch(_POINT).sum())
 
 
 def reads_both_ways(texts: "pd.Series[str]") -> "pd.Series[bool]":
-    """As 1,234 and 1.234 do."""
+    """Return which texts are like 1,234 or 1.234, whose mark may be decimal or for thousands."""
     return texts.str.fullmatch(
         rf"\W{{0,2}}(?:{_CURRENCY} ?)?[1-9][0-9]{{0,2}}[.,][0-9]{{3}}\W{{0,2}}{_CURRENCY}?"
     )
 
 
 def parse_numbers(texts: "pd.Series[str]", decimal_comma: bool = False) -> Floats:
-    """NaN for a text that is no number. `decimal_comma` settles a column that reads both ways."""
+    """Return each text's number, or NaN. `decimal_comma` settles a column that reads both ways."""
     if not texts.str.isascii().all():
         texts = texts.str.normalize("NFKC")
     if lead := decimal_comma_lead(texts):
@@ -94,5 +94,5 @@ def _parsed(texts: "pd.Series[str]", decimal_comma: bool) -> Floats:
 
 
 def spell_number(number: float) -> str:
-    """1 and 1.0 are the same code, and both read "1"."""
+    """Return a number as text, without decimals if it is whole, since 1 and 1.0 are one code."""
     return str(int(number)) if float(number).is_integer() else repr(float(number))

@@ -36,7 +36,10 @@ _TEST_STUDENT = f"^(({_STUDENT})[, ]*{_TEST}|{_TEST}[, ]*({_STUDENT}))$"
 
 
 def students_only(grid: pa.Table, report: ReadingReport) -> pa.Table:
-    """`grid` holds trimmed texts, under the header as the file spells it."""
+    """Return the grid without blank rows, units, totals, closing notes and repeated headers.
+
+    `grid` holds trimmed texts, under the header as the file spells it.
+    """
     grid = _only(grid, _differs(grid, [""] * grid.num_columns))
     if described := _describing_rows(grid):
         grid = grid.slice(described)
@@ -75,7 +78,7 @@ def _only(grid: pa.Table, rows: Bools) -> pa.Table:
 
 
 def _differs(grid: pa.Table, row: Iterable[str]) -> Bools:
-    """Which rows are not `row`. The first column usually settles it."""
+    """Return which rows differ from `row`. The first column usually settles it."""
     differs = np.zeros(grid.num_rows, dtype=bool)
     for column, cell in zip(grid.columns, row, strict=True):
         differs |= np.asarray(pc.not_equal(column, cell))
@@ -85,7 +88,10 @@ def _differs(grid: pa.Table, row: Iterable[str]) -> Bools:
 
 
 def _canvas_test_student(grid: pa.Table) -> Bools:
-    """A gradebook starts with the name, in one column or two, and then has Canvas's own ID."""
+    """Return which rows are Canvas's test student.
+
+    A gradebook starts with the name, in one column or two, and then has Canvas's own ID.
+    """
     header = [name.lower() for name in grid.column_names]
     from_canvas = any(
         name == "section" or name.startswith("sis ") or " sis" in name for name in header
@@ -120,7 +126,10 @@ def _describing_rows(grid: pa.Table) -> int:
 
 
 def _summary_rows(grid: pa.Table) -> Bools:
-    """Totals anywhere, if the first column names students. In a rating, "Average" is a value."""
+    """Return which rows are totals, if the first column names students.
+
+    In a column of ratings, "Average" is a value.
+    """
     labels, head = grid[0], grid[0].slice(0, 200).to_pylist()
     if len(set(head)) <= 0.7 * len(head) or len(head) < 10:
         return np.zeros(grid.num_rows, dtype=bool)

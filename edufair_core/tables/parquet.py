@@ -26,7 +26,7 @@ def read_parquet(source: BinaryIO, name: str, keep: Keep | None) -> pd.DataFrame
 
 
 def _check_texts(source: BinaryIO, name: str, columns: list[str]) -> None:
-    """The file holds a repeated text once, and a table holds it in every row."""
+    """Refuse a file with too much text. It stores a repeated text once, and a table does not."""
     size = 0
     for batch in parquet.ParquetFile(source, read_dictionary=columns).iter_batches(columns=columns):
         for own in batch.columns:

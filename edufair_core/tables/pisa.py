@@ -37,12 +37,16 @@ _LABELS = ["valid skip", "not applicable", "invalid", "no response", "not reache
 
 
 def find(names: Iterable[str], wanted: Sequence[str]) -> str | None:
+    """Return the first of the `wanted` names that is among `names` in any letter case, or None."""
     by_upper = {name.upper(): name for name in names}
     return next((by_upper[name.upper()] for name in wanted if name.upper() in by_upper), None)
 
 
 def is_pisa(names: Sequence[str]) -> bool:
-    """A school may have "escs" and "math" too, but no country or survey weight beside them."""
+    """Return whether these are the columns of a PISA table.
+
+    A school may have "escs" and "math" too, but no country or survey weight beside them.
+    """
     if find(names, STATUS):
         return bool(find(names, (MATHS[0], *COUNTRY, *WEIGHT)))
     own_names = ((GENDER[0],), (WEIGHT[0],), (SCHOOL[0],), ("PV1MATH", "PV1READ", "PV1SCIE"))
@@ -50,13 +54,13 @@ def is_pisa(names: Sequence[str]) -> bool:
 
 
 def is_wide(names: Sequence[str]) -> bool:
-    """As the official file is. Weights and plausible values alone do not make it so."""
+    """Return whether it is a wide PISA table, not counting weights and plausible values."""
     others = [n for n in names if not (ANY_WEIGHT.fullmatch(n) or PLAUSIBLE_VALUE.fullmatch(n))]
     return len(others) > _WIDE and is_pisa(names)
 
 
 def replicate_weights(names: Sequence[str]) -> list[str]:
-    """All of them, or none: a few alone give no variance."""
+    """Return the names of all replicate weights, or none, since a few alone give no variance."""
     by_upper = {name.upper(): name for name in names}
     for start in ("W_FSTURWT", "W_FSTR"):
         wanted = [f"{start}{number}" for number in range(1, _REPLICATES + 1)]
@@ -66,7 +70,7 @@ def replicate_weights(names: Sequence[str]) -> list[str]:
 
 
 def plausible_values(names: Sequence[str], first: str) -> list[str]:
-    """PV1MATH gives PV1MATH, PV2MATH and so on, as far as they go. Any other name gives itself."""
+    """Return PV1MATH, PV2MATH and so on for PV1MATH. Any other name gives only itself."""
     found, parts = [first], PLAUSIBLE_VALUE.fullmatch(first)
     while parts and parts[1] == "1" and (name := find(names, [f"PV{len(found) + 1}{parts[2]}"])):
         found.append(name)
@@ -78,7 +82,7 @@ def group_names(column: str) -> dict[str, str]:
 
 
 def core_columns(names: Sequence[str], also: Iterable[str]) -> list[str]:
-    """What a study of resilience needs from the official file, with all values and weights."""
+    """Return the columns that a study of resilience needs, with plausible values and weights."""
     wanted = [
         COUNTRY,
         MATHS,
@@ -92,7 +96,7 @@ def core_columns(names: Sequence[str], also: Iterable[str]) -> list[str]:
 
 
 def without_missing_codes(frame: pd.DataFrame) -> pd.DataFrame:
-    """In a PISA table, codes such as 99 and labels such as "No Response" become blanks."""
+    """Return a PISA table with blanks for codes such as 99 and labels such as "No Response"."""
     names = list(frame.columns)
     if not is_pisa(names):
         names = [name for name in names if name.upper() in STATUS]

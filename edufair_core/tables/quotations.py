@@ -12,7 +12,7 @@ _QUOTE = ord('"')
 
 
 def check_order(chunk: bytes, separator: str, before: int) -> tuple[int, bool]:
-    """How many marks the chunk has, and whether each one that opens a value stands at its start.
+    """Return the chunk's number of marks, and whether each opening one starts its value.
 
     `before` is the number of marks in the earlier chunks.
     """
@@ -25,7 +25,7 @@ def check_order(chunk: bytes, separator: str, before: int) -> tuple[int, bool]:
 
 
 def tightened(text: bytes, separator: str) -> bytes:
-    """Without spaces before a quoted value, which would make its marks part of the text."""
+    """Return the text without spaces before quoted values, which would make the marks text."""
 
     def tight(value: re.Match[bytes]) -> bytes:
         if not value["closing"]:
@@ -59,7 +59,7 @@ def line_at(text: bytes, place: int) -> int:
 
 
 def line_ends(text: bytes) -> int:
-    """Of any of the three kinds, which a file that was pasted together may mix."""
+    """Count the line ends of all three kinds, which a file that was pasted together may mix."""
     letters = np.frombuffer(text, np.uint8)
     ends = np.count_nonzero(letters == ord("\n")) + text.endswith(b"\r")
     if b"\r" in text:

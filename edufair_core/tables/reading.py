@@ -1,4 +1,4 @@
-"""A file to a table, by its type. An upload never touches the disk."""
+"""Reading a file into a table, by its type. An upload never touches the disk."""
 
 import io
 import os
@@ -51,6 +51,7 @@ def parse_table(
     reading: Corrections | None = None,
     report: ReadingReport | None = None,
 ) -> pd.DataFrame:
+    """Read a table from bytes, as `read_table` does from a path, and fill in the `report`."""
     return _read(
         io.BytesIO(content), name, keep, None, reading or Corrections(), report or ReadingReport()
     )

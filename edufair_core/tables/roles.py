@@ -50,7 +50,7 @@ def _pisa_study(names: list[str]) -> Study:
 
 
 def suggest_positive(column: Column) -> dict[str, Any]:
-    """The values that usually trigger an action, where their words say so. Else nothing."""
+    """Return the study's `positive` if the values' words say which to flag, or else no field."""
     values = column.categories.values if column.distinct <= _FEW_VALUES else ()
     if adverse := [value for value in values if plain(fold(value)) in known.ADVERSE_VALUES]:
         return {"positive": adverse}
@@ -78,7 +78,7 @@ def _may_be_outcome(column: Column) -> bool:
 
 
 def _outcome_rank(column: Column) -> tuple[bool, bool, bool]:
-    """A name that says nothing else comes first: "Final score" before "Final project score"."""
+    """Rank a possible outcome. "Final score" says nothing else, so beats "Final project score"."""
     words = plain_words(column.name)
     return words <= known.OF_OUTCOMES, column.distinct <= _FEW_VALUES, bool(words & known.FINAL)
 

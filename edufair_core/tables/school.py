@@ -40,7 +40,10 @@ class Biases:
 def simulated_school(
     biases: Biases | None = None, students: int = 2400, seed: int = 0
 ) -> pd.DataFrame:
-    """Without biases, failing depends on ability and effort alone, and the groups are alike."""
+    """Return a row for each simulated student, with these biases planted.
+
+    Without biases, failing depends on ability and effort alone, and the groups are alike.
+    """
     biases, rng, n = biases or Biases(), np.random.default_rng(seed), 4 * students
     multilingual = rng.random(n) < 0.5 * 0.16**biases.representation
     ability, effort = rng.normal(size=(2, n))

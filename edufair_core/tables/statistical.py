@@ -25,7 +25,10 @@ READERS = {
 def read_statistical(
     source: BinaryIO, name: str, keep: Keep | None, folder: Path | None, report: ReadingReport
 ) -> pd.DataFrame:
-    """SAS keeps its labels in a catalogue, which is used if it lies in `folder` under that name."""
+    """Return the file's table, with value labels in place of their codes.
+
+    SAS keeps its labels in a catalogue, which is used if it lies in `folder` under the file's name.
+    """
     import pyreadstat
 
     read = getattr(pyreadstat, READERS[Path(name).suffix.lower().lstrip(".")])

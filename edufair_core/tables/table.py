@@ -52,14 +52,14 @@ class Table:
         return None if own is None else self.columns[own]
 
     def along_with(self, **others: "pd.DataFrame | Table | None") -> "Table":
-        """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
+        """Return a copy with its `activity` or `pool` set or removed."""
         table = copy(self)
         for name, other in others.items():
             setattr(table, name, Table(other) if isinstance(other, pd.DataFrame) else other)
         return table
 
     def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
-        """With these columns set. What is known about the others is kept."""
+        """Return a copy with these columns set. The others are not examined again."""
         table = copy(self)
         # Added one by one, new columns would leave a wide frame in pieces.
         kept = {name: self.frame[name] for name in self.columns}
@@ -69,7 +69,7 @@ class Table:
         return table
 
     def only(self, names: list[str]) -> "Table":
-        """With just these columns. What is known about them is kept."""
+        """Return a copy with just these columns, which are not examined again."""
         table = copy(self)
         table.frame, table.columns = self.frame[names], {name: self.columns[name] for name in names}
         return table

@@ -1,4 +1,4 @@
-"""Rows of texts to a table with a header and numeric columns."""
+"""Turning rows of texts into a table with a header and numeric columns."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -17,21 +17,21 @@ from edufair_core.tables.other_rows import students_only
 from edufair_core.tables.typed import decimal_mark, trimmed, typed
 
 Keep = Callable[[list[str]], Iterable[str]]
-"""From all the column names of a file to those that are needed."""
+"""A function that takes all the column names of a file, and returns those that are needed."""
 
 
 def tidy_name(name: str) -> str:
-    """A column's name as a table knows it, however it was spaced."""
+    """Return a column's name with single spaces, as a table knows it."""
     return " ".join(name.split())
 
 
 def loose_name(name: str) -> str:
-    """The same for "Student ID" and "student_id"."""
+    """Return a form of a name that is the same for "Student ID" and "student_id"."""
     return tidy_name(unicodedata.normalize("NFKC", name).replace("_", " ")).casefold()
 
 
 def matching_name(wanted: str, names: Collection[str]) -> str | None:
-    """That name, or else the only one that differs from it just in case or underscores."""
+    """Return that name, or else the only one that differs just in case or underscores, or None."""
     if (exact := tidy_name(wanted)) in names:
         return exact
     loose = loose_name(wanted)
@@ -40,7 +40,7 @@ def matching_name(wanted: str, names: Collection[str]) -> str | None:
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
-    """Trimmed column names, with blanks and repeats told apart."""
+    """Return the names trimmed, with blanks and repeats told apart by a number."""
     taken: dict[str, None] = {}
     for position, raw in enumerate(names, start=1):
         name = base = tidy_name(str(raw)) or f"Column {position}"
@@ -53,7 +53,7 @@ def unique_names(names: Iterable[object]) -> list[str]:
 
 
 def chosen(names: Sequence[str], keep: Keep | None) -> list[int]:
-    """The positions of the columns to read."""
+    """Return the positions of the columns to read."""
     clean = unique_names(names)
     wanted = set(clean if keep is None else keep(clean))
     return [index for index, name in enumerate(clean) if name in wanted]

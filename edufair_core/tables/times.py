@@ -21,7 +21,7 @@ def holds_dates(column: Column) -> bool:
 
 
 def moments(column: Column) -> Floats:
-    """The numbers as they are, or dates as seconds. NaN for a blank."""
+    """Return the column's numbers as they are, or its dates as seconds. A blank is NaN."""
     if not holds_dates(column):
         if column.words.any():
             raise _neither(column, column.texts[column.words][0])
@@ -43,7 +43,7 @@ def moments(column: Column) -> Floats:
 
 
 def last_moment(typed: str, like: Column) -> float:
-    """What the user typed, on the line of that column. A date without a time means its end."""
+    """Return what the user typed in the units of `moments(like)`. A bare date means its end."""
     dates = holds_dates(like)
     if dates:
         value = _seconds(pd.Series([typed.strip()]), "ISO8601")[0] if typed.count("-") > 1 else None

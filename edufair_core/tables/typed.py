@@ -1,4 +1,4 @@
-"""A column of texts to numbers, where it holds nothing else."""
+"""Turning a column of texts into numbers, where it holds nothing else."""
 
 import re
 from typing import Any
@@ -31,7 +31,7 @@ _NO_TEXT = pa.scalar(None, pa.string())
 
 
 def decimal_mark(grid: pa.Table, report: ReadingReport) -> str:
-    """A number like 1,234 reads both ways; the file's other numbers say which is meant."""
+    """Return the file's decimal mark. 1,234 reads both ways, so its other numbers decide."""
     top = grid.slice(0, min(1000, 10**6 // grid.num_columns))
     texts = pa.chunked_array([chunk for column in top.columns for chunk in column.chunks])
     texts = texts.unique().to_pandas()
@@ -51,7 +51,10 @@ def decimal_mark(grid: pa.Table, report: ReadingReport) -> str:
 
 
 def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Most parts have no space at all, nor any byte beyond ASCII, and need no copy."""
+    """Return the texts without spaces and invisible marks at their ends.
+
+    Most parts have no space at all, nor any byte beyond ASCII, and need no copy.
+    """
     parts = [
         part
         if np.frombuffer(part.buffers()[2] or b"", np.int8).min(initial=127) > ord(" ")
@@ -64,6 +67,10 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def typed(
     column: pa.ChunkedArray, decimal_comma: bool = False, is_id: bool = False
 ) -> "pd.Series[Any]":
+    """Return the column as numbers if it holds only numbers and blanks, or else as texts.
+
+    Codes, such as those with leading zeros, stay texts.
+    """
     head = column.slice(0, 100).unique().to_pylist()
     marks = [text for text in head if text and text.lower() in MISSING_MARKS]
     # One value that is a number in no notation spares a look at all the others.
@@ -124,7 +131,7 @@ def _texts(column: pa.ChunkedArray) -> "pd.Series[str]":
 
 
 def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> NDArray[Any] | None:
-    """The quick way, for the usual column of nothing but machine-written numbers and blanks."""
+    """Return the numbers by Arrow's quick cast, or None if it cannot read every one."""
     try:
         # Arrow is slow to fail, so a few values go first.
         column.slice(0, 100).cast(kind)
@@ -134,7 +141,7 @@ def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> NDArray[Any] | None:
 
 
 def _swapped(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Commas for points and points for commas, in one pass over the bytes."""
+    """Return the texts with commas and points exchanged, in one pass over the bytes."""
     parts = []
     for part in column.chunks:
         valid, offsets, data = part.buffers()

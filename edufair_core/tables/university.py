@@ -46,8 +46,11 @@ class University:
 
 
 def simulated_university(students: int = 3000, seed: int = 1) -> University:
-    """Low grades make students leave. First-generation students also leave for want of money,
-    which no transcript shows, so a model ranks them less well. Gender sways only the subject."""
+    """Return simulated course records, students and degrees.
+
+    Low grades make students leave. First-generation students also leave for want of money, which no
+    transcript shows, so a model ranks them less well. Gender sways only the subject.
+    """
     rng, names = np.random.default_rng(seed), np.array(list(_DEPARTMENTS))
     share, marking = np.array(list(_DEPARTMENTS.values())).T
     woman, first_generation = rng.random((2, students)) < [[0.52], [0.35]]

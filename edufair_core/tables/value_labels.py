@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 Codes = dict[str, dict[str, float]]
-"""By column: the number that each label stands for."""
+"""The number that each label stands for, by column."""
 
 _NO_ANSWER = re.compile(
     r"missing|non-?\s?response|no (answer|response|data|information)|refus|don.?t know|unknown"
@@ -26,7 +26,7 @@ _RESERVED = re.compile(r"[7-9]|9+[5-9]|7{2,}|8{2,}")
 
 
 def missing_codes(values: Collection[Any], labels: Mapping[Any, str]) -> list[float]:
-    """The labelled numbers among a column's different `values` that stand for no value at all."""
+    """Return the labelled numbers among a column's different `values` that mean no value."""
     labelled = [value for value in values if value in labels and not isinstance(value, str)]
     if not labelled:
         return []

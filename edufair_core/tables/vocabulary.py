@@ -5,12 +5,12 @@ import unicodedata
 
 
 def name_words(name: str) -> set[str]:
-    """The same words from "StudentID", "student_id" and "Student id"."""
+    """Return a name's words, which are the same for "StudentID", "student_id" and "Student id"."""
     return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def plain(text: str) -> str:
-    """Without accents, so that "Gênero" and "Genero" are one word."""
+    """Return the text without accents, so that "Gênero" and "Genero" are one word."""
     letters = unicodedata.normalize("NFKD", text)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 

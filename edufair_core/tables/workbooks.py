@@ -77,7 +77,7 @@ def _opened(source: BinaryIO) -> CalamineWorkbook:
 
 
 def _sheet_sizes(book: CalamineWorkbook, layout: Layout) -> dict[str, int]:
-    """Measured only where the size decides which sheet is read."""
+    """Return each sheet's number of cells, or 0 where its size cannot decide which is read."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     sizes = dict.fromkeys((sheet.name for sheet in sheets), 0)
     for sheet in sheets:
@@ -94,7 +94,7 @@ def _text(cell: object, mark: str = ".") -> str:
 def _blank_formulas(
     body: Rows, place: int, lacking: list[int], title: str, report: ReadingReport
 ) -> None:
-    """A few formulas without a result, as in a row of totals, leave the column fit for use."""
+    """Blank a column's few formulas without a result, as in totals. Many of them are refused."""
     if len(lacking) > len(body) / 2:
         raise InputError(
             f'The formulas in "{title}" were never calculated, so the file holds no values for '
@@ -122,6 +122,7 @@ def _is_misdated(column: Iterable[object]) -> bool:
 def _take_columns(
     body: Rows, numbers: Rows, misdated: Mapping[int, str], report: ReadingReport
 ) -> None:
+    """Replace the misdated columns of `body` with those of `numbers`."""
     for row, plain in zip(body, numbers, strict=True):
         for place in misdated:
             row[place] = plain[place]
@@ -132,7 +133,7 @@ def _take_columns(
 
 
 def _fill_down(body: Rows, merges: Sequence[Merge], above: int, beside: int) -> None:
-    """A value that is merged over several rows holds for each of them."""
+    """Copy a value that is merged over several rows into each of them."""
     for (top, left), (bottom, _) in merges:
         first, place = top - above, left - beside
         if 0 <= first < len(body) and 0 <= place < len(body[0]) and body[first][place] != "":
@@ -143,7 +144,7 @@ def _fill_down(body: Rows, merges: Sequence[Merge], above: int, beside: int) -> 
 
 
 def _decimal_mark(body: Rows, layout: Layout, report: ReadingReport) -> str:
-    """Only numbers that were typed as text have one."""
+    """Return the decimal mark of the numbers that were typed as text. No others have one."""
     texts = {cell.strip() for row in body[:1000] for cell in row if isinstance(cell, str)}
     numbers = [text for text in texts if is_number(text) and ("," in text or "." in text)]
     if numbers or layout.decimal:

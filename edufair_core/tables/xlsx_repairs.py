@@ -21,7 +21,10 @@ def is_xlsx(source: BinaryIO) -> bool:
 
 
 def with_valid_dimensions(source: BinaryIO) -> BinaryIO:
-    """Old LibreOffice gave a sheet's size in rows alone. The size is optional, so it can go."""
+    """Return the file without any sheet size in rows alone, as old LibreOffice wrote it.
+
+    calamine cannot read such a size, and the size is optional.
+    """
     archive = ZipFile(source)
     if not any(_ROWS_ONLY.search(archive.open(name).read(2**12)) for name in archive.namelist()):
         return source
@@ -29,7 +32,7 @@ def with_valid_dimensions(source: BinaryIO) -> BinaryIO:
 
 
 def without_formats(source: BinaryIO) -> BinaryIO:
-    """In this copy, a cell that is shown as a date gives the number that it holds."""
+    """Return a copy in which a cell that was shown as a date gives the number that it holds."""
     return _copy(source, lambda name, xml: b"<styleSheet/>" if name == "xl/styles.xml" else xml)
 
 

@@ -1,4 +1,4 @@
-"""A registrar's course records to one row per student."""
+"""Turning a registrar's course records into one row for each student."""
 
 from edufair_core.prepare.transcripts.preparation import Preparation, prepare_transcripts
 from edufair_core.prepare.transcripts.prepared import (

@@ -16,6 +16,8 @@ STUDENTS_SAMPLED = 1000
 
 
 class CodedColumn:
+    """A column as its `distinct` values, and the `codes` that say which of them each row has."""
+
     def __init__(self, column: Column) -> None:
         self.name = column.name
         codes, distinct = pd.factorize(column.series, use_na_sentinel=False)
@@ -25,7 +27,7 @@ class CodedColumn:
         self.size = len(distinct)
 
     def each_row(self, values: NDArray[Any]) -> NDArray[Any]:
-        """From one entry for each distinct value to one for each row."""
+        """Take one entry for each distinct value, and return one for each row."""
         return values[self.codes]
 
     @lazy
@@ -34,7 +36,10 @@ class CodedColumn:
 
     @lazy
     def kinds(self) -> Ints:
-        """For each distinct value: equal despite case, spacing or a closing stop; -1 if blank."""
+        """A number for each distinct value, or -1 for a blank.
+
+        Values that differ only in case, spacing or a closing stop have the same number.
+        """
         plain = [fold(normalize("NFKC", text).rstrip(".")) or None for text in self.distinct.texts]
         return pd.factorize(np.array(plain, dtype=object), sort=True)[0]
 
@@ -43,6 +48,6 @@ class CodedColumn:
         return self.each_row(self.kinds.astype(self.codes.dtype))
 
     def first(self, wrong: Bools) -> str:
-        """Where the first of some distinct values stands, for a message."""
+        """Return words for a message that say where the first of the `wrong` values stands."""
         row = int(self.each_row(wrong).argmax())
         return f'"{self.name}" is "{self.distinct.texts[self.codes[row]]}" in data row {row + 1:,}'

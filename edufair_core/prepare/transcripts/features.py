@@ -14,7 +14,10 @@ _NO_DEPARTMENT = "(blank)"
 
 
 def department_names(column: CodedColumn, records: Records, early: Ints) -> list[str]:
-    """Each under its commonest spelling in first years, so that no later row renames a column."""
+    """Return each department's commonest spelling in the `early` rows.
+
+    No later row can then rename a column.
+    """
     uses = np.bincount(column.codes[records.rows][early], minlength=column.size)
     spellings = pd.Series(uses).groupby([column.kinds, column.distinct.texts]).sum()
     best = dict(spellings.groupby(level=0).idxmax().tolist())
@@ -22,7 +25,10 @@ def department_names(column: CodedColumn, records: Records, early: Ints) -> list
 
 
 def first_year(records: Records, early: Ints, names: list[str], source: str) -> pd.DataFrame:
-    """Only the `early` rows are read, even to decide which departments get columns."""
+    """Return each student's credits and mean grade in each department.
+
+    Only the `early` rows are read, even to decide which departments get columns.
+    """
     rows = early[records.attempted[early] > 0]
     department = records.department[rows]
     credits, value = records.attempted[rows], records.values[records.grade[rows]]

@@ -41,7 +41,7 @@ class GradeEntry:
 
 @dataclass(frozen=True, eq=False)
 class GradeScale:
-    """The arrays have one entry for each distinct grade. `problem` makes them unusable."""
+    """What each distinct grade is worth. If there is a `problem`, the arrays must not be used."""
 
     entries: tuple[GradeEntry, ...]
     number_range: tuple[float, float] | None
@@ -57,6 +57,7 @@ def grade_key(text: str) -> str:
 
 
 def read_scale(column: CodedColumn, spec: Transcripts) -> GradeScale:
+    """Return the scale of a column of grades, from its values and the user's choices."""
     distinct = column.distinct
     keys = [grade_key(text) for text in distinct.texts]
     own = {grade_key(label): grade for label, grade in spec.grades.items()}
@@ -101,7 +102,7 @@ def _letters(pass_mark: float | None) -> dict[str, Grade]:
 
 
 def _in_range(numbers: Floats, column: CodedColumn) -> Bools:
-    """A negative number, or 999 among percentages, is a code and not a mark."""
+    """Return which numbers are marks. A negative one, or 999 among percentages, is a code."""
     usable = np.isfinite(numbers) & (numbers >= 0)
     high = usable & (numbers > 100)
     return usable & ~high if column.counts[high].sum() < column.counts[usable].sum() / 2 else usable
@@ -110,7 +111,7 @@ def _in_range(numbers: Floats, column: CodedColumn) -> Bools:
 def _usual_pass_mark(
     column: CodedColumn, numbers: Floats, span: tuple[float, float], spec: Transcripts
 ) -> tuple[float | None, str | None]:
-    """The mark, or else why it has to be asked for."""
+    """Return the usual pass mark and None, or else None and why it has to be asked for."""
     found = f'The numbers in "{column.name}" run from {span[0]:g} to {span[1]:g}'
     ask = f"{found}. Give the pass mark."
     if spec.low_is_good:

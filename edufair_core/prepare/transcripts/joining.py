@@ -19,6 +19,8 @@ from edufair_core.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class LinkedTable:
+    """A further table, whose rows are matched to the students of the course records."""
+
     table: Table
     title: str
     id: Column
@@ -38,7 +40,7 @@ class LinkedTable:
         return first
 
     def for_each_student(self, column: Column) -> "pd.Series[Any]":
-        """Numbers as they are, and anything else as text."""
+        """Return the column's value for each student. Anything but numbers becomes text."""
         values = column.series
         if values.dtype.kind in "iu":
             values = values.astype("Int64")
@@ -75,7 +77,7 @@ class LinkedTable:
 def per_student(
     table: Table, student: CodedColumn, ids: "pd.Series[str]", taken: set[str]
 ) -> LinkedTable:
-    """The course records' own columns that are the same in all of a student's rows, as sex is."""
+    """Return the columns that are the same in all of a student's rows, as sex is."""
     first = pd.Series(student.codes).drop_duplicates().index.to_numpy()
 
     def constant(name: str, rows: Ints | slice) -> bool:
@@ -90,7 +92,7 @@ def per_student(
 
 
 def likely_id(table: Table, like: str) -> str | None:
-    """The column named like the course records' own, or else the only one that could be."""
+    """Return the name of the student column: that named `like`, or else the only one possible."""
     names = list(table.columns)
     ids = [column.name for column in likely_identifiers(table)]
     candidates = (
@@ -105,6 +107,7 @@ def likely_id(table: Table, like: str) -> str | None:
 def join(
     table: Table, title: str, name: str | None, like: str, ids: "pd.Series[str]"
 ) -> LinkedTable:
+    """Match the table's rows to the students' `ids`, by the column `name` or else the likeliest."""
     if not (name := name or likely_id(table, like)):
         raise InputError(
             f"Say which column of the {title} holds the student. {suggestion(like, table.columns)}"

@@ -11,7 +11,7 @@ from edufair_core.tables.columns import fold
 def merged(
     majors: "pd.Series[str]", fields: Mapping[str, Sequence[str]]
 ) -> tuple["pd.Series[str]", list[str]]:
-    """Each student's field in place of a major that is in one; and sentences that say so."""
+    """Return the majors with each merged one replaced by its field, and sentences that say so."""
     if not fields:
         return majors, []
     field_of: dict[str, str] = {}

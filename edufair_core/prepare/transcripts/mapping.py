@@ -27,7 +27,7 @@ _COURSE_PARTS = {*_WORDS["course"].split(), "code", "id", "no", "nbr", "numb", "
 
 
 def suggest_columns(table: Table) -> Transcripts:
-    """A first guess at the five columns, from their names."""
+    """Return a first guess at the five needed columns, from their names."""
     found: dict[str, str | None] = {}
     for role in NEEDED[1:]:
         found[role] = next(_named(role, table.columns, found.values()), None)
@@ -49,7 +49,7 @@ def _named(role: str, names: Iterable[str], taken: Iterable[str | None]) -> Iter
 
 
 class RecordColumns:
-    """The columns in their roles. Those for the course and the institution may be None."""
+    """The course records' columns by their roles. `course` and `institution` may be None."""
 
     def __init__(self, table: Table, spec: Transcripts) -> None:
         names = _checked_names(table, spec)
@@ -70,7 +70,10 @@ class RecordColumns:
             self.course = self._likely_course(table, names.values())
 
     def _likely_course(self, table: Table, taken: Iterable[str]) -> CodedColumn | None:
-        """A course can also mean a degree programme, but that is taken term after term."""
+        """Return the column that seems to name the course, or None.
+
+        A course can also mean a degree programme, but that is taken term after term.
+        """
         rows = np.flatnonzero(self.student.codes < STUDENTS_SAMPLED)
         roles = (self.term, self.student, self.department)
         taking = pd.DataFrame(np.column_stack([column.codes[rows] for column in roles]))

@@ -23,7 +23,7 @@ _OPEN = ("enrolled", "under way", "underway", "in progress", "active", "current"
 
 @dataclass(frozen=True, eq=False)
 class Completion:
-    """For each student: 1, 0 or NaN. Each NaN is under the first reason that applies."""
+    """Whether each student completed: 1, 0 or NaN. `left_out` has each NaN's first reason."""
 
     completed: Floats
     left_out: dict[str, Bools]
@@ -43,6 +43,7 @@ class Completion:
 def as_supplied(
     source: LinkedTable, column: Column, completed_values: Sequence[str], unfit: dict[str, Bools]
 ) -> Completion:
+    """Return who completed, as a column of the student table says."""
     own = np.append(_supplied_values(column, completed_values), np.nan)[source.row]
     reasons = unfit | {f"no final outcome in the {source.title}": np.isnan(own)}
     return Completion.of(own == 1, reasons, f'that "{column.name}" says so')
@@ -51,7 +52,10 @@ def as_supplied(
 def worked_out(
     records: Records, finished_in: Ints, means: str, spec: Transcripts, unfit: dict[str, Bools]
 ) -> Completion:
-    """`finished_in` is each student's term of completion, or NEVER."""
+    """Return who completed and who dropped out, among those who can be judged.
+
+    `finished_in` is each student's term of completion, or NEVER.
+    """
     completed = finished_in < NEVER
     if spec.follow_up_terms is None:
         judged = completed & ~np.any(list(unfit.values()), axis=0)
@@ -76,7 +80,7 @@ def worked_out(
 
 
 def check_degrees(degrees: LinkedTable) -> None:
-    """A list of everybody, with a column that says who graduated, is no table of degrees."""
+    """Refuse a table of degrees that lists everybody, with a column that says who graduated."""
     for column in filter(None, map(degrees.find, ("completed", "graduated", "awarded", "status"))):
         if (without := column.categories.holds((*_NO, *_OPEN))).any():
             raise InputError(
@@ -87,7 +91,7 @@ def check_degrees(degrees: LinkedTable) -> None:
 
 
 def _follow_up_needed(records: Records, finished_in: Ints, completed: Bools) -> Ints:
-    """For each student: the terms in which most completers of their institution finished.
+    """Return, for each student, the terms that most completers of their institution took.
 
     A recent cohort shows only its quickest completers, so it is set aside in measuring that.
     """
@@ -111,7 +115,7 @@ def _follow_up_needed(records: Records, finished_in: Ints, completed: Bools) -> 
 
 
 def _supplied_values(column: Column, completed_values: Sequence[str]) -> Floats:
-    """For each row: 1, 0, or NaN for a blank and for a student who is still enrolled."""
+    """Return 1 or 0 for each row, and NaN for a blank or a student who is still enrolled."""
     found = column.categories
     for value in completed_values:
         if found.find(value) is None:
@@ -128,9 +132,10 @@ def _supplied_values(column: Column, completed_values: Sequence[str]) -> Floats:
 
 
 def largest_department(records: Records, completers: Bools) -> tuple[Ints, int]:
-    """Each completer's department with the most passed credits, or 0; and how many were tied.
+    """Return each completer's department with the most passed credits, and the number of ties.
 
-    A tie goes to the department of the latest pass, and then to the first in the alphabet.
+    Other students get 0. A tie goes to the department of the latest pass, and then to the first in
+    the alphabet.
     """
     shape = records.students, records.departments
     cell = records.student * shape[1]

@@ -141,7 +141,7 @@ class Preparation:
 
     @property
     def students_by_major(self) -> dict[str, int]:
-        """Before any are merged, the commonest first."""
+        """The number of students in each major before any are merged, the commonest first."""
         return {str(major): int(n) for major, n in self._majors[0].value_counts().items()}
 
     @lazy
@@ -162,7 +162,7 @@ class Preparation:
         return pd.Series(majors, dtype=str), note
 
     def _student_columns(self) -> dict[str, "pd.Series[Any]"]:
-        """Renamed where they could pass for features or outcomes."""
+        """Return the columns about students, renamed where they could pass for prepared ones."""
         mapped = self.columns
         roles = (mapped.student, mapped.term, mapped.department, mapped.credits, mapped.grade)
         taken = {column.name for column in (*roles, mapped.course) if column}
@@ -279,9 +279,11 @@ def prepare_transcripts(
     degrees: pd.DataFrame | None = None,
     students: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """One row per student: first-year credits and grades by department, `completed` and `major`.
+    """Turn course records into a table with one row for each student.
 
-    `left_out_because` says why a student has no outcome, and `attrs["notes"]` has the counts.
+    It has first-year credits and grades by department, `completed` and `major`. `left_out_because`
+    says why a student has no outcome, and `attrs["notes"]` has the counts. `degrees` lists those
+    who completed, and `students` has further columns about them.
     """
     codes = spec.reading.missing
     others = (

@@ -39,7 +39,10 @@ def is_prepared(names: Iterable[str]) -> bool:
 
 
 def with_student(table: Table, study: Study) -> Study:
-    """A prepared table has one row for each student, whatever else repeats in it."""
+    """Return the study with a prepared table's first column as its identifier, if it has none.
+
+    Such a table has one row for each student, whatever else repeats in it.
+    """
     if study.id is not None or not is_prepared(table.columns):
         return study
     first = next(iter(table.columns.values()))
@@ -53,7 +56,7 @@ def feature_columns(names: Iterable[str]) -> list[str]:
 
 
 def kept_out(names: Iterable[str], spec: Transcripts | None = None) -> dict[str, str]:
-    """The columns that are no features unless the user names them, and why.
+    """Return the columns that are no features unless the user names them, with the reasons.
 
     No name shows whether a student table's column was known at entry, so none is trusted.
     """
@@ -64,19 +67,22 @@ def kept_out(names: Iterable[str], spec: Transcripts | None = None) -> dict[str,
 
 
 def later_columns(names: Iterable[str]) -> dict[str, str]:
-    """A prepared table's outcomes and notes, and what each is."""
+    """Return the names of a prepared table's outcomes and notes, and what each is."""
     present = set(names)
     return {name: _OWN[name] for name in _OWN if name in present} if is_prepared(present) else {}
 
 
 def notes_without_outcomes(table: Table) -> list[str]:
-    """The notes for a report. Its totals could be taken from the table's to tell of a few."""
+    """Return the table's notes for a report, without the counts of outcomes.
+
+    The report's own totals could be subtracted from those to tell of a few students.
+    """
     attrs = table.frame.attrs
     return [note for note in attrs.get("notes", ()) if note != attrs.get("outcome_counts")]
 
 
 def left_out(table: Table, outcome: str | None) -> dict[str, Bools]:
-    """The rows without this outcome, by reason. Nothing for any other table or outcome."""
+    """Return the rows without this outcome, by reason. Any other table or outcome has none."""
     names = table.columns
     if outcome not in (COMPLETED, MAJOR) or not {outcome, LEFT_OUT} <= names.keys():
         return {}
@@ -88,7 +94,7 @@ def left_out(table: Table, outcome: str | None) -> dict[str, Bools]:
 
 
 def definition_notices(table: Table) -> list[str]:
-    """The definition that a file carries, unless the table's own notes give it."""
+    """Return the definition that a prepared file carries, unless the table's notes give it."""
     if DEFINITION not in table.columns:
         return []
     notes = table.frame.attrs.get("notes", ())
@@ -96,7 +102,7 @@ def definition_notices(table: Table) -> list[str]:
 
 
 def study_for(table: Table, spec: Transcripts, earlier: Study | None = None) -> Study:
-    """A study of a prepared table. Choices of an `earlier` one stay where their columns do."""
+    """Return a study of a prepared table. An `earlier` one's choices stay if their columns do."""
     names, features = table.columns, feature_columns(table.columns)
     known = [matching_name(name, names) or name for name in spec.known_at_entry]
     spec = spec.model_copy(update={"known_at_entry": tuple(known)})

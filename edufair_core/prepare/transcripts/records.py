@@ -83,7 +83,7 @@ class Records:
         return np.asarray(held.sum(axis=1, keepdims=True) - held.cumsum(axis=1))
 
     def terms_since(self, term: Ints) -> Ints:
-        """For each student: how many terms of their institution's data follow theirs."""
+        """Take a term for each student, and return how many of their institution's terms follow."""
         return self._calendars[self.home, np.clip(term, 0, self._calendars.shape[1] - 1)]
 
     def stopped(self, idle_terms: int) -> Bools:
@@ -91,7 +91,10 @@ class Records:
 
     @lazy
     def _slots(self) -> tuple[Ints, Ints, Ints]:
-        """A slot for each student's every term, first to last: each row's slot, and whose it is."""
+        """Each row's slot, and each slot's student and term.
+
+        A student has a slot for every term from their first to their last.
+        """
         spans = np.maximum(self.last_term.astype(int) - self.first_term + 1, 0)
         offset = spans.cumsum() - spans - self.first_term
         student = np.arange(self.students).repeat(spans)
@@ -100,12 +103,12 @@ class Records:
         return slot, student, (np.arange(len(student)) - offset[student]).astype(np.int16)
 
     def by_term(self, credits: Floats) -> tuple[Floats, Ints, Ints]:
-        """The credits of each student's every term, with that student and term."""
+        """Add up the rows' credits by student and term, and return the sums, students and terms."""
         slot, student, term = self._slots
         return np.asarray(np.bincount(slot, credits, len(student)), float), student, term
 
     def term_reaching(self, credits: Floats, target: float) -> Ints:
-        """For each student: the term in which these credits add up to the target, or NEVER."""
+        """Return each student's term in which these credits add up to the target, or NEVER."""
         amounts, student, term = self.by_term(credits)
         running = pd.Series(amounts).groupby(student).cumsum().to_numpy()
         reached, found = running >= target - SLACK, np.full(self.students, NEVER, np.int16)
@@ -177,7 +180,7 @@ def _counted(rows: Bools | int, what: str) -> list[str]:
 
 
 def _students(column: CodedColumn) -> tuple["pd.Series[str]", Ints]:
-    """The ids in order, and each row's place among them or -1. "007" and "7" are two students."""
+    """Return the ids in order, and each row's place among them or -1. "007" is not "7"."""
     found = column.distinct
     if not len(present := np.unique(found.exact_codes[~found.missing])):
         raise InputError(f'"{column.name}" is empty. Choose the column of student ids.')
@@ -201,7 +204,7 @@ def _count_departments(column: CodedColumn, students: int) -> int:
 
 
 def _credits(column: CodedColumn) -> tuple[Floats, Bools]:
-    """For each row: its credits, with 0 for a blank, and whether it is a blank."""
+    """Return each row's credits, with 0 for a blank, and which rows are blank."""
     numbers = column.distinct.numbers
     if (wrong := column.distinct.words | (numbers < 0) | (numbers > _MOST_CREDITS)).any():
         raise InputError(
@@ -213,7 +216,7 @@ def _credits(column: CodedColumn) -> tuple[Floats, Bools]:
 
 
 def _key(first: Ints, *others: Ints) -> Ints:
-    """One number for each combination of codes, which may be -1."""
+    """Return one number for each combination of codes, which may be -1."""
     key = first.astype(np.int64)
     for codes in others:
         key *= int(codes.max()) + 2
@@ -222,7 +225,7 @@ def _key(first: Ints, *others: Ints) -> Ints:
 
 
 def _repeats(table: Table, key: Ints, term: Ints, among: Bools, passed: Bools) -> tuple[Ints, Ints]:
-    """The rows that copy another, and the passes of a course that was passed in an earlier term."""
+    """Return the rows that copy another, and the passes of a course that was passed before."""
     # Sorting finds the few repeated keys several times faster than hashing them all.
     ordered = np.sort(key)
     repeated = pd.Series(key, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]])
@@ -242,7 +245,7 @@ def _count_alike(columns: RecordColumns) -> int:
 
 
 def _institutions(column: CodedColumn, student: Ints, kept: Bools) -> Ints:
-    """A blank takes the student's institution from another row."""
+    """Return each row's institution. A blank takes the student's from another row."""
     if column.size > MOST_DEPARTMENTS:
         raise InputError(f'"{column.name}" has too many different values to name institutions.')
     own, count = column.categories.astype(np.int16) + 1, int(student.max()) + 1

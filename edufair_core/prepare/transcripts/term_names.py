@@ -1,4 +1,4 @@
-"""From the names of terms to their places in time, in each way that they can be read."""
+"""Placing the names of terms in time, in each way that they can be read."""
 
 import re
 from collections.abc import Sequence
@@ -37,10 +37,11 @@ class Moment:
 
 
 TermReading = list[Moment]
+"""One way to read the names of terms, as a moment for each name."""
 
 
 def as_dates(labels: Sequence[str]) -> list[TermReading]:
-    """One reading for each format that fits every label, by month and day."""
+    """Read the names as dates, and return a reading for each format that fits them all."""
     texts = pd.Series([re.sub(r"[/., ]+", "-", _TIME_OF_DAY.sub("", label)) for label in labels])
     readings: list[TermReading] = []
     for layout in (*_DATE_FORMATS, *_DATE_FORMATS_IN_WORDS):
@@ -55,7 +56,7 @@ def as_dates(labels: Sequence[str]) -> list[TermReading]:
 
 
 def as_codes(labels: Sequence[str]) -> TermReading | None:
-    """Plain numbers: 19881, 201910, 2019.1, 12019, or 1, 2, 3."""
+    """Read names such as 19881, 201910, 2019.1, 12019 or 1, or return None if they do not fit."""
     if not all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", label) for label in labels):
         return None
     wholes = [label.partition(".")[0] for label in labels]
@@ -71,7 +72,7 @@ def as_codes(labels: Sequence[str]) -> TermReading | None:
 
 
 def as_seasons(labels: Sequence[str]) -> TermReading | None:
-    """A season or month with a year, by calendar month: "Fall 2019", "SP20", "Summer II 2020"."""
+    """Read names such as "Fall 2019", "SP20" or "Summer II 2020" by month, or return None."""
     moments = []
     for label in labels:
         year, academic, words, numbers = _parts(label)
@@ -86,12 +87,12 @@ def as_seasons(labels: Sequence[str]) -> TermReading | None:
 
 
 def names_seasons(labels: Sequence[str]) -> bool:
-    """Unlike a month, a season does not say where in its year it lies."""
+    """Return whether any name is a season, which does not say where in its year it lies."""
     return any(_SEASONS.keys() & {*words} and not ay for _, ay, words, _ in map(_parts, labels))
 
 
 def as_numbered(labels: Sequence[str]) -> TermReading | None:
-    """One wording throughout, with numbers: "2019-20 S1", "T2 2019", "Year 1 Semester 2"."""
+    """Read names of one wording, such as "2019-20 S1" or "Year 1 Semester 2", or return None."""
     if all(re.fullmatch(rf"{_YEAR}[-/]\d\d", label) for label in labels):
         return [Moment(int(label[:4]), (float(label[5:]),)) for label in labels]
     parts = [_parts(label) for label in labels]
@@ -105,7 +106,7 @@ def as_numbered(labels: Sequence[str]) -> TermReading | None:
 
 
 def _parts(label: str) -> tuple[int, bool, list[str], list[str]]:
-    """The year, whether it starts an academic year, and the other words and numbers."""
+    """Return the year, whether it starts an academic year, and the other words and numbers."""
     year, academic = 0, False
     if (span := _ACADEMIC_YEAR.search(label)) and int(span[2]) == (int(span[1]) + 1) % 100:
         year, academic, label = int(span[1]), True, label.replace(span[0], " ")

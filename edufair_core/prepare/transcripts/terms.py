@@ -23,7 +23,7 @@ _SAME = " = "
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """With a `doubt`, the order is only a proposal."""
+    """The terms in time order. If there is a `doubt`, the order is only a proposal."""
 
     order: tuple[str, ...]
     """Earliest first. Several names of one term are joined by " = "."""
@@ -35,6 +35,7 @@ class Terms:
 
 
 def read_terms(column: CodedColumn, student: CodedColumn, given: Sequence[str]) -> Terms:
+    """Return the terms in the `given` order, or else in the order that their names suggest."""
     _check_count(column.name, column.size, _MOST_DATES)
     found = column.distinct.categories
     used = np.unique(found.codes[~column.distinct.missing])
@@ -94,7 +95,7 @@ def _read(
 
 
 def _by_start(dates: TermReading) -> TermReading:
-    """Courses of one term start within a month, or a few days apart across the end of one."""
+    """Return each date's term. Its courses start within a month, or days apart across its end."""
     terms, start = {}, date.min
     for moment in sorted(set(dates)):
         day = date(moment.year, int(moment.within[0]), int(moment.within[1]))
@@ -105,7 +106,10 @@ def _by_start(dates: TermReading) -> TermReading:
 
 
 def _by_attendance(calendar: TermReading, attended: pd.DataFrame) -> tuple[TermReading, str | None]:
-    """Students mostly attend term after term, so a wrong reading leaves holes in their records."""
+    """Return the reading of the seasons that suits the students' records, and any doubt of it.
+
+    Students mostly attend term after term, so a wrong reading leaves holes in their records.
+    """
     who, term = attended.drop_duplicates().to_numpy().T
 
     def holes(reading: TermReading) -> int:
@@ -144,7 +148,10 @@ def _ranks(moments: TermReading) -> Ints:
 
 
 def _years(terms: TermReading, by_hand: bool) -> Floats:
-    """Terms that were ordered by hand, or that name no year, are spaced evenly."""
+    """Return each term's start in years.
+
+    Terms that were ordered by hand, or that name no year, are spaced evenly.
+    """
     year = np.array([term.year for term in terms])
     if by_hand or not year.all():
         a_year = np.ceil(np.median(np.unique(year, return_counts=True)[1])) if year.all() else 2

@@ -16,13 +16,13 @@ _SHORTEST_DEGREE, _USUAL_DEGREE = 2.5, 4
 
 @dataclass(frozen=True, eq=False)
 class CreditLoads:
-    """For each student."""
+    """Each student's credits, from which a first-year load and a degree's size are suggested."""
 
     first_year: Floats
     """Credits attempted in the twelve months from entry."""
     passed: Floats
     stopped: Bools
-    """Took nothing in the institution's last terms."""
+    """Whether each student took nothing in the institution's last terms."""
 
     @classmethod
     def of(cls, records: Records, years: Floats, idle_terms: int) -> "CreditLoads":
@@ -37,7 +37,7 @@ class CreditLoads:
 
     @property
     def first_credits(self) -> float:
-        """The median first year."""
+        """The median of the credits that students attempted in their first year."""
         loads = self.first_year[self.first_year > 0]
         return float(np.quantile(loads, 0.5, method="lower")) if len(loads) else 1.0
 
