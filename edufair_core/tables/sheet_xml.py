@@ -25,10 +25,9 @@ _LEAST_BYTES_PER_TEXT_CELL = len('<c t="s"><v/></c>')
 
 @dataclass(slots=True)
 class Formula:
-    """A cell with a formula. Its row and column are counted from 0."""
+    """A cell with a formula. Its place is a row and a column, counted from 0."""
 
-    row: int
-    column: int
+    place: tuple[int, int]
     gives_text: bool
     result: str = ""
 
@@ -162,7 +161,7 @@ class _XlsxScan(_Scan):
                 self._on_text(self._count_shared_text)
         elif tag == "f" and self._in_cell:
             gives_text = self._cell.get("t") in ("str", "s", "inlineStr")
-            self.formulas.append(Formula(self._cell_row - 1, self._column - 1, gives_text))
+            self.formulas.append(Formula((self._cell_row - 1, self._column - 1), gives_text))
             self._has_formula = True
         else:
             # Sparklines and rules, which follow the cells, have formulas too.

@@ -52,7 +52,8 @@ def uncalculated(source: BinaryIO, sheet: str, facts: SheetFacts) -> dict[int, l
     rows = defaultdict(list)
     for formula in formulas:
         if placeholders or not (formula.result or formula.gives_text):
-            rows[formula.column].append(formula.row)
+            row, column = formula.place
+            rows[column].append(row)
     return rows
 
 
