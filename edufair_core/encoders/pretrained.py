@@ -38,7 +38,9 @@ class Pretrained:
     @property
     def description(self) -> str:
         name = self.name if self.revision else Path(self.name).name
-        return f"the pretrained encoder {name}" + ", trained further" * bool(self.retrained)
+        if self.retrained:
+            return f"the pretrained encoder {name}, trained further"
+        return f"the pretrained encoder {name}"
 
     def load(self, for_training: bool = False) -> "Transformer":
         folder = hub.folder_of(self.name, self.revision)
@@ -67,7 +69,7 @@ class Pretrained:
 def text_losses(
     source: Texts, name: str, max_tokens: int, revision: str | None = None
 ) -> tuple[str, ...]:
-    """How much of the writing the encoder never sees, or cannot read."""
+    """Return sentences on how much of the writing the encoder never sees, or cannot read."""
 
     def measure() -> tuple[str, ...]:
         folder = hub.folder_of(name, revision)

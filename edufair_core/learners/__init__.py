@@ -7,7 +7,13 @@ import numpy as np
 from scipy.special import expit
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.learners.estimators import Job, fitted, new_estimator, openmp_threads, threads_for
+from edufair_core.learners.estimators import (
+    FitSettings,
+    fit_estimator,
+    new_estimator,
+    openmp_threads,
+    threads_for,
+)
 from edufair_core.terms import Learner
 
 
@@ -61,38 +67,39 @@ def fit_learner(
     shallow: bool = False,
     start: Model | None = None,
 ) -> Trees | Linear | Constant:
-    """`shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
+    """Fit the learner to weighted rows, and return a model of the outcome's probability.
 
+    `shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
     `start` is a similar fit, from which logistic regression gets to the same answer sooner.
     """
     weight = weight / weight.mean()
     rate = float(np.average(y, weights=weight))
     if not (weight[y].any() and weight[~y].any() and np.ptp(x, axis=0).any()):
         return Constant(rate)
-    job = Job(len(x), x.shape[1], seed, shallow)
-    estimator = new_estimator(learner, job)
+    settings = FitSettings(len(x), x.shape[1], seed, shallow)
+    estimator = new_estimator(learner, settings)
     if isinstance(start, Linear):
         estimator.set_params(warm_start=True)
         estimator.coef_, estimator.intercept_ = (
             start.slopes[None].copy(),
             np.array([start.intercept]),
         )
-    fitted(learner, estimator, job, x, y.astype(int), weight)
+    fit_estimator(learner, estimator, settings, x, y.astype(int), weight)
     if learner == "logistic":
         return Linear(estimator.coef_[0], float(estimator.intercept_[0]))
     return Trees(learner, estimator)
 
 
 def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
-    """Boosted trees that follow a number closely, for imitating another model's scores."""
+    """Return boosted trees that follow `target` closely, to imitate another model's scores."""
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    job = Job(len(x), x.shape[1], seed, shallow=False)
+    settings = FitSettings(len(x), x.shape[1], seed, shallow=False)
     estimator = HistGradientBoostingRegressor(
         max_iter=150,
         max_depth=5,
-        min_samples_leaf=max(2, job.leaf // 2),
+        min_samples_leaf=max(2, settings.leaf // 2),
         early_stopping=False,
         random_state=seed,
     )
-    return fitted("gradient-boosting", estimator, job, x, target, weight)
+    return fit_estimator("gradient-boosting", estimator, settings, x, target, weight)

@@ -8,14 +8,20 @@ import numpy as np
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
-from edufair_core.learners.estimators import Job, fitted, new_estimator, openmp_threads, threads_for
+from edufair_core.learners.estimators import (
+    FitSettings,
+    fit_estimator,
+    new_estimator,
+    openmp_threads,
+    threads_for,
+)
 from edufair_core.memo import Memo
 from edufair_core.terms import Learner
 
 
 @dataclass(frozen=True, eq=False)
 class ClassModel:
-    """`seen` are the classes that training had, of `count` in all."""
+    """A model of `count` classes, of which its training rows had those in `seen`."""
 
     learner: Learner
     estimator: Any
@@ -46,11 +52,14 @@ class OneClass:
 def fit_classes(
     learner: Learner, x: Floats, label: Ints, count: int, weight: Floats, seed: int
 ) -> ClassModel:
+    """Fit the learner to weighted rows, whose `label` is one of `count` classes."""
     if not np.ptp(x, axis=0).any():
         raise InputError(
             "No feature varies among the training students, so nothing can be learned."
         )
     seen, dense = np.unique(label, return_inverse=True)
-    job = Job(len(x), x.shape[1] * len(seen), seed, shallow=False, classes=len(seen))
-    estimator = fitted(learner, new_estimator(learner, job), job, x, dense, weight / weight.mean())
+    settings = FitSettings(len(x), x.shape[1] * len(seen), seed, shallow=False, classes=len(seen))
+    estimator = fit_estimator(
+        learner, new_estimator(learner, settings), settings, x, dense, weight / weight.mean()
+    )
     return ClassModel(learner, estimator, seen, count)

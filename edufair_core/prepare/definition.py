@@ -27,7 +27,7 @@ class Definition:
     """How many plausible values the audit repeats over."""
 
     def kept_out(self, names: list[str]) -> dict[str, str]:
-        """Columns that are no features unless the user names them."""
+        """Return the columns that are no features unless the user names them, with the reasons."""
         later = [
             n for n in names if (parts := pisa.PLAUSIBLE_VALUE.fullmatch(n)) and parts[1] != "1"
         ]
@@ -42,7 +42,10 @@ class Definition:
 
 
 def other_plausible_values(names: list[str], outcome: str | None) -> dict[str, str]:
-    """If the outcome is a plausible value, the others of its subject, which are near copies."""
+    """If the outcome is a plausible value, return the others of its subject, with the reason.
+
+    They are near copies of it, so are no features.
+    """
     if not (own := pisa.PLAUSIBLE_VALUE.fullmatch(outcome or "")):
         return {}
     return {
@@ -52,13 +55,14 @@ def other_plausible_values(names: list[str], outcome: str | None) -> dict[str, s
     }
 
 
-_Found = tuple[Definition, "pd.Series[Any]"]
+_DefinedOutcome = tuple[Definition, "pd.Series[Any]"]
 
 
 def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, Definition | None]:
-    """The table and study as they would be if resilience were an ordinary outcome column.
+    """Return the table and study with resilience as an ordinary outcome, and its definition.
 
-    For a later `draw`, that plausible value stands in for the first in every column.
+    With any other outcome they come back unchanged, and the definition is None. For a later `draw`,
+    that plausible value stands in for the first in every column.
     """
     if study.resilience is not None:
         found = _worked_out(table, study.resilience, study.weight, draw)
@@ -72,8 +76,8 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
         return table, study, None
     definition, outcome = found
     names, swapped = list(table.columns), {COLUMN: outcome}
-    for name in names if draw else ():
-        if len(values := pisa.plausible_values(names, name)) > draw:
+    for name in names:
+        if draw and len(values := pisa.plausible_values(names, name)) > draw:
             swapped[name] = table[values[draw]].series
     name = study.outcome_name or "showed resilience"
     study = study.updated(outcome=study.outcome or COLUMN, positive=["1"], outcome_name=name)
@@ -82,15 +86,20 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
     return table.replacing(swapped), study, definition
 
 
-def _worked_out(table: Table, choices: Resilience, weight: str | None, draw: int) -> _Found:
+def _worked_out(
+    table: Table, choices: Resilience, weight: str | None, draw: int
+) -> _DefinedOutcome:
     spec = resolved(choices, list(table.columns))
     derived = derive(table, spec, weight, draw)
     definition = Definition(spec, weight, derived.eligible, len(spec.scores))
     return definition, pd.Series(derived.resilient)
 
 
-def _as_noted(table: Table, draw: int) -> _Found:
-    """A prepared table, which may since have lost rows, or the columns behind its outcome."""
+def _as_noted(table: Table, draw: int) -> _DefinedOutcome:
+    """Read the definition and outcome of a prepared table from its note column.
+
+    The table may since have lost rows, or the columns behind its outcome.
+    """
     note, names = read_note(table[NOTE_COLUMN]), list(table.columns)
     gone = [usual[0] for usual in (pisa.STATUS, pisa.MATHS) if not pisa.find(names, usual)]
     spec = resolved(note.choices, [*names, *gone])
@@ -101,8 +110,8 @@ def _as_noted(table: Table, draw: int) -> _Found:
     return Definition(spec, note.weight, note.eligible, 1 + len(later)), outcome
 
 
-def _recognised(table: Table, study: Study, draw: int) -> _Found | None:
-    """A column made elsewhere counts as PISA's outcome if that definition gives it exactly."""
+def _recognised(table: Table, study: Study, draw: int) -> _DefinedOutcome | None:
+    """Return PISA's definition and outcome if they give exactly a column made elsewhere."""
     names = list(table.columns)
     with suppress(InputError):
         spec = resolved(Resilience(), names)

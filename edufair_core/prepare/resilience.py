@@ -8,7 +8,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.errors import InputError, quoted
-from edufair_core.prepare.note import NOTE_COLUMN, Note, write_note
+from edufair_core.prepare.note import NOTE_COLUMN, DefinitionNote, write_note
 from edufair_core.study import Resilience
 from edufair_core.tables import pisa
 from edufair_core.tables.table import Table
@@ -18,8 +18,8 @@ COLUMN = "resilient"
 
 
 @dataclass(frozen=True, eq=False)
-class Derived:
-    """For each row of the table. `resilient` is NaN without a status, score or country."""
+class DerivedOutcome:
+    """Each row's outcome and eligibility. `resilient` is NaN without a status, score or country."""
 
     resilient: Floats
     eligible: Bools
@@ -29,7 +29,7 @@ class Derived:
 
 
 def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
-    """The definition with PISA's names filled in, and all plausible values of its score."""
+    """Return the definition with PISA's names filled in, and all plausible values of its score."""
     status = spec.status or pisa.find(names, pisa.STATUS)
     scores: Sequence[str] = spec.scores or tuple(filter(None, [pisa.find(names, pisa.MATHS)]))
     if not (status and scores):
@@ -42,8 +42,13 @@ def resolved(spec: Resilience, names: Sequence[str]) -> Resilience:
     return spec.model_copy(update={"status": status, "scores": tuple(scores), "country": country})
 
 
-def derive(table: Table, spec: Resilience, weight: str | None = None, draw: int = 0) -> Derived:
-    """`spec` must be resolved. Each percentile uses everyone in the country who has that value."""
+def derive(
+    table: Table, spec: Resilience, weight: str | None = None, draw: int = 0
+) -> DerivedOutcome:
+    """Work out who is resilient under one plausible value. `spec` must come from `resolved`.
+
+    Each percentile uses everyone in the country who has that value.
+    """
     assert spec.status is not None
     status, score = _numbers(table, spec.status), _numbers(table, spec.scores[draw])
     if table[spec.status] is table[spec.scores[draw]]:
@@ -65,7 +70,7 @@ def derive(table: Table, spec: Resilience, weight: str | None = None, draw: int 
                 f'"{name}" has too few different values{within}: every student meets its '
                 "percentile. Choose other columns or another percentile."
             )
-    return Derived(np.where(known, eligible & (score >= high), np.nan), eligible)
+    return DerivedOutcome(np.where(known, eligible & (score >= high), np.nan), eligible)
 
 
 def _numbers(table: Table, name: str) -> Floats:
@@ -102,7 +107,11 @@ def definition_sentence(spec: Resilience, weight: str | None) -> str:
 def prepare_resilience(
     frame: pd.DataFrame, spec: Resilience | None = None, weight: str | None = None
 ) -> pd.DataFrame:
-    """The table with the column `resilient`: 1, 0 or empty. `weight` weights the percentiles."""
+    """Return the table with the column `resilient`, which is 1, 0 or empty.
+
+    `spec` is the definition, by default PISA's. `weight` names the column that weights the
+    percentiles.
+    """
     table = Table(frame)
     names = list(table.columns)
     spec, weight = resolved(spec or Resilience(), names), weight and table[weight].name
@@ -114,6 +123,6 @@ def prepare_resilience(
     # PISA's own definition goes without saying, which keeps a large file small.
     usual = pisa.find(names, pisa.STATUS) and pisa.find(names, pisa.MATHS)
     choices = Resilience() if usual and spec == resolved(Resilience(), names) else spec
-    note = Note(choices, weight, first.eligible, [draw.resilient for draw in later])
+    note = DefinitionNote(choices, weight, first.eligible, [draw.resilient for draw in later])
     resilient = pd.Series(first.resilient).astype("Int64")
     return table.replacing({COLUMN: resilient, NOTE_COLUMN: write_note(note)}).frame

@@ -16,8 +16,13 @@ from edufair_core.encoders.first_phase import Encoded
 from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.errors import InputError, quoted
 from edufair_core.progress import Progress
-from edufair_core.saved.first_phase import Reader
-from edufair_core.saved.new_table import Checks, identifier_of, own_column, with_trained_names
+from edufair_core.saved.first_phase import SourceReader
+from edufair_core.saved.new_table import (
+    NewTableChecks,
+    identifier_of,
+    own_column,
+    with_trained_names,
+)
 from edufair_core.saved.usual_values import A_CLASS, UsualValues
 from edufair_core.scoring.personal import personal_table, supplied_scores
 from edufair_core.scoring.pipeline import Inputs, Pipeline
@@ -28,7 +33,7 @@ from edufair_core.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One line per input row. This is personal data."""
+    """A model's decisions, with one line for each row given. This is personal data."""
 
     table: pd.DataFrame
     notices: tuple[str, ...]
@@ -48,8 +53,8 @@ class SavedModel:
     score_column: str | None
     id_column: str | None
     group_rules: tuple[GroupRule, ...]
-    """Empty unless the model needs a student's group."""
-    readers: tuple[Reader, ...] = ()
+    """They are empty unless the model needs a student's group."""
+    readers: tuple[SourceReader, ...] = ()
     missing: tuple[str, ...] = ()
     """The codes for a missing value that the training table used."""
     usual_values: tuple[UsualValues, ...] = ()
@@ -74,16 +79,21 @@ class SavedModel:
         *,
         as_given: bool = False,
     ) -> Predictions:
-        """`until` takes the place of the moment up to which the log was used in training.
+        """Score each row of `frame`, and return the decisions with notices about the table.
 
-        With `as_given`, numbers are scored however unlike the training table's they are.
+        `activity` is the new students' log, and `until` replaces the moment up to which a log was
+        used in training. With `as_given`, numbers are scored however unlike the training table's
+        they are.
         """
         if activity is not None and not self.reads_log:
             raise InputError("The model was trained without an activity log. Leave it out.")
         frame = without_codes(frame, self.missing)
         activity = None if activity is None else without_codes(activity, self.missing)
         given = Table(frame).along_with(activity=activity)
-        checks, rows = Checks(as_given, list(frame.attrs.get("notes", ()))), np.arange(len(given))
+        checks, rows = (
+            NewTableChecks(as_given, list(frame.attrs.get("notes", ()))),
+            np.arange(len(given)),
+        )
         table = self._with_needed_columns(given)
         inputs = self._inputs(table, until, checks, progress or Progress())
         score, own_cutoff = self._for_groups(inputs, checks).predict(inputs)
@@ -121,7 +131,7 @@ class SavedModel:
         return table
 
     def _inputs(
-        self, table: Table, until: str | None, checks: Checks, progress: Progress
+        self, table: Table, until: str | None, checks: NewTableChecks, progress: Progress
     ) -> Inputs:
         features, supplied, encoder = pd.DataFrame(), None, self.pipeline.encoder
         if encoder is not None:
@@ -136,7 +146,8 @@ class SavedModel:
         for reader in self.readers:
             source, encoded = reader.read(table, identifier, until, progress)
             vectors[reader.name] = encoded.vectors
-            checks.notices += source.notices if isinstance(source, Log) else ()
+            if isinstance(source, Log):
+                checks.notices += source.notices
             checks.notices += encoded.notices
             checks.unscored |= _unreadable(source, encoded, encoder)
         group, keys = apply_rules(table, self.group_rules)
@@ -145,8 +156,8 @@ class SavedModel:
             features, supplied, group, keys, lambda: lottery_tickets(identifier, rows), vectors
         )
 
-    def _for_groups(self, inputs: Inputs, checks: Checks) -> Pipeline:
-        """The pipeline, with a number for each group that the file does not name."""
+    def _for_groups(self, inputs: Inputs, checks: NewTableChecks) -> Pipeline:
+        """Return the pipeline, with a number for each group that the file does not name."""
         pipeline = self.pipeline
         if not self.group_rules or not (unnamed := int((pipeline.groups(inputs) < 0).sum())):
             return pipeline
@@ -160,7 +171,7 @@ class SavedModel:
 
 
 def _usual_in(encoder: ColumnEncoder) -> list[UsualValues]:
-    """All that a file of format 1 knows."""
+    """Return the usual values for a file of format 1, which has only the encoder's figures."""
     numbers = (c for c in encoder.columns if isinstance(c, NumberColumn) and c.spread)
     return [UsualValues(c.name, c.median, c.mean, c.spread) for c in numbers]
 
@@ -168,7 +179,7 @@ def _usual_in(encoder: ColumnEncoder) -> list[UsualValues]:
 def _unreadable(
     source: Source, encoded: Encoded, encoder: ColumnEncoder | None
 ) -> dict[str, Bools]:
-    """The rows that training would have left out, or met too few of."""
+    """Return, by reason, the rows that training would have left out or met too few of."""
     if isinstance(source, Log):
         return source.unusable
     met_blanks = encoder and any(v.flags_blanks for v in encoder.vectors if v.name == source.name)

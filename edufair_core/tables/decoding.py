@@ -1,4 +1,4 @@
-"""A text file's bytes to UTF-8, which is what the parser reads."""
+"""Recoding a text file as UTF-8, which is what the parser reads."""
 
 import codecs
 import io
@@ -9,7 +9,7 @@ from typing import BinaryIO
 import chardet
 
 from edufair_core.errors import InputError
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 
 CHUNK = 2**22
 # What spreadsheets write. Left to itself, chardet also tries those of mainframes and DOS.
@@ -20,16 +20,16 @@ _WORD = re.compile(rb"[\x40-\xff]+")
 
 
 def chunks(source: BinaryIO) -> Iterator[bytes]:
-    """The whole file, in parts that end with a line."""
+    """Yield the whole file, in parts that end with a line."""
     source.seek(0)
     while chunk := source.read(CHUNK) + source.readline(CHUNK):
         yield chunk
 
 
-def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> BinaryIO:
-    """A file that is UTF-8 already is only checked, and stays where it is."""
+def as_utf8(source: BinaryIO, name: str, encoding: str | None, report: ReadingReport) -> BinaryIO:
+    """Return the file as UTF-8. One that is UTF-8 already is checked, but not copied."""
     sample = _sample(source)
-    encoding = found.encoding = (
+    encoding = report.encoding = (
         encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     )
     if encoding is None:
@@ -39,10 +39,10 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> 
         )
     try:
         if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig"):
-            check = codecs.getincrementaldecoder("utf-8")()
-            for chunk in chunks(source) if sample else ():
-                check.decode(chunk)
-            check.decode(b"", final=True)
+            # Without a sample, the file is all ASCII.
+            if sample:
+                for _ in codecs.iterdecode(chunks(source), "utf-8"):
+                    pass
             return source
         source.seek(0)
         text = source.read().decode(encoding)
@@ -51,12 +51,12 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, found: Found) -> 
             f'"{name}" is not all written in {encoding}. Set its encoding, or save it as UTF-8.'
         ) from None
     if b"\0" not in sample:
-        found.accented = sample.decode(encoding, "replace").split()[:5]
+        report.accented = sample.decode(encoding, "replace").split()[:5]
     return io.BytesIO(text.encode())
 
 
 def _sample(source: BinaryIO) -> bytes:
-    """The first words beyond ASCII. Among a table's digits and commas, chardet would miss them."""
+    """Return the first words beyond ASCII. Among digits and commas, chardet would miss them."""
     for chunk in chunks(source):
         # UTF-16 and files that are no text at all are known by their zero bytes.
         if b"\0" in chunk:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from edufair_core.arrays import Bools
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.numbers import MISSING_MARKS, is_number
 
 _SUMMARY = re.compile(
@@ -35,24 +35,27 @@ _TEST = "(de |di )?(test|teste|prueba|prova)"
 _TEST_STUDENT = f"^(({_STUDENT})[, ]*{_TEST}|{_TEST}[, ]*({_STUDENT}))$"
 
 
-def students_only(grid: pa.Table, found: Found) -> pa.Table:
-    """`grid` holds trimmed texts, under the header as the file spells it."""
+def students_only(grid: pa.Table, report: ReadingReport) -> pa.Table:
+    """Return the grid without blank rows, units, totals, closing notes and repeated headers.
+
+    `grid` holds trimmed texts, under the header as the file spells it.
+    """
     grid = _only(grid, _differs(grid, [""] * grid.num_columns))
     if described := _describing_rows(grid):
         grid = grid.slice(described)
-        found.notes.append(
+        report.notes.append(
             "Rows under the header that describe the columns, such as units or points possible, "
             f"were skipped ({described})."
         )
     if (made_up := _canvas_test_student(grid)).any():
         grid = grid.filter(~made_up)
-        found.notes.append("Canvas's test student was skipped.")
+        report.notes.append("Canvas's test student was skipped.")
     before = grid.num_rows
     grid = _only(grid, _differs(grid, grid.column_names))
     grid = _only(grid, ~_summary_rows(grid))
     grid = grid.slice(0, grid.num_rows - _footer_rows(grid))
     if skipped := before - grid.num_rows:
-        found.notes.append(
+        report.notes.append(
             f"Lines that are totals, closing notes or repeated headers were skipped ({skipped:,})."
         )
     return grid
@@ -75,7 +78,7 @@ def _only(grid: pa.Table, rows: Bools) -> pa.Table:
 
 
 def _differs(grid: pa.Table, row: Iterable[str]) -> Bools:
-    """Which rows are not `row`. The first column usually settles it."""
+    """Return which rows differ from `row`. The first column usually settles it."""
     differs = np.zeros(grid.num_rows, dtype=bool)
     for column, cell in zip(grid.columns, row, strict=True):
         differs |= np.asarray(pc.not_equal(column, cell))
@@ -85,7 +88,10 @@ def _differs(grid: pa.Table, row: Iterable[str]) -> Bools:
 
 
 def _canvas_test_student(grid: pa.Table) -> Bools:
-    """A gradebook starts with the name, in one column or two, and then has Canvas's own ID."""
+    """Return which rows are Canvas's test student.
+
+    A gradebook starts with the name, in one column or two, and then has Canvas's own ID.
+    """
     header = [name.lower() for name in grid.column_names]
     from_canvas = any(
         name == "section" or name.startswith("sis ") or " sis" in name for name in header
@@ -120,7 +126,10 @@ def _describing_rows(grid: pa.Table) -> int:
 
 
 def _summary_rows(grid: pa.Table) -> Bools:
-    """Totals anywhere, if the first column names students. In a rating, "Average" is a value."""
+    """Return which rows are totals, if the first column names students.
+
+    In a column of ratings, "Average" is a value.
+    """
     labels, head = grid[0], grid[0].slice(0, 200).to_pylist()
     if len(set(head)) <= 0.7 * len(head) or len(head) < 10:
         return np.zeros(grid.num_rows, dtype=bool)

@@ -10,7 +10,7 @@ from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.memo import Memo
 from edufair_core.tables.columns import Column
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.index import with_index_as_columns
 from edufair_core.tables.pisa import without_missing_codes
 from edufair_core.tables.tidying import matching_name, unique_names
@@ -27,7 +27,7 @@ class Table:
     def __init__(self, frame: pd.DataFrame) -> None:
         self.activity: Table | None = None
         self.pool: Table | None = None
-        self.found: Mapping[str, Found] = {}
+        self.found: Mapping[str, ReadingReport] = {}
         """How its files were read, if it was uploaded."""
         self.sources = Memo(4)
         self.index, frame = frame.index, with_index_as_columns(frame)
@@ -52,14 +52,14 @@ class Table:
         return None if own is None else self.columns[own]
 
     def along_with(self, **others: "pd.DataFrame | Table | None") -> "Table":
-        """With its `activity` or `pool` set or removed. What is known about the rest is kept."""
+        """Return a copy with its `activity` or `pool` set or removed."""
         table = copy(self)
         for name, other in others.items():
             setattr(table, name, Table(other) if isinstance(other, pd.DataFrame) else other)
         return table
 
     def replacing(self, columns: Mapping[str, "pd.Series[Any]"]) -> "Table":
-        """With these columns set. What is known about the others is kept."""
+        """Return a copy with these columns set. The others are not examined again."""
         table = copy(self)
         # Added one by one, new columns would leave a wide frame in pieces.
         kept = {name: self.frame[name] for name in self.columns}
@@ -69,7 +69,7 @@ class Table:
         return table
 
     def only(self, names: list[str]) -> "Table":
-        """With just these columns. What is known about them is kept."""
+        """Return a copy with just these columns, which are not examined again."""
         table = copy(self)
         table.frame, table.columns = self.frame[names], {name: self.columns[name] for name in names}
         return table

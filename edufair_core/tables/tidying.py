@@ -1,4 +1,4 @@
-"""Rows of texts to a table with a header and numeric columns."""
+"""Turning rows of texts into a table with a header and numeric columns."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -10,28 +10,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from edufair_core.errors import quoted
-from edufair_core.tables.found import Found
+from edufair_core.tables.found import ReadingReport
 from edufair_core.tables.names import names_an_id
 from edufair_core.tables.negatives import with_minus_signs
 from edufair_core.tables.other_rows import students_only
 from edufair_core.tables.typed import decimal_mark, trimmed, typed
 
 Keep = Callable[[list[str]], Iterable[str]]
-"""From all the column names of a file to those that are needed."""
+"""A function that takes all the column names of a file, and returns those that are needed."""
 
 
 def tidy_name(name: str) -> str:
-    """A column's name as a table knows it, however it was spaced."""
+    """Return a column's name with single spaces, as a table knows it."""
     return " ".join(name.split())
 
 
 def loose_name(name: str) -> str:
-    """The same for "Student ID" and "student_id"."""
+    """Return a form of a name that is the same for "Student ID" and "student_id"."""
     return tidy_name(unicodedata.normalize("NFKC", name).replace("_", " ")).casefold()
 
 
 def matching_name(wanted: str, names: Collection[str]) -> str | None:
-    """That name, or else the only one that differs from it just in case or underscores."""
+    """Return that name, or else the only one that differs just in case or underscores, or None."""
     if (exact := tidy_name(wanted)) in names:
         return exact
     loose = loose_name(wanted)
@@ -40,7 +40,7 @@ def matching_name(wanted: str, names: Collection[str]) -> str | None:
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
-    """Trimmed column names, with blanks and repeats told apart."""
+    """Return the names trimmed, with blanks and repeats told apart by a number."""
     taken: dict[str, None] = {}
     for position, raw in enumerate(names, start=1):
         name = base = tidy_name(str(raw)) or f"Column {position}"
@@ -53,14 +53,14 @@ def unique_names(names: Iterable[object]) -> list[str]:
 
 
 def chosen(names: Sequence[str], keep: Keep | None) -> list[int]:
-    """The positions of the columns to read."""
+    """Return the positions of the columns to read."""
     clean = unique_names(names)
     wanted = set(clean if keep is None else keep(clean))
     return [index for index, name in enumerate(clean) if name in wanted]
 
 
 def tidy(
-    names: list[str], columns: list[pa.ChunkedArray], decimal: str | None, found: Found
+    names: list[str], columns: list[pa.ChunkedArray], decimal: str | None, report: ReadingReport
 ) -> pd.DataFrame:
     """Drop empty columns and the rows that are not students, and type the rest."""
     if not columns:
@@ -71,12 +71,12 @@ def tidy(
             for name, own in zip(map(str.strip, names), pool.map(trimmed, columns), strict=True)
             if name or pc.any(pc.not_equal(own, "")).as_py()
         ]
-        grid = students_only(pa.table([own for _, own in kept], [name for name, _ in kept]), found)
+        grid = students_only(pa.table([own for _, own in kept], [name for name, _ in kept]), report)
         if not grid.num_rows:
             return pd.DataFrame()
-        mark = decimal or decimal_mark(grid, found)
-        if found.separator:
-            found.decimal = mark
+        mark = decimal or decimal_mark(grid, report)
+        if report.separator:
+            report.decimal = mark
         ids = map(names_an_id, grid.column_names)
         series = pool.map(typed, grid.columns, repeat(mark == ","), ids)
         table = dict(zip(unique_names(grid.column_names), series, strict=True))
@@ -86,7 +86,7 @@ def tidy(
             table[name] = typed(plain, mark == ",", names_an_id(name))
             signed.append(name)
     if signed:
-        found.notes.append(
+        report.notes.append(
             f"In {quoted(signed)}, numbers in brackets or with a minus after them were read as "
             "negative."
         )

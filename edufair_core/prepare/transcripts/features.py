@@ -5,7 +5,7 @@ import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
-from edufair_core.prepare.transcripts.coded import Coded
+from edufair_core.prepare.transcripts.coded import CodedColumn
 from edufair_core.prepare.transcripts.records import Records
 from edufair_core.tables.tidying import tidy_name
 
@@ -13,8 +13,11 @@ CREDITS, GRADE = "credits_", "grade_"
 _NO_DEPARTMENT = "(blank)"
 
 
-def department_names(column: Coded, records: Records, early: Ints) -> list[str]:
-    """Each under its commonest spelling in first years, so that no later row renames a column."""
+def department_names(column: CodedColumn, records: Records, early: Ints) -> list[str]:
+    """Return each department's commonest spelling in the `early` rows.
+
+    No later row can then rename a column.
+    """
     uses = np.bincount(column.codes[records.rows][early], minlength=column.size)
     spellings = pd.Series(uses).groupby([column.kinds, column.distinct.texts]).sum()
     best = dict(spellings.groupby(level=0).idxmax().tolist())
@@ -22,7 +25,10 @@ def department_names(column: Coded, records: Records, early: Ints) -> list[str]:
 
 
 def first_year(records: Records, early: Ints, names: list[str], source: str) -> pd.DataFrame:
-    """Only the `early` rows are read, even to decide which departments get columns."""
+    """Return each student's credits and mean grade in each department.
+
+    Only the `early` rows are read, even to decide which departments get columns.
+    """
     rows = early[records.attempted[early] > 0]
     department = records.department[rows]
     credits, value = records.attempted[rows], records.values[records.grade[rows]]

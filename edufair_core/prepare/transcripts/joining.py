@@ -9,7 +9,7 @@ import pandas as pd
 from edufair_core.arrays import Bools, Ints
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, Coded
+from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
 from edufair_core.tables.columns import Column, fold
 from edufair_core.tables.identifiers import likely_identifiers
 from edufair_core.tables.ids import match_ids
@@ -18,7 +18,9 @@ from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Joined:
+class LinkedTable:
+    """A further table, whose rows are matched to the students of the course records."""
+
     table: Table
     title: str
     id: Column
@@ -38,7 +40,7 @@ class Joined:
         return first
 
     def for_each_student(self, column: Column) -> "pd.Series[Any]":
-        """Numbers as they are, and anything else as text."""
+        """Return the column's value for each student. Anything but numbers becomes text."""
         values = column.series
         if values.dtype.kind in "iu":
             values = values.astype("Int64")
@@ -72,8 +74,10 @@ class Joined:
             )
 
 
-def per_student(table: Table, student: Coded, ids: "pd.Series[str]", taken: set[str]) -> Joined:
-    """The course records' own columns that are the same in all of a student's rows, as sex is."""
+def per_student(
+    table: Table, student: CodedColumn, ids: "pd.Series[str]", taken: set[str]
+) -> LinkedTable:
+    """Return the columns that are the same in all of a student's rows, as sex is."""
     first = pd.Series(student.codes).drop_duplicates().index.to_numpy()
 
     def constant(name: str, rows: Ints | slice) -> bool:
@@ -88,7 +92,7 @@ def per_student(table: Table, student: Coded, ids: "pd.Series[str]", taken: set[
 
 
 def likely_id(table: Table, like: str) -> str | None:
-    """The column named like the course records' own, or else the only one that could be."""
+    """Return the name of the student column: that named `like`, or else the only one possible."""
     names = list(table.columns)
     ids = [column.name for column in likely_identifiers(table)]
     candidates = (
@@ -100,7 +104,10 @@ def likely_id(table: Table, like: str) -> str | None:
     return next((found[0] for found in candidates if len(found) == 1), None)
 
 
-def join(table: Table, title: str, name: str | None, like: str, ids: "pd.Series[str]") -> Joined:
+def join(
+    table: Table, title: str, name: str | None, like: str, ids: "pd.Series[str]"
+) -> LinkedTable:
+    """Match the table's rows to the students' `ids`, by the column `name` or else the likeliest."""
     if not (name := name or likely_id(table, like)):
         raise InputError(
             f"Say which column of the {title} holds the student. {suggestion(like, table.columns)}"
@@ -116,4 +123,4 @@ def join(table: Table, title: str, name: str | None, like: str, ids: "pd.Series[
             f'No "{column.name}" of the {title} is in the course records. It has '
             f"{quoted(column.spellings[:2]) or 'no values'}, and they have {quoted(ids[:2])}."
         )
-    return Joined(table, title, column, student, len(ids))
+    return LinkedTable(table, title, column, student, len(ids))
