@@ -5,10 +5,10 @@ import tracemalloc
 from time import perf_counter
 
 from edufair_core import audit
-from edufair_core.cohort.build import build_cohort
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe
 from edufair_core.diagnosis.diagnose import diagnose
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.progress import Progress
 from edufair_core.scoring.folds import study_splits
 from edufair_core.scoring.scores import CrossFit, baseline_scores

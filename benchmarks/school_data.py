@@ -15,7 +15,7 @@ from edufair_core import Study, audit
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.sentences import findings
-from edufair_core.cohort.build import build_cohort
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import baseline_scores
 from edufair_core.tables.table import Table

@@ -38,10 +38,14 @@ def auc_with(found, part):
         (span,) = pipeline.encoder.vector_spans
         x = np.hstack([x[:, : span.start], part(x[:, span], (span.stop - span.start) // 2)])
         model = fit_learner(
-            "logistic", x[split.train], cohort.outcome[split.train], cohort.weight[split.train], 0
+            "logistic",
+            x[split.train],
+            cohort.outcome.positive[split.train],
+            cohort.weight[split.train],
+            0,
         )
         score[split.test] = model.predict(x[split.test])
-    return roc_auc_score(cohort.outcome, score)
+    return roc_auc_score(cohort.outcome.positive, score)
 
 
 def main():

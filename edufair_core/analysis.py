@@ -12,7 +12,6 @@ from edufair_core.auditing.disclosure import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit
-from edufair_core.cohort.build import build_draws
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.supplied import with_band_as_cutoff
@@ -20,6 +19,7 @@ from edufair_core.cohort.two_phase import with_activity
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
+from edufair_core.prepare.handover import build_draws
 from edufair_core.prepare.survey import with_column_choice
 from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import tracer_of
@@ -132,10 +132,9 @@ class Analysis:
     def check_recipe(self) -> None:
         """Raises an `InputError` if the study's debiasers cannot run. It trains nothing."""
         self.cohort.grouping(self.study.debias_for)
-        if (recipe := Recipe.of(self.study)).steps:
-            self.cohort.need_two_classes(recipe.name)
-            if obstacle := recipe.obstacle(self.cohort, self.study):
-                raise InputError(obstacle)
+        recipe = Recipe.of(self.study)
+        if recipe.steps and (obstacle := recipe.obstacle(self.cohort, self.study)):
+            raise InputError(obstacle)
 
     @property
     def debiasing(self) -> Task[list[Scores]]:

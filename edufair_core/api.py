@@ -33,7 +33,7 @@ def audit(
     analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
     asked: list[Chapter] = ["explanations"] if explain else []
     if sources:
-        analysis.cohort.need_two_classes("Looking for sources of bias")
+        analysis.cohort.outcome.require("Looking for sources of bias")
         asked.append("sources")
     analysis.check_recipe()
     return AuditResult.of(analysis, asked)

@@ -6,9 +6,9 @@ from scipy.special import expit
 
 from edufair_core import Study, audit
 from edufair_core.analysis import Analysis
-from edufair_core.cohort.build import build_cohort
 from edufair_core.comparing.comparison import comparison_task
 from edufair_core.metrics.sample import Sample
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.tables.examples import EXAMPLES
 from edufair_core.tables.forum import simulated_forum
 from edufair_core.tables.table import Table

@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from edufair_core import InputError, Study, audit
 from edufair_core.cli.main import main
-from edufair_core.cohort.build import build_cohort
 from edufair_core.encoders.skills import SkillCounts
 from edufair_core.encoders.tracer import PENALTIES, KnowledgeTracer
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.progress import Progress
 from edufair_core.saved.file import parse_model
 from edufair_core.scoring import encoding

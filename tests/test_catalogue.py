@@ -45,13 +45,16 @@ def awkward():
 @every_method
 def test_awkward_data_give_repeatable_scores_that_never_use_the_evaluated_labels(awkward, method):
     split = study_splits(awkward, QUICK)[0]
-    flipped = awkward.outcome ^ np.isin(np.arange(len(awkward)), split.test)
+    flipped = awkward.outcome.positive ^ np.isin(np.arange(len(awkward)), split.test)
     first, again = (
         first_fold(cohort, QUICK, [method], split)
-        for cohort in (awkward, replace(awkward, outcome=flipped))
+        for cohort in (
+            awkward,
+            replace(awkward, outcome=replace(awkward.outcome, positive=flipped)),
+        )
     )
     assert ((first.score >= 0) & (first.score <= 1)).all()
-    assert roc_auc_score(awkward.outcome[first.rows], first.score) > 0.6
+    assert roc_auc_score(awkward.outcome.positive[first.rows], first.score) > 0.6
     assert ("fitted as one group" in " ".join(first.notes)) == CATALOGUE[method].uses_groups
     np.testing.assert_array_equal(first.score, again.score)
     np.testing.assert_array_equal(first.own_cutoff, again.own_cutoff)
@@ -64,7 +67,7 @@ def test_a_rare_outcome_is_still_ranked_and_flagged(method):
     scores = first_fold(cohort, QUICK, [method])
     flagged = scores.decide(cohort, QUICK)[1]
     # The lottery of calibrated equalised odds costs much of the ranking by design.
-    assert roc_auc_score(cohort.outcome[scores.rows], scores.score) > (
+    assert roc_auc_score(cohort.outcome.positive[scores.rows], scores.score) > (
         0.5 if "calibrated" in method else 0.7
     )
     assert 0.005 < flagged.mean() < 0.08

@@ -26,7 +26,7 @@ def sizes(grouping):
 def test_any_spelling_of_the_outcome_gives_the_same_students(values, rule):
     table = stereotyped(100)
     cohort = cohort_of(table.assign(y=np.take(values, table["y"])), **rule)
-    assert cohort.outcome.tolist() == (table["y"] == 1).tolist()
+    assert cohort.outcome.positive.tolist() == (table["y"] == 1).tolist()
 
 
 def test_unusable_rows_are_counted_once_each_with_their_reason():
@@ -114,12 +114,12 @@ def test_an_outcome_that_is_not_known_is_not_a_negative():
     for values in ([1, 1.0, 0, "0.0", "absent"], ["Fail", "fail", "Pass", "Pass", "Pending"]):
         table = stereotyped(100).assign(y=pd.Series(values * 20, dtype=object))
         cohort = cohort_of(table, positive=values[:1])
-        assert (len(cohort), cohort.outcome.sum()) == (80, 40)
+        assert (len(cohort), cohort.outcome.positive.sum()) == (80, 40)
 
 
 def test_single_precision_scores_reach_their_own_cutoff():
     table = scored({"a": 50, "b": 50}).assign(score=np.float32([0.7, 0.1, 0.3, 0.9] * 25))
-    assert (cohort_of(table, SCORED).supplied >= 0.7).sum() == 50
+    assert (cohort_of(table, SCORED).score_source.scores >= 0.7).sum() == 50
 
 
 def test_giveaways_are_found_in_numbers_categories_and_blanks_but_not_in_rare_categories():
@@ -178,3 +178,11 @@ def test_examples_open_with_every_choice_made(name, used):
     assert len(cohort) == used
     assert not cohort.giveaways
     assert not any("=" in label for grouping in cohort.groupings for label in grouping.labels)
+
+
+def test_an_outcome_that_is_not_known_yet_is_never_made_up():
+    cohort = cohort_of(scored({"a": 40, "b": 40}), SCORED.without("outcome", "positive"))
+    with pytest.raises(TypeError, match="NotYetKnown"):
+        _ = cohort.yes_no
+    with pytest.raises(TypeError, match="no known yes or no"):
+        _ = cohort.sample().outcome

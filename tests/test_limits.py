@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from edufair_core import InputError
 from edufair_core.cli.outputs import write_files
-from edufair_core.cohort.build import build_cohort
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.tables.reading import parse_table
 from edufair_core.tables.table import Table
 from tests.browser import ROOT
@@ -23,7 +23,7 @@ from tests.test_reading import zipped
 CAPPED = """
 import resource, sys
 from edufair_core import InputError, Study, read_table
-from edufair_core.cohort.build import Table, build_cohort
+from edufair_core.prepare.handover import Table, build_cohort
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 700 * 2**20,) * 2)
 for path in sys.argv[1:]:

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from edufair_core import InputError, audit, compare
-from edufair_core.cohort.build import build_cohort
 from edufair_core.comparing.leaderboard import Row
 from edufair_core.debias.debiased_bert import DebiasedBert, select
 from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders import hub
 from edufair_core.encoders.pretrained import Pretrained
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.progress import CancelledError, Progress
 from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.saved.file import parse_model

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from edufair_core import InputError, Reading, Study, audit, join_tables, read_table
-from edufair_core.cohort.build import build_cohort
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.prepare.resilience import prepare_resilience
 from edufair_core.study import Resilience
 from edufair_core.tables.found import Found
@@ -67,7 +67,7 @@ def test_a_grade_with_a_label_on_every_value_is_a_word_or_a_number_as_asked(tmp_
     table = join_tables(pd.DataFrame({"id": range(60), "g": ["a", "b"] * 30}), table).table
     for rule in ({"at_least": 5}, {"positive": ["Very good", "Top"]}):
         cohort = build_cohort(Table(table), Study(outcome="grade", groups="g", **rule))
-        np.testing.assert_array_equal(cohort.outcome, grades >= 5)
+        np.testing.assert_array_equal(cohort.outcome.positive, grades >= 5)
     assert Table(table)["grade"].likely_type == "category"
 
 

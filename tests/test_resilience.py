@@ -120,7 +120,7 @@ def test_a_filtered_file_keeps_the_percentiles_weights_and_plausible_values_of_t
     assert list(result.main.original.cohort.features) == ["ESCS", "PV1READ"]
     repeated = table.loc[table.index.repeat(table["w"])].groupby("CNT")["ESCS"]
     low = table["CNT"].map(repeated.agg(lambda v: np.quantile(v, 0.4, method="inverted_cdf")))
-    assert list(result.main.original.cohort.definition.eligible) == list(
+    assert list(result.main.original.cohort.facts.derivation.eligible) == list(
         (table["ESCS"] <= low)[kept]
     )
     rates = [

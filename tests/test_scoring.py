@@ -36,7 +36,9 @@ def test_folds_keep_students_whole_and_outcomes_even():
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(420))
     for split in splits:
         assert not set(cohort.student[split.train]) & set(cohort.student[split.test])
-        assert cohort.outcome[split.test].mean() == pytest.approx(cohort.outcome.mean(), abs=0.08)
+        assert cohort.outcome.positive[split.test].mean() == pytest.approx(
+            cohort.outcome.positive.mean(), abs=0.08
+        )
 
 
 def test_a_model_cannot_recognise_a_student_it_has_seen():

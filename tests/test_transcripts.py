@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from edufair_core import InputError, Study, audit, read_table
 from edufair_core.cli.main import main
 from edufair_core.cohort.classes import has_classes
+from edufair_core.prepare import handover
 from edufair_core.prepare.transcripts import Preparation, kept_out, prepare_transcripts, study_for
 from edufair_core.prepare.transcripts.joining import likely_id
 from edufair_core.prepare.transcripts.preparation import changed
@@ -446,8 +447,9 @@ def test_majors_that_are_numbered_departments_are_classes_and_not_marks():
     majors = [f"{number % 12:02}" for number in range(240)]
     frame = pd.DataFrame({"major": majors, "credits_01": 3, "grade_01": 2.0, "completed": 1})
     study = Study(outcome="major", groups=["completed"])
-    assert has_classes(Table(frame), study)
-    assert not has_classes(Table(frame[["major", "completed"]]), study)
+    for columns, expected in ((list(frame), True), (["major", "completed"], False)):
+        table = Table(frame[columns])
+        assert has_classes(table, study, handover.prepare(table, study).facts) == expected
 
 
 def test_the_student_number_of_a_table_of_degrees_goes_before_any_other_identifier():

@@ -12,11 +12,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.real_data import ESSAYS
 from edufair_core import InputError, audit, compare, read_table
 from edufair_core.cli.main import main
-from edufair_core.cohort.build import build_cohort
 from edufair_core.comparing.comparison import usual_methods
 from edufair_core.debias.recipe import Recipe
 from edufair_core.encoders.tfidf import Tfidf
 from edufair_core.encoders.words import words_of
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.progress import Progress
 from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.saved.file import parse_model

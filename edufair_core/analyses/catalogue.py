@@ -14,6 +14,9 @@ from edufair_core.classes.main import (
     CLASS_MODELS,
     ManyClassAudit,
 )
+from edufair_core.cohort.classes import Classes
+from edufair_core.cohort.outcome import NotYetKnown, YesNo
+from edufair_core.cohort.outcome_kind import Outcome
 from edufair_core.report.compare_parts import COMPARISON
 from edufair_core.report.diagnosis_parts import BIAS_SOURCES
 from edufair_core.report.drivers_parts import DRIVERS
@@ -52,5 +55,8 @@ _YES_NO = Offer(
 _CLASSES = Offer(ManyClassAudit.of, (CLASS_EXPLANATION, CLASS_MODELS, CLASS_FIRST_PHASE, DRIVERS))
 
 
+_OFFERS: dict[type[Outcome], Offer] = {YesNo: _YES_NO, NotYetKnown: _YES_NO, Classes: _CLASSES}
+
+
 def offer_for(analysis: Analysis) -> Offer:
-    return _CLASSES if analysis.cohort.classes else _YES_NO
+    return _OFFERS[type(analysis.cohort.outcome)]

@@ -72,7 +72,7 @@ def with_rates(cohort: Cohort, group: GroupAudit, flagged: Bools) -> GroupAudit:
     wanted = {
         key: own.cells
         for key, own in counted.items()
-        if cohort.outcome_known or not own.needs_outcome
+        if cohort.outcome.known or not own.needs_outcome
     }
     found, figures = rates(group.sample, flagged[group.rows], wanted), dict(group.figures)
     for key, figure in counted.items():

@@ -40,10 +40,6 @@ def exposes(rows: Bools | Ints, student: Ints, outcome: Ints, least: int) -> boo
     return bool(alike) or len(np.unique(student[rows])) < least
 
 
-def outcome_codes(cohort: Cohort) -> Ints:
-    return cohort.classes.label if cohort.classes else cohort.outcome.astype(np.intp)
-
-
 def withheld_groups(
     groupings: Sequence[Grouping],
     student: Ints,
@@ -142,7 +138,7 @@ def combined_label(labels: Sequence[str]) -> str:
 def shareable_groupings(cohort: Cohort, least: int) -> tuple[Grouping, ...]:
     """The cohort's groupings with each one's withheld groups merged, as the totals give them."""
     merged = []
-    hidden = withheld_groups(cohort.groupings, cohort.student, outcome_codes(cohort), least)
+    hidden = withheld_groups(cohort.groupings, cohort.student, cohort.outcome.labels, least)
     for grouping, withheld in zip(cohort.groupings, hidden, strict=True):
         if withheld.any():
             kept, labels = np.flatnonzero(~withheld), np.array(grouping.labels)

@@ -51,7 +51,10 @@ class DecisionFigure(GroupFigure):
     """A figure that is counted from the cells of the confusion table, at one cut-off."""
 
     cells: Cells
-    needs_outcome: bool = True
+
+    @property
+    def needs_outcome(self) -> bool:
+        return self.cells.needs_outcome
 
     def estimate(self, rate: Rate) -> Estimate:
         return rate.share.interval()
@@ -62,7 +65,7 @@ class DecisionFigure(GroupFigure):
     def why_undefined(self, cohort: Cohort, sample: Sample) -> str:
         if not len(sample):
             return NOBODY
-        if not cohort.outcome_known:
+        if not cohort.outcome.known:
             return NO_OUTCOMES
         if self.cells.flagged is not None:
             return "nobody is flagged" if self.cells.flagged else "everybody is flagged"
@@ -116,7 +119,7 @@ class Calibration(ScoreFigure):
         return calibration_error(sample)
 
     def why_undefined(self, cohort: Cohort, sample: Sample) -> str:
-        if not cohort.outcome_known:
+        if not cohort.outcome.known:
             return NO_OUTCOMES
         if cohort.scale.kind != "probability":
             return "the scores are not probabilities"
@@ -130,7 +133,7 @@ class Calibration(ScoreFigure):
 def why_no_curve(cohort: Cohort, sample: Sample) -> str:
     """Say why a group's rows give no ROC curve. The text is empty if they give one."""
     words = cohort.words
-    if not cohort.outcome_known:
+    if not cohort.outcome.known:
         return NO_OUTCOMES
     if cohort.scale.kind == "decision":
         return "a yes/no decision does not rank students"

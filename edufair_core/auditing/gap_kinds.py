@@ -37,6 +37,8 @@ class GapMeasure(Measure, ABC):
     """The students that each group must have for a verdict."""
     tested_with: str = "selection_ratio"
     """The main measure whose pairs of groups are counted to correct this one's p-value."""
+    depends_on_model: bool = True
+    """If it does not, no remedy can change it."""
     is_error: bool = False
     """Twice another group's rate is a gap too, even if it lies inside the tolerance."""
     next_to_none: float = 0.01

@@ -7,7 +7,7 @@ from edufair_core.auditing.result import Audit
 def runs_backwards(audit: Audit) -> bool:
     """Say whether a supplied score is clearly worse than a coin toss, and so probably reversed."""
     figures = audit.overall.figures
-    if audit.cohort.supplied is None or audit.classes > 1:
+    if audit.cohort.score_source.is_trained or audit.classes > 1:
         return False
     if audit.cohort.scale.kind == "decision":
         return figures["tpr"].high < figures["fpr"].low
@@ -34,7 +34,7 @@ def all_or_none_flagged(audit: Audit) -> str:
     margin = max(GAPS[lead].next_to_none for lead in audit.leads)
     if max(found, wrongly) <= margin:
         return "almost nobody"
-    least = min(found, wrongly) if audit.cohort.outcome_known else audit.flagged_share
+    least = min(found, wrongly) if audit.cohort.outcome.known else audit.flagged_share
     return "almost everybody" if least >= 1 - margin else ""
 
 

@@ -73,7 +73,6 @@ SELECTION_RATE = register(
         "Flagged",
         "The share of students whom the model flags.",
         RATES["selection_rate"],
-        needs_outcome=False,
         depends_on_use=True,
     )
 )
@@ -204,6 +203,7 @@ register(
         "A perfect model's selection ratio. Outcome rate",
         OUTCOME_RATE,
         judged=False,
+        depends_on_model=False,
     )
 )
 RECALL_GAP = register(
@@ -248,7 +248,7 @@ register(
         "fpr_ratio", "Wrong flag ratio", "Share wrongly flagged", FPR, tested_with="fpr_difference"
     )
 )
-register(
+EQUALISED_ODDS = register(
     LargerGap(
         "equalized_odds_difference",
         "Equalised odds gap",

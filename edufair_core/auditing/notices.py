@@ -8,7 +8,6 @@ from edufair_core.auditing.pair_sentences import in_100
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.errors import counted, quoted
-from edufair_core.terms import LEARNERS
 
 
 def backwards_sentence(audit: Audit) -> str:
@@ -44,38 +43,32 @@ def giveaway_sentence(name: str, auc: float) -> str:
 
 def defining_features_sentences(audit: Audit) -> list[str]:
     """Warn of a column that both defines the outcome and predicts it, which flatters the AUC."""
-    if (definition := audit.cohort.definition) is None:
+    if (derivation := audit.cohort.facts.derivation) is None:
         return []
-    spec, eligible, features = definition.spec, audit.eligible, audit.cohort.features.columns
-    defining = [name for name in (spec.status, *spec.scores, spec.country) if name in features]
+    eligible, features = audit.eligible, audit.cohort.features.columns
+    defining = [name for name in derivation.inputs if name in features]
     parts = [f"{quoted(defining)} both defines the outcome and is a feature."] if defining else []
     if eligible["auc"].defined:
-        auc = FIGURES["auc"]
+        auc, alone = FIGURES["auc"], eligible["auc_of_eligibility"].value
         parts.append(
             f"The AUC is {auc.text(audit.overall.figures['auc'])}, but knowing only who has a low "
-            f'"{spec.status}" already gives {eligible["auc_of_eligibility"].value:.2f}. Among '
+            f'"{derivation.eligible_by}" already gives {alone:.2f}. Among '
             f"those eligible students, the AUC is {auc.text(eligible['auc'])}."
         )
     return [" ".join(parts)] if parts else []
 
 
 def plausible_values_sentences(cohort: Cohort) -> list[str]:
-    if cohort.definition is None or cohort.definition.draws == 1:
+    if cohort.facts.draws == 1:
         return []
     return [
-        f"Rates, gaps and their changes are pooled over {cohort.definition.draws} plausible values "
+        f"Rates, gaps and their changes are pooled over {cohort.facts.draws} plausible values "
         "by Rubin's rules. Counts, curves, bias sources, comparisons and SHAP use the first."
     ]
 
 
 def source_sentence(audit: Audit) -> str:
-    if audit.cohort.supplied is not None:
-        turned = ", reversed" if audit.study.reverse_score else ""
-        return f'The scores are those in "{audit.study.score}"{turned}.'
-    model = LEARNERS[audit.study.learner]
-    if len(audit.scores.folds) == 1:
-        return f"{model} was trained on 80% of the students and is judged on the other 20%."
-    return f"{model} scored each student after training only on others (five folds)."
+    return audit.cohort.score_source.sentence(audit.study, len(audit.scores.folds))
 
 
 def cutoff_sentence(audit: Audit) -> str:
@@ -90,7 +83,7 @@ def cutoff_sentence(audit: Audit) -> str:
         missed = abs(share - study.flag_share) > 0.01
         tied = ", since tied scores are never split" if missed else ""
         return f"{sentence}, for a capacity of {in_100(study.flag_share)}{tied}."
-    if cohort.outcome_known:
+    if cohort.outcome.known:
         sentence += ", as near as possible to the share who have the outcome"
     if audit.cutoff_is_assumed:
         return f"{sentence}. This cut-off is an assumption: give the one that is really in use."
@@ -106,13 +99,8 @@ def left_out_sentence(cohort: Cohort) -> str:
 def cohort_sentences(cohort: Cohort) -> list[str]:
     """Describe the rows, outcomes and features that the choices so far lead to."""
     sentences = [left_out_sentence(cohort), *cohort.notices, *plausible_values_sentences(cohort)]
-    if cohort.classes:
-        sentences[0] += f" The classes are {quoted(cohort.classes.names)}."
-    elif cohort.outcome_known:
-        count = int(cohort.outcome.sum())
-        sentences[0] += (
-            f" {count:,} ({count / len(cohort):.0%}) are of students {cohort.words.positive}."
-        )
+    if summary := cohort.outcome.summary:
+        sentences[0] += f" {summary}"
     if np.ptp(cohort.weight) > 0:
         sentences.append("Those are counts of rows. All rates and areas in the audit are weighted.")
     if cohort.feature_names:
@@ -128,7 +116,7 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
 def limits(audit: Audit) -> list[str]:
     """List what these scores do not allow, and signs that the model or cut-off is of little use."""
     cohort, found = audit.cohort, []
-    if not cohort.outcome_known:
+    if not cohort.outcome.known:
         found.append(
             "Outcomes are not known yet, so only who is flagged and how scores are spread can be "
             "compared. Error rates, ROC curves and calibration must wait for outcomes, and unequal "
@@ -146,8 +134,8 @@ def limits(audit: Audit) -> list[str]:
             "The scores are not shown to predict the outcome better than a coin toss, so small "
             "gaps between groups would not make the model fit for use."
         )
-    explained = cohort.supplied is not None or cohort.giveaways or cohort.definition or cohort.parts
-    if audit.overall.figures["auc"].low > 0.95 and not explained:
+    explained = cohort.giveaways or cohort.facts.derivation or cohort.parts
+    if audit.overall.figures["auc"].low > 0.95 and cohort.score_source.is_trained and not explained:
         found.append(
             "The model is almost perfect, which usually means that its columns together give away "
             "the outcome. Check that each is known when the prediction is made."

@@ -18,6 +18,7 @@ from edufair_core.auditing.pairs import Judge, judge_attribute
 from edufair_core.auditing.pooling import pool_group
 from edufair_core.auditing.ranking import Ranker, with_score_gaps
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Within
+from edufair_core.cohort.outcome_kind import Outcome
 from edufair_core.metrics.estimate import undefined
 from edufair_core.study import Study
 
@@ -40,13 +41,13 @@ class Withheld:
     outcome: Ints
 
 
-def groups_to_withhold(audit: Audit, classes: Ints | None = None) -> Withheld:
+def groups_to_withhold(audit: Audit, whole: Outcome | None = None) -> Withheld:
     """Find the groups whose figures must not be exported.
 
-    `classes` are the cohort's outcomes, if there are more than two.
+    `whole` is the outcome to protect, if the audit is of only one part of it.
     """
     sample, rows = audit.overall.sample, audit.scores.rows
-    outcome = sample.outcome.astype(np.intp) if classes is None else classes[rows]
+    outcome = (whole or audit.cohort.outcome).labels[rows]
     groupings = [grouping.take(rows) for grouping in audit.cohort.groupings]
     # The cells that page one names. Whole attributes keep one order for every part of a report.
     featured = [
@@ -147,10 +148,11 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> Attri
 def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set[str]) -> Within:
     strata = next(own for own in audit.strata if own.column == within.column)
     least, reference = max(audit.study.min_group_size, 10), attribute.reference
-    uncommon = uncommon_outcomes(np.where(audit.overall.sample.outcome, 0, 1), least)
+    labels = audit.cohort.outcome.labels[audit.scores.rows]
+    uncommon = uncommon_outcomes(labels, least)
 
     def tells(sizes: Ints) -> Bools:
-        """`sizes` has a row for the students with the outcome, and one for the others."""
+        """`sizes` has a row for the students without the outcome, and one for the others."""
         has = sizes > 0
         alike = (has.sum(axis=0) == 1) & has[: len(uncommon)][uncommon].any(axis=0)
         return np.asarray((has & (sizes < least)).any(axis=0) | alike)
@@ -163,7 +165,7 @@ def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set
         sizes = np.array(
             [
                 [sample.take(rows & (codes == code)).students for code in range(len(strata.values))]
-                for rows in (sample.outcome, ~sample.outcome)
+                for rows in (labels[group.rows] == 0, labels[group.rows] == 1)
             ]
         )
         out = tells(sizes)

@@ -116,9 +116,9 @@ class Ranker:
 
     def among_eligible(self, rows: Ints) -> dict[str, Estimate]:
         """Return the areas among eligible students, and the AUC of eligibility alone."""
-        if self.cohort.definition is None:
+        if (derivation := self.cohort.facts.derivation) is None:
             return {}
-        eligible = self.cohort.definition.eligible[self.cohort.rows[rows]] | self.sample.outcome
+        eligible = derivation.eligible[self.cohort.rows[rows]] | self.sample.outcome
         among = self.group("", "", -1, np.flatnonzero(eligible))
         if min(side.students for side in among.sample.classes) < self.study.min_group_size:
             return dict.fromkeys(

@@ -183,7 +183,7 @@ class Audit:
     def cutoff_is_assumed(self) -> bool:
         """The scores are someone else's, and the user has not said how they are used."""
         chosen = self.study.cutoff is not None or self.study.flag_share is not None
-        supplied = self.cohort.supplied is not None
+        supplied = not self.cohort.score_source.is_trained
         return supplied and not chosen and self.cohort.scale.kind != "decision"
 
     def attribute(self, name: str) -> AttributeAudit:

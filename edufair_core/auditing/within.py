@@ -107,7 +107,7 @@ class _WithinColumn:
         return tuple(found)
 
     def within(self, patterns: tuple[Pattern, ...]) -> Within:
-        attribute, known = self.judge.attribute, self.judge.audit.cohort.outcome_known
+        attribute, known = self.judge.attribute, self.judge.audit.cohort.outcome.known
         metrics = [key for key, gap in WITHIN_GAPS.items() if known or not gap.of.needs_outcome]
         pairs = {
             group.key: [Pair(group, attribute.reference, m, group.gaps[m]) for m in metrics]
@@ -158,7 +158,7 @@ class _WithinColumn:
     def _restates_the_score(self) -> bool:
         """Say whether the strata are bands of a vendor's score, in which all are treated alike."""
         flags = self._cells.sum(axis=0).reshape(-1, 2, 2).sum(axis=1)
-        return self.judge.audit.cohort.supplied is not None and not flags.min(axis=1).any()
+        return not self.judge.audit.cohort.score_source.is_trained and not flags.min(axis=1).any()
 
     def _rates(self, metric: str, a: GroupAudit, b: GroupAudit) -> tuple[Floats, Floats]:
         rate = WITHIN_GAPS[metric].of.cells

@@ -205,7 +205,7 @@ def tradeoff_chart(audit: Audit) -> LineChart:
 def swept_chart(audit: Audit, cutoffs: Floats, span: tuple[float, float]) -> LineChart:
     cells = confusion_by_cutoff(audit.overall.sample, cutoffs)
     rates = ["selection_rate"]
-    if audit.cohort.outcome_known:
+    if audit.cohort.outcome.known:
         rates += ["precision", "tpr"]
     # Styles that the first groups do not use: these lines are not groups.
     lines = tuple(

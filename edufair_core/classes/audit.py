@@ -12,7 +12,7 @@ from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit, GroupAudit, Verdict
 from edufair_core.auditing.verdicts import overall_verdict
 from edufair_core.classes.scores import ClassScores
-from edufair_core.cohort.classes import Classes
+from edufair_core.cohort.classes import Classes, against_rest
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.needs import ANY_STUDENTS
 from edufair_core.lazy import lazy
@@ -69,8 +69,7 @@ class ClassAudit:
 
     @property
     def classes(self) -> Classes:
-        assert self.cohort.classes is not None
-        return self.cohort.classes
+        return Classes.of(self.cohort.outcome)
 
     @property
     def attributes(self) -> list[str]:
@@ -119,8 +118,8 @@ class ClassAudit:
 
 
 def tally(cohort: Cohort, scores: ClassScores, group: GroupAudit) -> Tally:
-    assert cohort.classes is not None
-    count, label = len(cohort.classes.names), cohort.classes.label[scores.rows]
+    classes = Classes.of(cohort.outcome)
+    count, label = len(classes.names), classes.label[scores.rows]
     real, predicted = label[group.rows], scores.predicted[group.rows]
     weight, clusters = group.sample.weight, group.sample.clusters
 
@@ -152,7 +151,7 @@ def rank_classes(
     count, rankings = scores.probability.shape[1], []
     for index in range(count):
         progress.report("Auditing each class against the rest", index, count)
-        own = cohort.against_rest(index), scores.of_class(index)
+        own = against_rest(cohort, index), scores.of_class(index)
         rankings.append(rank(*own, study, progress.inner(), count))
     return rankings
 
@@ -161,5 +160,5 @@ def decide_classes(
     cohort: Cohort, scores: ClassScores, rankings: Sequence[Ranking], study: Study
 ) -> ClassAudit:
     plain = study.without("cutoff", "flag_share")
-    audits = (decide(cohort.against_rest(i), ranking, plain) for i, ranking in enumerate(rankings))
+    audits = (decide(against_rest(cohort, i), ranking, plain) for i, ranking in enumerate(rankings))
     return ClassAudit(cohort, study, scores, tuple(audits))

@@ -49,7 +49,7 @@ class ManyClassAudit(MainAudit):
         return cls(class_audit(analysis))
 
     def protect(self) -> Protected:
-        hidden = groups_to_withhold(self.audit.audits[0], self.audit.classes.label)
+        hidden = groups_to_withhold(self.audit.audits[0], self.audit.classes)
         audits = tuple(protect(audit, hidden) for audit in self.audit.audits)
         if audits[0].overall.withheld:
             raise InputError("There are fewer students than the smallest group that may be shown.")
@@ -95,7 +95,7 @@ class ManyClassAudit(MainAudit):
         return replace(story, flagged=True).about(found.classes.names[index])
 
     def model_file(self, progress: Progress) -> bytes:
-        raise InputError(self.audit.cohort.two_classes_needed("Saving a model"))
+        raise InputError(self.audit.classes.obstacle("Saving a model"))
 
 
 def explanation_task(analysis: Analysis) -> Task[ClassExplanation]:

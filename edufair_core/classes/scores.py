@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.classes import Classes
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.lazy import lazy
 from edufair_core.learners.classes import ClassModel, OneClass, fit_classes
 from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import Encodings
-from edufair_core.scoring.folds import Split, study_splits
+from edufair_core.scoring.folds import Split, cross_fit, study_splits
 from edufair_core.scoring.pipeline import Pipeline
 from edufair_core.scoring.scores import Scores
 from edufair_core.scoring.set_aside import with_rows_set_aside
@@ -48,31 +49,29 @@ class ClassScores:
 
 
 def class_scores(cohort: Cohort, study: Study, progress: Progress) -> ClassScores:
-    assert cohort.classes is not None
-    label, count = cohort.classes.label, len(cohort.classes.names)
-    if (given := cohort.classes.predicted) is not None:
+    classes = Classes.of(cohort.outcome)
+    label, count = classes.label, len(classes.names)
+    if (given := classes.predicted) is not None:
         return ClassScores(np.arange(len(cohort)), np.eye(count)[given])
-    splits, probability = study_splits(cohort, study), np.empty((len(cohort), count))
-    folds, encodings = [], []
-    for index, split in enumerate(splits):
-        progress.report(f"Training on fold {index + 1} of {len(splits)}", index, len(splits))
+
+    def fit(split: Split) -> tuple[Floats, tuple[tuple[Split, Pipeline, ClassModel], Encodings]]:
         training = Training(cohort, study.without("debias_for"), (), split.train, progress)
         pipeline, train = Pipeline(training.encoder), split.train
         x, unseen = (pipeline.encode(training.inputs(rows)) for rows in (train, split.test))
         model = fit_classes(study.learner, x, label[train], count, cohort.weight[train], study.seed)
-        probability[split.test] = model.probabilities(unseen)
-        folds.append((split, pipeline, model))
-        encodings.append(training.encodings)
-    rows = np.sort(np.concatenate([split.test for split in splits]))
-    return ClassScores(rows, probability[rows], tuple(folds), tuple(encodings))
+        return model.probabilities(unseen), ((split, pipeline, model), training.encodings)
+
+    rows, probability, fitted = cross_fit(study_splits(cohort, study), fit, progress)
+    folds, encodings = zip(*fitted, strict=True)
+    return ClassScores(rows, probability, folds, encodings)
 
 
 def answers_for_everyone(
     cohort: Cohort, scores: ClassScores, study: Study
 ) -> tuple[Ints, Floats, list[str]]:
     """The table's rows with a predicted class, those set aside last; its score; and its name."""
-    assert cohort.classes is not None
-    names = cohort.classes.names
+    classes = Classes.of(cohort.outcome)
+    names = classes.names
     rows, score = cohort.rows[scores.rows], scores.probability.max(axis=1)
     predicted = [names[index] for index in scores.predicted]
     if (aside := cohort.set_aside) is None:

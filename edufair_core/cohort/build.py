@@ -1,4 +1,4 @@
-"""A table and a study to a `Cohort`."""
+"""Builds a `Cohort` from a prepared table."""
 
 from dataclasses import replace
 
@@ -6,19 +6,21 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.classes import has_classes, read_classes, unusable_rows
+from edufair_core.cohort.classes import has_classes, read_classes
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design import Design, id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.feature_choice import choose_features
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.cohort.notices import names_without_values, words_among_numbers
-from edufair_core.cohort.outcome import Outcome, OutcomeWords, read_outcome
+from edufair_core.cohort.outcome import NotYetKnown, OutcomeWords, read_yes_no
+from edufair_core.cohort.outcome_kind import Outcome, OutcomeReading
+from edufair_core.cohort.prepared import PreparedTable, TableFacts
 from edufair_core.cohort.references import with_default_references
 from edufair_core.cohort.rows import outside_the_part, usable_rows
+from edufair_core.cohort.score_source import ScoreSource, TrainedLearner
 from edufair_core.cohort.set_aside import SetAside, rows_to_set_aside
 from edufair_core.cohort.sources import Log, Source
 from edufair_core.cohort.strata import check_strata
-from edufair_core.cohort.supplied import Scale, read_scores
 from edufair_core.cohort.two_phase import (
     source_notices,
     sources_of,
@@ -26,38 +28,22 @@ from edufair_core.cohort.two_phase import (
     with_copies_together,
 )
 from edufair_core.errors import InputError, counted, quoted
-from edufair_core.prepare.definition import with_outcome
-from edufair_core.prepare.survey import narrowed
-from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
 
 
-def build_draws(table: Table, study: Study) -> list[Cohort]:
-    """One cohort, or one for each plausible value of a resilience outcome."""
-    first = build_cohort(table, study)
-    draws = first.definition.draws if first.definition else 1
-    return [first, *(build_cohort(table, study, draw, first) for draw in range(1, draws))]
-
-
-def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None = None) -> Cohort:
-    """A later `draw` takes its students, clusters and reference groups from the `first`."""
-    table, notices = narrowed(table, study)
-    table, study, definition = with_outcome(table, study, draw)
-    study = prepared.with_student(table, with_activity(table, with_cluster_as_such(study)))
+def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
+    """A later plausible value takes its students, clusters and references from the `first`."""
+    table, facts = prepared.table, prepared.facts
+    study = prepared.with_student(with_activity(table, with_cluster_as_such(prepared.study)))
     _check_roles(table, study)
-    many = has_classes(table, study)
-    outcome = None if many else _outcome(table, study)
-    unusable = outside_the_part(table, study.where) | prepared.left_out(table, study.outcome)
-    unusable |= outcome.unusable if outcome else unusable_rows(table, study) if many else {}
-    supplied, scale = None, Scale()
-    if study.score is not None and many:
-        scale = Scale("decision")
-    elif study.score is not None:
-        column = table[study.score]
-        supplied, scale = read_scores(column, study)
-        unusable[f'no usable score in "{column.name}"'] = np.isnan(supplied)
+    reading = _read_outcome(table, study, facts)
+    unusable = outside_the_part(table, study.where) | dict(prepared.left_out) | reading.unusable
+    score_source: ScoreSource = TrainedLearner()
+    if study.score is not None:
+        score_source, unscored = reading.outcome.read_scores(table[study.score], study)
+        unusable |= unscored
     weight: Floats = np.ones(len(table))
     if study.weight is not None:
         weight = table[study.weight].weights
@@ -72,14 +58,12 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
             "Some students have only some of the plausible values. Give each student all or none, "
             "or use the first value only."
         )
-    if outcome:
-        _check_both_outcomes(outcome, rows, study)
+    reading.outcome.take(rows).check_varies(study)
 
-    groupings, said = build_groupings(table, study, rows)
-    notices += [*said, *(outcome.notices if outcome else ())]
+    groupings, group_notices = build_groupings(table, study, rows, facts)
+    notices = [*prepared.table_notices, *group_notices, *reading.notices]
     notices += names_without_values(table, study, groupings)
-    positive = outcome.positive if outcome else np.zeros(len(table), dtype=bool)
-    design = first.design if first else _design(table, study, identifier, rows, sources)
+    design = first.design if first else _design(prepared, study, identifier, rows, sources)
     if first:
         left_out, kept = first.left_out, np.isin(rows, first.rows)
     else:
@@ -88,20 +72,16 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
         kept = ~np.any([np.zeros(len(rows), dtype=bool), *few.values()], axis=0)
     aside = None
     if not kept.all():
-        aside = _set_aside(rows, kept, groupings, positive, supplied)
+        aside = _set_aside(rows, kept, groupings, reading.outcome, score_source)
         rows, groupings = rows[kept], [own.keeping(np.flatnonzero(kept)) for own in groupings]
-        design = first.design if first else _design(table, study, identifier, rows, sources)
-        if outcome:
-            _check_both_outcomes(outcome, rows, study)
-    classes = read_classes(table, study, rows, design.student) if many else None
-    notices += [*(classes.notices if classes else ()), *prepared.definition_notices(table)]
+        design = first.design if first else _design(prepared, study, identifier, rows, sources)
+        reading.outcome.take(rows).check_varies(study)
+    outcome = reading.outcome.take(rows).settled(design.student, facts)
     cohort = Cohort(
         table=table,
         rows=rows,
         left_out=left_out,
-        outcome=positive[rows],
-        outcome_known=many or outcome is not None,
-        words=outcome.words if outcome else OutcomeWords(),
+        outcome=outcome,
         weight=weight[rows] / weight[rows].mean(),
         design=design,
         identifier=identifier,
@@ -110,36 +90,38 @@ def build_cohort(table: Table, study: Study, draw: int = 0, first: Cohort | None
         unfit={},
         giveaways={},
         parts=(),
-        supplied=None if supplied is None else supplied[rows],
-        scale=scale,
-        definition=definition,
+        score_source=score_source.take(rows),
+        facts=facts,
         sources=sources,
-        classes=classes,
         set_aside=aside,
-        notices=(*prepared.notes_without_outcomes(table), *notices, *design.notices),
+        notices=(*notices, *outcome.notices, *prepared.outcome_notices, *design.notices),
     )
     check_strata(cohort, study)
     groups = first.groupings if first else with_default_references(cohort, study)
     cohort = replace(cohort, groupings=groups)
-    return cohort if study.score is not None else _with_features(cohort, study)
+    return _with_features(cohort, study) if score_source.is_trained else cohort
 
 
 def _set_aside(
-    rows: Ints, kept: Bools, groupings: list[Grouping], outcome: Bools, supplied: Floats | None
+    rows: Ints, kept: Bools, groupings: list[Grouping], outcome: Outcome, score_source: ScoreSource
 ) -> SetAside:
     order = np.argsort(~kept, kind="stable")
     return SetAside(
         rows[~kept],
         tuple(grouping.take(order) for grouping in groupings),
-        outcome[rows[order]],
-        None if supplied is None else supplied[rows[order]],
+        outcome.take(rows[order]),
+        score_source.take(rows[order]),
     )
 
 
 def _design(
-    table: Table, study: Study, identifier: Column | None, rows: Ints, sources: tuple[Source, ...]
+    prepared: PreparedTable,
+    study: Study,
+    identifier: Column | None,
+    rows: Ints,
+    sources: tuple[Source, ...],
 ) -> Design:
-    design = read_design(table, study, identifier, rows)
+    design = read_design(prepared, study, identifier, rows)
     student = with_copies_together(design.student, sources, rows)
     if not (copies := int(design.student.max() - student.max())):
         return design
@@ -164,15 +146,6 @@ def _with_features(cohort: Cohort, study: Study) -> Cohort:
     return replace(cohort, **vars(choice), notices=(*cohort.notices, *notices))
 
 
-def _check_both_outcomes(outcome: Outcome, rows: Ints, study: Study) -> None:
-    if len(np.unique(outcome.positive[rows])) < 2:
-        everyone = outcome.words.positive if outcome.positive[rows[0]] else outcome.words.negative
-        raise InputError(
-            f"All {len(rows):,} usable rows are of students {everyone}, and an audit needs both "
-            f'outcomes. Check the positive values or the pass mark for "{study.outcome}".'
-        )
-
-
 def _check_roles(table: Table, study: Study) -> None:
     if len(table) == 0:
         raise InputError("The table has no rows.")
@@ -195,11 +168,14 @@ def _check_roles(table: Table, study: Study) -> None:
         raise InputError(f'A reference group is set for "{name}", which is not a sensitive column.')
 
 
-def _outcome(table: Table, study: Study) -> Outcome | None:
+def _read_outcome(table: Table, study: Study, facts: TableFacts) -> OutcomeReading[Outcome]:
+    """Choose the kind of outcome, and read it."""
+    if has_classes(table, study, facts):
+        return read_classes(table, study)
     if study.outcome is not None and not table[study.outcome].missing.all():
-        return read_outcome(table[study.outcome], study)
+        return read_yes_no(table[study.outcome], study)
     if study.score is not None:
-        return None
+        return OutcomeReading(NotYetKnown(OutcomeWords(), len(table)))
     problem = f'"{study.outcome}" is empty' if study.outcome else "No outcome is chosen"
     raise InputError(
         f"{problem}, and a model needs one to learn from. Choose the outcome column, "

@@ -1,25 +1,26 @@
 """`Cohort`: the rows of a table that a study can use, with each column in its role."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.classes import Classes
 from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
 from edufair_core.cohort.design import Design
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.outcome import OutcomeWords
+from edufair_core.cohort.outcome import OutcomeWords, TwoSided, YesNo
+from edufair_core.cohort.outcome_kind import Outcome
+from edufair_core.cohort.prepared import TableFacts
+from edufair_core.cohort.score_source import ScoreSource
 from edufair_core.cohort.set_aside import SetAside
 from edufair_core.cohort.sources import Log, Source, Texts
 from edufair_core.cohort.students import lottery_tickets
 from edufair_core.cohort.supplied import Scale
-from edufair_core.errors import InputError, quoted, suggestion
+from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.cutoffs import CutoffRule
 from edufair_core.metrics.sample import Sample, renumber
-from edufair_core.prepare.definition import Definition
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
@@ -32,9 +33,7 @@ class Cohort:
     table: Table
     rows: Ints
     left_out: dict[str, int]
-    outcome: Bools
-    outcome_known: bool
-    words: OutcomeWords
+    outcome: Outcome
     weight: Floats
     design: Design
     identifier: Column | None
@@ -46,18 +45,28 @@ class Cohort:
     """Features that alone predict the outcome almost perfectly, with their AUC."""
     parts: tuple[str, ...]
     """Features that add up to the outcome, and that the user did not ask for."""
-    supplied: Floats | None
-    scale: Scale
+    score_source: ScoreSource
     notices: tuple[str, ...]
-    definition: Definition | None
+    facts: TableFacts
     sources: tuple[Source, ...] = ()
     """Writing, embeddings or a log, which a first phase turns into further features."""
-    classes: Classes | None = None
-    """With many classes, `outcome` is not used: see `against_rest`."""
     set_aside: SetAside | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def yes_no(self) -> YesNo:
+        """The outcome, for code that only a known yes or no reaches."""
+        return YesNo.of(self.outcome)
+
+    @property
+    def words(self) -> OutcomeWords:
+        return TwoSided.of(self.outcome).words
+
+    @property
+    def scale(self) -> Scale:
+        return self.score_source.scale
 
     @property
     def usable_rows(self) -> Ints:
@@ -94,7 +103,7 @@ class Cohort:
         cluster = self.clustering.by_student(self.student) if self.clustering else None
         if cluster is None:
             return self.student
-        sides = [np.ones(len(self), dtype=bool)] if self.classes else [self.outcome, ~self.outcome]
+        sides = list(self.outcome.needed_in_each_fold.values()) or [np.ones(len(self), dtype=bool)]
         enough = all(len(np.unique(cluster[side])) >= LEAST_CLUSTERS - 1 for side in sides)
         return cluster if enough else self.student
 
@@ -105,34 +114,11 @@ class Cohort:
         rows = np.arange(len(self)) if rows is None else rows
         return Sample(
             np.zeros(len(rows)) if score is None else score,
-            self.outcome[rows] if outcome is None else outcome,
+            self.outcome.positives_among(rows) if outcome is None else outcome,
             self.weight[rows],
             renumber(self.student[rows]),
             self.clustering.of(rows) if self.clustering else None,
         )
-
-    def against_rest(self, index: int) -> "Cohort":
-        assert self.classes is not None
-        predicted = self.classes.predicted
-        return replace(
-            self,
-            outcome=self.classes.label == index,
-            words=self.classes.words(index),
-            supplied=None if predicted is None else (predicted == index).astype(float),
-            classes=None,
-        )
-
-    def two_classes_needed(self, task: str) -> str:
-        assert self.classes is not None
-        return (
-            f'{task} needs two classes, and "{self.classes.column}" has {len(self.classes.names)}. '
-            f"Set one against the rest by naming it as positive, as in --positive "
-            f"{quoted(self.classes.names[:1])}."
-        )
-
-    def need_two_classes(self, task: str) -> None:
-        if self.classes is not None:
-            raise InputError(self.two_classes_needed(task))
 
     def grouping(self, name: str | None) -> Grouping:
         """The named grouping, or the first."""
@@ -144,8 +130,9 @@ class Cohort:
     def rule(self, study: Study) -> CutoffRule:
         if isinstance(study.cutoff, str) and self.scale.bands:
             return CutoffRule(cutoff=self.scale.from_user(study.cutoff))
-        if self.supplied is not None and self.scale.kind == "decision":
-            return CutoffRule(cutoff=float(self.supplied.max()))
+        source = self.score_source
+        if not source.is_trained and self.scale.kind == "decision":
+            return CutoffRule(cutoff=float(source.scores.max()))
         if study.cutoff is not None:
             cutoff = self.scale.from_user(study.cutoff)
             if self.scale.kind == "probability" and not 0 <= cutoff <= 1:
@@ -154,7 +141,7 @@ class Cohort:
                     "probabilities. Give a cut-off between 0 and 1."
                 )
             return CutoffRule(cutoff=cutoff)
-        if study.flag_share is not None or self.outcome_known or self.supplied is None:
+        if study.flag_share is not None or self.outcome.known or source.is_trained:
             return CutoffRule(share=study.flag_share)
-        expected = float(np.average(self.supplied, weights=self.weight))
+        expected = float(np.average(source.scores, weights=self.weight))
         return CutoffRule(share=expected if self.scale.kind == "probability" else 0.25)

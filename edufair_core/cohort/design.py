@@ -13,12 +13,11 @@ from edufair_core.cohort.clustering import (
     is_named_as_cluster,
 )
 from edufair_core.cohort.composite import find_composite
+from edufair_core.cohort.prepared import PreparedTable, Survey
 from edufair_core.cohort.repeats import students_among_copies
 from edufair_core.cohort.students import find_identifier, student_codes
 from edufair_core.cohort.witnesses import Witnesses
 from edufair_core.errors import InputError
-from edufair_core.prepare.survey import Survey, survey_of
-from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
 from edufair_core.tables.names import Names, what_it_names
@@ -73,9 +72,11 @@ def id_column(table: Table, study: Study) -> Column | None:
     return find_identifier(Witnesses(table, study))
 
 
-def read_design(table: Table, study: Study, identifier: Column | None, rows: Ints) -> Design:
+def read_design(
+    prepared: PreparedTable, study: Study, identifier: Column | None, rows: Ints
+) -> Design:
     """Return the students and clusters of `rows`, as the study names them or as they are found."""
-    witnesses, survey = Witnesses(table, study), survey_of(table)
+    witnesses, survey = Witnesses(prepared.table, study), prepared.survey
     students = _read_students(witnesses, identifier, rows)
     design = Design(students.codes, joined_by=students.joined_by)
     if students.notice:
@@ -85,7 +86,7 @@ def read_design(table: Table, study: Study, identifier: Column | None, rows: Int
     if students.key:
         kept_out[students.key[0].name] = "an identifier"
     design = replace(design, kept_out=tuple(kept_out.items()))
-    return design if study.cluster == "" else _with_clusters(design, witnesses, survey, rows)
+    return design if study.cluster == "" else _with_clusters(design, witnesses, prepared, rows)
 
 
 def _read_students(witnesses: Witnesses, identifier: Column | None, rows: Ints) -> _Students:
@@ -116,12 +117,15 @@ def _read_students(witnesses: Witnesses, identifier: Column | None, rows: Ints) 
     return _Students(codes, key, notice, guessed=True)
 
 
-def _with_clusters(design: Design, witnesses: Witnesses, survey: Survey, rows: Ints) -> Design:
+def _with_clusters(
+    design: Design, witnesses: Witnesses, prepared: PreparedTable, rows: Ints
+) -> Design:
     """Add the cluster that the study names, the survey's, or else the one that is found."""
     table, chosen, kept_out = witnesses.table, witnesses.study.cluster, dict(design.kept_out)
+    survey = prepared.survey
     searching = chosen is None and not survey.sampled
     if searching:
-        passed_over = {*kept_out, *prepared.feature_columns(table.columns)}
+        passed_over = {*kept_out, *prepared.never_clusters}
         candidates = [own for own in witnesses.without_role if own.name not in passed_over]
     else:
         candidates = [own for own in witnesses.without_role if is_named_as_cluster(own)]

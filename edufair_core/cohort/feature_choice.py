@@ -10,16 +10,10 @@ from edufair_core.cohort import leaks
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.features import (
     GIVEAWAY_AUC,
-    class_aucs,
     feature_frame,
     feature_names,
-    single_column_aucs,
     unfit_columns,
 )
-from edufair_core.metrics.likeness import is_cut_from
-from edufair_core.prepare.definition import other_plausible_values
-from edufair_core.prepare.resilience import COLUMN
-from edufair_core.prepare.transcripts import prepared
 from edufair_core.study import Study
 
 A_COPY = "a copy of the outcome"
@@ -37,26 +31,25 @@ class FeatureChoice:
 
 def candidate_features(cohort: Cohort, study: Study) -> pd.DataFrame:
     """The model's features; for supplied scores, the columns that a model could learn from."""
-    return cohort.features if cohort.supplied is None else choose_features(cohort, study).features
+    return (
+        cohort.features
+        if cohort.score_source.is_trained
+        else choose_features(cohort, study).features
+    )
 
 
 def choose_features(cohort: Cohort, study: Study) -> FeatureChoice:
     """A column that the study names in `features` is one, whatever it holds."""
     features, unfit = _by_role_and_type(cohort, study)
-    if features.empty or not cohort.outcome_known:
+    if features.empty or not cohort.outcome.known:
         return FeatureChoice(features, unfit, {}, ())
-    if cohort.classes:
-        aucs, counts = class_aucs(features, cohort.classes.label), np.bincount(cohort.classes.label)
-    else:
-        aucs, counts = single_column_aucs(features, cohort.outcome), np.bincount(cohort.outcome)
+    aucs, counts = cohort.outcome.column_aucs(features), np.bincount(cohort.outcome.labels)
     parts: list[str] = []
     if not study.features:
         marks, shown = _marks(cohort, study), np.sort(counts)[-2] >= _LEAST_TO_SHOW_A_COPY
         copies = leaks.outcome_copies(features, aucs if shown else {}, marks)
-        if cohort.classes and shown:
-            numbers = features.select_dtypes("number").items()
-            label = cohort.classes.label
-            copies += [str(n) for n, own in numbers if is_cut_from(label, own.to_numpy())]
+        if shown:
+            copies += cohort.outcome.cut_from(features)
         features, unfit = features.drop(columns=copies), dict.fromkeys(copies, A_COPY) | unfit
         parts = [] if marks is None else leaks.parts_of(marks, features)
     giveaways = {name: aucs[name] for name in features.columns if aucs[name] >= GIVEAWAY_AUC}
@@ -65,27 +58,29 @@ def choose_features(cohort: Cohort, study: Study) -> FeatureChoice:
 
 def _marks(cohort: Cohort, study: Study) -> Floats | None:
     """The outcome's own numbers, if it has them."""
-    if study.outcome is None or cohort.definition:
+    if study.outcome is None or cohort.facts.derivation:
         return None
     numbers = cohort.table[study.outcome].numbers[cohort.rows]
     return numbers if np.isfinite(numbers).all() else None
 
 
 def _by_role_and_type(cohort: Cohort, study: Study) -> tuple[pd.DataFrame, dict[str, str]]:
-    table = cohort.table
+    table, facts = cohort.table, cohort.facts
     named = (study.outcome, study.score, study.weight, *study.groups)
     taken = {table[name].name for name in named if name}
     encoded = {name for source in cohort.sources for name in source.columns}
     # Beside an essay, other columns are often marks for that essay, and so give its grade away.
     alone = (study.text or study.embedding) and not study.with_columns
     taken |= set(table.columns) if alone else encoded
-    defining = other_plausible_values(list(table.columns), study.outcome)
-    if cohort.definition:
-        taken.add(COLUMN)
-        defining |= cohort.definition.kept_out(list(table.columns))
-    unfit = prepared.kept_out(table.columns, study.transcripts)
-    unfit |= unfit_columns(table, study, taken, cohort.identifier)
-    unfit |= defining | dict(cohort.design.kept_out)
+    if facts.derivation:
+        taken.add(facts.derivation.column)
+    defining = facts.defining
+    unfit = {
+        **facts.kept_out,
+        **unfit_columns(table, study, taken, cohort.identifier, facts),
+        **defining,
+        **dict(cohort.design.kept_out),
+    }
     unfit = {name: reason for name, reason in unfit.items() if name not in taken}
     names = [n for n in feature_names(table, study, {*taken, *unfit}, defining) if n not in encoded]
     kept_out = {name: reason for name, reason in unfit.items() if name not in names}

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.prepared import TableFacts
 from edufair_core.errors import InputError
 from edufair_core.metrics.roc import roc_curve
 from edufair_core.metrics.sample import Sample
-from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.study import Study
-from edufair_core.tables import pisa
 from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
 
@@ -22,7 +21,7 @@ UNFIT = {"identifier": "an identifier", "text": "free text", "date": "a date"}
 
 
 def unfit_columns(
-    table: Table, study: Study, taken: Collection[str], identifier: Column | None
+    table: Table, study: Study, taken: Collection[str], identifier: Column | None, facts: TableFacts
 ) -> dict[str, str]:
     """Columns without a role that are no features unless the user names them, and why."""
     reasons = {}
@@ -30,7 +29,7 @@ def unfit_columns(
         if name in taken:
             continue
         kind = "identifier" if column is identifier else table.type_of(name, study.types)
-        if name == NOTE_COLUMN:
+        if name in facts.note_columns:
             reasons[name] = "a note"
         elif reason := UNFIT.get(kind):
             reasons[name] = reason
@@ -45,7 +44,8 @@ def feature_names(
     """A list that serves many tables does not name a column that is `defining` the outcome."""
     excluded = {table[name].name for name in study.exclude}
     if study.features or study.features_if_present:
-        found = (pisa.find(table.columns, [name]) for name in study.features_if_present)
+        by_upper = {name.upper(): name for name in table.columns}
+        found = (by_upper.get(name.upper()) for name in study.features_if_present)
         outcome = study.outcome and table[study.outcome].name
         present = [name for name in found if name and name not in (outcome, *defining)]
         names = list(dict.fromkeys(table[name].name for name in (*study.features, *present)))
@@ -76,15 +76,6 @@ def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
     """Features that alone predict the outcome almost perfectly, with their AUC."""
     found = single_column_aucs(features, outcome)
     return {name: auc for name, auc in found.items() if auc >= GIVEAWAY_AUC}
-
-
-def class_aucs(features: pd.DataFrame, label: Ints) -> dict[str, float]:
-    """For many classes: each column's lower AUC for the two commonest."""
-    first, second = (
-        single_column_aucs(features, label == index)
-        for index in np.argsort(-np.bincount(label))[:2]
-    )
-    return {name: min(auc, second[name]) for name, auc in first.items()}
 
 
 def single_column_aucs(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:

@@ -10,12 +10,12 @@ import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.design import id_column
+from edufair_core.cohort.prepared import TableFacts
 from edufair_core.cohort.students import student_codes
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
-from edufair_core.tables import pisa
 from edufair_core.tables.columns import Categories, Column, fold
 from edufair_core.tables.numbers import BLANK_AMONG_WORDS, spell_number
 from edufair_core.tables.table import Table
@@ -93,7 +93,9 @@ class Grouping:
         )
 
 
-def build_groupings(table: Table, study: Study, rows: Ints) -> tuple[list[Grouping], list[str]]:
+def build_groupings(
+    table: Table, study: Study, rows: Ints, facts: TableFacts
+) -> tuple[list[Grouping], list[str]]:
     """One grouping per sensitive column, then their intersection; and notices about them."""
     if not study.groups:
         raise InputError("Choose at least one sensitive column to compare groups by.")
@@ -101,7 +103,7 @@ def build_groupings(table: Table, study: Study, rows: Ints) -> tuple[list[Groupi
     for column in dict.fromkeys(table[name] for name in study.groups):
         values = group_values(table, column.name, study, rows)
         edges = _edges(table, column.name, study, rows)
-        names = {**pisa.group_names(column.name), **study.names.get(column.name, {})}
+        names = {**facts.group_names.get(column.name, {}), **study.names.get(column.name, {})}
         groupings.append(_named(column.name, values, edges, names))
         if len(groupings[-1].keys) < 2:
             raise InputError(
@@ -187,7 +189,8 @@ def apply_rules(table: Table, rules: Sequence[GroupRule]) -> tuple[Ints, list[st
     for index, rule in enumerate(rules):
         found = _values(table[rule.column], rule.edges)
         own = [rule.keys.get(fold(value), "") for value in (*found.values, NOT_RECORDED)]
-        keys += " × " * (index > 0) + np.array(own, dtype=object)[found.codes]
+        separator = " × " if index else ""
+        keys += separator + np.array(own, dtype=object)[found.codes]
     codes, distinct = pd.factorize(keys)
     return codes, list(distinct)
 

@@ -26,6 +26,8 @@ class Need:
 
     def students_in(self, sample: Sample) -> float:
         """Count a group's effective students with the scarcest of the needed outcomes."""
+        if self.outcomes and sample.known_outcome is None:
+            return 0.0
         parts = [sample.classes[outcome] for outcome in self.outcomes] or [sample]
         return min(part.effective_students for part in parts)
 
@@ -74,7 +76,7 @@ def lead_needs(cohort: Cohort, study: Study) -> dict[str, Need]:
 
     They are those that the intended use calls for, or the nearest that the data allow.
     """
-    if not cohort.outcome_known:
+    if not cohort.outcome.known:
         return _FLAGS
     if cohort.scale.kind == "decision" and study.use == "undecided":
         return _MISSES | _WRONG_FLAGS

@@ -1,10 +1,15 @@
-"""The outcome column to a yes or no for each row."""
+"""Outcomes that are a yes or a no, whether they are known already or not."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from edufair_core.arrays import Bools
+from edufair_core.arrays import Bools, Ints
+from edufair_core.cohort.features import single_column_aucs
+from edufair_core.cohort.outcome_kind import Outcome, OutcomeReading
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
@@ -20,14 +25,76 @@ class OutcomeWords:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    positive: Bools
-    unusable: dict[str, Bools]
+class TwoSided(Outcome):
+    """An outcome that a student either has or has not."""
+
     words: OutcomeWords
-    notices: tuple[str, ...] = ()
 
 
-def read_outcome(column: Column, study: Study) -> Outcome:
+@dataclass(frozen=True, eq=False)
+class YesNo(TwoSided):
+    positive: Bools
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, positive=self.positive[rows])
+
+    @property
+    def labels(self) -> Ints:
+        return self.positive.astype(np.intp)
+
+    @property
+    def summary(self) -> str:
+        count, rows = int(self.positive.sum()), len(self.positive)
+        return f"{count:,} ({count / rows:.0%}) are of students {self.words.positive}."
+
+    def obstacle(self, task: str, until_known: str = "") -> str:
+        return ""
+
+    def check_varies(self, study: Study) -> None:
+        if self.positive.all() or not self.positive.any():
+            everyone = self.words.positive if self.positive[0] else self.words.negative
+            raise InputError(
+                f"All {len(self.positive):,} usable rows are of students {everyone}, and an audit "
+                "needs both outcomes. Check the positive values or the pass mark for "
+                f'"{study.outcome}".'
+            )
+
+    def positives_among(self, rows: Ints) -> Bools:
+        return self.positive[rows]
+
+    @property
+    def needed_in_each_fold(self) -> Mapping[str, Bools]:
+        return {self.words.positive: self.positive, self.words.negative: ~self.positive}
+
+    def column_aucs(self, features: pd.DataFrame) -> dict[str, float]:
+        return single_column_aucs(features, self.positive)
+
+
+@dataclass(frozen=True, eq=False)
+class NotYetKnown(TwoSided):
+    """The students have scores, and their results are still to come."""
+
+    row_count: int
+
+    known = False
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, row_count=len(rows))
+
+    @property
+    def labels(self) -> Ints:
+        """Nothing tells the rows apart yet, so they share one label."""
+        return np.zeros(self.row_count, dtype=np.intp)
+
+    @property
+    def summary(self) -> str:
+        return ""
+
+    def obstacle(self, task: str, until_known: str = "") -> str:
+        return until_known
+
+
+def read_yes_no(column: Column, study: Study) -> OutcomeReading[YesNo]:
     if study.positive:
         return _from_values(column, study)
     if study.at_least is not None:
@@ -48,7 +115,7 @@ def unknown_outcomes(column: Column) -> Bools:
     return unknown & ~column.categories.holds(["none"])
 
 
-def _from_values(column: Column, study: Study) -> Outcome:
+def _from_values(column: Column, study: Study) -> OutcomeReading[YesNo]:
     found, codes = column.categories, []
     for value in study.positive:
         if (code := found.find(value)) is None:
@@ -63,12 +130,16 @@ def _from_values(column: Column, study: Study) -> Outcome:
     )
     unknown = unknown_outcomes(column) & ~positive
     others = [found.values[code] for code in np.unique(found.codes[~positive & ~unknown])]
-    notices = (f'In "{column.name}", {quoted(others)} count as not having the outcome.',)
-    unusable = {f'no value for "{column.name}"': unknown}
-    return Outcome(positive, unusable, words, notices * (len(others) > 1))
+    reading = OutcomeReading(YesNo(words, positive), {f'no value for "{column.name}"': unknown})
+    if len(others) < 2:
+        return reading
+    notice = f'In "{column.name}", {quoted(others)} count as not having the outcome.'
+    return replace(reading, notices=(notice,))
 
 
-def _from_pass_mark(column: Column, study: Study, mark: float, above: bool) -> Outcome:
+def _from_pass_mark(
+    column: Column, study: Study, mark: float, above: bool
+) -> OutcomeReading[YesNo]:
     if not np.isfinite(column.numbers).any():
         raise InputError(
             f'"{column.name}" holds no numbers (it has {quoted(column.categories.values, 4)}), '
@@ -81,8 +152,8 @@ def _from_pass_mark(column: Column, study: Study, mark: float, above: bool) -> O
         f'"{column.name}" is not a number': column.words | np.isinf(column.numbers),
     }
     if above:
-        return Outcome(column.numbers >= mark, unusable, _words(study, high, low))
-    return Outcome(column.numbers < mark, unusable, _words(study, low, high))
+        return OutcomeReading(YesNo(_words(study, high, low), column.numbers >= mark), unusable)
+    return OutcomeReading(YesNo(_words(study, low, high), column.numbers < mark), unusable)
 
 
 def _words(study: Study, positive: str, negative: str) -> OutcomeWords:

@@ -12,7 +12,7 @@ from edufair_core.study import Study
 
 def with_default_references(cohort: Cohort, study: Study) -> tuple[Grouping, ...]:
     """Where the study names none: the largest group that has enough for the lead measures."""
-    if cohort.classes:
+    if not cohort.outcome.has_lead_measures:
         return cohort.groupings
     leads = lead_needs(cohort, study)
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.groups import Grouping
+from edufair_core.cohort.outcome_kind import Outcome
+from edufair_core.cohort.score_source import ScoreSource
 from edufair_core.errors import quoted
 
 # The most that a main group may lose for the sake of an intersection.
@@ -22,8 +24,8 @@ class SetAside:
 
     rows: Ints
     groupings: tuple[Grouping, ...]
-    outcome: Bools
-    supplied: Floats | None
+    outcome: Outcome
+    score_source: ScoreSource
 
 
 def _students_by_code(codes: Ints, student: Ints, count: int) -> Ints:

@@ -11,9 +11,6 @@ from edufair_core.cohort.groups import NOT_RECORDED, group_values
 from edufair_core.errors import InputError
 from edufair_core.metrics.likeness import is_cut_from
 from edufair_core.metrics.sample import renumber
-from edufair_core.prepare.note import NOTE_COLUMN
-from edufair_core.prepare.resilience import COLUMN
-from edufair_core.prepare.transcripts.prepared import later_columns
 from edufair_core.study import Study
 from edufair_core.tables.columns import Column
 from edufair_core.tables.names import Names, what_it_names
@@ -72,16 +69,15 @@ def _holds_codes(column: Column) -> bool:
 
 def _is_worth_a_look(strata: Strata, cohort: Cohort) -> bool:
     """Pass over a single stratum, and bands of the score, within which all are treated alike."""
-    bands_the_score = cohort.supplied is not None and is_cut_from(strata.codes, cohort.supplied)
+    source = cohort.score_source
+    bands_the_score = not source.is_trained and is_cut_from(strata.codes, source.scores)
     return len(strata.values) > 1 and not bands_the_score
 
 
 def _result_columns(cohort: Cohort, study: Study) -> set[str]:
     """Return the names of the outcome, the score and the columns that follow from the outcome."""
     names = {cohort.table[name].name for name in (study.outcome, study.score) if name}
-    if cohort.definition:
-        names |= {COLUMN, NOTE_COLUMN}
-    return names | set(later_columns(cohort.table.columns))
+    return names | set(cohort.facts.result_columns)
 
 
 def _strata(cohort: Cohort, study: Study, name: str, asked: bool) -> Strata:

@@ -94,11 +94,10 @@ def comparison_task(
 ) -> Task[Comparison]:
     """`methods` default to the usual ones. `on_row`, or else the progress, gets the rows so far."""
     cohort, study, scoring = analysis.cohort, analysis.audited_study, analysis.scoring
-    cohort.need_two_classes("Every debiaser")
-    if not cohort.outcome_known:
-        raise InputError(
-            "Comparing debiasers needs outcomes, so it must wait until they are known."
-        )
+    cohort.outcome.require(
+        "Every debiaser",
+        "Comparing debiasers needs outcomes, so it must wait until they are known.",
+    )
     if cohort.scale.kind == "decision":
         raise InputError("A yes/no decision has no scores or cut-off for a debiaser to adjust.")
     singles = [Recipe.of(study, [method]) for method in methods or usual_methods(cohort, study)]

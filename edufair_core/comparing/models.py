@@ -13,7 +13,7 @@ from edufair_core.auditing.replicates import RedrawnFigure, Replicates
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.feature_choice import choose_features
-from edufair_core.cohort.supplied import Scale
+from edufair_core.cohort.score_source import TrainedLearner
 from edufair_core.comparing.leaderboard import simultaneous_changes
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
@@ -100,11 +100,12 @@ def compare_models(
     progress: Progress,
     on_row: Callable[[ModelComparison], object] = lambda _: None,
 ) -> ModelComparison:
-    if not cohort.outcome_known:
-        raise InputError("Training models needs outcomes, so it must wait until they are known.")
+    cohort.outcome.require(
+        "This step", "Training models needs outcomes, so it must wait until they are known."
+    )
     rows, skipped = list[ModelRow](), dict[str, str]()
     inner = progress.inner()
-    if cohort.supplied is not None:
+    if not cohort.score_source.is_trained:
         given = _audited(cohort, baseline_scores(cohort, study, inner), study, inner)
         rows.append(ModelRow(SUPPLIED, f'The scores in "{study.score}"', given))
         cohort, study = _for_training(given)
@@ -141,7 +142,7 @@ def _for_training(given: Audit) -> tuple[Cohort, Study]:
         raise InputError("The table has no other columns for a model to learn from.")
     share = float(np.clip(given.flagged_share, 1e-6, 1 - 1e-6))
     study = given.study.updated(model="logistic", flag_share=share, validation="folds", debias=())
-    return replace(given.cohort, **vars(choice), supplied=None, scale=Scale()), study
+    return replace(given.cohort, **vars(choice), score_source=TrainedLearner()), study
 
 
 def _majority(like: Audit) -> GroupAudit:

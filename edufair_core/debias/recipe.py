@@ -98,9 +98,10 @@ class Recipe:
 
     def obstacle(self, cohort: Cohort, study: Study) -> str | None:
         """Why this recipe cannot run on the cohort, if it cannot."""
-        if not cohort.outcome_known:
-            return "Debiasing learns from outcomes, so it must wait until they are known."
-        if cohort.supplied is not None and self.training_steps:
+        until_known = "Debiasing learns from outcomes, so it must wait until they are known."
+        if obstacle := cohort.outcome.obstacle(self.name, until_known):
+            return obstacle
+        if not cohort.score_source.is_trained and self.training_steps:
             return (
                 "The method changes how a model is trained, and these scores come from an existing "
                 "one. Choose a method that acts after training, or have a model trained."

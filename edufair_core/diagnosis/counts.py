@@ -20,12 +20,14 @@ UNEVEN_CELLS = 0.8
 
 def _cells(cohort: Cohort, grouping: Grouping) -> Floats:
     groups = len(grouping.keys)
-    totals = np.bincount(cohort.outcome * groups + grouping.codes, cohort.weight, 2 * groups)
+    totals = np.bincount(
+        cohort.yes_no.positive * groups + grouping.codes, cohort.weight, 2 * groups
+    )
     return totals.reshape(2, groups).astype(float)
 
 
 def class_imbalance(cohort: Cohort, grouping: Grouping) -> SourceFinding:
-    rate = share_of(cohort.outcome, cohort.sample()).interval()
+    rate = share_of(cohort.yes_no.positive, cohort.sample()).interval()
     found = rate.high < RARE_OUTCOME or rate.low > 1 - RARE_OUTCOME
     verdict = (
         "A model sees few examples of the rarer outcome, and may learn it poorly."
@@ -78,7 +80,7 @@ def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, Sour
     z = association.duchers_z(cells)[1]
     everyone = cohort.sample()
     rates = [
-        [share_of(cohort.outcome[rows], everyone.take(rows)) for rows in (own, ~own)]
+        [share_of(cohort.yes_no.positive[rows], everyone.take(rows)) for rows in (own, ~own)]
         for own in (grouping.codes == index for index in range(groups))
     ]
     # With two groups, each against the rest is the same single test.

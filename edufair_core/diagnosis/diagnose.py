@@ -10,7 +10,6 @@ from edufair_core.diagnosis.embeddings import embedding_bias
 from edufair_core.diagnosis.finding import Diagnosis, SourceFinding
 from edufair_core.diagnosis.labels import label_bias
 from edufair_core.diagnosis.proxies import proxies
-from edufair_core.errors import InputError
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
@@ -20,8 +19,8 @@ def diagnose(
     cohort: Cohort, groupings: Sequence[Grouping], scores: Scores, study: Study, progress: Progress
 ) -> Diagnosis:
     """`groupings` are the cohort's own, or those that may be shared."""
-    if not cohort.outcome_known:
-        raise InputError("Looking for sources of bias must wait until the outcomes are known.")
+    task = "Looking for sources of bias"
+    cohort.outcome.require(task, f"{task} must wait until the outcomes are known.")
     features = candidate_features(cohort, study)
     plain = [grouping for grouping in groupings if not grouping.crossed and len(grouping.keys) > 1]
     found: dict[str, tuple[SourceFinding, ...]] = {}

@@ -10,7 +10,6 @@ from edufair_core.auditing.disclosure import (
     COMBINED,
     combined_label,
     exposes,
-    outcome_codes,
     withheld_groups,
 )
 from edufair_core.auditing.pair_sentences import in_100
@@ -20,6 +19,7 @@ from edufair_core.errors import InputError
 from edufair_core.metrics import rubin
 from edufair_core.metrics.estimate import Estimate, undefined
 from edufair_core.metrics.rates import share_of
+from edufair_core.prepare.definition import Definition
 from edufair_core.prepare.resilience import definition_sentence
 from edufair_core.study import Study
 
@@ -78,10 +78,11 @@ class ResilienceSummary:
 def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | None:
     """Pooled over the draws. Groups are left out as needed to hide those under `least`."""
     cohort = draws[0]
-    if (definition := cohort.definition) is None or len(cohort) < least:
+    definition = cohort.facts.derivation
+    if not isinstance(definition, Definition) or len(cohort) < least:
         return None
     spec, everyone = definition.spec, np.arange(len(cohort))
-    groupings, students = list(cohort.groupings), (cohort.student, outcome_codes(cohort), least)
+    groupings, students = list(cohort.groupings), (cohort.student, cohort.outcome.labels, least)
     hidden = withheld_groups(groupings, *students)
     if country := _country(cohort, spec.country):
         with_country = withheld_groups([*groupings, country], *students, last=country)
@@ -91,7 +92,9 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
         if not len(rows) or exposes(rows, *students):
             return undefined("too few students")
         sample = cohort.sample(rows)
-        return rubin.pooled([share_of(d.outcome[rows], sample).interval() for d in draws], (0, 1))
+        return rubin.pooled(
+            [share_of(d.yes_no.positive[rows], sample).interval() for d in draws], (0, 1)
+        )
 
     rates = {}
     for grouping, withheld in zip(groupings, hidden, strict=True):
@@ -117,7 +120,7 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
     }
     return ResilienceSummary(
         definition=definition_sentence(spec, definition.weight),
-        resilient=int(cohort.outcome.sum()),
+        resilient=int(cohort.yes_no.positive.sum()),
         n=len(cohort),
         rate=rate(everyone),
         rate_among_eligible=rate(everyone[definition.eligible[cohort.rows]]),
@@ -134,7 +137,7 @@ def _country(cohort: Cohort, name: str | None) -> Grouping | None:
         return None
     try:
         study = Study(groups=[name], types={name: "category"})
-        return build_groupings(cohort.table, study, cohort.rows)[0][0]
+        return build_groupings(cohort.table, study, cohort.rows, cohort.facts)[0][0]
     except InputError:
         # One country, or too many schools to list.
         return None
@@ -148,7 +151,7 @@ def _describe(cohort: Cohort, values: Floats, least: int) -> Description:
         return float(np.average(of[rows], weights=cohort.weight[rows])) if enough else np.nan
 
     centre = mean(values, known)
-    sides = [mean(values, known & (cohort.outcome == side)) for side in (True, False)]
+    sides = [mean(values, known & (cohort.yes_no.positive == side)) for side in (True, False)]
     # One side's mean and the whole's would give away the other's.
     resilient, others = sides if np.isfinite(sides).all() else (np.nan, np.nan)
     spread = mean((values - centre) ** 2, known) ** 0.5

@@ -17,7 +17,7 @@ from edufair_core.drivers.design import (
 )
 from edufair_core.drivers.observations import Observations
 from edufair_core.drivers.outcome_forms import Target
-from edufair_core.drivers.rankers import Classes, Split
+from edufair_core.drivers.rankers import Split, TargetClasses
 from edufair_core.progress import Progress
 
 TOP = 10
@@ -71,7 +71,7 @@ class Contest:
         again = self._again(lambda rows: np.abs(rankers.lasso_again(*given, lasso.alpha_, rows)))
         return Ranking("lasso", "number", self._entries(lasso.coef_, again, signed=True))
 
-    def logistic(self, target: Target, classes: Classes) -> Ranking:
+    def logistic(self, target: Target, classes: TargetClasses) -> Ranking:
         given = (self.z, classes, self.data.weight)
         strength = rankers.best_strength(*given, self.folds, self.progress)
         signed = len(classes.codes) == 1
@@ -83,7 +83,7 @@ class Contest:
         again = self._again(lambda rows: np.abs(scores(rows)))
         return Ranking("logistic", target, self._entries(scores(self.everyone), again, signed))
 
-    def forests(self, target: Target, classes: Classes) -> Iterator[Ranking]:
+    def forests(self, target: Target, classes: TargetClasses) -> Iterator[Ranking]:
         given = (self.z.astype(np.float32), classes, self.data.weight)
         columns = positions_by_column(self.design.terms)
         rng, ginis, held_out = np.random.default_rng(self.seed), [], []

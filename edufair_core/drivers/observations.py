@@ -13,7 +13,14 @@ from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
 from edufair_core.cohort.design import Design as Dependence
 from edufair_core.cohort.design import id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.features import UNFIT, unfit_columns
-from edufair_core.cohort.groups import MOST_GROUPS, MOST_UNBANDED, build_groupings, most_groups
+from edufair_core.cohort.groups import (
+    MOST_GROUPS,
+    MOST_UNBANDED,
+    Grouping,
+    build_groupings,
+    most_groups,
+)
+from edufair_core.cohort.prepared import TableFacts
 from edufair_core.cohort.rows import outside_the_part
 from edufair_core.cohort.set_aside import in_tiny_groups, rows_to_set_aside
 from edufair_core.drivers.copies import near_copies
@@ -21,13 +28,9 @@ from edufair_core.drivers.design import MOST_TERMS, Design, Term, Variable, coun
 from edufair_core.drivers.outcome import Response, read_response
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.prepare.definition import other_plausible_values, with_outcome
-from edufair_core.prepare.survey import narrowed
-from edufair_core.prepare.transcripts.prepared import (
-    later_columns,
-    notes_without_outcomes,
-    with_student,
-)
+from edufair_core.prepare.definition import other_plausible_values
+from edufair_core.prepare.handover import prepare
+from edufair_core.prepare.transcripts.prepared import later_columns
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers, RowFilter
 from edufair_core.tables import pisa
@@ -159,9 +162,8 @@ def no_value(name: str) -> str:
 
 def observe(table: Table, study: Study) -> Observations:
     choices = study.drivers or Drivers()
-    (table, narrowing), definition = narrowed(table, study), None
-    if choices.outcome is None:
-        table, study, definition = with_outcome(table, study, 0)
+    prepared = prepare(table, study, derive=choices.outcome is None)
+    table, study, facts = prepared.table, prepared.study, prepared.facts
     if (name := choices.outcome or study.outcome) is None:
         raise InputError("Choose the outcome: the column that holds the students' results.")
     if len(table.columns) > MOST_TERMS:
@@ -175,13 +177,13 @@ def observe(table: Table, study: Study) -> Observations:
         groups=[group for group in study.groups if group != name],
         **{field: getattr(study, field) for field in ("id", "cluster", "weight")},
     )
-    roles_only = with_student(table, with_cluster_as_such(roles_only))
+    roles_only = prepared.with_student(with_cluster_as_such(roles_only))
     identifier = id_column(table, roles_only)
     numeric = _kind(table, types, identifier, table[name]) == "number"
     outcome = read_response(table, study, numeric, name)
     weights = table[study.weight] if study.weight else None
-    notices = (*notes_without_outcomes(table), *narrowing, *outcome.notices)
-    if definition and definition.draws > 1:
+    notices = (*prepared.table_notices, *outcome.notices)
+    if facts.draws > 1:
         notices += ("Only the first plausible value is used, so the intervals are too narrow.",)
 
     everyone = np.arange(len(table))
@@ -193,28 +195,29 @@ def observe(table: Table, study: Study) -> Observations:
             f'no weight above 0 in "{weights.name}"', ~(weights.weights[data.rows] > 0)
         )
     check_outcome_varies(data)
-    data = replace(data, dependence=read_design(table, roles_only, identifier, data.rows))
-    data = _without_tiny_groups(data, study)
+    data = replace(data, dependence=read_design(prepared, roles_only, identifier, data.rows))
+    data = _without_tiny_groups(data, study, facts)
 
     roles = other_plausible_values(list(table.columns), name) | dict(data.dependence.kept_out)
-    roles |= definition.kept_out(list(table.columns)) if definition else {}
+    if facts.derivation:
+        roles |= facts.defining
     roles |= {table[name].name: "left out by you" for name in study.exclude}
     weight = study.weight or pisa.find(table.columns, pisa.WEIGHT)
     for role, named in (("a model's score", study.score), ("a sampling weight", weight)):
         roles |= {table[named].name: role} if named else {}
-    pool, kept_out = _pool(data, roles)
+    pool, kept_out = _pool(data, roles, facts)
     return replace(data, pool=pool, kept_out=kept_out, notices=notices)
 
 
-def _without_tiny_groups(data: Observations, study: Study) -> Observations:
+def _without_tiny_groups(data: Observations, study: Study, facts: TableFacts) -> Observations:
     """The rows that an audit sets aside, or the two totals would differ by just those."""
-    groupings, rows = [], data.rows
+    groupings: list[Grouping] = []
+    rows = data.rows
     # Drivers needs no groups, so columns that an audit would refuse are no error here.
     with suppress(InputError):
         groups = [name for name in study.groups if name != data.outcome.name]
-        groupings = build_groupings(data.table, study.updated(groups=groups, references={}), rows)[
-            0
-        ]
+        as_audited = study.updated(groups=groups, references={})
+        groupings, _ = build_groupings(data.table, as_audited, rows, facts)
     for reason, few in rows_to_set_aside(groupings, data.student, study.min_group_size).items():
         data = data.without(reason, np.isin(data.rows, rows[few]))
     return data
@@ -251,9 +254,11 @@ def _has_too_many_levels(column: Column) -> bool:
     return column.distinct > most_groups(len(column.series))
 
 
-def _pool(data: Observations, roles: dict[str, str]) -> tuple[tuple[str, ...], dict[str, str]]:
+def _pool(
+    data: Observations, roles: dict[str, str], facts: TableFacts
+) -> tuple[tuple[str, ...], dict[str, str]]:
     table, outcome = data.table, data.outcome.name
-    kept_out = unfit_columns(table, Study(types=data.types), {outcome}, data.identifier)
+    kept_out = unfit_columns(table, Study(types=data.types), {outcome}, data.identifier, facts)
     usable = []
     for name, column in table.columns.items():
         if name == outcome or name in kept_out:

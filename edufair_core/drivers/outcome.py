@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.cohort.outcome import OutcomeWords, read_outcome
+from edufair_core.cohort.outcome import OutcomeWords, read_yes_no
 from edufair_core.errors import InputError, quoted
 from edufair_core.study import Study
 from edufair_core.study.drivers import Drivers
@@ -47,10 +47,10 @@ def read_response(table: Table, study: Study, numeric: bool, name: str) -> Respo
         return Response(column, column.numbers, unusable, pass_mark=mark)
     positive = positive or _likely_positive(column)
     name_in_words = audited.outcome_name if positive == audited.positive else None
-    found = read_outcome(column, Study(positive=positive, outcome_name=name_in_words))
-    values = found.positive.astype(float)
+    found = read_yes_no(column, Study(positive=positive, outcome_name=name_in_words))
+    values = found.outcome.positive.astype(float)
     return Response(
-        column, values, found.unusable, found.words, tuple(positive), notices=found.notices
+        column, values, found.unusable, found.outcome.words, tuple(positive), notices=found.notices
     )
 
 

@@ -10,7 +10,7 @@ from edufair_core.drivers.design import (
     count_students,
 )
 from edufair_core.drivers.observations import Observations
-from edufair_core.drivers.rankers import Classes
+from edufair_core.drivers.rankers import TargetClasses
 from edufair_core.study.drivers import Drivers
 
 MOST_BANDS = 10
@@ -20,7 +20,7 @@ Target = Literal["number", "pass/fail", "bands"]
 
 def outcome_forms(
     data: Observations, choices: Drivers
-) -> tuple[dict[Target, Classes], dict[Target, str]]:
+) -> tuple[dict[Target, TargetClasses], dict[Target, str]]:
     """A class needs enough students to be in every fold. Without two such, a form is skipped."""
     outcome, y = data.outcome, data.y
     labels: dict[Target, Ints] = {}
@@ -52,7 +52,7 @@ def outcome_forms(
         if len(large) < 2:
             texts[target] += f" (skipped: it needs two classes of {FEW} students)"
         else:
-            classes[target] = Classes(label, (1,) if target == "pass/fail" else tuple(large))
+            classes[target] = TargetClasses(label, (1,) if target == "pass/fail" else tuple(large))
     return classes, texts
 
 

@@ -47,7 +47,7 @@ def lasso_again(z: Floats, y: Floats, weight: Floats, penalty: float, rows: Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Classes:
+class TargetClasses:
     """`members` has a row for each class that is set against the rest: one for pass or fail."""
 
     label: Ints
@@ -59,7 +59,7 @@ class Classes:
 
 
 def logistic_fits(
-    z: Floats, classes: Classes, weight: Floats, strength: float, rows: Ints
+    z: Floats, classes: TargetClasses, weight: Floats, strength: float, rows: Ints
 ) -> list[Any]:
     # liblinear penalises the intercept too, unless it is scaled up.
     settings = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 10, "random_state": 0}
@@ -71,7 +71,7 @@ def logistic_fits(
 
 
 def best_strength(
-    z: Floats, classes: Classes, weight: Floats, folds: Sequence[Split], progress: Progress
+    z: Floats, classes: TargetClasses, weight: Floats, folds: Sequence[Split], progress: Progress
 ) -> float:
     """By held-out log loss. The weakest penalties are slow, so it stops after two worse steps."""
     losses: list[float] = []
@@ -90,7 +90,7 @@ def best_strength(
 
 
 def grow_forest(
-    x: Floats, classes: Classes, weight: Floats, rows: Ints, trees: int, seed: int
+    x: Floats, classes: TargetClasses, weight: Floats, rows: Ints, trees: int, seed: int
 ) -> Any:
     large = len(rows) > MOST_ROWS_PER_TREE
     forest = RandomForestClassifier(
@@ -108,7 +108,7 @@ def grow_forest(
 def permutation_losses(
     forest: Any,
     x: Floats,
-    classes: Classes,
+    classes: TargetClasses,
     weight: Floats,
     held_out: Ints,
     columns: Mapping[str, list[int]],

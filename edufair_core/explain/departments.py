@@ -7,8 +7,6 @@ import numpy as np
 
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.explain.importance import Loss
-from edufair_core.prepare.transcripts.features import CREDITS, GRADE
-from edufair_core.prepare.transcripts.prepared import departments, is_prepared
 
 
 @dataclass(frozen=True)
@@ -23,10 +21,10 @@ class Department:
 def department_importance(cohort: Cohort, lost: Mapping[str, Loss], least: int) -> list[Department]:
     """Most important first. Those in which under `least` students have a grade are left out."""
     found = []
-    for name in departments(lost) if is_prepared(cohort.table.columns) else ():
-        grades = cohort.table[GRADE + name].numbers[cohort.rows]
+    for name, (credits_column, grade_column) in cohort.facts.families_among(lost).items():
+        grades = cohort.table[grade_column].numbers[cohort.rows]
         if (graded := np.isfinite(grades)).sum() >= max(1, least):
             mean = float(np.average(grades[graded], weights=cohort.weight[graded]))
-            losses = lost[CREDITS + name], lost[GRADE + name]
+            losses = lost[credits_column], lost[grade_column]
             found.append(Department(name, *losses, int(graded.sum()), mean))
     return sorted(found, key=lambda own: -own.credits.mean - own.grade.mean)

@@ -11,13 +11,14 @@ from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.feature_choice import candidate_features
 from edufair_core.cohort.features import feature_frame
 from edufair_core.cohort.groups import Grouping
+from edufair_core.cohort.score_source import TrainedLearner
 from edufair_core.encoders.columns import ColumnEncoder
 from edufair_core.errors import InputError
 from edufair_core.explain.shap_values import Parts, Surrogate, shap_values
 from edufair_core.learners import Model, fit_regression
 from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import Encodings
-from edufair_core.scoring.folds import FOLDS, HOLDOUT_ABOVE, Split, splits_of
+from edufair_core.scoring.folds import FOLDS, HOLDOUT_ABOVE, Split, cross_fit, splits_of
 from edufair_core.scoring.pipeline import Pipeline
 from edufair_core.scoring.scores import Scores
 from edufair_core.scoring.trainer import inputs_of
@@ -85,7 +86,7 @@ class Explainer:
 def explainer_of(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explainer:
     """For supplied scores, a surrogate is fitted: a model that imitates them."""
     grouping = cohort.grouping(study.debias_for)
-    if cohort.supplied is None:
+    if cohort.score_source.is_trained:
         return Explainer(cohort, grouping, scores)
     # The model behind the scores may well use the sensitive columns, so its imitation may too.
     sensitive = [g.name for g in cohort.groupings if not g.crossed]
@@ -97,9 +98,9 @@ def explainer_of(cohort: Cohort, scores: Scores, study: Study, progress: Progres
         raise InputError("There are too few students for a surrogate model to imitate the scores.")
     splits = splits_of(cohort, np.arange(len(cohort)), FOLDS, study.seed)
     splits = splits[: 1 if len(cohort) > HOLDOUT_ABOVE else FOLDS]
-    folds, imitated, target = [], np.zeros(len(cohort)), scores.score
-    for index, split in enumerate(splits):
-        progress.report("Training a surrogate model", index, len(splits))
+    target = scores.score
+
+    def fit(split: Split) -> tuple[Floats, tuple[Split, Pipeline]]:
         encoder = ColumnEncoder.fit(features.iloc[split.train])
         x = encoder.transform(features)
         model = Surrogate(
@@ -107,15 +108,15 @@ def explainer_of(cohort: Cohort, scores: Scores, study: Study, progress: Progres
                 x[split.train], target[split.train], cohort.weight[split.train], study.seed
             )
         )
-        imitated[split.test] = model.predict(x[split.test])
-        folds.append((split, Pipeline(encoder, model=model)))
-    rows = np.sort(np.concatenate([split.test for split in splits]))
+        return model.predict(x[split.test]), (split, Pipeline(encoder, model=model))
+
+    rows, imitated, folds = cross_fit(splits, fit, progress, "Training a surrogate model")
     own_cutoff = None if scores.own_cutoff is None else scores.own_cutoff[rows]
     return Explainer(
-        replace(cohort, features=features, supplied=None),
+        replace(cohort, features=features, score_source=TrainedLearner(cohort.scale)),
         grouping,
         Scores(rows, target[rows], own_cutoff, tuple(folds), encodings=({},) * len(folds)),
-        r_squared(target[rows], imitated[rows], cohort.weight[rows]),
+        r_squared(target[rows], imitated, cohort.weight[rows]),
     )
 
 

@@ -14,7 +14,6 @@ from edufair_core.explain.shap_values import Parts
 from edufair_core.explain.words import WordPushes, word_pushes
 from edufair_core.lazy import lazy
 from edufair_core.learners.classes import OneClass
-from edufair_core.prepare.transcripts.prepared import feature_columns, is_prepared
 from edufair_core.progress import Progress
 from edufair_core.scoring.scores import Scores
 from edufair_core.study import Study
@@ -143,11 +142,12 @@ def mean_sizes(parts: Parts, weight: Floats) -> Floats:
 
 
 def columns_to_shuffle(cohort: Cohort, sizes: Floats) -> list[str]:
-    """Those with the largest SHAP values; and of transcripts, every department's."""
+    """Return those with the largest SHAP values, and the members of every whole family."""
     names = cohort.feature_names
     top = [names[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
-    by_department = feature_columns(names) if is_prepared(cohort.table.columns) else []
-    return list(dict.fromkeys([*top, *by_department]))
+    families = cohort.facts.families_among(names).values()
+    members = [name for alike in zip(*families, strict=True) for name in alike]
+    return list(dict.fromkeys([*top, *members]))
 
 
 def explained_rows(explainer: Explainer, study: Study) -> tuple[Ints, Floats]:

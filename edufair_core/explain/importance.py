@@ -65,7 +65,7 @@ def permutation_importance(
 
 
 def _quality(explainer: Explainer, fold: Fold, x: Floats, held: Ints) -> list[float]:
-    outcome, weight = explainer.cohort.outcome[held], explainer.cohort.weight[held]
+    outcome, weight = explainer.cohort.yes_no.positive[held], explainer.cohort.weight[held]
     scores = fold.model.predict(x).reshape(-1, len(held))
     if explainer.fidelity is not None:
         return [r_squared(explainer.score_of(held), score, weight) for score in scores]

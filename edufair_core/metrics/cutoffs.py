@@ -14,7 +14,7 @@ class CutoffRule:
     cutoff: float | None = None
     share: float | None = None
 
-    def resolve(self, score: Floats, outcome: Bools, weight: Floats) -> float:
+    def resolve(self, score: Floats, outcome: Bools | None, weight: Floats) -> float:
         """Return the cut-off that the rule gives for these scores.
 
         Tied scores are never split, so the share flagged can differ from the one asked for.
@@ -24,6 +24,8 @@ class CutoffRule:
         distinct, step = np.unique(-score, return_inverse=True)
         flagged = np.bincount(step, weight).cumsum() / weight.sum()
         if self.share is None:
+            if outcome is None:
+                raise TypeError("Without outcomes, a rule needs a cut-off or a share.")
             last = int(np.abs(flagged - np.average(outcome, weights=weight)).argmin())
         else:
             last = max(0, int(np.searchsorted(flagged, self.share + 1e-9)) - 1)

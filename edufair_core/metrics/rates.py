@@ -31,6 +31,12 @@ class Cells:
         """The decision that all whom it is counted among share, or None if they differ."""
         return _shared({cell in (FP, TP) for cell in self.among})
 
+    @property
+    def needs_outcome(self) -> bool:
+        """Whether the rate tells apart two students who differ only in their outcome."""
+        twins = ((TN, FN), (FP, TP))
+        return any((a in own) != (b in own) for own in (self.hit, self.among) for a, b in twins)
+
     def rate(self, totals: Floats) -> Floats:
         """Return the rate for each row of confusion totals, or NaN if its denominator is empty."""
         hits, among = totals[..., self.hit].sum(axis=-1), totals[..., self.among].sum(axis=-1)
@@ -62,11 +68,16 @@ class Rate:
 
 
 def confusion_cell(sample: Sample, flagged: Bools) -> Ints:
+    """Without outcomes the table has just two cells, from which only the share flagged follows."""
+    if sample.known_outcome is None:
+        return flagged.astype(np.intp)
     return 2 * sample.outcome.astype(np.intp) + flagged
 
 
 def rates(sample: Sample, flagged: Bools, wanted: Mapping[str, Cells] = RATES) -> dict[str, Rate]:
     """Count each of the `wanted` rates. Those with nobody in the denominator are left out."""
+    if sample.known_outcome is None and any(cells.needs_outcome for cells in wanted.values()):
+        raise TypeError("Without outcomes, only the share flagged can be counted.")
     cell = confusion_cell(sample, flagged)
     by_cell = np.ascontiguousarray(sample.tabulate(cell, 4).T)
     squares = np.bincount(cell, np.square(sample.weight), 4)
@@ -109,7 +120,9 @@ def confusion_by_cutoff(sample: Sample, cutoffs: Floats) -> Floats:
     """Return the confusion totals (columns) at each of the ascending cut-offs (rows)."""
     passed = np.searchsorted(cutoffs, sample.score, side="right")
     levels = len(cutoffs) + 1
-    totals = np.bincount(passed + levels * sample.outcome, sample.weight, 2 * levels)
+    if sample.known_outcome is not None:
+        passed += levels * sample.outcome
+    totals = np.bincount(passed, sample.weight, 2 * levels)
     running = totals.reshape(2, levels).cumsum(axis=1)
     below, above = running[:, :-1], running[:, -1:] - running[:, :-1]
     return np.column_stack([below[0], above[0], below[1], above[1]])

@@ -22,15 +22,22 @@ class Sample:
     """Each array has an entry for each row. `student` numbers the students from 0 without gaps."""
 
     score: Floats
-    outcome: Bools
+    known_outcome: Bools | None
+    """It is None if the rows have no known yes or no."""
     weight: Floats
     student: Ints
     clusters: Clusters | None = None
 
+    @property
+    def outcome(self) -> Bools:
+        if self.known_outcome is None:
+            raise TypeError("These rows have no known yes or no as their outcome.")
+        return self.known_outcome
+
     def take(self, rows: Ints | Bools) -> "Sample":
         return Sample(
             self.score[rows],
-            self.outcome[rows],
+            None if self.known_outcome is None else self.known_outcome[rows],
             self.weight[rows],
             renumber(self.student[rows]),
             self.clusters and self.clusters.take(rows),

@@ -3,11 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from edufair_core.arrays import Bools
+from edufair_core.cohort.prepared import Derivation
 from edufair_core.errors import InputError
 from edufair_core.prepare.note import NOTE_COLUMN, read_note
 from edufair_core.prepare.resilience import COLUMN, derive, resolved
@@ -17,14 +18,15 @@ from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class Definition(Derivation):
     spec: Resilience
     weight: str | None
     """The column that weighted the percentiles."""
-    eligible: Bools
-    """For each row of the table: whether its status allows the outcome at all."""
-    draws: int
-    """How many plausible values the audit repeats over."""
+
+    @classmethod
+    def of(cls, spec: Resilience, weight: str | None, eligible: Bools, draws: int) -> Self:
+        inputs = tuple(name for name in (spec.status, *spec.scores, spec.country) if name)
+        return cls(COLUMN, inputs, spec.status, eligible, draws, spec, weight)
 
     def kept_out(self, names: list[str]) -> dict[str, str]:
         """Columns that are no features unless the user names them."""
@@ -85,7 +87,7 @@ def with_outcome(table: Table, study: Study, draw: int) -> tuple[Table, Study, D
 def _worked_out(table: Table, choices: Resilience, weight: str | None, draw: int) -> _Found:
     spec = resolved(choices, list(table.columns))
     derived = derive(table, spec, weight, draw)
-    definition = Definition(spec, weight, derived.eligible, len(spec.scores))
+    definition = Definition.of(spec, weight, derived.eligible, len(spec.scores))
     return definition, pd.Series(derived.resilient)
 
 
@@ -98,7 +100,7 @@ def _as_noted(table: Table, draw: int) -> _Found:
     outcome = table[COLUMN].series
     if draw:
         outcome = pd.Series(note.later[draw - 1]).mask(table[COLUMN].missing)
-    return Definition(spec, note.weight, note.eligible, 1 + len(later)), outcome
+    return Definition.of(spec, note.weight, note.eligible, 1 + len(later)), outcome
 
 
 def _recognised(table: Table, study: Study, draw: int) -> _Found | None:

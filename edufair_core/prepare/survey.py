@@ -1,56 +1,17 @@
 """How a PISA table was sampled, and which of its many columns a study uses."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
-import numpy as np
-
-from edufair_core.arrays import Floats, Ints
+from edufair_core.cohort.prepared import Survey
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
 from edufair_core.study.columns import named_columns
 from edufair_core.tables import pisa
-from edufair_core.tables.columns import Column
 from edufair_core.tables.table import Table
 from edufair_core.tables.tidying import tidy_name
 
 USUAL_ONLY = "Of this PISA file's columns, only the usual ones and those that you named are used."
-
-
-@dataclass(frozen=True, eq=False)
-class Survey:
-    """Empty for a table that is not PISA's."""
-
-    school: Column | None = None
-    country: Column | None = None
-    weight: Column | None = None
-    replicates: Sequence[Column] = ()
-    weights: Sequence[str] = ()
-
-    @property
-    def sampled(self) -> bool:
-        return bool(self.school or self.replicates)
-
-    @property
-    def school_within_country(self) -> list[Column]:
-        """Each country may number its schools from 1."""
-        return [column for column in (self.country, self.school) if column]
-
-    @property
-    def kept_out(self) -> dict[str, str]:
-        return dict.fromkeys(self.weights, "a survey weight")
-
-    def replicate_factors(self, rows: Ints) -> Floats | None:
-        """As multiples of the full weight, they also serve an audit that is not weighted."""
-        if not (self.replicates and self.weight):
-            return None
-        full = self.weight.weights[rows]
-        factors = np.ones((len(rows), len(self.replicates)), dtype=np.float32)
-        for index, column in enumerate(self.replicates):
-            own = column.weights[rows]
-            np.divide(own, full, out=factors[:, index], where=(full > 0) & (own >= 0))
-        return factors
 
 
 def survey_of(table: Table) -> Survey:

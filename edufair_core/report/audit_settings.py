@@ -11,9 +11,11 @@ _MOST_FEATURES = 40
 
 def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
     cohort, study = audit.cohort, audit.study
+    outcome = f"Students {cohort.words.positive}"
+    if study.outcome:
+        outcome += f" ({study.outcome})"
     return {
-        "Outcome": cohort.outcome_known
-        and f"Students {cohort.words.positive}" + f" ({study.outcome})" * bool(study.outcome),
+        "Outcome": cohort.outcome.known and outcome,
         "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
         "Scores": study.score or LEARNERS[study.learner],
         "Features": quoted(cohort.feature_names, _MOST_FEATURES),
@@ -24,7 +26,7 @@ def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
             ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])
             for step in recipe.steps
         )
-        + "; recalibrated" * recipe.recalibrate,
+        + ("; recalibrated" if recipe.recalibrate else ""),
         "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
         f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
         "Smallest group shown": f"{study.min_group_size} students",

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from math import hypot, log
+from math import hypot
 
 import pandas as pd
 
@@ -42,7 +42,7 @@ class Shift:
     def verdict(self) -> str:
         if self.adjusted_p_value > ALPHA:
             return "unclear"
-        was, now = (_signed(self.metric, side.value) for side in (self.earlier, self.now))
+        was, now = (GAPS[self.metric].signed(side.value) for side in (self.earlier, self.now))
         even = GAPS[self.metric].no_gap
         if was * now < 0 and all(not e.low <= even <= e.high for e in (self.earlier, self.now)):
             return "reversed"
@@ -202,7 +202,7 @@ def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate |
     sides = [attribute["groups"].get(key, {}) for key in (group, reference)]
     if any((side.get("students") or 0) < _LEAST_STUDENTS for side in sides):
         return None
-    if metric == "abroca":
+    if not GAPS[metric].needs_cutoff:
         other = {reference: group, group: reference}.get(attribute["reference"], "")
         gap = attribute["gaps"].get(other, {}).get(metric, {})
         # Only a gap with enough students to judge has an adjusted p-value.
@@ -210,22 +210,17 @@ def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate |
     own, theirs = (_estimate(side[GAPS[metric].figure]) for side in sides)
     if own is None or theirs is None:
         return None
-    if GAPS[metric].unit != "ratio":
+    if not GAPS[metric].is_ratio:
         return proportions.difference(own, theirs)
     return proportions.ratio(own, theirs) if min(own.value, theirs.value) > 0 else None
 
 
-def _signed(metric: str, value: float) -> float:
-    return log(value) if GAPS[metric].unit == "ratio" else value
-
-
 def _p_value(metric: str, earlier: Estimate, now: Estimate) -> float:
     """From each interval's arm towards the other. ABROCA's lower arm can be cut off at 0."""
+    signed = GAPS[metric].signed
     low, high = sorted((earlier, now), key=lambda side: side.value)
-    up = _signed(metric, low.high) - _signed(metric, low.value)
-    down = _signed(metric, high.value) - _signed(metric, high.low)
-    if metric == "abroca":
+    up = signed(low.high) - signed(low.value)
+    down = signed(high.value) - signed(high.low)
+    if not GAPS[metric].has_sign:
         down = max(down, high.high - high.value)
-    return agreeing_p_value(
-        _signed(metric, high.value) - _signed(metric, low.value), hypot(up, down)
-    )
+    return agreeing_p_value(signed(high.value) - signed(low.value), hypot(up, down))

@@ -8,7 +8,7 @@ from edufair_core.document.json import Json, estimate_json, number_json
 
 def gap_json(metric: str, gap: Gap) -> Json:
     extras = {"p_value": gap.p_value}
-    if metric in ("abroca", "madd"):
+    if GAPS[metric].has_chance_level:
         extras["chance"] = gap.chance
     if GAPS[metric].judged:
         extras |= {"adjusted_p_value": gap.adjusted_p_value, "times_needed": gap.times_needed}

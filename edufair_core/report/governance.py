@@ -103,7 +103,7 @@ def _provisions(
 
     use = Item("What happens to a flagged student?", ANSWERED, USES[audit.study.use])
     threshold = f"Tolerances: {lead_tolerances(audit)}."
-    by_group: list[Chapter] = ["audit"] if audit.cohort.outcome_known else []
+    by_group: list[Chapter] = ["audit"] if audit.cohort.outcome.known else []
     return {
         "Annex III, 3: high-risk uses": [
             *_asked(answers, "purpose"),

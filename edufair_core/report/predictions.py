@@ -18,13 +18,13 @@ from edufair_core.tables.columns import Column
 def predictions_table(audit: Audit) -> pd.DataFrame:
     cohort, scores = everyone_scored(audit.cohort, audit.scores, audit.study)
     scored, score = scores.rows, scores.score
-    outcome, supplier = pd.Series(cohort.outcome[scored], dtype="Int64"), _supplier(audit)
-    if supplier and cohort.supplied is not None:
+    positive, supplier = cohort.outcome.positives_among(scored), _supplier(audit)
+    if supplier and not cohort.score_source.is_trained:
         score, supplier = supplied_scores(
-            score, cohort.supplied[scored], supplier, cohort.rows[scored], cohort.scale
+            score, cohort.score_source.scores[scored], supplier, cohort.rows[scored], cohort.scale
         )
     added = {
-        "outcome": outcome if cohort.outcome_known else outcome.mask(outcome.notna()),
+        "outcome": pd.Series(positive, index=range(len(scored)), dtype="Int64"),
         "score": score,
         "flagged": flags(scores.score, scores.own_cutoff, audit.cutoff).astype(int),
     }

@@ -1,6 +1,7 @@
 """The JSON summary. docs/command.md describes the format."""
 
 from edufair_core.auditing.holds import why_no_verdict
+from edufair_core.auditing.measures import EQUALISED_ODDS
 from edufair_core.auditing.protection import need_protected, without_figures
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.verdicts import ERRORS
@@ -22,7 +23,7 @@ def opening_json(audit: Audit) -> Json:
         "study": audit.study.to_dict(),
         "rows": dict.fromkeys(rows) if audit.overall.withheld else rows,
         "design": _design(audit),
-        "lead_metric": "equalized_odds_difference" if audit.leads == ERRORS else audit.leads[0],
+        "lead_metric": EQUALISED_ODDS.key if audit.leads == ERRORS else audit.leads[0],
         "lead_metrics": list(audit.leads),
         "withheld": audit.withholds or cohort.set_aside is not None,
     }

@@ -91,7 +91,7 @@ def gap_changes_table(attribute: AttributeChange, metrics: Iterable[str] = GAPS)
         for o in attribute.others
         if not o.group.withheld
         for m in metrics
-        if m != "outcome_ratio"
+        if GAPS[m].depends_on_model
     ]
     return pd.DataFrame(lines, columns=_CHANGE_COLUMNS)
 
@@ -101,7 +101,7 @@ def figure_changes_table(groups: Sequence[GroupChange]) -> pd.DataFrame:
         [
             side.group.label,
             *_before_after(FIGURES[name], change),
-            "" if name == "selection_rate" else change.verdict.capitalize(),
+            "" if FIGURES[name].depends_on_use else change.verdict.capitalize(),
         ]
         for side in groups
         if not side.group.withheld

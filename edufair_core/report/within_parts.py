@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.measures import GAPS, MAIN_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Within
 from edufair_core.charts.within_charts import forest_chart
 from edufair_core.document import blocks
@@ -26,7 +26,7 @@ def within_table(attribute: AttributeAudit, within: Within) -> pd.DataFrame:
         for group in attribute.others
         if not group.withheld
         for metric, gap in within.gaps.get(group.key, {}).items()
-        if metric != "selection_difference"
+        if metric in MAIN_GAPS
     ]
     against = f"Against {attribute.reference.label}"
     return pd.DataFrame(

@@ -48,7 +48,7 @@ class FinalTraining(Training):
         sensitive = {cohort.table[name].name for name in study.groups}
         features, columns = cohort.features.copy(deep=False), list[NumberColumn | CategoryColumn]()
         for name, values in cohort.features.items():
-            outcome = cohort.outcome[train] if name in sensitive else None
+            outcome = cohort.yes_no.positive[train] if name in sensitive else None
             own = _Feature(str(name), crowd, outcome)
             if values.dtype.kind == "f":
                 columns.append(own.number_column(values.to_numpy()[train]))

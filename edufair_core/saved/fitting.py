@@ -33,7 +33,7 @@ REMEMBERS = (
 def remembers_students(audit: Audit) -> bool:
     """Whether the saved model has trees or trained layers, or `min_group_size` is too low."""
     cohort, study = audit.cohort, audit.study
-    trees = cohort.supplied is None and study.learner != "logistic"
+    trees = cohort.score_source.is_trained and study.learner != "logistic"
     traced = cohort.log is not None and tracer_of(study) != "counts"
     lowered = study.min_group_size < Study().min_group_size
     return trees or traced or lowered or Recipe.of(study).slow_step is not None

@@ -78,9 +78,9 @@ def tuned_encoding(
     assert source is not None
     frozen, written = frozen_encoding(source, study, context.progress), ~source.blank[cohort.rows]
     own, others = train[written[train]], np.setdiff1d(np.arange(len(cohort)), train)
-    number, labels = pool_groups(grouping.take(own), cohort.outcome[own], context.note)
+    number, labels = pool_groups(grouping.take(own), cohort.yes_no.positive[own], context.note)
     facts = (
-        cohort.outcome[own],
+        cohort.yes_no.positive[own],
         number[grouping.codes[own]],
         cohort.weight[own],
         cohort.student[own],

@@ -14,7 +14,7 @@ from edufair_core.errors import InputError
 from edufair_core.metrics.round_numbers import nobodys_cutoff
 from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import Encodings
-from edufair_core.scoring.folds import Split, study_splits
+from edufair_core.scoring.folds import Split, cross_fit, study_splits
 from edufair_core.scoring.pipeline import Pipeline
 from edufair_core.scoring.trainer import Training
 from edufair_core.study import Study
@@ -48,7 +48,7 @@ class Scores:
         for low, high in sorted(self.ties.values(), reverse=True):
             tied = np.where((low <= tied) & (tied <= high), low, tied)
         rule = cohort.rule(study)
-        cutoff = rule.resolve(tied, cohort.outcome[rows], cohort.weight[rows])
+        cutoff = rule.resolve(tied, cohort.outcome.positives_among(rows), cohort.weight[rows])
         if rule.cutoff is None and not cohort.scale.bands:
             # Reports state the cut-off, and the rule's own is the last flagged student's score.
             cutoff = nobodys_cutoff(cutoff, np.concatenate([self.score, tied]))
@@ -60,9 +60,9 @@ def flags(score: Floats, own_cutoff: Floats | None, cutoff: float) -> Bools:
 
 
 def baseline_scores(cohort: Cohort, study: Study, progress: Progress) -> Scores:
-    cohort.need_two_classes("This step")
-    if cohort.supplied is not None:
-        return Scores(np.arange(len(cohort)), cohort.supplied)
+    cohort.outcome.require("This step")
+    if not cohort.score_source.is_trained:
+        return Scores(np.arange(len(cohort)), cohort.score_source.scores)
     plain = study.without("debias_for")
     return CrossFit(cohort, plain, study_splits(cohort, study), progress).scores(Recipe())
 
@@ -86,8 +86,8 @@ class CrossFit:
     ) -> None:
         """A model of the `baseline` is not fitted again for the same training rows."""
         self._cohort, self._study, self._splits, self._progress = cohort, study, splits, progress
-        self._plain = [
-            Training(
+        self._plain = {
+            split: Training(
                 cohort,
                 study,
                 (),
@@ -96,38 +96,38 @@ class CrossFit:
                 baseline.model_of(split) if baseline else None,
             )
             for split in splits
-        ]
+        }
 
     def scores(self, recipe: Recipe) -> Scores:
         cohort, splits = self._cohort, self._splits
         if recipe.steps and (obstacle := recipe.obstacle(cohort, self._study)):
             raise InputError(obstacle)
         grouping = cohort.grouping(self._study.debias_for)
-        score, own_cutoff = np.empty((2, len(cohort)))
-        folds, encodings, notes = [], [], Counter[str]()
-        for index, (split, training) in enumerate(zip(splits, self._plain, strict=True)):
-            self._progress.report(
-                f"Training on fold {index + 1} of {len(splits)}", index, len(splits)
-            )
+        notes = Counter[str]()
+
+        def fit(split: Split) -> tuple[Floats, tuple[Pipeline, Encodings]]:
+            training = self._plain[split]
             if steps := recipe.training_steps:
                 training = Training(cohort, self._study, steps, split.train, self._progress)
             pipeline, said = training.finished(recipe)
             inputs = training.inputs(split.test)
-            score[split.test], own_cutoff[split.test] = pipeline.predict(inputs)
-            folds.append((split, pipeline))
-            encodings.append(training.encodings)
             if recipe.needs_group:
                 said += [
                     f"{grouping.labels[code]} was not seen in fitting and passed through unadjusted"
                     for code in np.unique(inputs.group[pipeline.groups(inputs) < 0])
                 ]
             notes.update(list(dict.fromkeys(said)))
-        rows = np.sort(np.concatenate([split.test for split in splits]))
+            return np.column_stack(pipeline.predict(inputs)), (pipeline, training.encodings)
+
+        rows, predictions, fitted = cross_fit(splits, fit, self._progress)
+        score, own_cutoff = predictions.T.copy()
+        pipelines, encodings = zip(*fitted, strict=True)
         sentences = tuple(
             f"{note}." if times == len(splits) else f"{note} (in {times} of {len(splits)} folds)."
             for note, times in notes.items()
         )
-        own = None if np.isnan(own_cutoff[rows]).all() else own_cutoff[rows]
-        shared = pd.DataFrame([pipeline.shared_scores for _, pipeline in folds])
+        own = None if np.isnan(own_cutoff).all() else own_cutoff
+        shared = pd.DataFrame([pipeline.shared_scores for pipeline in pipelines])
         ties = {str(key): (values.min(), values.max()) for key, values in shared.items()}
-        return Scores(rows, score[rows], own, tuple(folds), sentences, ties, tuple(encodings))
+        folds = tuple(zip(splits, pipelines, strict=True))
+        return Scores(rows, score, own, folds, sentences, ties, encodings)

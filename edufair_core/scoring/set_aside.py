@@ -17,6 +17,8 @@ def with_rows_set_aside(cohort: Cohort, study: Study) -> Cohort:
     if (aside := cohort.set_aside) is None:
         return cohort
     rows = np.concatenate([cohort.rows, aside.rows])
+    # A surrogate or another learner may have taken the place of the source that was read.
+    source = cohort.score_source
     return replace(
         cohort,
         rows=rows,
@@ -25,7 +27,7 @@ def with_rows_set_aside(cohort: Cohort, study: Study) -> Cohort:
         design=Design(np.arange(len(rows))),
         groupings=aside.groupings,
         features=feature_frame(cohort.table, study, list(cohort.features.columns), rows),
-        supplied=None if cohort.supplied is None else aside.supplied,
+        score_source=source if source.is_trained else aside.score_source,
         set_aside=None,
     )
 
@@ -42,8 +44,7 @@ def everyone_scored(cohort: Cohort, scores: Scores, study: Study) -> tuple[Cohor
         score, own_cutoff = pipeline.predict(inputs)
         folds = ((replace(split, test=np.concatenate([split.test, added])), pipeline), *folds[1:])
     else:
-        assert whole.supplied is not None
-        score, own_cutoff = whole.supplied[added], np.full(len(added), np.nan)
+        score, own_cutoff = whole.score_source.scores[added], np.full(len(added), np.nan)
     before = np.full(len(scores.rows), np.nan) if scores.own_cutoff is None else scores.own_cutoff
     return whole, replace(
         scores,

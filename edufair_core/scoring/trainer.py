@@ -17,17 +17,17 @@ from edufair_core.lazy import lazy
 from edufair_core.learners import fit_learner
 from edufair_core.progress import Progress
 from edufair_core.scoring.encoding import Encodings, encode, tuned_encoding
-from edufair_core.scoring.folds import splits_of
+from edufair_core.scoring.folds import Split, cross_fit, splits_of
 from edufair_core.scoring.pipeline import Inputs, Pipeline, log_odds
 from edufair_core.scoring.room import check_room
 from edufair_core.study import Study
 
 
 def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints, encodings: Encodings) -> Inputs:
-    trained = cohort.supplied is None
+    trained = cohort.score_source.is_trained
     return Inputs(
         cohort.features.iloc[rows] if trained else cohort.features,
-        None if cohort.supplied is None else cohort.supplied[rows],
+        None if trained else cohort.score_source.scores[rows],
         grouping.codes[rows],
         grouping.keys,
         lambda: cohort.tickets[rows],
@@ -104,7 +104,9 @@ class Training:
 
     def _context(self, notes: list[str]) -> Context:
         cohort, study = self.cohort, self.study
-        rate = float(np.average(cohort.outcome[self.train], weights=cohort.weight[self.train]))
+        rate = float(
+            np.average(cohort.yes_no.positive[self.train], weights=cohort.weight[self.train])
+        )
         return Context(
             study.learner,
             study.seed,
@@ -119,7 +121,7 @@ class Training:
         self, pipeline: Pipeline, context: Context, by_group: bool = True
     ) -> tuple[Rows, dict[str, int]]:
         cohort, grouping, train = self.cohort, self.grouping, self.train
-        outcome = cohort.outcome[train]
+        outcome = cohort.yes_no.positive[train]
         number, labels = (
             pool_groups(grouping.take(train), outcome, context.note)
             if by_group
@@ -140,11 +142,11 @@ class Training:
     @lazy
     def _trained(self) -> Pipeline:
         cohort, context = self.cohort, self._context(self.notes)
-        if self.known or cohort.supplied is not None:
+        if self.known or not cohort.score_source.is_trained:
             return self.known or Pipeline()
         encoder, inputs = self.encoder, self.inputs(self.train)
         if not self.steps:
-            y, weight = cohort.outcome[self.train], cohort.weight[self.train]
+            y, weight = cohort.yes_no.positive[self.train], cohort.weight[self.train]
             return Pipeline(encoder, model=context.fit(Pipeline(encoder).encode(inputs), y, weight))
         by_group = any(step.uses_groups for step in self.steps)
         rows, numbers = self._rows(Pipeline(encoder), context, by_group)
@@ -162,13 +164,15 @@ class Training:
     def _unseen_scores(self) -> Floats:
         """A score for each training row from a model that did not see it."""
         cohort = self.cohort
-        if cohort.supplied is not None:
-            return cohort.supplied[self.train]
-        score = np.empty(len(cohort))
-        for split in splits_of(cohort, self.train, INNER_FOLDS, self.study.seed):
+        if not cohort.score_source.is_trained:
+            return cohort.score_source.scores[self.train]
+
+        def fit(split: Split) -> tuple[Floats, None]:
             inner = replace(self, train=split.train, known=None, notes=[], outer=self)._trained
-            score[split.test], _ = inner.predict(self.inputs(split.test))
-        return score[self.train]
+            return inner.predict(self.inputs(split.test))[0], None
+
+        rows, score, _ = cross_fit(splits_of(cohort, self.train, INNER_FOLDS, self.study.seed), fit)
+        return score[np.searchsorted(rows, self.train)]
 
 
 def _check_cells(rows: Rows, step: Debiaser) -> None:

@@ -102,8 +102,10 @@ def _cutoffs(work: Workspace, audit: Audit, attribute: AttributeAudit, group: Gr
     if audit.cohort.scale.kind == "decision":
         st.info("A yes/no decision has no cut-off to move.")
         return
-    known = audit.cohort.outcome_known
-    metrics = [m for m, gap in RATE_GAPS.items() if gap.judged and (known or "selection" in m)]
+    known = audit.cohort.outcome.known
+    metrics = [
+        key for key, gap in RATE_GAPS.items() if gap.judged and (known or not gap.of.needs_outcome)
+    ]
     default = attribute.lead if attribute.lead in metrics else "fnr_difference"
     metric = st.selectbox(
         "Gap to draw",

@@ -7,6 +7,7 @@ from edufair_core.charts.explain_charts import permutation_chart
 from edufair_core.classes import sentences
 from edufair_core.classes.audit import ClassAudit
 from edufair_core.classes.main import CLASS_EXPLANATION, class_audit, models_task
+from edufair_core.cohort.classes import Classes
 from edufair_core.report import class_parts
 from edufair_core.report.explain_parts import explanation_task
 from edufair_core.ui import display, explain_tabs, steps, text
@@ -18,12 +19,12 @@ from edufair_core.ui.within_view import within_strata
 
 
 def in_use(work: Workspace) -> bool:
-    return steps.analysis(work).cohort.classes is not None
+    return isinstance(steps.analysis(work).cohort.outcome, Classes)
 
 
 def offer_one_class(work: Workspace, task: str) -> None:
     """If the outcome has many classes, the page ends here."""
-    if (classes := steps.analysis(work).cohort.classes) is None:
+    if not isinstance(classes := steps.analysis(work).cohort.outcome, Classes):
         return
     text.info(
         f'{task} needs two classes, and "{classes.column}" has {len(classes.names)}. You can go on '

@@ -24,7 +24,7 @@ def gathered(work: Workspace) -> AuditResult | DriversResult:
     found: AuditResult | DriversResult
     try:
         analysis = steps.analysis(work)
-        if not analysis.cohort.classes:
+        if not analysis.cohort.outcome.obstacle("Debiasing"):
             steps.debiased(work)
         found = AuditResult.of(analysis, asked, ready, _say_missing)
         earlier = work.extras.earlier[1] if work.extras.earlier else None

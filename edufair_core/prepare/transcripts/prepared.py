@@ -38,13 +38,18 @@ def is_prepared(names: Iterable[str]) -> bool:
     return marked and bool(departments(present))
 
 
-def with_student(table: Table, study: Study) -> Study:
+def student_column(table: Table) -> str | None:
     """A prepared table has one row for each student, whatever else repeats in it."""
-    if study.id is not None or not is_prepared(table.columns):
-        return study
+    if not is_prepared(table.columns):
+        return None
     first = next(iter(table.columns.values()))
     unique = first.distinct == len(table) and not is_reserved(first.name)
-    return study.updated(id=first.name) if unique else study
+    return first.name if unique else None
+
+
+def columns_by_department(names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Return each department's column of credits, and then that of its grade."""
+    return {name: (CREDITS + name, GRADE + name) for name in departments(names)}
 
 
 def feature_columns(names: Iterable[str]) -> list[str]:
