@@ -65,10 +65,11 @@ def permutation_importance(
 
 
 def _quality(explainer: Explainer, fold: Fold, x: Floats, held: Ints) -> list[float]:
-    outcome, weight = explainer.cohort.yes_no.positive[held], explainer.cohort.weight[held]
+    weight = explainer.cohort.weight[held]
     scores = fold.model.predict(x).reshape(-1, len(held))
     if explainer.fidelity is not None:
         return [r_squared(explainer.score_of(held), score, weight) for score in scores]
+    outcome = explainer.cohort.yes_no.positive[held]
     if outcome.all() or not outcome.any():
         return [np.nan] * len(scores)
     return [roc_curve(Sample(score, outcome, weight, held)).auc for score in scores]

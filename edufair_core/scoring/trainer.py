@@ -141,9 +141,10 @@ class Training:
 
     @lazy
     def _trained(self) -> Pipeline:
-        cohort, context = self.cohort, self._context(self.notes)
+        cohort = self.cohort
         if self.known or not cohort.score_source.is_trained:
             return self.known or Pipeline()
+        context = self._context(self.notes)
         encoder, inputs = self.encoder, self.inputs(self.train)
         if not self.steps:
             y, weight = cohort.yes_no.positive[self.train], cohort.weight[self.train]
