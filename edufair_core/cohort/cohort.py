@@ -101,7 +101,7 @@ class Cohort:
     def fold_unit(self) -> Ints:
         """What a fold keeps whole: clusters, if each outcome is in enough; else students."""
         cluster = self.clustering.by_student(self.student) if self.clustering else None
-        if cluster is None:
+        if cluster is None or not self.outcome.known:
             return self.student
         sides = list(self.outcome.needed_in_each_fold.values()) or [np.ones(len(self), dtype=bool)]
         enough = all(len(np.unique(cluster[side])) >= LEAST_CLUSTERS - 1 for side in sides)
