@@ -8,9 +8,9 @@ from edufair_core import Study, audit
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
-from edufair_core.cohort.build import build_cohort
 from edufair_core.comparing.comparison import comparison_task
 from edufair_core.metrics.sample import Sample
+from edufair_core.prepare.handover import build_cohort
 from edufair_core.progress import Progress
 from edufair_core.saved.fitting import fit_final_model
 from edufair_core.scoring.scores import Scores

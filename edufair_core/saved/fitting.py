@@ -36,7 +36,7 @@ def remembers_students(audit: Audit) -> bool:
     It is if it has trees or trained layers, or if `min_group_size` was lowered.
     """
     cohort, study = audit.cohort, audit.study
-    trees = cohort.supplied is None and study.learner != "logistic"
+    trees = cohort.score_source.is_trained and study.learner != "logistic"
     traced = cohort.log is not None and tracer_of(study) != "counts"
     lowered = study.min_group_size < Study().min_group_size
     return trees or traced or lowered or Recipe.of(study).slow_step is not None
