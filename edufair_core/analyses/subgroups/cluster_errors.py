@@ -1,0 +1,102 @@
+"""The sampling errors that schools or classes add, for all candidates at once.
+
+This is the arithmetic of `metrics.clusters`, which handles one comparison at a time: the
+delete-one-cluster jackknife, or a survey's replicate weights, with Student's t.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
+
+from edufair_core.analyses.subgroups.candidates import Candidates
+from edufair_core.analyses.subgroups.rows import Rows
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.metrics.clusters import FAY_FACTOR, Clusters
+from edufair_core.progress import Progress
+
+_CANDIDATES_AT_ONCE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterErrors:
+    """Each array has a column for each candidate.
+
+    The rows of `error` and `freedom` are for its rate, everybody else's rate, and their gap.
+    """
+
+    error: Floats
+    freedom: Floats
+    clusters: Ints
+    """The number of clusters on the side that has fewer."""
+
+    def take(self, kept: Bools) -> "ClusterErrors":
+        return ClusterErrors(self.error[:, kept], self.freedom[:, kept], self.clusters[kept])
+
+    def studentised(self, gap: Floats) -> Floats:
+        """Give each gap as the normal deviate that is as rare as its t statistic."""
+        t = gap / np.maximum(self.error[2], 1e-12)
+        return np.asarray(-np.sign(t) * ndtri(stdtr(self.freedom[2], -np.abs(t))))
+
+    def half_widths(self, candidate: int, z: float) -> Floats:
+        """Give the half-widths for one candidate's rate, everybody else's rate, and their gap."""
+        return np.asarray(stdtrit(self.freedom[:, candidate], ndtr(z)) * self.error[:, candidate])
+
+
+def measure_cluster_errors(
+    candidates: Candidates, rows: Rows, clusters: Clusters, progress: Progress
+) -> ClusterErrors:
+    """Recompute every candidate's rates and gap in each replicate, and measure how they move."""
+    count = clusters.replicates
+    sizes = candidates.by_cell_and(clusters.block, np.ones_like(rows.weight))
+    if clusters.survey:
+        factor = 1 / (count * (1 - FAY_FACTOR) ** 2)
+        tables = [
+            np.ascontiguousarray(clusters.totals(candidates.cell, candidates.cells, values).T)
+            for values in (rows.hits, rows.weight)
+        ]
+    else:
+        factor = (count - 1) / count
+        tables = [candidates.by_cell_and(clusters.block, v) for v in (rows.hits, rows.weight)]
+    wholes = [table.sum(axis=0) for table in (sizes, *tables)]
+
+    errors, freedoms, held = [], [], []
+    for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
+        progress.check()
+        some = candidates.incidence[start : start + _CANDIDATES_AT_ONCE]
+        own_sizes = _both_sides((some @ sizes).toarray(), wholes[0])
+        totals = []
+        for table, whole in zip(tables, wholes[1:], strict=True):
+            if clusters.survey:
+                totals.append(_both_sides(some @ table, whole))
+            else:
+                totals.append(_leaving_each_out(_both_sides((some @ table).toarray(), whole)))
+        errors.append(np.sqrt(factor * _squared_deviations(*totals)))
+        freedoms.append(_freedom(own_sizes, count))
+        held.append(np.count_nonzero(own_sizes, axis=2).min(axis=0))
+    return ClusterErrors(np.hstack(errors), np.hstack(freedoms), np.concatenate(held))
+
+
+def _both_sides(inside: Floats, whole: Floats) -> Floats:
+    return np.stack([inside, whole - inside])
+
+
+def _leaving_each_out(by_cluster: Floats) -> Floats:
+    """Give the total of all clusters, and then the total without each of them."""
+    total = by_cluster.sum(axis=2, keepdims=True)
+    return np.concatenate([total, total - by_cluster], axis=2)
+
+
+def _squared_deviations(hits: Floats, weight: Floats) -> Floats:
+    rates = np.divide(hits, weight, out=np.full_like(hits, np.nan), where=weight > 0)
+    own, others = np.nan_to_num(rates[..., 1:] - rates[..., :1])
+    return np.asarray(np.square([own, others, own - others]).sum(axis=2))
+
+
+def _freedom(sizes: Floats, replicates: int) -> Floats:
+    """Give the degrees of freedom, which fall when a few clusters hold most of a side."""
+    held = np.count_nonzero(sizes, axis=2, keepdims=True)
+    own, others = sizes / np.maximum(1, held * sizes.sum(axis=2, keepdims=True))
+    parts = np.array([own, others, own + others])
+    alike = parts.sum(axis=2) ** 2 / np.maximum(np.square(parts).sum(axis=2), 1e-300)
+    return np.asarray(np.maximum(1, np.minimum(alike, replicates) - 1))

@@ -1,0 +1,79 @@
+"""Every candidate that can be judged, compared with everybody else on one mistake."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.analyses.subgroups.candidates import Candidates, list_candidates
+from edufair_core.analyses.subgroups.cluster_errors import ClusterErrors, measure_cluster_errors
+from edufair_core.analyses.subgroups.likelihood import gap_interval, rate_interval, studentised_gap
+from edufair_core.analyses.subgroups.rows import Rows
+from edufair_core.analyses.subgroups.shares import Shares, measure_shares
+from edufair_core.arrays import Floats, Ints
+from edufair_core.cohort.needs import LEAST_CLUSTERS_OF_A_GROUP
+from edufair_core.lazy import lazy
+from edufair_core.metrics.estimate import Estimate
+from edufair_core.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The figures of all the candidates on one mistake."""
+
+    rows: Rows
+    candidates: Candidates
+    shares: Shares
+    cluster_errors: ClusterErrors | None
+
+    @lazy
+    def strength(self) -> Floats:
+        """Each studentised gap. Clusters can only lower what independent students would give."""
+        rate = self.shares.rate
+        independent = studentised_gap(rate, self.shares.size)
+        if self.cluster_errors is None:
+            return independent
+        return np.minimum(independent, self.cluster_errors.studentised(rate[0] - rate[1]).round(6))
+
+    def students(self, candidate: int) -> int:
+        inside = self.candidates.holds(candidate)[self.candidates.cell]
+        return int(np.count_nonzero(np.bincount(self.rows.student[inside])))
+
+    def estimates(self, candidate: int, z: float) -> tuple[Estimate, Estimate, Estimate]:
+        """Give a candidate's rate, everybody else's rate and their gap, with intervals at `z`."""
+        rates = self.shares.rate[:, candidate].tolist()
+        sizes = self.shares.size[:, candidate].tolist()
+        halves = [0.0, 0.0, 0.0]
+        if self.cluster_errors:
+            halves = self.cluster_errors.half_widths(candidate, z).tolist()
+        own, others = (rate_interval(rates[side], sizes[side], z) for side in (0, 1))
+        return (
+            _widened(own, halves[0], lowest=0.0),
+            _widened(others, halves[1], lowest=0.0),
+            _widened(gap_interval(rates, sizes, z), halves[2], lowest=-1.0),
+        )
+
+
+def compare(
+    columns: Sequence[Ints], rows: Rows, least: int, progress: Progress
+) -> Comparison | None:
+    """Compare the candidates with enough students and clusters on both sides, if there are any."""
+    candidates = list_candidates(columns, least, progress)
+    if not len(candidates):
+        return None
+    shares = measure_shares(candidates, rows, progress)
+    judged = (shares.students >= least - 1e-6).all(axis=0)
+    errors = None
+    if rows.clusters:
+        errors = measure_cluster_errors(candidates, rows, rows.clusters, progress)
+        judged &= errors.clusters >= LEAST_CLUSTERS_OF_A_GROUP
+        errors = errors.take(judged)
+    if not judged.any():
+        return None
+    return Comparison(rows, candidates.take(judged), shares.take(judged), errors)
+
+
+def _widened(estimate: Estimate, half_width: float, lowest: float) -> Estimate:
+    value = estimate.value
+    low = min(estimate.low, max(lowest, value - half_width))
+    return Estimate(value, low, max(estimate.high, min(1.0, value + half_width)))
