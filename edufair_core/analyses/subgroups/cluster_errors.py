@@ -5,8 +5,10 @@ delete-one-cluster jackknife, or a survey's replicate weights, with Student's t.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from edufair_core.analyses.subgroups.candidates import Candidates
@@ -29,9 +31,23 @@ class ClusterErrors:
     freedom: Floats
     clusters: Ints
     """The number of clusters on the side that has fewer."""
+    imbalance: Floats
+    """The sum over the clusters of the squared difference in their shares of the two sides."""
 
     def take(self, kept: Bools) -> "ClusterErrors":
-        return ClusterErrors(self.error[:, kept], self.freedom[:, kept], self.clusters[kept])
+        return ClusterErrors(
+            self.error[:, kept], self.freedom[:, kept], self.clusters[kept], self.imbalance[kept]
+        )
+
+    def design_effect(self, size: Floats, likeness: float) -> Floats:
+        """Give the factor by which each gap's variance grows if all clusters vary alike.
+
+        A few clusters can agree by luck, above all at rates near 0 or 1, and their replicates then
+        hardly move. This factor rests on the `likeness` within all clusters, so it sets a floor.
+        """
+        return np.asarray(
+            np.maximum(1, 1 - likeness + likeness * self.imbalance / (1 / size).sum(0))
+        )
 
     def studentised(self, gap: Floats) -> Floats:
         """Give each gap as the normal deviate that is as rare as its t statistic."""
@@ -48,37 +64,41 @@ def measure_cluster_errors(
 ) -> ClusterErrors:
     """Recompute every candidate's rates and gap in each replicate, and measure how they move."""
     count = clusters.replicates
-    sizes = candidates.by_cell_and(clusters.block, np.ones_like(rows.weight))
+    factor = 1 / (count * (1 - FAY_FACTOR) ** 2) if clusters.survey else (count - 1) / count
+    by_cluster = [
+        candidates.by_cell_and(clusters.block, values)
+        for values in (np.ones_like(rows.weight), rows.hits, rows.weight)
+    ]
+    by_replicate = []
     if clusters.survey:
-        factor = 1 / (count * (1 - FAY_FACTOR) ** 2)
-        tables = [
+        by_replicate = [
             np.ascontiguousarray(clusters.totals(candidates.cell, candidates.cells, values).T)
             for values in (rows.hits, rows.weight)
         ]
-    else:
-        factor = (count - 1) / count
-        tables = [candidates.by_cell_and(clusters.block, v) for v in (rows.hits, rows.weight)]
-    wholes = [table.sum(axis=0) for table in (sizes, *tables)]
 
-    errors, freedoms, held = [], [], []
+    errors, freedoms, held, imbalances = [], [], [], []
     for start in range(0, len(candidates), _CANDIDATES_AT_ONCE):
         progress.check()
         some = candidates.incidence[start : start + _CANDIDATES_AT_ONCE]
-        own_sizes = _both_sides((some @ sizes).toarray(), wholes[0])
-        totals = []
-        for table, whole in zip(tables, wholes[1:], strict=True):
-            if clusters.survey:
-                totals.append(_both_sides(some @ table, whole))
-            else:
-                totals.append(_leaving_each_out(_both_sides((some @ table).toarray(), whole)))
-        errors.append(np.sqrt(factor * _squared_deviations(*totals)))
-        freedoms.append(_freedom(own_sizes, count))
-        held.append(np.count_nonzero(own_sizes, axis=2).min(axis=0))
-    return ClusterErrors(np.hstack(errors), np.hstack(freedoms), np.concatenate(held))
+        sizes, hits, weight = (_both_sides(some, table) for table in by_cluster)
+        if clusters.survey:
+            replicates = [_both_sides(some, table) for table in by_replicate]
+        else:
+            replicates = [_leaving_each_out(hits), _leaving_each_out(weight)]
+        errors.append(np.sqrt(factor * _squared_deviations(*replicates)))
+        freedoms.append(_freedom(sizes, count))
+        held.append(np.count_nonzero(sizes, axis=2).min(axis=0))
+        own, others = weight / np.maximum(weight.sum(axis=2, keepdims=True), 1e-12)
+        imbalances.append(np.square(own - others).sum(axis=1))
+    return ClusterErrors(*map(np.hstack, (errors, freedoms, held, imbalances)))
 
 
-def _both_sides(inside: Floats, whole: Floats) -> Floats:
-    return np.stack([inside, whole - inside])
+def _both_sides(incidence: Any, by_cell: Any) -> Floats:
+    """Sum a dense or sparse table's rows for each candidate, and then for everybody else."""
+    inside = incidence @ by_cell
+    if sparse.issparse(inside):
+        inside = inside.toarray()
+    return np.stack([inside, by_cell.sum(axis=0) - inside])
 
 
 def _leaving_each_out(by_cluster: Floats) -> Floats:

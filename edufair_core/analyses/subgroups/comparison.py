@@ -1,7 +1,7 @@
 """Every candidate that can be judged, compared with everybody else on one mistake."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,10 +30,10 @@ class Comparison:
     def strength(self) -> Floats:
         """Each studentised gap. Clusters can only lower what independent students would give."""
         rate = self.shares.rate
-        independent = studentised_gap(rate, self.shares.size)
+        by_size = studentised_gap(rate, self.shares.size)
         if self.cluster_errors is None:
-            return independent
-        return np.minimum(independent, self.cluster_errors.studentised(rate[0] - rate[1]).round(6))
+            return by_size
+        return np.minimum(by_size, self.cluster_errors.studentised(rate[0] - rate[1]).round(6))
 
     def students(self, candidate: int) -> int:
         inside = self.candidates.holds(candidate)[self.candidates.cell]
@@ -63,14 +63,19 @@ def compare(
         return None
     shares = measure_shares(candidates, rows, progress)
     judged = (shares.students >= least - 1e-6).all(axis=0)
-    errors = None
-    if rows.clusters:
-        errors = measure_cluster_errors(candidates, rows, rows.clusters, progress)
-        judged &= errors.clusters >= LEAST_CLUSTERS_OF_A_GROUP
-        errors = errors.take(judged)
     if not judged.any():
         return None
-    return Comparison(rows, candidates.take(judged), shares.take(judged), errors)
+    candidates, shares = candidates.take(judged), shares.take(judged)
+    if rows.clusters is None:
+        return Comparison(rows, candidates, shares, None)
+
+    errors = measure_cluster_errors(candidates, rows, rows.clusters, progress)
+    judged = errors.clusters >= LEAST_CLUSTERS_OF_A_GROUP
+    if not judged.any():
+        return None
+    effect = errors.design_effect(shares.size, rows.likeness(rows.clusters.block))
+    shares = replace(shares, size=shares.size / effect)
+    return Comparison(rows, candidates.take(judged), shares.take(judged), errors.take(judged))
 
 
 def _widened(estimate: Estimate, half_width: float, lowest: float) -> Estimate:

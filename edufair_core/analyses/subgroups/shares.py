@@ -38,7 +38,7 @@ def measure_shares(candidates: Candidates, rows: Rows, progress: Progress) -> Sh
         for values in (np.ones_like(rows.weight), rows.hits, rows.weight, rows.weight**2)
     )
     squared_hits, products, squared_students = _products_by_student(candidates, rows, progress)
-    likeness = _likeness_within_students(rows)
+    likeness = rows.likeness(rows.student)
     with np.errstate(divide="ignore", invalid="ignore"):
         rate = (hits / weight).clip(0, 1)
         expected = weight**2 / ((1 - likeness) * squared_rows + likeness * squared_students)
@@ -49,21 +49,6 @@ def measure_shares(candidates: Candidates, rows: Rows, progress: Progress) -> Sh
     # by luck, so the size never exceeds what the weights and the repeats lead one to expect.
     scattered = (scatter > _NEGLIGIBLE * squared_students) & (observed > 0)
     return Shares(rate, np.where(scattered, np.minimum(expected, observed), expected), students)
-
-
-def _likeness_within_students(rows: Rows) -> float:
-    """Estimate the correlation between the mistakes in two rows of the same student."""
-
-    def over_pairs(values: Floats) -> float:
-        return float(np.square(np.bincount(rows.student, values)).sum() - np.square(values).sum())
-
-    if rows.student.max() + 1 == len(rows.student):
-        return 0.0
-    rate = rows.rate
-    if_identical = over_pairs(rows.weight) * rate * (1 - rate)
-    if if_identical <= 0:
-        return 1.0
-    return float(np.clip(over_pairs(rows.hits - rate * rows.weight) / if_identical, 0, 1))
 
 
 def _products_by_student(candidates: Candidates, rows: Rows, progress: Progress) -> list[Floats]:
