@@ -62,7 +62,7 @@ def compare(
     if not len(candidates):
         return None
     shares = measure_shares(candidates, rows, progress)
-    judged = (shares.students >= least - 1e-6).all(axis=0)
+    judged = shares.students.min(axis=0) >= least - 1e-6
     if not judged.any():
         return None
     candidates, shares = candidates.take(judged), shares.take(judged)

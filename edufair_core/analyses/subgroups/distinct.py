@@ -4,7 +4,7 @@ If women are served badly, so are young women and women of every region. If youn
 region are, then so are women as a whole, a little. A reader should be told each thing once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -100,7 +100,8 @@ class _Chosen:
         cells = self._candidates.cells_of(candidate)
         containing = [c for c, held in self.cells.items() if held[cells[0]] and held[cells].all()]
         strengths = []
-        for container in containing or [None]:
+        containers: Sequence[int | None] = containing if containing else (None,)
+        for container in containers:
             strata = self._divide(container, containing)
             own = _sum_by(strata.of_cell[cells], self._by_cell[:, cells], strata.totals.shape[1])
             strengths.append(self._strength(candidate, own, strata.totals - own))
