@@ -7,16 +7,16 @@ who share an uncommon outcome.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from edufair_core.analyses.subgroups.candidates import cross, indicators
 from edufair_core.analyses.subgroups.result import Mistake, Subgroup
-from edufair_core.analyses.subgroups.subtraction import follows_from, isolates_few
+from edufair_core.analyses.subgroups.subtraction import Published
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.auditing.disclosure import exposes, uncommon_outcomes
+from edufair_core.progress import Progress
 
 
 def exportable_subgroups(
@@ -29,6 +29,7 @@ def exportable_subgroups(
     min_group_size: int,
     student: Ints | None = None,
     weight: Floats | None = None,
+    progress: Progress | None = None,
 ) -> tuple[Subgroup, ...]:
     """Return the subgroups that may be exported together. The earlier ones have priority.
 
@@ -39,69 +40,57 @@ def exportable_subgroups(
     if min_group_size <= 1 or not subgroups:
         return tuple(subgroups)
     student = np.arange(len(outcome)) if student is None else student
+    progress = progress or Progress()
     counted = np.ones(len(outcome), dtype=bool) if weight is None else weight > 0
-    members = [subgroup.members(columns) for subgroup in subgroups]
-    atom, example = cross([*published, *members])
-    groups = sparse.vstack(
-        [indicators(codes) for codes in (np.zeros_like(example), *(c[example] for c in published))]
-    )
-
-    def ledger(rows: Bools) -> _Ledger:
-        return _Ledger(groups, atom[rows], student[rows], min_group_size)
-
-    # A rate rests only on those who can suffer the mistake, and fewer of them may be left over.
-    everybody = ledger(counted)
-    by_metric = {mistake.metric: ledger(mistake.can_suffer & counted) for mistake in mistakes}
     can_suffer = {mistake.metric: mistake.can_suffer & counted for mistake in mistakes}
+    atom, example = cross([*columns.values(), *published])
+    columns_by_atom = {name: codes[example] for name, codes in columns.items()}
+    total = np.zeros_like(example)
+    groupings = [total, *(codes[example] for codes in published)]
+    groups = sparse.vstack([indicators(codes) for codes in groupings], format="csr")
+
+    def among(rows: Bools) -> Published:
+        return Published(groups, _students_by_atom(atom[rows], student[rows], len(example)))
+
+    everybody = among(counted)
+    # A rate rests only on those who can suffer the mistake, and fewer of them may be left over.
+    by_metric = {metric: among(rows) for metric, rows in can_suffer.items()}
+    # A combination that cancels everybody with another outcome leaves only those with this one.
     with_another_outcome = [
-        np.bincount(atom[counted & (outcome != own)], minlength=len(example)) > 0
+        among(counted & (outcome != own))
         for own in np.flatnonzero(uncommon_outcomes(outcome, min_group_size))
     ]
 
+    def is_safe(atoms: Bools, metric: str) -> bool:
+        rows = atoms[atom] & counted
+        if len(np.unique(student[rows & can_suffer[metric]])) < min_group_size:
+            return False
+        if exposes(rows, student, outcome, min_group_size):
+            return False
+        few = min_group_size - 1
+        if everybody.might_isolate(atoms, few) or by_metric[metric].might_isolate(atoms, few):
+            return False
+        return everybody.imply(atoms) or not any(own.imply(atoms) for own in with_another_outcome)
+
     admitted = []
-    for subgroup, rows in zip(subgroups, members, strict=True):
-        atoms, ledgers = rows[example], (everybody, by_metric[subgroup.metric])
-        if (
-            len(np.unique(student[rows & can_suffer[subgroup.metric]])) < min_group_size
-            or exposes(rows & counted, student, outcome, min_group_size)
-            or any(own.would_isolate_few(atoms) for own in ledgers)
-            or any(everybody.would_leave_none_of(own, atoms) for own in with_another_outcome)
-        ):
-            continue
-        admitted.append(subgroup)
-        for own in ledgers:
-            own.publish(atoms)
+    for subgroup in subgroups:
+        progress.check()
+        atoms = subgroup.members(columns_by_atom)
+        if is_safe(atoms, subgroup.metric):
+            admitted.append(subgroup)
+            everybody = everybody.plus(atoms)
+            by_metric[subgroup.metric] = by_metric[subgroup.metric].plus(atoms)
+            with_another_outcome = [own.plus(atoms) for own in with_another_outcome]
     return tuple(admitted)
 
 
-class _Ledger:
-    """The sets whose figures are published, as far as they concern some of the rows.
+def _students_by_atom(atom: Ints, student: Ints, atoms: int) -> Floats:
+    """Count the students of each atom.
 
-    An atom is a set of rows that no group or subgroup tells apart, so every set is made of atoms.
+    A student in several atoms is split among them, so that no set seems larger than it is.
     """
-
-    def __init__(self, groups: Any, atom: Ints, student: Ints, least: int) -> None:
-        self._sets, self._least = sparse.csr_array(groups), least
-        # A student in several atoms is split among them, so that no set's students are overcounted.
-        self._students = np.zeros(groups.shape[1])
-        if len(atom):
-            own = np.unique(student, return_inverse=True)[1]
-            pairs = cross([atom, own])[1]
-            part = 1 / np.bincount(own[pairs])
-            np.add.at(self._students, atom[pairs], part[own[pairs]])
-        self._present = self._students > 0
-
-    def publish(self, atoms: Bools) -> None:
-        row = sparse.csr_array(atoms[np.newaxis].astype(float))
-        self._sets = sparse.vstack([self._sets, row], format="csr")
-
-    def would_isolate_few(self, atoms: Bools) -> bool:
-        """Tell whether publishing these atoms gives a new combination of too few students."""
-        kept = self._present
-        return isolates_few(self._sets[:, kept], atoms[kept], self._students[kept], self._least)
-
-    def would_leave_none_of(self, cancelled: Bools, atoms: Bools) -> bool:
-        """Tell whether publishing these atoms gives a new combination without the `cancelled`."""
-        return follows_from(self._sets[:, cancelled], atoms[cancelled]) and not follows_from(
-            self._sets[:, self._present], atoms[self._present]
-        )
+    if not len(atom):
+        return np.zeros(atoms)
+    pairs = cross([atom, student])[1]
+    _, own, atoms_of_student = np.unique(student[pairs], return_inverse=True, return_counts=True)
+    return np.bincount(atom[pairs], 1 / atoms_of_student[own], atoms).astype(float, copy=False)

@@ -1,89 +1,98 @@
-"""What adding and subtracting published sets can isolate.
+"""What adding and subtracting published sets of students can isolate.
 
-`known` is a sparse matrix with a row for each published set and a column for each atom, and `new`
-marks the atoms of one more set.
+An atom is a set of rows that no group or subgroup tells apart, so every set is made of atoms.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.optimize import linprog
 
 from edufair_core.arrays import Bools, Floats
+from edufair_core.lazy import lazy
 
 _TOLERANCE = 1e-6
-# The combinations that are searched count nobody more than this many times, if `new` counts once.
-_MOST_TIMES = 3
-_MOST_NODES = 500
-_INFEASIBLE = 2
+# A combination that counts the new set once may count a few students twice, and be halved.
+_MOST_TIMES = 2
+_ATOMS_AT_ONCE = 20_000
 
 
-def follows_from(known: Any, new: Bools) -> bool:
-    """Tell whether the new set is a linear combination of the known ones."""
-    remainder = _remainder(known, new, np.ones(len(new)))
-    return bool(np.abs(remainder).max(initial=0) < _TOLERANCE)
+@dataclass(frozen=True, eq=False)
+class Published:
+    """The sets whose figures are published, as far as they concern some of the students."""
 
+    sets: Any
+    """A sparse matrix with a row for each set and a column for each atom."""
+    students: Floats
+    """The number of students concerned in each atom. Atoms without any are passed over."""
 
-def isolates_few(known: Any, new: Bools, students: Floats, least: int) -> bool:
-    """Tell whether a combination that needs the new set rests on fewer than `least` students.
+    def plus(self, atoms: Bools) -> "Published":
+        new = sparse.csr_array(atoms[np.newaxis].astype(float))
+        return Published(sparse.vstack([self.sets, new], format="csr"), self.students)
 
-    Two quick bounds clear most sets. The rest are searched, and count as unsafe if the search
-    gives up.
-    """
-    remainder = _remainder(known, new, students)
-    if (largest := np.abs(remainder).max(initial=0)) < _TOLERANCE:
-        return False
-    # Every such combination has the same product with the remainder, which few cannot make up.
-    if students @ remainder**2 > largest * _MOST_TIMES * (least - 1) + _TOLERANCE:
-        return False
-    together = sparse.vstack([known, sparse.csr_array(new[np.newaxis].astype(float))], format="csr")
-    # The students who carry a combination alone have leverages that sum to at least 1.
-    if _largest_leverage(together, students, least - 1) < 1 - _TOLERANCE:
-        return False
-    return _search_for_few(together, students, least - 1)
+    def imply(self, atoms: Bools) -> bool:
+        """Tell whether a new set is a linear combination of the published ones."""
+        return bool(np.abs(self._remainder(atoms)).max() < _TOLERANCE)
 
+    def might_isolate(self, atoms: Bools, few: int) -> bool:
+        """Tell whether a combination that needs a new set might rest on `few` students or fewer.
 
-def _inverse_gram(sets: Any, students: Floats) -> Floats:
-    gram = (sets.multiply(students) @ sets.T).toarray()
-    return np.asarray(np.linalg.pinv(gram, rcond=1e-12, hermitian=True))
+        Finding the smallest combination can take exponential time. So three proofs that there is
+        no small one are tried, the quickest first, and the answer is yes if they all fail.
+        """
+        if self.imply(atoms):
+            return False
+        most_counted = _MOST_TIMES * few + _TOLERANCE
+        # Every such combination has the same product with the remainder, which few cannot make up.
+        remainder = self._remainder(atoms)
+        if self.students @ remainder**2 > np.abs(remainder).max() * most_counted:
+            return False
+        # A small combination would have to cancel all the students who cannot be singled out.
+        if not Published(self.sets, self.plus(atoms)._hidden_students(few)).imply(atoms):
+            return False
+        return self._fewest_counted(atoms) <= most_counted
 
+    @lazy
+    def _inverse_gram(self) -> Floats:
+        gram = (self.sets.multiply(self.students) @ self.sets.T).toarray()
+        return np.asarray(np.linalg.pinv(gram, rcond=1e-12, hermitian=True))
 
-def _remainder(known: Any, new: Bools, students: Floats) -> Floats:
-    """Give what is left of the new set after its least-squares fit by the known ones."""
-    coefficients = _inverse_gram(known, students) @ (known @ (students * new))
-    return np.asarray(new - known.T @ coefficients)
+    def _remainder(self, atoms: Bools) -> Floats:
+        """Give what is left of a new set after its least-squares fit by the published ones."""
+        coefficients = self._inverse_gram @ (self.sets @ (self.students * atoms))
+        return np.where(self.students > 0, atoms - self.sets.T @ coefficients, 0)
 
+    def _leverages(self) -> Floats:
+        by_atom = self.sets.T.tocsr()
+        starts = range(0, len(self.students), _ATOMS_AT_ONCE)
+        parts = (by_atom[start : start + _ATOMS_AT_ONCE] for start in starts)
+        return np.concatenate([own.multiply(own @ self._inverse_gram).sum(axis=1) for own in parts])
 
-def _largest_leverage(sets: Any, students: Floats, few: int) -> float:
-    """Give the largest sum of leverages that any `few` students have."""
-    leverage = sets.T.multiply(sets.T @ _inverse_gram(sets, students)).sum(axis=1)
-    order = np.argsort(-leverage)
-    counts = np.concatenate([[0], students[order].cumsum()])
-    sums = np.concatenate([[0], (students * leverage)[order].cumsum()])
-    return float(np.interp(few, counts, sums))
+    def _hidden_students(self, few: int) -> Floats:
+        """Count, by atom, students of whom any combination involves either none or over `few`.
 
+        Those who carry a combination alone have leverages that sum to at least 1. So students are
+        left out until all who remain have a leverage under 1 / `few`.
+        """
+        left = self
+        while (exposed := (left._leverages() * few > 1 - _TOLERANCE) & (left.students > 0)).any():
+            left = Published(self.sets, np.where(exposed, 0, left.students))
+        return left.students
 
-def _search_for_few(sets: Any, students: Floats, few: int) -> bool:
-    """Solve for a combination that counts the last set once and rests on `few` students at most.
+    def _fewest_counted(self, atoms: Bools) -> float:
+        """Give the fewest students that a combination which has the new set once can count.
 
-    The unknowns are a coefficient for each set, then a switch for each atom. The combination must
-    be 0 in every atom that is switched off.
-    """
-    count, atoms = sets.shape
-    switches = _MOST_TIMES * sparse.eye_array(atoms)
-    size = np.concatenate([np.zeros(count), students])
-    lowest = np.concatenate([np.full(count - 1, -np.inf), [1], np.zeros(atoms)])
-    highest = np.concatenate([np.full(count - 1, np.inf), [1], students <= few + _TOLERANCE])
-    result = milp(
-        np.zeros(count + atoms),
-        integrality=np.arange(count + atoms) >= count,
-        bounds=Bounds(lowest, highest),
-        constraints=[
-            LinearConstraint(sparse.hstack([sets.T, switches]), lb=0),
-            LinearConstraint(sparse.hstack([sets.T, -switches]), ub=0),
-            LinearConstraint(size, ub=few + _TOLERANCE),
-        ],
-        options={"node_limit": _MOST_NODES},
-    )
-    return bool(result.status != _INFEASIBLE)
+        A student who is counted twice, or subtracted twice, counts as two. This solves the dual of
+        that linear programme, which has only one constraint for each set.
+        """
+        present = self.students > 0
+        students = self.students[present]
+        result = linprog(
+            -atoms[present].astype(float),
+            A_eq=self.sets[:, present],
+            b_eq=np.zeros(self.sets.shape[0]),
+            bounds=np.column_stack([-students, students]),
+        )
+        return float(-result.fun) if result.success else 0.0
