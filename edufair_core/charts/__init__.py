@@ -1,1 +1,0 @@
-"""Charts as plain data, with one renderer for the page and one for the PDF."""
