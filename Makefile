@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PINS := pyproject.toml requirements.txt constraints.txt
+PINS := pyproject.toml setup.py requirements.txt constraints.txt
 
 # On Linux, torch comes with 3 GB of CUDA. CI tests it, and so does `make test DEEP=true`.
 DEEP ?= $(CI)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
-from edufair_core.ui import frame, leftovers, privacy, visits
+from edufair_core.ui.shell import frame, leftovers, privacy, visits
 
 
 def main() -> None:

@@ -2,8 +2,8 @@
 
 from benchmarks.real_data import DROPOUT, OULAD, PORTUGUESE
 from edufair_core import compare, read_table
-from edufair_core.comparing.sentences import answer
-from edufair_core.report.compare_parts import COMPARISON
+from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.analyses.compare.sentences import answer
 
 TABLES = {"Dropout": DROPOUT, "OULAD": OULAD, "Portuguese": PORTUGUESE}
 MARKS = {"better": " ↓", "worse": " ↑", "unclear": ""}

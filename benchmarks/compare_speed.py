@@ -10,7 +10,7 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.real_data import DROPOUT
-from tests.browser import Visitor, chromium, server
+from tests.support.browser import Visitor, chromium, server
 
 
 def megabytes(folder):

@@ -7,8 +7,8 @@ from joblib import Parallel, delayed
 
 from benchmarks.real_data import PORTUGUESE
 from edufair_core import compare, read_table
-from edufair_core.report.compare_parts import COMPARISON
-from edufair_core.terms import USES
+from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.vocabulary import USES
 
 RUNS = 40
 

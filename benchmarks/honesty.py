@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from benchmarks import school_data, simulation
 from benchmarks.real_data import HSB, PISA_2003
 from edufair_core import Study, read_table
-from edufair_core.terms import USES
+from edufair_core.vocabulary import USES
 
 # Coverage over fewer data sets than this is too noisy to report.
 LEAST_JUDGED = 100

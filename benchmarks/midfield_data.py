@@ -4,9 +4,9 @@ import pandas as pd
 
 from benchmarks.real_data import DATA
 from edufair_core import read_table
+from edufair_core.data.table import Table
 from edufair_core.prepare.transcripts import Preparation, study_for
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.table import Table
 
 FOLDER = DATA / "midfield"
 TERMS = Transcripts(

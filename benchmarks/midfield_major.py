@@ -4,9 +4,9 @@ import time
 
 from benchmarks.midfield_data import prepared_midfield
 from edufair_core import compare_models
-from edufair_core.classes.main import CLASS_MODELS
+from edufair_core.analyses.classes.exports import models_table
+from edufair_core.analyses.classes.section import CLASS_MODELS
 from edufair_core.prepare.transcripts.prepared import QUESTIONS
-from edufair_core.report.class_parts import models_table
 
 if __name__ == "__main__":
     table, study = prepared_midfield()

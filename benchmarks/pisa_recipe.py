@@ -2,9 +2,9 @@
 
 from benchmarks.real_data import PISA_2003, PISA_2022, RECIPE
 from edufair_core import Study, compare_models, read_table
-from edufair_core.auditing.measures import FIGURES, GAPS
-from edufair_core.report.model_parts import MODELS
-from edufair_core.report.resilience_parts import RESILIENCE
+from edufair_core.analyses.models.section import MODELS
+from edufair_core.analyses.resilience.section import RESILIENCE
+from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
 
 FILES = {
     "2022 sample": (PISA_2022, "ST004D01T", "1", "2"),

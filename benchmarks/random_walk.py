@@ -4,8 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.browser import Visitor, chromium, server
-from tests.random_walk import OFFLINE, Walk
+from tests.support.browser import Visitor, chromium, server
+from tests.support.random_walk import OFFLINE, Walk
 
 
 def main(steps=300, *seeds):

@@ -8,11 +8,11 @@ from statistics import median
 import pypdfium2
 
 from edufair_core import AuditResult, compare, compare_models, find_drivers
+from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.analyses.drivers.section import DRIVERS
+from edufair_core.analyses.models.section import MODELS
 from edufair_core.analysis import Analysis
-from edufair_core.report.compare_parts import COMPARISON
-from edufair_core.report.drivers_parts import DRIVERS
-from edufair_core.report.model_parts import MODELS
-from edufair_core.tables.examples import EXAMPLES
+from edufair_core.data.examples.catalogue import EXAMPLES
 
 TARGET = 5.0
 

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from benchmarks.real_data import OULAD
 from edufair_core import read_table
-from tests.browser import STREAMLIT, Visitor, chromium, server
+from tests.support.browser import STREAMLIT, Visitor, chromium, server
 from tests.support.dashboard import Dashboard
 
 EMPTY_APP = (

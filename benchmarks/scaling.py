@@ -5,16 +5,16 @@ import tracemalloc
 from time import perf_counter
 
 from edufair_core import audit
+from edufair_core.analyses.sources.diagnose import diagnose
+from edufair_core.data.examples.catalogue import EXAMPLES, PLANTED
+from edufair_core.data.examples.school import simulated_school
+from edufair_core.data.table import Table
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.debias.recipe import Recipe
-from edufair_core.diagnosis.diagnose import diagnose
+from edufair_core.modelling.folds import study_splits
+from edufair_core.modelling.scores import CrossFit, baseline_scores
 from edufair_core.prepare.handover import build_cohort
-from edufair_core.progress import Progress
-from edufair_core.scoring.folds import study_splits
-from edufair_core.scoring.scores import CrossFit, baseline_scores
-from edufair_core.tables.examples import EXAMPLES, PLANTED
-from edufair_core.tables.school import simulated_school
-from edufair_core.tables.table import Table
+from edufair_core.runtime.progress import Progress
 
 SIZES = (6_500, 65_000)
 STUDY = EXAMPLES["simulated"].study

@@ -14,12 +14,12 @@ from benchmarks.simulation import CUTOFF, Group
 from edufair_core import Study, audit
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
-from edufair_core.auditing.sentences import findings
+from edufair_core.auditing.sentences.findings import findings
+from edufair_core.data.table import Table
+from edufair_core.modelling.scores import baseline_scores
 from edufair_core.prepare.handover import build_cohort
-from edufair_core.progress import Progress
-from edufair_core.scoring.scores import baseline_scores
-from edufair_core.tables.table import Table
-from edufair_core.terms import USES
+from edufair_core.runtime.progress import Progress
+from edufair_core.vocabulary import USES
 
 # No option is set beyond the roles and the cut-off: students and clusters must be found.
 STUDY = Study(

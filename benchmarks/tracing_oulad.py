@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.real_data import DATA, OULAD
 from edufair_core import audit, read_table
-from edufair_core.learners import fit_learner
-from edufair_core.report.first_phase_parts import FIRST_PHASE
-from edufair_core.scoring.trainer import inputs_of
+from edufair_core.analyses.first_phase.section import FIRST_PHASE
+from edufair_core.modelling.learners import fit_learner
+from edufair_core.modelling.trainer import inputs_of
 
 UNTIL = 120
 ENROLMENT = ["code_module", "code_presentation", "id_student"]

@@ -5,9 +5,9 @@ import sys
 import time
 
 from edufair_core import audit
-from edufair_core.report.first_phase_parts import FIRST_PHASE
-from edufair_core.tables.examples import EXAMPLES
-from edufair_core.tables.tutoring import simulated_tutoring
+from edufair_core.analyses.first_phase.section import FIRST_PHASE
+from edufair_core.data.examples.catalogue import EXAMPLES
+from edufair_core.data.examples.tutoring import simulated_tutoring
 
 
 def main():

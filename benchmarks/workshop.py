@@ -8,9 +8,9 @@ from time import perf_counter, sleep
 
 import psutil
 
-from edufair_core.tables.examples import PLANTED
-from edufair_core.tables.school import simulated_school
-from tests.browser import Visitor, chromium, server
+from edufair_core.data.examples.catalogue import PLANTED
+from edufair_core.data.examples.school import simulated_school
+from tests.support.browser import Visitor, chromium, server
 
 VISITORS, COMPARING, MOST_MEGABYTES = 30, 6, 4000
 EDUFAIR = [Path(sys.executable).with_name("edufair"), "--no-browser", "--port"]

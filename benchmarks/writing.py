@@ -5,9 +5,9 @@ import time
 
 from benchmarks.real_data import ESSAYS
 from edufair_core import audit, read_table
-from edufair_core.cli.first_phase import TerminalProgress
-from edufair_core.report.diagnosis_parts import BIAS_SOURCES
-from edufair_core.report.first_phase_parts import FIRST_PHASE
+from edufair_core.analyses.first_phase.section import FIRST_PHASE
+from edufair_core.analyses.sources.section import BIAS_SOURCES
+from edufair_core.cli.further_inputs import TerminalProgress
 
 DISTILBERT = {"encoder": "distilbert-base-uncased", "max_tokens": 128}
 RUNS = {

@@ -6,7 +6,7 @@ Run it from the checkout: python -m docs.make_images
 import tempfile
 from pathlib import Path
 
-from tests.browser import Visitor, chromium, server
+from tests.support.browser import Visitor, chromium, server
 
 DOCS = Path(__file__).parent
 

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from edufair_core.api import audit, compare, compare_models, find_drivers
+    from edufair_core.data.joining import join_tables
+    from edufair_core.data.readers.reading import read_table
     from edufair_core.errors import InputError
+    from edufair_core.modelling.saved.file import load_model
     from edufair_core.prepare.resilience import prepare_resilience
     from edufair_core.prepare.transcripts import prepare_transcripts
-    from edufair_core.report.audit_result import AuditResult
-    from edufair_core.saved.file import load_model
+    from edufair_core.report.result import AuditResult
     from edufair_core.study import Resilience, Study
     from edufair_core.study.activity import Activity
     from edufair_core.study.drivers import Drivers
     from edufair_core.study.reading import Reading
     from edufair_core.study.transcripts import Transcripts
-    from edufair_core.tables.joining import join_tables
-    from edufair_core.tables.reading import read_table
 
 __all__ = [
     "Activity",
@@ -40,23 +40,23 @@ __all__ = [
 
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
-    "join_tables": "tables.joining",
+    "join_tables": "data.joining",
     "find_drivers": "api",
     "prepare_transcripts": "prepare.transcripts",
     "Reading": "study.reading",
     "Transcripts": "study.transcripts",
     "Drivers": "study.drivers",
     "Activity": "study.activity",
-    "AuditResult": "report.audit_result",
+    "AuditResult": "report.result",
     "InputError": "errors",
     "Resilience": "study",
     "Study": "study",
     "audit": "api",
     "compare": "api",
     "compare_models": "api",
-    "load_model": "saved.file",
+    "load_model": "modelling.saved.file",
     "prepare_resilience": "prepare.resilience",
-    "read_table": "tables.reading",
+    "read_table": "data.readers.reading",
 }
 
 

@@ -8,29 +8,29 @@ from typing import NamedTuple, Self, TypeVar
 import pandas as pd
 
 from edufair_core.auditing.change import BeforeAfter, before_and_after
-from edufair_core.auditing.disclosure import shareable_groupings
+from edufair_core.auditing.disclosure.groupings import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.supplied import with_band_as_cutoff
-from edufair_core.cohort.two_phase import with_activity
+from edufair_core.cohort.inputs.supplied import with_band_as_cutoff
+from edufair_core.cohort.inputs.two_phase import with_activity
+from edufair_core.data.profile import respelled
+from edufair_core.data.table import Table
+from edufair_core.data.values.missing_codes import without_codes
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
+from edufair_core.modelling.encoding import tracer_of
+from edufair_core.modelling.scores import Scores, baseline_scores, debiased_scores
 from edufair_core.prepare.handover import build_draws
 from edufair_core.prepare.survey import with_column_choice
-from edufair_core.progress import Progress
-from edufair_core.scoring.encoding import tracer_of
-from edufair_core.scoring.scores import Scores, baseline_scores, debiased_scores
+from edufair_core.runtime.progress import Progress
+from edufair_core.runtime.tasks import InPlace, Keeper, Task
 from edufair_core.study import Study
 from edufair_core.study.choices import Key
 from edufair_core.study.steps import Step
-from edufair_core.tables.missing_codes import without_codes
-from edufair_core.tables.profile import respelled
-from edufair_core.tables.table import Table
-from edufair_core.tasks import InPlace, Keeper, Task
 
 T = TypeVar("T")
 

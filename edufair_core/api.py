@@ -6,17 +6,17 @@ from dataclasses import replace
 import pandas as pd
 
 from edufair_core.analyses.catalogue import offer_for
+from edufair_core.analyses.compare.comparison import comparison_task
+from edufair_core.analyses.compare.leaderboard import Comparison
+from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.analyses.drivers.result import DriversResult
+from edufair_core.analyses.drivers.stages import all_stages
+from edufair_core.analyses.models.comparison import ModelComparison
 from edufair_core.analysis import Analysis
-from edufair_core.comparing.comparison import comparison_task
-from edufair_core.comparing.leaderboard import Comparison
-from edufair_core.comparing.models import ModelComparison
-from edufair_core.drivers.stages import all_stages
-from edufair_core.progress import Progress
-from edufair_core.report.audit_result import AuditResult
-from edufair_core.report.compare_parts import COMPARISON
-from edufair_core.report.drivers_result import DriversResult
+from edufair_core.report.result import AuditResult
+from edufair_core.runtime.progress import Progress
 from edufair_core.study import Study
-from edufair_core.terms import Chapter
+from edufair_core.vocabulary import Chapter
 
 
 def audit(

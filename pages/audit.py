@@ -2,13 +2,17 @@
 
 import streamlit as st
 
-from edufair_core.auditing import notices
-from edufair_core.auditing.sentences import findings
-from edufair_core.ui import classes, display, first_phase, navigation, steps, text
-from edufair_core.ui.audit_details import details
-from edufair_core.ui.audit_questions import questions
-from edufair_core.ui.cutoff_control import cutoff_control
-from edufair_core.ui.within_view import within_strata
+from edufair_core.auditing.sentences import notices
+from edufair_core.auditing.sentences.findings import findings
+from edufair_core.ui.audit.cutoff_control import cutoff_control
+from edufair_core.ui.audit.details import details
+from edufair_core.ui.audit.questions import questions
+from edufair_core.ui.audit.within import within_strata
+from edufair_core.ui.classes import views as classes
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import steps
+from edufair_core.ui.widgets import display, text
+from edufair_core.ui.widgets import encoding as first_phase
 
 st.title("Audit")
 work = steps.workspace()

@@ -3,18 +3,14 @@
 import streamlit as st
 
 from edufair_core.errors import InputError
-from edufair_core.terms import LEARNERS, TFIDF
-from edufair_core.ui import (
-    binding,
-    classes,
-    first_phase,
-    leaderboard,
-    navigation,
-    requested,
-    steps,
-    text,
-)
-from edufair_core.ui.recipe_form import choose_target
+from edufair_core.ui.classes import views as classes
+from edufair_core.ui.debias import leaderboard
+from edufair_core.ui.debias.recipe_form import choose_target
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import requested, steps
+from edufair_core.ui.widgets import binding, text
+from edufair_core.ui.widgets import encoding as first_phase
+from edufair_core.vocabulary import LEARNERS, TFIDF
 
 st.title("Compare")
 work = steps.workspace()

@@ -2,27 +2,25 @@
 
 import streamlit as st
 
-from edufair_core.auditing.notices import cohort_sentences
+from edufair_core.analyses.resilience.section import resilience_task
+from edufair_core.auditing.sentences.notices import cohort_sentences
+from edufair_core.data.profile import profile
 from edufair_core.errors import InputError
-from edufair_core.report.resilience_parts import resilience_task
-from edufair_core.tables.profile import profile
-from edufair_core.ui import (
+from edufair_core.ui.data import (
     absent,
     design_form,
-    display,
     more_options,
-    navigation,
     reading_form,
     resilience,
     role_form,
     saved_study,
-    session,
-    steps,
-    text,
-    transcripts,
     uploads,
 )
-from edufair_core.ui.planting import planting
+from edufair_core.ui.data.transcripts import form as transcripts
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import session, steps
+from edufair_core.ui.widgets import display, text
+from edufair_core.ui.widgets.planting import planting
 
 
 def examples() -> None:

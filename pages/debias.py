@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from edufair_core.ui import classes, navigation, steps
-from edufair_core.ui.before_after import before_after
-from edufair_core.ui.recipe_form import recipe_form
-from edufair_core.ui.take_home import take_home
+from edufair_core.ui.classes import views as classes
+from edufair_core.ui.debias.before_after import before_after
+from edufair_core.ui.debias.recipe_form import recipe_form
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import steps
+from edufair_core.ui.widgets.take_home import take_home
 
 st.title("Debias")
 work = steps.workspace()

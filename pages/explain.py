@@ -2,8 +2,12 @@
 
 import streamlit as st
 
-from edufair_core.report.explain_parts import debiased_task, explanation_task
-from edufair_core.ui import classes, explain_tabs, navigation, steps, text
+from edufair_core.analyses.explain.section import debiased_task, explanation_task
+from edufair_core.ui.classes import views as classes
+from edufair_core.ui.explain import tabs
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import steps
+from edufair_core.ui.widgets import text
 
 st.title("Explain")
 work = steps.workspace()
@@ -13,7 +17,7 @@ if classes.in_use(work):
     st.stop()
 audit = steps.analysis(work).audit
 before = explanation = work.run(explanation_task(audit))
-if explain_tabs.wants_debiased(work) and (debiased := steps.debiased(work)):
+if tabs.wants_debiased(work) and (debiased := steps.debiased(work)):
     audit, explanation = debiased.after, work.run(debiased_task(debiased))
 
 if explanation.withheld:
@@ -25,5 +29,5 @@ else:
     )
     for caveat in explanation.caveats:
         text.info(caveat)
-    explain_tabs.tabs(explain_tabs.View(work, audit, explanation, before))
+    tabs.tabs(tabs.View(work, audit, explanation, before))
 navigation.link("drivers", "Next: see what goes with students' results")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from edufair_core.ui import learn
+from edufair_core.ui.learn import lesson as learn
 
 st.title("Learn")
 learn.show(learn.chosen_lesson())

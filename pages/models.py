@@ -2,7 +2,11 @@
 
 import streamlit as st
 
-from edufair_core.ui import binding, classes, model_table, navigation, requested, steps
+from edufair_core.ui.classes import views as classes
+from edufair_core.ui.models import table
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import requested, steps
+from edufair_core.ui.widgets import binding
 
 st.title("Models")
 work = steps.workspace()
@@ -12,7 +16,7 @@ if classes.in_use(work):
     st.stop()
 task = requested.models(work.analysis)
 if work.has_started(task):
-    model_table.results(work, work.run(task, model_table.rows_so_far))
+    table.results(work, work.run(task, table.rows_so_far))
 else:
     st.write(
         "Would another kind of model predict better, or treat the groups more alike? This trains "

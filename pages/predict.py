@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from edufair_core.document.renderers.csv import csv_bytes
-from edufair_core.encoders.hub import download_notice
-from edufair_core.saved.new_table import OtherUnitsError
-from edufair_core.tasks import Task
-from edufair_core.ui import display, text
-from edufair_core.ui.binding import bound
-from edufair_core.ui.prediction_desk import open_model, prediction_desk, read_upload, upload_box
+from edufair_core.modelling.encoders.hub import download_notice
+from edufair_core.modelling.saved.new_table import OtherUnitsError
+from edufair_core.runtime.tasks import Task
+from edufair_core.ui.predict.files import open_model, prediction_desk, read_upload, upload_box
+from edufair_core.ui.widgets import display, text
+from edufair_core.ui.widgets.binding import bound
 
 st.title("Predict")
 st.write(

@@ -3,12 +3,15 @@
 import streamlit as st
 
 from edufair_core.analyses.audit.main import YesNoAudit
-from edufair_core.auditing.protection import withheld_sentence
+from edufair_core.analyses.drivers.result import DriversResult
+from edufair_core.auditing.disclosure.protection import withheld_sentence
 from edufair_core.errors import InputError
-from edufair_core.report.drivers_result import DriversResult
-from edufair_core.ui import display, gathering, navigation, report_form, report_view, steps, text
-from edufair_core.ui.passing_on import passing_on_sentence
-from edufair_core.ui.take_home import take_classes_home, take_home
+from edufair_core.ui.report import form, gathering, view
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import steps
+from edufair_core.ui.widgets import display, text
+from edufair_core.ui.widgets.passing_on import passing_on_sentence
+from edufair_core.ui.widgets.take_home import take_classes_home, take_home
 
 st.title("Report")
 work = steps.workspace()
@@ -19,10 +22,10 @@ st.write(
 
 # The fields are drawn before anything is waited for, so that they stay under the typist's hands.
 top = st.container()
-report_form.governance(work)
+form.governance(work)
 sections = st.container()
-report_form.looks(work)
-report_form.earlier(work)
+form.looks(work)
+form.earlier(work)
 
 with top:
     try:
@@ -33,12 +36,12 @@ with top:
         st.stop()
 if isinstance(result, DriversResult):
     with top:
-        pdf = report_view.downloads(work, result)
-    report_view.preview(work, pdf)
+        pdf = view.downloads(work, result)
+    view.preview(work, pdf)
     st.stop()
 with sections:
-    report_form.sections(work, gathering.offered(work, result))
-report_view.repeat(work, result)
+    form.sections(work, gathering.offered(work, result))
+view.repeat(work, result)
 
 with top:
     if result.withholds:
@@ -48,7 +51,7 @@ with top:
     except InputError as error:
         text.warning(str(error))
         st.stop()
-    pdf = report_view.downloads(work, result)
+    pdf = view.downloads(work, result)
     if shifts:
         st.subheader("Since the earlier audit")
         st.text(" ".join(shifts.sentences))
@@ -59,4 +62,4 @@ if isinstance(result.main, YesNoAudit):
     take_home(work, result.main.final)
 else:
     take_classes_home(result)
-report_view.preview(work, pdf)
+view.preview(work, pdf)

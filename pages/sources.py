@@ -2,12 +2,15 @@
 
 import streamlit as st
 
-from edufair_core.charts.diagnosis_charts import source_chart
-from edufair_core.charts.first_phase_charts import map_chart
+from edufair_core.analyses.first_phase.charts import map_chart
+from edufair_core.analyses.sources.charts import source_chart
+from edufair_core.analyses.sources.section import STATUS, diagnosis_task, headline
 from edufair_core.debias.cards import SOURCES
-from edufair_core.report.diagnosis_parts import STATUS, diagnosis_task, headline
-from edufair_core.ui import binding, classes, display, navigation, steps, text
-from edufair_core.ui.planting import planting
+from edufair_core.ui.classes import views as classes
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import steps
+from edufair_core.ui.widgets import binding, display, text
+from edufair_core.ui.widgets.planting import planting
 
 st.title("Bias sources")
 work = steps.workspace()

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.real_data import DATA
-from edufair_core.drivers import contest, rankers
-from edufair_core.encoders.first_phase import has_deep
-from edufair_core.tables.forum import simulated_forum
-from tests import browser as real_browser
+from edufair_core.analyses.drivers.screening import rankers, top_ten
+from edufair_core.data.examples.forum import simulated_forum
+from edufair_core.modelling.encoders.contract import has_deep
+from tests.support import browser as real_browser
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -72,4 +72,4 @@ def tiny_bert(deep, tmp_path_factory):
 @pytest.fixture
 def small_forests(monkeypatch):
     monkeypatch.setattr(rankers, "TREES", 20)
-    monkeypatch.setattr(contest, "_SUBSAMPLE_TREES", 10)
+    monkeypatch.setattr(top_ten, "_SUBSAMPLE_TREES", 10)

@@ -16,10 +16,20 @@ from edufair_core import (
     read_table,
 )
 from edufair_core.cli.main import main
-from edufair_core.tables import university
-from edufair_core.tables.table import Table
-from tests.made_up import ANSWERS, FORUM, LOGGED, POSTS, PUPILS, SCORED, TRAINED, scored, untidy
+from edufair_core.data.examples import university
+from edufair_core.data.table import Table
 from tests.support.dashboard import Dashboard
+from tests.support.simulated import (
+    ANSWERS,
+    FORUM,
+    LOGGED,
+    POSTS,
+    PUPILS,
+    SCORED,
+    TRAINED,
+    scored,
+    untidy,
+)
 
 
 def wide_pisa(rows=600):

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser import ROOT, Visitor, answers, server
-from tests.made_up import scored
+from tests.support.browser import ROOT, Visitor, answers, server
+from tests.support.simulated import scored
 
 SHIPPED = ["app.py", "pages", "edufair_core", ".streamlit"]
-PACKAGING = ["pyproject.toml", "requirements.txt", "README.md", "LICENSE"]
+PACKAGING = ["pyproject.toml", "setup.py", "requirements.txt", "README.md", "LICENSE"]
 
 
 def run(*command, **options):

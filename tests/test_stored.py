@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from edufair_core import Study, audit, load_model
-from edufair_core.terms import LEARNERS
-from tests.browser import ROOT
-from tests.made_up import SCORED, scored
+from edufair_core.vocabulary import LEARNERS
+from tests.support.browser import ROOT
+from tests.support.simulated import SCORED, scored
 
 STORED = ROOT / "tests/stored/format-1"
 

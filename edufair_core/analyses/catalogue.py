@@ -5,25 +5,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from edufair_core.analyses.audit.main import YesNoAudit
-from edufair_core.analyses.debiasing.section import DEBIASING
-from edufair_core.analyses.section import MainAudit, Topic
-from edufair_core.analysis import Analysis
-from edufair_core.classes.main import (
+from edufair_core.analyses.classes.section import (
     CLASS_EXPLANATION,
     CLASS_FIRST_PHASE,
     CLASS_MODELS,
     ManyClassAudit,
 )
-from edufair_core.cohort.classes import Classes
-from edufair_core.cohort.outcome import NotYetKnown, YesNo
-from edufair_core.cohort.outcome_kind import Outcome
-from edufair_core.report.compare_parts import COMPARISON
-from edufair_core.report.diagnosis_parts import BIAS_SOURCES
-from edufair_core.report.drivers_parts import DRIVERS
-from edufair_core.report.explain_parts import DEBIASED_EXPLANATION, EXPLANATION
-from edufair_core.report.first_phase_parts import FIRST_PHASE
-from edufair_core.report.model_parts import MODELS
-from edufair_core.report.resilience_parts import RESILIENCE
+from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.analyses.debiasing.section import DEBIASING
+from edufair_core.analyses.drivers.section import DRIVERS
+from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
+from edufair_core.analyses.first_phase.section import FIRST_PHASE
+from edufair_core.analyses.models.section import MODELS
+from edufair_core.analyses.resilience.section import RESILIENCE
+from edufair_core.analyses.section import MainAudit, Topic
+from edufair_core.analyses.sources.section import BIAS_SOURCES
+from edufair_core.analysis import Analysis
+from edufair_core.cohort.outcomes.classes import Classes
+from edufair_core.cohort.outcomes.kinds import Outcome
+from edufair_core.cohort.outcomes.yes_no import NotYetKnown, YesNo
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,19 @@ from typing import Any, Generic, TypeVar, cast
 import pandas as pd
 
 from edufair_core.analyses.appendix import Run
+from edufair_core.analyses.explain.student import StudentStory
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.change import BeforeAfter
-from edufair_core.auditing.protection import Withheld, need_protected
+from edufair_core.auditing.charts.stepped import SteppedCharts
+from edufair_core.auditing.disclosure.protection import Withheld, need_protected
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import Finding
-from edufair_core.charts.stepped_charts import SteppedCharts
+from edufair_core.auditing.sentences.findings import Finding
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json
-from edufair_core.explain.student import StudentStory
 from edufair_core.lazy import lazy
-from edufair_core.progress import Progress
-from edufair_core.tasks import Task
-from edufair_core.terms import Chapter
+from edufair_core.runtime.progress import Progress
+from edufair_core.runtime.tasks import Task
+from edufair_core.vocabulary import Chapter
 
 T = TypeVar("T")
 

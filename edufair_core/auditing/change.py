@@ -7,16 +7,22 @@ from typing import Literal
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.auditing.distances import redraws_of
-from edufair_core.auditing.measures import CHANGED_FIGURES, GAPS, MAIN_GAPS
-from edufair_core.auditing.openings import OpenedGap, StrataGaps
-from edufair_core.auditing.replicates import Replicates, levels_down
+from edufair_core.auditing.measures.catalogue import CHANGED_FIGURES, GAPS, MAIN_GAPS
+from edufair_core.auditing.measures.distances import redraws_of
+from edufair_core.auditing.measures.replicates import Replicates, levels_down
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.auditing.verdicts import has_enough
+from edufair_core.auditing.verdicts.opened_gaps import OpenedGap, StrataGaps
+from edufair_core.auditing.verdicts.rules import has_enough
 from edufair_core.lazy import lazy
-from edufair_core.metrics import rubin
-from edufair_core.metrics.estimate import ALPHA, TOO_FEW, Estimate, agreeing_p_value, margin
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.uncertainty import rubin
+from edufair_core.stats.uncertainty.estimate import (
+    ALPHA,
+    TOO_FEW,
+    Estimate,
+    agreeing_p_value,
+    margin,
+)
 
 Direction = Literal["better", "worse", "unclear"]
 

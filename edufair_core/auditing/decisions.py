@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from edufair_core.arrays import Bools
-from edufair_core.auditing.distances import Distances, TwoGroups
-from edufair_core.auditing.figure_kinds import DecisionFigure
-from edufair_core.auditing.measures import FIGURES, GAPS
-from edufair_core.auditing.pairs import judge_attribute
+from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
+from edufair_core.auditing.measures.distances import Distances, TwoGroups
+from edufair_core.auditing.measures.figure_kinds import DecisionFigure
 from edufair_core.auditing.ranking import Ranking
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
-from edufair_core.auditing.within import with_strata
+from edufair_core.auditing.verdicts.pairs import judge_attribute
+from edufair_core.auditing.verdicts.within import with_strata
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.needs import lead_needs
-from edufair_core.metrics.estimate import undefined
-from edufair_core.metrics.rates import rates
+from edufair_core.stats.rates import rates
+from edufair_core.stats.uncertainty.estimate import undefined
 from edufair_core.study import Study
 
 

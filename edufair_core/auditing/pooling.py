@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from edufair_core.auditing.decisions import judged, measured
-from edufair_core.auditing.gaps import pooled_gap
-from edufair_core.auditing.measures import AUC, FIGURES, GAPS
+from edufair_core.auditing.measures.catalogue import AUC, FIGURES, GAPS
+from edufair_core.auditing.measures.gaps import pooled_gap
 from edufair_core.auditing.ranking import Ranking
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.metrics import rubin
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.stats.uncertainty import rubin
+from edufair_core.stats.uncertainty.estimate import Estimate
 from edufair_core.study import Study
 
 

@@ -8,20 +8,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edufair_core.arrays import Ints
-from edufair_core.auditing.distances import Distances, GroupWithRedraws, TwoGroups
-from edufair_core.auditing.figure_kinds import ScoreFigure, why_no_curve
-from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
+from edufair_core.auditing.measures.distances import Distances, GroupWithRedraws, TwoGroups
+from edufair_core.auditing.measures.figure_kinds import ScoreFigure, why_no_curve
 from edufair_core.auditing.result import GroupAudit
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.design.strata import Strata, strata_of
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.strata import Strata, strata_of
-from edufair_core.metrics import roc
-from edufair_core.metrics.calibration import CalibrationError
-from edufair_core.metrics.estimate import Estimate, undefined
-from edufair_core.metrics.proportions import Proportion
-from edufair_core.metrics.sample import Sample
-from edufair_core.progress import Progress
-from edufair_core.scoring.scores import Scores
+from edufair_core.modelling.scores import Scores
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats import roc
+from edufair_core.stats.calibration import CalibrationError
+from edufair_core.stats.sample import Sample
+from edufair_core.stats.uncertainty.estimate import Estimate, undefined
+from edufair_core.stats.uncertainty.proportions import Proportion
 from edufair_core.study import Study
 
 

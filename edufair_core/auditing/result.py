@@ -7,14 +7,14 @@ from typing import Literal
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.cohort.strata import Strata
-from edufair_core.metrics.calibration import CalibrationError
-from edufair_core.metrics.estimate import Estimate
-from edufair_core.metrics.proportions import Proportion
-from edufair_core.metrics.rates import Rate
-from edufair_core.metrics.roc import RocCurve
-from edufair_core.metrics.sample import Sample
-from edufair_core.scoring.scores import Scores
+from edufair_core.cohort.design.strata import Strata
+from edufair_core.modelling.scores import Scores
+from edufair_core.stats.calibration import CalibrationError
+from edufair_core.stats.rates import Rate
+from edufair_core.stats.roc import RocCurve
+from edufair_core.stats.sample import Sample
+from edufair_core.stats.uncertainty.estimate import Estimate
+from edufair_core.stats.uncertainty.proportions import Proportion
 from edufair_core.study import Study
 
 NOBODY = "no students were scored"

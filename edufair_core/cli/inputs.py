@@ -6,8 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from edufair_core.cli.reading_options import reading_from
+from edufair_core.cli.options.reading import reading_from
 from edufair_core.cli.terminal import say
+from edufair_core.data import pisa
+from edufair_core.data.joining import join_tables
+from edufair_core.data.profile import absent_columns, respelled
+from edufair_core.data.readers.reading import read_table
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.survey import (
     USUAL_ONLY,
@@ -17,11 +22,6 @@ from edufair_core.prepare.survey import (
 )
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
-from edufair_core.tables import pisa
-from edufair_core.tables.joining import join_tables
-from edufair_core.tables.profile import absent_columns, respelled
-from edufair_core.tables.reading import read_table
-from edufair_core.tables.table import Table
 
 
 def read_usual(path: Path, named: Iterable[str | None], reading: Reading) -> pd.DataFrame:

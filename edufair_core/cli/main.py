@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from edufair_core.cli.drivers_options import add_drivers_options
+from edufair_core.cli.options.drivers import add_drivers_options
+from edufair_core.cli.options.reading import add_layout_options, add_reading_options
+from edufair_core.cli.options.report import add_report_options
+from edufair_core.cli.options.study import TABLE_HELP, add_resilience_options, add_study_options
+from edufair_core.cli.options.transcripts import add_transcripts_options
 from edufair_core.cli.parser import Parser
-from edufair_core.cli.reading_options import add_layout_options, add_reading_options
-from edufair_core.cli.report_options import add_report_options
-from edufair_core.cli.study_options import TABLE_HELP, add_resilience_options, add_study_options
-from edufair_core.cli.transcripts_options import add_transcripts_options
 from edufair_core.errors import InputError
-from edufair_core.terms import LEARNERS
+from edufair_core.vocabulary import LEARNERS
 
 _OUTPUTS = {
     "--json": "the results, with small groups protected",
@@ -115,7 +115,7 @@ def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = build_parser().parse_args(argv)
-        command = import_module(f"edufair_core.cli.{options.command or 'dashboard'}")
+        command = import_module(f"edufair_core.cli.commands.{options.command or 'dashboard'}")
         return int(command.run(options) or 0)
     except InputError as error:
         print(f"edufair: {error}", file=sys.stderr)

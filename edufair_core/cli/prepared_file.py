@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from edufair_core.data.readers.reading import FILE_TYPES
 from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.errors import InputError
-from edufair_core.tables.reading import FILE_TYPES
 
 
 def check_prepared_path(path: Path) -> None:

@@ -5,9 +5,9 @@ from hashlib import file_digest
 from pathlib import Path
 
 from edufair_core.cli.outputs import check_outputs
+from edufair_core.data.readers.reading import read_file
 from edufair_core.document.exportable import Exportable
 from edufair_core.document.origin import InputFile, Origin, logo_png
-from edufair_core.tables.reading import read_file
 
 # From the role of a table to the `dest` of its option.
 _TABLES = {"table": "table", "join": "join", "activity": "log", "pool": "pool"}

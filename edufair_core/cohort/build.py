@@ -6,31 +6,31 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.classes import has_classes, read_classes
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.cohort.design import Design, id_column, read_design, with_cluster_as_such
-from edufair_core.cohort.feature_choice import choose_features
+from edufair_core.cohort.design.design import Design, id_column, read_design, with_cluster_as_such
+from edufair_core.cohort.design.strata import check_strata
 from edufair_core.cohort.groups import Grouping, build_groupings
-from edufair_core.cohort.notices import names_without_values, words_among_numbers
-from edufair_core.cohort.outcome import NotYetKnown, OutcomeWords, read_yes_no
-from edufair_core.cohort.outcome_kind import Outcome, OutcomeReading
-from edufair_core.cohort.prepared import PreparedTable, TableFacts
-from edufair_core.cohort.references import with_default_references
-from edufair_core.cohort.rows import outside_the_part, usable_rows
-from edufair_core.cohort.score_source import ScoreSource, TrainedLearner
-from edufair_core.cohort.set_aside import SetAside, rows_to_set_aside
-from edufair_core.cohort.sources import Log, Source
-from edufair_core.cohort.strata import check_strata
-from edufair_core.cohort.two_phase import (
+from edufair_core.cohort.inputs.feature_choice import choose_features
+from edufair_core.cohort.inputs.score_source import ScoreSource, TrainedLearner
+from edufair_core.cohort.inputs.sources import Log, Source
+from edufair_core.cohort.inputs.two_phase import (
     source_notices,
     sources_of,
     with_activity,
     with_copies_together,
 )
+from edufair_core.cohort.notices import names_without_values, words_among_numbers
+from edufair_core.cohort.outcomes.classes import has_classes, read_classes
+from edufair_core.cohort.outcomes.kinds import Outcome, OutcomeReading
+from edufair_core.cohort.outcomes.yes_no import NotYetKnown, OutcomeWords, read_yes_no
+from edufair_core.cohort.prepared import PreparedTable, TableFacts
+from edufair_core.cohort.references import with_default_references
+from edufair_core.cohort.rows import outside_the_part, usable_rows
+from edufair_core.cohort.set_aside import SetAside, rows_to_set_aside
+from edufair_core.data.columns import Column
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError, counted, quoted
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column
-from edufair_core.tables.table import Table
 
 
 def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:

@@ -6,24 +6,24 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.clustering import LEAST_CLUSTERS, Clustering
-from edufair_core.cohort.design import Design
+from edufair_core.cohort.design.clustering import LEAST_CLUSTERS, Clustering
+from edufair_core.cohort.design.design import Design
+from edufair_core.cohort.design.students import lottery_tickets
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.outcome import OutcomeWords, TwoSided, YesNo
-from edufair_core.cohort.outcome_kind import Outcome
+from edufair_core.cohort.inputs.score_source import ScoreSource
+from edufair_core.cohort.inputs.sources import Log, Source, Texts
+from edufair_core.cohort.inputs.supplied import Scale
+from edufair_core.cohort.outcomes.kinds import Outcome
+from edufair_core.cohort.outcomes.yes_no import OutcomeWords, TwoSided, YesNo
 from edufair_core.cohort.prepared import TableFacts
-from edufair_core.cohort.score_source import ScoreSource
 from edufair_core.cohort.set_aside import SetAside
-from edufair_core.cohort.sources import Log, Source, Texts
-from edufair_core.cohort.students import lottery_tickets
-from edufair_core.cohort.supplied import Scale
+from edufair_core.data.columns import Column
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.metrics.cutoffs import CutoffRule
-from edufair_core.metrics.sample import Sample, renumber
+from edufair_core.stats.cutoffs import CutoffRule
+from edufair_core.stats.sample import Sample, renumber
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column
-from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.cohort.design import id_column
+from edufair_core.cohort.design.design import id_column
+from edufair_core.cohort.design.students import student_codes
 from edufair_core.cohort.prepared import TableFacts
-from edufair_core.cohort.students import student_codes
+from edufair_core.data.columns import Categories, Column, fold
+from edufair_core.data.table import Table
+from edufair_core.data.values.numbers import BLANK_AMONG_WORDS, spell_number
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.metrics.round_numbers import nobodys_cutoff
+from edufair_core.stats.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
-from edufair_core.tables.columns import Categories, Column, fold
-from edufair_core.tables.numbers import BLANK_AMONG_WORDS, spell_number
-from edufair_core.tables.table import Table
 
 NOT_RECORDED = "Not recorded"
 MOST_GROUPS = 200

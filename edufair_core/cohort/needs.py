@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.cohort.cohort import Cohort
-from edufair_core.metrics.rates import RATES, Cells
-from edufair_core.metrics.sample import Sample
+from edufair_core.stats.rates import RATES, Cells
+from edufair_core.stats.sample import Sample
 from edufair_core.study import Study
-from edufair_core.terms import Use
+from edufair_core.vocabulary import Use
 
 # A group that lies in fewer clusters cannot show how much clusters differ.
 LEAST_CLUSTERS_OF_A_GROUP = 3

@@ -4,10 +4,10 @@ import pandas as pd
 
 from edufair_core.arrays import Ints
 from edufair_core.cohort.groups import Grouping
+from edufair_core.data.columns import fold
+from edufair_core.data.table import Table
 from edufair_core.errors import quoted
 from edufair_core.study import Study
-from edufair_core.tables.columns import fold
-from edufair_core.tables.table import Table
 
 
 def names_without_values(table: Table, study: Study, groupings: list[Grouping]) -> list[str]:

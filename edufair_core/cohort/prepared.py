@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.data.columns import Column
+from edufair_core.data.table import Table
 from edufair_core.study import Study
-from edufair_core.tables.columns import Column
-from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.groups import NOT_RECORDED
+from edufair_core.data.columns import fold
+from edufair_core.data.table import Table
+from edufair_core.data.values.numbers import BLANK_AMONG_WORDS
 from edufair_core.errors import InputError, quoted, suggestion
-from edufair_core.tables.columns import fold
-from edufair_core.tables.numbers import BLANK_AMONG_WORDS
-from edufair_core.tables.table import Table
 
 
 def usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:

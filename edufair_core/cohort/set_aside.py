@@ -10,8 +10,8 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.groups import Grouping
-from edufair_core.cohort.outcome_kind import Outcome
-from edufair_core.cohort.score_source import ScoreSource
+from edufair_core.cohort.inputs.score_source import ScoreSource
+from edufair_core.cohort.outcomes.kinds import Outcome
 from edufair_core.errors import quoted
 
 # The most that a main group may lose for the sake of an intersection.

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.debias.cards import Card
-from edufair_core.encoders.pretrained import Pretrained
 from edufair_core.errors import InputError, quoted
-from edufair_core.learners import Model, fit_learner
-from edufair_core.metrics.cutoffs import CutoffRule
-from edufair_core.metrics.dealing import deal
-from edufair_core.progress import Progress
-from edufair_core.terms import Learner, Use
+from edufair_core.modelling.encoders.pretrained import Pretrained
+from edufair_core.modelling.learners import Model, fit_learner
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.cutoffs import CutoffRule
+from edufair_core.stats.dealing import deal
+from edufair_core.vocabulary import Learner, Use
 
 INNER_FOLDS = 3
 

@@ -1,22 +1,17 @@
 """Every debiaser. The dashboard, the command, the docs and the common tests find them here."""
 
-from edufair_core.debias import (
-    adversarial,
-    borderline,
-    calibrated,
+from edufair_core.debias.after import borderline, calibrated, group_cutoffs, projection
+from edufair_core.debias.base import Debiaser
+from edufair_core.debias.before import (
     correlation,
     debiased_bert,
     embedding_projection,
     fair_balance,
-    fairbatch,
-    group_cutoffs,
     label_debias,
-    projection,
-    reduction,
     resamplers,
     weights,
 )
-from edufair_core.debias.base import Debiaser
+from edufair_core.debias.during import adversarial, fairbatch, reduction
 
 _METHODS: tuple[type[Debiaser], ...] = (
     debiased_bert.DebiasedBert,

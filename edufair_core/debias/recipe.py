@@ -11,7 +11,7 @@ from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study import Study
-from edufair_core.terms import TFIDF
+from edufair_core.vocabulary import TFIDF
 
 _CAUTIONS = {
     "needs_group": "needs each student's group when it predicts, so it treats groups differently; "

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from edufair_core.data.values.tidying import unique_names
 from edufair_core.document.charts import (
     Axis,
     BarChart,
@@ -15,7 +16,6 @@ from edufair_core.document.charts import (
     LineChart,
     ScatterChart,
 )
-from edufair_core.tables.tidying import unique_names
 
 
 def _shown(axis: Axis, value: float) -> str:

@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from edufair_core.arrays import Floats
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.stats.uncertainty.estimate import Estimate
 
 # Okabe and Ito's colour-blind-safe colours, less black and yellow, which vanish on one theme each,
 # and with a purple in their place.

@@ -6,7 +6,7 @@ from edufair_core.document.blocks import Document
 from edufair_core.document.json import Json, json_text
 from edufair_core.document.origin import Origin
 from edufair_core.document.renderers.workbook import Sheets, workbook
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
 
 
 class Exportable(ABC):

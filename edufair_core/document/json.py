@@ -4,7 +4,7 @@ import json
 from math import isfinite
 from typing import Any
 
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.stats.uncertainty.estimate import Estimate
 
 FORMAT = 1
 """The format number of every JSON result."""

@@ -9,12 +9,12 @@ import pandas as pd
 
 from edufair_core.arrays import Bools
 from edufair_core.cohort.prepared import Derivation
+from edufair_core.data import pisa
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError
 from edufair_core.prepare.note import NOTE_COLUMN, read_note
 from edufair_core.prepare.resilience import COLUMN, derive, resolved
 from edufair_core.study import Resilience, Study
-from edufair_core.tables import pisa
-from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 from edufair_core.cohort.build import cohort_from
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.prepared import PreparedTable, TableFacts
+from edufair_core.data import pisa
+from edufair_core.data.table import Table
 from edufair_core.prepare.definition import Definition, other_plausible_values, with_outcome
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.survey import narrowed, survey_of
 from edufair_core.prepare.transcripts import prepared as transcripts
 from edufair_core.study import Study
-from edufair_core.tables import pisa
-from edufair_core.tables.table import Table
 
 
 def prepare(table: Table, study: Study, draw: int = 0, derive: bool = True) -> PreparedTable:

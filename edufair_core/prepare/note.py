@@ -11,9 +11,9 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from edufair_core.arrays import Bools, Floats
+from edufair_core.data.columns import Column
 from edufair_core.errors import InputError
 from edufair_core.study import Resilience
-from edufair_core.tables.columns import Column
 
 NOTE_COLUMN = "resilient_definition"
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
+from edufair_core.data import pisa
+from edufair_core.data.table import Table
+from edufair_core.data.values.tidying import matching_name
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.note import NOTE_COLUMN, DefinitionNote, write_note
 from edufair_core.study import Resilience
-from edufair_core.tables import pisa
-from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import matching_name
 
 COLUMN = "resilient"
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from edufair_core.cohort.prepared import Survey
+from edufair_core.data import pisa
+from edufair_core.data.table import Table
+from edufair_core.data.values.tidying import tidy_name
 from edufair_core.prepare.note import NOTE_COLUMN
 from edufair_core.prepare.resilience import COLUMN
 from edufair_core.study import Study
 from edufair_core.study.columns import named_columns
-from edufair_core.tables import pisa
-from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import tidy_name
 
 USUAL_ONLY = "Of this PISA file's columns, only the usual ones and those that you named are used."
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from edufair_core.analyses.section import REMEDIES, Protected, Section
-from edufair_core.auditing.affected import affected_sentences
-from edufair_core.auditing.holds import why_no_verdict
-from edufair_core.auditing.sentences import callout, lead_question, lead_tolerances
+from edufair_core.auditing.sentences.affected import affected_sentences
+from edufair_core.auditing.sentences.findings import callout, lead_question, lead_tolerances
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.errors import quoted
 from edufair_core.report.governance import unanswered
 from edufair_core.study.report import Governance
-from edufair_core.terms import USES
+from edufair_core.vocabulary import USES
 
 _MOST_IN_FULL = 3
 _MOST_AFFECTED = 4

@@ -8,15 +8,15 @@ from math import hypot
 
 import pandas as pd
 
-from edufair_core.auditing.measures import GAPS
+from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.data.columns import fold
 from edufair_core.document.json import FORMAT, Json, estimate_json
 from edufair_core.errors import InputError, quoted
 from edufair_core.lazy import lazy
-from edufair_core.metrics import proportions
-from edufair_core.metrics.estimate import ALPHA, Estimate, agreeing_p_value, holm
+from edufair_core.stats.uncertainty import proportions
+from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate, agreeing_p_value, holm
 from edufair_core.study import Study
 from edufair_core.study.steps import Step
-from edufair_core.tables.columns import fold
 
 _METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
 # A change in these settings moves no gap.

@@ -6,12 +6,12 @@ from dataclasses import asdict, astuple, dataclass
 import pandas as pd
 
 from edufair_core.analyses.section import PROXIES, STRUCTURE, Protected, Section
-from edufair_core.auditing.sentences import lead_question, lead_tolerances
+from edufair_core.auditing.sentences.findings import lead_question, lead_tolerances
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json
 from edufair_core.study.report import Governance, Purpose
-from edufair_core.terms import CHAPTERS, USES, Chapter
+from edufair_core.vocabulary import CHAPTERS, USES, Chapter
 
 PURPOSES: dict[Purpose, str] = {
     "admission": "Admission or placement",

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from edufair_core.analyses.section import Protected
+from edufair_core.auditing.exports import tables
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
-from edufair_core.report import tables
 
 _LIMITS = (
     "The results describe these students and this model. Other terms or courses can differ.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from edufair_core.auditing.measures import FIGURES, GAPS
+from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
 from edufair_core.document.json import Json
 from edufair_core.document.renderers.workbook import Line, Sheets
 

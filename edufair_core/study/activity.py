@@ -7,7 +7,7 @@ from pydantic import Field
 from edufair_core.study.choices import Choices
 from edufair_core.study.columns import Names
 from edufair_core.study.fields import Text
-from edufair_core.terms import Tracer
+from edufair_core.vocabulary import Tracer
 
 
 class Activity(Choices):

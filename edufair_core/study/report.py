@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from edufair_core.study.choices import Choices
 from edufair_core.study.fields import Several
-from edufair_core.terms import Chapter, Paper
+from edufair_core.vocabulary import Chapter, Paper
 
 Purpose = Literal["admission", "assessment", "level", "proctoring", "other"]
 

@@ -4,15 +4,15 @@ import time
 
 from streamlit.testing.v1 import AppTest
 
-from edufair_core.tables.table import Table
-from edufair_core.ui.session import Workspace
-from tests.browser import ROOT
-from tests.made_up import SCORED, scored
+from edufair_core.data.table import Table
+from edufair_core.ui.state.session import Workspace
+from tests.support.browser import ROOT
+from tests.support.simulated import SCORED, scored
 
 
 class Dashboard:
     def __init__(self, table=None, study=None):
-        self.app = AppTest.from_file(ROOT / "tests/dashboard_script.py", default_timeout=60)
+        self.app = AppTest.from_file(ROOT / "tests/support/dashboard_script.py", default_timeout=60)
         if table is not None:
             table = table if isinstance(table, Table) else Table(table)
             self.app.session_state["workspace"] = Workspace("class.csv", table, study)

@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 
 from edufair_core import Reading
-from edufair_core.tables.reading import parse_table
+from edufair_core.data.readers.reading import parse_table
 
 CLEAN = "id,país,mark,note\n007,España,12.5,None\n008,NA,1200.25,\n009,Côte d'Ivoire,,ok\n"
 

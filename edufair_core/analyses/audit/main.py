@@ -5,27 +5,31 @@ from functools import partial
 
 import pandas as pd
 
+from edufair_core.analyses.audit.final_model import fit_final_model
+from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
+from edufair_core.analyses.explain.student import StudentStory, find_row, student_story
 from edufair_core.analyses.section import MainAudit, Protected, Results, Section
 from edufair_core.analysis import Analysis
-from edufair_core.auditing import notices
 from edufair_core.auditing.change import BeforeAfter, before_and_after
-from edufair_core.auditing.holds import why_no_verdict
-from edufair_core.auditing.measures import FIGURES
-from edufair_core.auditing.pair_sentences import in_100
-from edufair_core.auditing.protection import groups_to_withhold, protect, withheld_sentence
+from edufair_core.auditing.disclosure.protection import (
+    groups_to_withhold,
+    protect,
+    withheld_sentence,
+)
+from edufair_core.auditing.exports.blocks import audit_blocks
+from edufair_core.auditing.exports.json import audit_json, opening_json
+from edufair_core.auditing.exports.predictions import predictions_table
+from edufair_core.auditing.exports.settings import settings
+from edufair_core.auditing.measures.catalogue import FIGURES
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences import findings
+from edufair_core.auditing.sentences import notices
+from edufair_core.auditing.sentences.findings import findings
+from edufair_core.auditing.sentences.pairs import in_100
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
-from edufair_core.explain.student import StudentStory, find_row, student_story
-from edufair_core.progress import Progress
-from edufair_core.report.audit_parts import audit_blocks
-from edufair_core.report.audit_settings import settings
-from edufair_core.report.explain_parts import DEBIASED_EXPLANATION, EXPLANATION
-from edufair_core.report.predictions import predictions_table
-from edufair_core.report.summary import audit_json, opening_json
-from edufair_core.saved.file import model_bytes
-from edufair_core.saved.fitting import fit_final_model
+from edufair_core.modelling.saved.file import model_bytes
+from edufair_core.runtime.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

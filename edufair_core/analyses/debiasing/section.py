@@ -5,20 +5,20 @@ from functools import partial
 
 from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.analysis import Analysis
-from edufair_core.auditing import change_sentences as change
 from edufair_core.auditing.change import BeforeAfter, GroupChange
+from edufair_core.auditing.charts.stepped import SteppedCharts
+from edufair_core.auditing.exports import tables
+from edufair_core.auditing.exports.blocks import gaps_shown
+from edufair_core.auditing.exports.gap_json import change_json
+from edufair_core.auditing.exports.json import audit_json
 from edufair_core.auditing.result import VERDICTS
-from edufair_core.auditing.sentences import by_concern, callout, findings
-from edufair_core.charts.stepped_charts import SteppedCharts
+from edufair_core.auditing.sentences import change
+from edufair_core.auditing.sentences.findings import by_concern, callout, findings
 from edufair_core.debias.recipe import Recipe
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json
-from edufair_core.report import tables
-from edufair_core.report.audit_parts import gaps_shown
-from edufair_core.report.gap_json import change_json
-from edufair_core.report.summary import audit_json
-from edufair_core.tasks import Task
+from edufair_core.runtime.tasks import Task
 
 
 def _task(analysis: Analysis) -> Task[BeforeAfter] | None:

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.errors import InputError
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
 
 MOST_CONDITIONS = 3
 NO_VALUE = -1

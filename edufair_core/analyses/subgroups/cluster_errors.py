@@ -14,8 +14,8 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 from edufair_core.analyses.subgroups.candidates import Candidates
 from edufair_core.analyses.subgroups.rows import Rows
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.metrics.clusters import FAY_FACTOR, Clusters
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.uncertainty.clusters import FAY_FACTOR, Clusters
 
 _CANDIDATES_AT_ONCE = 500
 

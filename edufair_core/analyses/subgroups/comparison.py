@@ -13,8 +13,8 @@ from edufair_core.analyses.subgroups.shares import Shares, measure_shares
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.needs import LEAST_CLUSTERS_OF_A_GROUP
 from edufair_core.lazy import lazy
-from edufair_core.metrics.estimate import Estimate
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.uncertainty.estimate import Estimate
 
 
 @dataclass(frozen=True, eq=False)

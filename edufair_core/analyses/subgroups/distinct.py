@@ -13,8 +13,8 @@ import numpy as np
 from edufair_core.analyses.subgroups.candidates import NO_VALUE
 from edufair_core.analyses.subgroups.comparison import Comparison
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.metrics.estimate import Z
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.uncertainty.estimate import Z
 
 # A candidate within chance is shown if this much of its strength is its own.
 _OWN_PART = 0.75

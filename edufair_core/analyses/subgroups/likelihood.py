@@ -13,7 +13,7 @@ from scipy.optimize import brentq
 from scipy.special import rel_entr
 
 from edufair_core.arrays import Floats
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.stats.uncertainty.estimate import Estimate
 
 _SMALLEST_PULL, _LARGEST_PULL = 1e-4, 1e12
 

@@ -15,8 +15,8 @@ from edufair_core.analyses.subgroups.candidates import cross, indicators
 from edufair_core.analyses.subgroups.result import Mistake, Subgroup
 from edufair_core.analyses.subgroups.subtraction import Published
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.auditing.disclosure import exposes, uncommon_outcomes
-from edufair_core.progress import Progress
+from edufair_core.auditing.disclosure.groupings import exposes, uncommon_outcomes
+from edufair_core.runtime.progress import Progress
 
 
 def exportable_subgroups(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Ints
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.stats.uncertainty.estimate import Estimate
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Floats, Ints
-from edufair_core.metrics.clusters import Clusters
+from edufair_core.stats.uncertainty.clusters import Clusters
 
 
 @dataclass(frozen=True, eq=False)

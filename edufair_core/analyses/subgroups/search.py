@@ -12,10 +12,10 @@ from edufair_core.analyses.subgroups.result import Mistake, Subgroup, SubgroupSe
 from edufair_core.analyses.subgroups.rows import Rows
 from edufair_core.analyses.subgroups.shuffling import largest_chance_gaps
 from edufair_core.arrays import Floats, Ints
-from edufair_core.metrics.clusters import Clusters, ReplicateWeights
-from edufair_core.metrics.estimate import Z, margin
-from edufair_core.metrics.shuffle import Chance
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.uncertainty.clusters import Clusters, ReplicateWeights
+from edufair_core.stats.uncertainty.estimate import Z, margin
+from edufair_core.stats.uncertainty.shuffle import Chance
 
 MOST_WITHIN_CHANCE = 5
 

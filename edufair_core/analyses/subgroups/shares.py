@@ -11,7 +11,7 @@ import numpy as np
 from edufair_core.analyses.subgroups.candidates import Candidates
 from edufair_core.analyses.subgroups.rows import Rows
 from edufair_core.arrays import Bools, Floats
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
 
 _STUDENTS_AT_ONCE = 10_000
 _NEGLIGIBLE = 1e-10

@@ -14,7 +14,7 @@ import numpy as np
 from edufair_core.analyses.subgroups.comparison import Comparison
 from edufair_core.analyses.subgroups.likelihood import studentised_gap
 from edufair_core.arrays import Floats
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
 
 # With one less than a multiple of 20, the level of 5% is met exactly.
 _SHUFFLES, _SHUFFLES_OF_A_LARGE_SEARCH = 999, 199

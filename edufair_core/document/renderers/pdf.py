@@ -17,7 +17,7 @@ from edufair_core.document.json import Json
 from edufair_core.document.renderers.fonts import fonts, with_numbered_names
 from edufair_core.document.renderers.svg import to_svg
 from edufair_core.errors import printable
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
 
 _PAGE_INCHES = 6.7
 _PAPERS = {"a4": "a4", "letter": "us-letter"}

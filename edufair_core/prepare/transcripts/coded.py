@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Ints
+from edufair_core.data.columns import Column, fold
 from edufair_core.lazy import lazy
-from edufair_core.tables.columns import Column, fold
 
 # Enough to recognise a pattern in a file of any size.
 STUDENTS_SAMPLED = 1000

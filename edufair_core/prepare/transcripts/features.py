@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.data.values.tidying import tidy_name
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.coded import CodedColumn
 from edufair_core.prepare.transcripts.records import Records
-from edufair_core.tables.tidying import tidy_name
 
 CREDITS, GRADE = "credits_", "grade_"
 _NO_DEPARTMENT = "(blank)"

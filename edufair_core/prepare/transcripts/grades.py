@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Floats
+from edufair_core.data.columns import fold
+from edufair_core.data.values.numbers import spell_number
 from edufair_core.errors import quoted
 from edufair_core.prepare.transcripts.coded import CodedColumn
 from edufair_core.study.transcripts import Counts, Grade, Transcripts
-from edufair_core.tables.columns import fold
-from edufair_core.tables.numbers import spell_number
 
 _POINTS = {"a+": 4.0, "a": 4.0, "a-": 3.7, "b+": 3.3, "b": 3.0, "b-": 2.7}
 _POINTS |= {"c+": 2.3, "c": 2.0, "c-": 1.7, "d+": 1.3, "d": 1.0, "d-": 0.7}

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Ints
+from edufair_core.data.columns import Column, fold
+from edufair_core.data.identifiers import likely_identifiers
+from edufair_core.data.ids import match_ids
+from edufair_core.data.roles.names import Names, what_it_names
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
-from edufair_core.tables.columns import Column, fold
-from edufair_core.tables.identifiers import likely_identifiers
-from edufair_core.tables.ids import match_ids
-from edufair_core.tables.names import Names, what_it_names
-from edufair_core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

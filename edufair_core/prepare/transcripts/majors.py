@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from edufair_core.data.columns import fold
 from edufair_core.errors import InputError, quoted
-from edufair_core.tables.columns import fold
 
 
 def merged(

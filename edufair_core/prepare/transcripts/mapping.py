@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from edufair_core.data.identifiers import likely_identifiers
+from edufair_core.data.roles.matching import name_words
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.identifiers import likely_identifiers
-from edufair_core.tables.table import Table
-from edufair_core.tables.vocabulary import name_words
 
 NEEDED = ("student", "term", "department", "credits", "grade")
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.data.columns import Column
+from edufair_core.data.values.numbers import UNKNOWN
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.prepare.transcripts.joining import LinkedTable
 from edufair_core.prepare.transcripts.records import NEVER, SLACK, Records
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import Column
-from edufair_core.tables.numbers import UNKNOWN
 
 MOST_COMPLETERS = 0.9
 

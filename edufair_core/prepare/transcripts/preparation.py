@@ -7,6 +7,10 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Ints
+from edufair_core.data.columns import Column
+from edufair_core.data.table import Table
+from edufair_core.data.values.missing_codes import without_codes
+from edufair_core.data.values.tidying import unique_names
 from edufair_core.errors import InputError, counted, suggestion
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts import outcomes
@@ -27,10 +31,6 @@ from edufair_core.prepare.transcripts.records import NEVER, Records, read_record
 from edufair_core.prepare.transcripts.terms import Terms, read_terms
 from edufair_core.prepare.transcripts.thresholds import CreditLoads
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.columns import Column
-from edufair_core.tables.missing_codes import without_codes
-from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import unique_names
 
 DEGREES, STUDENTS = "table of degrees", "student table"
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from edufair_core.arrays import Bools
+from edufair_core.data.roles.suggestion import suggest_study
+from edufair_core.data.table import Table
+from edufair_core.data.values.tidying import matching_name
 from edufair_core.prepare.transcripts.features import CREDITS, GRADE
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.tables.roles import suggest_study
-from edufair_core.tables.table import Table
-from edufair_core.tables.tidying import matching_name
 
 COMPLETED, MAJOR = "completed", "major"
 LEFT_OUT, DEFINITION = "left_out_because", "completed_definition"

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.prepare.transcripts.coded import CodedColumn
 from edufair_core.prepare.transcripts.grades import GradeScale
 from edufair_core.prepare.transcripts.mapping import RecordColumns
 from edufair_core.prepare.transcripts.terms import Terms
-from edufair_core.tables.table import Table
 
 MOST_DEPARTMENTS = 2000
 # Students × departments. The prepared table has two numbers for each.

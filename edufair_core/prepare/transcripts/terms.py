@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Floats, Ints
+from edufair_core.data.columns import fold
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts import term_names
 from edufair_core.prepare.transcripts.coded import STUDENTS_SAMPLED, CodedColumn
 from edufair_core.prepare.transcripts.term_names import Moment, TermReading
-from edufair_core.tables.columns import fold
 
 MOST_TERMS = 1000
 _MOST_DATES = 30_000

@@ -13,10 +13,10 @@ from edufair_core.analyses.subgroups.likelihood import gap_interval, rate_interv
 from edufair_core.analyses.subgroups.rows import Rows
 from edufair_core.analyses.subgroups.shuffling import largest_chance_gaps
 from edufair_core.errors import InputError
-from edufair_core.metrics.clusters import Clusters, ReplicateWeights
-from edufair_core.metrics.rates import share_of
-from edufair_core.metrics.sample import Sample
-from edufair_core.progress import Progress
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.rates import share_of
+from edufair_core.stats.sample import Sample
+from edufair_core.stats.uncertainty.clusters import Clusters, ReplicateWeights
 
 TABLES = [(30, 50, 200, 900), (10, 10, 300, 1000), (0, 12, 5, 400), (3, 15, 0, 2000)]
 

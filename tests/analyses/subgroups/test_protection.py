@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from edufair_core.analyses.subgroups import Mistake, Subgroup, exportable_subgroups
-from edufair_core.metrics.estimate import Estimate
+from edufair_core.stats.uncertainty.estimate import Estimate
 
 LEAST = 10
 

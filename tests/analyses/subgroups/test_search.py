@@ -8,7 +8,7 @@ import pytest
 from benchmarks.subgroup_data import Case
 from benchmarks.subgroups import oulad_search
 from edufair_core.analyses.subgroups import Mistake, search_subgroups
-from edufair_core.progress import CancelledError, Progress
+from edufair_core.runtime.progress import CancelledError, Progress
 
 SMALL = Case(students=600, values=(2, 2, 3), segregation=(0, 0, 0))
 

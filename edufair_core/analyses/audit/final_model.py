@@ -1,0 +1,160 @@
+"""Turning an audit into a model that can score new students."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from edufair_core.arrays import Ints
+from edufair_core.auditing.result import Audit
+from edufair_core.cohort.groups import Grouping, GroupRule, apply_rules
+from edufair_core.cohort.inputs.sources import Log, Source
+from edufair_core.debias.recipe import Recipe
+from edufair_core.errors import InputError
+from edufair_core.modelling.encoders.columns import NumberColumn
+from edufair_core.modelling.encoders.contract import Encoded
+from edufair_core.modelling.encoding import tracer_of
+from edufair_core.modelling.pipeline import Pipeline
+from edufair_core.modelling.saved.blurring import StudentMinimum
+from edufair_core.modelling.saved.encoders import SourceReader
+from edufair_core.modelling.saved.final_training import FinalTraining
+from edufair_core.modelling.saved.model import SavedModel
+from edufair_core.modelling.saved.usual_values import UsualValues
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.round_numbers import nobodys_cutoff
+from edufair_core.study import Study
+from edufair_core.vocabulary import LEARNERS
+
+REMEMBERS = (
+    "This model can remember some of the students that it was trained on, so it is personal data: "
+    "keep it as you keep their table."
+)
+
+
+def remembers_students(audit: Audit) -> bool:
+    """Return whether the saved model would be personal data.
+
+    It is if it has trees or trained layers, or if `min_group_size` was lowered.
+    """
+    cohort, study = audit.cohort, audit.study
+    trees = cohort.score_source.is_trained and study.learner != "logistic"
+    traced = cohort.log is not None and tracer_of(study) != "counts"
+    lowered = study.min_group_size < Study().min_group_size
+    return trees or traced or lowered or Recipe.of(study).slow_step is not None
+
+
+def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
+    """Fit the audited recipe on all rows, and return it as a model that can be saved.
+
+    It keeps the audit's cut-off, which was found on students that the model had not seen.
+    """
+    cohort, study = audit.cohort, audit.study
+    recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
+    minimum, train = StudentMinimum(cohort.student, study.min_group_size), np.arange(len(cohort))
+    if not minimum.is_met_by(train):
+        raise InputError(f"A model of under {minimum.least} students would tell of each of them.")
+    small = [code for code, rows in enumerate(grouping.members()) if not minimum.is_met_by(rows)]
+    in_small = np.isin(grouping.codes, small)
+    if (recipe.needs_group or recipe.post_processor) and not minimum.is_met_by(train[in_small]):
+        # Fitted with a large group, these few would be the difference from its figures in a report.
+        train = train[~in_small]
+    progress.report("Training on all students")
+    training = FinalTraining.of(cohort, study, train, progress)
+    pipeline = training.shareable(recipe)
+    if recipe.needs_group or pipeline.removal or pipeline.adjustment:
+        _check_group_sizes(grouping, pipeline, minimum)
+    source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
+    debiased = f", with {recipe.name}" if recipe.steps else ""
+    description = f"{source}{debiased}; it flags students {cohort.words.positive}."
+    model = SavedModel(
+        description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
+        pipeline=replace(pipeline, group_numbers={}),
+        cutoff=_carried_over(audit, pipeline) if study.cutoff is None else audit.cutoff,
+        scale=cohort.scale,
+        score_column=study.score and cohort.table[study.score].name,
+        id_column=cohort.identifier.name if cohort.identifier else None,
+        group_rules=(),
+        readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
+        missing=tuple(study.reading.missing),
+        usual_values=_usual_values(training, minimum),
+    )
+    if not recipe.needs_group:
+        return model
+    unnamed = [grouping.keys[code] for code in small]
+    named = {key: n for key, n in pipeline.group_numbers.items() if key not in unnamed}
+    return replace(
+        model,
+        pipeline=replace(pipeline, group_numbers=named),
+        group_rules=tuple(_without_small_groups(rule, audit, minimum) for rule in grouping.rules),
+        unnamed_group=_number_for(unnamed, grouping, pipeline),
+    )
+
+
+def _check_group_sizes(grouping: Grouping, pipeline: Pipeline, minimum: StudentMinimum) -> None:
+    numbers = [pipeline.group_numbers.get(key, -1) for key in grouping.keys]
+    fitted: Ints = np.array(numbers)[grouping.codes]
+    if not all(
+        minimum.is_met_by(np.flatnonzero(fitted == number)) for number in set(numbers) - {-1}
+    ):
+        raise InputError(
+            f'The model would hold figures of a group of "{grouping.name}" with under '
+            f"{minimum.least} students. Merge that group with another before saving."
+        )
+
+
+def _without_small_groups(rule: GroupRule, audit: Audit, minimum: StudentMinimum) -> GroupRule:
+    codes, keys = apply_rules(audit.cohort.table, [rule])
+    codes = codes[audit.cohort.rows]
+    large = {
+        key for code, key in enumerate(keys) if minimum.is_met_by(np.flatnonzero(codes == code))
+    }
+    return replace(rule, keys={value: key for value, key in rule.keys.items() if key in large})
+
+
+def _number_for(unnamed: list[str], grouping: Grouping, pipeline: Pipeline) -> int:
+    """Return the number of the group that the small groups were fitted with, or -1.
+
+    As in the audit, small groups are fitted as one, or else go with the largest.
+    """
+    if not unnamed:
+        return -1
+    largest = grouping.keys[int(grouping.sizes.argmax())]
+    return pipeline.group_numbers.get(unnamed[0], pipeline.group_numbers.get(largest, -1))
+
+
+def _usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[UsualValues, ...]:
+    cohort = training.cohort
+    numbers = {
+        column.name: cohort.features[column.name].to_numpy()
+        for column in training.columns
+        if isinstance(column, NumberColumn) and column.spread
+    }
+    scale, score = cohort.scale, training.study.score
+    # Probabilities and bands are checked against their scale.
+    if score and scale.kind != "probability" and not scale.bands:
+        numbers[cohort.table[score].name] = cohort.table[score].numbers[cohort.rows]
+    return tuple(
+        UsualValues.of(name, values, minimum)
+        for name, values in numbers.items()
+        if np.nanmin(values) < np.nanmax(values)
+    )
+
+
+def _reader(source: Source, encoded: Encoded) -> SourceReader:
+    if isinstance(source, Log):
+        unknown_share = round(encoded.unknown_share, 2)
+        return SourceReader(
+            source.name, encoded.encoder, (), source.spec.model_dump(), unknown_share
+        )
+    return SourceReader(source.name, encoded.encoder, source.columns)
+
+
+def _carried_over(audit: Audit, pipeline: Pipeline) -> float:
+    """Return a cut-off that gives the audit's decisions, and is no student's own score."""
+    cutoff = nobodys_cutoff(audit.cutoff, audit.scores.score)
+    # A score that many students share must stay on its side of the cut-off.
+    for key, shared in pipeline.shared_scores.items():
+        if key in audit.scores.ties and audit.scores.ties[key][0] >= audit.cutoff:
+            cutoff = min(cutoff, shared)
+        elif key in audit.scores.ties:
+            cutoff = max(cutoff, float(np.nextafter(shared, 1)))
+    return cutoff

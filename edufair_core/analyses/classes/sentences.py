@@ -1,0 +1,114 @@
+"""An audit of many classes in plain words."""
+
+from edufair_core.analyses.classes.audit import TOP, ClassAudit, Steering, Tally
+from edufair_core.auditing.disclosure.protection import withheld_sentence
+from edufair_core.auditing.measures.catalogue import FIGURES
+from edufair_core.auditing.sentences.findings import MOST_SENTENCES, Finding, lead_question
+from edufair_core.auditing.sentences.notices import (
+    cohort_sentences,
+    giveaway_sentence,
+    parts_sentence,
+    source_sentence,
+)
+from edufair_core.auditing.sentences.pairs import HEADLINES, in_100, pair_sentence
+from edufair_core.auditing.sentences.within import hiding_columns, within_sentences
+from edufair_core.auditing.verdicts.no_verdict import why_unsound
+from edufair_core.errors import quoted
+from edufair_core.stats.uncertainty.estimate import ALPHA
+
+
+def by_class_concern(found: ClassAudit, attribute: str) -> list[int]:
+    """Classes with a gap first, then the commonest."""
+    real = found.overall.real
+    return sorted(
+        range(len(found.audits)),
+        key=lambda index: (found.audits[index].attribute(attribute).verdict != "gap", -real[index]),
+    )
+
+
+def findings(found: ClassAudit) -> list[Finding]:
+    return [_finding(found, attribute) for attribute in found.attributes]
+
+
+def _finding(found: ClassAudit, attribute: str) -> Finding:
+    names, verdict = found.classes.names, found.verdict(attribute)
+    verdicts = [audit.attribute(attribute).verdict for audit in found.audits]
+    answer = HEADLINES[verdict]
+    if gaps := [name for name, own in zip(names, verdicts, strict=True) if own == "gap"]:
+        answer += f" for {quoted(gaps, 4)}"
+    elif verdict == "inconclusive" and (within := verdicts.count("within_tolerance")):
+        answer = (
+            f"within the tolerance for {within} of {len(names)} classes; for the rest, {answer}"
+        )
+    if reason := why_unsound(found.audits[0]):
+        answer = f"no verdict, because {reason}"
+    audits = {names[index]: found.audits[index] for index in by_class_concern(found, attribute)}
+    own = {name: audit.attribute(attribute) for name, audit in audits.items()}
+    hiding = dict.fromkeys(column for each in own.values() for column in hiding_columns(each))
+    if hiding and not gaps:
+        answer += f" overall, but there is a gap within {quoted(hiding)}"
+    sentences = [
+        f"{name}: {pair_sentence(audits[name], own[name].worst)}"
+        for name in list(own)[:MOST_SENTENCES]
+    ]
+    steered = [item for item in found.steering(attribute) if item.adjusted_p_value <= ALPHA]
+    strata = [
+        f"{name}: {sentence}"
+        for name, each in own.items()
+        for within in each.within
+        for sentence in within_sentences(within)
+    ]
+    return Finding(
+        attribute,
+        verdict,
+        f"{attribute}, {lead_question(found.audits[0])}: {answer}.",
+        tuple(sentences),
+        (*(_steering_sentence(found, item) for item in steered[:2]), *strata[:2]),
+    )
+
+
+def _steering_sentence(found: ClassAudit, item: Steering) -> str:
+    """The test compares two sides. The one steered is the one further from its real share."""
+
+    def excess(side: Tally) -> float:
+        return float(side.predicted[item.index] - side.real[item.index])
+
+    sides = sorted((item.own, item.reference), key=lambda side: -abs(excess(side)))
+    steered, other = (
+        f"{in_100(side.predicted[item.index])} among {side.group.label} (really "
+        f"{in_100(side.real[item.index])})"
+        for side in sides
+    )
+    return (
+        f"Beyond chance, the model steers {sides[0].group.label} "
+        f"{'towards' if excess(sides[0]) > 0 else 'away from'} "
+        f'"{found.classes.names[item.index]}" more than {sides[1].group.label}: it '
+        f"predicts it for {steered} and for {other}."
+    )
+
+
+def accuracy_sentence(found: ClassAudit) -> str:
+    overall, text = found.overall, FIGURES["accuracy"].text
+    sentence = f"The model names the right class in {text(overall.accuracy)} of cases"
+    if overall.top_accuracy.defined and len(found.audits) > TOP:
+        sentence += f", and has it among its top {TOP} in {text(overall.top_accuracy)}"
+    return f"{sentence}. Always naming the commonest would give {overall.real.max():.1%}."
+
+
+def setting(found: ClassAudit) -> list[str]:
+    return [
+        *cohort_sentences(found.cohort),
+        source_sentence(found.audits[0]),
+        "Each class is audited against the rest, and a student counts as flagged for the class "
+        "that is predicted. Verdicts are corrected for the number of classes and groups.",
+    ]
+
+
+def warnings(found: ClassAudit) -> list[str]:
+    first = found.audits[0]
+    giveaways = [giveaway_sentence(*item) for item in found.cohort.giveaways.items()]
+    if found.cohort.parts:
+        giveaways.insert(0, parts_sentence(found.cohort))
+    unused = (found.study.cutoff, found.study.flag_share) != (None, None)
+    cutoff = ["The study's cut-off is not used: the likeliest class is predicted."] * unused
+    return giveaways + cutoff + [withheld_sentence(first.study)] * first.withholds

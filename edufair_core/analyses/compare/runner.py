@@ -1,0 +1,143 @@
+"""Cross-fitting many recipes, here and on workers. A failure stops only its own recipe."""
+
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import pandas as pd
+from loky import cpu_count
+from threadpoolctl import threadpool_limits
+
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.data.table import Table
+from edufair_core.debias.recipe import Recipe
+from edufair_core.errors import InputError
+from edufair_core.modelling.folds import Split
+from edufair_core.modelling.scores import CrossFit, Scores
+from edufair_core.runtime.progress import CancelledError, Progress
+from edufair_core.runtime.workers import Workers, cluster, local_workers
+from edufair_core.study import Study
+
+Result = list[Scores] | str
+"""The scores of each repeat, or why there are none."""
+
+# Workers take seconds to start, which a small logistic comparison does not repay.
+_ROWS_FOR_WORKERS = 1000
+_MOST_DEFAULT_WORKERS = 8
+
+
+class Fits:
+    """One `CrossFit` for each repeat. The first reuses the models behind the `audited` scores."""
+
+    def __init__(
+        self,
+        cohort: Cohort,
+        study: Study,
+        repeats: Sequence[Sequence[Split]],
+        progress: Progress,
+        audited: Scores | None = None,
+    ) -> None:
+        self.cohort, self.study, self.repeats = cohort, study, repeats
+        self._fits = [
+            CrossFit(cohort, _seeded(study, index), splits, progress, None if index else audited)
+            for index, splits in enumerate(repeats)
+        ]
+
+    def scores(self, recipe: Recipe) -> list[Scores]:
+        return [replace(fit.scores(recipe), folds=(), encodings=()) for fit in self._fits]
+
+    def attempt(self, recipe: Recipe) -> Result:
+        try:
+            return self.scores(recipe)
+        except CancelledError:
+            raise
+        except Exception as error:
+            return _reason(error)
+
+
+def _reason(error: BaseException) -> str:
+    """Only EduFair's own messages are passed on: a library's can quote a student's value."""
+    if isinstance(error, InputError):
+        return str(error)
+    return f"It failed on these data ({type(error).__name__})."
+
+
+class Runner(ExitStack):
+    """Its workers start when they are first needed, and serve the whole comparison."""
+
+    def __init__(self, jobs: int | None, scheduler: str | None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"The number of jobs must be 1 or more, and is {jobs}.")
+        super().__init__()
+        self._jobs = jobs
+        self._workers: Workers | None = None
+        self._send = self.enter_context(cluster(scheduler)) if scheduler else None
+
+    def run(
+        self, fits: Fits, recipes: Sequence[Recipe], progress: Progress
+    ) -> Generator[tuple[Recipe, Result], None, None]:
+        """Results as they finish. Post-processors stay here, where the plain model is at hand."""
+        remote = [
+            recipe
+            for recipe in recipes
+            if recipe.training_steps
+            and not (recipe.slow_step or recipe.obstacle(fits.cohort, fits.study))
+        ]
+        repeats = range(len(fits.repeats))
+        processes = self._processes(fits, len(remote) * len(repeats))
+        if processes < 2 and not (self._send or self._workers):
+            remote = []
+        yield from ((recipe, fits.attempt(recipe)) for recipe in recipes if recipe not in remote)
+        if not remote:
+            return
+        progress.wait_for_room()
+        tasks = [
+            (fits.study, own, (n, repeat)) for n, own in enumerate(remote) for repeat in repeats
+        ]
+        found: dict[int, dict[int, Result]] = {}
+        workers = self._started(fits, processes)
+        for (number, repeat), result in workers.results(_attempt, tasks, progress):
+            found.setdefault(number, {})[repeat] = result
+            if len(found[number]) == len(repeats):
+                yield remote[number], _joined([own for _, own in sorted(found.pop(number).items())])
+
+    def _processes(self, fits: Fits, tasks: int) -> int:
+        rows = len(fits.cohort) * len(fits.repeats)
+        small = tasks < 4 or (rows < _ROWS_FOR_WORKERS and fits.study.learner == "logistic")
+        return min(tasks, self._jobs or (1 if small else min(cpu_count(), _MOST_DEFAULT_WORKERS)))
+
+    def _started(self, fits: Fits, processes: int) -> Workers:
+        if self._workers is None:
+            # The table, and with it the students' identifiers, stays here.
+            slim = replace(fits.cohort, table=Table(pd.DataFrame()), identifier=None)
+            data = _Data(slim, fits.repeats)
+            self._workers = (
+                self._send(data)
+                if self._send
+                else self.enter_context(local_workers(processes, data))
+            )
+        return self._workers
+
+
+@dataclass(frozen=True, eq=False)
+class _Data:
+    cohort: Cohort
+    repeats: Sequence[Sequence[Split]]
+
+
+def _joined(repeats: Sequence[Result]) -> Result:
+    reasons = (own for own in repeats if isinstance(own, str))
+    return next(reasons, None) or [own[0] for own in repeats if not isinstance(own, str)]
+
+
+def _attempt(
+    data: _Data, study: Study, recipe: Recipe, place: tuple[int, int]
+) -> tuple[tuple[int, int], Result]:
+    repeat = place[1]
+    with threadpool_limits(1, "blas"):
+        fits = Fits(data.cohort, _seeded(study, repeat), [data.repeats[repeat]], Progress())
+        return place, fits.attempt(recipe)
+
+
+def _seeded(study: Study, repeat: int) -> Study:
+    return study.updated(seed=(study.seed + repeat) % 2**31)

@@ -1,0 +1,1 @@
+"""What each department's courses are worth to a model of transcripts."""

@@ -1,0 +1,1 @@
+"""Stage 1 of Drivers: which columns go with the outcome."""

@@ -1,0 +1,148 @@
+"""Each ranker's top ten, and how often its entries recur over subsamples."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from edufair_core.analyses.drivers.design import (
+    Design,
+    Term,
+    positions_by_column,
+    standardised,
+    students_behind,
+)
+from edufair_core.analyses.drivers.observations import Observations
+from edufair_core.analyses.drivers.screening import rankers
+from edufair_core.analyses.drivers.screening.outcome_forms import Target
+from edufair_core.analyses.drivers.screening.rankers import Split, TargetClasses
+from edufair_core.arrays import Floats, Ints
+from edufair_core.runtime.progress import Progress
+
+TOP = 10
+_SUBSAMPLE_TREES = 100
+
+Method = Literal["lasso", "logistic", "permutation", "gini"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`recurs` is the share of subsamples in whose top ten it is; NaN if none were drawn."""
+
+    term: Term
+    score: float
+    recurs: float
+    students: int
+    sign: int = 0
+
+
+@dataclass(frozen=True)
+class Ranking:
+    method: Method
+    target: Target
+    entries: tuple[Entry, ...]
+    auc: float = np.nan
+    """The forest's, on held-out students."""
+
+
+class Contest:
+    """The first five splits tune and score on all rows. Each split's 80% is a subsample."""
+
+    def __init__(
+        self,
+        data: Observations,
+        design: Design,
+        splits: Sequence[Split],
+        subsamples: int,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        self.data, self.design, self.seed, self.progress = data, design, seed, progress
+        self.splits, self.subsamples = splits[: max(rankers.FOLDS, subsamples)], subsamples
+        self.folds = splits[: rankers.FOLDS]
+        self.z = standardised(design.x, data.weight)[0]
+        self.everyone = np.arange(len(data))
+
+    def lasso(self) -> Ranking:
+        self.progress.report("Screening by LASSO")
+        given = (self.z, self.data.y, self.data.weight)
+        lasso = rankers.cross_validated_lasso(*given, self.folds)
+        again = self._again(lambda rows: np.abs(rankers.lasso_again(*given, lasso.alpha_, rows)))
+        return Ranking("lasso", "number", self._entries(lasso.coef_, again, signed=True))
+
+    def logistic(self, target: Target, classes: TargetClasses) -> Ranking:
+        given = (self.z, classes, self.data.weight)
+        strength = rankers.best_strength(*given, self.folds, self.progress)
+        signed = len(classes.codes) == 1
+
+        def scores(rows: Ints) -> Floats:
+            slopes = [fit.coef_[0] for fit in rankers.logistic_fits(*given, strength, rows)]
+            return np.asarray(slopes[0] if signed else np.abs(slopes).mean(axis=0))
+
+        again = self._again(lambda rows: np.abs(scores(rows)))
+        return Ranking("logistic", target, self._entries(scores(self.everyone), again, signed))
+
+    def forests(self, target: Target, classes: TargetClasses) -> Iterator[Ranking]:
+        given = (self.z.astype(np.float32), classes, self.data.weight)
+        columns = positions_by_column(self.design.terms)
+        rng, ginis, held_out = np.random.default_rng(self.seed), [], []
+        for index, (train, test) in enumerate(self.splits):
+            self.progress.check()
+            trees = rankers.TREES if index < rankers.FOLDS else _SUBSAMPLE_TREES
+            forest = rankers.grow_forest(*given, train, trees, self.seed + index)
+            ginis.append(forest.feature_importances_)
+            held_out.append(rankers.permutation_losses(forest, *given, test, columns, rng))
+        aucs, losses = zip(*held_out, strict=True)
+        auc = float(np.nanmean(aucs[: rankers.FOLDS]))
+        loss, names = np.mean(losses[: rankers.FOLDS], axis=0), list(columns)
+        recurs = _recurrence(losses[: self.subsamples], len(names))
+        entries = tuple(
+            Entry(
+                Term(names[at], (names[at],)),
+                float(loss[at]),
+                float(recurs[at]),
+                max(map(self._students, columns[names[at]])),
+            )
+            for at in _top(loss)
+        )
+        yield Ranking("permutation", target, entries, auc)
+        whole = rankers.grow_forest(*given, self.everyone, rankers.TREES, self.seed)
+        gini = self._entries(whole.feature_importances_, ginis[: self.subsamples])
+        yield Ranking("gini", target, gini, auc)
+
+    def _again(self, score: Callable[[Ints], Floats]) -> list[Floats]:
+        found = []
+        for rows, _ in self.splits[: self.subsamples]:
+            self.progress.check()
+            found.append(score(rows))
+        return found
+
+    def _students(self, position: int) -> int:
+        return students_behind(self.design.x[:, position], self.data.student)
+
+    def _entries(
+        self, scores: Floats, again: Sequence[Floats], signed: bool = False
+    ) -> tuple[Entry, ...]:
+        recurs = _recurrence(again, len(scores))
+        return tuple(
+            Entry(
+                self.design.terms[at],
+                abs(float(scores[at])),
+                float(recurs[at]),
+                self._students(at),
+                # A square's sign tells of a bend, not of a direction.
+                int(np.sign(scores[at])) * (signed and not self.design.terms[at].is_square),
+            )
+            for at in _top(np.abs(scores))
+        )
+
+
+def _top(scores: Floats) -> list[int]:
+    return [int(at) for at in np.argsort(-scores, kind="stable")[:TOP] if scores[at] > 1e-9]
+
+
+def _recurrence(again: Sequence[Floats], size: int) -> Floats:
+    if not again:
+        return np.full(size, np.nan)
+    return np.bincount([at for scores in again for at in _top(scores)], minlength=size) / len(again)

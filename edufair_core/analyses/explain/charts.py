@@ -1,0 +1,209 @@
+"""The charts of SHAP values."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.analyses.departments.importance import Department
+from edufair_core.analyses.explain.explanation import Explanation
+from edufair_core.analyses.explain.groups import ExplainedGroup, ScoreGap, dependence, signed
+from edufair_core.analyses.explain.importance import Loss
+from edufair_core.analyses.explain.student import StudentStory
+from edufair_core.arrays import Floats, Ints
+from edufair_core.document.charts import (
+    Axis,
+    Bar,
+    BarChart,
+    Beeswarm,
+    Interval,
+    IntervalChart,
+    Line,
+    LineChart,
+    Point,
+    ScatterChart,
+    Swarm,
+)
+from edufair_core.stats.uncertainty.estimate import Estimate
+
+MOST_COLUMNS = 12
+MOST_DOTS = 1000
+_MOST_PAIRS = 4
+# Styles that the first groups do not use: these bars are not groups.
+UP, DOWN, _COLUMN = 5, 4, 6
+
+OWN_BIAS = (
+    "The model's own measure comes from its training rows. In trees it favours columns with many "
+    "different values, even useless ones (Strobl and colleagues 2007); in a regression, columns "
+    "with many categories. Where the three disagree, trust the other two."
+)
+
+
+def _top(values: Mapping[str, float]) -> tuple[Bar, ...]:
+    return tuple(Bar(*item, _COLUMN) for item in islice(values.items(), MOST_COLUMNS))
+
+
+def _push_axis(unit: str) -> Axis:
+    return Axis(f"Mean size of the push on a score ({unit})")
+
+
+def importance_chart(explanation: Explanation) -> BarChart:
+    subject = "model" if explanation.explainer.fidelity is None else "surrogate"
+    return BarChart(
+        f"What the {subject} relies on",
+        _push_axis(explanation.parts.unit),
+        _top(explanation.importance),
+        f"SHAP values of {len(explanation.rows):,} rows that the {subject} did not see",
+    )
+
+
+def permutation_chart(lost: Mapping[str, Loss], measure: str) -> IntervalChart:
+    rows = tuple(
+        Interval(name, Estimate(own.mean, own.mean - own.spread, own.mean + own.spread), _COLUMN)
+        for name, own in islice(lost.items(), MOST_COLUMNS)
+    )
+    ends = [0.0, *(end for row in rows for end in (row.estimate.low, row.estimate.high))]
+    margin = 0.05 * (max(ends) - min(ends)) or 0.01
+    axis = Axis(f"{measure} lost", (min(ends) - margin, max(ends) + margin))
+    subtitle = "Shuffled among held-out students; lines span a standard deviation"
+    return IntervalChart("Permutation importance", axis, rows, 0.0, subtitle=subtitle)
+
+
+def departments_chart(found: Sequence[Department], measure: str) -> ScatterChart:
+    points = [
+        Point(d.mean_grade, d.grade.mean, d.name, d.name, "Department", _COLUMN) for d in found
+    ]
+    return ScatterChart(
+        "Do hard-marking departments matter more?",
+        Axis("Mean grade"),
+        Axis(f"{measure} lost without the grade"),
+        tuple(reversed(points)),
+        "Further left is harder marking",
+    )
+
+
+def own_chart(explanation: Explanation) -> BarChart:
+    subtitle = "Share of the trees' gain, or of the coefficients"
+    share = Axis("Share", percent=True)
+    return BarChart("The model's own measure", share, _top(explanation.own), subtitle)
+
+
+def group_importance_chart(explanation: Explanation, groups: Sequence[ExplainedGroup]) -> BarChart:
+    sizes = [explanation.mean_size(explanation.parts, group.members) for group in groups]
+    bars = tuple(
+        Bar(f"{name}: {group.audit.label}", size[name], group.audit.position)
+        for name in islice(explanation.importance, _MOST_PAIRS)
+        for group, size in zip(groups, sizes, strict=True)
+    )
+    axis = _push_axis(explanation.parts.unit)
+    return BarChart("What matters in each group", axis, bars, "Mean SHAP value, whatever its sign")
+
+
+def before_after_chart(before: Explanation, after: Explanation) -> BarChart:
+    """On the scale of the scores, which a debiased model shares even if its own unit differs."""
+    old, new = before.importance_in_scores, after.importance_in_scores
+    names = sorted(old, key=lambda name: -max(old[name], new[name]))[:_MOST_PAIRS]
+    bars = tuple(
+        Bar(f"{name}: {when}", sizes[name], style)
+        for name in names
+        for when, sizes, style in (("before", old, -1), ("after", new, _COLUMN))
+    )
+    axis = _push_axis(before.parts.in_scores().unit)
+    return BarChart("Before and after debiasing", axis, bars, "Mean SHAP value, whatever its sign")
+
+
+def _steps(parts: Mapping[str, float], start: float) -> list[Bar]:
+    """Each part begins where the last one ended. The small ones are shown as one."""
+    shown = list(parts.items())
+    if len(rest := shown[MOST_COLUMNS - 2 :]) > 2:
+        shown[MOST_COLUMNS - 2 :] = [(f"{len(rest)} others", sum(part for _, part in rest))]
+    starts = np.cumsum([start, *(part for _, part in shown)]).tolist()
+    return [
+        Bar(f"{name} ({signed(part)})", part, UP if part > 0 else DOWN, at)
+        for (name, part), at in zip(shown, starts, strict=False)
+    ]
+
+
+def score_gap_chart(gap: ScoreGap) -> BarChart:
+    bars = (*_steps(gap.parts, 0.0), Bar(f"All together ({signed(gap.total)})", gap.total, -1))
+    axis = Axis(f"Mean score: {gap.group} − {gap.reference}")
+    return BarChart(
+        "Why the groups differ", axis, bars, "The parts add up to the whole difference", guide=0.0
+    )
+
+
+def waterfall_chart(story: StudentStory) -> BarChart:
+    subtitle = f"From a typical student's {story.base:.3g} to this one's {story.score:.3g} (line)"
+    bars = tuple(_steps(story.parts, story.base))
+    return BarChart("How the score adds up", Axis("Score"), bars, subtitle, guide=story.score)
+
+
+def _dots(rows: Ints, most: int) -> Ints:
+    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
+
+
+def dependence_chart(
+    explanation: Explanation, name: str, groups: Sequence[ExplainedGroup], least: int | None = None
+) -> LineChart | None:
+    """One dot per student for the page; for a report, means of at least `least` students."""
+    found, lines = dependence(explanation, name, least or 1), []
+    for index, group in enumerate(groups):
+        if least is None:
+            rows = _dots(
+                np.flatnonzero(group.members & ~np.isnan(found.x)), MOST_DOTS // len(groups)
+            )
+            x, y = found.x[rows], found.push[rows]
+        else:
+            x, y = found.binned(explanation, group, least)
+        if found.names:
+            x = x + 0.5 * ((index + 0.5) / len(groups) - 0.5)
+        dots = least is None or bool(found.names) or len(x) == 1
+        lines += [Line(group.audit.label, x, y, group.audit.position, dots=dots)] * bool(len(x))
+    if not lines:
+        return None
+    return LineChart(
+        f"How {name} pushes the score",
+        Axis(name, ticks=tuple(enumerate(found.names))),
+        Axis(f"Push on the score ({explanation.parts.unit})"),
+        tuple(lines),
+        ("Means of similar students" if least else "One dot per student") + "; blanks are left out",
+        shareable=least is not None,
+    )
+
+
+def beeswarm_chart(explanation: Explanation) -> Beeswarm:
+    shown = _dots(np.arange(len(explanation.rows)), MOST_DOTS)
+    pushes, features = explanation.parts.values[shown], explanation.features.iloc[shown]
+    rows, width = [], float(np.ptp(pushes)) / 80 or 1.0
+    for name in islice(explanation.importance, MOST_COLUMNS):
+        x = pushes[:, explanation.columns.index(name)]
+        column: pd.Series[Any] = features[name] if name in features else pd.Series([name] * len(x))
+        if column.dtype.kind == "f":
+            level, texts = _level(column), column.map("{:g}".format)
+        else:
+            level, texts = np.full(len(x), np.nan), column.astype(str)
+        values = tuple(texts.where(column.notna(), "blank"))
+        rows.append(Swarm(name, x, _offsets(x, width), level, values))
+    return Beeswarm(
+        "Which way each column pushes",
+        Axis(f"Push on the score ({explanation.parts.unit}): right is towards being flagged"),
+        tuple(rows),
+        f"One dot for each of {len(shown):,} students; grey dots have no number",
+    )
+
+
+def _level(column: "pd.Series[float]") -> Floats:
+    """From 0 to 1 over the bulk of the values, so that one outlier does not take all the colour."""
+    low, high = column.quantile([0.05, 0.95])
+    if low == high:
+        low, high = column.min(), column.max()
+    return np.asarray(((column - low) / (high - low)).clip(0, 1))
+
+
+def _offsets(x: Floats, width: float) -> Floats:
+    """Dots with nearly the same value fan out above and below their row."""
+    place = pd.Series(x).groupby(np.floor(x / width)).cumcount().to_numpy()
+    side = np.where(place % 2, 1, -1)
+    return np.asarray(0.4 * side * np.ceil(place / 2) / max(5, place.max() / 2))

@@ -1,0 +1,168 @@
+"""`Explanation`: SHAP values of the scored students, or of a sample that keeps small groups."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.analyses.explain.explainer import LEAST_FIDELITY, Explainer, explainer_of
+from edufair_core.analyses.explain.importance import (
+    Loss,
+    own_importance,
+    permutation_importance,
+    ranked,
+)
+from edufair_core.analyses.explain.shap_values import Parts
+from edufair_core.analyses.explain.words import WordPushes, word_pushes
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.lazy import lazy
+from edufair_core.modelling.learners.classes import OneClass
+from edufair_core.modelling.scores import Scores
+from edufair_core.runtime.progress import Progress
+from edufair_core.study import Study
+
+MOST_ROWS = 5000
+MOST_FOREST_ROWS = 600
+MOST_SHUFFLED = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """`weight` makes the sample stand for all scored students."""
+
+    explainer: Explainer
+    rows: Ints
+    weight: Floats
+    parts: Parts
+    permutation: dict[str, Loss]
+    own: dict[str, float]
+    words: WordPushes | None
+
+    @property
+    def columns(self) -> list[str]:
+        return self.explainer.cohort.feature_names
+
+    @lazy
+    def features(self) -> pd.DataFrame:
+        return self.explainer.features.iloc[self.rows]
+
+    @lazy
+    def importance(self) -> dict[str, float]:
+        """Each column's mean absolute SHAP value, largest first."""
+        return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
+
+    @property
+    def plain_columns(self) -> list[str]:
+        """Those with a value that can be drawn, unlike writing or a log; most important first."""
+        return [name for name in self.importance if name in self.features]
+
+    @lazy
+    def importance_in_scores(self) -> dict[str, float]:
+        return self.mean_size(self.parts.in_scores(), np.ones(len(self.rows), dtype=bool))
+
+    def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
+        means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
+        return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
+
+    @property
+    def measure(self) -> str:
+        """What shuffling a column loses."""
+        return "AUC" if self.explainer.fidelity is None else "Fidelity"
+
+    @property
+    def withheld(self) -> bool:
+        """A surrogate that imitates the scores poorly explains only itself."""
+        return (fidelity := self.explainer.fidelity) is not None and fidelity < LEAST_FIDELITY
+
+    @property
+    def outside(self) -> str:
+        """What moves the scores besides the explained model."""
+        if self.explainer.fidelity is not None:
+            return "What the surrogate misses"
+        adjusted = any(fold.pipeline.adjustment for fold in self.explainer.folds())
+        return "The post-processor" * adjusted
+
+    @property
+    def sentence(self) -> str:
+        fidelity = self.explainer.fidelity
+        imitation = (
+            "The model behind these scores is not available, so a surrogate was trained to imitate "
+            f"them. On held-out students it reproduces {max(fidelity or 0, 0):.0%} of their "
+            "variation"
+        )
+        if self.withheld:
+            return (
+                f"{imitation}, which is too little to explain them (it takes "
+                f"{LEAST_FIDELITY:.0%}). They probably rest on columns that this table lacks."
+            )
+        if not (
+            top := [f'"{name}"' for name, size in islice(self.importance.items(), 3) if size > 0]
+        ):
+            return "The model gives everyone the same score, so it relies on no column."
+        others = f", then on {' and '.join(top[1:])}" if top[1:] else ""
+        if fidelity is not None:
+            return (
+                f"{imitation}. The surrogate relies most on {top[0]}{others}; the real model may "
+                "differ."
+            )
+        return (
+            f"The model relies most on {top[0]}{others}. That describes the model, and not what "
+            "causes the outcome."
+        )
+
+    @property
+    def caveats(self) -> list[str]:
+        pipeline = next(self.explainer.folds()).pipeline
+        found = []
+        if pipeline.shift is not None:
+            found.append("The values are those of the columns after each group's shift.")
+        if pipeline.adjustment is not None:
+            found.append(
+                "The post-processor acts after the model and is outside these SHAP values. What it "
+                "does to scores is shown as a part of its own in the gap between groups."
+            )
+        if self.explainer.scores.own_cutoff is not None and not isinstance(
+            pipeline.model, OneClass
+        ):
+            found.append("A group's own cut-off moves no score, so it is outside these values.")
+        return found
+
+
+def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explanation:
+    explainer = explainer_of(cohort, scores, study, progress)
+    rows, weight = explained_rows(explainer, study)
+    parts, names = explainer.parts(rows, progress), explainer.cohort.feature_names
+    top = columns_to_shuffle(explainer.cohort, mean_sizes(parts, weight))
+    lost = permutation_importance(explainer, top, study.seed, progress)
+    words = None
+    if texts := cohort.texts:
+        words = word_pushes(cohort, rows, parts.values[:, names.index(texts.name)], weight)
+    return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer), words)
+
+
+def mean_sizes(parts: Parts, weight: Floats) -> Floats:
+    return np.asarray(np.average(np.abs(parts.values), axis=0, weights=weight))
+
+
+def columns_to_shuffle(cohort: Cohort, sizes: Floats) -> list[str]:
+    """Return those with the largest SHAP values, and the members of every whole family."""
+    names = cohort.feature_names
+    top = [names[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
+    families = cohort.facts.families_among(names).values()
+    members = [name for alike in zip(*families, strict=True) for name in alike]
+    return list(dict.fromkeys([*top, *members]))
+
+
+def explained_rows(explainer: Explainer, study: Study) -> tuple[Ints, Floats]:
+    """Students of small groups are drawn more often, and weighted down again."""
+    cohort, rows = explainer.cohort, explainer.scores.rows
+    forest = explainer.fidelity is None and study.learner == "random-forest"
+    if len(rows) <= (most := MOST_FOREST_ROWS if forest else MOST_ROWS):
+        return rows, cohort.weight[rows]
+    smallest = np.min([g.sizes[g.codes[rows]] for g in cohort.groupings if not g.crossed], axis=0)
+    share = smallest**-0.5
+    chance = np.minimum(1.0, most * share / share.sum())
+    drawn = np.random.default_rng(study.seed).random(len(rows)) < chance
+    return rows[drawn], cohort.weight[rows[drawn]] / chance[drawn]

@@ -1,0 +1,142 @@
+"""SHAP values (Lundberg and Lee 2017) of any model in EduFair, in one shape and checked."""
+
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit, logsumexp, softmax
+
+from edufair_core.arrays import Floats
+from edufair_core.debias.during.reduction import Mixture
+from edufair_core.errors import InputError
+from edufair_core.modelling.learners import Linear, Model, Trees
+from edufair_core.modelling.learners.classes import ClassModel, OneClass
+
+_NODES = 64
+
+
+@dataclass(frozen=True)
+class Surrogate:
+    """A regression that imitates supplied scores."""
+
+    estimator: Any
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(self.estimator.predict(x))
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """For each row, `base` plus its `values` is the model's output in `unit`."""
+
+    values: Floats
+    base: Floats
+    unit: str
+
+    @property
+    def total(self) -> Floats:
+        return np.asarray(self.base + self.values.sum(axis=1))
+
+    def in_scores(self) -> "Parts":
+        if self.unit != "log-odds":
+            return self
+        return self.stretched(expit(self.base), expit(self.total))
+
+    def stretched(self, base: Floats, total: Floats) -> "Parts":
+        """After an increasing map of the output: each row's parts keep their proportions."""
+        moved = self.total - self.base
+        slope = np.divide(total - base, moved, out=base * (1 - base), where=np.abs(moved) > 1e-9)
+        return Parts(self.values * slope[:, None], base, "probability")
+
+
+def shap_values(model: Model, x: Floats, background: Floats) -> Parts:
+    parts = _parts(model, x, background)
+    score = model.predict(x)
+    if not np.allclose(parts.in_scores().total, score, rtol=1e-6, atol=1e-4):
+        raise InputError(
+            "The SHAP values do not add up to this model's scores, so they are not shown. "
+            "Choose another model."
+        )
+    return parts
+
+
+@cache
+def _shap() -> Any:
+    """shap keeps the tracebacks of its optional imports, so they must not pass through a job."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(import_module, "shap").result()
+
+
+def _parts(model: Model, x: Floats, background: Floats) -> Parts:
+    shap = _shap()
+
+    if isinstance(model, OneClass):
+        return _class_parts(model, x, background)
+    if isinstance(model, Mixture):
+        members = [_parts(member, x, background) for member in model.members]
+        if len(members) == 1 and members[0].unit == "log-odds":
+            return replace(members[0], base=logit(model.at_cutoff(expit(members[0].base))))
+        members = [member.in_scores() for member in members]
+        mean = Parts(
+            np.average([member.values for member in members], axis=0, weights=model.shares),
+            np.average([member.base for member in members], axis=0, weights=model.shares),
+            "probability",
+        )
+        return mean.stretched(model.at_cutoff(mean.base), model.predict(x))
+    if not isinstance(model, Linear | Trees | Surrogate):
+        return Parts(np.zeros_like(x), model.predict(x), "probability")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "LightGBM binary classifier")
+        if isinstance(model, Linear):
+            explainer = shap.LinearExplainer(
+                (model.slopes, model.intercept), background.mean(axis=0)[None]
+            )
+        else:
+            explainer = shap.TreeExplainer(model.estimator)
+        values = np.asarray(explainer.shap_values(x), dtype=float)
+    base = np.full(len(x), np.ravel(explainer.expected_value)[-1], dtype=float)
+    # Only the forest has an axis for the class, and works in probabilities.
+    if values.ndim == 3:
+        return Parts(values[..., 1], base, "probability")
+    return Parts(values, base, "score" if isinstance(model, Surrogate) else "log-odds")
+
+
+def _class_parts(one: OneClass, x: Floats, background: Floats) -> Parts:
+    model, own = one.model, one.model.seen == one.index
+    if not own.any():
+        return Parts(np.zeros_like(x), np.zeros(len(x)), "probability")
+    key = sha256(x.tobytes()).digest()
+    values, base = model.explained.get(key, lambda: _all_classes(model, x, background))
+    if model.learner == "random-forest":
+        return Parts(values[..., own.argmax()], np.full(len(x), base[own.argmax()]), "probability")
+    # A class's log-odds are its margin less the log-sum-exp of the others'. Each of those counts
+    # by its mean share on the way from the typical student to this one, so the parts add up.
+    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    moved, shares = values.sum(axis=1)[:, ~own], np.zeros((len(x), len(base) - 1))
+    for node, weight in zip(nodes, weights, strict=True):
+        shares += weight / 2 * softmax(base[~own] + (node + 1) / 2 * moved, axis=1)
+    parts = values[..., own.argmax()] - np.einsum("rck,rk->rc", values[..., ~own], shares)
+    return Parts(parts, np.full(len(x), base[own.argmax()] - logsumexp(base[~own])), "log-odds")
+
+
+def _all_classes(model: ClassModel, x: Floats, background: Floats) -> tuple[Floats, Floats]:
+    """By row, column and class; and each class's base value."""
+    shap = _shap()
+
+    if model.learner == "logistic":
+        explainer = shap.LinearExplainer(model.estimator, background.mean(axis=0)[None])
+    else:
+        explainer = shap.TreeExplainer(model.estimator)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "LightGBM binary classifier")
+        values = np.asarray(explainer.shap_values(x), dtype=np.float32)
+    base = np.ravel(explainer.expected_value).astype(float)
+    if values.ndim == 2:
+        # Only two classes were seen, and the first one's margin is 0.
+        return np.stack([0 * values, values], axis=2), np.array([0, base[-1]])
+    return values, base

@@ -1,0 +1,1 @@
+"""What the encoder of writing or of an activity log did."""

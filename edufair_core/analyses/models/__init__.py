@@ -1,0 +1,1 @@
+"""The six learners side by side."""

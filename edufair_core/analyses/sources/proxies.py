@@ -1,0 +1,68 @@
+"""Proxies: how well the features tell a student's group, and which of them do it."""
+
+import numpy as np
+import pandas as pd
+
+from edufair_core.analyses.sources import probing
+from edufair_core.analyses.sources.finding import Bar, SourceFinding
+from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.groups import Grouping
+from edufair_core.cohort.inputs.features import single_column_aucs
+from edufair_core.errors import quoted
+from edufair_core.modelling.encoders.columns import ColumnEncoder
+from edufair_core.runtime.progress import Progress
+from edufair_core.stats.dealing import deal
+from edufair_core.stats.sample import renumber
+
+_MOST_ROWS = 30_000
+_FOLDS = 3
+
+
+def proxies(
+    cohort: Cohort, features: pd.DataFrame, grouping: Grouping, seed: int, progress: Progress
+) -> SourceFinding:
+    if features.empty:
+        return SourceFinding("proxy", None, "There are no ordinary columns that could be proxies.")
+    rows = np.sort(np.random.default_rng(seed).permutation(len(cohort))[:_MOST_ROWS])
+    features, codes = features.iloc[rows], grouping.codes[rows]
+    weight, student = cohort.weight[rows], renumber(cohort.student[rows])
+    if not (probed := probing.probed_groups(grouping, rows, student)):
+        return SourceFinding("proxy", None, "The groups are too small to look for proxies.")
+    samples = {}
+    for group in probed:
+        progress.check()
+        member = codes == group
+        guess = _guesses(features, member, weight, cohort.fold_unit[rows], seed)
+        samples[group] = cohort.sample(rows, guess, member)
+    group, auc = next(iter(probing.aucs(samples).items()))
+    columns = single_column_aucs(features, codes == group)
+    ranked = sorted(columns, key=columns.__getitem__, reverse=True)[:8]
+    revealing = probing.reveals(auc)
+    sentence = (
+        f"The features tell {grouping.labels[group]} from the other students with an AUC of "
+        f"{auc.value:.2f}, where 0.5 is a coin toss. "
+    )
+    if revealing:
+        top = [name for name in ranked[:3] if columns[name] >= 0.55] or ranked[:1]
+        sentence += f"Leaving out the sensitive column does not hide it: {quoted(top)} reveal most."
+    else:
+        sentence += "That reveals little."
+    bars = (
+        Bar("All columns together", auc.value, group),
+        *(Bar(n, columns[n]) for n in ranked),
+    )
+    return SourceFinding("proxy", revealing, sentence, {"auc": auc.value}, bars, even=0.5)
+
+
+def _guesses(
+    features: pd.DataFrame, member: Bools, weight: Floats, unit: Ints, seed: int
+) -> Floats:
+    fold, guess = deal(member, unit, _FOLDS, seed), np.zeros(len(member))
+    for held in (fold == index for index in range(_FOLDS)):
+        if not held.any() or np.ptp(member[~held].astype(int)) == 0:
+            # A group that lies in one cluster cannot be learned from the others.
+            continue
+        x = ColumnEncoder.fit(features[~held]).transform(features)
+        guess[held] = probing.guesses(x[~held], member[~held], weight[~held], x[held], seed)
+    return guess

@@ -1,0 +1,1 @@
+"""An audit as tables, JSON and blocks of a report."""

@@ -1,0 +1,129 @@
+"""An audit's verdicts in plain words, in the user's own labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit, Pair, Verdict
+from edufair_core.auditing.sentences.pairs import (
+    HEADLINES,
+    need_text,
+    observation,
+    pair_sentence,
+    tolerance_text,
+)
+from edufair_core.auditing.sentences.within import hiding_columns, within_sentences
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.document.blocks import Callout
+from edufair_core.errors import quoted
+
+MOST_SENTENCES = 4
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one attribute: a headline, then sentences on its groups, worst first."""
+
+    attribute: str
+    verdict: Verdict
+    headline: str
+    sentences: tuple[str, ...]
+    asides: tuple[str, ...]
+    """What must be read with the first sentence: other gaps, strata, and who was not judged."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.headline, *self.sentences, *self.asides]
+
+
+def _listed(parts: list[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+def lead_question(audit: Audit) -> str:
+    if len(audit.leads) == 1:
+        return GAPS[audit.leads[0]].wording.question
+    return _listed([GAPS[lead].wording.short for lead in audit.leads])
+
+
+def lead_tolerances(audit: Audit) -> str:
+    return _listed([f"{GAPS[lead].name} {tolerance_text(lead, audit)}" for lead in audit.leads])
+
+
+def findings(audit: Audit) -> list[Finding]:
+    return [_finding(audit, attribute) for attribute in audit.attributes]
+
+
+def by_concern(attribute: AttributeAudit, metric: str | None = None) -> list[GroupAudit]:
+    """Order the groups other than the reference: the worst-served, then gaps by their size."""
+    metric, worst = metric or attribute.lead, attribute.worst
+
+    def concern(group: GroupAudit) -> tuple[bool, bool, bool, float]:
+        gap = group.gaps[metric]
+        featured = metric == worst.metric and not worst.gap.too_few and group.key == worst.worse.key
+        size = float(GAPS[metric].size(np.nan_to_num(np.array(gap.estimate.value))))
+        return not featured, gap.verdict != "gap", gap.too_few or not gap.estimate.defined, -size
+
+    return sorted(attribute.others, key=concern)
+
+
+def answer(audit: Audit, attribute: AttributeAudit) -> str:
+    if attribute.verdict == "gap":
+        return HEADLINES["gap"]
+    if reason := why_no_verdict(audit):
+        return f"no verdict, because {reason}"
+    text = HEADLINES[attribute.verdict]
+    if attribute.rest_within:
+        text = "too few students to tell for some groups, and within the tolerance for the rest"
+    if columns := hiding_columns(attribute):
+        text = f"{text} overall, but there is a gap within {quoted(columns)}"
+    return text
+
+
+def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
+    question = (
+        GAPS[attribute.lead].wording.question
+        if attribute.verdict == "gap"
+        else lead_question(audit)
+    )
+    asides = [_beside(audit, pair) for pair in attribute.beside]
+    asides += [sentence for within in attribute.within for sentence in within_sentences(within)]
+    if attribute.unjudged and not attribute.worst.gap.too_few:
+        asides.append(_unjudged(audit, attribute))
+    if labels := [label for _, label in audit.cohort.grouping(attribute.name).set_aside]:
+        asides.append(f"Not judged, being so few: {', '.join(labels)}.")
+    return Finding(
+        attribute.name,
+        attribute.verdict,
+        f"{attribute.name}, {question}: {answer(audit, attribute)}.",
+        tuple(pair_sentence(audit, pair) for pair in attribute.pairs),
+        tuple(asides),
+    )
+
+
+def _beside(audit: Audit, pair: Pair) -> str:
+    opening = f"There is also a gap in {GAPS[pair.metric].wording.question}."
+    if pair.metric not in audit.leads:
+        opening = f"For another use, a gap in {GAPS[pair.metric].wording.question} would count."
+    if pair.worse.withheld or pair.better.withheld:
+        return f"{opening} Its figures are withheld."
+    return f"{opening} {observation(audit, pair)}"
+
+
+def _unjudged(audit: Audit, attribute: AttributeAudit) -> str:
+    labels = [group.label for group in attribute.unjudged]
+    names = ", ".join(labels[:MOST_SENTENCES])
+    if len(labels) > MOST_SENTENCES:
+        names += f" and {len(labels) - MOST_SENTENCES} more"
+    if attribute.verdict == "within_tolerance":
+        return f"Not judged, being so few: {names}."
+    return (
+        f"Not judged in full: {names}. There are too few students to tell, as a verdict needs "
+        f"{need_text(audit, audit.leads[0])}."
+    )
+
+
+def callout(finding: Finding, most: int) -> Callout:
+    """A finding for a report, with `most` of its sentences."""
+    return Callout(finding.verdict, finding.headline, [*finding.sentences[:most], *finding.asides])

@@ -1,0 +1,1 @@
+"""From gaps and their uncertainty to verdicts."""

@@ -1,0 +1,29 @@
+"""`edufair models`."""
+
+from argparse import Namespace
+
+import pandas as pd
+
+from edufair_core.api import compare_models
+from edufair_core.cli.further_inputs import extras
+from edufair_core.cli.inputs import read_for
+from edufair_core.cli.options.study import study_from
+from edufair_core.cli.outputs import write_files
+from edufair_core.cli.reports import check_files, report_files
+from edufair_core.cli.terminal import say
+
+
+def run(options: Namespace) -> None:
+    study = study_from(options)
+    check_files(options)
+    result = compare_models(
+        *read_for(options, study), explain=options.explain, **extras(options, study)
+    )
+    write_files(report_files(result, options))
+    for section in result.sections:
+        for part in section.printed():
+            if isinstance(part, pd.DataFrame):
+                say([*part.to_string(index=False).splitlines(), ""])
+            else:
+                say([*part, ""])
+    say(result.warnings)

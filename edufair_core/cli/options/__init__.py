@@ -1,0 +1,1 @@
+"""The commands' options, and the study that they make up."""

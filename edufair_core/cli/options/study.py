@@ -1,0 +1,211 @@
+"""The options that make up a study. Each one's `dest` is a field of `Study`."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edufair_core.cli.options.given import given_fields, given_under
+from edufair_core.cli.options.reading import add_reading_options
+from edufair_core.errors import InputError
+from edufair_core.vocabulary import LEARNERS, TRACERS, USES
+
+if TYPE_CHECKING:
+    from edufair_core.study import Resilience, Study
+
+TABLE_HELP = "CSV, TSV, Excel, Parquet, SPSS, Stata or SAS"
+
+
+def add_study_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
+    parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
+    add_reading_options(parser)
+    add_columns_option(parser)
+
+    add = parser.add_argument_group("outcome").add_argument
+    add("--outcome", metavar="COL", help="what really happened")
+    add("--positive", action="append", metavar="VALUE", help="an outcome to flag; repeatable")
+    add("--at-least", type=float, metavar="X", help="flag outcomes of X or more")
+    add("--below", type=float, metavar="X", help="flag outcomes below X")
+    add("--resilience", dest="derive", action="store_true", help="flag academic resilience")
+    add(
+        "--first-plausible-value",
+        dest="plausible_values",
+        action="store_false",
+        default=None,
+        help="do not pool over PISA's plausible values",
+    )
+
+    add = parser.add_argument_group("students").add_argument
+    add(
+        "--group",
+        dest="groups",
+        action="append",
+        metavar="COL",
+        help="a sensitive column; repeatable",
+    )
+    add(
+        "--reference",
+        action="append",
+        metavar="COL=VALUE",
+        help="for the tables; default: the largest group",
+    )
+    add("--id", metavar="COL", help='the student identifier; "" if rows are never the same student')
+    add("--cluster", metavar="COL", help='the school or class; "" for none; default: look for one')
+    add("--within", action="append", metavar="COL", help="also give gaps within these strata")
+    add(
+        "--where",
+        dest="part",
+        action="append",
+        metavar="COL=VALUE",
+        help="audit only these rows; repeatable",
+    )
+    add("--weight", metavar="COL", help="sampling weights")
+
+    add = parser.add_argument_group("scores").add_argument
+    add("--score", metavar="COL", help="an existing model's scores")
+    add("--score-order", action="append", metavar="VALUE", help="score bands, lowest first")
+    add("--reverse-score", action="store_true", default=None, help="a low score flags a student")
+    add(
+        "--confirm-direction",
+        action="store_true",
+        default=None,
+        help="judge a score even though it seems to run the wrong way",
+    )
+    add("--model", choices=LEARNERS, help="train this model; default: logistic")
+    add("--feature", dest="features", action="append", metavar="COL", help="learn only from these")
+    add("--exclude", action="append", metavar="COL", help="never learn from these")
+    add("--validation", choices=("auto", "folds", "holdout"), help="five folds, or 80/20")
+
+    _add_first_phase_options(parser)
+    add = parser.add_argument_group("audit").add_argument
+    add("--use", choices=USES, help="what happens to a flagged student; picks the lead metric")
+    add("--cutoff", type=_number_or_word, metavar="X", help="flag scores, or bands, from X up")
+    add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
+    add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
+    add("--debias-for", metavar="COL", help="default: the first sensitive column")
+    add("--setting", action="append", metavar="ID.NAME=VALUE", help="a debiaser's setting")
+    add(
+        "--recalibrate",
+        action="store_true",
+        default=None,
+        help="Platt scaling before a post-processor",
+    )
+    add(
+        "--min-group-size",
+        type=int,
+        metavar="N",
+        help="withhold smaller ones; default: {default}",
+    )
+    add("--resamples", type=int, metavar="N", help="default: {default}")
+    add("--seed", type=int, metavar="N", help="default: {default}")
+
+
+def add_columns_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--all-columns",
+        action=argparse.BooleanOptionalAction,
+        help="of a wide PISA file, or just the usual ones; default: as the study needs",
+    )
+
+
+def _add_first_phase_options(parser: argparse.ArgumentParser) -> None:
+    """An option such as `--activity-skill` sets that field of `Activity`."""
+    add = parser.add_argument_group("writing").add_argument
+    add("--text", metavar="COL", help="learn from this column of writing")
+    add("--encoder", metavar="NAME", help="tfidf (default), a Hugging Face encoder or a folder")
+    add("--max-tokens", type=int, metavar="N", help="read of each text; default: {default}")
+    add("--embedding", metavar="COL", help="a column of vectors, or the start of numbered columns")
+    add("--with-columns", action="store_true", default=None, help="and from the other columns")
+    add("--pool", type=Path, metavar="TABLE", help="further texts, for debiased-bert")
+    add = parser.add_argument_group("activity log").add_argument
+    add("--activity", dest="log", type=Path, metavar="TABLE", help="one row per answer")
+    for role in ("student", "order", "skill", "correct"):
+        add(f"--activity-{role}", metavar="COL", help="default: found by its name")
+    add("--activity-pass-mark", type=float, metavar="X", help="a score of X or more is correct")
+    add("--activity-until", metavar="WHEN", help="use only activity up to this number or date")
+    add("--activity-left", metavar="COL", help="in TABLE: when a student left")
+    add("--tracer", dest="activity_tracer", choices=TRACERS, help="default: dkt+ if installed")
+    add("--epochs", dest="activity_epochs", type=int, metavar="N", help="the most for a tracer")
+
+
+def add_resilience_options(parser: argparse.ArgumentParser) -> None:
+    """Each one's `dest` is a field of `Resilience`."""
+    add = parser.add_argument_group("definition").add_argument
+    add(
+        "--country",
+        metavar="COL",
+        help='percentiles are taken within it; default: CNT; "" for none',
+    )
+    add("--status", metavar="COL", help="socio-economic status; default: ESCS")
+    add(
+        "--score",
+        dest="scores",
+        action="append",
+        metavar="COL",
+        help="default: PV1MATH; repeat it for plausible values",
+    )
+    add("--status-percentile", type=float, metavar="P", help="at or below; default: {default}")
+    add("--score-percentile", type=float, metavar="P", help="at or above; default: {default}")
+
+
+def resilience_from(options: argparse.Namespace) -> "Resilience":
+    from edufair_core.study import Resilience, Study
+
+    given = given_fields(options, Resilience.model_fields)
+    return Study(resilience=given).resilience or Resilience()
+
+
+def study_from(options: argparse.Namespace) -> "Study":
+    from edufair_core.data.readers.reading import read_file
+    from edufair_core.study import Study
+
+    study = Study.from_toml(read_file(options.study)) if options.study else Study()
+    changes = given_fields(options, Study.model_fields)
+    if options.derive and study.resilience is None:
+        changes["resilience"] = {}
+    if activity := given_under(options, "activity_"):
+        changes["activity"] = dict(study.activity or {}) | activity
+    if report := given_fields(options, type(study.report).model_fields):
+        changes["report"] = dict(study.report) | report
+    if part := _values_by_column(vars(options).get("part"), "--where"):
+        changes["where"] = part
+    rule = ("outcome", "positive", "at_least", "below")
+    asked = study.updated(**{name: changes[name] for name in rule if name in changes})
+    if study.outcome and any(getattr(asked, name) != getattr(study, name) for name in rule):
+        # "failed" does not describe the students who pass.
+        changes["outcome_name"] = None
+    groups = changes.get("groups", study.groups)
+    references = {name: value for name, value in study.references.items() if name in groups}
+    references |= references_from(options)
+    if options.reference or "groups" in changes:
+        changes["references"] = references
+    settings = {method: dict(own) for method, own in study.debias_settings.items()}
+    for entry in options.setting or ():
+        if not (parts := re.fullmatch(r"([^.=]+)\.([^=]+)=(.+)", entry)):
+            raise InputError(f'--setting needs ID.NAME=VALUE, and got "{entry}".')
+        method, name, value = parts.groups()
+        settings.setdefault(method, {})[name] = _number_or_word(value)
+    return study.updated(**changes, debias_settings=settings)
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def references_from(options: argparse.Namespace) -> dict[str, str]:
+    given = _values_by_column(options.reference, "--reference")
+    return {column: values[-1] for column, values in given.items()}
+
+
+def _values_by_column(pairs: list[str] | None, option: str) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for pair in pairs or ():
+        column, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f'{option} needs COL=VALUE, such as sex=F, and got "{pair}".')
+        values.setdefault(column, []).append(value)
+    return values

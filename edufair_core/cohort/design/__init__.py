@@ -1,0 +1,1 @@
+"""How rows hang together: students, clusters and strata."""

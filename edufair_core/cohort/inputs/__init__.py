@@ -1,0 +1,1 @@
+"""Where scores come from, and what a model may learn from."""

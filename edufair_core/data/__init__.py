@@ -1,0 +1,1 @@
+"""Tables of students: reading them, knowing their columns and joining them."""

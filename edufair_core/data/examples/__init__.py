@@ -1,0 +1,1 @@
+"""The example tables. Those made here are simulated."""

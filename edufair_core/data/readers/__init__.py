@@ -1,0 +1,1 @@
+"""A file to a table, with a module for each format."""

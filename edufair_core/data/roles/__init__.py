@@ -1,0 +1,1 @@
+"""Guessing what a column is for, from its name and its values."""

@@ -1,0 +1,1 @@
+"""Cells as people write them, to numbers, dates and blanks."""

@@ -1,0 +1,1 @@
+"""Methods that adjust finished scores or cut-offs."""

@@ -1,0 +1,1 @@
+"""Methods that change the training data or the encoder."""

@@ -1,0 +1,105 @@
+"""The six learners on a yes/no outcome, and the models that they give."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from scipy.special import expit
+
+from edufair_core.arrays import Bools, Floats
+from edufair_core.modelling.learners.estimators import (
+    FitSettings,
+    fit_estimator,
+    new_estimator,
+    openmp_threads,
+    threads_for,
+)
+from edufair_core.vocabulary import Learner
+
+
+@runtime_checkable
+class Model(Protocol):
+    def predict(self, x: Floats) -> Floats:
+        """The probability of the outcome for each row."""
+
+
+@dataclass(frozen=True)
+class Trees:
+    learner: Learner
+    estimator: Any
+
+    def predict(self, x: Floats) -> Floats:
+        with openmp_threads(self.learner, threads_for(len(x))):
+            if self.learner == "lightgbm":
+                return np.asarray(
+                    self.estimator.booster_.predict(x, num_threads=threads_for(len(x)))
+                )
+            return np.asarray(self.estimator.predict_proba(x)[:, 1], dtype=float)
+
+
+@dataclass(frozen=True)
+class Constant:
+    """What can be learned from rows of one class, or from features that never vary."""
+
+    probability: float
+
+    def predict(self, x: Floats) -> Floats:
+        return np.full(len(x), self.probability)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """A logistic model, however it was trained."""
+
+    slopes: Floats
+    intercept: float
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(expit(x @ self.slopes + self.intercept))
+
+
+def fit_learner(
+    learner: Learner,
+    x: Floats,
+    y: Bools,
+    weight: Floats,
+    seed: int,
+    shallow: bool = False,
+    start: Model | None = None,
+) -> Trees | Linear | Constant:
+    """Fit the learner to weighted rows, and return a model of the outcome's probability.
+
+    `shallow` keeps trees from memorising, for methods that judge a fit on its training rows.
+    `start` is a similar fit, from which logistic regression gets to the same answer sooner.
+    """
+    weight = weight / weight.mean()
+    rate = float(np.average(y, weights=weight))
+    if not (weight[y].any() and weight[~y].any() and np.ptp(x, axis=0).any()):
+        return Constant(rate)
+    settings = FitSettings(len(x), x.shape[1], seed, shallow)
+    estimator = new_estimator(learner, settings)
+    if isinstance(start, Linear):
+        estimator.set_params(warm_start=True)
+        estimator.coef_, estimator.intercept_ = (
+            start.slopes[None].copy(),
+            np.array([start.intercept]),
+        )
+    fit_estimator(learner, estimator, settings, x, y.astype(int), weight)
+    if learner == "logistic":
+        return Linear(estimator.coef_[0], float(estimator.intercept_[0]))
+    return Trees(learner, estimator)
+
+
+def fit_regression(x: Floats, target: Floats, weight: Floats, seed: int) -> Any:
+    """Return boosted trees that follow `target` closely, to imitate another model's scores."""
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    settings = FitSettings(len(x), x.shape[1], seed, shallow=False)
+    estimator = HistGradientBoostingRegressor(
+        max_iter=150,
+        max_depth=5,
+        min_samples_leaf=max(2, settings.leaf // 2),
+        early_stopping=False,
+        random_state=seed,
+    )
+    return fit_estimator("gradient-boosting", estimator, settings, x, target, weight)

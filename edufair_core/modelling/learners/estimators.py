@@ -1,0 +1,209 @@
+"""The six libraries' estimators. Each is imported late: it costs time, and two need OpenMP."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.errors import InputError
+from edufair_core.vocabulary import LEARNERS, Learner
+
+# Below this many rows, threads cost more than they save.
+_ROWS_FOR_THREADS = 20_000
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    """The size of a fit, and the settings of the trees that follow from it."""
+
+    rows: int
+    columns: int
+    seed: int
+    shallow: bool
+    classes: int = 2
+
+    @property
+    def threads(self) -> int:
+        return threads_for(self.rows)
+
+    @property
+    def leaf(self) -> int:
+        """The fewest rows in a leaf. It is small enough for one classroom's table to be split."""
+        return int(np.clip(self.rows // 25, 2, 20))
+
+    @property
+    def depth(self) -> int:
+        if self.shallow or self.rows < 2_000:
+            return 3
+        return 4 if self.rows < 20_000 else 6
+
+    @property
+    def trees(self) -> int:
+        if self.shallow:
+            return 60
+        return 100 if self.rows < 2_000 else 200
+
+    @property
+    def rate(self) -> float:
+        return 0.1 if self.shallow else 0.05
+
+
+def new_estimator(learner: Learner, settings: FitSettings) -> Any:
+    try:
+        return _ESTIMATORS[learner](settings)
+    except OSError as error:
+        raise InputError(
+            f"{LEARNERS[learner]} could not be loaded ({error}). On macOS run "
+            "`brew install libomp`, or choose another model."
+        ) from None
+
+
+def fit_estimator(
+    learner: Learner,
+    estimator: Any,
+    settings: FitSettings,
+    x: Floats,
+    y: Ints | Floats,
+    weight: Floats,
+) -> Any:
+    """Fit a library's estimator with the right number of threads, and return it."""
+    # Several libraries take a much slower path when given weights, even equal ones.
+    unequal = weight if np.ptp(weight) else None
+    if learner == "gradient-boosting" and unequal is not None:
+        x = _binned(x)
+    with openmp_threads(learner, settings.threads):
+        return estimator.fit(x, y, sample_weight=unequal)
+
+
+def _binned(x: Floats) -> Floats:
+    """Return `x` with each value moved to the nearest of its column's 255 quantiles.
+
+    scikit-learn then takes those as its bins. With weights, it would find them one percentile at a
+    time, at 50 times the cost of the trees.
+    """
+    ordered = np.sort(x[:: 1 + len(x) // 200_000], axis=0)
+    binned = np.empty_like(x)
+    for index, column in enumerate(ordered.T):
+        if len(levels := np.unique(column)) > 255:
+            levels = np.unique(column[np.linspace(0, len(column) - 1, 255).astype(int)])
+        binned[:, index] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, x[:, index])]
+    return binned
+
+
+def threads_for(rows: int) -> int:
+    if rows < _ROWS_FOR_THREADS:
+        return 1
+    from loky import cpu_count
+
+    return int(os.environ.get("OMP_NUM_THREADS") or cpu_count(only_physical_cores=True))
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def openmp_threads(learner: Learner, threads: int) -> Any:
+    """Return a context that limits the threads of scikit-learn's gradient boosting.
+
+    The other learners have a setting of their own for that.
+    """
+    limits = threads if learner == "gradient-boosting" else None
+    return _thread_pools().select(user_api="openmp").limit(limits=limits)
+
+
+def _logistic(settings: FitSettings) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    solver = "newton-cholesky" if settings.columns <= 300 else "lbfgs"
+    return LogisticRegression(solver=solver, max_iter=1000)
+
+
+def _forest(settings: FitSettings) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(
+        n_estimators=60 if settings.shallow else 200,
+        # A tree may need a level for each class, or it never gets to the small ones.
+        max_depth=6 if settings.shallow else 10 + settings.classes,
+        min_samples_leaf=max(settings.leaf // 4, min(settings.rows, 100_000) // 2_000, 2),
+        max_samples=100_000 if settings.rows > 100_000 else None,
+        n_jobs=settings.threads,
+        random_state=settings.seed,
+    )
+
+
+def _gradient_boosting(settings: FitSettings) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(
+        max_iter=settings.trees,
+        learning_rate=settings.rate,
+        max_depth=settings.depth,
+        min_samples_leaf=settings.leaf,
+        l2_regularization=1.0,
+        early_stopping=False,
+        random_state=settings.seed,
+    )
+
+
+def _xgboost(settings: FitSettings) -> Any:
+    from xgboost import XGBClassifier
+
+    return XGBClassifier(
+        n_estimators=settings.trees,
+        learning_rate=settings.rate,
+        max_depth=settings.depth,
+        importance_type="total_gain",
+        n_jobs=settings.threads,
+        random_state=settings.seed,
+    )
+
+
+def _lightgbm(settings: FitSettings) -> Any:
+    from lightgbm import LGBMClassifier
+
+    return LGBMClassifier(
+        n_estimators=settings.trees,
+        learning_rate=settings.rate,
+        max_depth=settings.depth,
+        num_leaves=min(31, 2**settings.depth),
+        min_child_samples=settings.leaf,
+        reg_lambda=1.0,
+        deterministic=True,
+        force_col_wise=True,
+        n_jobs=settings.threads,
+        random_state=settings.seed,
+        verbose=-1,
+    )
+
+
+def _catboost(settings: FitSettings) -> Any:
+    from catboost import CatBoostClassifier
+
+    return CatBoostClassifier(
+        iterations=settings.trees * 3 // 2,
+        learning_rate=settings.rate,
+        depth=settings.depth + 1,
+        border_count=128,
+        thread_count=settings.threads,
+        random_seed=settings.seed,
+        allow_writing_files=False,
+        verbose=False,
+    )
+
+
+_ESTIMATORS: dict[Learner, Callable[[FitSettings], Any]] = {
+    "logistic": _logistic,
+    "random-forest": _forest,
+    "gradient-boosting": _gradient_boosting,
+    "xgboost": _xgboost,
+    "lightgbm": _lightgbm,
+    "catboost": _catboost,
+}

@@ -1,0 +1,196 @@
+"""`AuditResult`: an audit and the analyses that go with it, with their ways out."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import pandas as pd
+
+from edufair_core.analyses.appendix import Run, appendix, fewest_runs
+from edufair_core.analyses.catalogue import offer_for
+from edufair_core.analyses.explain.student import StudentStory
+from edufair_core.analyses.section import MainAudit, Protected, Results, Section, Topic
+from edufair_core.analysis import Analysis
+from edufair_core.document.blocks import Block, Bullets, Document, Heading, Table
+from edufair_core.document.exportable import Exportable
+from edufair_core.document.json import Json
+from edufair_core.document.origin import Origin
+from edufair_core.document.renderers.workbook import Sheets
+from edufair_core.errors import InputError
+from edufair_core.lazy import lazy
+from edufair_core.report import reference
+from edufair_core.report.cover import cover
+from edufair_core.report.earlier import Shifts, shifts
+from edufair_core.report.governance import GovernanceChapter
+from edufair_core.report.sheets import sheets_of_numbers
+from edufair_core.runtime.progress import Progress
+from edufair_core.study import Study
+from edufair_core.vocabulary import CHAPTERS, Chapter
+
+_IN_EVERY_REPORT: tuple[Chapter, ...] = ("data", "governance", "limits", "glossary", "appendix")
+
+
+@dataclass(frozen=True, eq=False)
+class AuditResult(Exportable):
+    """`main` and `results` hold every group. All sentences and exports come from `sections`."""
+
+    study: Study
+    main: MainAudit
+    results: Results
+    earlier: Json | None = None
+
+    @classmethod
+    def of(
+        cls,
+        analysis: Analysis,
+        asked: Collection[Chapter] = (),
+        ready: Mapping[Topic[Any], object] | None = None,
+        on_refusal: Callable[[Chapter, InputError], None] | None = None,
+    ) -> Self:
+        """Works out the audit, the analyses that always go with it, and those `asked` for.
+
+        Results that are `ready` are taken as they are. With `on_refusal`, an analysis that was
+        asked for and cannot be done is left out.
+        """
+        offer, results = offer_for(analysis), Results()
+        main = offer.audit(analysis)
+        for topic in offer.topics:
+            chapter = topic.asked_for_by
+            try:
+                if ready and topic in ready:
+                    results[topic] = ready[topic]
+                elif chapter in (None, *asked) and topic.task and (task := topic.task(analysis)):
+                    results[topic] = analysis.run(task)
+            except InputError as error:
+                if chapter is None or on_refusal is None:
+                    raise
+                on_refusal(chapter, error)
+                asked = [own for own in asked if own != chapter]
+        return cls(analysis.study, main, results)
+
+    @lazy
+    def protected(self) -> Protected:
+        return self.main.protect()
+
+    @lazy
+    def sections(self) -> list[Section]:
+        """The one gate between the results and their exports."""
+        protected, all_withheld = self.protected, self.protected.audit.overall.withheld
+        found = [
+            topic.section(result, protected)
+            for topic, result in self.results.items()
+            if topic.even_if_all_withheld or not all_withheld
+        ]
+        return [self.main.section(protected), *filter(None, found)]
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether a verdict is "gap" for the model that the study ends with."""
+        return self.main.has_gap
+
+    @property
+    def no_verdict(self) -> str:
+        """Why that model cannot pass until something is put right, to follow "because"; or ""."""
+        return self.protected.no_verdict
+
+    @property
+    def withholds(self) -> bool:
+        """Whether the exports leave out figures to protect a small group."""
+        return self.protected.audit.withholds
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.protected.warnings)
+
+    @property
+    def findings(self) -> list[str]:
+        return self._sentences + (self.shifts.sentences if self.shifts else [])
+
+    @property
+    def _sentences(self) -> list[str]:
+        own = [sentence for section in self.sections for sentence in section.sentences]
+        return [*own, *self.protected.warnings, *self.protected.setting]
+
+    def since(self, earlier: Json) -> Self:
+        """With the changes since an earlier result, as `to_dict` gave it."""
+        return replace(self, earlier=earlier)
+
+    @lazy
+    def shifts(self) -> Shifts | None:
+        return None if self.earlier is None else shifts(self.earlier, self.sections[0].json())
+
+    @property
+    def runs(self) -> list[Run]:
+        """The commands that repeat this result."""
+        return fewest_runs([section.run for section in self.sections if section.run])
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        """Those that the report has unless they are omitted."""
+        present = {*_IN_EVERY_REPORT, *(own.chapter for own in self.sections if own.blocks)}
+        if self.earlier:
+            present.add("earlier")
+        return [chapter for chapter in CHAPTERS if chapter in present]
+
+    @property
+    def _included(self) -> list[Chapter]:
+        return [chapter for chapter in self.chapters if chapter not in self.study.report.omit]
+
+    @property
+    def _governance(self) -> GovernanceChapter:
+        answers = self.study.report.governance
+        return GovernanceChapter(self.protected, self.sections, answers, self._included)
+
+    def to_dict(self) -> Json:
+        result: Json = {}
+        for section in self.sections:
+            for key, value in section.json().items():
+                # A section may add to what an earlier one has given.
+                result[key] = result[key] | value if key in result else value
+        result |= {"study": self.study.to_dict(), "findings": self._sentences}
+        result["governance"] = self._governance.to_dict()
+        if self.shifts:
+            result["since_earlier"] = self.shifts.to_dict()
+        return result
+
+    def sheets_of_numbers(self) -> Sheets:
+        return sheets_of_numbers(self.to_dict())
+
+    def document(self, origin: Origin) -> Document:
+        protected, choices = self.protected, self.study.report
+        own: dict[Chapter, Iterable[Block]] = {
+            "data": reference.data_section(protected),
+            "governance": self._governance.blocks(),
+            "limits": reference.limits_section(protected),
+            "glossary": reference.glossary_section(),
+            "appendix": appendix(self.study, self.runs, origin, protected.settings),
+        }
+        if self.shifts:
+            own["earlier"] = [Bullets(self.shifts.sentences), Table.of(self.shifts.table())]
+        order = list(CHAPTERS)
+        sections = sorted(
+            self.sections, key=lambda s: (order.index(s.chapter), not s.opens_chapter)
+        )
+        body: list[Block] = []
+        for chapter in self._included:
+            body += [Heading(CHAPTERS[chapter]), *own.get(chapter, ())]
+            for section in sections:
+                if section.chapter == chapter and section.blocks:
+                    body += section.blocks()
+        first = list(cover(protected, sections, origin.name, choices.governance))
+        return Document(choices.title or "Fairness audit", body, first, choices, origin.logo)
+
+    def predictions(self) -> pd.DataFrame:
+        """One line for each scored row, after any debiasing. This is personal data."""
+        return self.main.predictions()
+
+    def student(self, identifier: str | None = None, *, row: int | None = None) -> StudentStory:
+        """How one student's final score adds up. This is personal data."""
+        return self.main.student(identifier, row, self.results)
+
+    def to_model(self, progress: Progress | None = None) -> bytes:
+        """The audited model, fitted on all rows, as the content of a file for `load_model`.
+
+        With trees or trained layers it is personal data, and its description says so.
+        """
+        return self.main.model_file(progress or Progress())

@@ -1,0 +1,1 @@
+"""How long work runs: tasks, progress, kept results, memory and other processes."""

@@ -1,0 +1,50 @@
+"""Named pieces of work, and the keepers that see that each is done once."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from edufair_core.runtime.progress import Progress
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    """A keeper holds one result for each `name`. `key` has all that the result depends on."""
+
+    name: str
+    key: Hashable
+    do: Callable[[Progress], T]
+    quick: bool = False
+    """Too quick to be worth a place in a server's queue."""
+
+
+class Keeper(Protocol):
+    def run(self, task: Task[T]) -> T:
+        """The task's result, which is worked out unless it is there already."""
+
+    def finished(self, task: Task[T]) -> T | None:
+        """The task's result if it is there. Nothing is started."""
+
+
+@dataclass
+class InPlace:
+    """The keeper of a script or a command, which works in the caller's thread."""
+
+    progress: Progress = field(default_factory=Progress)
+    _results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def run(self, task: Task[T]) -> T:
+        kept = self._results.get(task.name)
+        if kept is None or kept[0] != task.key:
+            kept = self._results[task.name] = task.key, task.do(self.progress)
+        return cast(T, kept[1])
+
+    def finished(self, task: Task[T]) -> T | None:
+        kept = self._results.get(task.name)
+        return cast(T, kept[1]) if kept and kept[0] == task.key else None
+
+    def copy(self) -> "InPlace":
+        """A keeper that starts from these results, and leaves them as they are."""
+        return InPlace(self.progress, dict(self._results))

@@ -1,0 +1,98 @@
+"""Exact ROC curves and the areas under and between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edufair_core.arrays import Floats, Ints
+from edufair_core.stats.sample import Sample
+from edufair_core.stats.uncertainty.proportions import Proportion
+
+
+@dataclass(frozen=True, eq=False)
+class RocCurve:
+    """A polyline from (0, 0) with one step per distinct score, highest first.
+
+    Tied scores of both classes give a diagonal. `step` is each row's step.
+    """
+
+    fpr: Floats
+    tpr: Floats
+    step: Ints
+
+    @property
+    def auc(self) -> float:
+        return min(1.0, float(np.trapezoid(self.tpr, self.fpr)))
+
+    def heights(self, left: Floats, right: Floats) -> tuple[Floats, Floats]:
+        """The curve at both ends of intervals that have no vertex inside them."""
+        start = np.searchsorted(self.fpr, left, side="right") - 1
+        x, y = self.fpr[start], self.tpr[start]
+        slope = (self.tpr[start + 1] - y) / (self.fpr[start + 1] - x)
+        return y + slope * (left - x), y + slope * (right - x)
+
+
+def roc_curve(sample: Sample) -> RocCurve:
+    """Return the ROC curve of a sample, which must hold both classes."""
+    distinct, step = np.unique(-sample.score, return_inverse=True)
+
+    def reached(weight: Floats) -> Floats:
+        running = np.concatenate([[0.0], np.bincount(step, weight, len(distinct)).cumsum()])
+        return np.asarray(running / running[-1])
+
+    return RocCurve(
+        reached(sample.weight * ~sample.outcome), reached(sample.weight * sample.outcome), step
+    )
+
+
+def abroca(a: RocCurve, b: RocCurve) -> float:
+    """Return the absolute area between two ROC curves (Gardner, Brooks and Baker 2019)."""
+    edges = np.union1d(a.fpr, b.fpr)
+    left, right = edges[:-1], edges[1:]
+    (a_left, a_right), (b_left, b_right) = a.heights(left, right), b.heights(left, right)
+    start, end = a_left - b_left, a_right - b_right
+    height = np.abs(start) + np.abs(end)
+    crossing = start * end < 0
+    height[crossing] = (start[crossing] ** 2 + end[crossing] ** 2) / height[crossing]
+    return float(np.sum((right - left) * height) / 2)
+
+
+def auc(sample: Sample, curve: RocCurve) -> Proportion:
+    """Return the AUC with DeLong's variance, summed by student (Obuchowski 1997)."""
+    area = curve.auc
+    negatives, positives = sample.classes
+    outranked = 1 - (curve.fpr[:-1] + curve.fpr[1:])[curve.step] / 2
+    outranked_by = (curve.tpr[:-1] + curve.tpr[1:])[curve.step] / 2
+    influence = sample.weight * np.where(
+        sample.outcome,
+        (outranked - area) / positives.weight.sum(),
+        (outranked_by - area) / negatives.weight.sum(),
+    )
+    variance = float(np.square(sample.per_student(influence)).sum())
+
+    # DeLong's variance collapses in a small class that happens to rank well, so Hanley and
+    # McNeil's, in Newcombe's symmetric form, is its floor.
+    m, n = positives.effective_size, negatives.effective_size
+    size = m * n / (1 + ((m + n) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area)))
+    if variance > 1e-20:
+        size = min(size, area * (1 - area) / variance)
+    if (clusters := sample.clusters) is None:
+        return Proportion(area, size)
+    of_positives = clusters.spread_of_mean(outranked, sample.weight * sample.outcome)
+    of_negatives = clusters.spread_of_mean(outranked_by, sample.weight * ~sample.outcome)
+    return Proportion(area, size, of_positives + of_negatives)
+
+
+def average_precision(sample: Sample, curve: RocCurve) -> Proportion:
+    """Return PR-AUC, taken as a share of the positives (Boyd, Eng and Page 2013)."""
+    negatives, positives = sample.classes
+    found = curve.tpr[1:] * positives.weight.sum()
+    precision = found / (found + curve.fpr[1:] * negatives.weight.sum())
+    area = min(1.0, float(np.sum(np.diff(curve.tpr) * precision)))
+    spread = None
+    if sample.clusters:
+        # It is the mean, over the positives, of the precision at each one's score.
+        spread = sample.clusters.spread_of_mean(
+            precision[curve.step], sample.weight * sample.outcome
+        )
+    return Proportion(area, positives.effective_students, spread)

@@ -1,1 +1,0 @@
-"""Reading files into typed tables, describing those tables, and the examples."""

@@ -1,0 +1,1 @@
+"""The pages for an outcome with many classes."""

@@ -1,0 +1,114 @@
+"""The pages' parts for an outcome with many classes."""
+
+import streamlit as st
+
+from edufair_core.analyses.classes import charts, exports, sentences
+from edufair_core.analyses.classes.audit import ClassAudit
+from edufair_core.analyses.classes.section import CLASS_EXPLANATION, class_audit, models_task
+from edufair_core.analyses.explain.charts import permutation_chart
+from edufair_core.analyses.explain.section import explanation_task
+from edufair_core.cohort.outcomes.classes import Classes
+from edufair_core.ui.audit.details import choose_attribute, details
+from edufair_core.ui.audit.questions import questions
+from edufair_core.ui.audit.within import within_strata
+from edufair_core.ui.explain import tabs
+from edufair_core.ui.state import steps
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import display, text
+from edufair_core.ui.widgets.binding import view_choice
+
+
+def in_use(work: Workspace) -> bool:
+    return isinstance(steps.analysis(work).cohort.outcome, Classes)
+
+
+def offer_one_class(work: Workspace, task: str) -> None:
+    """If the outcome has many classes, the page ends here."""
+    if not isinstance(classes := steps.analysis(work).cohort.outcome, Classes):
+        return
+    text.info(
+        f'{task} needs two classes, and "{classes.column}" has {len(classes.names)}. You can go on '
+        "with one class against the rest. The Data page changes it back."
+    )
+    index = _choose_class(work, classes.names)
+    st.button(
+        "Use this class against the rest",
+        type="primary",
+        disabled=not classes.values(index) or classes.predicted is not None,
+        on_click=lambda: work.change(positive=classes.values(index)),
+    )
+    if classes.predicted is not None:
+        st.caption("Predicted classes cannot be adjusted. Have a model trained on the Data page.")
+    st.stop()
+
+
+def _choose_class(work: Workspace, names: tuple[str, ...], first: int = 0) -> int:
+    return names.index(
+        st.selectbox("Class", names, **view_choice(work, "class", [*names], names[first]))
+    )
+
+
+def audit(work: Workspace) -> None:
+    found = class_audit(work.analysis)
+    questions(work, found.audits)
+    display.giveaways(work, found.cohort.giveaways)
+    for finding in sentences.findings(found):
+        display.finding(finding, "The other classes")
+    st.text(sentences.accuracy_sentence(found))
+    with st.expander("What was audited"):
+        text.caption(" ".join(sentences.setting(found)))
+    for notice in found.classes.notices:
+        text.info(notice)
+    together, each = st.tabs(
+        ["All classes", "One class against the rest"], key="classes tab", on_change="rerun"
+    )
+    if together.open:
+        with together:
+            _all_classes(work, found)
+    if each.open:
+        with each:
+            first = sentences.by_class_concern(found, found.attributes[0])[0]
+            own = found.audits[_choose_class(work, found.classes.names, first)]
+            within_strata(own)
+            details(work, own, False)
+
+
+def _all_classes(work: Workspace, found: ClassAudit) -> None:
+    attribute = choose_attribute(work, found.audits[0]).name
+    display.table(exports.verdicts_table(found, attribute))
+    display.charts("accuracy", *charts.accuracy_charts(found, attribute))
+    display.charts("steering", charts.steering_chart(found, attribute))
+    display.table(exports.shares_table(found, list(found.tallies[attribute])))
+    tallies = {own.group.label: own for own in (found.overall, *found.tallies[attribute])}
+    labels = list(tallies)
+    label = st.selectbox(
+        "Confusion matrix of", labels, **view_choice(work, "confused", labels, labels[0])
+    )
+    display.charts("confusion", charts.confusion_chart(found, tallies[label]))
+
+
+def models(work: Workspace) -> None:
+    work.extras.models_compared = True
+    found = work.run(models_task(work.analysis))
+    answer, *others = found.sentences
+    with st.container(border=True):
+        st.markdown(f"**{text.literal(answer)}**")
+        text.caption(" ".join(others))
+    display.table(exports.models_table(found))
+    st.caption(
+        "The model is chosen on the Data page. Any other that you choose there joins this table."
+    )
+
+
+def explain(work: Workspace) -> None:
+    found = class_audit(work.analysis)
+    explanation = work.run(CLASS_EXPLANATION.task_for(work.analysis))
+    st.text(explanation.sentence)
+    display.charts("lost", permutation_chart(explanation.permutation, "Accuracy"))
+    tabs.departments(found.audits[0], explanation.permutation, "Accuracy")
+    display.charts("by class", charts.class_importance_chart(explanation))
+    st.subheader("One class against the rest")
+    own = found.audits[_choose_class(work, found.classes.names)]
+    shap = work.run(explanation_task(own))
+    st.text(shap.sentence)
+    tabs.tabs(tabs.View(work, own, shap, shap))

@@ -1,0 +1,98 @@
+"""Academic resilience on the Data page: its definition, and who meets it."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from edufair_core.analyses.resilience.charts import rate_charts
+from edufair_core.analyses.resilience.section import descriptions_table
+from edufair_core.analyses.resilience.summary import ResilienceSummary
+from edufair_core.data import pisa
+from edufair_core.study import Resilience
+from edufair_core.ui.state import choosing
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import display
+from edufair_core.ui.widgets.binding import bound, setting
+
+
+def choice(work: Workspace) -> bool:
+    """Whether the outcome is resilience. If so, its definition is shown for editing."""
+    st.radio(
+        "The outcome is",
+        [False, True],
+        format_func={False: "In a column", True: "Academic resilience, worked out here"}.get,
+        horizontal=True,
+        help="A resilient student has a low socio-economic status and a high score.",
+        **bound("derived", work.study.resilience is not None, partial(choosing.resilience, work)),
+    )
+    if work.study.resilience is not None:
+        _definition(work, work.study.resilience)
+    return work.study.resilience is not None
+
+
+def _definition(work: Workspace, spec: Resilience) -> None:
+    names = list(work.table.columns)
+
+    def store(field: str, value: Any) -> None:
+        work.change(resilience=dict(work.study.resilience or spec) | {field: value})
+
+    def part(field: str, shown: Any) -> dict[str, Any]:
+        return bound(f"resilience {field}", shown, partial(store, field))
+
+    status = spec.status or pisa.find(names, pisa.STATUS)
+    score = next(iter(spec.scores), None) or pisa.find(names, pisa.MATHS)
+    country = pisa.find(names, pisa.COUNTRY) or "" if spec.country is None else spec.country
+    left, middle, right = st.columns(3)
+    left.selectbox("Socio-economic status", names, index=None, **part("status", status))
+    left.number_input(
+        "At or below percentile",
+        0.1,
+        99.9,
+        step=5.0,
+        format="%g",
+        **part("status_percentile", spec.status_percentile),
+    )
+    middle.selectbox(
+        "Test score",
+        names,
+        index=None,
+        **bound("resilience score", score, lambda name: store("scores", [name] if name else [])),
+    )
+    middle.number_input(
+        "At or above percentile",
+        0.1,
+        99.9,
+        step=5.0,
+        format="%g",
+        **part("score_percentile", spec.score_percentile),
+    )
+    right.selectbox(
+        "Percentiles within each",
+        ["", *names],
+        format_func=lambda name: name or "The whole table",
+        **part("country", country),
+    )
+    if weight := pisa.find(names, pisa.WEIGHT):
+        right.checkbox(
+            "Use the survey weights",
+            help="In the percentiles, the training and every figure. Large countries then count "
+            "for more.",
+            **bound(
+                "weighted",
+                work.study.weight == weight,
+                lambda on: work.change(weight=weight if on else None),
+            ),
+        )
+    if score and (count := len(pisa.plausible_values(names, score))) > 1:
+        right.checkbox(f"Pool all {count} plausible values", **setting(work, "plausible_values"))
+
+
+def who_is_resilient(summary: ResilienceSummary) -> None:
+    st.subheader("Who is resilient")
+    st.text(" ".join(summary.sentences))
+    display.table(descriptions_table(summary))
+    for name in summary.rates:
+        charts = rate_charts(summary, name)
+        for start in range(0, len(charts), 2):
+            display.charts(f"resilience {name} {start}", *charts[start : start + 2])

@@ -1,0 +1,1 @@
+"""Course records on the Data page."""

@@ -1,0 +1,70 @@
+"""Where files come from: an upload or an example."""
+
+from collections.abc import Callable, Sequence
+from uuid import uuid4
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from edufair_core.data.examples.catalogue import EXAMPLES
+from edufair_core.data.readers.reading import FILE_TYPES
+from edufair_core.data.table import Table
+from edufair_core.study.reading import Reading
+from edufair_core.ui.data import reading_attempts
+from edufair_core.ui.data.reading_attempts import Attempt
+from edufair_core.ui.shell import leftovers, navigation
+from edufair_core.ui.state import replacing
+from edufair_core.ui.state.session import Upload, Workspace
+from edufair_core.ui.widgets import binding, text
+
+
+def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], object]) -> None:
+    # A fresh widget never shows a file that was refused, or one that has been forgotten.
+    key = st.session_state.setdefault(f"key of {label}", uuid4().hex)
+
+    def load() -> None:
+        if (file := st.session_state.pop(key, None)) is not None:
+            st.session_state.pop(f"key of {label}", None)
+            leftovers.drop_upload(file.file_id)
+            receive(file.getvalue(), file.name)
+
+    st.file_uploader(
+        label,
+        type=list(types),
+        key=key,
+        on_change=binding.guarded(load),
+        help="The file is kept in memory for this browser tab only. It is never saved or sent on.",
+    )
+
+
+def table_upload() -> None:
+    uploader(
+        "Upload a table with one row per student: CSV, Excel, Parquet, SPSS, Stata or SAS",
+        FILE_TYPES,
+        lambda content, name: reading_attempts.receive(Upload(name, content)),
+    )
+
+
+def read_again(work: Workspace, reading: Reading) -> Table:
+    """The workspace's table as these choices read its files. It changes nothing."""
+    if "table" not in work.files:
+        return work.table
+    return Attempt(work.files, reading).read(work.table)
+
+
+def examples() -> DeltaGenerator:
+    """Returns a free cell for one more."""
+    cells = [cell for _ in range(0, len(EXAMPLES) + 1, 3) for cell in st.columns(3)]
+    for column, (name, example) in zip(cells, EXAMPLES.items(), strict=False):
+        with column.container(border=True, height="stretch"):
+            if st.button(example.title, key=f"example {name}", width="stretch"):
+                table, study = example.table(), example.study
+                reading_attempts.discard()
+                replacing.open_instead(
+                    Workspace(
+                        example.title, table, study, example.credit, example.planted, preset=study
+                    )
+                )
+                navigation.go_to("audit")
+            text.caption(example.description)
+    return cells[len(EXAMPLES)]

@@ -1,0 +1,1 @@
+"""The Debias page, and the comparison of all methods."""

@@ -1,0 +1,97 @@
+"""The finished report on its page: the downloads, a preview, and how to repeat it."""
+
+import io
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from threading import Lock
+
+import streamlit as st
+
+from edufair_core.analyses import appendix
+from edufair_core.document.exportable import Exportable
+from edufair_core.document.origin import InputFile, Origin
+from edufair_core.document.renderers.csv import csv_bytes
+from edufair_core.report.result import AuditResult
+from edufair_core.runtime.progress import Progress
+from edufair_core.runtime.tasks import Task
+from edufair_core.ui.state.session import Upload, Workspace
+from edufair_core.ui.widgets import display
+from edufair_core.ui.widgets.binding import bound
+
+# PDFium must not be entered by two threads at once.
+_PDFIUM = Lock()
+_PREVIEW_SCALE = 1.7
+
+
+@dataclass(frozen=True, eq=False)
+class Files:
+    """`made` are the tables that came from no file, written out so that a command can read them."""
+
+    inputs: dict[str, InputFile]
+    made: dict[str, Upload]
+
+
+def files_of(work: Workspace) -> Files:
+    tables = {"table": work.table, "activity": work.table.activity, "pool": work.table.pool}
+    uploaded = dict(work.files)
+
+    def digested(_: Progress) -> Files:
+        made = {
+            role: Upload(f"edufair-{role}.csv", csv_bytes(table.frame.convert_dtypes()))
+            for role, table in tables.items()
+            if table is not None and role not in uploaded
+        }
+        files = (made | uploaded).items()
+        return Files({r: InputFile(f.name, sha256(f.content).hexdigest()) for r, f in files}, made)
+
+    return work.run(Task("files", (*tables.values(), *uploaded.values()), digested))
+
+
+def origin_of(work: Workspace) -> Origin:
+    return Origin(work.source, files_of(work).inputs, work.extras.logo)
+
+
+def downloads(work: Workspace, result: Exportable) -> bytes:
+    origin = origin_of(work)
+    pdf = work.run(Task("report", (result, origin.logo), lambda p: result.to_pdf(origin, p)))
+    with st.container(horizontal=True):
+        display.download("Download the PDF", pdf, "edufair-report.pdf", primary=True)
+        display.download(
+            "Download for Excel", lambda: result.to_xlsx(origin), "edufair-tables.xlsx"
+        )
+        display.download(
+            "Download the JSON", lambda: result.to_json().encode(), "edufair-results.json"
+        )
+        display.download("Download the study", work.study.to_toml(), appendix.STUDY_FILE)
+    return pdf
+
+
+def _page_image(pdf: bytes, wanted: int) -> tuple[bytes, int, int]:
+    """A PNG of that page or the last, its number, and how many there are."""
+    import pypdfium2
+
+    with _PDFIUM, pypdfium2.PdfDocument(pdf) as document:
+        number = min(wanted, pages := len(document))
+        page = document[number - 1]
+        page.render(_PREVIEW_SCALE).to_pil().save(png := io.BytesIO(), "PNG", compress_level=1)
+    return png.getvalue(), number, pages
+
+
+def preview(work: Workspace, pdf: bytes) -> None:
+    shown = pdf, work.view.get("previewed", 1)
+    png, number, pages = work.run(Task("preview", shown, lambda _: _page_image(*shown), quick=True))
+    store = bound("previewed", number, lambda new: work.view.update(previewed=new))
+    st.subheader("Preview")
+    st.number_input(f"Page (of {pages})", 1, pages, width=180, **store)
+    st.container(border=True, width=850).image(png, width="stretch")
+
+
+def repeat(work: Workspace, result: AuditResult) -> None:
+    origin = origin_of(work)
+    with st.expander("Repeat this from a command or Python"):
+        st.caption("Download the study, and put it in one folder with your files.")
+        for file in files_of(work).made.values():
+            display.download(f"Download {file.name}", partial(bytes, file.content), file.name)
+        st.code(appendix.commands(result.runs, origin), "bash", wrap_lines=True)
+        st.code(appendix.python(result.runs, origin), "python", wrap_lines=True)

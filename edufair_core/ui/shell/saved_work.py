@@ -1,0 +1,44 @@
+"""The sidebar's "Save my work", and opening the file that it gives."""
+
+from functools import partial
+
+import streamlit as st
+
+from edufair_core.ui.data import reading_attempts
+from edufair_core.ui.data.transcripts.records import transcript_desk
+from edufair_core.ui.shell import undo
+from edufair_core.ui.state import session
+from edufair_core.ui.state.project_file import EXTENSION
+
+
+def save_button() -> None:
+    work, desk = session.current(), transcript_desk()
+    if work is None and "records" not in desk.files:
+        return
+    # Here and below, late: the first page must not wait for the libraries of every analysis.
+    from edufair_core.ui.state import projects
+
+    st.download_button(
+        "Save my work",
+        partial(projects.pack, work, desk),
+        f"edufair-work-personal.{EXTENSION}",
+        "application/octet-stream",
+        help="One file with your tables and choices. Open it on the Data page.",
+        on_click="ignore",
+        width="stretch",
+    )
+    st.caption("It is personal data.", text_alignment="center")
+
+
+def reopen(content: bytes, name: str) -> None:
+    from edufair_core.ui.state import projects, requested
+
+    work, desk = projects.unpack(content, name)
+    if session.current() is not None or transcript_desk().files:
+        undo.offer(f'The work in "{name}" has replaced what you had open.')
+    reading_attempts.discard()
+    session.waiting_study().study = None
+    st.session_state[session.TRANSCRIPTS] = desk
+    session.open_workspace(work)
+    if work is not None:
+        requested.restart(work)

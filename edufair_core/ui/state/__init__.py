@@ -1,0 +1,1 @@
+"""A visitor's table, choices and jobs."""

@@ -1,0 +1,148 @@
+"""Choices that bear on others. Each keeps what still applies, and a switch back loses nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.data.roles.suggestion import suggest_positive, suggest_study
+from edufair_core.errors import InputError
+from edufair_core.ui.shell import undo
+from edufair_core.ui.state import steps
+from edufair_core.ui.state.session import Workspace
+from edufair_core.vocabulary import LEARNERS, Learner
+
+NO_RULE: dict[str, Any] = {"positive": (), "below": None, "at_least": None}
+_PLAIN_SCORE: dict[str, Any] = {
+    "score_order": (),
+    "reverse_score": False,
+    "confirm_direction": False,
+    "cutoff": None,
+}
+
+
+def outcome_column(work: Workspace, name: str | None) -> None:
+    work.set_aside(("rule of", work.study.outcome), *NO_RULE)
+    guess = NO_RULE | (suggest_positive(work.table[name]) if name else {})
+    work.change(outcome=name, **work.aside.get(("rule of", name), guess))
+    work.view.pop("rule", None)
+
+
+def resilience(work: Workspace, on: bool) -> None:
+    first_time: dict[str, Any] = {"resilience": {} if on else None}
+    leaving = ("outcome", *NO_RULE) if on else ("resilience",)
+    work.set_aside(("resilience", not on), *leaving)
+    work.change(**(first_time | work.aside.get(("resilience", on), {})))
+
+
+def score_column(work: Workspace, name: str | None) -> None:
+    """With None, a column is still to be chosen."""
+    _leave_score(work)
+    if name in (former := former_scores(work)):
+        learn_from(work, name)
+    elif name is not None:
+        # One that has only made way for another column was a mistake.
+        for column in set(former) - {suggest_study(work.table).score}:
+            learn_from(work, column)
+    work.awaits_scores = name is None
+    _enter_score(work, name)
+
+
+def supplied_scores(work: Workspace, supplied: bool) -> None:
+    if supplied:
+        work.set_aside("learner", "model")
+        score_column(work, work.view.get("last score"))
+        return
+    work.view["last score"] = work.study.score
+    _leave_score(work)
+    work.awaits_scores = False
+    _enter_score(work, None)
+    work.change(**work.aside.get("learner", {}))
+
+
+def adopt_learner(work: Workspace, learner: Learner, flag_share: float | None) -> None:
+    """In place of a column's scores, it flags the share of students that they did."""
+    if (score := work.study.score) is not None:
+        undo.offer(f'{LEARNERS[learner]} has replaced the scores in "{score}".')
+        supplied_scores(work, False)
+        work.change(flag_share=flag_share)
+    work.change(model=learner)
+
+
+def former_scores(work: Workspace) -> list[str]:
+    """The columns that are left out only because they have served as a model's scores."""
+    return [name for name in work.view.get("former scores", ()) if name in work.study.exclude]
+
+
+def learn_from(work: Workspace, name: str) -> None:
+    work.view["former scores"] = [other for other in former_scores(work) if other != name]
+    work.change(exclude=[other for other in work.study.exclude if other != name])
+
+
+def _leave_score(work: Workspace) -> None:
+    """An old model's scores must not become a feature of a new one, but a slip leaves no trace."""
+    name = work.study.score
+    work.set_aside(("score", name), *_PLAIN_SCORE)
+    if name is None or name in work.study.exclude:
+        return
+    if name == suggest_study(work.table).score or steps.has_audited(work, name):
+        work.view["former scores"] = [*former_scores(work), name]
+        work.change(exclude=[*work.study.exclude, name])
+
+
+def _enter_score(work: Workspace, name: str | None) -> None:
+    own = work.aside.get(("score", name), _PLAIN_SCORE)
+    # A capacity holds for any score, and a cut-off would displace it.
+    work.change(score=name, **(own | ({"cutoff": None} if work.study.flag_share else {})))
+
+
+def attributes(work: Workspace, **changes: Any) -> None:
+    """Other sensitive columns, or their intersection on or off."""
+    study = work.study.updated(**changes)
+    names = [*study.groups]
+    if study.intersect:
+        names.append(" × ".join(study.groups))
+    references = {**work.aside.get("references", {}), **study.references}
+    work.aside["references"] = references
+    work.change(
+        **changes,
+        references={name: group for name, group in references.items() if name in names},
+        debias_for=study.debias_for if study.debias_for in names else None,
+    )
+
+
+def regroup(work: Workspace, **changes: Any) -> None:
+    """Other names, bands or types. A reference stays with its students while they stay together."""
+    references = work.study.references
+    before = _cohort(work) if references else None
+    work.aside.pop("references", None)
+    work.change(**changes, references={})
+    if before and (after := _cohort(work)):
+        found = {name: _successor(before, after, name) for name in references}
+        references = {name: key for name, key in found.items() if key is not None}
+    work.change(references=references)
+
+
+def is_barred_by_reference(work: Workspace) -> bool:
+    """Whether a study that is refused would run but for a reference group that is gone."""
+    if not work.study.references:
+        return False
+    trial = work.copy()
+    trial.change(references={})
+    return _cohort(trial) is not None
+
+
+def _cohort(work: Workspace) -> Cohort | None:
+    try:
+        return steps.analysis(work).cohort
+    except InputError:
+        return None
+
+
+def _successor(before: Cohort, after: Cohort, name: str) -> str | None:
+    old, new = ({g.name: g for g in cohort.groupings}.get(name) for cohort in (before, after))
+    if old is None or new is None:
+        return None
+    members = np.isin(after.rows, before.rows[old.codes == old.reference])
+    codes = np.unique(new.codes[members])
+    return new.keys[codes[0]] if len(codes) == 1 else None

@@ -1,0 +1,169 @@
+"""Everything that one visitor has loaded, chosen and computed. Nothing is shared or stored."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
+
+import streamlit as st
+
+from edufair_core.analysis import Analysis
+from edufair_core.data.examples.school import Biases
+from edufair_core.data.readers.read_as import ReadingReport
+from edufair_core.data.readers.reading import parse_table
+from edufair_core.data.table import Table
+from edufair_core.document.json import Json
+from edufair_core.study import Study
+from edufair_core.study.reading import Join, Layout, Reading
+from edufair_core.ui.shell import visits
+from edufair_core.ui.state.jobs import JobKeeper
+
+TRANSCRIPTS = "transcripts"
+# The outcome's wording describes these.
+_OUTCOME = ("outcome", "positive", "below", "at_least")
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """Kept so that it can be read again in another way."""
+
+    name: str
+    content: bytes
+
+    def read(self, layout: Layout) -> Table:
+        found = ReadingReport()
+        table = Table(parse_table(self.content, self.name, None, Reading(**dict(layout)), found))
+        table.found = {"table": found}
+        return table
+
+
+@dataclass(frozen=True)
+class EarlierJoin:
+    """The second table of the file before this one, and the columns that it added."""
+
+    file: Upload
+    spec: Join
+    columns: frozenset[str]
+
+
+@dataclass
+class Extras:
+    """What goes into the report besides the study."""
+
+    logo: bytes | None = None
+    earlier: tuple[str, Json] | None = None
+    """An earlier audit's file name and result."""
+    compared_for: str | None = None
+    """The attribute for which the debiasers were compared."""
+    models_compared: bool = False
+    screened: bool = False
+
+
+@dataclass
+class Workspace(JobKeeper):
+    """Results live here, so a new table can never be shown with another one's."""
+
+    source: str
+    table: Table
+    study: Study
+    credit: str = ""
+    planted: Biases | None = None
+    awaits_scores: bool = False
+    """The user has said that a column holds the scores, but not yet which."""
+    view: dict[str, Any] = field(default_factory=dict)
+    """Choices of what to look at, which change no result."""
+    files: dict[str, Upload] = field(default_factory=dict)
+    """Under "table", "join", "activity" and "pool". An example has none."""
+    preset: Study | None = None
+    """The study that an example came with."""
+    extras: Extras = field(default_factory=Extras)
+    aside: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
+    """Choices that another has put out of use, for when the user switches back."""
+    earlier_join: EarlierJoin | None = None
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self.table, self.study, self)
+
+    @property
+    def is_untouched_example(self) -> bool:
+        return self.study == self.preset and self.extras == Extras()
+
+    def copy(self) -> "Workspace":
+        """One that later changes do not reach, with the results that are complete."""
+        return replace(
+            self,
+            jobs={slot: job for slot, job in self.jobs.items() if job.succeeded},
+            view=dict(self.view),
+            files=dict(self.files),
+            extras=replace(self.extras),
+            aside=dict(self.aside),
+        )
+
+    def replace_table(self, table: Table) -> None:
+        self.drop_all()
+        self.table = table
+
+    def attach(self, role: str, file: Upload | None) -> None:
+        """Set or remove the activity log or the pool."""
+        table = file.read(self.study.reading.layout_of(role)) if file else None
+        self.replace_table(self.table.along_with(**{role: table}))
+        if file is None:
+            self.change(reading=self.study.reading.with_layout(role, Layout()))
+        self.files.pop(role, None)
+        self.files |= {role: file} if file else {}
+
+    def change(self, **changes: Any) -> None:
+        """Choices that only describe or tune a changed one go with it."""
+        study = self.study.updated(**changes)
+        if "outcome_name" not in changes:
+            study = study.updated(**self._wording_for(study))
+        if "debias" in changes:
+            settings = study.debias_settings.items()
+            study = study.updated(
+                debias_settings={method: own for method, own in settings if method in study.debias},
+                recalibrate=study.recalibrate and bool(study.debias),
+            )
+        self.study = study
+
+    def set_aside(self, key: Hashable, *names: str) -> None:
+        self.aside[key] = {name: getattr(self.study, name) for name in names}
+
+    def _wording_for(self, study: Study) -> dict[str, Any]:
+        old, new = (tuple(getattr(s, name) for name in _OUTCOME) for s in (self.study, study))
+        if old == new:
+            return {}
+        self.set_aside(old, "outcome_name")
+        # Words that were typed before any value was chosen are meant for the one that comes.
+        unsettled = old[1:] == ((), None, None) and not self.study.resilience
+        if self.study.outcome_name and unsettled and old[0] in (None, new[0]):
+            return {}
+        return self.aside.get(new, {"outcome_name": None})
+
+
+@dataclass
+class WaitingStudy:
+    """A study that was loaded, and cannot be put in force yet."""
+
+    study: Study | None = None
+    name: str = ""
+
+
+def waiting_study() -> WaitingStudy:
+    return cast(WaitingStudy, st.session_state.setdefault("waiting study", WaitingStudy()))
+
+
+def current() -> Workspace | None:
+    return cast(Workspace | None, st.session_state.get("workspace"))
+
+
+def open_workspace(workspace: Workspace | None) -> None:
+    if old := current():
+        old.drop_all()
+        visits.release_old_data()
+    st.session_state["workspace"] = workspace
+
+
+def forget() -> None:
+    """Every file, choice and result of this visitor."""
+    visits.clear_mine()
+    st.session_state.clear()

@@ -1,0 +1,74 @@
+"""What the pages add to the steps of an `Analysis`: their questions and their ways back."""
+
+from typing import Any, cast
+
+import streamlit as st
+
+from edufair_core.analysis import Analysis, DebiasingKey
+from edufair_core.auditing.change import BeforeAfter
+from edufair_core.data.profile import absent_columns
+from edufair_core.errors import InputError
+from edufair_core.modelling.encoders import hub
+from edufair_core.runtime.tasks import Task
+from edufair_core.ui.shell import navigation
+from edufair_core.ui.state import session
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import text
+from edufair_core.vocabulary import TFIDF
+
+
+def workspace() -> Workspace:
+    """The visitor's workspace. A page that is opened too early ends here."""
+    if (found := session.current()) is None:
+        st.info("There is no data yet. Upload a table or open an example first.")
+        navigation.link("data", "Go to the Data page")
+        st.stop()
+    if found.earlier_join or absent_columns(found.table, found.study):
+        text.warning(f'"{found.source}" lacks columns that you have been using.')
+        navigation.link("data", "Say where they are, on the Data page")
+        st.stop()
+    return found
+
+
+def analysis(work: Workspace) -> Analysis:
+    """The visitor's analysis, once the Data page has all that an audit needs."""
+    if work.awaits_scores:
+        raise InputError("Choose the column that holds the scores.")
+    study = work.study
+    if study.text and study.encoder != TFIDF and not hub.is_here(study.encoder):
+        raise InputError(
+            f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'
+        )
+    return work.analysis
+
+
+def has_audited(work: Workspace, score: str) -> bool:
+    """Whether the last scores that any page has used were this column's."""
+    keys = (job.key for name, job in work.jobs.items() if name in ("scores", "models"))
+    return any(isinstance(key, tuple) and ("score", score) in key for key in keys)
+
+
+def debiased(work: Workspace) -> BeforeAfter | None:
+    """The study's recipe against the model as it stands. A refit for a new cut-off is offered."""
+    if not work.study.debias:
+        return None
+    own = analysis(work)
+    fitting = own.debiasing
+    _stop_if_stale(work, fitting)
+    try:
+        work.run(fitting)
+    except InputError as error:
+        text.error(str(error))
+        st.button("Continue without debiasing", on_click=lambda: work.change(debias=()))
+        st.stop()
+    return own.debiased
+
+
+def _stop_if_stale(work: Workspace, fitting: Task[Any]) -> None:
+    if (job := work.jobs.get(fitting.name)) is None:
+        return
+    then, now = cast(DebiasingKey, job.key), cast(DebiasingKey, fitting.key)
+    if then.fit == now.fit and then.cutoff != now.cutoff:
+        st.warning("The debiased model is stale: it was fitted for another cut-off.")
+        st.button("Refit for this cut-off", on_click=work.drop, args=[fitting.name], type="primary")
+        st.stop()

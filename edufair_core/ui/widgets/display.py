@@ -1,0 +1,80 @@
+"""How verdicts, charts and tables look on every page."""
+
+from collections.abc import Callable, Mapping
+from mimetypes import guess_type
+
+import pandas as pd
+import streamlit as st
+
+from edufair_core.auditing.result import VERDICTS, Verdict
+from edufair_core.auditing.sentences.findings import Finding
+from edufair_core.auditing.sentences.notices import giveaway_sentence
+from edufair_core.document.as_table import as_table
+from edufair_core.document.charts import Beeswarm, Chart
+from edufair_core.document.renderers.plotly import to_plotly
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import text
+
+_BADGES: dict[Verdict, str] = {"gap": "red", "within_tolerance": "blue", "inconclusive": "gray"}
+_ROWS_WITHOUT_SCROLLING = 18
+
+
+def finding(found: Finding, rest: str = "The other groups") -> None:
+    with st.container(border=True):
+        badge = f":{_BADGES[found.verdict]}-badge[{VERDICTS[found.verdict]}]"
+        st.markdown(f"{badge} **{text.literal(found.headline)}**")
+        st.text(found.sentences[0])
+        for aside in found.asides:
+            text.caption(aside)
+        if others := found.sentences[1:]:
+            with st.expander(rest):
+                for sentence in others:
+                    st.text(sentence)
+
+
+def charts(key: str, *drawn: Chart | Beeswarm | None) -> bool:
+    """Side by side. False if none of them could be drawn."""
+    present = [chart for chart in drawn if chart is not None]
+    columns = st.columns(len(present)) if present else []
+    for index, (column, chart) in enumerate(zip(columns, present, strict=True)):
+        with column:
+            st.markdown(
+                f"**{text.literal(chart.title)}**  \n:small[{text.literal(chart.subtitle)}]"
+            )
+            figure = to_plotly(chart)
+            st.plotly_chart(figure, key=f"{key} {index}", config={"displayModeBar": False})
+    if present:
+        label = "As a table" if len(present) == 1 else "As tables"
+        figures = st.expander(label, type="compact", key=f"table of {key}", on_change="rerun")
+        with figures:
+            for chart in present if figures.open else ():
+                text.caption(chart.title)
+                table(as_table(chart))
+    return bool(present)
+
+
+def table(frame: pd.DataFrame) -> None:
+    if len(frame) <= _ROWS_WITHOUT_SCROLLING:
+        st.dataframe(frame, hide_index=True, height="content")
+    else:
+        st.dataframe(frame, hide_index=True, height=600)
+
+
+def download(
+    label: str, data: bytes | str | Callable[[], bytes], name: str, primary: bool = False
+) -> None:
+    kind = guess_type(name)[0] or "application/octet-stream"
+    st.download_button(
+        label, data, name, kind, on_click="ignore", type="primary" if primary else "secondary"
+    )
+
+
+def giveaways(work: Workspace, found: Mapping[str, float]) -> None:
+    for name, auc in found.items():
+        text.warning(giveaway_sentence(name, auc))
+        st.button(
+            text.literal(f'Leave out "{name}"'),
+            key=f"leave out {name}",
+            on_click=work.change,
+            kwargs={"exclude": [*work.study.exclude, name]},
+        )

@@ -1,0 +1,64 @@
+"""The first phase on the pages: choosing it, what it did, and training its encoder further."""
+
+from functools import partial
+
+import streamlit as st
+
+from edufair_core.analyses.first_phase.charts import tracing_charts
+from edufair_core.analyses.first_phase.section import first_phase_task
+from edufair_core.auditing.result import Audit
+from edufair_core.debias.recipe import Recipe
+from edufair_core.document.charts import IntervalChart
+from edufair_core.modelling.encoding import tuning_seconds
+from edufair_core.runtime.progress import duration
+from edufair_core.study import Study
+from edufair_core.ui.data.activity_form import activity
+from edufair_core.ui.data.writing_form import writing
+from edufair_core.ui.state import steps
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import display, further_tables, text
+from edufair_core.ui.widgets.binding import view_choice
+
+
+def choices(work: Workspace) -> None:
+    study = work.study
+    kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
+    in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)
+    # Fixed at first sight: a change of `expanded` would fold the form up in the user's hands.
+    with st.expander("Learn from writing or an activity log", work.view.setdefault("fed", in_use)):
+        writing(work)
+        activity(work)
+
+
+def what_it_did(work: Workspace, audit: Audit) -> None:
+    if (task := first_phase_task(work.analysis, audit.scores)) is None:
+        return
+    found = work.run(task)
+    st.subheader("The first phase")
+    st.text(" ".join(found.sentences))
+    if (tracing := found.tracing) is None:
+        return
+    names = list(tracing.groups)
+    attribute = st.selectbox("By", names, **view_choice(work, "traced", names, names[0]))
+    charts = tracing_charts(tracing, attribute)
+    display.charts("tracing", *(c for c in charts if isinstance(c, IntervalChart)))
+    display.charts("skills", *(c for c in charts if not isinstance(c, IntervalChart)))
+
+
+def tuning(work: Workspace, study: Study) -> None:
+    """The pool and the time that a recipe's slow step will take."""
+    if (method := Recipe.of(study).slow_step) is None:
+        return
+
+    set_pool = partial(work.attach, "pool")
+    with st.expander("Further texts to train on (optional)"):
+        st.caption("The training texts serve unless you add a pool. It needs no outcomes.")
+        slot = further_tables.beside(work, "pool", set_pool)
+        further_tables.upload(slot, "Pool: the same columns of writing and groups")
+        if (pool := work.table.pool) is not None:
+            st.button(f"Remove the pool of {len(pool):,} texts", on_click=set_pool, args=[None])
+    seconds = tuning_seconds(method, steps.analysis(work).audit.cohort, study)
+    text.info(
+        f"{method.card.name} will take {duration(seconds)} here. You can leave the page or cancel. "
+        "Fewer tokens, or an 80/20 hold-out, shorten it."
+    )

@@ -1,0 +1,217 @@
+"""The dashboard in real Chromium."""
+
+import json
+import re
+
+import pytest
+
+from edufair_core import Study, audit, read_table
+from edufair_core.data.examples.school import simulated_school
+from tests.support.browser import ROOT, Visitor, answers, server
+from tests.support.simulated import scored
+
+PAGES = [page.stem for page in (ROOT / "pages").glob("*.py") if page.stem != "learn"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="module")
+def address(folder):
+    with server(folder) as started:
+        yield started
+
+
+@pytest.fixture
+def visitor(browser, address):
+    visitor = Visitor(browser, address)
+    yield visitor
+    visitor.page.close()
+    assert [
+        url for url in visitor.requests if not url.startswith((address, "blob:", "data:"))
+    ] == []
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_a_page_opened_first_by_deep_link_says_what_to_do(visitor, page):
+    visitor.open(page)
+    assert "Upload a table" in visitor.text
+    assert visitor.errors == []
+
+
+def test_the_server_listens_on_loopback_only(address):
+    # A server on every interface would answer at the other loopback addresses too.
+    assert not answers("127.0.0.2", int(address.rsplit(":", 1)[1]))
+
+
+def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
+    file = shared / "uci_dropout/dropout.csv"
+    visitor.open()
+    visitor.upload(file)
+    visitor.click("Clear all")
+    visitor.choose("Values that the model should flag", "Dropout")
+    visitor.choose("Sensitive columns", "Scholarship holder")
+    visitor.type("Gender 0", "women")
+    visitor.type("Gender 1", "men")
+    visitor.click("Run the audit")
+    visitor.sees("Scholarship holder, who is missed: a gap was found")
+    verdicts = re.findall(r"Of the students whose.*", visitor.text)[:2]
+    assert "among men and" in verdicts[0]
+    for tab in visitor.main.get_by_role("tab").all_inner_texts():
+        visitor.click(tab, role="tab")
+        assert visitor.errors == []
+
+    visitor.go("Debias")
+    visitor.choose("Methods", "Reweighing")
+    visitor.click("Apply")
+    visitor.sees("Before and after")
+    change = re.search(r"Wrong flag gap between men and women went from.*", visitor.text)[0]
+    visitor.go("Explain")
+    visitor.sees("Which way each column pushes")
+    visitor.sees("Before and after debiasing")
+    assert visitor.main.locator(".barlayer .point").count() == 2 * 12 + 2 * 4
+    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000 + 12
+
+    visitor.go("Report")
+    report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
+    for sentence in (*verdicts, change, "Curricular units 2nd sem (approved)"):
+        assert sentence in report
+    study = Study(
+        outcome="Target",
+        positive=["Dropout"],
+        groups=["Gender", "Scholarship holder"],
+        names={"Gender": {0: "women", 1: "men"}},
+        debias=["independence"],
+        debias_for="Gender",
+    )
+    downloaded = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
+    assert downloaded == audit(read_table(file), study, explain=True, sources=True).to_dict()
+
+    visitor.go("Data")
+    assert visitor.main.get_by_label("Gender 0").input_value() == "women"
+    assert visitor.errors == []
+
+
+def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_path, pdf_text):
+    visitor.open()
+    visitor.click("Simulated school")
+    visitor.sees("Look closer")
+    visitor.go("Bias sources")
+    visitor.sees('For "Home language", the data show signs of: proxies')
+    assert "class imbalance" not in visitor.text
+    visitor.main.get_by_text("Plant a bias in the simulated school").click()
+    switch = visitor.main.get_by_test_id("stCheckbox").get_by_text("Class imbalance")
+    switch.click()
+    visitor.sees("signs of: class imbalance")
+    switch.click()
+    visitor.sees("signs of: proxies")
+
+    visitor.go("Debias")
+    visitor.choose("Methods", "Correlation remover")
+    visitor.choose("Methods", "Massaging")
+    visitor.sees("The steps run as Massaging, then Correlation remover")
+    visitor.click("Apply")
+    visitor.sees("Massaging + Correlation remover, for Home language")
+    for words in ("The gap narrowed", "Spill-over:", "Levelling down:", "The decision changed for"):
+        visitor.sees(words)
+    visitor.click("Train the model on all students")
+    model = visitor.download("Download the model", tmp_path / "model.json")
+
+    visitor.go("Compare")
+    visitor.main.get_by_role("button", name="Compare all methods").click()
+    visitor.sees("Results so far")
+    visitor.click("Cancel")
+    visitor.sees("Cancelled")
+    visitor.click("Start again")
+    visitor.click("Compare all methods")
+    visitor.sees("28 of 28 methods")
+    answer = re.search(r"(.*) narrows the gap for .*", visitor.text)
+    visitor.click("Try it on the Debias page")
+    visitor.sees(f"{answer[1]}, for Home language")
+    visitor.go("Report")
+    assert answer[0] in pdf_text(
+        visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes()
+    )
+
+    simulated_school(students=50, seed=1).drop(columns="Result").to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    visitor.go("Predict")
+    for index, file in enumerate((model, tmp_path / "new.csv")):
+        visitor.main.locator("input[type=file]").nth(index).set_input_files(file)
+        visitor.sees(["it flags students who failed", "of 50 rows are flagged"][index])
+        visitor.settle()
+    assert len(read_table(visitor.download("Download each", tmp_path / "scores.csv"))) == 50
+    assert visitor.errors == []
+
+
+def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shared):
+    visitor.open()
+    visitor.upload(shared / "pisa/pisa2022_sample.csv")
+    visitor.sees("702 of 24,525 students are resilient")
+    visitor.sees("Resilience by CNT, continued")
+    visitor.settle()
+    # 79 systems have ESCS; the other two points are girls and boys. One blank is set aside.
+    assert visitor.main.locator(".scatterlayer .point").count() == 79 + 2
+    visitor.click("Run the audit")
+    visitor.sees("Among those eligible students, the AUC is 0.8")
+
+    visitor.go("Explain")
+    visitor.click("Why the groups differ", role="tab")
+    visitor.sees("The parts add up")
+    visitor.click("One column", role="tab")
+    visitor.sees("How ESCS pushes the score")
+    assert 500 < visitor.main.locator(".scatterlayer .point").count() <= 1000
+    visitor.click("One student", role="tab")
+    visitor.type("Or a student", "800020")
+    visitor.sees("Student 800020 (row 2) has a score of")
+    assert visitor.main.locator(".barlayer .point").count() == 3
+    assert "ESCS = -1.0903" in visitor.main.locator(".yaxislayer-above").text_content()
+    assert visitor.errors == []
+
+
+def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(visitor, folder, tmp_path):
+    names = ["**a** [x](y) :smile: -> www.a.example", "<b>x</b> ![i](http://localhost:9/i.png) $x$"]
+    table = scored(dict.fromkeys(names, 9000))
+    table.set_axis(["gender *x* :red[y]", "dropout", "risk"], axis=1).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert (tmp_path / "a.csv").stat().st_size > 2**20
+    visitor.open()
+    visitor.upload(tmp_path / "a.csv")
+    visitor.click("Run the audit")
+    visitor.sees("Look closer")
+    visitor.settle()
+    assert "gender *x* :red[y], ranking" in visitor.text
+    assert f"Each group against {names[0]}" in visitor.text
+    assert "<b>x</b>" in visitor.main.locator(".legend").first.text_content()
+    assert visitor.main.locator("a[href*=example], img").count() == 0
+    assert [path.name for path in folder.rglob("*") if path.is_file()] == ["server.log"]
+    assert "example" not in (folder / "server.log").read_text()
+
+
+def test_a_saved_study_repeats_an_audit_of_essays(visitor, browser, address, shared, tmp_path):
+    file = shared / "ellipse/essays.csv"
+    visitor.open()
+    visitor.upload(file)
+    visitor.choose("Outcome column", "Overall")
+    visitor.choose("Which outcomes", "At or above")
+    visitor.type(re.compile("^Mark$"), "3.5")
+    visitor.choose("Column of writing", "full_text")
+    visitor.go("Report")
+    visitor.sees("Preview")
+    study = visitor.download("Download the study", tmp_path / "saved.toml")
+    first = visitor.download("Download the JSON", tmp_path / "first.json").read_text()
+    assert "embedding" in json.loads(first)["diagnosis"]["gender"]
+
+    later = Visitor(browser, address)
+    later.open()
+    later.upload(file)
+    later.main.get_by_text("Load a saved study").click()
+    later.main.locator('input[accept*="toml"]').set_input_files(study)
+    later.sees('The model learns from "full_text"')
+    later.go("Report")
+    assert later.download("Download the JSON", tmp_path / "second.json").read_text() == first
+    later.page.close()

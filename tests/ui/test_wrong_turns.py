@@ -1,0 +1,166 @@
+"""In real Chromium, a wrong turn changes no choice, and what was typed last counts."""
+
+import json
+import re
+import socket
+from functools import partial
+
+import pytest
+
+from edufair_core import Study
+from edufair_core.data.examples.catalogue import EXAMPLES
+from tests.support.browser import Visitor, server
+from tests.support.drivers import school
+from tests.support.random_walk import OFFLINE, Walk
+from tests.support.simulated import scored
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with server(tmp_path_factory.mktemp("server"), env=OFFLINE) as started:
+        yield started
+
+
+@pytest.fixture
+def visitor(browser, address):
+    visitor = Visitor(browser, address)
+    visitor.open()
+    yield visitor
+    assert visitor.errors == []
+    visitor.page.close()
+
+
+def upload(visitor, table, path):
+    table.to_csv(path, index=False)
+    visitor.upload(path)
+
+
+def run_audit(visitor):
+    visitor.click("Run the audit")
+    visitor.sees("Look closer")
+
+
+def test_a_look_at_course_records_costs_no_choice(visitor, tmp_path):
+    table = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
+    upload(visitor, table, tmp_path / "class.csv")
+    visitor.tick("Sanction")
+    visitor.tick("Course records:")
+    visitor.tick("One row per student")
+    run_audit(visitor)
+    assert visitor.study == Study(
+        outcome="dropout", positive=[1], groups=["sex"], score="risk", use="sanction"
+    )
+
+
+def test_course_records_keep_the_usual_tolerances(visitor, shared):
+    visitor.upload(shared / "midfield/toy_course.csv")
+    visitor.click("Treat it as course records")
+    for label, name in (
+        ("Table of degrees", "toy_degree.csv"),
+        ("Student table", "toy_student.csv"),
+    ):
+        region = visitor.main.get_by_role("region", name=label)
+        region.locator("input[type=file]").set_input_files(shared / "midfield" / name)
+        visitor.sees(name)
+        visitor.sees("More options")
+        visitor.settle()
+        assert visitor.main.locator(".st-key-resamples input").input_value() == "1000"
+    run_audit(visitor)
+    study = visitor.study
+    tolerances = study.abroca_tolerance, study.difference_tolerance, study.ratio_tolerance
+    assert (*tolerances, study.resamples) == (0.05, 0.05, 0.8, 1000)
+
+
+def test_resilience_keeps_its_country(visitor, shared):
+    visitor.upload(shared / "pisa/pisa2022_sample.csv")
+    before = visitor.study
+    visitor.tick("In a column")
+    visitor.tick("Academic resilience, worked")
+    visitor.tick("Opportunity")
+    visitor.sees("702 of 24,525 students are resilient")
+    assert visitor.study == before.updated(use="opportunity")
+
+
+def test_the_simulated_university_runs_without_its_degrees(visitor):
+    visitor.main.get_by_role("button", name="Simulated university").click()
+    visitor.sees("Look closer")
+    visitor.go("Data")
+    before = visitor.study
+    visitor.click("Remove")
+    visitor.tick("I have no table of degrees")
+    run_audit(visitor)
+    assert visitor.study.without("transcripts") == before.without("transcripts")
+
+
+def test_drivers_keeps_its_controls_through_an_outcome_that_is_refused(visitor, tmp_path):
+    upload(visitor, school().assign(same=1), tmp_path / "school.csv")
+    visitor.go("Drivers")
+    visitor.choose("Outcome", "grade")
+    visitor.choose("Factor", "hours")
+    visitor.click("2. Choose controls", role="tab")
+    visitor.tick("I will name them")
+    visitor.choose("Controls, in the order", "ability")
+    before, answer = visitor.study, re.search(r".*otherwise.*", visitor.text)[0]
+    visitor.choose("Outcome", "same")
+    assert "Choose controls" not in visitor.text
+    visitor.choose("Outcome", "grade")
+    visitor.click("3. Estimate", role="tab")
+    assert visitor.study == before
+    assert before.drivers.given_controls == ["ability"]
+    assert answer in visitor.text
+
+
+def deliver_late(page, route):
+    page.wait_for_timeout(500)
+    route.continue_()
+
+
+def test_the_field_typed_last_counts_without_enter(visitor, tmp_path, pdf_text):
+    table = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
+    upload(visitor, table, tmp_path / "class.csv")
+    visitor.unfold("More options")
+    visitor.main.get_by_label("The outcome in words").fill("left early")
+    visitor.go("Report")
+    visitor.reload()
+    # On a slow line, the page is at rest before its progress bar has been loaded.
+    visitor.page.route("**/Progress.*.js", partial(deliver_late, visitor.page))
+    visitor.unfold("Title, logo and paper")
+    visitor.main.get_by_label("Author").fill("Board of studies")
+    report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
+    assert "Board of studies" in report
+    assert "left early" in report
+    visitor.main.get_by_label("Institution").fill("Hill School")
+    found = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
+    assert found["study"]["report"]["institution"] == "Hill School"
+
+
+def test_a_short_random_walk(browser, address, tmp_path):
+    """benchmarks/random_walk.py takes a long one."""
+    visitor = Visitor(browser, address)
+    counts = Walk(visitor, tmp_path, seed=1).run(20, between_audits=10)
+    visitor.page.close()
+    assert counts["changes"]
+    assert counts["audits"]
+
+
+def test_cancelling_an_encoder_keeps_the_tolerances(deep, browser, tmp_path):
+    # A hub that never answers keeps the page waiting until it is cancelled.
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}", "NO_PROXY": "127.0.0.1"}
+        env |= {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "0"}
+        with server(tmp_path, env=env) as started:
+            visitor = Visitor(browser, started)
+            visitor.open()
+            visitor.main.get_by_role("button", name=EXAMPLES["forum"].title).click()
+            visitor.sees("Look closer")
+            visitor.go("Data")
+            before = visitor.study
+            box = visitor.main.get_by_role("combobox", name="Encoder")
+            box.click()
+            box.fill("MiniLM")
+            visitor.page.get_by_role("option", name="MiniLM").click()
+            visitor.click("Cancel")
+            visitor.choose("Encoder", "TF-IDF")
+            run_audit(visitor)
+            assert (visitor.study, visitor.errors) == (before, [])
+            visitor.page.close()
