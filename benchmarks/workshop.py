@@ -45,7 +45,7 @@ class Room:
 
 
 def turn_to(visitor, title):
-    visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    visitor.menu.get_by_role("link", name=title).click()
 
 
 def workshop(room, browser, address):

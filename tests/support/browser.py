@@ -83,6 +83,7 @@ class Visitor:
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.main = self.page.get_by_test_id("stMain")
+        self.menu = self.page.locator(".st-key-menu")
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
@@ -102,7 +103,7 @@ class Visitor:
         self.settle()
 
     def go(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        self.menu.get_by_role("link", name=title).click()
         expect(self.main.get_by_role("heading", level=1)).to_have_text(title)
         self.settle()
 

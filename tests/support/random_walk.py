@@ -192,10 +192,7 @@ class Walk:
         self.counts[kind] += 1
 
     def _go(self, title=None):
-        links = self.page.get_by_test_id("stSidebarNavLink")
-        more = self.page.get_by_test_id("stSidebarNavViewButton").filter(has_text="more")
-        if more.count():
-            more.click()
+        links = self.visitor.menu.get_by_role("link")
         if title is None:
             titles = links.all_inner_texts()
             title = self.random.choice([*titles, *titles[:1] * 3])

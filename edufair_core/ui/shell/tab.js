@@ -2,7 +2,7 @@
 
 const SECRET = "edufair tab";
 const DOWNLOADS = '[data-testid="stDownloadButton"] button';
-const LINKS = '[data-testid="stSidebarNavLink"], [data-testid="stPageLink-NavLink"]';
+const LINKS = '[data-testid="stPageLink-NavLink"]';
 const AT_REST = '[data-test-script-state="notRunning"]';
 const ECHO = '.st-key-tab [data-testid="stHtml"]';
 const IN_PROGRESS = '[data-testid="stProgress"], [data-testid="stSkeleton"]';
