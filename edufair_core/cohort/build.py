@@ -9,6 +9,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.design import Design, id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.design.strata import check_strata
+from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.cohort.inputs.feature_choice import choose_features
 from edufair_core.cohort.inputs.score_source import ScoreSource, TrainedLearner
@@ -48,7 +49,8 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     if study.weight is not None:
         weight = table[study.weight].weights
         unusable[f'no weight above 0 in "{study.weight}"'] = ~(weight > 0)
-    identifier = first.identifier if first else id_column(table, study)
+    witnesses = Witnesses(table, study)
+    identifier = first.identifier if first else id_column(witnesses)
     sources = sources_of(table, study, identifier)
     for log in (source for source in sources if isinstance(source, Log)):
         unusable |= log.unusable
@@ -63,7 +65,7 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     groupings, group_notices = build_groupings(table, study, rows, facts)
     notices = [*prepared.table_notices, *group_notices, *reading.notices]
     notices += names_without_values(table, study, groupings)
-    design = first.design if first else _design(prepared, study, identifier, rows, sources)
+    design = first.design if first else _design(prepared, witnesses, identifier, rows, sources)
     if first:
         left_out, kept = first.left_out, np.isin(rows, first.rows)
     else:
@@ -74,7 +76,7 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     if not kept.all():
         aside = _set_aside(rows, kept, groupings, reading.outcome, score_source)
         rows, groupings = rows[kept], [own.keeping(np.flatnonzero(kept)) for own in groupings]
-        design = first.design if first else _design(prepared, study, identifier, rows, sources)
+        design = first.design if first else _design(prepared, witnesses, identifier, rows, sources)
         reading.outcome.take(rows).check_varies(study)
     outcome = reading.outcome.take(rows).settled(design.student, facts)
     cohort = Cohort(
@@ -116,12 +118,12 @@ def _set_aside(
 
 def _design(
     prepared: PreparedTable,
-    study: Study,
+    witnesses: Witnesses,
     identifier: Column | None,
     rows: Ints,
     sources: tuple[Source, ...],
 ) -> Design:
-    design = read_design(prepared, study, identifier, rows)
+    design = read_design(prepared, witnesses, identifier, rows)
     student = with_copies_together(design.student, sources, rows)
     if not (copies := int(design.student.max() - student.max())):
         return design

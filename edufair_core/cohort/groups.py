@@ -11,6 +11,7 @@ import pandas as pd
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.design.design import id_column
 from edufair_core.cohort.design.students import student_codes
+from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.prepared import TableFacts
 from edufair_core.data.columns import Categories, Column, fold
 from edufair_core.data.table import Table
@@ -162,10 +163,12 @@ def _edges(table: Table, name: str, study: Study, rows: Ints) -> tuple[float, ..
     if given := study.cut_points.get(name):
         return tuple(np.unique(given).tolist())
 
+    witnesses = Witnesses(table, study)
+
     def shareable(edge: float) -> float:
         """It names a group in every export, so it is a value of many students or of none."""
         own, least = rows[numbers == edge], study.min_group_size
-        if len(own) >= least and student_codes(id_column(table, study), own).max() + 1 >= least:
+        if len(own) >= least and student_codes(id_column(witnesses), own).max() + 1 >= least:
             return edge
         return nobodys_cutoff(edge, known)
 

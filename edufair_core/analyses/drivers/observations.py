@@ -15,6 +15,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.design.clustering import LEAST_CLUSTERS, Clustering
 from edufair_core.cohort.design.design import Design as Dependence
 from edufair_core.cohort.design.design import id_column, read_design, with_cluster_as_such
+from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.groups import (
     MOST_GROUPS,
     MOST_UNBANDED,
@@ -178,7 +179,8 @@ def observe(table: Table, study: Study) -> Observations:
         **{field: getattr(study, field) for field in ("id", "cluster", "weight")},
     )
     roles_only = prepared.with_student(with_cluster_as_such(roles_only))
-    identifier = id_column(table, roles_only)
+    witnesses = Witnesses(table, roles_only)
+    identifier = id_column(witnesses)
     numeric = _kind(table, types, identifier, table[name]) == "number"
     outcome = read_response(table, study, numeric, name)
     weights = table[study.weight] if study.weight else None
@@ -195,7 +197,7 @@ def observe(table: Table, study: Study) -> Observations:
             f'no weight above 0 in "{weights.name}"', ~(weights.weights[data.rows] > 0)
         )
     check_outcome_varies(data)
-    data = replace(data, dependence=read_design(prepared, roles_only, identifier, data.rows))
+    data = replace(data, dependence=read_design(prepared, witnesses, identifier, data.rows))
     data = _without_tiny_groups(data, study, facts)
 
     roles = other_plausible_values(list(table.columns), name) | dict(data.dependence.kept_out)

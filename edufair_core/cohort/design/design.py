@@ -19,7 +19,6 @@ from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.prepared import PreparedTable, Survey
 from edufair_core.data.columns import Column
 from edufair_core.data.roles.names import Names, what_it_names
-from edufair_core.data.table import Table
 from edufair_core.errors import InputError
 from edufair_core.study import Study
 
@@ -65,18 +64,18 @@ def with_cluster_as_such(study: Study) -> Study:
     return study
 
 
-def id_column(table: Table, study: Study) -> Column | None:
+def id_column(witnesses: Witnesses) -> Column | None:
     """Return the study's identifier. Unless it names one, or "" for none, one is looked for."""
-    if study.id is not None:
-        return table[study.id] if study.id else None
-    return find_identifier(Witnesses(table, study))
+    if (name := witnesses.study.id) is not None:
+        return witnesses.table[name] if name else None
+    return find_identifier(witnesses)
 
 
 def read_design(
-    prepared: PreparedTable, study: Study, identifier: Column | None, rows: Ints
+    prepared: PreparedTable, witnesses: Witnesses, identifier: Column | None, rows: Ints
 ) -> Design:
     """Return the students and clusters of `rows`, as the study names them or as they are found."""
-    witnesses, survey = Witnesses(prepared.table, study), prepared.survey
+    study, survey = witnesses.study, prepared.survey
     students = _read_students(witnesses, identifier, rows)
     design = Design(students.codes, joined_by=students.joined_by)
     if students.notice:
