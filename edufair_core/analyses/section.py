@@ -15,7 +15,7 @@ from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.disclosure.protection import Withheld, need_protected
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.findings import Finding
-from edufair_core.document.blocks import Block
+from edufair_core.document.blocks import Block, Part
 from edufair_core.document.json import Json
 from edufair_core.lazy import lazy
 from edufair_core.runtime.progress import Progress
@@ -71,7 +71,7 @@ class Protected:
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """One analysis in an export. `json` and `blocks` are called only if they are needed."""
+    """One analysis in an export. Its functions are called only if they are needed."""
 
     chapter: Chapter
     json: Callable[[], Json]
@@ -81,18 +81,20 @@ class Section:
     opens_chapter: bool = False
     run: Run | None = None
     """The command that repeats it, if a plain audit does not."""
-    page_one: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Sentences for page one, by the heading that they go under."""
+    brief: Callable[[], Iterable[Part]] = tuple
+    """What it adds to the brief, under one of the headings below or under its own."""
     printed: Callable[[], Sequence[Sequence[str] | pd.DataFrame]] = tuple
     """What its own command prints: sentences, and tables."""
     advice: str = ""
-    """What to do about a gap."""
+    """What to do about a gap, as one of the brief's next steps."""
     evidence: Mapping[str, str] = field(default_factory=dict)
     """Answers for the governance chapter, by their question."""
 
 
-# A heading of page one, and two questions of the governance chapter.
-REMEDIES = "What helped, and at what cost"
+# Headings of the brief that several sections may write under.
+AFFECTED = "Who is affected"
+REMEDIES = "The options, and their price"
+# Two questions of the governance chapter.
 PROXIES = "Are there proxies?"
 STRUCTURE = "Do outcomes and representation already differ in the data?"
 

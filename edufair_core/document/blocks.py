@@ -74,6 +74,19 @@ Block = Heading | Paragraph | Code | Bullets | Callout | Table | Figures
 
 
 @dataclass(frozen=True, eq=False)
+class Part:
+    """What stands under one heading of the brief. Parts with the same heading are joined.
+
+    The brief has two pages. `blocks` are what a reader must not miss, so keep them to a few
+    sentences and one small table or chart. Those in `if_room` follow while there is room.
+    """
+
+    heading: str
+    blocks: Sequence[Block]
+    if_room: Sequence[Block] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Document:
     """A `cover` gets page one to itself, and is followed by the contents."""
 

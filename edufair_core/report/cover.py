@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from edufair_core.analyses.section import REMEDIES, Protected, Section
+from edufair_core.analyses.section import Protected, Section
 from edufair_core.auditing.sentences.affected import affected_sentences
 from edufair_core.auditing.sentences.findings import callout, lead_question, lead_tolerances
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
@@ -32,15 +32,14 @@ def cover(
     ordered = sorted(protected.findings, key=lambda finding: finding.verdict != "gap")
     yield from (callout(finding, most=1) for finding in ordered[:_MOST_IN_FULL])
     yield blocks.Bullets([finding.headline for finding in ordered[_MOST_IN_FULL:]])
-    added: dict[str, list[str]] = {}
-    for section in sections:
-        for title, own in section.page_one.items():
-            added.setdefault(title, []).extend(own)
-    remedies = added.pop(REMEDIES, ["No remedy was tried."])
+    added: dict[str, list[Block]] = {}
+    for part in (part for section in sections for part in section.brief()):
+        added.setdefault(part.heading, []).extend([*part.blocks, *part.if_room])
+    for title, own in added.items():
+        yield blocks.Heading(title)
+        yield from own
     for title, sentences in (
         ("Who is affected", _first(_affected(protected), _MOST_AFFECTED, "gaps")),
-        *added.items(),
-        (REMEDIES, remedies),
         ("What to do next", _next_steps(protected, _advice(protected, sections), answers)),
         ("Read with care", _first(protected.warnings, _MOST_WARNINGS, "cautions")),
     ):

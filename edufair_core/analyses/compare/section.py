@@ -41,7 +41,7 @@ def _section(comparison: Comparison, _: Protected) -> Section:
         partial(_blocks, comparison),
         [answer],
         run=Run("compare", debias_for=comparison.attribute, methods=comparison.asked),
-        page_one={REMEDIES: [answer]},
+        brief=lambda: [blocks.Part(REMEDIES, [blocks.Paragraph(answer)])],
         advice=advice,
     )
 

@@ -35,7 +35,7 @@ def _section(_: BeforeAfter, protected: Protected) -> Section:
         lambda: {"debias": _debias_json(result)},
         None if withheld else partial(_blocks, result, protected.curves),
         _sentences(result),
-        page_one={} if withheld else {REMEDIES: _in_short(result)},
+        brief=tuple if withheld else partial(_brief, result),
         advice=_advice(result),
     )
 
@@ -59,6 +59,10 @@ def _sentences(result: BeforeAfter) -> list[str]:
     sentences.append(change.levelling_sentence(result)[1])
     sentences += change.opened_gap_sentences(result)
     return [*sentences, *result.after.scores.notes, *recipe.advice, *recipe.cautions]
+
+
+def _brief(result: BeforeAfter) -> list[blocks.Part]:
+    return [blocks.Part(REMEDIES, [blocks.Bullets(_in_short(result))])]
 
 
 def _in_short(result: BeforeAfter) -> list[str]:
