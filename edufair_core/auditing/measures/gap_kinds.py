@@ -12,11 +12,10 @@ from edufair_core.auditing.measures import gaps
 from edufair_core.auditing.measures.distances import TwoGroups
 from edufair_core.auditing.measures.figure_kinds import GroupFigure, RateFigure
 from edufair_core.auditing.measures.measure import Measure
-from edufair_core.auditing.measures.replicates import RedrawnFigure, Replicates
+from edufair_core.auditing.measures.replicates import Replicates
 from edufair_core.auditing.measures.wording import Wording
 from edufair_core.auditing.result import Gap, GroupAudit, Pair
 from edufair_core.cohort.needs import ANY_STUDENTS, Need
-from edufair_core.stats.roc import abroca
 from edufair_core.stats.uncertainty.resampling import GRID, area_between
 from edufair_core.study import Study
 
@@ -90,6 +89,11 @@ class GapMeasure(Measure, ABC):
             return np.abs(values)
         return 1 - np.minimum(values, 1 / np.maximum(values, 1e-12))
 
+    def signed_size(self, values: Floats) -> Floats:
+        """Return each value's size, with the sign of the side of no gap that it lies on."""
+        with np.errstate(invalid="ignore"):
+            return np.asarray(self.size(values) * np.sign(values - self.no_gap))
+
     def signed(self, value: float) -> float:
         """Put a value on a scale where no gap is 0, and a gap is as large as its reverse."""
         return float(np.log(max(value, 1e-6))) if self.is_ratio else value
@@ -118,20 +122,6 @@ class FigureGap(GapMeasure):
 
     def redrawn(self, own: Replicates, other: Replicates, observed: Gap) -> Floats:
         return self.between(*self._redrawn_figures(own, other))
-
-    def redrawn_service(self, own: Replicates, other: Replicates) -> Floats:
-        """Return how well each of the two groups is served on each redraw. Higher is better."""
-        return self.of.improves * np.array(self._redrawn_figures(own, other))
-
-    def redrawn_size(self, own: Replicates, other: Replicates) -> RedrawnFigure:
-        """Return the gap's size on each redraw, which is what remedies are ranked by."""
-        signed = self.between(*self._redrawn_figures(own, other))
-        students = min(self.need.students_in(side.sample) for side in (own, other))
-        size, slack = self.size(signed), 0.5 / students
-        if self.is_ratio:
-            signed = size * np.sign(signed - 1)
-            slack /= max(1e-9, *(self.of.redrawn(side)[0, 0] for side in (own, other)))
-        return RedrawnFigure(size, np.abs(signed[1:] - signed[0]), slack)
 
     def _redrawn_figures(self, own: Replicates, other: Replicates) -> tuple[Floats, Floats]:
         freedom = own.freedom(other)
@@ -224,11 +214,6 @@ class Abroca(FigureGap):
 
     def redrawn(self, own: Replicates, other: Replicates, observed: Gap) -> Floats:
         return area_between(own.between_curves(other), np.zeros(1))
-
-    def redrawn_size(self, own: Replicates, other: Replicates) -> RedrawnFigure:
-        between = own.between_curves(other)
-        on_grid, exact = area_between(between, np.zeros(1)), abroca(own.curve, other.curve)
-        return RedrawnFigure(on_grid - on_grid[0] + exact, area_between(between[1:], between[0]))
 
     def pair_size(self, pair: Pair, study: Study) -> float:
         beyond_chance = np.nan_to_num(pair.gap.estimate.value - pair.gap.chance)

@@ -4,7 +4,6 @@ The arrays are laid out as `Redraws` gives them, with the observed figure first.
 get the same redraws, so the difference of their arrays is paired.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,33 +14,7 @@ from edufair_core.stats import density
 from edufair_core.stats.rates import Cells, confusion_cell
 from edufair_core.stats.roc import RocCurve, roc_curve
 from edufair_core.stats.sample import Sample
-from edufair_core.stats.uncertainty.estimate import margin
 from edufair_core.stats.uncertainty.resampling import GRID_WIDTHS, Redraws, freedom_of
-
-
-@dataclass(frozen=True, eq=False)
-class RedrawnFigure:
-    """A figure as observed and on each redraw. It is NaN where it is undefined.
-
-    `draws` are laid out as `Redraws` gives them, and `noise` bounds each redraw's error. `slack` is
-    half a student's worth of a rate, so that a few changed decisions prove nothing.
-    """
-
-    draws: Floats
-    noise: Floats
-    slack: float = 0.0
-
-    @property
-    def value(self) -> float:
-        return float(self.draws[0, 0])
-
-    @classmethod
-    def mean(cls, figures: Sequence["RedrawnFigure"]) -> "RedrawnFigure":
-        return cls(
-            np.mean([figure.draws for figure in figures], axis=0),
-            np.mean([figure.noise for figure in figures], axis=0),
-            float(np.mean([figure.slack for figure in figures])),
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +65,3 @@ class Replicates:
         )
         between = self.redraws.stretched(own - other, self.freedom(reference))
         return density.madd(between, np.zeros(1))
-
-
-def levels_down(before: Floats, after: Floats) -> bool:
-    """Say whether the better-served groups clearly lost while the others gained next to nothing.
-
-    Both arrays hold the `redrawn_service` of one or more pairs of groups.
-    """
-    worse_first = np.argsort(before[:, :, :1, :1], axis=1)
-    gain, change = np.take_along_axis(after - before, worse_first, axis=1).mean(axis=0)
-    loss = -change[0, 0]
-    return bool(loss > max(margin(change[1:] - change[0]), 1e-9) and gain[0, 0] < 0.1 * loss)

@@ -108,7 +108,7 @@ def judge_attribute(
     """Return the attribute with its verdict, and the pairs of groups that it rests on."""
     others = tuple(map(Judge(audit, attribute, barred).group, attribute.others))
     judge = Judge(audit, attribute := replace(attribute, others=others), barred)
-    gaps = {metric: pair for metric in MAIN_GAPS if (pair := _largest_gap(judge, metric))}
+    gaps = {metric: pair for metric in MAIN_GAPS if (pair := largest_gap(judge, metric))}
     main = [group for group in attribute.groups if group not in judge.negligible]
     lacking = [g for g in main if any(g not in judge.judgeable[lead] for lead in audit.leads)]
     verdict: Verdict = "gap"
@@ -138,7 +138,8 @@ def judge_attribute(
     )
 
 
-def _largest_gap(judge: Judge, metric: str) -> Pair | None:
+def largest_gap(judge: Judge, metric: str) -> Pair | None:
+    """Return the worst-served pair of groups that has a gap in this measure, if any has."""
     likeliest = screen(
         judge.judgeable[metric], MAIN_GAPS[metric], judge.audit.study
     ).likeliest_gaps()

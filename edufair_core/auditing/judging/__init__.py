@@ -1,0 +1,1 @@
+"""The one judge of remedies, whether they are offered, compared or applied."""

@@ -1,0 +1,223 @@
+"""`RemedyJudge`: sets any remedy's scores against the model as it stands."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from edufair_core.auditing.disclosure.protection import WITHHELD, groups_to_withhold, protect
+from edufair_core.auditing.judging.counts import Counts
+from edufair_core.auditing.judging.figures import Draw, ModelFigures, draws_of
+from edufair_core.auditing.judging.judgement import Judgement, OtherGap, Side
+from edufair_core.auditing.judging.paired import Change, Paired, figure_change, gap_change
+from edufair_core.auditing.measures.catalogue import ABROCA, ACCURACY, AUC, MAIN_GAPS
+from edufair_core.auditing.measures.distances import redraws_of
+from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit, Pair
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.auditing.verdicts.opened_gaps import StrataGaps
+from edufair_core.auditing.verdicts.pairs import Judge, largest_gap
+from edufair_core.stats.roc import abroca
+from edufair_core.stats.uncertainty.estimate import ALPHA, TOO_FEW, Estimate
+from edufair_core.stats.uncertainty.resampling import Redraws
+
+# With many students, the least movement is beyond chance. A gap has to grow by this share of its
+# tolerance to count as opened.
+_WORTH_TELLING = 0.2
+# A remedy levels down if the others gain under this share of the students that some groups lose.
+_LEAST_GAIN = 0.1
+# The capacity counts as held if it moves by under this share of the decisions that change.
+_HELD = 0.25
+_EVERYBODY = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """The gap that remedies are judged by: one measure between two groups of an attribute."""
+
+    attribute: AttributeAudit
+    metric: str
+    worse: GroupAudit
+    better: GroupAudit
+    was_shown: bool
+    strata: StrataGaps
+
+    @property
+    def why_unmeasured(self) -> Estimate | None:
+        if self.worse.withheld or self.better.withheld:
+            return WITHHELD
+        return None if self.worse.n and self.better.n and self.worse is not self.better else TOO_FEW
+
+
+class RemedyJudge:
+    """It sees only the groups that may be shown, so that its answers need no further protection."""
+
+    def __init__(self, audit: Audit, repeats: Sequence[Draw] = ()) -> None:
+        """With `repeats`, those scores stand for the model in place of the audit's own."""
+        self.audit = audit if audit.protected else protect(audit, groups_to_withhold(audit))
+        self.before = ModelFigures(repeats or draws_of(audit), audit.study)
+        self._redraws: dict[tuple[str, str], Redraws] = {}
+
+    def aim(self, name: str, like: Aim | None = None) -> Aim:
+        """Return the gap that the audit leads with for an attribute, or the same one as `like`."""
+        audit, attribute = self.audit, self.audit.attribute(name)
+        strata = StrataGaps.of(audit, attribute)
+        if like:
+            worse, better = (attribute.group(side.key) for side in (like.worse, like.better))
+            return Aim(attribute, like.metric, worse, better, like.was_shown, strata)
+        pair = attribute.worst
+        aim = Aim(attribute, attribute.lead, pair.worse, pair.better, False, strata)
+        if pair.metric != aim.metric and not aim.why_unmeasured:
+            pair = Judge(audit, attribute).pair(pair.worse, pair.better, aim.metric)
+        beyond_chance = pair.gap.adjusted_p_value <= ALPHA and not why_no_verdict(audit)
+        shown = pair.gap.verdict == "gap" or beyond_chance
+        return replace(aim, worse=pair.worse, better=pair.better, was_shown=shown)
+
+    def judge(self, aim: Aim, after: ModelFigures) -> Judgement:
+        everybody = self.audit.overall
+        auc = accuracy = _unmeasured(WITHHELD)
+        if everybody.n:
+            paired = self._paired(_EVERYBODY, everybody, after)
+            auc, accuracy = figure_change(AUC, paired), figure_change(ACCURACY, paired)
+        found = Judgement(
+            attribute=aim.attribute.name,
+            metric=aim.metric,
+            was_shown=aim.was_shown,
+            gap=self.change(aim, aim.metric, after),
+            sides=(),
+            overall=self._counts(everybody, after),
+            counts_students=everybody.n == everybody.sample.students,
+            auc=auc,
+            accuracy=accuracy,
+            opened_within=aim.strata.first_opened(after.sample, after.flagged),
+        )
+        if not found.gap.change.defined:
+            return found
+        sides = tuple(self._side(aim, group, after) for group in (aim.worse, aim.better))
+        found = replace(found, sides=sides, also_wider=tuple(self._also_wider(aim, after)))
+        opened, remaining = [], None
+        for attribute, pair in self._gaps_after(after):
+            is_same_measure = attribute.name == aim.attribute.name and pair.metric == aim.metric
+            if is_same_measure and {pair.worse.key, pair.better.key} == {s.key for s in sides}:
+                continue
+            other = self._other_gap(attribute, pair.metric, pair.worse, pair.better, after)
+            if is_same_measure:
+                remaining = other
+            if self._is_opened(other, attribute):
+                opened.append(other)
+        transfer = self._transfer(aim, found, after)
+        return replace(found, transfer=transfer, remaining=remaining, opened=tuple(opened))
+
+    def change(self, aim: Aim, metric: str, after: ModelFigures) -> Change:
+        """Return the change in any main measure between the two groups of the aim."""
+        if reason := aim.why_unmeasured:
+            return _unmeasured(reason)
+        was_shown = aim.was_shown if metric == aim.metric else None
+        return self._change(aim.attribute, metric, aim.worse, aim.better, after, was_shown)
+
+    def _change(
+        self,
+        attribute: AttributeAudit,
+        metric: str,
+        own: GroupAudit,
+        other: GroupAudit,
+        after: ModelFigures,
+        was_shown: bool | None = None,
+    ) -> Change:
+        old, new = (side.gap(attribute, own.key, other.key, metric) for side in (self.before, after))
+        if was_shown is None:
+            was_shown = Judge(self.audit, attribute).judged(metric, old).adjusted_p_value <= ALPHA
+        groups = self._paired(attribute.name, own, after), self._paired(attribute.name, other, after)
+        return gap_change(MAIN_GAPS[metric], (old, new), groups, was_shown, self.audit.comparisons)
+
+    def _paired(self, attribute: str, group: GroupAudit, after: ModelFigures) -> Paired:
+        if (place := (attribute, group.key)) not in self._redraws:
+            self._redraws[place] = redraws_of(group.sample, group.rows, self.audit.study)
+        old, new = (m.replicates(attribute, group, self._redraws[place]) for m in (self.before, after))
+        return Paired(self.before.group(attribute, group), after.group(attribute, group), (old, new))
+
+    def _counts(self, group: GroupAudit, after: ModelFigures) -> Counts:
+        rows = group.rows
+        return Counts.of(after.sample.outcome[rows], self.before.flagged[rows], after.flagged[rows])
+
+    def _side(self, aim: Aim, group: GroupAudit, after: ModelFigures) -> Side:
+        paired = self._paired(aim.attribute.name, group, after)
+        figure = figure_change(MAIN_GAPS[aim.metric].of, paired)
+        return Side(group.key, group.label, group.position, figure, self._counts(group, after))
+
+    def _other_gap(
+        self,
+        attribute: AttributeAudit,
+        metric: str,
+        worse: GroupAudit,
+        better: GroupAudit,
+        after: ModelFigures,
+    ) -> OtherGap:
+        change = self._change(attribute, metric, worse, better, after)
+        return OtherGap(attribute.name, metric, worse.label, better.label, change)
+
+    def _gaps_after(self, after: ModelFigures) -> Iterator[tuple[AttributeAudit, Pair]]:
+        """Yield the largest gap that an audit of the remedy would find, by attribute and measure."""
+        overall = after.group(_EVERYBODY, self.audit.overall)
+        audit = replace(self.audit, scores=after.scores, flagged=after.flagged, overall=overall)
+        for attribute in audit.attributes:
+            judge = Judge(audit, after.attribute(attribute))
+            for lead in audit.leads:
+                if pair := largest_gap(judge, lead):
+                    yield attribute, pair
+
+    def _is_opened(self, gap: OtherGap, attribute: AttributeAudit) -> bool:
+        """Say whether a gap has grown, and past the largest that the attribute had in its measure."""
+        known = (attribute.worst, *attribute.beside)
+        earlier = [p.gap.estimate for p in known if p.metric == gap.metric and p.gap.verdict == "gap"]
+        has_grown = gap.change.verdict == "worse" or gap.change.overshoots
+        return has_grown and all(
+            self._has_grown(gap.metric, old.value, gap.change.after.value)
+            for old in (gap.change.before, *earlier)
+            if old.defined
+        )
+
+    def _has_grown(self, metric: str, old: float, new: float) -> bool:
+        measure = MAIN_GAPS[metric]
+        was, now, limit = measure.size(np.array([old, new, measure.tolerance(self.audit.study)[1]]))
+        return bool(now - was >= _WORTH_TELLING * limit)
+
+    def _also_wider(self, aim: Aim, after: ModelFigures) -> Iterator[OtherGap]:
+        for metric in (key for key in MAIN_GAPS if key not in self.audit.leads):
+            old, new = (self._plain_gap(aim, metric, model) for model in (self.before, after))
+            if self._has_grown(metric, old, new):
+                other = self._other_gap(aim.attribute, metric, aim.worse, aim.better, after)
+                if other.change.verdict == "worse":
+                    yield other
+
+    def _plain_gap(self, aim: Aim, metric: str, model: ModelFigures) -> float:
+        """Return a gap without its interval, which for ABROCA takes a thousand shuffles."""
+        if MAIN_GAPS[metric] is not ABROCA:
+            return model.gap(aim.attribute, aim.worse.key, aim.better.key, metric).estimate.value
+        a, b = (model.group(aim.attribute.name, side).curve for side in (aim.worse, aim.better))
+        return abroca(a, b) if a and b else np.nan
+
+    def _transfer(
+        self, aim: Aim, found: Judgement, after: ModelFigures
+    ) -> Literal["reallocation", "levelling down"] | None:
+        """Weigh gains against losses in students, since a point of a small group is few of them."""
+        figure = found.measure.of
+        direction, lost = figure.direction(self.audit.study.use), found.sides[1].figure.change
+        if found.gap.verdict != "better" or lost.covers(0) or not direction * lost.value < 0:
+            return None
+        gains = []
+        for group in (group for group in aim.attribute.groups if group.n):
+            old, new = (
+                model.group(aim.attribute.name, group).figures[figure.key].value
+                for model in (self.before, after)
+            )
+            among = len(figure.counted_among(group.sample))
+            gains.append(float(np.nan_to_num(direction * (new - old) * among)))
+        if sum(gain for gain in gains if gain > 0) < _LEAST_GAIN * -sum(g for g in gains if g < 0):
+            return "levelling down"
+        is_held = abs(found.overall.more_flagged) <= _HELD * found.overall.changed
+        return "reallocation" if is_held and found.measure.needs_cutoff else None
+
+
+def _unmeasured(reason: Estimate) -> Change:
+    return Change(reason, reason, reason)

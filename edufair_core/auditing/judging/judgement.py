@@ -1,0 +1,139 @@
+"""`Judgement`: what one remedy does to the gap that an audit found, and at what price."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+import numpy as np
+
+from edufair_core.auditing.judging.counts import Counts
+from edufair_core.auditing.judging.paired import Change
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.auditing.measures.gap_kinds import FigureGap
+from edufair_core.auditing.verdicts.opened_gaps import OpenedGap
+from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate
+from edufair_core.study import Study
+
+MOST_RECOMMENDED = 3
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two groups of the gap. `figure` is what the gap compares, such as misses."""
+
+    key: str
+    label: str
+    position: int
+    figure: Change
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class OtherGap:
+    """A gap beside the one that is judged: between other groups, or in another measure."""
+
+    attribute: str
+    metric: str
+    worse: str
+    better: str
+    """These two are labels."""
+    change: Change
+
+
+class Shortfall(Enum):
+    """Why a remedy is not recommended. A remedy has the first of these that applies to it."""
+
+    UNMEASURED = auto()
+    NO_GAP = auto()
+    OVERSHOOTS = auto()
+    WIDER = auto()
+    UNCLEAR = auto()
+    LEVELS_DOWN = auto()
+    TOO_LITTLE = auto()
+    OPENS_ANOTHER = auto()
+    OPENS_WITHIN = auto()
+    COSTLY = auto()
+    LUCK = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """It holds only figures of groups that may be shown, so a page and a report say the same.
+
+    The gap is the one that the audit leads with for the attribute, worse-served group first.
+    """
+
+    attribute: str
+    metric: str
+    was_shown: bool
+    """Whether the gap was beyond chance to begin with, without which it cannot narrow."""
+    gap: Change
+    sides: tuple[Side, ...]
+    """The worse-served group and the better-served one, or nothing if they cannot be measured."""
+    overall: Counts
+    counts_students: bool
+    """It is false if some students have several rows, each of which is counted."""
+    auc: Change
+    accuracy: Change
+    transfer: Literal["reallocation", "levelling down"] | None = None
+    """How the gap narrowed, if the better-served group lost by it."""
+    remaining: OtherGap | None = None
+    """The gap that an audit would then find between two other groups of the attribute."""
+    opened: tuple[OtherGap, ...] = ()
+    """The gaps that an audit would then find, and that the remedy has widened."""
+    also_wider: tuple[OtherGap, ...] = ()
+    """Other measures in which the same two groups are further apart. No verdict rests on them."""
+    opened_within: OpenedGap | None = None
+
+    @property
+    def measure(self) -> FigureGap:
+        return MAIN_GAPS[self.metric]
+
+    @property
+    def size_before(self) -> float:
+        return self._size(self.gap.before)
+
+    @property
+    def size_after(self) -> float:
+        return self._size(self.gap.after)
+
+    @property
+    def largest_left(self) -> float:
+        """The size of this gap afterwards, or of a larger one that remains between other groups."""
+        others = [self._size(self.remaining.change.after)] if self.remaining else []
+        return max([self.size_after, *others])
+
+    @property
+    def runs_the_other_way(self) -> bool:
+        ends = self.measure.signed_size(np.array([self.gap.before.value, self.gap.after.value]))
+        return bool(ends[0] * ends[1] < 0)
+
+    @property
+    def halves(self) -> bool:
+        return self.largest_left <= self.size_before / 2
+
+    def shortfall(self, study: Study, family: int) -> Shortfall | None:
+        """Return why the remedy does not qualify, or None if it does.
+
+        `family` is the number of remedies that it was picked from, any of which could be lucky.
+        """
+        tolerated = float(self.measure.size(np.array(self.measure.tolerance(study)[1])))
+        comes_inside = self.largest_left <= tolerated < self.size_before
+        applies: Mapping[Shortfall, bool] = {
+            Shortfall.UNMEASURED: not self.gap.change.defined,
+            Shortfall.NO_GAP: not self.was_shown and self.gap.verdict != "worse",
+            Shortfall.OVERSHOOTS: self.gap.overshoots,
+            Shortfall.WIDER: self.gap.verdict == "worse",
+            Shortfall.UNCLEAR: self.gap.verdict == "unclear",
+            Shortfall.LEVELS_DOWN: self.transfer == "levelling down",
+            Shortfall.TOO_LITTLE: not (self.halves or comes_inside),
+            Shortfall.OPENS_ANOTHER: bool(self.opened),
+            Shortfall.OPENS_WITHIN: self.opened_within is not None,
+            Shortfall.COSTLY: self.auc.change.value < -study.max_auc_loss,
+            Shortfall.LUCK: self.gap.p_value * family > ALPHA,
+        }
+        return next((shortfall for shortfall in Shortfall if applies[shortfall]), None)
+
+    def _size(self, gap: Estimate) -> float:
+        return float(self.measure.size(np.array(gap.value)))
