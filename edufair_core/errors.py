@@ -1,11 +1,16 @@
 """The error that a user can act on, and help with putting users' own words in a message."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """A mistake in the file or the choices. Its message is shown to the user as it stands."""
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Join the parts as in "a, b and c"."""
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def quoted(values: Iterable[object], most: int = 8) -> str:

@@ -70,6 +70,7 @@ def rank(
             ranker.group(grouping.keys[index], grouping.labels[index], index, members)
             for index, members in enumerate(grouping.take(rows).members())
         ]
+        groups = [replace(group, phrase=grouping.people(group.label)) for group in groups]
         reference = GroupWithRedraws(groups.pop(grouping.reference), study)
         distances = Distances(cohort, ranker.sample, study)
         others = []

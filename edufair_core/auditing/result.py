@@ -72,6 +72,12 @@ class GroupAudit:
     gaps: Mapping[str, Gap] = field(default_factory=dict)
     """These gaps are against the reference group."""
     withheld: bool = False
+    phrase: str = ""
+
+    @property
+    def people(self) -> str:
+        """Its students as a sentence names them, as in "women" or "students with age under 20"."""
+        return self.phrase or self.label
 
     @property
     def n(self) -> int:

@@ -1,8 +1,7 @@
 """Sensitive columns to groups of students."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +11,7 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.design.design import id_column
 from edufair_core.cohort.design.students import student_codes
 from edufair_core.cohort.design.witnesses import Witnesses
+from edufair_core.cohort.group_names import GroupName, people
 from edufair_core.cohort.prepared import TableFacts
 from edufair_core.data.columns import Categories, Column, fold
 from edufair_core.data.table import Table
@@ -24,10 +24,6 @@ from edufair_core.study import Study
 NOT_RECORDED = "Not recorded"
 MOST_GROUPS = 200
 MOST_UNBANDED = 10
-
-# Values that mean nothing in a sentence without their column's name.
-_NEEDS_COLUMN = re.compile(r".{1,2}|yes|true|false|other|none|not recorded|[-<>]?\d.*", re.I)
-_BAND = re.compile(r"(.+ to )?under -?\d.*|-?\d.* and over")
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ class GroupRule:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """`keys` are the values as the file spells them; `labels` are what sentences call them."""
+    """`keys` are the values as the file spells them; `labels` are what charts call them."""
 
     name: str
     keys: tuple[str, ...]
@@ -54,6 +50,12 @@ class Grouping:
     """The keys of the groups whose value is not recorded, in whole or in part."""
     set_aside: tuple[tuple[str, str], ...] = ()
     """The key and label of each group whose few students are not in the cohort."""
+    names: Mapping[str, tuple[GroupName, ...]] = field(default_factory=dict)
+    """By label, the value that each group has in each of its columns."""
+
+    def people(self, label: str) -> str:
+        """Name a group's students for a sentence."""
+        return people(self.names[label]) if label in self.names else label
 
     @property
     def crossed(self) -> bool:
@@ -217,13 +219,13 @@ def _named(
     for code in np.unique(values.codes % len(spelled)).tolist():
         merged.setdefault(fold(given.get(code) or spelled[code]), []).append(code)
 
-    keys, labels, new_code = [], [], np.zeros(len(spelled), dtype=np.intp)
+    keys, own_names, new_code = [], [], np.zeros(len(spelled), dtype=np.intp)
     for index, codes in enumerate(merged.values()):
         new_code[codes] = index
         value = spelled[codes[0]]
         name = next((given[code] for code in codes if given.get(code)), "")
         keys.append(name if name and len(codes) > 1 else value)
-        labels.append(name or _label(column, value))
+        own_names.append(GroupName(column, name or value, given=bool(name)))
     if len(set(keys)) < len(keys):
         raise InputError(
             f'In "{column}", merged groups have a name that another group has as its value. '
@@ -234,13 +236,15 @@ def _named(
     }
     rule = GroupRule(column, edges, key_of)
     blank = frozenset({NOT_RECORDED} & set(keys))
-    return Grouping(column, tuple(keys), tuple(labels), new_code[values.codes], (rule,), 0, blank)
-
-
-def _label(column: str, value: str) -> str:
-    if _BAND.fullmatch(value):
-        return f"{column} {value}"
-    return f"{column} = {value}" if _NEEDS_COLUMN.fullmatch(value) else value
+    return Grouping(
+        name=column,
+        keys=tuple(keys),
+        labels=tuple(name.label for name in own_names),
+        codes=new_code[values.codes],
+        rules=(rule,),
+        blank=blank,
+        names={name.label: (name,) for name in own_names},
+    )
 
 
 def cross_codes(groupings: Sequence[Grouping]) -> tuple[Ints, Ints]:
@@ -258,11 +262,14 @@ def _intersection(groupings: Sequence[Grouping]) -> Grouping | None:
     if len(first) > MOST_GROUPS:
         return None
     parts = [[g.keys[g.codes[row]] for g in groupings] for row in first]
+    names = [tuple(g.names[g.labels[g.codes[row]]][0] for g in groupings) for row in first]
+    labels = tuple(", ".join(name.label for name in own) for own in names)
     return Grouping(
         name=" × ".join(g.name for g in groupings),
         keys=tuple(map(" × ".join, parts)),
         blank=frozenset(" × ".join(own) for own in parts if NOT_RECORDED in own),
-        labels=tuple(" & ".join(g.labels[g.codes[row]] for g in groupings) for row in first),
+        labels=labels,
+        names=dict(zip(labels, names, strict=True)),
         codes=codes,
         rules=tuple(rule for grouping in groupings for rule in grouping.rules),
     )

@@ -14,6 +14,8 @@ from edufair_core.document.charts import (
     Histogram,
     IntervalChart,
     LineChart,
+    PeopleChart,
+    RateChart,
     ScatterChart,
 )
 
@@ -25,8 +27,19 @@ def _shown(axis: Axis, value: float) -> str:
 
 
 def as_table(chart: Chart | Beeswarm) -> pd.DataFrame:
+    if isinstance(chart, PeopleChart):
+        counts = [[crowd.label, crowd.text] for crowd in chart.crowds]
+        return pd.DataFrame(counts, columns=unique_names(["Group", chart.title]))
     x = chart.x
     match chart:
+        case RateChart():
+            header = ["Attribute", "Verdict", "Group", x.title, "From", "To"]
+            lines = [
+                [p.heading, p.status, row.label, *(_shown(x, v) for v in (e.value, e.low, e.high))]
+                for p in chart.panels
+                for row in p.rows
+                for e in [row.estimate]
+            ]
         case LineChart():
             header = ["Series", x.title, chart.y.title]
             names = dict(x.ticks)

@@ -1,6 +1,7 @@
 """The kinds of chart, as plain data. All text in them is literal."""
 
 from dataclasses import dataclass
+from math import ceil
 from textwrap import wrap
 from unicodedata import east_asian_width
 
@@ -14,6 +15,9 @@ from edufair_core.stats.uncertainty.estimate import Estimate
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F6BD1")
 GREY = "#8A8A8A"
 DASHES = 4
+DOTS_ACROSS = 20
+# Each can be read on white and on the dark theme.
+VERDICT_COLOURS = {"gap": "#D9412B", "within_tolerance": "#2B86C0", "inconclusive": "#85858C"}
 
 
 def colour(style: int) -> str:
@@ -93,6 +97,87 @@ class IntervalChart:
     band: tuple[float, float] | None = None
     subtitle: str = ""
     log: bool = False
+
+
+@dataclass(frozen=True)
+class RateRow:
+    """`text` is written at the end of the row. A `hollow` one rests on too few to be judged."""
+
+    label: str
+    estimate: Estimate
+    style: int
+    text: str
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class RatePanel:
+    """Rows under one heading. The `verdict` picks the colour in which `status` is written."""
+
+    heading: str
+    verdict: str
+    status: str
+    rows: tuple[RateRow, ...]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class RateChart:
+    """Bars from 0 with their intervals. `guide` is the rate of all students."""
+
+    title: str
+    x: Axis
+    panels: tuple[RatePanel, ...]
+    subtitle: str = ""
+    guide: float | None = None
+
+    def placed(self, width: int) -> tuple[list[float], list[tuple[float, RateRow]], float]:
+        """Return the middles of the headings and of the rows, and the whole height, in lines.
+
+        A label that is wider than `width` takes two lines.
+        """
+        headings, rows, top = [], [], 0.0
+        for panel in self.panels:
+            headings.append(top + 0.75)
+            top += 1.35
+            for row in panel.rows:
+                height = 1.5 if len(wrapped(row.label, width)) > 1 else 1.0
+                rows.append((top + height / 2, row))
+                top += height
+        return headings, rows, top + 0.2
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """`marked` of its `total` dots are filled, and `text` says so in words."""
+
+    label: str
+    marked: int
+    total: int
+    style: int
+    text: str
+
+
+@dataclass(frozen=True)
+class PeopleChart:
+    """A block of dots for each group. The subtitle says what a filled dot stands for."""
+
+    title: str
+    crowds: tuple[Crowd, ...]
+    subtitle: str = ""
+
+    def placed(self) -> tuple[list[tuple[float, Floats, Floats]], float]:
+        """Return each crowd's heading height and its dots' places, and the whole height.
+
+        The unit is the distance between dots. They fill by column, so a block reads like a bar.
+        """
+        deep = ceil(max(crowd.total for crowd in self.crowds) / DOTS_ACROSS)
+        found: list[tuple[float, Floats, Floats]] = []
+        for index, crowd in enumerate(self.crowds):
+            top = index * (deep + 2.0)
+            across, down = np.divmod(np.arange(float(crowd.total)), deep)
+            found.append((top + 0.9, across + 0.5, top + 2.3 + down))
+        return found, len(self.crowds) * (deep + 2.0)
 
 
 @dataclass(frozen=True)
@@ -205,7 +290,7 @@ class HeatMap:
     @property
     def colours(self) -> tuple[str, ...]:
         """Evenly spaced over `range`, which must start at 0 or be centred on it."""
-        return (colour(5),) * (self.range[0] < 0) + ("#F4F4F4", colour(0))
+        return (colour(5), "#F4F4F4", colour(0)) if self.range[0] < 0 else ("#F4F4F4", colour(0))
 
     def cells(self) -> list[tuple[int, int, str, str]]:
         """The column, row, text and text colour of each label."""
@@ -246,4 +331,14 @@ class ContourChart:
         return ScatterChart(self.title, self.x, self.y, self.points)
 
 
-Chart = LineChart | IntervalChart | BarChart | ScatterChart | Histogram | HeatMap | ContourChart
+Chart = (
+    LineChart
+    | IntervalChart
+    | BarChart
+    | ScatterChart
+    | Histogram
+    | HeatMap
+    | ContourChart
+    | RateChart
+    | PeopleChart
+)

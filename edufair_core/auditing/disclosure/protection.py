@@ -102,7 +102,7 @@ def _withheld(group: GroupAudit) -> GroupAudit:
 def without_figures(like: GroupAudit, key: str, label: str) -> GroupAudit:
     """Return a stand-in for a group that was set aside, with the measures that `like` has."""
     gaps = dict.fromkeys(like.gaps, Gap(WITHHELD, too_few=True))
-    return replace(_withheld(like), key=key, label=label, gaps=gaps)
+    return replace(_withheld(like), key=key, label=label, phrase="", gaps=gaps)
 
 
 def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> AttributeAudit:

@@ -233,7 +233,7 @@ MISS_GAP = register(
         is_error=True,
         # Near either end, miss rates cannot be as far apart as their usual tolerance.
         next_to_none=0.05,
-        told_as=RateWording("who is missed", "misses", FNR, "misses", "missed"),
+        told_as=RateWording("who is missed", "misses", FNR, "misses", "missed", "found"),
     )
 )
 register(ratio("fnr_ratio", "Miss rate ratio", "Share missed", FNR, tested_with="fnr_difference"))

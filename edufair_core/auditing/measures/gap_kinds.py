@@ -47,8 +47,7 @@ class GapMeasure(Measure, ABC):
     """The sentences of a measure that a verdict can rest on."""
 
     needs_cutoff: ClassVar[bool] = False
-    passes_at_any_cutoff: ClassVar[bool] = False
-    """It can be within the tolerance even when everybody or nobody is flagged."""
+    """If it does, it cannot be within the tolerance when everybody or nobody is flagged."""
     has_sign: ClassVar[bool] = True
     has_chance_level: ClassVar[bool] = False
 
@@ -213,7 +212,6 @@ class LargerGap(GapMeasure):
 class Abroca(FigureGap):
     """The area between two ROC curves. The groups' AUCs say which is served worse."""
 
-    passes_at_any_cutoff = True
     has_sign = False
     has_chance_level = True
     # Each full test takes a thousand shuffles.

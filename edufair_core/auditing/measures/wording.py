@@ -1,16 +1,20 @@
-"""The sentences of the measures that a verdict can rest on. The worse-served group comes first."""
+"""The sentences of the measures that a verdict can rest on. The worse-served group comes first.
+
+They give each group's own figure and never a signed gap, which always runs against the reference.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from math import floor, log10
 
+from edufair_core.auditing.measures.counts import how_many, in_100, roughly
 from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS, RateFigure
 from edufair_core.auditing.result import Audit, Pair
 from edufair_core.cohort.needs import need_for
 
 
-def roughly(count: float) -> str:
-    return f"{round(count, 1 - floor(log10(max(count, 10)))):,.0f}"
+def capitalised(text: str) -> str:
+    """Start a sentence with the text, and leave the rest of it as it is."""
+    return text[:1].upper() + text[1:]
 
 
 @dataclass(frozen=True)
@@ -21,12 +25,16 @@ class Wording(ABC):
     """It stands for the measure in a list of several, as in "misses"."""
 
     @abstractmethod
-    def observation(self, audit: Audit, pair: Pair, figures: str) -> str:
-        """Say what was measured. `figures` reads "43 in 100 among A and 21 in 100 among B"."""
+    def figures(self, audit: Audit, pair: Pair) -> str:
+        """Return a clause with the two groups' figures, short enough for a headline."""
+
+    def observation(self, audit: Audit, pair: Pair) -> str:
+        """Say in full what was measured, without judging it."""
+        return f"{capitalised(self.figures(audit, pair))}."
 
     @abstractmethod
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
-        """Return a clause that says which group a gap harms."""
+        """Return a clause that says which group a gap harms, without figures."""
 
     @abstractmethod
     def affected(self, audit: Audit, pair: Pair) -> str:
@@ -40,61 +48,83 @@ class RateWording(Wording):
     """It says what the model does to a student, as in "misses"."""
     did: str
     """It is the same verb in the past, as in "missed"."""
+    otherwise: str = "not flagged"
+    """It says what became of the other students, as in "found"."""
 
-    def observation(self, audit: Audit, pair: Pair, figures: str) -> str:
-        return f"Of the {self._students(audit)}, the model {self.did} {figures}."
+    def figures(self, audit: Audit, pair: Pair) -> str:
+        groups, link = (pair.worse, pair.better), ", but" if pair.gap.verdict == "gap" else " and"
+        worse, better = (f"{how_many(group, self.rate)} {group.people}" for group in groups)
+        if self.rate.cells.outcome is None:
+            return f"the model {self.does} {worse}{link} {better}"
+        # The opening has said "students" already.
+        worse, better = (side.replace(" students with ", " with ", 1) for side in (worse, better))
+        return f"of {self.students(audit)}, the model {self.does} {worse}{link} {better}"
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
-        return f"the model {self.does} more among {pair.worse.label}"
+        return f"the model {self.does} {pair.worse.people} more often than {pair.better.people}"
 
     def affected(self, audit: Audit, pair: Pair) -> str:
-        own, other = pair.worse, pair.better
-        gap = own.figures[self.rate.key].value - other.figures[self.rate.key].value
-        count = self.rate.counted_among(own.sample).students
+        excess = self.excess(pair)
         return (
-            f"{own.label}: of {count:,} {self._students(audit)}, about {roughly(abs(gap) * count)} "
-            f"{'fewer' if gap < 0 else 'more'} are {self.did} than at the rate of {other.label}."
+            f"About {roughly(abs(excess))} {'fewer' if excess < 0 else 'more'} "
+            f"{pair.worse.people} are {self.did} than would be at the rate of {pair.better.people}."
         )
 
-    def _students(self, audit: Audit) -> str:
+    def excess(self, pair: Pair) -> float:
+        """Count how many more of the worse-served group this befalls than at the other's rate."""
+        own, other = (group.figures[self.rate.key].value for group in (pair.worse, pair.better))
+        return (own - other) * self.rate.counted_among(pair.worse.sample).students
+
+    def students(self, audit: Audit) -> str:
+        """Name the students whom the rate is counted among."""
+        if self.rate.cells.outcome is False and audit.study.outcome_name and audit.classes == 1:
+            return "students who need no flag"
         return need_for(self.rate.cells).students_text(audit.cohort)
 
 
 class SelectionWording(RateWording):
-    def observation(self, audit: Audit, pair: Pair, figures: str) -> str:
-        sentence = f"The model {self.did} {figures}"
-        if pair.gap.estimate.defined:
-            sentence += f", a ratio of {pair.gap.estimate.value:.2f}"
-            own, other = (side.figures["outcome_rate"].value for side in (pair.worse, pair.better))
-            if other > 0:
-                sentence += f" (their outcomes have a ratio of {own / other:.2f})"
-        return f"{sentence}."
-
-    def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
-        if audit.study.use in WANTED_FLAGS:
-            return f"the {audit.study.use} reaches fewer among {pair.worse.label}"
-        return super().who_is_worse_off(audit, pair)
-
-
-class RankingWording(Wording):
-    def observation(self, audit: Audit, pair: Pair, figures: str) -> str:
+    def observation(self, audit: Audit, pair: Pair) -> str:
+        sentence = super().observation(audit, pair)
+        own, other = (side.figures["outcome_rate"] for side in (pair.worse, pair.better))
+        if not (own.defined and other.defined):
+            return sentence
         return (
-            f"Given a student {audit.cohort.words.positive} and one of the others, the model spots "
-            f"the right one {figures.replace(' in 100', ' times in 100')}. The area between their "
-            f"ROC curves (ABROCA) is {pair.gap.estimate.value:.3f}, where chance alone gives about "
-            f"{pair.gap.chance:.3f}."
+            f"{sentence} A perfect model would flag {in_100(own.value)} and {in_100(other.value)}."
         )
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
+        if audit.study.use not in WANTED_FLAGS:
+            return super().who_is_worse_off(audit, pair)
+        worse, better = pair.worse.people, pair.better.people
+        return f"the {audit.study.use} reaches {worse} less often than {better}"
+
+
+class RankingWording(Wording):
+    def figures(self, audit: Audit, pair: Pair) -> str:
+        if pair.gap.verdict == "gap" and _curves_cross(pair):
+            return self.who_is_worse_off(audit, pair)
+        worse, better = (
+            f"{in_100(group.figures['auc'].value).replace(' in ', ' times in ')} for {group.people}"
+            for group in (pair.worse, pair.better)
+        )
+        link = ", but" if pair.gap.verdict == "gap" else " and"
+        return f"the model ranks students in the right order {worse}{link} {better}"
+
+    def observation(self, audit: Audit, pair: Pair) -> str:
+        return (
+            f"{super().observation(audit, pair)} The area between their ROC curves (ABROCA) is "
+            f"{pair.gap.estimate.value:.3f}; chance alone gives about {pair.gap.chance:.3f}."
+        )
+
+    def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
+        worse, better = pair.worse.people, pair.better.people
         if _curves_cross(pair):
-            return "the curves cross, so which group is worse off depends on the cut-off"
-        return f"the model works less well for {pair.worse.label}"
+            return f"{worse} fare worse than {better} at some cut-offs, and better at others"
+        return f"the model ranks {worse} less well than {better}"
 
     def affected(self, audit: Audit, pair: Pair) -> str:
-        how = f"less well than {pair.better.label}"
-        if _curves_cross(pair):
-            how = f"better than {pair.better.label} at some cut-offs and worse at others"
-        return f"{pair.worse.label} ({pair.worse.sample.students:,} students) are ranked {how}."
+        harm = capitalised(self.who_is_worse_off(audit, pair))
+        return f"{harm}. That concerns {pair.worse.sample.students:,} students."
 
 
 def _curves_cross(pair: Pair) -> bool:

@@ -16,7 +16,7 @@ from edufair_core.auditing.sentences.pairs import (
 from edufair_core.auditing.sentences.within import hiding_columns, within_sentences
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.document.blocks import Callout
-from edufair_core.errors import quoted
+from edufair_core.errors import listed, quoted
 
 MOST_SENTENCES = 4
 
@@ -37,18 +37,14 @@ class Finding:
         return [self.headline, *self.sentences, *self.asides]
 
 
-def _listed(parts: list[str]) -> str:
-    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
-
-
 def lead_question(audit: Audit) -> str:
     if len(audit.leads) == 1:
         return GAPS[audit.leads[0]].wording.question
-    return _listed([GAPS[lead].wording.short for lead in audit.leads])
+    return listed([GAPS[lead].wording.short for lead in audit.leads])
 
 
 def lead_tolerances(audit: Audit) -> str:
-    return _listed([f"{GAPS[lead].name} {tolerance_text(lead, audit)}" for lead in audit.leads])
+    return listed([f"{GAPS[lead].name} {tolerance_text(lead, audit)}" for lead in audit.leads])
 
 
 def findings(audit: Audit) -> list[Finding]:

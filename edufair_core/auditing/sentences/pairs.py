@@ -3,7 +3,8 @@
 from math import isnan
 
 from edufair_core.auditing.measures.catalogue import GAPS
-from edufair_core.auditing.measures.wording import roughly
+from edufair_core.auditing.measures.counts import in_100 as in_100
+from edufair_core.auditing.measures.counts import roughly
 from edufair_core.auditing.result import Audit, Gap, GroupAudit, Pair, Verdict
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.rules import doubles, judged_estimate, may_double
@@ -15,12 +16,6 @@ HEADLINES: dict[Verdict, str] = {
     "within_tolerance": "within the tolerance",
     "inconclusive": "these data cannot tell",
 }
-
-
-def in_100(share: float) -> str:
-    near_an_end = 0 < share < 0.02 or 0.98 < share < 1
-    share = min(max(share, 0.001), 0.999) if near_an_end else share
-    return f"{100 * share:.{int(near_an_end)}f} in 100"
 
 
 def tolerance_text(metric: str, audit: Audit) -> str:
@@ -58,12 +53,7 @@ def pair_sentence(audit: Audit, pair: Pair) -> str:
 
 def observation(audit: Audit, pair: Pair) -> str:
     """Say what was measured in the two groups, without judging it."""
-    measure = GAPS[pair.metric]
-    figures = " and ".join(
-        f"{in_100(group.figures[measure.figure].value)} among {group.label}"
-        for group in (pair.worse, pair.better)
-    )
-    return measure.wording.observation(audit, pair, figures)
+    return GAPS[pair.metric].wording.observation(audit, pair)
 
 
 def _judgement(audit: Audit, pair: Pair) -> str:

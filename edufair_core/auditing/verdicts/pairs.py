@@ -67,7 +67,7 @@ class Judge:
     def judged(self, metric: str, gap: Gap, searches: int = 1) -> Gap:
         """Return the gap with its verdict. `searches` multiplies the number of tests."""
         gap = judge_gap(metric, gap, searches * self.tests(metric), self.audit.study)
-        says_nothing = self._all_or_none_flagged and not GAPS[metric].passes_at_any_cutoff
+        says_nothing = self._all_or_none_flagged and GAPS[metric].needs_cutoff
         idle = gap.verdict == "within_tolerance" and says_nothing
         return replace(gap, verdict="inconclusive") if idle or self._why_unsound else gap
 

@@ -34,6 +34,11 @@ def overall_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     return "within_tolerance" if found == {"within_tolerance"} else "inconclusive"
 
 
+def differs(gap: Gap) -> bool:
+    """Say whether the two groups differ beyond chance, by however little."""
+    return gap.adjusted_p_value <= ALPHA
+
+
 def doubles(metric: str, gap: Gap) -> bool:
     """Say whether one group has this error at least twice as often as the other."""
     if not GAPS[metric].is_error or gap.ratio is None:
@@ -66,7 +71,7 @@ def judge_gap(metric: str, gap: Gap, tests: float, study: Study) -> Gap:
         )
     gap = replace(gap, adjusted_p_value=min(1.0, gap.p_value * tests))
     outside = not low <= estimate.value <= high or doubles(metric, gap)
-    if outside and gap.adjusted_p_value <= ALPHA and not estimate.covers(measure.no_gap):
+    if outside and differs(gap) and not estimate.covers(measure.no_gap):
         return replace(gap, verdict="gap")
     if low <= estimate.low and estimate.high <= high and not may_double(metric, gap):
         return replace(gap, verdict="within_tolerance")

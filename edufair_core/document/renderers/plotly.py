@@ -7,7 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from edufair_core.document.charts import (
+    DOTS_ACROSS,
     GREY,
+    VERDICT_COLOURS,
     Axis,
     BarChart,
     Beeswarm,
@@ -17,6 +19,8 @@ from edufair_core.document.charts import (
     Histogram,
     IntervalChart,
     LineChart,
+    PeopleChart,
+    RateChart,
     ScatterChart,
     colour,
     dash,
@@ -27,12 +31,13 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "cross", "star", "circle", "square", "diamond", "x")
 _SHADE = "rgba(138,138,138,0.28)"
 _GUIDE = {"color": GREY, "width": 1}
+_LABEL_WIDTH = 30
 
 
 def to_plotly(chart: Chart | Beeswarm) -> Any:
     figure = go.Figure()
     figure.update_layout(
-        xaxis=_axis(chart.x),
+        xaxis={"visible": False} if isinstance(chart, PeopleChart) else _axis(chart.x),
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         showlegend=isinstance(chart, LineChart | ScatterChart | ContourChart),
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
@@ -43,6 +48,10 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
             _draw_lines(figure, chart)
         case IntervalChart():
             _draw_intervals(figure, chart)
+        case RateChart():
+            _draw_rates(figure, chart)
+        case PeopleChart():
+            _draw_people(figure, chart)
         case BarChart():
             _draw_bars(figure, chart)
         case ScatterChart():
@@ -58,9 +67,9 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
     return figure
 
 
-def _text(text: str, width: int = 60) -> str:
+def _text(text: str, width: int = 60, most: int = 3) -> str:
     """Plotly reads labels as HTML, and "%{" as a template."""
-    lines = wrapped(text, width)
+    lines = wrapped(text, width, most)
     return "<br>".join(html.escape(line, quote=False).replace("%{", "%&#123;") for line in lines)
 
 
@@ -150,6 +159,89 @@ def _draw_intervals(figure: Any, chart: IntervalChart) -> None:
             hoverinfo="text",
         )
     _name_rows(figure, [row.label for row in chart.rows], 42 if len(chart.rows) < 15 else 32)
+
+
+def _note(text: str, x: float, y: float, anchor: str = "left") -> dict[str, Any]:
+    """Return an annotation whose `x` runs from 0 to 1 across the plot."""
+    return {"text": text, "x": x, "y": y, "xref": "paper", "xanchor": anchor, "showarrow": False}
+
+
+def _draw_rates(figure: Any, chart: RateChart) -> None:
+    headings, placed, height = chart.placed(_LABEL_WIDTH)
+    y, rows = [at for at, _ in placed], [row for _, row in placed]
+    value, low, high = np.array(
+        [(r.estimate.value, r.estimate.low, r.estimate.high) for r in rows]
+    ).T
+    shades = [colour(row.style) for row in rows]
+    faint = {"color": shades, "opacity": [0.12 if row.hollow else 0.4 for row in rows]}
+    figure.add_bar(x=value, y=y, orientation="h", width=0.72, marker=faint, hoverinfo="skip")
+    figure.add_scatter(
+        x=value,
+        y=y,
+        mode="markers",
+        marker={
+            "color": shades,
+            "size": 9,
+            "symbol": ["circle-open" if row.hollow else "circle" for row in rows],
+        },
+        error_x={"array": high - value, "arrayminus": value - low, "width": 0, "color": GREY},
+        customdata=np.column_stack([low, high]),
+        hovertemplate="%{x:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})<extra></extra>",
+        cliponaxis=False,
+    )
+    notes = [_note(_text(row.text), 1, at) for at, row in placed]
+    guides = []
+    for at, panel in zip(headings, chart.panels, strict=True):
+        ink = VERDICT_COLOURS[panel.verdict]
+        status = f'<b><span style="color:{ink}">{_text(panel.status, 50, 1)}</span></b>'
+        notes.append(_note(f"{status}  {_text(panel.note)}", 0, at))
+    if chart.guide is not None:
+        line = {
+            "type": "line",
+            "x0": chart.guide,
+            "x1": chart.guide,
+            "line": _GUIDE | {"dash": "dot"},
+        }
+        guides = [line | {"y0": at - 0.5, "y1": at + 0.5} for at in y]
+    names = [f"<b>{_text(panel.heading, _LABEL_WIDTH, 1)}</b>" for panel in chart.panels]
+    figure.update_layout(
+        height=round(60 + 20 * height * max(1, min(1.6, 12 / height))),
+        annotations=notes,
+        shapes=guides,
+        margin={"t": 0, "r": 76},
+        xaxis={"title_standoff": 4, "title_font_size": 12},
+        yaxis={
+            "tickvals": [*headings, *y],
+            "ticktext": [*names, *(_text(row.label, _LABEL_WIDTH, 2) for row in rows)],
+            "range": [height, 0],
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+        },
+    )
+
+
+def _draw_people(figure: Any, chart: PeopleChart) -> None:
+    placed, height = chart.placed()
+    notes = []
+    for crowd, (top, x, y) in zip(chart.crowds, placed, strict=True):
+        marked = np.arange(crowd.total) < crowd.marked
+        look = {
+            "size": np.where(marked, 11, 9),
+            "color": np.where(marked, colour(crowd.style), GREY),
+            "symbol": np.where(marked, "circle", "circle-open"),
+            "opacity": np.where(marked, 1, 0.7),
+            "line_width": np.where(marked, 0, 1),
+        }
+        figure.add_scatter(x=x, y=y, mode="markers", marker=look, hoverinfo="skip")
+        notes.append(_note(f"<b>{_text(crowd.text)}</b>  {_text(crowd.label, 36, 1)}", 0, top))
+    figure.update_layout(
+        height=round(15 * height),
+        annotations=notes,
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        xaxis_range=[0, DOTS_ACROSS],
+        yaxis={"visible": False, "range": [height, 0]},
+    )
 
 
 def _draw_bars(figure: Any, chart: BarChart) -> None:

@@ -16,7 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from edufair_core.document.charts import (
+    DOTS_ACROSS,
     GREY,
+    VERDICT_COLOURS,
     Axis,
     BarChart,
     Chart,
@@ -25,6 +27,8 @@ from edufair_core.document.charts import (
     Histogram,
     IntervalChart,
     LineChart,
+    PeopleChart,
+    RateChart,
     ScatterChart,
     colour,
     dash,
@@ -59,6 +63,10 @@ def to_svg(chart: Chart, inches: float) -> str:
                 height = _draw_lines(figure, axes, chart)
             case IntervalChart():
                 height = _draw_intervals(axes, chart, int(inches * 7))
+            case RateChart():
+                height = _draw_rates(axes, chart, int(inches * 7))
+            case PeopleChart():
+                height = _draw_people(axes, chart, inches)
             case BarChart():
                 height = _draw_bars(axes, chart, int(inches * 7))
             case ScatterChart():
@@ -69,7 +77,7 @@ def to_svg(chart: Chart, inches: float) -> str:
                 height = _draw_cells(figure, axes, chart, int(inches * 7))
             case ContourChart():
                 height = _draw_contours(figure, axes, chart)
-        if not isinstance(chart, HeatMap):
+        if not isinstance(chart, HeatMap | PeopleChart):
             _set_axis(axes.xaxis, chart.x, 4 if inches < 5 else 8)
             axes.set_xlim(chart.x.range)
         figure.set_size_inches(inches, height)
@@ -169,6 +177,47 @@ def _draw_intervals(axes: Axes, chart: IntervalChart, label_width: int) -> float
         axes.plot([low, high], [index, index], color=shade)
         axes.plot(value, index, "o", color=shade, markerfacecolor="white" if row.hollow else shade)
     return _name_rows(axes, [row.label for row in chart.rows], label_width)
+
+
+def _draw_rates(axes: Axes, chart: RateChart, label_width: int) -> float:
+    headings, placed, height = chart.placed(label_width)
+    across = {"transform": axes.get_yaxis_transform(), "va": "center"}
+    for at, row in placed:
+        estimate, shade = row.estimate, colour(row.style)
+        axes.barh(at, estimate.value, 0.72, color=shade, alpha=0.12 if row.hollow else 0.4)
+        axes.plot([estimate.low, estimate.high], [at, at], color="#555555", linewidth=0.9)
+        face = "white" if row.hollow else shade
+        axes.plot(estimate.value, at, "o", color=shade, mfc=face, ms=4.5, clip_on=False)
+        axes.text(1.02, at, printable(row.text), None, **across)
+        if chart.guide is not None:
+            axes.vlines(chart.guide, at - 0.5, at + 0.5, GREY, "dotted", linewidth=0.7)
+    for at, panel in zip(headings, chart.panels, strict=True):
+        status = _text(" · ".join(filter(None, [panel.status, panel.note])), label_width + 10, 1)
+        look = {"color": VERDICT_COLOURS[panel.verdict], "weight": "bold", "in_layout": False}
+        axes.text(0.0, at, status, look, **across)
+    names = [_text(panel.heading, label_width, 1) for panel in chart.panels]
+    labels = [_text(row.label, label_width, 2) for _, row in placed]
+    axes.set_yticks([*headings, *(at for at, _ in placed)], [*names, *labels])
+    for heading in axes.get_yticklabels()[: len(names)]:
+        heading.set_fontweight("bold")
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.set_ylim(height, 0)
+    return min(_TALLEST, 0.55 + 0.165 * height)
+
+
+def _draw_people(axes: Axes, chart: PeopleChart, inches: float) -> float:
+    placed, height = chart.placed()
+    for crowd, (top, x, y) in zip(chart.crowds, placed, strict=True):
+        axes.plot(x[: crowd.marked], y[: crowd.marked], "o", color=colour(crowd.style), ms=6)
+        rest = x[crowd.marked :], y[crowd.marked :]
+        axes.plot(*rest, "o", color=GREY, mfc="white", ms=5, mew=0.6)
+        heading = _text(f"{crowd.text}: {crowd.label}", int(inches * 16), 1)
+        axes.text(0.2, top, heading, va="center", weight="bold", in_layout=False)
+    # On a wide page the dots stay close together.
+    axes.set(xlim=(0, max(DOTS_ACROSS, inches / 0.16)), ylim=(height, 0))
+    axes.set_axis_off()
+    return 0.1 + 0.125 * height
 
 
 def _draw_histogram(axes: Axes, chart: Histogram) -> float:

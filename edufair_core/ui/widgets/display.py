@@ -1,7 +1,9 @@
 """How verdicts, charts and tables look on every page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
 from mimetypes import guess_type
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -17,6 +19,45 @@ from edufair_core.ui.widgets import text
 
 _BADGES: dict[Verdict, str] = {"gap": "red", "within_tolerance": "blue", "inconclusive": "gray"}
 _ROWS_WITHOUT_SCROLLING = 18
+
+
+_STYLE = Path(__file__).with_name("display.css")
+
+
+def headline(
+    sentence: str,
+    verdict: Verdict | None = None,
+    caveats: Sequence[str] = (),
+    detail: str = "",
+    label: str = "",
+    key: str = "headline",
+) -> None:
+    """Show a page's answer in large type, under its verdict and its few words of caution.
+
+    `detail` is a line or two under it, and `label` replaces the verdict's usual name. A second
+    headline on a page needs a `key` of its own that starts with "headline".
+    """
+    st.html(_STYLE)
+    badges = [f":orange-badge[{text.literal(caveat)}]" for caveat in caveats]
+    if verdict:
+        badges.insert(
+            0, f":{_BADGES[verdict]}-badge[**{text.literal(label or VERDICTS[verdict])}**]"
+        )
+    with st.container(key=key, gap=None):
+        if badges:
+            st.markdown(" ".join(badges))
+        st.subheader(text.literal(sentence), anchor=False)
+        if detail:
+            st.markdown(text.literal(detail))
+
+
+def big_figures(*figures: tuple[str, str]) -> None:
+    """Show a row of large figures. Each is a value, and a few words that say what it is."""
+    st.html(_STYLE)
+    cells = (
+        f"<div><b>{escape(value)}</b><span>{escape(what)}</span></div>" for value, what in figures
+    )
+    st.html(f'<div class="big-figures">{"".join(cells)}</div>')
 
 
 def finding(found: Finding, rest: str = "The other groups") -> None:

@@ -1,0 +1,134 @@
+"""The two pictures that go with an audit's headline. They hold rates only, so a report may too."""
+
+from collections.abc import Sequence
+
+from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, MAIN_GAPS, MISS_GAP
+from edufair_core.auditing.measures.counts import how_many, small_count
+from edufair_core.auditing.measures.wording import RateWording, capitalised
+from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit
+from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.auditing.verdicts.pairs import service
+from edufair_core.document.charts import Axis, Crowd, PeopleChart, RateChart, RatePanel, RateRow
+
+MOST_ROWS = 12
+
+
+def overview_chart(
+    audit: Audit, metric: str | None = None, most: int | None = MOST_ROWS
+) -> RateChart | None:
+    """Draw each group's rate with its interval, for all attributes, gaps first.
+
+    The measure is the headline's, unless `metric` names another of `MAIN_GAPS`. Beyond `most`
+    groups, those at either end stand for the rest. There is no chart if no group has the figure.
+    """
+    metric = metric or leading_attribute(audit).worst.metric
+    measure, attributes = MAIN_GAPS[metric], by_urgency(audit)
+    groups = [_with_figure(attribute, metric) for attribute in attributes]
+    room = _share_out([len(own) for own in groups], [own.crossed for own in attributes], most)
+    panels = tuple(
+        _panel(audit, attribute, metric, _extremes(audit, attribute, metric, rows))
+        for attribute, rows in zip(attributes, room, strict=True)
+    )
+    if not (ends := [row.estimate.high for panel in panels for row in panel.rows]):
+        return None
+    wording, overall = measure.wording, audit.overall.figures[measure.figure]
+    unit = "Pairs of students ranked in the right order (AUC)"
+    if isinstance(wording, RateWording):
+        unit = f"{capitalised(wording.did)}, of {wording.students(audit)}"
+    return RateChart(
+        capitalised(wording.question),
+        Axis(unit, (0.0, min(1.0, max(0.01, 1.05 * max(ends)))), percent=True),
+        panels,
+        "Lines are 95% intervals; the dotted line is all students",
+        overall.value if overall.defined else None,
+    )
+
+
+def _with_figure(attribute: AttributeAudit, metric: str) -> list[GroupAudit]:
+    return [group for group in attribute.groups if group.figures[GAPS[metric].figure].defined]
+
+
+def _share_out(sizes: Sequence[int], crossed: Sequence[bool], most: int | None) -> list[int]:
+    """Give each attribute two rows, and then one more in turn, an intersection last."""
+    if most is None:
+        return list(sizes)
+    room = [min(2, size) for size in sizes]
+    while sum(room) < most and (short := [i for i, size in enumerate(sizes) if room[i] < size]):
+        room[min(short, key=lambda i: (crossed[i], room[i]))] += 1
+    return room
+
+
+def _extremes(audit: Audit, attribute: AttributeAudit, metric: str, most: int) -> list[GroupAudit]:
+    """Return the verdict's own pair and the worst and best served of the rest, worst first."""
+    groups = sorted(_with_figure(attribute, metric), key=lambda g: service(audit, g, metric))
+    pairs = [own for own in (attribute.worst, *attribute.beside) if own.metric == metric]
+    named = [group.key for pair in pairs for group in (pair.worse, pair.better)]
+
+    def priority(place: int) -> tuple[bool, bool, int]:
+        group = groups[place]
+        from_an_end = min(place, len(groups) - 1 - place)
+        return group.key not in named, not GAPS[metric].need.is_met_by(group.sample), from_an_end
+
+    return [groups[place] for place in sorted(sorted(range(len(groups)), key=priority)[:most])]
+
+
+def _panel(
+    audit: Audit, attribute: AttributeAudit, metric: str, groups: Sequence[GroupAudit]
+) -> RatePanel:
+    measure = MAIN_GAPS[metric]
+    rows = tuple(
+        RateRow(
+            group.label,
+            group.figures[measure.figure],
+            group.position,
+            how_many(group, measure.of),
+            hollow=not measure.need.is_met_by(group.sample),
+        )
+        for group in groups
+    )
+    status = verdict_label(audit, attribute)
+    if attribute.verdict == "gap" and attribute.worst.metric != metric:
+        shown = any(pair.metric == metric for pair in attribute.beside) and metric in audit.leads
+        status += "" if shown else f" in {GAPS[attribute.worst.metric].wording.short}"
+    elif attribute.verdict != "gap" and (hidden := hidden_gap(attribute)):
+        status += f', but a gap within "{hidden[0]}"'
+    note = f"{len(rows)} of {len(attribute.groups)} groups"
+    partial = len(rows) < len(attribute.groups)
+    return RatePanel(attribute.name, attribute.verdict, status, rows, note if partial else "")
+
+
+def verdict_label(audit: Audit, attribute: AttributeAudit) -> str:
+    """Name an attribute's verdict in a word or two."""
+    if attribute.verdict == "inconclusive" and why_no_verdict(audit):
+        return "No verdict"
+    return VERDICTS[attribute.verdict]
+
+
+def people_chart(audit: Audit, attribute: AttributeAudit, most: int = 2) -> PeopleChart | None:
+    """Draw a hundred dots for a group, or one for each student if it is small.
+
+    It shows the verdict's two groups, and further ones up to `most`. Ranking is not counted in
+    students, so a verdict that rests on it shows who is missed.
+    """
+    measure = MAIN_GAPS[attribute.worst.metric]
+    if not isinstance(measure.wording, RateWording):
+        measure = MISS_GAP
+    wording, figure = measure.wording, FIGURES[measure.figure]
+    assert isinstance(wording, RateWording)
+    crowds = []
+    for group in _extremes(audit, attribute, measure.key, most):
+        marked, total = small_count(group, figure) or (
+            round(100 * group.figures[figure.key].value),
+            100,
+        )
+        text = f"{how_many(group, figure)} {wording.did}"
+        crowds.append(Crowd(group.label, marked, total, group.position, text))
+    if not crowds:
+        return None
+    counted = all(crowd.total < 100 for crowd in crowds)
+    return PeopleChart(
+        f"{'The' if counted else 'Of every 100'} {wording.students(audit)}",
+        tuple(crowds),
+        f"● {wording.did}   ○ {wording.otherwise}",
+    )

@@ -1,0 +1,112 @@
+"""An audit in one sentence, with what must be read beside it. A protected audit has one too."""
+
+from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.measures.wording import capitalised
+from edufair_core.auditing.result import AttributeAudit, Audit, Pair, Pattern
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.auditing.verdicts.pairs import pair_size
+from edufair_core.auditing.verdicts.rules import differs, judged_estimate
+from edufair_core.errors import quoted
+
+# A longer headline drops its figures, which the chart beside it gives.
+_MOST_WORDS = 30
+
+
+def by_urgency(audit: Audit) -> list[AttributeAudit]:
+    """Order the attributes: gaps, gaps hidden in strata, the unsettled, and then the rest."""
+    return sorted(audit.attributes, key=lambda attribute: urgency(audit, attribute))
+
+
+def urgency(audit: Audit, attribute: AttributeAudit) -> tuple[int, bool, bool, float]:
+    """Return a key by which the attribute that matters most sorts first.
+
+    An intersection counts the same students again, so it follows the attributes of its rank.
+    """
+    rank = {"gap": 0, "inconclusive": 2, "within_tolerance": 4}[attribute.verdict]
+    if attribute.rest_within:
+        rank = 3
+    if rank and hidden_gap(attribute):
+        rank = 1
+    worst = attribute.worst
+    unmeasured = worst.gap.too_few or not has_figures(worst)
+    return rank, attribute.crossed, unmeasured, -pair_size(audit, worst)
+
+
+def leading_attribute(audit: Audit) -> AttributeAudit:
+    """Return the attribute that the headline is about, and that a page opens on."""
+    return by_urgency(audit)[0]
+
+
+def hidden_gap(attribute: AttributeAudit) -> tuple[str, Pattern] | None:
+    """Return the first column within which a gap appears that the raw figures lack."""
+    found = ((w.column, p) for w in attribute.within for p in w.patterns if p.kind == "hidden")
+    return next(found, None)
+
+
+def has_figures(pair: Pair) -> bool:
+    figure = GAPS[pair.metric].figure
+    known = all(group.figures[figure].defined for group in (pair.worse, pair.better))
+    return known and pair.worse is not pair.better
+
+
+def headline(audit: Audit) -> str:
+    """Return one sentence on the attribute and measure that matter most. Show `caveats` with it."""
+    attribute = leading_attribute(audit)
+    pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
+    if attribute.verdict == "gap":
+        if not has_figures(pair):
+            return f"{attribute.name} shows a gap in {wording.question}; its figures are withheld."
+        figures = wording.figures(audit, pair)
+        short = figures if _fits(figures) else wording.who_is_worse_off(audit, pair)
+        return f"{capitalised(short)}."
+    if reason := why_no_verdict(audit):
+        return f"There is no verdict, because {reason}."
+    if hidden := hidden_gap(attribute):
+        question = GAPS[hidden[1].raw.metric].wording.question
+        return (
+            f"{attribute.name} shows no clear gap overall, but there is a gap in {question} "
+            f'within each "{hidden[0]}".'
+        )
+    if attribute.rest_within:
+        return (
+            f"Some groups of {attribute.name} are too small to judge, and the rest are within the "
+            "tolerance."
+        )
+    opening = _opening(attribute)
+    if has_figures(pair) and _fits(sentence := f"{opening}: {wording.figures(audit, pair)}."):
+        return sentence
+    if attribute.verdict == "within_tolerance":
+        return f"{opening} for {wording.question}."
+    return f"{opening}: {attribute.name} may or may not make a difference to {wording.question}."
+
+
+def _fits(sentence: str) -> bool:
+    return len(sentence.split()) <= _MOST_WORDS
+
+
+def _opening(attribute: AttributeAudit) -> str:
+    pair = attribute.worst
+    if attribute.verdict == "within_tolerance":
+        return "The groups are within the tolerance"
+    if pair.gap.too_few or not judged_estimate(pair.metric, pair.gap).defined:
+        return "Too few clusters to tell" if pair.gap.few_clusters else "Too few students to tell"
+    return "Too close to the tolerance to call" if differs(pair.gap) else "These data cannot tell"
+
+
+def caveats(audit: Audit) -> list[str]:
+    """List, in a few words each, what the verdicts assume or cannot cover."""
+    cohort, design, found = audit.cohort, audit.cohort.design, []
+    if audit.cutoff_is_assumed and audit.classes == 1:
+        found.append("The cut-off is assumed")
+    if "cluster" in design.guessed and design.clustering:
+        found.append(f'"{design.clustering.column}" is taken as schools or classes')
+    if "id" in design.guessed:
+        alike = f"with the same {quoted(design.joined_by)}" if design.joined_by else "that repeat"
+        found.append(f"Rows {alike} are taken as one student")
+    if not cohort.outcome.known:
+        found.append("Outcomes are not known yet")
+    if cohort.giveaways:
+        found.append(f"{quoted(list(cohort.giveaways), 2)} may give away the outcome")
+    if audit.overall.figures["auc"].low <= 0.5 and audit.classes == 1 and not why_no_verdict(audit):
+        found.append("The model may be no better than a coin toss")
+    return found
