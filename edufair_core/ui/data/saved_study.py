@@ -10,7 +10,7 @@ from edufair_core.prepare.transcripts.prepared import is_prepared
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.ui.data import absent, uploads
-from edufair_core.ui.data.transcripts.records import transcript_desk
+from edufair_core.ui.data.transcripts.records import course_records
 from edufair_core.ui.shell import saved_work, undo
 from edufair_core.ui.state import project_file, session
 from edufair_core.ui.state.session import Workspace, waiting_study
@@ -48,16 +48,16 @@ def load_study() -> None:
 
 
 def _applied(study: Study, name: str) -> bool:
-    work, desk = session.current(), transcript_desk()
+    work, records = session.current(), course_records()
     notice = f'The choices of "{name}" are in force.'
     uploaded_prepared = work and not work.credit and is_prepared(work.table.columns)
-    if study.transcripts and (desk.shown or not uploaded_prepared):
-        if "records" not in desk.files:
+    if study.transcripts and (records.shown or not uploaded_prepared):
+        if "records" not in records.files:
             st.info("The study is loaded. Upload its course records, or the table made from them.")
             return False
         undo.offer(notice)
-        desk.change(**dict(study.transcripts))
-        desk.study, desk.shown, desk.without_degrees = study, True, True
+        records.change(**dict(study.transcripts))
+        records.study, records.shown, records.without_degrees = study, True, True
         return True
     if work is None:
         st.info("The study is loaded. Upload its table.")

@@ -21,7 +21,7 @@ from edufair_core.ui.widgets.binding import bound
 
 
 @dataclass
-class PredictionDesk(JobKeeper):
+class ScoringRequest(JobKeeper):
     """A new file takes the old one's place even if it is refused, so no old scores stay in view."""
 
     files: dict[str, Upload] = field(default_factory=dict)
@@ -51,15 +51,15 @@ class PredictionDesk(JobKeeper):
         return [code.strip() for code in self.missing.split(";") if code.strip()]
 
 
-def prediction_desk() -> PredictionDesk:
-    return cast(PredictionDesk, st.session_state.setdefault("desk", PredictionDesk()))
+def scoring_request() -> ScoringRequest:
+    return cast(ScoringRequest, st.session_state.setdefault("scoring request", ScoringRequest()))
 
 
-def open_model(desk: PredictionDesk) -> SuppliedModel | None:
-    if (file := desk.files.get("model")) is None:
+def open_model(request: ScoringRequest) -> SuppliedModel | None:
+    if (file := request.files.get("model")) is None:
         return None
     try:
-        model = desk.run(Task("model", file, partial(open_supplied, file.content, file.name)))
+        model = request.run(Task("model", file, partial(open_supplied, file.content, file.name)))
     except InputError as error:
         text.error(str(error))
         return None
@@ -67,15 +67,15 @@ def open_model(desk: PredictionDesk) -> SuppliedModel | None:
     return model
 
 
-def read_upload(desk: PredictionDesk, role: str) -> pd.DataFrame | None:
-    if (file := desk.files.get(role)) is None:
+def read_upload(request: ScoringRequest, role: str) -> pd.DataFrame | None:
+    if (file := request.files.get(role)) is None:
         return None
-    reading = Reading(sheet=desk.sheets.get(role), missing=desk.missing_codes)
-    if not desk.has(role, (file, reading)):
-        desk.found[role] = ReadingReport()
-    found, frame = desk.found[role], None
+    reading = Reading(sheet=request.sheets.get(role), missing=request.missing_codes)
+    if not request.has(role, (file, reading)):
+        request.found[role] = ReadingReport()
+    found, frame = request.found[role], None
     try:
-        frame = desk.run(
+        frame = request.run(
             Task(
                 role,
                 (file, reading),
@@ -89,11 +89,11 @@ def read_upload(desk: PredictionDesk, role: str) -> pd.DataFrame | None:
         st.selectbox(
             "Sheet",
             found.sheets,
-            **bound(f"sheet of the {role}", found.sheet, partial(desk.choose_sheet, role)),
+            **bound(f"sheet of the {role}", found.sheet, partial(request.choose_sheet, role)),
         )
     return frame
 
 
-def upload_box(desk: PredictionDesk, label: str, role: str) -> None:
+def upload_box(request: ScoringRequest, label: str, role: str) -> None:
     types = ["json"] if role == "model" else FILE_TYPES
-    uploads.uploader(label, types, partial(desk.receive, role))
+    uploads.uploader(label, types, partial(request.receive, role))

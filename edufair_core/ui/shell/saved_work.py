@@ -5,22 +5,22 @@ from functools import partial
 import streamlit as st
 
 from edufair_core.ui.data import reading_attempts
-from edufair_core.ui.data.transcripts.records import transcript_desk
+from edufair_core.ui.data.transcripts.records import course_records
 from edufair_core.ui.shell import undo
 from edufair_core.ui.state import session
 from edufair_core.ui.state.project_file import EXTENSION
 
 
 def save_button() -> None:
-    work, desk = session.current(), transcript_desk()
-    if work is None and "records" not in desk.files:
+    work, records = session.current(), course_records()
+    if work is None and "records" not in records.files:
         return
     # Here and below, late: the first page must not wait for the libraries of every analysis.
     from edufair_core.ui.state import projects
 
     st.download_button(
         "Save my work",
-        partial(projects.pack, work, desk),
+        partial(projects.pack, work, records),
         f"edufair-work-personal.{EXTENSION}",
         "application/octet-stream",
         help="One file with your tables and choices. Open it on the Data page.",
@@ -33,12 +33,12 @@ def save_button() -> None:
 def reopen(content: bytes, name: str) -> None:
     from edufair_core.ui.state import projects, requested
 
-    work, desk = projects.unpack(content, name)
-    if session.current() is not None or transcript_desk().files:
+    work, records = projects.unpack(content, name)
+    if session.current() is not None or course_records().files:
         undo.offer(f'The work in "{name}" has replaced what you had open.')
     reading_attempts.discard()
     session.waiting_study().study = None
-    st.session_state[session.TRANSCRIPTS] = desk
+    st.session_state[session.TRANSCRIPTS] = records
     session.open_workspace(work)
     if work is not None:
         requested.restart(work)

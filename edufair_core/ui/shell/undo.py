@@ -12,7 +12,7 @@ from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import text
 
 if TYPE_CHECKING:
-    from edufair_core.ui.data.transcripts.records import TranscriptDesk
+    from edufair_core.ui.data.transcripts.records import CourseRecords
 
 _KEY = "undo"
 
@@ -21,14 +21,14 @@ _KEY = "undo"
 class _Earlier:
     notice: str
     work: Workspace | None
-    desk: "TranscriptDesk | None"
+    records: "CourseRecords | None"
     button: str = "Undo"
     study_after: Study | None = None
     """The study as the step left it, to tell whether more has been done since."""
 
     @property
     def has_own_data(self) -> bool:
-        files = self.desk.files.values() if self.desk else ()
+        files = self.records.files.values() if self.records else ()
         return bool(self.work and not self.work.credit) or any(not own.credit for own in files)
 
 
@@ -37,12 +37,14 @@ def _offered() -> _Earlier | None:
 
 
 def _present(notice: str) -> _Earlier:
-    work, desk = session.current(), st.session_state.get(session.TRANSCRIPTS)
+    work, records = session.current(), st.session_state.get(session.TRANSCRIPTS)
     kept = work.copy() if work else None
-    if desk is not None:
-        own = kept if desk.workspace is work else desk.workspace
-        desk = replace(desk, files=dict(desk.files), workspace=own, extras=replace(desk.extras))
-    return _Earlier(notice, kept, desk)
+    if records is not None:
+        own = kept if records.workspace is work else records.workspace
+        records = replace(
+            records, files=dict(records.files), workspace=own, extras=replace(records.extras)
+        )
+    return _Earlier(notice, kept, records)
 
 
 def offer(notice: str) -> None:
@@ -80,8 +82,8 @@ def go_back() -> None:
         st.session_state[_KEY] = replace(later, button="Redo")
     session.open_workspace(earlier.work)
     st.session_state.pop(session.TRANSCRIPTS, None)
-    if earlier.desk is not None:
-        st.session_state[session.TRANSCRIPTS] = earlier.desk
+    if earlier.records is not None:
+        st.session_state[session.TRANSCRIPTS] = earlier.records
 
 
 def _dismiss() -> None:

@@ -17,7 +17,7 @@ from edufair_core.report.earlier import parse_result
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
 from edufair_core.ui.data.reading_attempts import Attempt
-from edufair_core.ui.data.transcripts.records import File, TranscriptDesk
+from edufair_core.ui.data.transcripts.records import CourseRecords, File
 from edufair_core.ui.state import project_file
 from edufair_core.ui.state.project_file import (
     Project,
@@ -29,24 +29,24 @@ from edufair_core.ui.state.project_file import (
 from edufair_core.ui.state.session import Extras, Upload, Workspace
 
 
-def pack(work: Workspace | None, desk: TranscriptDesk) -> bytes:
+def pack(work: Workspace | None, records: CourseRecords) -> bytes:
     packer = _Packer()
-    prepared = work is not None and work is desk.workspace
+    prepared = work is not None and work is records.workspace
     project = Project(
         table=packer.workspace(work) if work and not prepared else None,
-        records=packer.records(desk, prepared) if "records" in desk.files else None,
+        records=packer.records(records, prepared) if "records" in records.files else None,
     )
     return project_file.project_bytes(project, packer.members)
 
 
-def unpack(content: bytes, name: str) -> tuple[Workspace | None, TranscriptDesk]:
+def unpack(content: bytes, name: str) -> tuple[Workspace | None, CourseRecords]:
     project, members = project_file.parse_project(content, name)
     unpacker = _Unpacker(members)
     with refusing_damage(project_file.damaged(name)):
-        desk = unpacker.records(project.records) if project.records else TranscriptDesk()
+        records = unpacker.records(project.records) if project.records else CourseRecords()
         if project.records and project.records.in_use:
-            return desk.prepare(), desk
-        return unpacker.workspace(project.table) if project.table else None, desk
+            return records.prepare(), records
+        return unpacker.workspace(project.table) if project.table else None, records
 
 
 class _Packer:
@@ -73,19 +73,19 @@ class _Packer:
             extras=self._extras("table", work.extras),
         )
 
-    def records(self, desk: TranscriptDesk, in_use: bool) -> SavedRecords:
-        study = desk.workspace.study if desk.workspace else desk.study
+    def records(self, records: CourseRecords, in_use: bool) -> SavedRecords:
+        study = records.workspace.study if records.workspace else records.study
         return SavedRecords(
-            study=(study or Study()).updated(transcripts=desk.spec).to_toml(),
+            study=(study or Study()).updated(transcripts=records.spec).to_toml(),
             has_audit_choices=study is not None,
             tables={
                 role: self._table(role, file.table, file.name, file.credit)
-                for role, file in desk.files.items()
+                for role, file in records.files.items()
             },
-            shown=desk.shown,
-            without_degrees=desk.without_degrees,
+            shown=records.shown,
+            without_degrees=records.without_degrees,
             in_use=in_use,
-            extras=self._extras("records", (desk.workspace or desk).extras),
+            extras=self._extras("records", (records.workspace or records).extras),
         )
 
     def _extras(self, owner: str, extras: Extras) -> SavedExtras:
@@ -140,9 +140,9 @@ class _Unpacker:
             work.attach(role, files[role])
         return work
 
-    def records(self, saved: SavedRecords) -> TranscriptDesk:
+    def records(self, saved: SavedRecords) -> CourseRecords:
         study = _study(saved.study)
-        return TranscriptDesk(
+        return CourseRecords(
             shown=saved.shown,
             files={
                 role: File(own.name, Table(self._frame(own)), own.credit)

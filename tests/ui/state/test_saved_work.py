@@ -9,7 +9,7 @@ from PIL import Image
 
 from edufair_core import InputError, audit
 from edufair_core.data.examples.catalogue import EXAMPLES
-from edufair_core.ui.data.transcripts.records import TranscriptDesk
+from edufair_core.ui.data.transcripts.records import CourseRecords
 from edufair_core.ui.state import projects
 from edufair_core.ui.state.session import Workspace
 from tests.support.browser import ROOT
@@ -55,7 +55,7 @@ def test_saved_work_gives_the_same_report_again():
 def test_an_example_is_saved_with_its_tables(name):
     own = EXAMPLES[name]
     work = Workspace(own.title, own.table(), own.study, own.credit, own.planted)
-    again, _ = projects.unpack(projects.pack(work, TranscriptDesk()), "work.edufair")
+    again, _ = projects.unpack(projects.pack(work, CourseRecords()), "work.edufair")
     assert (again.study, again.credit, again.planted) == (work.study, work.credit, work.planted)
     assert again.table.frame.equals(work.table.frame)
     if work.table.activity is not None:

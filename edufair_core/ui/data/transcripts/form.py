@@ -9,7 +9,7 @@ from edufair_core.prepare.transcripts.mapping import looks_like_records
 from edufair_core.prepare.transcripts.prepared import MAJOR, QUESTIONS, is_reserved
 from edufair_core.ui.data.transcripts import files, outcomes, reading
 from edufair_core.ui.data.transcripts.majors import majors
-from edufair_core.ui.data.transcripts.records import EXAMPLE, TranscriptDesk, transcript_desk
+from edufair_core.ui.data.transcripts.records import EXAMPLE, CourseRecords, course_records
 from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import session
 from edufair_core.ui.state.session import Workspace
@@ -25,7 +25,7 @@ _QUESTIONS = {
 
 def choice() -> bool:
     """Whether the visitor has course records."""
-    desk = transcript_desk()
+    records = course_records()
     st.radio(
         "Your table has",
         [False, True],
@@ -34,15 +34,15 @@ def choice() -> bool:
             True: "Course records: one row per student per course",
         }.get,
         horizontal=True,
-        **bound("course records", desk.shown, lambda on: setattr(desk, "shown", on)),
+        **bound("course records", records.shown, lambda on: setattr(records, "shown", on)),
     )
-    return desk.shown
+    return records.shown
 
 
 def example() -> None:
     with st.container(border=True, height="stretch"):
         if st.button(EXAMPLE, width="stretch"):
-            transcript_desk().load_example()
+            course_records().load_example()
             navigation.go_to("audit")
         st.caption("Course records of 3,000 simulated students. Who will drop out?")
 
@@ -51,9 +51,9 @@ def offer(work: Workspace) -> None:
     """An ordinary upload that seems to be course records can be taken as such."""
 
     def take() -> None:
-        desk = transcript_desk()
-        files.take_as_records(desk, work)
-        desk.shown = True
+        records = course_records()
+        files.take_as_records(records, work)
+        records.shown = True
 
     if looks_like_records(work.table):
         st.info("This table seems to have a row for each course that a student took.")
@@ -62,22 +62,22 @@ def offer(work: Workspace) -> None:
 
 def prepared() -> Workspace:
     """The prepared table's workspace. Until there is one, the page ends with what is missing."""
-    desk = transcript_desk()
+    records = course_records()
     label = "Upload course records, with a student, term, department, credits and grade in each row"
-    files.upload(desk, "records", label)
-    if "records" not in desk.files:
+    files.upload(records, "records", label)
+    if "records" not in records.files:
         with st.columns(3)[0]:
             example()
         st.stop()
     try:
-        _questions(desk)
+        _questions(records)
         with st.spinner("Preparing one row per student…"):
-            frame = desk.preparation.frame
+            frame = records.preparation.frame
     except InputError as error:
         text.warning(str(error))
         st.stop()
-    if (work := session.current()) is None or work is not desk.workspace:
-        _open(desk, work)
+    if (work := session.current()) is None or work is not records.workspace:
+        _open(records, work)
     assert work is not None
 
     st.subheader("One row per student")
@@ -91,41 +91,41 @@ def prepared() -> Workspace:
     return work
 
 
-def _questions(desk: TranscriptDesk) -> None:
-    file = desk.files["records"]
+def _questions(records: CourseRecords) -> None:
+    file = records.files["records"]
     st.subheader(text.literal(file.name))
     text.caption(f"{len(file.table):,} course records. {file.credit}")
     st.dataframe(file.table.preview, hide_index=True, height=180)
-    reading.columns(desk)
-    work = desk.preparation
+    reading.columns(records)
+    work = records.preparation
     with st.spinner("Reading the grades and terms…"):
         unsettled = [work.scale.problem, work.terms.doubt]
-    reading.grade_scale(desk)
-    reading.term_order(desk)
+    reading.grade_scale(records)
+    reading.term_order(records)
     st.subheader("Degrees and students")
-    outcomes.further_tables(desk)
+    outcomes.further_tables(records)
     if any(unsettled):
         raise InputError(f"Settle the {'grade scale' if unsettled[0] else 'term order'} above.")
-    if work.counts_credits and not desk.without_degrees:
+    if work.counts_credits and not records.without_degrees:
         st.info("Upload a table of degrees, or say that you have none.")
         st.stop()
     st.subheader("How many credits?")
-    outcomes.thresholds(desk)
+    outcomes.thresholds(records)
 
 
-def _open(desk: TranscriptDesk, other: Workspace | None) -> None:
+def _open(records: CourseRecords, other: Workspace | None) -> None:
     """Another table's audit gives way only on request."""
-    if other is not None and other.table is not desk.files["records"].table:
+    if other is not None and other.table is not records.files["records"].table:
         text.info(f'The other pages are showing "{other.source}".')
         if not st.button("Audit these course records instead", type="primary"):
             st.stop()
-    desk.open()
+    records.open()
     # The sidebar was drawn before there was this table.
     st.rerun()
 
 
 def outcome(work: Workspace) -> None:
-    study, desk = work.study, transcript_desk()
+    study, records = work.study, course_records()
     asked = next(
         (
             name
@@ -147,7 +147,7 @@ def outcome(work: Workspace) -> None:
         ),
     )
     if asked == "major":
-        majors(desk, work)
+        majors(records, work)
     others = [n for n in kept_out(work.table.columns) if not is_reserved(n) and n != study.id]
     if not others:
         st.caption("To compare groups, add a student table above.")
@@ -157,5 +157,7 @@ def outcome(work: Workspace) -> None:
             offered,
             placeholder="None: only first-year courses",
             help="Choose only what was known by the end of the first year, such as entry scores.",
-            **desk.setting("known_at_entry", [n for n in desk.spec.known_at_entry if n in offered]),
+            **records.setting(
+                "known_at_entry", [n for n in records.spec.known_at_entry if n in offered]
+            ),
         )

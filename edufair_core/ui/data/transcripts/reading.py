@@ -10,7 +10,7 @@ from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts.grades import GradeEntry, GradeScale
 from edufair_core.prepare.transcripts.mapping import NEEDED
 from edufair_core.study.transcripts import Counts
-from edufair_core.ui.data.transcripts.records import TranscriptDesk
+from edufair_core.ui.data.transcripts.records import CourseRecords
 from edufair_core.ui.widgets import text
 from edufair_core.ui.widgets.binding import bound
 
@@ -29,15 +29,15 @@ _RESETS: dict[str, dict[str, Any]] = {"term": {"term_order": ()}, "grade": {"pas
 _MOST_GRADES_LISTED = 200
 
 
-def columns(desk: TranscriptDesk) -> None:
-    names = list(desk.files["records"].table.columns)
+def columns(records: CourseRecords) -> None:
+    names = list(records.files["records"].table.columns)
     places = [place for _ in range(3) for place in st.columns(3)]
     for place, role in zip(places, NEEDED, strict=False):
-        store = desk.setting(role, getattr(desk.spec, role), **_RESETS.get(role, {}))
+        store = records.setting(role, getattr(records.spec, role), **_RESETS.get(role, {}))
         place.selectbox(role.capitalize(), names, index=None, **store)
     for place, (role, purpose) in zip(places[len(NEEDED) :], _OPTIONAL.items(), strict=False):
         try:
-            found = getattr(desk.preparation.columns, role)
+            found = getattr(records.preparation.columns, role)
         except InputError:
             found = None
         place.selectbox(
@@ -45,12 +45,12 @@ def columns(desk: TranscriptDesk) -> None:
             ["", *names],
             format_func=lambda name: name or "None",
             help=purpose,
-            **desk.setting(role, found.name if found else getattr(desk.spec, role) or ""),
+            **records.setting(role, found.name if found else getattr(records.spec, role) or ""),
         )
 
 
-def grade_scale(desk: TranscriptDesk) -> None:
-    scale = desk.preparation.scale
+def grade_scale(records: CourseRecords) -> None:
+    scale = records.preparation.scale
     entries = scale.entries[:_MOST_GRADES_LISTED]
     summary = [entry.label or "blank" for entry in entries[:24]] + ["…"] * (len(entries) > 24)
     if scale.number_range:
@@ -58,16 +58,16 @@ def grade_scale(desk: TranscriptDesk) -> None:
         summary.insert(0, f"numbers{passing}")
     st.text(f"Grades: {', '.join(summary)}")
     # It must not close under the hands of someone who has just settled the last problem.
-    expanded = bool(scale.problem or desk.spec.grades or desk.spec.pass_mark is not None)
+    expanded = bool(scale.problem or records.spec.grades or records.spec.pass_mark is not None)
     with st.expander("See or change the grade scale", expanded=expanded):
         _problem(scale.problem)
         if scale.number_range:
-            _numbers(desk, scale)
+            _numbers(records, scale)
         if entries:
             left, right = st.columns([3, 2])
             left.dataframe(_scale_table(entries), hide_index=True, height=280)
             with right:
-                _one_grade(desk, entries)
+                _one_grade(records, entries)
 
 
 def _problem(message: str | None) -> None:
@@ -77,13 +77,17 @@ def _problem(message: str | None) -> None:
             text.warning(message)
 
 
-def _numbers(desk: TranscriptDesk, scale: GradeScale) -> None:
+def _numbers(records: CourseRecords, scale: GradeScale) -> None:
     left, right = st.columns(2, vertical_alignment="bottom")
     left.number_input(
-        "Pass mark", value=None, format="%g", step=1.0, **desk.setting("pass_mark", scale.pass_mark)
+        "Pass mark",
+        value=None,
+        format="%g",
+        step=1.0,
+        **records.setting("pass_mark", scale.pass_mark),
     )
     right.checkbox(
-        "A low number is a good grade", **desk.setting("low_is_good", desk.spec.low_is_good)
+        "A low number is a good grade", **records.setting("low_is_good", records.spec.low_is_good)
     )
 
 
@@ -98,22 +102,22 @@ def _scale_table(entries: tuple[GradeEntry, ...]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["Grade", "Counts as", "Value", "Rows"])
 
 
-def _one_grade(desk: TranscriptDesk, entries: tuple[GradeEntry, ...]) -> None:
+def _one_grade(records: CourseRecords, entries: tuple[GradeEntry, ...]) -> None:
     known = {entry.label: entry.meaning for entry in entries}
-    label = desk.grade_in_view if desk.grade_in_view in known else entries[0].label
+    label = records.grade_in_view if records.grade_in_view in known else entries[0].label
     grade = known[label or ""]
 
     def store(**changes: Any) -> None:
-        desk.grade_in_view = label
-        others = {name: own for name, own in desk.spec.grades.items() if name != label}
+        records.grade_in_view = label
+        others = {name: own for name, own in records.spec.grades.items() if name != label}
         new = dict(grade or {}) | changes
-        desk.change(grades=others | ({label: new} if new["counts"] else {}))
+        records.change(grades=others | ({label: new} if new["counts"] else {}))
 
     st.selectbox(
         "Change the grade",
         list(known),
         format_func=lambda name: name or "(blank)",
-        **bound("grade in view", label, lambda new: setattr(desk, "grade_in_view", new)),
+        **bound("grade in view", label, lambda new: setattr(records, "grade_in_view", new)),
     )
     st.selectbox(
         "It counts as",
@@ -133,23 +137,23 @@ def _one_grade(desk: TranscriptDesk, entries: tuple[GradeEntry, ...]) -> None:
     )
 
 
-def term_order(desk: TranscriptDesk) -> None:
-    terms = desk.preparation.terms
+def term_order(records: CourseRecords) -> None:
+    terms = records.preparation.terms
     order = list(terms.order)
     shown = order if len(order) <= 7 else [*order[:4], "…", *order[-2:]]
     st.text(f"Terms ({len(order):,}), earliest first: {', '.join(shown)}")
 
     def store(typed: str) -> None:
-        desk.change(term_order=[line.strip() for line in typed.splitlines() if line.strip()])
+        records.change(term_order=[line.strip() for line in typed.splitlines() if line.strip()])
 
-    expanded = bool(terms.doubt or desk.spec.term_order)
+    expanded = bool(terms.doubt or records.spec.term_order)
     with st.expander("See or change the order of the terms", expanded=expanded):
         _problem(terms.doubt and f"{terms.doubt} Check it below.")
         st.text_area(
             "One term a line, earliest first",
             height=220,
             help='Join two names of one term with " = ". Empty the box to start again.',
-            **bound("term order", "\n".join(desk.spec.term_order or order), store),
+            **bound("term order", "\n".join(records.spec.term_order or order), store),
         )
-        if terms.doubt and not desk.spec.term_order:
-            st.button("This order is right", on_click=desk.change, kwargs={"term_order": order})
+        if terms.doubt and not records.spec.term_order:
+            st.button("This order is right", on_click=records.change, kwargs={"term_order": order})

@@ -41,7 +41,7 @@ class File:
 
 
 @dataclass
-class TranscriptDesk:
+class CourseRecords:
     """Any change closes the prepared table's workspace, so no page shows one that is stale."""
 
     shown: bool = False
@@ -101,18 +101,17 @@ class TranscriptDesk:
         elif role == "records" and file:
             self.change(**dict(suggest_columns(file.table)))
         else:
-            stale = [
-                *_CHOICES[role],
-                *["major"] * bool(old and self.spec.major in old.table.columns),
-            ]
+            stale = list(_CHOICES[role])
+            if old and self.spec.major in old.table.columns:
+                stale.append("major")
             self.change(**{name: getattr(Transcripts(), name) for name in stale})
 
     def load_example(self) -> None:
         made, old = university.simulated_university(), session.current()
         if old and not old.is_untouched_example:
             replacing.offer_undo(EXAMPLE, old.source)
-        elif (records := self.files.get("records")) and not records.credit:
-            replacing.offer_undo(EXAMPLE, records.name)
+        elif (file := self.files.get("records")) and not file.credit:
+            replacing.offer_undo(EXAMPLE, file.name)
         self.change(**dict(university.COLUMNS))
         self.files = {
             "records": File(EXAMPLE, Table(made.records), SIMULATED),
@@ -129,12 +128,10 @@ class TranscriptDesk:
 
     def prepare(self) -> Workspace:
         if self.workspace is None:
-            work, records = self.preparation, self.files["records"]
+            work, file = self.preparation, self.files["records"]
             table = Table(work.frame)
             study = study_for(table, work.settled, self.study)
-            self.workspace = Workspace(
-                records.name, table, study, records.credit, extras=self.extras
-            )
+            self.workspace = Workspace(file.name, table, study, file.credit, extras=self.extras)
         return self.workspace
 
     def open(self) -> None:
@@ -149,5 +146,5 @@ class TranscriptDesk:
         session.open_workspace(work)
 
 
-def transcript_desk() -> TranscriptDesk:
-    return cast(TranscriptDesk, st.session_state.setdefault(session.TRANSCRIPTS, TranscriptDesk()))
+def course_records() -> CourseRecords:
+    return cast(CourseRecords, st.session_state.setdefault(session.TRANSCRIPTS, CourseRecords()))
