@@ -23,7 +23,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.modelling.encoding import tracer_of
-from edufair_core.modelling.scores import Scores, baseline_scores, debiased_scores
+from edufair_core.modelling.scores import FittedFolds, Scores, baseline_scores, fitted_folds
 from edufair_core.prepare.handover import build_draws
 from edufair_core.prepare.survey import with_column_choice
 from edufair_core.runtime.progress import Progress
@@ -38,7 +38,7 @@ T = TypeVar("T")
 class DebiasingKey(NamedTuple):
     fit: Key
     cutoff: Key = ()
-    """Only of a recipe that is fitted to the cut-off."""
+    """It is given only for a recipe whose training follows the cut-off."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,17 +137,34 @@ class Analysis:
             raise InputError(obstacle)
 
     @property
-    def debiasing(self) -> Task[list[Scores]]:
+    def debias_fitting(self) -> Task[list[FittedFolds]]:
+        """The slow part of debiasing. A post-processor's strength and cut-off are not in it."""
         cohorts, baselines, study = self.cohorts, self.run(self.scoring), self.audited_study
-        key = DebiasingKey(study.read_by(Step.DEBIASING))
-        if any(card.uses_cutoff for card in Recipe.of(study).cards):
-            key = DebiasingKey(study.read_by(Step.DEBIASING, Step.USE), study.read_by(Step.CUTOFF))
+        recipe = Recipe.of(study)
+        fit_key = study.without("debias_settings").read_by(Step.DEBIASING)
+        fit_key += (("settings", recipe.slow_settings),)
+        if any(card.uses_cutoff for card in recipe.cards):
+            fit_key += (("use", study.use), ("within", study.within))
+        follows = any(step.described().uses_cutoff for step in recipe.training_steps)
+        key = DebiasingKey(fit_key, study.read_by(Step.CUTOFF) if follows else ())
 
-        def fit(progress: Progress) -> list[Scores]:
+        def fit(progress: Progress) -> list[FittedFolds]:
             pairs = zip(cohorts, baselines, strict=True)
-            return [debiased_scores(cohort, study, scores, progress) for cohort, scores in pairs]
+            return [fitted_folds(cohort, study, scores, progress) for cohort, scores in pairs]
 
-        return Task("debiased scores", key, fit)
+        return Task("debiased models", key, fit)
+
+    @property
+    def debiasing(self) -> Task[list[Scores]]:
+        fitting, study = self.debias_fitting, self.audited_study
+        pairs, recipe = list(zip(self.cohorts, self.run(fitting), strict=True)), Recipe.of(study)
+        follows = any(card.uses_cutoff for card in recipe.cards)
+        key = fitting.key, study.debias_settings, study.read_by(Step.CUTOFF) if follows else ()
+
+        def solve(progress: Progress) -> list[Scores]:
+            return [folds.scores(recipe, cohort.rule(study), progress) for cohort, folds in pairs]
+
+        return Task("debiased scores", key, solve, quick=True)
 
     @property
     def debiased(self) -> BeforeAfter | None:

@@ -6,6 +6,7 @@ Learner = Literal[
     "logistic", "random-forest", "gradient-boosting", "xgboost", "lightgbm", "catboost"
 ]
 Use = Literal["undecided", "support", "sanction", "opportunity"]
+GroupUse = Literal["none", "training", "decision"]
 ColumnType = Literal["number", "category", "identifier", "text", "date"]
 Validation = Literal["auto", "folds", "holdout"]
 Paper = Literal["a4", "letter"]
@@ -40,6 +41,13 @@ USES: dict[Use, str] = {
     "support": "Flagged students get support",
     "sanction": "Flagged students face a sanction or barrier",
     "opportunity": "Flagged students get an opportunity",
+}
+
+# From the least use of a student's group to the most.
+GROUP_USES: dict[GroupUse, str] = {
+    "none": "Not at all",
+    "training": "To train the model, but not to score a student",
+    "decision": "To decide on a student, too",
 }
 
 TRACERS: dict[Tracer, str] = {

@@ -127,6 +127,12 @@ def build_groupings(
     return [g.with_reference(study.references.get(g.name)) for g in groupings], notices
 
 
+def grouping_of(table: Table, name: str, study: Study, rows: Ints) -> Grouping:
+    """Return any column as groups, under the column's own values."""
+    values = group_values(table, name, study, rows)
+    return _named(name, values, _edges(table, name, study, rows), {})
+
+
 def is_banded(table: Table, name: str, study: Study) -> bool:
     numeric = table.type_of(name, study.types) == "number"
     return bool(study.cut_points.get(name)) or (numeric and table[name].distinct > MOST_UNBANDED)

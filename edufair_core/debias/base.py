@@ -2,20 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.groups import Grouping
 from edufair_core.debias.cards import Card
+from edufair_core.debias.group_guess import GroupGuess
+from edufair_core.debias.lookup import Lookup
+from edufair_core.debias.risk_curve import RiskCurve
 from edufair_core.errors import InputError, quoted
 from edufair_core.modelling.encoders.pretrained import Pretrained
 from edufair_core.modelling.learners import Model, fit_learner
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.stats.dealing import deal
+from edufair_core.study import Study
 from edufair_core.vocabulary import Learner, Use
 
 INNER_FOLDS = 3
@@ -50,6 +56,9 @@ class Rows:
     """What was taken off each group's features, and must be taken off at prediction too."""
     vector_spans: tuple[slice, ...] = ()
     removal: Removal | None = None
+    codes: tuple[Ints, ...] = ()
+    """Only for a `ColumnDebiaser`: each row's code in each lookup, which has `sizes` groups."""
+    sizes: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.y)
@@ -112,6 +121,8 @@ class Applicants:
     x: Floats
     group: Ints
     lot: Floats
+    codes: tuple[Ints, ...] = ()
+    """Each row's code in each of the pipeline's lookups."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +137,10 @@ class Context:
     """Among the training students, before any method changed the rows."""
     progress: Progress
     note: Callable[[str], None]
+    least: int = 10
+    """The fewest students that a group's own cut-off or multiplier may rest on."""
+    curve: RiskCurve = field(default_factory=RiskCurve)
+    """It turns the scores into risks."""
 
     def fit(
         self, x: Floats, y: Bools, weight: Floats, shallow: bool = False, start: Model | None = None
@@ -170,7 +185,6 @@ class Adjustment:
 
 class Debiaser:
     card: ClassVar[Card]
-    uses_groups: ClassVar[bool] = True
 
     def __init__(self, settings: Mapping[str, float | str] | None = None) -> None:
         known, given = {s.name: s for s in self.card.settings}, settings or {}
@@ -223,4 +237,27 @@ class ScoreDebiaser(Debiaser, ABC):
     """Adjusts a finished model. It learns from scores of rows that the model did not see."""
 
     @abstractmethod
-    def fit(self, rows: Rows, score: Floats, context: Context) -> Adjustment: ...
+    def fit(self, rows: Rows, score: Floats, context: Context) -> Adjustment | None:
+        """Return the adjustment, or None to leave the model as it is."""
+
+
+class ColumnDebiaser(ScoreDebiaser, ABC):
+    """A post-processor that chooses the columns that it acts on, and works in the scores' units.
+
+    All that is slow happens in `lookups` and `guessed`, so that `fit` can follow a slider.
+    """
+
+    @abstractmethod
+    def columns(self, cohort: Cohort, study: Study) -> list[Grouping]:
+        """Return the columns as groups, or raise an `InputError` if the cohort has none."""
+
+    @abstractmethod
+    def lookups(self, cohort: Cohort, study: Study, train: Ints, context: Context) -> list[Lookup]:
+        """Return the columns with those of their groups that the `train` rows can fit."""
+
+    def guessed(self, rows: Rows, context: Context) -> tuple[tuple[GroupGuess, ...], Floats]:
+        """Return any models that stand in for the lookups, and their chances for these rows.
+
+        The chances take the place of the features in `fit`, and of the applicants' features.
+        """
+        return (), np.empty((len(rows), 0))

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Literal
 
 from edufair_core.errors import InputError, quoted
+from edufair_core.vocabulary import GroupUse
 
 Stage = Literal["first", "pre", "in", "post"]
 STAGES: dict[Stage, str] = {
@@ -63,9 +64,15 @@ class Setting:
     default: float | str
     limits: tuple[float, float] = (0, 1)
     options: tuple[str, ...] = ()
+    names_column: bool = False
+    """The value is a column's name instead, or "" to leave the choice to the method."""
+    instant: bool = False
+    """A change of it refits no model."""
 
     def checked(self, method: str, value: float | str) -> float | str:
         """Return the value if it is allowed, or else raise an `InputError` that says what is."""
+        if self.names_column:
+            return value if isinstance(value, str) else f"{value:g}"
         if self.options:
             if value in self.options:
                 return value
@@ -87,12 +94,20 @@ class Card:
     credit: str
     slot: Slot
     source: Source
+    uses_groups: bool = True
+    infers_group: bool = False
     needs_group: bool = False
     edits_labels: bool = False
     draws_lots: bool = False
     uses_cutoff: bool = False
     needs_probabilities: bool = False
     settings: tuple[Setting, ...] = ()
+
+    @property
+    def group_use(self) -> GroupUse:
+        if self.needs_group:
+            return "decision"
+        return "training" if self.uses_groups else "none"
 
     @property
     def stage(self) -> Stage:

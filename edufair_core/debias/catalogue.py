@@ -1,6 +1,13 @@
 """Every debiaser. The dashboard, the command, the docs and the common tests find them here."""
 
-from edufair_core.debias.after import borderline, calibrated, group_cutoffs, projection
+from edufair_core.debias.after import (
+    balanced_list,
+    borderline,
+    calibrated,
+    group_cutoffs,
+    module_cutoffs,
+    projection,
+)
 from edufair_core.debias.base import Debiaser
 from edufair_core.debias.before import (
     correlation,
@@ -44,6 +51,8 @@ _METHODS: tuple[type[Debiaser], ...] = (
     calibrated.CalibratedEqOddsWeighted,
     projection.FairProjection,
     group_cutoffs.GroupCutoffs,
+    module_cutoffs.ModuleCutoffs,
+    balanced_list.BalancedList,
 )
 
 CATALOGUE = {method.card.id: method for method in _METHODS}

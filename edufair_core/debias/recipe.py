@@ -1,21 +1,24 @@
 """A recipe: debiasers in the order in which they act."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.inputs.feature_choice import has_other_columns
 from edufair_core.debias import rules
-from edufair_core.debias.base import Debiaser, EncoderDebiaser, ScoreDebiaser
+from edufair_core.debias.base import ColumnDebiaser, Debiaser, EncoderDebiaser, ScoreDebiaser
 from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study import Study
-from edufair_core.vocabulary import TFIDF
+from edufair_core.vocabulary import GROUP_USES, TFIDF, GroupUse
 
 _CAUTIONS = {
     "needs_group": "needs each student's group when it predicts, so it treats groups differently; "
     "check that you may.",
+    "infers_group": "infers each student's group from other columns, which may count in law as "
+    "using it.",
     "edits_labels": "learns from outcomes that were edited.",
     "draws_lots": "is a lottery: two students with the same record can get different decisions. "
     "The draw is repeatable.",
@@ -62,6 +65,38 @@ class Recipe:
     @property
     def needs_group(self) -> bool:
         return any(card.needs_group for card in self.cards)
+
+    @property
+    def group_use(self) -> GroupUse:
+        """The most that any step does with a student's group."""
+        uses = (card.group_use for card in self.cards)
+        return max(uses, key=list(GROUP_USES).index, default="none")
+
+    @property
+    def needs_target_group(self) -> bool:
+        """Whether a step needs the group in the one column that the study debiases for."""
+        steps = (step for step in self.steps if not isinstance(step, ColumnDebiaser))
+        return any(step.described().needs_group for step in steps)
+
+    @property
+    def guesses_groups(self) -> bool:
+        """Whether the post-processor needs the other columns, even beside supplied scores."""
+        method = self.post_processor
+        return isinstance(method, ColumnDebiaser) and method.described().infers_group
+
+    @property
+    def slow_settings(self) -> tuple[float | str, ...]:
+        """These are the values of the settings that models are fitted under."""
+        steps = self.steps
+        return tuple(
+            s.settings[own.name] for s in steps for own in s.card.settings if not own.instant
+        )
+
+    def targets(self, cohort: Cohort, study: Study) -> list[str]:
+        """Return the names of the columns that the recipe acts for."""
+        if isinstance(method := self.post_processor, ColumnDebiaser):
+            return [grouping.name for grouping in method.columns(cohort, study)]
+        return [cohort.grouping(study.debias_for).name]
 
     @property
     def training_steps(self) -> tuple[Debiaser, ...]:
@@ -117,6 +152,42 @@ class Recipe:
         for card in self.cards:
             if card.stage == "first" and not cohort.sources:
                 return f"{card.name} needs writing, embeddings or an activity log to act on."
-            if card.needs_probabilities and cohort.scale.kind != "probability":
-                return f"{card.name} needs probabilities between 0 and 1, and these scores are not."
+            if card.draws_lots and cohort.scale.bands:
+                return (
+                    f"{card.name} draws lots, so it would split students who have the same band "
+                    "and group. Choose a method that draws none."
+                )
+        if self.guesses_groups and not has_other_columns(cohort, study):
+            return (
+                f"{self.name} infers groups from other columns, and this table has none beside "
+                'the scores. Add some, or set its "groups" to "known".'
+            )
+        try:
+            self.targets(cohort, study)
+        except InputError as error:
+            return str(error)
         return None
+
+
+def runnable_methods(cohort: Cohort, study: Study, most: GroupUse = "decision") -> list[str]:
+    """Return the ids of the methods that can run, with no more use of the group than `most`.
+
+    A method counts if it can run as the study sets it, or with one of its options changed.
+    """
+    allowed = list(GROUP_USES)[: list(GROUP_USES).index(most) + 1]
+    return [
+        name
+        for name in CATALOGUE
+        if any(
+            recipe.group_use in allowed and recipe.obstacle(cohort, study) is None
+            for recipe in _variants(name, study)
+        )
+    ]
+
+
+def _variants(name: str, study: Study) -> Iterator[Recipe]:
+    method, given = CATALOGUE[name], study.debias_settings.get(name, {})
+    changes = [{s.name: option} for s in method.card.settings for option in s.options]
+    for change in ({}, *changes):
+        step = method({**given, **change})
+        yield Recipe((step if study.score is None else step.without_features(),))

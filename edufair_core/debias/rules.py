@@ -51,7 +51,7 @@ def advice(first: Card, second: Card, recalibrated: bool) -> str | None:
         and second.stage != "post"
     ):
         return f"{second.name} will equalise errors on the outcomes as {first.name} edited them."
-    if (first.slot, second.id) == (Slot.FEATURES, "fair-projection") and not second.needs_group:
+    if first.slot == Slot.FEATURES and second.infers_group:
         return f'{first.name} hides the group from {second.name}. Set its group to "known".'
     if second.needs_probabilities and first.id not in _KEEP_OUTCOME_RATES and not recalibrated:
         return (

@@ -31,7 +31,7 @@ def splits_of(cohort: Cohort, rows: Ints, folds: int, seed: int) -> list[Split]:
 
 
 def study_splits(cohort: Cohort, study: Study) -> list[Split]:
-    """Five folds, or just the first of them as an 80/20 hold-out."""
+    """Return five folds, or just the first of them as an 80/20 hold-out."""
     for who, rows in cohort.outcome.needed_in_each_fold.items():
         if (count := np.count_nonzero(np.bincount(cohort.student[rows]))) < FOLDS:
             raise InputError(
@@ -43,6 +43,10 @@ def study_splits(cohort: Cohort, study: Study) -> list[Split]:
     # Supplied scores cost nothing to hold out, and were audited on every row.
     holdout = cohort.score_source.is_trained and (large or study.validation == "holdout")
     return splits[:1] if holdout else splits
+
+
+def report_fold(progress: Progress, index: int, folds: int, message: str = "") -> None:
+    progress.report(message or f"Training on fold {index + 1} of {folds}", index, folds)
 
 
 def cross_fit(
@@ -58,8 +62,7 @@ def cross_fit(
     predictions, fitted = [], []
     for index, split in enumerate(splits):
         if progress is not None:
-            usual = f"Training on fold {index + 1} of {len(splits)}"
-            progress.report(message or usual, index, len(splits))
+            report_fold(progress, index, len(splits), message)
         predicted, model = fit(split)
         predictions.append(predicted)
         fitted.append(model)

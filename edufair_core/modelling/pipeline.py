@@ -9,27 +9,31 @@ from scipy.special import logit
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.debias.base import Adjustment, Applicants, Removal
+from edufair_core.debias.group_guess import GroupGuess
+from edufair_core.debias.lookup import Lookup
 from edufair_core.modelling.encoders.columns import ColumnEncoder
 from edufair_core.modelling.learners import Model
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """What is known of the rows to be scored. `group` indexes `group_keys`."""
+    """What is known of the rows to be scored. Each row's `group` is a position in `group_keys`."""
 
     features: pd.DataFrame
     supplied: Floats | None
     group: Ints
     group_keys: Sequence[str]
     tickets: Callable[[], Ints]
-    """Made on demand: they are slow to make, and only a method that draws lots needs them."""
+    """The tickets are slow to make, so they are made only for a post-processor."""
+    codes: Callable[[Lookup], Ints]
+    """It gives each row's code in a lookup."""
     vectors: Mapping[str, Floats] = field(default_factory=dict)
-    """From the first phase, by source."""
+    """These come from the first phase, and go by the name of their source."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """Without an encoder and a model, it starts from supplied scores."""
+    """The fitted steps from inputs to scores. Without a model, it starts from supplied scores."""
 
     encoder: ColumnEncoder | None = None
     shift: Floats | None = None
@@ -39,15 +43,17 @@ class Pipeline:
     group_numbers: Mapping[str, int] = field(default_factory=dict)
     seed: int = 0
     removal: Removal | None = None
+    lookups: tuple[Lookup, ...] = ()
+    guesses: tuple[GroupGuess, ...] = ()
 
     def groups(self, inputs: Inputs) -> Ints:
-        """Each row's group as it was numbered in fitting, or -1 for one that was not seen."""
+        """Return each row's group as it was numbered in fitting, or -1 if it was not seen."""
         numbers = np.array([self.group_numbers.get(key, -1) for key in inputs.group_keys])
         return np.asarray(numbers[inputs.group])
 
     @property
     def shared_scores(self) -> dict[str, float]:
-        """By group key: a score that the post-processor gives to many students alike."""
+        """These are the scores that the post-processor gives to many students alike, by group."""
         adjustment = self.adjustment or Adjustment()
         found = {key: adjustment.shared_score(n) for key, n in self.group_numbers.items()}
         return {key: score for key, score in found.items() if score is not None}
@@ -63,23 +69,36 @@ class Pipeline:
         return x if self.shift is None else x - self.shift[group] * (group >= 0)[:, None]
 
     def predict(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        """Each row's score, and its own cut-off or NaN."""
-        x, group = self.encode(inputs), self.groups(inputs)
+        """Return each row's score, and its own cut-off or NaN."""
+        if self.adjustment is None:
+            score = self._unadjusted(inputs, self.encode(inputs))
+            return score, np.full(len(score), np.nan)
+        return self.adjusted(*self.applicants(inputs))
+
+    def applicants(self, inputs: Inputs) -> tuple[Floats, Applicants]:
+        """Return the scores before the post-processor, and all else that it reads."""
+        x = self.encode(inputs)
+        score = self._unadjusted(inputs, x)
+        if self.guesses:
+            x = np.hstack([guess.chances(x) for guess in self.guesses])
+        salt = pd.util.hash_array(np.array([self.seed + 1]))
+        lot = (pd.util.hash_array(inputs.tickets() ^ salt) >> 11) / 2**53
+        codes = tuple(map(inputs.codes, self.lookups))
+        return score, Applicants(x, self.groups(inputs), lot, codes)
+
+    def adjusted(self, score: Floats, applicants: Applicants) -> tuple[Floats, Floats]:
+        adjustment = self.adjustment or Adjustment()
+        return adjustment.scores(score, applicants), adjustment.cutoffs(applicants)
+
+    def _unadjusted(self, inputs: Inputs, x: Floats) -> Floats:
         if self.model is None:
             assert inputs.supplied is not None
             score = inputs.supplied
         else:
             score = self.model.predict(x)
-        if self.recalibration is not None:
-            score = self.recalibration.predict(log_odds(score))
-        if self.adjustment is None:
-            return score, np.full(len(score), np.nan)
-        salt = pd.util.hash_array(np.array([self.seed + 1]))
-        lot = (pd.util.hash_array(inputs.tickets() ^ salt) >> 11) / 2**53
-        applicants = Applicants(x, group, lot)
-        return self.adjustment.scores(score, applicants), self.adjustment.cutoffs(applicants)
+        return score if self.recalibration is None else self.recalibration.predict(log_odds(score))
 
 
 def log_odds(score: Floats) -> Floats:
-    """The one feature of Platt scaling."""
+    """Return the scores as the one feature of Platt scaling."""
     return np.asarray(logit(np.clip(score, 1e-6, 1 - 1e-6)))[:, None]

@@ -1,28 +1,31 @@
-"""`Scores`: one for each student, from a model that did not see that student."""
+"""Cross-fitting gives each student a score from a model that did not see that student."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.cohort.inputs.feature_choice import with_other_columns
+from edufair_core.debias.base import Applicants
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.modelling.encoding import Encodings
-from edufair_core.modelling.folds import Split, cross_fit, study_splits
+from edufair_core.modelling.folds import Split, cross_fit, report_fold, study_splits
 from edufair_core.modelling.pipeline import Pipeline
-from edufair_core.modelling.trainer import Training
+from edufair_core.modelling.trainer import Training, Unsolved
 from edufair_core.runtime.progress import Progress
+from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.stats.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`rows` are the cohort's rows that were scored: all of them, or those held out."""
+    """The scores of the cohort's `rows`, which are all of its rows or those held out."""
 
     rows: Ints
     score: Floats
@@ -31,9 +34,9 @@ class Scores:
     folds: tuple[tuple[Split, Pipeline], ...] = ()
     notes: tuple[str, ...] = ()
     ties: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """By group: the range over the folds of a score that one model would give to many alike."""
+    """For each group, this is the range over the folds of a score that many students share."""
     encodings: tuple[Encodings, ...] = ()
-    """The first phase of each fold."""
+    """These are the results of each fold's first phase."""
 
     def model_of(self, split: Split) -> Pipeline | None:
         same = (model for own, model in self.folds if np.array_equal(own.train, split.train))
@@ -43,7 +46,7 @@ class Scores:
         return self.own_cutoff is None and np.allclose(self.score, other.score, rtol=0, atol=1e-9)
 
     def decide(self, cohort: Cohort, study: Study) -> tuple[float, Bools]:
-        """The cut-off that the study's rule gives for these scores, and who is flagged."""
+        """Return the cut-off that the study's rule gives for these scores, and who is flagged."""
         rows, tied = self.rows, self.score
         for low, high in sorted(self.ties.values(), reverse=True):
             tied = np.where((low <= tied) & (tied <= high), low, tied)
@@ -67,14 +70,63 @@ def baseline_scores(cohort: Cohort, study: Study, progress: Progress) -> Scores:
     return CrossFit(cohort, plain, study_splits(cohort, study), progress).scores(Recipe())
 
 
-def debiased_scores(cohort: Cohort, study: Study, baseline: Scores, progress: Progress) -> Scores:
-    """The study's recipe, on the baseline's folds so that the two can be compared."""
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    """One fold's fit, which has either `predictions` or a post-processor that is `unsolved`."""
+
+    pipeline: Pipeline
+    encodings: Encodings
+    notes: list[str]
+    predictions: tuple[Floats, Floats] | None = None
+    unsolved: tuple[Unsolved, Floats, Applicants] | None = None
+    """It comes with the held-out rows' scores so far, and what else it reads of them."""
+
+    def solved(self, recipe: Recipe, rule: CutoffRule, progress: Progress) -> "_Fold":
+        if self.unsolved is None or (method := recipe.post_processor) is None:
+            return self
+        (unsolved, score, applicants), notes = self.unsolved, list(self.notes)
+        pipeline = unsolved.solved(method, rule, progress, notes)
+        return _Fold(pipeline, self.encodings, notes, pipeline.adjusted(score, applicants))
+
+
+@dataclass(frozen=True, eq=False)
+class FittedFolds:
+    """All the models of a recipe on each split. A post-processor for a cut-off is left unsolved."""
+
+    folds: Mapping[Split, _Fold]
+
+    def scores(self, recipe: Recipe, rule: CutoffRule, progress: Progress) -> Scores:
+        """Return the scores under this rule. The `recipe` may differ in its instant settings."""
+
+        def solve(split: Split) -> tuple[Floats, _Fold]:
+            progress.check()
+            fold = self.folds[split].solved(recipe, rule, progress)
+            assert fold.predictions is not None
+            return np.column_stack(fold.predictions), fold
+
+        rows, predictions, folds = cross_fit(list(self.folds), solve)
+        score, own_cutoff = predictions.T.copy()
+        notes = Counter(note for fold in folds for note in dict.fromkeys(fold.notes))
+        sentences = tuple(
+            f"{note}." if times == len(folds) else f"{note} (in {times} of {len(folds)} folds)."
+            for note, times in notes.items()
+        )
+        own = None if np.isnan(own_cutoff).all() else own_cutoff
+        shared = pd.DataFrame([fold.pipeline.shared_scores for fold in folds])
+        ties = {str(key): (values.min(), values.max()) for key, values in shared.items()}
+        pipelines = tuple(zip(self.folds, (fold.pipeline for fold in folds), strict=True))
+        encodings = tuple(fold.encodings for fold in folds)
+        return Scores(rows, score, own, pipelines, sentences, ties, encodings)
+
+
+def fitted_folds(cohort: Cohort, study: Study, baseline: Scores, progress: Progress) -> FittedFolds:
+    """Fit the study's recipe on the baseline's folds, so that the two can be compared."""
     splits = [split for split, _ in baseline.folds] or study_splits(cohort, study)
-    return CrossFit(cohort, study, splits, progress, baseline).scores(Recipe.of(study))
+    return CrossFit(cohort, study, splits, progress, baseline).fitted(Recipe.of(study))
 
 
 class CrossFit:
-    """Recipes on fixed splits. Those that only post-process share one model and its inner folds."""
+    """Fits recipes on fixed splits. Post-processors share one model and its inner folds."""
 
     def __init__(
         self,
@@ -99,35 +151,41 @@ class CrossFit:
         }
 
     def scores(self, recipe: Recipe) -> Scores:
-        cohort, splits = self._cohort, self._splits
-        if recipe.steps and (obstacle := recipe.obstacle(cohort, self._study)):
+        return self.fitted(recipe).scores(recipe, self._cohort.rule(self._study), self._progress)
+
+    def fitted(self, recipe: Recipe) -> FittedFolds:
+        cohort, study, folds = self._cohort, self._study, {}
+        if recipe.steps and (obstacle := recipe.obstacle(cohort, study)):
             raise InputError(obstacle)
-        grouping = cohort.grouping(self._study.debias_for)
-        notes = Counter[str]()
-
-        def fit(split: Split) -> tuple[Floats, tuple[Pipeline, Encodings]]:
+        if recipe.guesses_groups:
+            cohort = with_other_columns(cohort, study)
+        for index, split in enumerate(self._splits):
+            report_fold(self._progress, index, len(self._splits))
             training = self._plain[split]
-            if steps := recipe.training_steps:
-                training = Training(cohort, self._study, steps, split.train, self._progress)
-            pipeline, said = training.finished(recipe)
-            inputs = training.inputs(split.test)
-            if recipe.needs_group:
-                said += [
-                    f"{grouping.labels[code]} was not seen in fitting and passed through unadjusted"
-                    for code in np.unique(inputs.group[pipeline.groups(inputs) < 0])
-                ]
-            notes.update(list(dict.fromkeys(said)))
-            return np.column_stack(pipeline.predict(inputs)), (pipeline, training.encodings)
+            if recipe.training_steps or cohort is not self._cohort:
+                steps = recipe.training_steps
+                training = Training(cohort, study, steps, split.train, self._progress)
+            folds[split] = _fit_fold(training, recipe, split)
+        return FittedFolds(folds)
 
-        rows, predictions, fitted = cross_fit(splits, fit, self._progress)
-        score, own_cutoff = predictions.T.copy()
-        pipelines, encodings = zip(*fitted, strict=True)
-        sentences = tuple(
-            f"{note}." if times == len(splits) else f"{note} (in {times} of {len(splits)} folds)."
-            for note, times in notes.items()
+
+def _fit_fold(training: Training, recipe: Recipe, split: Split) -> _Fold:
+    inputs, method = training.inputs(split.test), recipe.post_processor
+    if method and method.described().uses_cutoff:
+        unsolved, notes = training.unsolved(recipe)
+        score, applicants = unsolved.pipeline.applicants(inputs)
+        if not unsolved.pipeline.guesses:
+            applicants = replace(applicants, x=np.empty((len(score), 0)))
+        fold = _Fold(
+            unsolved.pipeline, training.encodings, notes, None, (unsolved, score, applicants)
         )
-        own = None if np.isnan(own_cutoff).all() else own_cutoff
-        shared = pd.DataFrame([pipeline.shared_scores for pipeline in pipelines])
-        ties = {str(key): (values.min(), values.max()) for key, values in shared.items()}
-        folds = tuple(zip(splits, pipelines, strict=True))
-        return Scores(rows, score, own, folds, sentences, ties, encodings)
+    else:
+        pipeline, notes = training.finished(recipe)
+        fold = _Fold(pipeline, training.encodings, notes, pipeline.predict(inputs))
+    if recipe.needs_target_group:
+        labels = training.grouping.labels
+        notes += [
+            f"{labels[code]} was not seen in fitting and passed through unadjusted"
+            for code in np.unique(inputs.group[fold.pipeline.groups(inputs) < 0])
+        ]
+    return fold

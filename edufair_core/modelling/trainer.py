@@ -8,9 +8,20 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.inputs.sources import Log
-from edufair_core.debias.base import INNER_FOLDS, Context, DataDebiaser, Debiaser, FitDebiaser, Rows
-from edufair_core.debias.pooling import pool_groups
+from edufair_core.debias.after.on_risks import OnRisks
+from edufair_core.debias.base import (
+    INNER_FOLDS,
+    ColumnDebiaser,
+    Context,
+    DataDebiaser,
+    Debiaser,
+    FitDebiaser,
+    Rows,
+    ScoreDebiaser,
+)
+from edufair_core.debias.pooling import LEAST_PER_CELL, pool_groups
 from edufair_core.debias.recipe import Recipe
+from edufair_core.debias.risk_curve import RiskCurve
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.modelling.encoders.columns import LEAST_PER_LEVEL, ColumnEncoder, VectorColumn
@@ -20,19 +31,40 @@ from edufair_core.modelling.learners import fit_learner
 from edufair_core.modelling.pipeline import Inputs, Pipeline, log_odds
 from edufair_core.modelling.room import check_room
 from edufair_core.runtime.progress import Progress
+from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.study import Study
 
 
 def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints, encodings: Encodings) -> Inputs:
-    trained = cohort.score_source.is_trained
     return Inputs(
-        cohort.features.iloc[rows] if trained else cohort.features,
-        None if trained else cohort.score_source.scores[rows],
+        cohort.features.iloc[rows] if len(cohort.features) else cohort.features,
+        None if cohort.score_source.is_trained else cohort.score_source.scores[rows],
         grouping.codes[rows],
         grouping.keys,
         lambda: cohort.tickets[rows],
+        lambda lookup: lookup.codes(cohort.table)[cohort.rows[rows]],
         {name: encoded.vectors[cohort.rows[rows]] for name, encoded in encodings.items()},
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Unsolved:
+    """A pipeline that lacks only its post-processor, with the rows and scores to fit that on."""
+
+    pipeline: Pipeline
+    rows: Rows
+    score: Floats
+    context: Context
+
+    def solved(
+        self, method: ScoreDebiaser, rule: CutoffRule, progress: Progress, notes: list[str]
+    ) -> Pipeline:
+        """Return the pipeline with the method fitted for this rule. No model is fitted again."""
+        context = replace(self.context, rule=rule, progress=progress, note=notes.append)
+        if isinstance(method, ColumnDebiaser) or (curve := context.curve) == RiskCurve():
+            return replace(self.pipeline, adjustment=method.fit(self.rows, self.score, context))
+        inner = method.fit(self.rows, curve.risk(self.score), context)
+        return replace(self.pipeline, adjustment=inner and OnRisks(curve, inner))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +77,7 @@ class Training:
     train: Ints
     progress: Progress
     known: Pipeline | None = None
-    """The result of the steps, if it is at hand already."""
+    """This is the result of the steps, if it is at hand already."""
     notes: list[str] = field(default_factory=list)
     outer: "Training | None" = None
     """An inner fold takes its first phase from this, so that each fold trains only one."""
@@ -83,24 +115,55 @@ class Training:
         return encoder
 
     def finished(self, recipe: Recipe) -> tuple[Pipeline, list[str]]:
-        """The pipeline with the recipe's post-processor, and all that its methods had to say."""
-        pipeline, notes = self._trained, list(self.notes)
-        if recipe.post_processor is None:
-            return pipeline, notes
+        """Return the pipeline of the whole recipe, and all that its methods had to say."""
+        if (method := recipe.post_processor) is None:
+            return self._trained, list(self.notes)
+        unsolved, notes = self.unsolved(recipe)
+        return unsolved.solved(method, self.cohort.rule(self.study), self.progress, notes), notes
+
+    def unsolved(self, recipe: Recipe) -> tuple[Unsolved, list[str]]:
+        """Fit every model that the recipe's post-processor needs. Return the notes so far too."""
+        method, pipeline, notes = recipe.post_processor, self._trained, list(self.notes)
+        assert method is not None
         context = self._context(notes)
-        rows, numbers = self._rows(pipeline, context)
+        if isinstance(method, ColumnDebiaser):
+            if recipe.guesses_groups and pipeline.encoder is None:
+                pipeline = replace(pipeline, encoder=self.encoder)
+            pipeline, rows = self._with_columns(method, pipeline, context)
+        else:
+            rows, numbers = self._rows(pipeline, context)
+            pipeline = replace(pipeline, group_numbers=numbers)
+            if method.described().uses_cutoff:
+                # These rows are kept for the next cut-off, and their features would fill memory.
+                rows = replace(rows, x=np.empty((len(rows), 0)))
         score, recalibration = self._unseen_scores, None
-        if recipe.recalibrate:
+        if self._needs_risks(method):
+            curve = RiskCurve.fit(score, rows.y, rows.weight, len(self.cohort.scale.bands))
+            context = replace(context, curve=curve)
+        elif recipe.recalibrate:
             recalibration = fit_learner("logistic", log_odds(score), rows.y, rows.weight, 0)
             score = recalibration.predict(log_odds(score))
-        adjustment = recipe.post_processor.fit(rows, score, context)
-        return replace(
-            pipeline,
-            recalibration=recalibration,
-            adjustment=adjustment,
-            group_numbers=numbers,
-            seed=self.study.seed,
-        ), notes
+        pipeline = replace(pipeline, recalibration=recalibration, seed=self.study.seed)
+        return Unsolved(pipeline, rows, score, context), notes
+
+    def _needs_risks(self, method: ScoreDebiaser) -> bool:
+        """Say whether supplied scores are calibrated. Published methods trust probabilities."""
+        source = self.cohort.score_source
+        trusted = source.scale.kind == "probability" and not isinstance(method, ColumnDebiaser)
+        return method.card.needs_probabilities and not (source.is_trained or trusted)
+
+    def _with_columns(
+        self, method: ColumnDebiaser, pipeline: Pipeline, context: Context
+    ) -> tuple[Pipeline, Rows]:
+        lookups = tuple(method.lookups(self.cohort, self.study, self.train, context))
+        rows = replace(
+            self._rows(pipeline, context, by_group=False)[0],
+            codes=tuple(map(self.inputs(self.train).codes, lookups)),
+            sizes=tuple(len(lookup.keys) for lookup in lookups),
+        )
+        guesses, chances = method.guessed(rows, context)
+        pipeline = replace(pipeline, lookups=() if guesses else lookups, guesses=guesses)
+        return pipeline, replace(rows, x=chances)
 
     def _context(self, notes: list[str]) -> Context:
         cohort, study = self.cohort, self.study
@@ -115,6 +178,7 @@ class Training:
             rate,
             self.progress,
             notes.append,
+            max(LEAST_PER_CELL, study.min_group_size),
         )
 
     def _rows(
@@ -149,7 +213,7 @@ class Training:
         if not self.steps:
             y, weight = cohort.yes_no.positive[self.train], cohort.weight[self.train]
             return Pipeline(encoder, model=context.fit(Pipeline(encoder).encode(inputs), y, weight))
-        by_group = any(step.uses_groups for step in self.steps)
+        by_group = any(step.card.uses_groups for step in self.steps)
         rows, numbers = self._rows(Pipeline(encoder), context, by_group)
         model = None
         for step in self.steps:
@@ -163,7 +227,7 @@ class Training:
 
     @lazy
     def _unseen_scores(self) -> Floats:
-        """A score for each training row from a model that did not see it."""
+        """Each training row has a score here from a model that did not see it."""
         cohort = self.cohort
         if not cohort.score_source.is_trained:
             return cohort.score_source.scores[self.train]

@@ -6,6 +6,9 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Floats
 
+# A cut-off that no score reaches. Unlike infinity, it can be written as JSON.
+NEVER = float(np.finfo(float).max)
+
 
 @dataclass(frozen=True)
 class CutoffRule:

@@ -64,7 +64,7 @@ def test_awkward_data_give_repeatable_scores_that_never_use_the_evaluated_labels
     )
     assert ((first.score >= 0) & (first.score <= 1)).all()
     assert roc_auc_score(awkward.outcome.positive[first.rows], first.score) > 0.6
-    assert ("fitted as one group" in " ".join(first.notes)) == CATALOGUE[method].uses_groups
+    assert ("fitted as one group" in " ".join(first.notes)) == CATALOGUE[method].card.uses_groups
     np.testing.assert_array_equal(first.score, again.score)
     np.testing.assert_array_equal(first.own_cutoff, again.own_cutoff)
     assert not first.same_as(first_fold(awkward, QUICK, []))

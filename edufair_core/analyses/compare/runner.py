@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.data.table import Table
+from edufair_core.debias.base import ColumnDebiaser
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.modelling.folds import Split
@@ -81,6 +82,8 @@ class Runner(ExitStack):
             recipe
             for recipe in recipes
             if recipe.training_steps
+            # Workers have no table, from which such a post-processor reads its columns.
+            and not isinstance(recipe.post_processor, ColumnDebiaser)
             and not (recipe.slow_step or recipe.obstacle(fits.cohort, fits.study))
         ]
         repeats = range(len(fits.repeats))

@@ -18,6 +18,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json
+from edufair_core.errors import quoted
 from edufair_core.runtime.tasks import Task
 
 
@@ -45,8 +46,8 @@ DEBIASING = Topic(_section, _task, even_if_all_withheld=True)
 
 def _applied(result: BeforeAfter) -> str:
     study = result.after.study
-    target = result.after.cohort.grouping(study.debias_for).name
-    return f'{Recipe.of(study).name} was applied for "{target}".'
+    recipe = Recipe.of(study)
+    return f"{recipe.name} was applied for {quoted(recipe.targets(result.after.cohort, study))}."
 
 
 def _sentences(result: BeforeAfter) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from edufair_core.arrays import Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.clustering import MOST_STRATA
-from edufair_core.cohort.groups import NOT_RECORDED, group_values
+from edufair_core.cohort.groups import NOT_RECORDED, Grouping, group_values, grouping_of
 from edufair_core.data.columns import Column
 from edufair_core.data.roles.names import Names, what_it_names
 from edufair_core.errors import InputError
@@ -59,6 +59,34 @@ def strata_of(cohort: Cohort, study: Study) -> list[Strata]:
     return [strata for strata in found if strata.asked or _is_worth_a_look(strata, cohort)]
 
 
+def module_column(cohort: Cohort, study: Study) -> str | None:
+    """Return the first column that the study looks within, or one named as a module or school."""
+    if study.within:
+        return study.within[0]
+    sensitive = {grouping.name for grouping in cohort.groupings}
+    names = (strata.column for strata in strata_of(cohort, study))
+    return next((name for name in names if _names_modules(name) and name not in sensitive), None)
+
+
+def stratum_grouping(cohort: Cohort, study: Study, name: str) -> Grouping:
+    """Return a column of strata as groups, which another table's rows can be sorted into."""
+    if (name := cohort.table[name].name) in _result_columns(cohort, study):
+        raise InputError(
+            f'"{name}" is the outcome or the score. Choose a column such as the module.'
+        )
+    if _names_modules(name) or _holds_codes(cohort.table[name]):
+        study = _as_category(study, name)
+    return grouping_of(cohort.table, name, study, cohort.rows)
+
+
+def _names_modules(name: str) -> bool:
+    return what_it_names(name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE)
+
+
+def _as_category(study: Study, name: str) -> Study:
+    return study.model_copy(update={"types": {**study.types, name: "category"}})
+
+
 def _holds_codes(column: Column) -> bool:
     """Tell whether a column's numbers are labels, as those of modules and schools often are."""
     if (np.nan_to_num(column.numbers) % 1).any():
@@ -83,8 +111,8 @@ def _result_columns(cohort: Cohort, study: Study) -> set[str]:
 def _strata(cohort: Cohort, study: Study, name: str, asked: bool) -> Strata:
     """Read a column as strata. An amount that the study asks for is cut into bands like a group."""
     column = cohort.table[name]
-    if not asked or what_it_names(name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE):
-        study = study.model_copy(update={"types": {**study.types, name: "category"}})
+    if not asked or _names_modules(name):
+        study = _as_category(study, name)
     try:
         found = group_values(cohort.table, name, study, cohort.rows)
     except InputError:

@@ -1,6 +1,6 @@
 """The columns that a cohort's model learns from, and why the others stay out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from edufair_core.cohort.inputs.features import (
     feature_names,
     unfit_columns,
 )
+from edufair_core.errors import InputError
 from edufair_core.study import Study
 
 A_COPY = "a copy of the outcome"
@@ -36,6 +37,25 @@ def candidate_features(cohort: Cohort, study: Study) -> pd.DataFrame:
         if cohort.score_source.is_trained
         else choose_features(cohort, study).features
     )
+
+
+def has_other_columns(cohort: Cohort, study: Study) -> bool:
+    """Say whether a model has, or could have, anything to learn from."""
+    return cohort.score_source.is_trained or not _by_role_and_type(cohort, study)[0].empty
+
+
+def with_other_columns(cohort: Cohort, study: Study) -> Cohort:
+    """Give a cohort of supplied scores the features that do not give its outcome away."""
+    if cohort.score_source.is_trained:
+        return cohort
+    choice = choose_features(cohort, study)
+    unsafe = [] if study.features else [*choice.giveaways, *choice.parts]
+    if (features := choice.features.drop(columns=unsafe)).empty:
+        raise InputError(
+            "Every other column gives the outcome away, so groups cannot be inferred from them. "
+            'Set "groups" to "known".'
+        )
+    return replace(cohort, features=features)
 
 
 def choose_features(cohort: Cohort, study: Study) -> FeatureChoice:

@@ -5,21 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from edufair_core.arrays import Floats
+from edufair_core.arrays import Floats, Ints
+from edufair_core.debias.after.goals import EQUALISE, RATES, goal_of
 from edufair_core.debias.base import Adjustment, Applicants, Context, Rows, ScoreDebiaser
-from edufair_core.debias.cards import Card, Setting, Slot
+from edufair_core.debias.cards import Card, Slot
+from edufair_core.stats.cutoffs import NEVER
 from edufair_core.stats.rates import confusion_by_cutoff, rate_of
 from edufair_core.stats.sample import Sample
-from edufair_core.vocabulary import Use
-
-_RATES = {"flagging": "selection_rate", "misses": "tpr", "wrong flags": "fpr"}
-_FOR_USE: dict[Use, str] = {
-    "support": "misses",
-    "sanction": "wrong flags",
-    "opportunity": "flagging",
-    "undecided": "misses",
-}
-_NEVER = np.finfo(float).max
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,36 +38,49 @@ class GroupCutoffs(ScoreDebiaser):
         "scores",
         needs_group=True,
         uses_cutoff=True,
-        settings=(
-            Setting("equalise", "Make equal", "by use", options=("by use", *_RATES, "both errors")),
-        ),
+        settings=(replace(EQUALISE, options=(*EQUALISE.options, "both errors")),),
     )
 
     def described(self) -> Card:
-        return replace(self.card, draws_lots=self.settings["equalise"] == "both errors")
+        by_lot = self.settings["equalise"] == "both errors"
+        return replace(self.card, draws_lots=by_lot, uses_cutoff=not by_lot)
 
     def fit(self, rows: Rows, score: Floats, context: Context) -> CutoffsByGroup:
-        goal = str(self.settings["equalise"])
+        goal = goal_of(self, context)
         if goal == "both errors":
             context.note("Making both errors equal ignores the cut-off and any capacity")
             return _equalised_odds(replace(rows, x=score[:, None]).unweighted(context.seed))
-        rate = _RATES[_FOR_USE[context.use] if goal == "by use" else goal]
-        capacity = rows.weight[score >= context.cutoff(score, rows)].sum()
-        levels = np.linspace(0, 1, 5001)
-        sample = Sample(score, rows.y, rows.weight, np.arange(len(rows)))
-        by_group = [
-            _at_levels(sample.take(rows.group == g), rate, levels) for g in range(rows.groups)
-        ]
-        cutoffs, flagged = np.swapaxes(by_group, 0, 1)
-        level = np.abs(flagged.sum(axis=0) - capacity).argmin()
-        return CutoffsByGroup(cutoffs[:, [level]], np.ones((rows.groups, 1)))
+        cutoffs = equalising_cutoffs(rows, score, rows.group, goal, context)
+        return CutoffsByGroup(cutoffs[:, None], np.ones((rows.groups, 1)))
+
+
+def equalising_cutoffs(
+    rows: Rows, score: Floats, part: Ints, goal: str, context: Context
+) -> Floats:
+    """Return a cut-off for each part, so that the goal's rate is equal and as many are flagged.
+
+    Rows of part -1 keep the study's cut-off.
+    """
+    flagged_before = rows.weight * (score >= context.cutoff(score, rows))
+    levels = np.linspace(0, 1, 5001)
+    sample = Sample(score, rows.y, rows.weight, np.arange(len(rows)))
+    by_part = [
+        _at_levels(sample.take(part == own), RATES[goal], levels) for own in range(part.max() + 1)
+    ]
+    cutoffs, flagged = np.swapaxes(by_part, 0, 1)
+    total = flagged.sum(axis=0) + flagged_before[part < 0].sum()
+    distance = np.abs(total - flagged_before.sum())
+    if context.rule.share is not None:
+        # With many tied scores, the nearest length can lie well over the capacity.
+        distance[total > context.rule.share * rows.weight.sum() + 1e-6] = np.inf
+    return np.asarray(cutoffs[:, distance.argmin()])
 
 
 def _at_levels(sample: Sample, rate: str, levels: Floats) -> tuple[Floats, Floats]:
     """Return, for each level of the rate, the nearest cut-off and the weight that it flags."""
     distinct = np.unique(sample.score)
     # Halfway between scores, so that a saved model holds no student's own score.
-    cutoffs = np.concatenate([[-_NEVER], (distinct[:-1] + distinct[1:]) / 2, [_NEVER]])
+    cutoffs = np.concatenate([[-NEVER], (distinct[:-1] + distinct[1:]) / 2, [NEVER]])
     cells = confusion_by_cutoff(sample, cutoffs)[::-1]
     # Where many cut-offs give one rate, the tilt spreads them over the neighbouring levels.
     reached = rate_of(rate, cells) + np.linspace(-1e-3, 1e-3, len(cells))
@@ -108,6 +113,6 @@ def _equalised_odds(rows: Rows) -> CutoffsByGroup:
     for group in range(rows.groups):
         rule = fitted.interpolated_thresholder_.interpolation_dict[group]
         heed, always = 1 - rule.p_ignore, rule.p_ignore * rule.prediction_constant
-        options.append([rule.operation0.threshold, rule.operation1.threshold, -_NEVER, _NEVER])
+        options.append([rule.operation0.threshold, rule.operation1.threshold, -NEVER, NEVER])
         chances.append([heed * rule.p0, heed * rule.p1, always, rule.p_ignore - always])
-    return CutoffsByGroup(np.clip(options, -_NEVER, _NEVER), np.array(chances))
+    return CutoffsByGroup(np.clip(options, -NEVER, NEVER), np.array(chances))

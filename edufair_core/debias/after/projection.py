@@ -93,7 +93,8 @@ class FairProjection(ScoreDebiaser):
     )
 
     def described(self) -> Card:
-        return replace(self.card, needs_group=self.settings["mode"] == "known")
+        known = self.settings["mode"] == "known"
+        return replace(self.card, needs_group=known, infers_group=not known)
 
     def without_features(self) -> Self:
         return type(self)(self.settings | {"mode": "known"})

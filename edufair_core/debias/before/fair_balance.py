@@ -25,8 +25,8 @@ class FairBalance(DataDebiaser):
         Slot.RESAMPLER,
         "local_stereotype",
         settings=(Setting("filter_ratio", "Share dropped", 0.25, (0, 0.5)), NEIGHBOURS),
+        uses_groups=False,
     )
-    uses_groups = False
 
     def apply(self, rows: Rows, context: Context) -> Rows:
         cluster, silhouette = best_clusters(rows.x, context)

@@ -33,8 +33,8 @@ class SmoteClass(Smote):
         Slot.RESAMPLER,
         "class_imbalance",
         settings=(NEIGHBOURS,),
+        uses_groups=False,
     )
-    uses_groups = False
 
     def peers(self, rows: Rows) -> list[list[Ints]]:
         return [[np.flatnonzero(~rows.y), np.flatnonzero(rows.y)]]

@@ -32,8 +32,8 @@ class BalancedClass(CellWeights):
         _FAIRLIB,
         Slot.WEIGHTS,
         "class_imbalance",
+        uses_groups=False,
     )
-    uses_groups = False
 
     def target(self, totals: Floats) -> Floats:
         return np.asarray(totals / totals.sum(axis=1, keepdims=True))

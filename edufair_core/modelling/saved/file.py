@@ -16,11 +16,17 @@ from pydantic import ConfigDict, TypeAdapter
 from edufair_core.cohort.groups import GroupRule
 from edufair_core.cohort.inputs.supplied import Scale
 from edufair_core.data.readers.reading import read_file
+from edufair_core.debias.after.balanced_list import BalancedScores
 from edufair_core.debias.after.calibrated import BaseRateLottery
+from edufair_core.debias.after.cutoff_table import CutoffTable
 from edufair_core.debias.after.group_cutoffs import CutoffsByGroup
+from edufair_core.debias.after.on_risks import OnRisks
 from edufair_core.debias.after.projection import Projection
 from edufair_core.debias.base import Removal
 from edufair_core.debias.during.reduction import Mixture
+from edufair_core.debias.group_guess import GroupGuess
+from edufair_core.debias.lookup import Lookup
+from edufair_core.debias.risk_curve import RiskCurve
 from edufair_core.errors import InputError
 from edufair_core.modelling.encoders.columns import (
     CategoryColumn,
@@ -40,7 +46,7 @@ from edufair_core.modelling.saved.model import SavedModel
 from edufair_core.modelling.saved.trees import BoostedTrees, Booster, Forest, Tree
 from edufair_core.modelling.saved.usual_values import UsualValues
 
-FORMAT = 2
+FORMAT = 3
 _KIND = "edufair-model"
 
 # These tags and their classes' field names are the file format. A field that a later format adds
@@ -72,6 +78,12 @@ _PARTS: dict[str, Any] = {
     "base-rate-lottery": BaseRateLottery,
     "projection": Projection,
     "group-cutoffs": CutoffsByGroup,
+    "cutoff-table": CutoffTable,
+    "balanced-scores": BalancedScores,
+    "on-risks": OnRisks,
+    "risk-curve": RiskCurve,
+    "lookup": Lookup,
+    "group-guess": GroupGuess,
 }
 _TAGS = {part: tag for tag, part in _PARTS.items()}
 

@@ -117,6 +117,7 @@ class SavedModel:
         encoder = self.pipeline.encoder
         needed = [self.score_column, *(c.name for c in (encoder.columns if encoder else ()))]
         needed += [rule.column for rule in self.group_rules]
+        needed += [rule.column for lookup in self.pipeline.lookups for rule in lookup.rules]
         needed += [name for reader in self.readers for name in reader.columns]
         if self.reads_log:
             needed.append(self.id_column)
@@ -136,7 +137,7 @@ class SavedModel:
         features, supplied, encoder = pd.DataFrame(), None, self.pipeline.encoder
         if encoder is not None:
             features = checks.features(table, encoder, self.usual_values or _usual_in(encoder))
-        elif self.score_column is not None:
+        if self.score_column is not None:
             column = table[self.score_column]
             supplied = scores_on(column, self.scale)
             checks.unscored[f'no "{self.score_column}"'] = np.isnan(supplied)
@@ -153,7 +154,13 @@ class SavedModel:
         group, keys = apply_rules(table, self.group_rules)
         rows = np.arange(len(table))
         return Inputs(
-            features, supplied, group, keys, lambda: lottery_tickets(identifier, rows), vectors
+            features,
+            supplied,
+            group,
+            keys,
+            lambda: lottery_tickets(identifier, rows),
+            lambda lookup: lookup.codes(table),
+            vectors,
         )
 
     def _for_groups(self, inputs: Inputs, checks: NewTableChecks) -> Pipeline:

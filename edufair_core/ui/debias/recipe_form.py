@@ -141,6 +141,8 @@ def _card(work: Workspace, draft: Study, card: Card) -> None:
             widget = bound(f"{card.id} {setting.name}", value, partial(store, setting.name))
             if setting.options:
                 column.selectbox(setting.label, setting.options, **widget)
+            elif setting.names_column:
+                column.text_input(setting.label, **widget)
             elif kind is int:
                 column.number_input(setting.label, *map(int, setting.limits), **widget)
             else:

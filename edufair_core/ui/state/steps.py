@@ -53,7 +53,7 @@ def debiased(work: Workspace) -> BeforeAfter | None:
     if not work.study.debias:
         return None
     own = analysis(work)
-    fitting = own.debiasing
+    fitting = own.debias_fitting
     _stop_if_stale(work, fitting)
     try:
         work.run(fitting)
