@@ -14,6 +14,7 @@ Chapter = Literal[
     "data",
     "audit",
     "sources",
+    "options",
     "debiasing",
     "comparison",
     "models",
@@ -50,6 +51,13 @@ GROUP_USES: dict[GroupUse, str] = {
     "decision": "To decide on a student, too",
 }
 
+# When a remedy needs a student's group, in a word or two.
+GROUP_NEEDS: dict[GroupUse, str] = {
+    "none": "Never",
+    "training": "To train",
+    "decision": "To decide",
+}
+
 TRACERS: dict[Tracer, str] = {
     "dkt+": "Deep knowledge tracing (DKT+)",
     "dkt": "Deep knowledge tracing (DKT)",
@@ -71,6 +79,7 @@ CHAPTERS: dict[Chapter, str] = {
     "data": "Data and rows left out",
     "audit": "Audit",
     "sources": "Bias sources",
+    "options": "Options",
     "debiasing": "Debiasing",
     "comparison": "Comparison of debiasers",
     "models": "Comparison of models",

@@ -1,46 +1,42 @@
-"""The charts of a comparison. A point's number is its method's in the leaderboard."""
+"""The charts of a comparison. A point's number is its method's rank in the leaderboard."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from math import isnan
+from math import isfinite
 
 from edufair_core.analyses.compare.leaderboard import Comparison, Row
-from edufair_core.analyses.compare.sentences import gap_measure
-from edufair_core.auditing.measures.catalogue import GAPS
-from edufair_core.debias.cards import STAGES
-from edufair_core.document.charts import Axis, Interval, IntervalChart, Point, ScatterChart
-
-# Styles that the first groups do not use: these marks are methods.
-_STYLES = {"first": 3, "pre": 4, "in": 5, "post": 6, "recipe": 2}
-_KINDS = {**{str(stage): name for stage, name in STAGES.items()}, "recipe": "Recipe"}
+from edufair_core.analyses.options.charts import FOUND_AXIS, USE_STYLES, gap_size_axis
+from edufair_core.auditing.judging.sizes import size_of
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.document.charts import Point, ScatterChart
+from edufair_core.vocabulary import GROUP_NEEDS
 
 
-def _axis(comparison: Comparison, title: str) -> Axis:
-    return Axis(title, percent=GAPS[comparison.lead].unit == "points")
-
-
-def _points(comparison: Comparison, place: Callable[[Row], tuple[float, float]]) -> list[Point]:
-    return [
-        Point(*place(row), str(number), row.recipe.name, _KINDS[row.stage], _STYLES[row.stage])
-        for number, row in comparison.numbered
-        if row.gap.change.defined
-    ]
+def _points(comparison: Comparison, up: Callable[[Row], float]) -> list[Point]:
+    """Place the model as it stands and each method by the gap that is left, and by `up`."""
+    rows, points = (comparison.unchanged, *comparison.ranked), []
+    for rank, row in enumerate(rows):
+        place, use = (row.judgement.size_after, up(row)), row.recipe.group_use
+        if not isfinite(sum(place)):
+            continue
+        if rank:
+            kind = f"Group needed: {GROUP_NEEDS[use].lower()}"
+            points.append(Point(*place, str(rank), row.name, kind, USE_STYLES[use]))
+        else:
+            points.append(Point(*place, "Now", row.name, row.name, -1))
+    return points if len(points) > 1 else []
 
 
 def frontier_chart(comparison: Comparison) -> ScatterChart | None:
-    if not (points := _points(comparison, lambda row: (row.gap.after.value, row.auc.after.value))):
+    if not (points := _points(comparison, lambda row: row.judgement.overall.more_found)):
         return None
-    points.append(
-        Point(comparison.gap.value, comparison.auc.value, "0", "No debiasing", "No debiasing", -1)
-    )
     frontier: list[Point] = []
     for point in sorted(points, key=lambda point: (point.x, -point.y)):
         if not frontier or point.y > frontier[-1].y:
             frontier.append(point)
     return ScatterChart(
-        "AUC against the gap",
-        _axis(comparison, gap_measure(comparison.lead).name),
-        Axis("AUC"),
+        "The gap against the students found",
+        gap_size_axis(comparison.lead, comparison.attribute),
+        FOUND_AXIS,
         tuple(points),
         "Top left is best; nothing beats the points on the line on both counts",
         path=tuple(frontier),
@@ -48,42 +44,14 @@ def frontier_chart(comparison: Comparison) -> ScatterChart | None:
 
 
 def spill_over_chart(comparison: Comparison, other: str) -> ScatterChart | None:
-    points = _points(
-        comparison, lambda row: (row.gap.change.value, row.spill_over[other].change.value)
-    )
-    if not (points := [point for point in points if not isnan(point.y)]):
+    measure = MAIN_GAPS[comparison.leads[other]]
+    points = _points(comparison, lambda row: size_of(measure, row.spill_over[other].after).value)
+    if not points:
         return None
     return ScatterChart(
         "Spill-over",
-        _axis(comparison, f"Change in the gap for {comparison.attribute}"),
-        _axis(comparison, f"Change for {other}"),
+        gap_size_axis(comparison.lead, comparison.attribute),
+        gap_size_axis(measure.key, other),
         tuple(points),
         "Bottom left narrows both gaps; top left shifts the gap to others",
-        zero_lines=True,
-    )
-
-
-def changes_chart(comparison: Comparison) -> IntervalChart | None:
-    rows = tuple(
-        Interval(
-            f"{number}. {row.short_name}",
-            row.gap.change,
-            _STYLES[row.stage],
-            row.gap.verdict == "unclear",
-        )
-        for number, row in comparison.numbered
-        if row.gap.change.defined
-    )
-    if not rows:
-        return None
-    low = min(0.0, *(row.estimate.low for row in rows))
-    high = max(0.0, *(row.estimate.high for row in rows))
-    room = (high - low) / 20 or 0.01
-    x = _axis(comparison, f"Change in {gap_measure(comparison.lead).name}")
-    return IntervalChart(
-        "How each method changes the gap",
-        replace(x, range=(low - room, high + room)),
-        rows,
-        no_gap=0.0,
-        subtitle="Left of 0 is narrower. A hollow point could be chance",
     )

@@ -9,16 +9,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from edufair_core.analyses.compare.combining import combined_recipes
-from edufair_core.analyses.compare.leaderboard import Comparison, Row, Trial, rows_of, with_interval
-from edufair_core.analyses.compare.measuring import ScoreMeasurer
+from edufair_core.analyses.compare.leaderboard import Attempt, Comparison, Row, Skipped
 from edufair_core.analyses.compare.runner import Fits, Result, Runner
+from edufair_core.analyses.options.standard import remedy_name
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.decisions import decide
-from edufair_core.auditing.disclosure.groupings import COMBINED, shareable_groupings
+from edufair_core.auditing.judging.figures import ModelFigures
+from edufair_core.auditing.judging.judge import Aim, RemedyJudge
 from edufair_core.auditing.ranking import rank
-from edufair_core.auditing.result import AttributeAudit
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
-from edufair_core.auditing.verdicts.opened_gaps import StrataGaps
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.debias.base import EncoderDebiaser
 from edufair_core.debias.catalogue import CATALOGUE
@@ -38,7 +37,7 @@ _CONFIRMATION_PARTS = 3
 
 
 class _Bench:
-    """The model as it stands on some splits, against which recipes are measured."""
+    """The model as it stands on some splits, against which recipes are judged."""
 
     def __init__(
         self,
@@ -49,40 +48,46 @@ class _Bench:
         search: "_Bench | None" = None,
         audited: Scores | None = None,
     ) -> None:
-        """To confirm a `search`, it keeps to that one's measure and strata."""
+        """To confirm a `search`, it keeps to that one's gap and strata."""
         self.fits = Fits(cohort, study, repeats, progress.inner(), audited)
-        target = cohort.grouping(study.debias_for).name
-        # Measured on groups that may be published, so that the page and the report agree.
-        groupings = shareable_groupings(cohort, study.min_group_size)
-        self.groupings = sorted(groupings, key=lambda grouping: grouping.name != target)
-        self.scores: list[Scores] = self.fits.scores(Recipe())
+        self._scores = self.fits.scores(Recipe())
         if search:
-            study = study.updated(within=[own.column for own in search.attribute.within])
-        shared = replace(cohort, groupings=groupings)
-        audit = decide(shared, rank(shared, self.scores[0], study, progress, only=target), study)
-        self.attribute: AttributeAudit = audit.attributes[0]
-        self.lead: str = search.lead if search else self.attribute.lead
-        self.no_verdict = why_no_verdict(audit)
-        strata_gaps = StrataGaps.of(audit, self.attribute)
-        self._measurer = ScoreMeasurer(
-            cohort, self.groupings, self.scores[0], study, self.lead, strata_gaps
-        )
-        self.baseline = self._measurer.measure(self.scores)
+            study = study.updated(within=[own.column for own in search.aim.attribute.within])
+        audit = decide(cohort, rank(cohort, self._scores[0], study, progress), study)
+        self._judge = RemedyJudge(audit, [(cohort, own) for own in self._scores])
+        target = cohort.grouping(study.debias_for).name
+        self.aim: Aim = self._judge.aim(target, search.aim if search else None)
+        self._other_aims = [self._judge.aim(a.name) for a in audit.attributes if a.name != target]
 
-    @property
-    def gap_shown(self) -> bool:
-        if self.attribute.verdict == "gap":
-            return True
-        gaps = (group.gaps[self.lead] for group in self.attribute.others)
-        return not self.no_verdict and any(gap.adjusted_p_value <= ALPHA for gap in gaps)
+    def opening(self) -> Comparison:
+        """Return the comparison before any recipe has been tried."""
+        unchanged = self._row(Attempt(Recipe(), "The model as it stands", ""), self._scores, ())
+        leads = {aim.attribute.name: aim.metric for aim in (self.aim, *self._other_aims)}
+        no_verdict = why_no_verdict(self._judge.audit)
+        return Comparison(self.fits.study, unchanged, leads, no_verdict=no_verdict)
 
-    def trial(self, recipe: Recipe, result: Result, kind: str) -> Trial:
+    def attempt(self, recipe: Recipe, result: Result, kind: str) -> Row | Skipped:
+        attempt = Attempt(recipe, remedy_name(recipe, self.fits.study), kind)
         if isinstance(result, str):
-            return Trial(recipe, reason=result, kind=kind)
+            return Skipped(**vars(attempt), reason=result)
         notes = result[0].notes
-        if result[0].same_as(self.scores[0]):
+        if result[0].same_as(self._scores[0]):
             notes = ("It changed nothing.", *notes)
-        return Trial(recipe, self._measurer.measure(result), notes=notes, kind=kind)
+        return self._row(attempt, result, notes)
+
+    def _row(self, attempt: Attempt, repeats: Sequence[Scores], notes: tuple[str, ...]) -> Row:
+        judge = self._judge
+        after = ModelFigures([(self.fits.cohort, own) for own in repeats], self.fits.study)
+        return Row(
+            **vars(attempt),
+            judgement=judge.judge(self.aim, after),
+            abroca=judge.change(self.aim, "abroca", after),
+            spill_over={
+                aim.attribute.name: judge.change(aim, aim.metric, after) for aim in self._other_aims
+            },
+            notes=notes,
+            share_changed=float(np.mean(after.flagged != judge.before.flagged)),
+        )
 
 
 def comparison_task(
@@ -131,39 +136,24 @@ def _compare(
     progress.report("Training the model as it stands")
     repeats, kept_back = _plan(cohort, study)
     bench = _Bench(cohort, study, repeats, progress, audited=audited)
-    target = bench.groupings[0]
-    result = Comparison(
-        attribute=target.name,
-        lead=bench.lead,
-        repeats=study.repeats,
-        gap_shown=bench.gap_shown,
-        no_verdict=bench.no_verdict,
-        auc=with_interval(bench.baseline.auc),
-        accuracy=with_interval(bench.baseline.accuracy),
-        abroca=with_interval(bench.baseline.abroca),
-        gap=with_interval(bench.baseline.gaps[target.name]),
-        rows=(),
-        max_auc_loss=study.max_auc_loss,
-        searched=study.combine,
-        pooled=COMBINED in target.keys,
-    )
-    trials: list[Trial] = []
-    name = f"{LEARNERS[study.learner]}: " * bool(study.learners)
+    opening = bench.opening()
+    attempts: list[Row | Skipped] = []
+    name = f"{LEARNERS[study.learner]}: " if study.learners else ""
 
     def so_far() -> Comparison:
-        return replace(result, rows=rows_of(bench.baseline, trials, result.gap_shown))
+        return replace(opening, attempts=tuple(attempts))
 
     def extended(kinds: Mapping[Recipe, str]) -> Comparison:
-        total = len(trials) + len(kinds)
+        total = len(attempts) + len(kinds)
         results = runner.run(bench.fits, list(kinds), progress)
         # Idle BLAS threads spin, and would take the cores from the workers.
         with threadpool_limits(1, "blas"), closing(results):
             for recipe, scores in results:
-                trials.append(bench.trial(recipe, scores, kinds[recipe]))
+                attempts.append(bench.attempt(recipe, scores, kinds[recipe]))
                 # Whatever order they finish in, they are listed in the same one.
-                trials.sort(key=lambda trial: [*recipes.values(), *kinds].index(trial.recipe))
+                attempts.sort(key=lambda own: [*recipes.values(), *kinds].index(own.recipe))
                 on_row(so_far())
-                progress.report(f"{name}{len(trials)} of {total} finished", len(trials), total)
+                progress.report(f"{name}{len(attempts)} of {total} finished", len(attempts), total)
         return so_far()
 
     result = extended(
@@ -171,16 +161,19 @@ def _compare(
     )
     if kept_back is None:
         return result
-    built = combined_recipes(result.ranked, study)
+    built = combined_recipes(result.harmless, study)
     result = extended({recipe: kind for kind, recipe in built.items() if recipe.id not in recipes})
-    if not result.ranked or result.ranked[0].gap.change.value >= 0:
+    winner = next((row for row in result.ranked if row in result.harmless), None)
+    if winner is None or winner.judgement.size_after >= winner.judgement.size_before:
         return result
     progress.report("Confirming the winner on students kept back", 1)
-    return replace(result, confirmation=_confirm(bench, kept_back, result, progress))
+    check = _Bench(cohort, study, [[kept_back]], progress, bench)
+    confirmation = check.attempt(winner.recipe, check.fits.attempt(winner.recipe), winner.kind)
+    return replace(result, confirmation=confirmation)
 
 
 def usual_methods(cohort: Cohort, study: Study) -> list[str]:
-    """Those for a first phase join only if there is one, and the slow ones only when asked."""
+    """List the methods to compare. A first phase's need one, and slow ones must be asked for."""
     return [
         name
         for name, method in CATALOGUE.items()
@@ -193,7 +186,7 @@ def usual_methods(cohort: Cohort, study: Study) -> list[str]:
 
 
 def _plan(cohort: Cohort, study: Study) -> tuple[list[list[Split]], Split | None]:
-    """The splits of each repeat; and, for a search, its students against those kept back."""
+    """Return the splits of each repeat and, for a search, its students against the rest."""
     usual = study_splits(cohort, study)
     rows, kept_back = np.arange(len(cohort)), None
     if study.combine:
@@ -205,10 +198,3 @@ def _plan(cohort: Cohort, study: Study) -> tuple[list[list[Split]], Split | None
         for index in range(study.repeats)
     ]
     return repeats, kept_back
-
-
-def _confirm(searched: _Bench, kept_back: Split, search: Comparison, progress: Progress) -> Row:
-    bench = _Bench(searched.fits.cohort, searched.fits.study, [[kept_back]], progress, searched)
-    winner = search.ranked[0].trial
-    trial = bench.trial(winner.recipe, bench.fits.attempt(winner.recipe), winner.kind)
-    return rows_of(bench.baseline, [trial], search.gap_shown)[0]

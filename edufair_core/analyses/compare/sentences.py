@@ -1,104 +1,90 @@
 """A comparison in plain words. The first sentence is the answer."""
 
-from dataclasses import replace
-
-from edufair_core.analyses.compare.leaderboard import Comparison, Row
-from edufair_core.auditing.measures.catalogue import ACCURACY, AUC, GAPS
-from edufair_core.auditing.measures.measure import Measure
-from edufair_core.auditing.sentences.change import moved
-from edufair_core.errors import quoted
-
-
-def gap_measure(lead: str) -> Measure:
-    """Return the lead measure written as a size, which is what methods are ranked by."""
-    measure = GAPS[lead]
-    if measure.is_ratio:
-        return replace(measure, name=f"{measure.name}'s shortfall from 1", unit="area")
-    return replace(measure, unit="size") if measure.unit == "points" else measure
-
-
-def _result(comparison: Comparison, row: Row) -> str:
-    measure = gap_measure(comparison.lead)
-    changes = (measure, row.gap), (AUC, row.auc), (ACCURACY, row.accuracy)
-    return " ".join(f"{of.name} {moved(of, change)}." for of, change in changes)
+from edufair_core.analyses.compare.leaderboard import Comparison, Row, Skipped
+from edufair_core.auditing.judging.judgement import Shortfall
+from edufair_core.auditing.sentences import change
+from edufair_core.errors import listed
 
 
 def answer(comparison: Comparison) -> str:
-    about = f'the gap for "{comparison.attribute}"'
-    if recommended := comparison.recommended:
-        best = recommended[0]
-        where = ", confirmed on students that the search never used" if comparison.searched else ""
+    if not (recommended := comparison.recommended):
+        return f"Nothing is recommended: {_why_nothing(comparison)}."
+    best = recommended[0]
+    sentence = (
+        f'{best.name} narrows the gap for "{comparison.attribute}" '
+        f"{change.gap_from_to(best.judgement)}, and {change.price_in_all(best.judgement.overall)}."
+    )
+    if comparison.study.combine:
+        sentence += " That was confirmed on students that the search never used."
+    return sentence
+
+
+def _why_nothing(comparison: Comparison) -> str:
+    about, unchanged = f'the gap for "{comparison.attribute}"', comparison.unchanged.judgement
+    if not comparison.rows:
+        return "none of the methods could run"
+    if not unchanged.gap.before.defined or not unchanged.sides:
+        return f"{about} cannot be measured ({unchanged.gap.change.reason})"
+    if comparison.no_verdict and not unchanged.was_shown:
+        return f"the audit has no verdict, because {comparison.no_verdict}"
+    if not unchanged.was_shown:
+        return f"{about} could itself be chance, so no method can be shown to narrow it"
+    if isinstance(winner := comparison.confirmation, Skipped):
+        return f"the search's winner could not be confirmed. {winner.reason.removesuffix('.')}"
+    if winner:
         return (
-            f"{best.recipe.name} narrows {about} beyond chance{where}. {_result(comparison, best)}"
+            f"the search's winner, {winner.name}, was not confirmed on the students kept back. "
+            f"There, {_why_not(comparison, winner)}"
         )
-    if not any(row.ran for row in comparison.rows):
-        why = "none of the methods could run"
-    elif not comparison.gap.defined:
-        why = f"there are too few students to measure {about}"
-    elif comparison.no_verdict and not comparison.gap_shown:
-        why = f"the audit has no verdict, because {comparison.no_verdict}"
-    elif not comparison.gap_shown:
-        why = f"{about} is itself within what chance gives, so no method can be shown to narrow it"
-    elif (found := comparison.confirmation) and found.gap.change.defined:
-        why = (
-            f"the search's winner, {found.recipe.name}, was not confirmed on the students kept "
-            f"back. There, {_result(comparison, found).removesuffix('.')}"
-        )
-    elif found:
-        reason = found.gap.change.reason.removesuffix(".")
-        why = f"the search's winner could not be confirmed: {reason}"
-    elif better := [row for row in comparison.rows if row.gap.verdict == "better"]:
-        faults = {
-            "cost too much AUC": any(r.auc.change.value < -comparison.max_auc_loss for r in better),
-            "only level down": any(row.levels_down for row in better),
-            f"open a gap within {quoted(_opened(better))}": bool(_opened(better)),
-        }
-        why = f"the methods that narrow {about} {' or '.join(f for f in faults if faults[f])}"
-    else:
-        why = f"no method narrows {about} by more than chance explains"
-    return f"Nothing is recommended: {why}."
+    if (nearest := comparison.ranked[0]).judgement.gap.verdict != "better":
+        return f"no method narrows {about} by more than chance explains"
+    return (
+        f"{nearest.name} comes nearest, and takes {about} "
+        f"{change.gap_from_to(nearest.judgement)}, but {_why_not(comparison, nearest)}"
+    )
+
+
+def _why_not(comparison: Comparison, row: Row) -> str:
+    shortfall = comparison.shortfall(row) or Shortfall.LUCK
+    return change.shortfall_clause(row.judgement, shortfall, comparison.study)
+
+
+def result(comparison: Comparison, row: Row) -> str:
+    """Sum a row up in a few words."""
+    if shortfall := comparison.shortfall(row):
+        return change.SHORTFALLS[shortfall]
+    is_recommended = any(own.recipe.id == row.recipe.id for own in comparison.recommended)
+    return "Narrower: recommended" if is_recommended else "Narrower"
 
 
 def details(comparison: Comparison) -> list[str]:
     sentences, recommended = [], comparison.recommended
     for best in recommended[:1]:
-        if harmed := [
-            name for name, change in best.spill_over.items() if change.verdict == "worse"
-        ]:
-            sentences.append(f"It widens the gap for {quoted(harmed)}.")
+        sentences += [change.price(best.judgement), *change.side_effect_sentences(best.judgement)]
         sentences += best.recipe.cautions
-    if others := [row.recipe.name for row in recommended[1:]]:
-        sentences.append(f"These help too, and their order may be chance: {', '.join(others)}.")
-    better = [row for row in comparison.rows if row.gap.verdict == "better"]
-    if costly := [r.recipe.name for r in better if r.auc.change.value < -comparison.max_auc_loss]:
-        limit = f"{comparison.max_auc_loss:g}"
-        sentences.append(f"These narrow it but lose more than {limit} of AUC: {', '.join(costly)}.")
-    if levelled := [row.recipe.name for row in better if row.levels_down]:
-        sentences.append(
-            f"These narrow it only by serving the better-served group worse: {', '.join(levelled)}."
-        )
-    if opened_gap := [row.recipe.name for row in better if row.opened_gap]:
-        within = quoted(_opened(better))
-        sentences.append(
-            f"These narrow it but open a gap within {within}: {', '.join(opened_gap)}."
-        )
-    return [*sentences, *method_sentences(comparison)]
+    if others := [row.name for row in recommended[1:]]:
+        sentences.append(f"Next best, in an order that may be chance: {listed(others)}.")
+    return [*sentences, how_compared(comparison)]
 
 
-def _opened(rows: list[Row]) -> list[str]:
-    return list(dict.fromkeys(row.opened_gap.column for row in rows if row.opened_gap))
-
-
-def method_sentences(comparison: Comparison) -> list[str]:
-    ran = sum(row.ran for row in comparison.rows)
-    repeated = f", averaged over {comparison.repeats} repeats" if comparison.repeats > 1 else ""
-    sentences = [
-        f"{ran} of {len(comparison.rows)} methods and recipes ran, on the same folds{repeated}. "
-        "The intervals of their changes hold for all of them at once. With more than two groups, a "
-        "gap is the mean over those large enough to judge."
-    ]
-    if comparison.searched:
+def how_compared(comparison: Comparison) -> str:
+    study, unchanged = comparison.study, comparison.unchanged.judgement
+    repeated = f", averaged over {study.repeats} repeats" if study.repeats > 1 else ""
+    sentences = [f"{len(comparison.rows)} methods and recipes ran on the same folds{repeated}."]
+    if unchanged.sides:
+        worse, better = (side.people for side in unchanged.sides)
+        question = unchanged.measure.wording.question
+        sentences.append(f"The gap is in {question}, between {worse} and {better}.")
+    if study.combine:
         sentences.append("The table is of two thirds of the students; the rest were kept back.")
-    if comparison.pooled:
-        sentences.append("Groups that a report would withhold were measured as one.")
-    return sentences
+    return " ".join([*sentences, *change.unit_note(unchanged)])
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    """Say why methods did not run, and what those that did had to say."""
+    said: dict[str, list[str]] = {}
+    for attempt in comparison.attempts:
+        texts = attempt.notes if isinstance(attempt, Row) else [f"Not run. {attempt.reason}"]
+        for text in texts:
+            said.setdefault(text, []).append(attempt.name)
+    return [f"{', '.join(names)}: {text}" for text, names in said.items()]

@@ -6,6 +6,9 @@ import numpy as np
 
 from edufair_core.arrays import Bools
 
+# The capacity counts as held if it moves by at most this share of the decisions that change.
+_HELD = 0.1
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -35,6 +38,10 @@ class Counts:
     @property
     def changed(self) -> int:
         return self.newly_flagged + self.no_longer_flagged
+
+    @property
+    def holds_capacity(self) -> bool:
+        return abs(self.more_flagged) <= _HELD * self.changed
 
     @property
     def lost(self) -> int:

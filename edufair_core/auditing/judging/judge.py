@@ -17,6 +17,7 @@ from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit, Pair
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.opened_gaps import StrataGaps
 from edufair_core.auditing.verdicts.pairs import Judge, largest_gap
+from edufair_core.lazy import lazy
 from edufair_core.stats.roc import abroca
 from edufair_core.stats.uncertainty.estimate import ALPHA, TOO_FEW, Estimate
 from edufair_core.stats.uncertainty.resampling import Redraws
@@ -26,8 +27,6 @@ from edufair_core.stats.uncertainty.resampling import Redraws
 _WORTH_TELLING = 0.2
 # A remedy levels down if the others gain under this share of the students that some groups lose.
 _LEAST_GAIN = 0.1
-# The capacity counts as held if it moves by under this share of the decisions that change.
-_HELD = 0.25
 _EVERYBODY = ""
 
 
@@ -35,12 +34,16 @@ _EVERYBODY = ""
 class Aim:
     """The gap that remedies are judged by: one measure between two groups of an attribute."""
 
+    audit: Audit
     attribute: AttributeAudit
     metric: str
     worse: GroupAudit
     better: GroupAudit
     was_shown: bool
-    strata: StrataGaps
+
+    @lazy
+    def strata(self) -> StrataGaps:
+        return StrataGaps.of(self.audit, self.attribute)
 
     @property
     def why_unmeasured(self) -> Estimate | None:
@@ -61,12 +64,11 @@ class RemedyJudge:
     def aim(self, name: str, like: Aim | None = None) -> Aim:
         """Return the gap that the audit leads with for an attribute, or the same one as `like`."""
         audit, attribute = self.audit, self.audit.attribute(name)
-        strata = StrataGaps.of(audit, attribute)
         if like:
             worse, better = (attribute.group(side.key) for side in (like.worse, like.better))
-            return Aim(attribute, like.metric, worse, better, like.was_shown, strata)
+            return Aim(audit, attribute, like.metric, worse, better, like.was_shown)
         pair = attribute.worst
-        aim = Aim(attribute, attribute.lead, pair.worse, pair.better, False, strata)
+        aim = Aim(audit, attribute, attribute.lead, pair.worse, pair.better, False)
         if pair.metric != aim.metric and not aim.why_unmeasured:
             pair = Judge(audit, attribute).pair(pair.worse, pair.better, aim.metric)
         beyond_chance = pair.gap.adjusted_p_value <= ALPHA and not why_no_verdict(audit)
@@ -143,7 +145,8 @@ class RemedyJudge:
     def _side(self, aim: Aim, group: GroupAudit, after: ModelFigures) -> Side:
         paired = self._paired(aim.attribute.name, group, after)
         figure = figure_change(MAIN_GAPS[aim.metric].of, paired)
-        return Side(group.key, group.label, group.position, figure, self._counts(group, after))
+        counts = self._counts(group, after)
+        return Side(group.key, group.label, group.people, group.position, figure, counts)
 
     def _other_gap(
         self,
@@ -154,7 +157,7 @@ class RemedyJudge:
         after: ModelFigures,
     ) -> OtherGap:
         change = self._change(attribute, metric, worse, better, after)
-        return OtherGap(attribute.name, metric, worse.label, better.label, change)
+        return OtherGap(attribute.name, metric, worse.people, better.people, change)
 
     def _gaps_after(self, after: ModelFigures) -> Iterator[tuple[AttributeAudit, Pair]]:
         """Yield the largest gap that an audit of the remedy would find, by attribute and measure."""
@@ -215,8 +218,7 @@ class RemedyJudge:
             gains.append(float(np.nan_to_num(direction * (new - old) * among)))
         if sum(gain for gain in gains if gain > 0) < _LEAST_GAIN * -sum(g for g in gains if g < 0):
             return "levelling down"
-        is_held = abs(found.overall.more_flagged) <= _HELD * found.overall.changed
-        return "reallocation" if is_held and found.measure.needs_cutoff else None
+        return "reallocation" if found.overall.holds_capacity and found.measure.needs_cutoff else None
 
 
 def _unmeasured(reason: Estimate) -> Change:

@@ -1,6 +1,5 @@
 """`Judgement`: what one remedy does to the gap that an audit found, and at what price."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
@@ -9,10 +8,11 @@ import numpy as np
 
 from edufair_core.auditing.judging.counts import Counts
 from edufair_core.auditing.judging.paired import Change
+from edufair_core.auditing.judging.sizes import size_of
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
 from edufair_core.auditing.measures.gap_kinds import FigureGap
 from edufair_core.auditing.verdicts.opened_gaps import OpenedGap
-from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate
+from edufair_core.stats.uncertainty.estimate import ALPHA
 from edufair_core.study import Study
 
 MOST_RECOMMENDED = 3
@@ -24,6 +24,7 @@ class Side:
 
     key: str
     label: str
+    people: str
     position: int
     figure: Change
     counts: Counts
@@ -37,7 +38,7 @@ class OtherGap:
     metric: str
     worse: str
     better: str
-    """These two are labels."""
+    """These two name the groups' students, as a sentence does."""
     change: Change
 
 
@@ -92,22 +93,18 @@ class Judgement:
 
     @property
     def size_before(self) -> float:
-        return self._size(self.gap.before)
+        return size_of(self.measure, self.gap.before).value
 
     @property
     def size_after(self) -> float:
-        return self._size(self.gap.after)
+        return size_of(self.measure, self.gap.after).value
 
     @property
     def largest_left(self) -> float:
         """The size of this gap afterwards, or of a larger one that remains between other groups."""
-        others = [self._size(self.remaining.change.after)] if self.remaining else []
-        return max([self.size_after, *others])
-
-    @property
-    def runs_the_other_way(self) -> bool:
-        ends = self.measure.signed_size(np.array([self.gap.before.value, self.gap.after.value]))
-        return bool(ends[0] * ends[1] < 0)
+        if self.remaining is None:
+            return self.size_after
+        return max(self.size_after, size_of(self.measure, self.remaining.change.after).value)
 
     @property
     def halves(self) -> bool:
@@ -120,20 +117,25 @@ class Judgement:
         """
         tolerated = float(self.measure.size(np.array(self.measure.tolerance(study)[1])))
         comes_inside = self.largest_left <= tolerated < self.size_before
-        applies: Mapping[Shortfall, bool] = {
-            Shortfall.UNMEASURED: not self.gap.change.defined,
+        applies = self._harms(study) | {
             Shortfall.NO_GAP: not self.was_shown and self.gap.verdict != "worse",
-            Shortfall.OVERSHOOTS: self.gap.overshoots,
             Shortfall.WIDER: self.gap.verdict == "worse",
             Shortfall.UNCLEAR: self.gap.verdict == "unclear",
-            Shortfall.LEVELS_DOWN: self.transfer == "levelling down",
             Shortfall.TOO_LITTLE: not (self.halves or comes_inside),
-            Shortfall.OPENS_ANOTHER: bool(self.opened),
-            Shortfall.OPENS_WITHIN: self.opened_within is not None,
-            Shortfall.COSTLY: self.auc.change.value < -study.max_auc_loss,
             Shortfall.LUCK: self.gap.p_value * family > ALPHA,
         }
         return next((shortfall for shortfall in Shortfall if applies[shortfall]), None)
 
-    def _size(self, gap: Estimate) -> float:
-        return float(self.measure.size(np.array(gap.value)))
+    def is_harmless(self, study: Study) -> bool:
+        """Say whether the remedy is affordable and does no harm, however little it may help."""
+        return not any(self._harms(study).values())
+
+    def _harms(self, study: Study) -> dict[Shortfall, bool]:
+        return {
+            Shortfall.UNMEASURED: not self.gap.change.defined,
+            Shortfall.OVERSHOOTS: self.gap.overshoots,
+            Shortfall.LEVELS_DOWN: self.transfer == "levelling down",
+            Shortfall.OPENS_ANOTHER: bool(self.opened),
+            Shortfall.OPENS_WITHIN: self.opened_within is not None,
+            Shortfall.COSTLY: self.auc.change.value < -study.max_auc_loss,
+        }

@@ -1,113 +1,194 @@
-"""What a debiaser changed, in plain words."""
+"""What a remedy changes, in plain words. A gap is given before and after, and a price in students."""
 
-from edufair_core.auditing.change import AttributeChange, BeforeAfter, Change, Direction
-from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
-from edufair_core.auditing.measures.gap_kinds import GapMeasure
-from edufair_core.auditing.measures.measure import Measure
-from edufair_core.auditing.sentences.findings import MOST_SENTENCES, by_concern
+from edufair_core.auditing.judging.counts import Counts
+from edufair_core.auditing.judging.judgement import Judgement, OtherGap, Shortfall
+from edufair_core.auditing.judging.paired import Change
+from edufair_core.auditing.measures.catalogue import AUC, MAIN_GAPS, MISS_GAP, WRONG_FLAG_GAP
+from edufair_core.auditing.measures.gap_kinds import FigureGap
+from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.sentences.within import opened_gap_sentence
-from edufair_core.errors import quoted
+from edufair_core.study import Study
 
-_GAP_WORDS: dict[Direction, str] = {
-    "better": "The gap narrowed by more than chance explains.",
-    "worse": "The gap widened by more than chance explains.",
-    "unclear": "Neither a narrower nor a wider gap is shown beyond chance.",
+# A few words for a card or a table, by the reason why a remedy is not recommended.
+SHORTFALLS = {
+    Shortfall.UNMEASURED: "Cannot be measured",
+    Shortfall.NO_GAP: "No gap to narrow",
+    Shortfall.OVERSHOOTS: "Reverses the gap",
+    Shortfall.WIDER: "Widens the gap",
+    Shortfall.UNCLEAR: "No clear effect",
+    Shortfall.LEVELS_DOWN: "Narrower, by levelling down",
+    Shortfall.TOO_LITTLE: "Narrower, but not enough",
+    Shortfall.OPENS_ANOTHER: "Narrower, but opens another",
+    Shortfall.OPENS_WITHIN: "Narrower, but opens another",
+    Shortfall.COSTLY: "Narrower, but too costly",
+    Shortfall.LUCK: "Narrower, perhaps by luck",
 }
+# A gap that ends just past none is as good as closed, and its side is no news.
+_WORTH_A_SIDE = 0.1
 
 
-def moved(measure: Measure, change: Change) -> str:
-    before, after = (measure.number(side.value) for side in (change.before, change.after))
-    return f"went from {before} to {after}, a change of {measure.change.text(change.change)}"
+def from_to(measure: FigureGap, before: float, after: float) -> str:
+    """Write a gap's two values, as in "from 21.8 to 0.2 points"."""
+    if measure.is_ratio:
+        return f"from a ratio of {measure.number(before)} to {measure.number(after)}"
+    if measure.unit != "points":
+        return f"from {measure.number(before)} to {measure.number(after)}"
+    is_turned = before * after < 0 and abs(after) > _WORTH_A_SIDE * abs(before)
+    sizes = f"from {100 * abs(before):.1f} to {100 * abs(after):.1f} points"
+    return f"{sizes} the other way" if is_turned else sizes
 
 
-def _verdict(measure: GapMeasure, change: Change) -> str:
-    before, after, even = change.before, change.after, measure.no_gap
-    overshot = after.high < even < before.low or before.high < even < after.low
-    if overshot:
-        return f"It overshot: the gap now runs the other way. {_GAP_WORDS[change.verdict]}"
-    return _GAP_WORDS[change.verdict]
+def gap_from_to(judgement: Judgement) -> str:
+    return _from_to(judgement.metric, judgement.gap)
 
 
-def gap_sentences(result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """Describe the change in the lead measure, and in any other lead measure that widened."""
-    others = (lead for lead in result.before.leads if lead != attribute.lead)
-    widened = [own for m in others for own in _on(m, result, attribute)[:1] if own[0] == "worse"]
-    return _on(attribute.lead, result, attribute) + widened
+def _from_to(metric: str, change: Change) -> str:
+    return from_to(MAIN_GAPS[metric], change.before.value, change.after.value)
 
 
-def _on(lead: str, result: BeforeAfter, attribute: AttributeChange) -> list[tuple[Direction, str]]:
-    """Describe one measure's changes: clear ones first, then the groups of most concern."""
-    concern = [group.key for group in by_concern(result.before.attribute(attribute.name))]
-    others = sorted(
-        (other for other in attribute.others if other.gaps[lead].change.defined),
-        key=lambda other: (other.gaps[lead].verdict == "unclear", concern.index(other.group.key)),
+def gap_sentence(judgement: Judgement) -> str:
+    """Say what became of the gap, and whether chance explains it."""
+    change = judgement.gap
+    if not change.change.defined:
+        return f'The gap for "{judgement.attribute}" cannot be measured: {change.change.reason}.'
+    worse, better = (side.people for side in judgement.sides)
+    gap = f"gap in {judgement.measure.wording.question}, between {worse} and {better},"
+    figures = gap_from_to(judgement)
+    if change.after.value == change.before.value:
+        return f"The {gap} stays as it is."
+    if change.overshoots:
+        return f"It overshoots: the {gap} goes {figures}."
+    if change.verdict == "unclear":
+        return f"The {gap} goes {figures}, but {change.doubt or 'that could be chance'}."
+    verb = "narrows" if change.verdict == "better" else "widens"
+    return f"The {gap} {verb} {figures}, which is more than chance explains."
+
+
+def more_or_fewer(count: int) -> str:
+    if count == 0:
+        return "as many"
+    return f"{abs(count):,} {'more' if count > 0 else 'fewer'}"
+
+
+def price(judgement: Judgement) -> str:
+    """Say who gains and who loses, in students."""
+    sides = [(side.people, side.counts) for side in judgement.sides]
+    return price_of(judgement.measure, sides, judgement.overall)
+
+
+def price_of(measure: FigureGap, sides: list[tuple[str, Counts]], overall: Counts) -> str:
+    """Do the same from the counts of two named groups, and those of all students."""
+    if not overall.changed:
+        return "It changes nobody's flag."
+    if measure is WRONG_FLAG_GAP:
+        verb, counts = "wrongly flags", [own.more_wrongly_flagged for _, own in sides]
+    elif measure is MISS_GAP or not measure.needs_cutoff:
+        verb, counts = "finds", [own.more_found for _, own in sides]
+    else:
+        verb, counts = "flags", [own.more_flagged for _, own in sides]
+    in_all = f"{more_or_fewer(overall.more_found)} in all"
+    if not sides:
+        return f"It finds {in_all}{_places(overall)}."
+    each = " and ".join(
+        f"{more_or_fewer(count)} {people}" for count, (people, _) in zip(counts, sides, strict=True)
     )
+    return f"It {verb} {each}; {in_all if verb == 'finds' else f'it finds {in_all}'}{_places(overall)}."
+
+
+def _places(overall: Counts) -> str:
+    if overall.holds_capacity:
+        return ""
+    return f", with {more_or_fewer(overall.more_flagged)} flagged"
+
+
+def price_in_all(overall: Counts) -> str:
+    """Return the price as a short clause, as in "finds 3 fewer students"."""
+    return f"finds {more_or_fewer(overall.more_found)} in all{_places(overall)}"
+
+
+def unit_note(judgement: Judgement) -> list[str]:
+    if judgement.counts_students:
+        return []
+    return ["Some students have several rows, and are counted once for each."]
+
+
+def reallocation_sentences(judgement: Judgement) -> list[str]:
+    if judgement.transfer != "reallocation":
+        return []
+    gives, takes = sorted(judgement.sides, key=lambda side: side.counts.more_flagged)
+    return [f"That is a reallocation: places on the list move from {gives.people} to {takes.people}."]
+
+
+def levelling_sentences(judgement: Judgement) -> list[str]:
+    if judgement.transfer != "levelling down":
+        return []
+    worse, better = (side.people for side in judgement.sides)
     return [
-        (
-            (change := other.gaps[lead]).verdict,
-            f"{GAPS[lead].name} between {other.group.label} and {attribute.reference.group.label} "
-            f"{moved(GAPS[lead], change)}. {_verdict(GAPS[lead], change)}",
-        )
-        for other in others[:MOST_SENTENCES]
+        f"It levels down: the model gets worse for {better}, and next to nobody gains among "
+        f"{worse}."
     ]
 
 
-def target_of(result: BeforeAfter) -> AttributeChange:
-    name = result.after.cohort.grouping(result.after.study.debias_for).name
-    return next(attribute for attribute in result.attributes if attribute.name == name)
+def _other_gap(gap: OtherGap) -> str:
+    question = MAIN_GAPS[gap.metric].wording.question
+    return f"gap in {question} between {gap.worse} and {gap.better}"
 
 
-def spill_over_sentence(result: BeforeAfter) -> tuple[bool, str]:
-    """Return whether another attribute's gap widened, and a sentence that says so or not."""
-    if not (others := [a for a in result.attributes if a is not target_of(result)]):
-        return False, "Spill-over cannot be checked: only one sensitive column is audited."
-    wider = [
-        a.name
-        for a in others
-        if any(o.gaps[m].verdict == "worse" for o in a.others for m in result.before.leads)
+def harm_sentences(judgement: Judgement) -> list[str]:
+    """Tell of each harm that keeps a remedy from being recommended."""
+    found = levelling_sentences(judgement)
+    found += [
+        f"It widens the {_other_gap(gap)}, {_from_to(gap.metric, gap.change)}."
+        for gap in judgement.opened
     ]
-    if wider:
-        return True, f"Spill-over: a gap widened beyond chance for {quoted(wider)}."
-    return (
-        False,
-        f"Spill-over: no gap is shown to have widened for {quoted(a.name for a in others)}.",
-    )
+    if judgement.opened_within:
+        found.append(opened_gap_sentence(judgement.opened_within))
+    return found
 
 
-def opened_gap_sentences(result: BeforeAfter) -> list[str]:
-    return [opened_gap_sentence(own.opened_gap) for own in result.attributes if own.opened_gap]
+def side_effect_sentences(judgement: Judgement) -> list[str]:
+    """Tell of the gap that remains between other groups, and of other measures that widen."""
+    found = []
+    if (gap := judgement.remaining) and gap not in judgement.opened:
+        found.append(f"A {_other_gap(gap)} remains: it goes {_from_to(gap.metric, gap.change)}.")
+    for other in judgement.also_wider:
+        measure = MAIN_GAPS[other.metric]
+        name = f"gap in {measure.wording.short}" if measure.needs_cutoff else "ranking gap (ABROCA)"
+        found.append(f"The {name} widens, {_from_to(other.metric, other.change)}.")
+    return found
 
 
-def levelling_sentence(result: BeforeAfter) -> tuple[bool, str]:
-    """Return whether a gap closed only by levelling down, and a sentence that says so or not."""
-    for attribute in sorted(result.attributes, key=lambda a: a is not target_of(result)):
-        for other in attribute.others:
-            if other.levels_down is None:
-                continue
-            figure = GAPS[other.levels_down].figure
-            sides = sorted(
-                (other, attribute.reference),
-                key=lambda side: FIGURES[figure].improves * side.figures[figure].before.value,
-            )
-            unhelped, harmed = (side.group.label for side in sides)
-            return True, (
-                f"Levelling down: a gap narrowed only because the model got worse for {harmed}, "
-                f"with next to no gain for {unhelped}. For {harmed}, {FIGURES[figure].name} "
-                f"{moved(FIGURES[figure], sides[1].figures[figure])}."
-            )
-    return False, "Levelling down: no gap is shown to have closed only by serving a group worse."
+def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -> str:
+    """Say why a remedy is not recommended, in a clause that can follow "but" or "because"."""
+    match shortfall:
+        case Shortfall.UNMEASURED:
+            return f"the gap cannot be measured: {judgement.gap.change.reason}"
+        case Shortfall.NO_GAP:
+            return "the gap itself could be chance"
+        case Shortfall.OVERSHOOTS:
+            return "the gap then runs the other way"
+        case Shortfall.WIDER:
+            return "the gap gets wider"
+        case Shortfall.UNCLEAR:
+            return judgement.gap.doubt or "any change in the gap could be chance"
+        case Shortfall.LEVELS_DOWN:
+            return f"it only makes the model worse for {judgement.sides[1].people}"
+        case Shortfall.TOO_LITTLE if judgement.largest_left > judgement.size_after:
+            assert judgement.remaining is not None
+            return f"a {_other_gap(judgement.remaining)} remains"
+        case Shortfall.TOO_LITTLE:
+            return "over half of the gap remains"
+        case Shortfall.OPENS_ANOTHER:
+            return f"it widens the {_other_gap(judgement.opened[0])}"
+        case Shortfall.OPENS_WITHIN:
+            assert judgement.opened_within is not None
+            return f'it opens a gap within each "{judgement.opened_within.column}"'
+        case Shortfall.COSTLY:
+            lost = AUC.number(-judgement.auc.change.value)
+            return f"it loses {lost} of AUC, and the limit is {study.max_auc_loss:g}"
+        case Shortfall.LUCK:
+            return "among so many that were tried, that could be luck"
 
 
-def cost_sentence(result: BeforeAfter) -> str:
-    if result.after.scores.same_as(result.before.scores):
-        return "The method changed nothing: every student has the same score as before."
-    students = result.before.overall.sample.students
-    rows = len(result.before.flagged)
-    sentence = (
-        f"The decision changed for {result.decisions_changed:,} of {rows:,} "
-        f"{'students' if rows == students else 'rows'}."
-    )
-    for name in ("accuracy", "auc"):
-        if (change := result.overall.figures[name]).change.defined:
-            sentence += f" {FIGURES[name].name} {moved(FIGURES[name], change)}."
-    return sentence
+def shortfall_sentence(judgement: Judgement, shortfall: Shortfall, study: Study) -> str:
+    return f"{capitalised(shortfall_clause(judgement, shortfall, study))}."
