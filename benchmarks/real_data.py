@@ -15,6 +15,14 @@ OULAD = (
     DATA / "oulad/studentInfo.csv",
     Study(outcome="final_result", positive=["Fail", "Withdrawn"], groups=["disability", "gender"]),
 )
+OULAD_THREE_GAPS = (
+    OULAD[0],
+    OULAD[1].updated(
+        groups=["gender", "disability", "age_band"],
+        names={"age_band": {"35-55": "35 and over", "55<=": "35 and over"}},
+        intersect=False,
+    ),
+)
 PORTUGUESE = (
     DATA / "uci_student/student-por.csv",
     Study(outcome="G3", below=10, groups=["sex", "address"], exclude=["G1", "G2"]),

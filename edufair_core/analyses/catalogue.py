@@ -12,6 +12,7 @@ from edufair_core.analyses.classes.section import (
     ManyClassAudit,
 )
 from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.analyses.debiasing.rule import RULE
 from edufair_core.analyses.debiasing.section import DEBIASING
 from edufair_core.analyses.drivers.section import DRIVERS
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
@@ -44,6 +45,7 @@ _YES_NO = Offer(
         BIAS_SOURCES,
         COMPARISON,
         DEBIASING,
+        RULE,
         EXPLANATION,
         DEBIASED_EXPLANATION,
         MODELS,

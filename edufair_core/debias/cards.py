@@ -100,6 +100,8 @@ class Card:
     edits_labels: bool = False
     draws_lots: bool = False
     uses_cutoff: bool = False
+    sets_cutoffs: bool = False
+    """Its result is a plain cut-off for each group or module, which can be applied by hand."""
     needs_probabilities: bool = False
     settings: tuple[Setting, ...] = ()
 

@@ -25,7 +25,7 @@ _LONGER_NAMES = {
 def personal_table(
     table: Table, rows: Ints, added: Mapping[str, Any], own: Iterable[Column | None]
 ) -> pd.DataFrame:
-    """What EduFair adds, then the user's own columns with their names, values and index."""
+    """Return what EduFair adds, then the user's own columns with their names, values and index."""
     given = {c.name: c.series.iloc[rows].reset_index(drop=True) for c in own if c is not None}
     columns = {}
     for name, values in {"row": rows + 1, **added}.items():
@@ -42,10 +42,13 @@ def personal_table(
 def supplied_scores(
     score: Floats, supplied: Floats, column: Column, rows: Ints, scale: Scale
 ) -> tuple[Any, Column]:
-    """The scores in the units and direction of the `column` that supplied them, and that column."""
+    """Return the scores in the units and direction of the supplying `column`, and that column."""
     if np.array_equal(score, supplied, equal_nan=True):
         return column.series.iloc[rows].array, column
     if column.name == "score":
         # Whoever reads "score" must get the one that the decision rests on.
         column = Column("score_before_debiasing", column.series)
-    return scale.flip(score) if scale.kind == "probability" else score, column
+    if not scale.bands:
+        return scale.flip(score), column
+    places = np.nan_to_num(scale.flip(score)).astype(int) - 1
+    return pd.Categorical.from_codes(places, pd.Index(scale.bands)), column

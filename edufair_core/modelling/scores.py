@@ -38,6 +38,12 @@ class Scores:
     encodings: tuple[Encodings, ...] = ()
     """These are the results of each fold's first phase."""
 
+    @property
+    def has_one_cutoff(self) -> bool:
+        """Whether one cut-off, on the model's score or on the supplied one, decides everyone."""
+        adjusted = [pipeline for _, pipeline in self.folds if pipeline.adjustment]
+        return not adjusted or (self.own_cutoff is None and adjusted[0].model is not None)
+
     def model_of(self, split: Split) -> Pipeline | None:
         same = (model for own, model in self.folds if np.array_equal(own.train, split.train))
         return next(same, None)

@@ -64,7 +64,8 @@ def test_awkward_data_give_repeatable_scores_that_never_use_the_evaluated_labels
     )
     assert ((first.score >= 0) & (first.score <= 1)).all()
     assert roc_auc_score(awkward.outcome.positive[first.rows], first.score) > 0.6
-    assert ("fitted as one group" in " ".join(first.notes)) == CATALOGUE[method].card.uses_groups
+    about_the_tiny_group = any(awkward.groupings[0].labels[-1] in note for note in first.notes)
+    assert about_the_tiny_group == CATALOGUE[method].card.uses_groups
     np.testing.assert_array_equal(first.score, again.score)
     np.testing.assert_array_equal(first.own_cutoff, again.own_cutoff)
     assert not first.same_as(first_fold(awkward, QUICK, []))
@@ -72,7 +73,7 @@ def test_awkward_data_give_repeatable_scores_that_never_use_the_evaluated_labels
 
 @every_method
 def test_a_rare_outcome_is_still_ranked_and_flagged(method):
-    cohort = cohort_of(stereotyped(3000, (0.025, 0.035)), QUICK)
+    cohort = cohort_of(stereotyped(3000, (0.025, 0.035)).assign(module=["a", "b"] * 1500), QUICK)
     scores = first_fold(cohort, QUICK, [method])
     flagged = scores.decide(cohort, QUICK)[1]
     # The lottery of calibrated equalised odds costs much of the ranking by design.
@@ -102,7 +103,7 @@ def test_a_group_first_seen_at_prediction_passes_through(method):
 
 @pytest.mark.parametrize("method", [m for m in CATALOGUE if CATALOGUE[m].card.stage == "post"])
 def test_post_processors_are_cross_fitted_on_supplied_scores(method):
-    table = scored({"a": 400, "b": 300})
+    table = scored({"a": 400, "b": 300}).assign(module=["x"] * 360 + ["y"] * 340)
     table["score"] **= np.where(table["g"] == "a", 1, 1.6)
     found = summary(table, debias=[method], use="support")
     assert found["rows"]["scored"] == 700

@@ -1,24 +1,31 @@
 """Turning an audit into a model that can score new students."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edufair_core.arrays import Ints
 from edufair_core.auditing.result import Audit
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, GroupRule, apply_rules
+from edufair_core.cohort.inputs.feature_choice import with_other_columns
 from edufair_core.cohort.inputs.sources import Log, Source
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
+from edufair_core.lazy import lazy
 from edufair_core.modelling.encoders.columns import NumberColumn
 from edufair_core.modelling.encoders.contract import Encoded
-from edufair_core.modelling.encoding import tracer_of
+from edufair_core.modelling.encoding import Encodings, tracer_of
 from edufair_core.modelling.pipeline import Pipeline
 from edufair_core.modelling.saved.blurring import StudentMinimum
 from edufair_core.modelling.saved.encoders import SourceReader
 from edufair_core.modelling.saved.final_training import FinalTraining
 from edufair_core.modelling.saved.model import SavedModel
 from edufair_core.modelling.saved.usual_values import UsualValues
+from edufair_core.modelling.scores import Scores
+from edufair_core.modelling.set_aside import everyone_scored, with_rows_set_aside
+from edufair_core.modelling.trainer import inputs_of
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
@@ -42,26 +49,77 @@ def remembers_students(audit: Audit) -> bool:
     return trees or traced or lowered or Recipe.of(study).slow_step is not None
 
 
+@dataclass(frozen=True, eq=False)
+class FinalFit:
+    """The audited recipe as fitted on all rows. With a `refusal`, it must not be saved."""
+
+    model: SavedModel
+    refusal: str
+    cohort: Cohort
+    study: Study
+    encodings: Encodings
+
+    @lazy
+    def decisions(self) -> tuple[Cohort, Scores]:
+        """Every usable row has its score here, and the cut-off that the model holds it to."""
+        whole = with_rows_set_aside(self.cohort, self.study)
+        rows = np.arange(len(whole))
+        inputs = inputs_of(whole, whole.grouping(self.study.debias_for), rows, self.encodings)
+        score, own_cutoff = self.model.scores_of(inputs)
+        return whole, Scores(rows, score, np.nan_to_num(own_cutoff, nan=self.model.cutoff))
+
+
+def personal_scores(audit: Audit) -> tuple[Cohort, Scores]:
+    """Return the scores that single students are given, with those who were set aside.
+
+    A trained model's are out of fold. Debiased supplied scores follow the rule that is in force.
+    """
+    if audit.cohort.score_source.is_trained or not audit.scores.folds:
+        return everyone_scored(audit.cohort, audit.scores, audit.study)
+    return final_fit(audit, Progress()).decisions
+
+
 def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
-    """Fit the audited recipe on all rows, and return it as a model that can be saved.
+    """Return the audited recipe as a model that can be saved, or raise an `InputError`."""
+    if refusal := _too_few_students(audit):
+        raise InputError(refusal)
+    if (fit := final_fit(audit, progress)).refusal:
+        raise InputError(fit.refusal)
+    return fit.model
+
+
+def _too_few_students(audit: Audit) -> str:
+    minimum = StudentMinimum(audit.cohort.student, audit.study.min_group_size)
+    if minimum.is_met_by(np.arange(len(audit.cohort))):
+        return ""
+    return f"A model of under {minimum.least} students would tell of each of them."
+
+
+def final_fit(audit: Audit, progress: Progress) -> FinalFit:
+    """Fit the audited recipe on all rows.
 
     It keeps the audit's cut-off, which was found on students that the model had not seen.
     """
-    cohort, study = audit.cohort, audit.study
+    cohort, study, refusal = audit.cohort, audit.study, _too_few_students(audit)
     recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
+    if recipe.guesses_groups:
+        cohort = with_other_columns(cohort, study)
     minimum, train = StudentMinimum(cohort.student, study.min_group_size), np.arange(len(cohort))
-    if not minimum.is_met_by(train):
-        raise InputError(f"A model of under {minimum.least} students would tell of each of them.")
     small = [code for code, rows in enumerate(grouping.members()) if not minimum.is_met_by(rows)]
     in_small = np.isin(grouping.codes, small)
-    if (recipe.needs_group or recipe.post_processor) and not minimum.is_met_by(train[in_small]):
+    by_group = recipe.needs_group or recipe.post_processor
+    if by_group and not refusal and not minimum.is_met_by(train[in_small]):
         # Fitted with a large group, these few would be the difference from its figures in a report.
         train = train[~in_small]
     progress.report("Training on all students")
     training = FinalTraining.of(cohort, study, train, progress)
     pipeline = training.shareable(recipe)
     if recipe.needs_group or pipeline.removal or pipeline.adjustment:
-        _check_group_sizes(grouping, pipeline, minimum)
+        refusal = refusal or _too_small_a_group(grouping, pipeline, minimum)
+    lookups = (
+        replace(own, rules=_shareable(own.rules, audit, minimum)) for own in pipeline.lookups
+    )
+    pipeline = replace(pipeline, lookups=tuple(lookups))
     source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
     debiased = f", with {recipe.name}" if recipe.steps else ""
     description = f"{source}{debiased}; it flags students {cohort.words.positive}."
@@ -77,28 +135,33 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
         missing=tuple(study.reading.missing),
         usual_values=_usual_values(training, minimum),
     )
-    if not recipe.needs_group:
-        return model
-    unnamed = [grouping.keys[code] for code in small]
-    named = {key: n for key, n in pipeline.group_numbers.items() if key not in unnamed}
-    return replace(
-        model,
-        pipeline=replace(pipeline, group_numbers=named),
-        group_rules=tuple(_without_small_groups(rule, audit, minimum) for rule in grouping.rules),
-        unnamed_group=_number_for(unnamed, grouping, pipeline),
+    if recipe.needs_target_group:
+        unnamed = [grouping.keys[code] for code in small]
+        named = {key: n for key, n in pipeline.group_numbers.items() if key not in unnamed}
+        model = replace(
+            model,
+            pipeline=replace(pipeline, group_numbers=named),
+            group_rules=_shareable(grouping.rules, audit, minimum),
+            unnamed_group=_number_for(unnamed, grouping, pipeline),
+        )
+    return FinalFit(model, refusal, cohort, study, training.encodings)
+
+
+def _too_small_a_group(grouping: Grouping, pipeline: Pipeline, minimum: StudentMinimum) -> str:
+    numbers = [pipeline.group_numbers.get(key, -1) for key in grouping.keys]
+    fitted: Ints = np.array(numbers)[grouping.codes]
+    if all(minimum.is_met_by(np.flatnonzero(fitted == number)) for number in set(numbers) - {-1}):
+        return ""
+    return (
+        f'The model would hold figures of a group of "{grouping.name}" with under '
+        f"{minimum.least} students. Merge that group with another before saving."
     )
 
 
-def _check_group_sizes(grouping: Grouping, pipeline: Pipeline, minimum: StudentMinimum) -> None:
-    numbers = [pipeline.group_numbers.get(key, -1) for key in grouping.keys]
-    fitted: Ints = np.array(numbers)[grouping.codes]
-    if not all(
-        minimum.is_met_by(np.flatnonzero(fitted == number)) for number in set(numbers) - {-1}
-    ):
-        raise InputError(
-            f'The model would hold figures of a group of "{grouping.name}" with under '
-            f"{minimum.least} students. Merge that group with another before saving."
-        )
+def _shareable(
+    rules: Sequence[GroupRule], audit: Audit, minimum: StudentMinimum
+) -> tuple[GroupRule, ...]:
+    return tuple(_without_small_groups(rule, audit, minimum) for rule in rules)
 
 
 def _without_small_groups(rule: GroupRule, audit: Audit, minimum: StudentMinimum) -> GroupRule:

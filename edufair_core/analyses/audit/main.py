@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from edufair_core.analyses.audit.final_model import fit_final_model
+from edufair_core.analyses.audit.predictions import predictions_table
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.explain.student import StudentStory, find_row, student_story
 from edufair_core.analyses.section import MainAudit, Protected, Results, Section
@@ -18,7 +19,6 @@ from edufair_core.auditing.disclosure.protection import (
 )
 from edufair_core.auditing.exports.blocks import audit_blocks
 from edufair_core.auditing.exports.json import audit_json, opening_json
-from edufair_core.auditing.exports.predictions import predictions_table
 from edufair_core.auditing.exports.settings import settings
 from edufair_core.auditing.measures.catalogue import FIGURES
 from edufair_core.auditing.result import Audit
@@ -66,7 +66,7 @@ class YesNoAudit(MainAudit):
             task=f"flags students {audit.cohort.words.positive}",
             findings=findings(audit),
             performance=_performance(audit),
-            setting=_setting(audit),
+            setting=_setting(audit, debiased is not None),
             warnings=warnings,
             settings=settings(final, Recipe.of(final.study) if debiased else Recipe()),
             no_verdict=why_no_verdict(final),
@@ -109,11 +109,12 @@ def _performance(audit: Audit) -> str:
     return f"{sentence}."
 
 
-def _setting(audit: Audit) -> list[str]:
+def _setting(audit: Audit, debiased: bool) -> list[str]:
     if audit.overall.withheld:
         return []
+    cutoff = notices.cutoff_sentence(audit)
     return [
         *notices.cohort_sentences(audit.cohort),
         notices.source_sentence(audit),
-        notices.cutoff_sentence(audit),
+        f"Before debiasing: {cutoff}" if debiased else cutoff,
     ]

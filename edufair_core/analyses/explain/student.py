@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edufair_core.analyses.audit.final_model import personal_scores
 from edufair_core.analyses.explain.explanation import Explanation
 from edufair_core.analyses.explain.groups import signed
 from edufair_core.auditing.result import Audit
@@ -67,7 +68,7 @@ def find_row(audit: Audit, student: str | None, row: int | None) -> int:
 def student_story(explanation: Explanation, audit: Audit, table_row: int) -> StudentStory:
     if explanation.withheld:
         raise InputError(explanation.sentence)
-    cohort, scores = everyone_scored(audit.cohort, audit.scores, audit.study)
+    cohort, scores = personal_scores(audit)
     explainer = explanation.explainer
     explained, its_scores = everyone_scored(explainer.cohort, explainer.scores, audit.study)
     grouping = explained.grouping(explainer.grouping.name)

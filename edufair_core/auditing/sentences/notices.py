@@ -74,6 +74,8 @@ def source_sentence(audit: Audit) -> str:
 def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
     share = audit.flagged_share
+    if not audit.scores.has_one_cutoff:
+        return f"No one cut-off holds for all students. The remedy's rule flags {in_100(share)}."
     sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {in_100(share)}"
     if cohort.scale.kind == "decision":
         return f"{sentence}. These are decisions already, so no cut-off or capacity applies."

@@ -64,7 +64,7 @@ class Scale:
             ranks = self.flip(np.arange(1.0, len(self.bands) + 1))
             flagged = [band for band, rank in zip(self.bands, ranks, strict=True) if rank >= cutoff]
             return f"a score of {' or '.join(flagged)}" if flagged else "a score above every band"
-        return f"a score of {self.to_user(cutoff):.4g} or {'less' if self.reversed else 'more'}"
+        return f"a score of {self.to_user(cutoff):.12g} or {'less' if self.reversed else 'more'}"
 
 
 def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:

@@ -84,7 +84,7 @@ class BalancedList(ColumnDebiaser):
 
     def described(self) -> Card:
         known = self.settings["groups"] == "known"
-        return replace(self.card, needs_group=known, infers_group=not known)
+        return replace(self.card, needs_group=known, infers_group=not known, sets_cutoffs=known)
 
     def columns(self, cohort: Cohort, study: Study) -> list[Grouping]:
         if study.debias_for is not None:

@@ -43,7 +43,9 @@ class GroupCutoffs(ScoreDebiaser):
 
     def described(self) -> Card:
         by_lot = self.settings["equalise"] == "both errors"
-        return replace(self.card, draws_lots=by_lot, uses_cutoff=not by_lot)
+        return replace(
+            self.card, draws_lots=by_lot, uses_cutoff=not by_lot, sets_cutoffs=not by_lot
+        )
 
     def fit(self, rows: Rows, score: Floats, context: Context) -> CutoffsByGroup:
         goal = goal_of(self, context)

@@ -27,6 +27,7 @@ class ModuleCutoffs(ColumnDebiaser):
         "scores",
         uses_groups=False,
         uses_cutoff=True,
+        sets_cutoffs=True,
         settings=(Setting("column", "Column of the modules", "", names_column=True), EQUALISE),
     )
 

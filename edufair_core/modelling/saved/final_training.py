@@ -1,5 +1,6 @@
 """The last fit, whose result is passed on. It learns nothing that rests on a few students."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,9 @@ from scipy.special import expit, logit
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.debias.after.cutoff_table import CutoffTable
 from edufair_core.debias.after.group_cutoffs import CutoffsByGroup
+from edufair_core.debias.base import Adjustment
 from edufair_core.debias.during.reduction import Mixture
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
@@ -28,7 +31,7 @@ from edufair_core.modelling.saved.from_libraries import plain_trees
 from edufair_core.modelling.saved.pruning import pruned
 from edufair_core.modelling.trainer import Training
 from edufair_core.runtime.progress import Progress
-from edufair_core.stats.round_numbers import nobodys_cutoff
+from edufair_core.stats.round_numbers import nobodys_cutoff, round_cutoff
 from edufair_core.study import Study
 
 # An outcome that fewer students have than this tells something about whoever is known to have it.
@@ -108,10 +111,9 @@ class FinalTraining(Training):
         if pipeline.model is not None:
             model = self._shareable_model(pipeline.model, pipeline.encode(inputs))
             pipeline = replace(pipeline, model=model)
-        if isinstance(adjustment := pipeline.adjustment, CutoffsByGroup):
-            score, _ = pipeline.predict(inputs)
-            options = [[nobodys_cutoff(one, score) for one in own] for own in adjustment.options]
-            pipeline = replace(pipeline, adjustment=replace(adjustment, options=np.array(options)))
+        if isinstance(adjustment := pipeline.adjustment, CutoffsByGroup | CutoffTable):
+            in_order = np.sort(pipeline.predict(inputs)[0])
+            pipeline = replace(pipeline, adjustment=_rounded(adjustment, in_order))
         return pipeline
 
     def _shareable_model(self, model: Model, x: Floats) -> Model:
@@ -130,6 +132,18 @@ class FinalTraining(Training):
             cutoff = float(expit(round(logit(model.cutoff), 2)))
             return replace(model, members=members, cutoff=cutoff)
         return model
+
+
+def _rounded(adjustment: CutoffsByGroup | CutoffTable, in_order: Floats) -> Adjustment:
+    def each(cutoffs: Floats, rounded: Callable[[float, Floats], float]) -> Floats:
+        return np.reshape([rounded(one, in_order) for one in cutoffs.ravel()], cutoffs.shape)
+
+    if isinstance(adjustment, CutoffTable):
+        return replace(adjustment, table=each(adjustment.table, round_cutoff))
+    # Among cut-offs that are drawn by lot, two stand for "always" and "never" and must stay so.
+    by_lot = adjustment.options.shape[1] > 1
+    options = each(adjustment.options, nobodys_cutoff if by_lot else round_cutoff)
+    return replace(adjustment, options=options)
 
 
 @dataclass(frozen=True, eq=False)

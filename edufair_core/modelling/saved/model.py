@@ -1,11 +1,11 @@
-"""`SavedModel`: the study's model fitted on all students, with what it needs to read a table."""
+"""A saved model is the study's, fitted on all students, with what it needs to read a table."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from edufair_core.arrays import Bools
+from edufair_core.arrays import Bools, Floats
 from edufair_core.cohort.design.students import lottery_tickets
 from edufair_core.cohort.groups import GroupRule, apply_rules
 from edufair_core.cohort.inputs.sources import Log, Source
@@ -96,7 +96,8 @@ class SavedModel:
         )
         table = self._with_needed_columns(given)
         inputs = self._inputs(table, until, checks, progress or Progress())
-        score, own_cutoff = self._for_groups(inputs, checks).predict(inputs)
+        score, own_cutoff = self.scores_of(inputs)
+        checks.notices += self._unnamed_notices(inputs)
         scored, reasons = usable_rows(len(table), checks.unscored)
         blank, notices = ~np.isin(rows, scored), checks.notices
         notices += [f"{count:,} rows get no decision: {why}." for why, count in reasons.items()]
@@ -112,6 +113,12 @@ class SavedModel:
         added = {"score": shown, "flagged": flagged}
         result = personal_table(given, rows, added, [identifier, supplier])
         return Predictions(result, tuple(notices), int(flagged.sum()))
+
+    def scores_of(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """Return each row's score, and its own cut-off or NaN."""
+        unnamed = dict.fromkeys(inputs.group_keys if self.group_rules else (), self.unnamed_group)
+        numbers = unnamed | dict(self.pipeline.group_numbers)
+        return replace(self.pipeline, group_numbers=numbers).predict(inputs)
 
     def _with_needed_columns(self, table: Table) -> Table:
         encoder = self.pipeline.encoder
@@ -136,13 +143,15 @@ class SavedModel:
     ) -> Inputs:
         features, supplied, encoder = pd.DataFrame(), None, self.pipeline.encoder
         if encoder is not None:
-            features = checks.features(table, encoder, self.usual_values or _usual_in(encoder))
+            usual = [own for own in self.usual_values if own.name != self.score_column]
+            features = checks.features(table, encoder, usual or _usual_in(encoder))
         if self.score_column is not None:
             column = table[self.score_column]
             supplied = scores_on(column, self.scale)
             checks.unscored[f'no "{self.score_column}"'] = np.isnan(supplied)
             for known in self.usual_values:
-                checks.numbers(known, column.numbers)
+                if known.name == self.score_column:
+                    checks.numbers(known, column.numbers)
         identifier, vectors = table.columns.get(self.id_column or ""), {}
         for reader in self.readers:
             source, encoded = reader.read(table, identifier, until, progress)
@@ -163,18 +172,23 @@ class SavedModel:
             vectors,
         )
 
-    def _for_groups(self, inputs: Inputs, checks: NewTableChecks) -> Pipeline:
-        """Return the pipeline, with a number for each group that the file does not name."""
-        pipeline = self.pipeline
-        if not self.group_rules or not (unnamed := int((pipeline.groups(inputs) < 0).sum())):
-            return pipeline
-        columns = quoted(rule.column for rule in self.group_rules)
-        fate = "that the model did not see. They pass through unadjusted."
-        if self.unnamed_group >= 0:
-            fate = "that is new or was too small to name. They are adjusted as small groups were."
-        checks.notices.append(f"{unnamed:,} rows are in a group of {columns} {fate}")
-        others = dict.fromkeys(inputs.group_keys, self.unnamed_group)
-        return replace(pipeline, group_numbers=others | dict(pipeline.group_numbers))
+    def _unnamed_notices(self, inputs: Inputs) -> list[str]:
+        """Return a sentence for each column that has rows in groups that the file does not name."""
+        notices = [
+            f'{count:,} rows have a value of "{lookup.name}" that is new or was too rare to fit. '
+            "Their cut-off is not adjusted for it."
+            for lookup in self.pipeline.lookups
+            if (count := int((inputs.codes(lookup) < 0).sum()))
+        ]
+        if self.group_rules and (count := int((self.pipeline.groups(inputs) < 0).sum())):
+            columns = quoted(rule.column for rule in self.group_rules)
+            fate = "that the model did not see. They pass through unadjusted."
+            if self.unnamed_group >= 0:
+                fate = (
+                    "that is new or was too small to name. They are adjusted as small groups were."
+                )
+            notices.append(f"{count:,} rows are in a group of {columns} {fate}")
+        return notices
 
 
 def _usual_in(encoder: ColumnEncoder) -> list[UsualValues]:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from edufair_core.analyses.audit.final_model import REMEMBERS, fit_final_model, remembers_students
-from edufair_core.auditing.exports.predictions import predictions_table
+from edufair_core.analyses.audit.predictions import predictions_table
 from edufair_core.auditing.result import Audit
 from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.modelling.saved.file import model_bytes

@@ -225,7 +225,7 @@ def test_the_comparison_and_its_search_include_the_quick_method_only():
     cohort = found.main.original.cohort
     assert usual_methods(cohort, POSTS)[0] == "embedding-projection"
     assert usual_methods(cohort, POSTS.updated(slow_methods=True))[0] == "debiased-bert"
-    assert len(usual_methods(cohort_of(stereotyped(200)), TRAINED)) == 28
+    assert len(usual_methods(cohort_of(stereotyped(200)), TRAINED)) == 30
 
 
 @pytest.mark.parametrize(
