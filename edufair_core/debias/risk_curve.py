@@ -1,6 +1,7 @@
 """The calibration of supplied scores: from any scale to a risk, and back again."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import expit, logit, ndtri, xlogy
 from edufair_core.arrays import Bools, Floats
 from edufair_core.modelling.learners import Linear, fit_learner
 from edufair_core.stats.cutoffs import NEVER
-from edufair_core.stats.round_numbers import round_step
+from edufair_core.stats.round_numbers import between, round_step
 
 _MOST_PIECES = 20
 _ROWS_PER_PIECE = 40
@@ -60,18 +61,14 @@ class RiskCurve:
 
 
 def _round_knots(score: Floats) -> Floats:
-    """Return rounded quantiles between coarse ends, so that no student's score is kept."""
+    """Return round numbers between quantiles, and two coarse ends, so that no score is kept."""
     span = float(np.ptp(score)) or 1.0
     coarse = round_step(span / 4)
     low = np.floor(score.min() / coarse) * coarse
     high = max(np.ceil(score.max() / coarse) * coarse, low + coarse)
     pieces = int(np.clip(len(score) // _ROWS_PER_PIECE, 2, _MOST_PIECES))
-    quantiles = np.quantile(score, np.arange(1, pieces) / pieces)
-    fine = round_step((float(np.ptp(quantiles)) or span) / 100)
-    inner = np.unique(np.round(quantiles / fine)) * fine
-    return np.concatenate(
-        [[low], inner[(low + fine / 2 < inner) & (inner < high - fine / 2)], [high]]
-    )
+    quantiles = np.unique(np.quantile(score, (np.arange(pieces) + 0.5) / pieces))
+    return np.unique([low, *(between(*pair) for pair in pairwise(quantiles.tolist())), high])
 
 
 def _platt(at_knots: Floats, at_rows: Floats, y: Bools, weight: Floats) -> Floats:

@@ -207,7 +207,7 @@ def _section(rule: Rule, protected: Protected) -> Section:
         lambda: {"debias": rule.to_dict()},
         partial(_blocks, rule),
         rule.sentences,
-        page_one={REMEDIES: [rule.statement]},
+        brief=lambda: [blocks.Part(REMEDIES, [blocks.Paragraph(rule.statement)])],
     )
 
 
