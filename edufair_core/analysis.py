@@ -141,6 +141,9 @@ class Analysis:
         """The slow part of debiasing. A post-processor's strength and cut-off are not in it."""
         cohorts, baselines, study = self.cohorts, self.run(self.scoring), self.audited_study
         recipe = Recipe.of(study)
+        # Checked here, since a fit that is at hand from before the limit was set would not be.
+        if forbidden := recipe.why_not_allowed(study):
+            raise InputError(forbidden)
         fit_key = study.without("debias_settings").read_by(Step.DEBIASING)
         fit_key += (("settings", recipe.slow_settings),)
         if any(card.uses_cutoff for card in recipe.cards):

@@ -25,16 +25,22 @@ def audit(
     *,
     explain: bool = False,
     sources: bool = False,
+    options: bool = False,
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
 ) -> AuditResult:
-    """Audit a table as the study says. `explain` adds SHAP, and `sources` the sources of bias."""
+    """Audit a table as the study says.
+
+    `explain` adds SHAP, `sources` the sources of bias, and `options` the standard remedies.
+    """
     analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
     asked: list[Chapter] = ["explanations"] if explain else []
     if sources:
         analysis.cohort.outcome.require("Looking for sources of bias")
         asked.append("sources")
+    if options:
+        asked.append("options")
     analysis.check_recipe()
     return AuditResult.of(analysis, asked)
 
@@ -70,7 +76,10 @@ def compare(
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
 ) -> AuditResult:
-    """An audit with the sources of bias and a comparison of `methods`, by default all of them."""
+    """Audit, look for the sources of bias, and compare the `methods`.
+
+    By default all methods are compared, and the standard options are tried too.
+    """
     analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
     task = comparison_task(analysis, methods, jobs, scheduler, on_row)
     # The comparison starts from the audit's own model, once that is there.
@@ -78,7 +87,8 @@ def compare(
     ready = {COMPARISON: analysis.run(task)}
     # The study's recipe is a row of the comparison, and is not applied to the audit.
     plain = analysis.with_study(analysis.study.without("debias"))
-    return replace(AuditResult.of(plain, ["sources"], ready), study=analysis.study)
+    asked: list[Chapter] = ["sources"] if methods else ["sources", "options"]
+    return replace(AuditResult.of(plain, asked, ready), study=analysis.study)
 
 
 def find_drivers(table: pd.DataFrame, study: Study) -> DriversResult:

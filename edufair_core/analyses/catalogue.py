@@ -18,6 +18,7 @@ from edufair_core.analyses.drivers.section import DRIVERS
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.first_phase.section import FIRST_PHASE
 from edufair_core.analyses.models.section import MODELS
+from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
 from edufair_core.analyses.section import MainAudit, Topic
 from edufair_core.analyses.sources.section import BIAS_SOURCES
@@ -43,6 +44,7 @@ _YES_NO = Offer(
     YesNoAudit.of,
     (
         BIAS_SOURCES,
+        OPTIONS,
         COMPARISON,
         DEBIASING,
         RULE,

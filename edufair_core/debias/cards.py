@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Literal
 
 from edufair_core.errors import InputError, quoted
-from edufair_core.vocabulary import GroupUse
+from edufair_core.vocabulary import GroupUse, Learner
 
 Stage = Literal["first", "pre", "in", "post"]
 STAGES: dict[Stage, str] = {
@@ -103,6 +103,8 @@ class Card:
     sets_cutoffs: bool = False
     """Its result is a plain cut-off for each group or module, which can be applied by hand."""
     needs_probabilities: bool = False
+    learner: Learner | None = None
+    """The kind of model that it always gives, whichever the study names."""
     settings: tuple[Setting, ...] = ()
 
     @property

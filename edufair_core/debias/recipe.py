@@ -12,7 +12,7 @@ from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study import Study
-from edufair_core.vocabulary import GROUP_USES, TFIDF, GroupUse
+from edufair_core.vocabulary import GROUP_USES, TFIDF, GroupUse, Learner
 
 _CAUTIONS = {
     "needs_group": "needs each student's group when it predicts, so it treats groups differently; "
@@ -92,6 +92,10 @@ class Recipe:
             s.settings[own.name] for s in steps for own in s.card.settings if not own.instant
         )
 
+    def learner(self, study: Study) -> Learner:
+        """Return the kind of model that is trained, which one of the steps may dictate."""
+        return next((card.learner for card in self.cards if card.learner), study.learner)
+
     def targets(self, cohort: Cohort, study: Study) -> list[str]:
         """Return the names of the columns that the recipe acts for."""
         if isinstance(method := self.post_processor, ColumnDebiaser):
@@ -132,11 +136,24 @@ class Recipe:
             if getattr(card, trait)
         ]
 
+    def why_not_allowed(self, study: Study) -> str | None:
+        """Return why the study forbids this recipe's use of the group, or None if it does not."""
+        if study.allows(self.group_use):
+            return None
+        needs = "to decide on a student" if self.group_use == "decision" else "in training"
+        most = "in training only" if study.group_use == "training" else "for nothing"
+        return (
+            f"{self.name} uses a student's group {needs}, and you have said that the group may be "
+            f"used {most}. Choose another remedy, or change that answer (group_use)."
+        )
+
     def obstacle(self, cohort: Cohort, study: Study) -> str | None:
         """Return why this recipe cannot run on the cohort, or None if it can."""
         until_known = "Debiasing learns from outcomes, so it must wait until they are known."
         if obstacle := cohort.outcome.obstacle(self.name, until_known):
             return obstacle
+        if forbidden := self.why_not_allowed(study):
+            return forbidden
         if not cohort.score_source.is_trained and self.training_steps:
             return (
                 "The method changes how a model is trained, and these scores come from an existing "

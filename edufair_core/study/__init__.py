@@ -19,7 +19,7 @@ from edufair_core.study.reading import Reading
 from edufair_core.study.report import Report
 from edufair_core.study.steps import Step
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.vocabulary import TFIDF, ColumnType, Learner, Use, Validation
+from edufair_core.vocabulary import GROUP_USES, TFIDF, ColumnType, GroupUse, Learner, Use, Validation
 
 FORMAT = 1
 
@@ -104,6 +104,8 @@ class Study(Choices):
     debias_settings: Annotated[ByName[ByName[float | str]], Step.DEBIASING] = frozendict()
     recalibrate: Annotated[bool, Step.DEBIASING] = False
 
+    group_use: Annotated[GroupUse | None, Step.COMPARISON] = None
+    """The most that a remedy may do with a student's group. If it is left open, any is allowed."""
     repeats: Annotated[int, Step.COMPARISON] = Field(1, ge=1, le=20)
     learners: Annotated[Several[Learner], Step.COMPARISON] = ()
     combine: Annotated[bool, Step.COMPARISON] = False
@@ -134,6 +136,11 @@ class Study(Choices):
     @property
     def learner(self) -> Learner:
         return self.model or "logistic"
+
+    def allows(self, use: GroupUse) -> bool:
+        """Say whether a remedy may use a student's group this far."""
+        order = list(GROUP_USES)
+        return self.group_use is None or order.index(use) <= order.index(self.group_use)
 
     @property
     def columns(self) -> list[str]:

@@ -1,8 +1,10 @@
 """A comparison as JSON and as a section of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+
+import pandas as pd
 
 from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.compare import charts, sentences, tables
@@ -32,11 +34,18 @@ def _section(comparison: Comparison, _: Protected) -> Section:
         [answer],
         run=Run("compare", debias_for=comparison.study.debias_for or "", methods=comparison.asked),
         brief=lambda: [blocks.Part(REMEDIES, [among_all])],
+        printed=partial(_printed, comparison),
         advice=advice,
     )
 
 
 COMPARISON = Topic(_section)
+
+
+def _printed(comparison: Comparison) -> list[Sequence[str] | pd.DataFrame]:
+    opening = [sentences.answer(comparison), *sentences.details(comparison)]
+    others = [tables.learners_table(comparison)] if comparison.other_learners else []
+    return [opening, tables.leaderboard_in_words(comparison), *others, sentences.remarks(comparison)]
 
 
 def _attempt_json(comparison: Comparison, attempt: Row | Skipped) -> Json:

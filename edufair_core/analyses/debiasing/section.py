@@ -1,8 +1,10 @@
 """The study's recipe against the model as it stands, in sentences, JSON and the report."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, fields
 from functools import partial
 
+from edufair_core.analyses.debiasing import sentences
 from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.change import BeforeAfter, GroupChange
@@ -11,14 +13,14 @@ from edufair_core.auditing.exports import tables
 from edufair_core.auditing.exports.blocks import gaps_shown
 from edufair_core.auditing.exports.gap_json import change_json
 from edufair_core.auditing.exports.json import audit_json
-from edufair_core.auditing.result import VERDICTS
+from edufair_core.auditing.exports.judgement_json import judgement_json
+from edufair_core.auditing.judging.counts import Counts
 from edufair_core.auditing.sentences import change
 from edufair_core.auditing.sentences.findings import by_concern, callout, findings
 from edufair_core.debias.recipe import Recipe
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json
-from edufair_core.errors import quoted
 from edufair_core.runtime.tasks import Task
 
 
@@ -44,48 +46,33 @@ def _section(_: BeforeAfter, protected: Protected) -> Section:
 DEBIASING = Topic(_section, _task, even_if_all_withheld=True)
 
 
-def _applied(result: BeforeAfter) -> str:
-    study = result.after.study
-    recipe = Recipe.of(study)
-    return f"{recipe.name} was applied for {quoted(recipe.targets(result.after.cohort, study))}."
-
-
 def _sentences(result: BeforeAfter) -> list[str]:
-    sentences, recipe = [_applied(result)], Recipe.of(result.after.study)
-    for attribute in result.attributes:
-        sentences += [text for _, text in change.gap_sentences(result, attribute)]
+    recipe, target = Recipe.of(result.after.study), sentences.target_of(result)
+    found = [sentences.applied(result), change.gap_sentence(target.judgement)]
     if not result.after.overall.withheld:
-        sentences.append(change.cost_sentence(result))
-    sentences.append(change.spill_over_sentence(result)[1])
-    sentences.append(change.levelling_sentence(result)[1])
-    sentences += change.opened_gap_sentences(result)
-    return [*sentences, *result.after.scores.notes, *recipe.advice, *recipe.cautions]
+        found += sentences.cost(result)
+    found += sentences.harms(result) + sentences.side_effects(result)
+    found += [change.gap_sentence(own.judgement) for own in result.attributes if own is not target]
+    return [*found, *result.after.scores.notes, *recipe.advice, *recipe.cautions]
 
 
 def _brief(result: BeforeAfter) -> list[blocks.Part]:
-    return [blocks.Part(REMEDIES, [blocks.Bullets(_in_short(result))])]
-
-
-def _in_short(result: BeforeAfter) -> list[str]:
-    target = change.target_of(result)
-    verdict = VERDICTS[result.after.attribute(target.name).verdict].lower()
-    gaps = [sentence for _, sentence in change.gap_sentences(result, target)[:1]]
-    alarms = change.levelling_sentence(result), change.spill_over_sentence(result)
-    return [
-        " ".join([_applied(result), *gaps, f"The verdict is then: {verdict}."]),
-        change.cost_sentence(result),
-        *(sentence for alarm, sentence in alarms if alarm),
-        *change.opened_gap_sentences(result),
+    target = sentences.target_of(result)
+    what = sentences.applied(result), change.gap_sentence(target.judgement)
+    lines = [
+        " ".join([*what, sentences.verdict_then(result, target)]),
+        " ".join(sentences.cost(result)),
+        *sentences.harms(result),
     ]
+    return [blocks.Part(REMEDIES, [blocks.Bullets(lines)])]
 
 
 def _advice(result: BeforeAfter) -> str:
-    target = change.target_of(result)
-    helps = any(other.gaps[target.lead].verdict == "better" for other in target.others)
-    if not helps or change.levelling_sentence(result)[0] or target.opened_gap:
+    gap = sentences.target_of(result).judgement.gap
+    if gap.verdict != "better" or gap.overshoots or sentences.harms(result):
         return ""
     cautions = Recipe.of(result.after.study).cautions
-    return " ".join(["Decide whether the remedy is worth its cost.", *cautions])
+    return " ".join(["Decide whether the remedy is worth its price.", *cautions])
 
 
 def _blocks(result: BeforeAfter, curves: Sequence[SteppedCharts]) -> Iterator[Block]:
@@ -110,31 +97,43 @@ def _figure_changes(group: GroupChange) -> Json:
 
 
 def _debias_json(result: BeforeAfter) -> Json:
-    study = result.after.study
+    study, target = result.after.study, sentences.target_of(result)
+    recipe = Recipe.of(study)
     return {
-        "methods": [card.id for card in Recipe.of(study).cards],
-        "attribute": result.after.cohort.grouping(study.debias_for).name,
+        "methods": [card.id for card in recipe.cards],
+        "attribute": target.name,
+        "group_use": recipe.group_use,
         "notes": list(result.after.scores.notes),
         "decisions_changed": None if result.after.overall.withheld else result.decisions_changed,
+        "students": {
+            attribute.name: {side.group.key: _counts(side) for side in attribute.groups}
+            for attribute in result.attributes
+        },
         "before": audit_json(result.before),
         "change": {
             "overall": _figure_changes(result.overall),
-            "attributes": {
-                attribute.name: {
-                    "groups": {
-                        side.group.key: _figure_changes(side)
-                        for side in (attribute.reference, *attribute.others)
-                    },
-                    "opens_gap_within": attribute.opened_gap and attribute.opened_gap.column,
-                    "levels_down": [o.group.key for o in attribute.others if o.levels_down],
-                    "gaps": {
-                        other.group.key: {
-                            m: change_json(change) for m, change in other.gaps.items()
-                        }
-                        for other in attribute.others
-                    },
-                }
-                for attribute in result.attributes
-            },
+            "attributes": {own.name: _attribute_json(own) for own in result.attributes},
         },
+    }
+
+
+def _counts(group: GroupChange) -> Json:
+    if group.counts is None:
+        return dict.fromkeys(field.name for field in fields(Counts))
+    return asdict(group.counts)
+
+
+def _attribute_json(attribute: AttributeChange) -> Json:
+    judgement, levelled = attribute.judgement, []
+    if judgement.transfer == "levelling down":
+        levelled = [s.key for s in judgement.sides if s.key != attribute.reference.group.key]
+    return {
+        "groups": {side.group.key: _figure_changes(side) for side in attribute.groups},
+        "opens_gap_within": judgement.opened_within and judgement.opened_within.column,
+        "levels_down": levelled,
+        "gaps": {
+            other.group.key: {metric: change_json(own) for metric, own in other.gaps.items()}
+            for other in attribute.others
+        },
+        "judgement": judgement_json(judgement),
     }

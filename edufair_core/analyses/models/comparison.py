@@ -1,27 +1,27 @@
 """The six learners on the same folds, beside a model that always guesses the commoner outcome."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edufair_core.analyses.compare.leaderboard import simultaneous_changes
+from edufair_core.arrays import Floats
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.measures.catalogue import AUC, FIGURES
 from edufair_core.auditing.measures.distances import redraws_of
-from edufair_core.auditing.measures.replicates import RedrawnFigure, Replicates
+from edufair_core.auditing.measures.replicates import Replicates
 from edufair_core.auditing.ranking import rank, scored_sample
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.inputs.feature_choice import choose_features
 from edufair_core.cohort.inputs.score_source import TrainedLearner
 from edufair_core.debias.recipe import Recipe
-from edufair_core.errors import InputError
+from edufair_core.errors import InputError, listed
 from edufair_core.modelling.folds import FOLDS, splits_of, study_splits
 from edufair_core.modelling.scores import CrossFit, Scores, baseline_scores
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.roc import roc_curve
-from edufair_core.stats.uncertainty.estimate import Estimate, exact
+from edufair_core.stats.uncertainty.estimate import Estimate, exact, margin
 from edufair_core.study import Study
 from edufair_core.vocabulary import LEARNERS
 
@@ -90,7 +90,11 @@ class ModelComparison:
             found.append(f"Every trained model has {self.recipe.name} applied.")
         return [
             *map(str.strip, found),
-            *(f"{name} did not run. {why}" for name, why in self.skipped.items()),
+            *(
+                f"{listed([name for name in self.skipped if self.skipped[name] == why])} did not "
+                f"run. {why}"
+                for why in dict.fromkeys(self.skipped.values())
+            ),
         ]
 
 
@@ -113,6 +117,9 @@ def compare_models(
     for index, (learner, name) in enumerate(LEARNERS.items()):
         progress.report(f"Training {name}", index, len(LEARNERS) + 1)
         own = study.updated(model=learner)
+        if (trained := recipe.learner(own)) != learner:
+            skipped[name] = f"{recipe.name} always gives {LEARNERS[trained].lower()}."
+            continue
         try:
             scores = CrossFit(cohort, own, splits, inner).scores(recipe)
         except InputError as error:
@@ -159,15 +166,28 @@ def _with_leads(result: ModelComparison) -> ModelComparison:
     best = result.best
     redraws = redraws_of(best.audit.overall.sample, best.audit.overall.rows, best.audit.study)
 
-    def figure(row: ModelRow) -> RedrawnFigure:
-        draws = AUC.redrawn(Replicates(redraws, row.audit.overall.sample, row.audit.flagged))
-        return RedrawnFigure(draws, draws[1:] - draws[0])
+    def redrawn(row: ModelRow) -> Floats:
+        return AUC.redrawn(Replicates(redraws, row.audit.overall.sample, row.audit.flagged))
 
-    changes = simultaneous_changes(
-        figure(best), {r: figure(r) for r in result.rows if r.auc.defined}
-    )
-    rows = (replace(r, behind=changes[r].change if r in changes else None) for r in result.rows)
-    return replace(result, rows=tuple(rows))
+    top = redrawn(best)
+    behind = _all_at_once({row: redrawn(row) - top for row in result.rows if row.auc.defined})
+    return replace(result, rows=tuple(replace(r, behind=behind.get(r)) for r in result.rows))
+
+
+def _all_at_once(redrawn: Mapping[ModelRow, Floats]) -> dict[ModelRow, Estimate]:
+    """Return intervals that hold for all rows at once, from the largest studentised error."""
+    errors = {row: np.abs(own[1:] - own[0]) for row, own in redrawn.items()}
+    # These have an entry for each way of redrawing. The widest interval counts.
+    spreads = {row: np.sqrt(np.nanmean(error**2, axis=0)) for row, error in errors.items()}
+    studentised = [
+        errors[row] / np.maximum(own, 1e-12) for row, own in spreads.items() if own[0] > 1e-12
+    ]
+    factors = [margin(way) for way in np.fmax.reduce(studentised).T] if studentised else [0.0]
+    found = {}
+    for row, own in redrawn.items():
+        value, half = float(own[0, 0]), float(np.max(np.multiply(factors, spreads[row])))
+        found[row] = Estimate(value, value - half, value + half)
+    return found
 
 
 def _fold_aucs(best: ModelRow, recipe: Recipe, progress: Progress) -> tuple[float, ...]:

@@ -79,8 +79,8 @@ def verdicts_table(found: ModelComparison) -> pd.DataFrame:
 
     def verdicts(audit: Audit) -> Iterator[str]:
         for attribute in audit.attributes:
-            partly = attribute.rest_within
-            yield VERDICTS[attribute.verdict] + " for small groups; else within tolerance" * partly
+            verdict, partly = VERDICTS[attribute.verdict], attribute.rest_within
+            yield f"{verdict} for small groups; else within tolerance" if partly else verdict
 
     lines = [[row.name, *verdicts(row.audit)] for row in found.rows]
     return pd.DataFrame(lines, columns=["Model", *(f"Verdict: {name}" for name in names)])

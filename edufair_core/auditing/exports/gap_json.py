@@ -1,6 +1,6 @@
 """A gap, and a change in one, in JSON."""
 
-from edufair_core.auditing.change import Change
+from edufair_core.auditing.judging.paired import Change
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import Gap
 from edufair_core.document.json import Json, estimate_json, number_json
@@ -20,4 +20,5 @@ def gap_json(metric: str, gap: Gap) -> Json:
 
 
 def change_json(change: Change) -> Json:
-    return estimate_json(change.change) | {"verdict": change.verdict}
+    found = estimate_json(change.change) | {"verdict": change.verdict}
+    return found | {"doubt": change.doubt} if change.doubt else found

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from edufair_core.auditing.change import AttributeChange, Change, Direction, GroupChange
+from edufair_core.auditing.change import AttributeChange, GroupChange
+from edufair_core.auditing.judging.paired import Change, Direction
 from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
 from edufair_core.auditing.measures.measure import Measure
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Gap, GroupAudit
@@ -85,9 +86,16 @@ def _before_after(measure: Measure, change: Change) -> list[str]:
 _CHANGE_COLUMNS = ["Group", "Measure", "Before", "After", "Change (95% interval)", "Result"]
 
 
+def _gap_result(change: Change) -> str:
+    result = GAP_DIRECTIONS[change.verdict]
+    if change.doubt:
+        return f"{result}: {change.doubt}"
+    return f"{result}, and reversed" if change.overshoots else result
+
+
 def gap_changes_table(attribute: AttributeChange, metrics: Iterable[str] = GAPS) -> pd.DataFrame:
     lines = [
-        [o.group.label, *_before_after(GAPS[m], o.gaps[m]), GAP_DIRECTIONS[o.gaps[m].verdict]]
+        [o.group.label, *_before_after(GAPS[m], o.gaps[m]), _gap_result(o.gaps[m])]
         for o in attribute.others
         if not o.group.withheld
         for m in metrics

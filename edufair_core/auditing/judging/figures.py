@@ -1,6 +1,7 @@
 """A model's figures and gaps as an audit would give them, but only those that are asked for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from edufair_core.auditing.decisions import with_rates
@@ -41,7 +42,9 @@ class ModelFigures:
 
     def group(self, attribute: str, like: GroupAudit) -> GroupAudit:
         """Return this model's figures for the rows of `like`. A withheld group stays as it is."""
-        return pool_group(self._by_draw(attribute, like)) if like.n else like
+        if not like.n:
+            return like
+        return replace(pool_group(self._by_draw(attribute, like)), phrase=like.phrase)
 
     def attribute(self, like: AttributeAudit) -> AttributeAudit:
         """Return this model's figures for each group, ready for the audit's own `Judge`."""

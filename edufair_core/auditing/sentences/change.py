@@ -5,7 +5,6 @@ from edufair_core.auditing.judging.judgement import Judgement, OtherGap, Shortfa
 from edufair_core.auditing.judging.paired import Change
 from edufair_core.auditing.measures.catalogue import AUC, MAIN_GAPS, MISS_GAP, WRONG_FLAG_GAP
 from edufair_core.auditing.measures.gap_kinds import FigureGap
-from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.sentences.within import opened_gap_sentence
 from edufair_core.study import Study
 
@@ -190,5 +189,3 @@ def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -
             return "among so many that were tried, that could be luck"
 
 
-def shortfall_sentence(judgement: Judgement, shortfall: Shortfall, study: Study) -> str:
-    return f"{capitalised(shortfall_clause(judgement, shortfall, study))}."

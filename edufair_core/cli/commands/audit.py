@@ -22,7 +22,8 @@ def run(options: Namespace) -> int:
     check_files(options)
     earlier = options.earlier and parse_result(read_file(options.earlier), options.earlier.name)
     (table, study), more = read_for(options, study), extras(options, study)
-    result = audit(table, study, explain=options.explain, sources=options.sources, **more)
+    switches = {name: getattr(options, name) for name in ("explain", "sources", "options")}
+    result = audit(table, study, **switches, **more)
     result = result.since(earlier) if earlier else result
     files = report_files(result, options)
     if options.save_model:

@@ -3,16 +3,14 @@
 import sys
 from argparse import Namespace
 
-from edufair_core.analyses.compare import sentences
 from edufair_core.analyses.compare.leaderboard import Comparison
-from edufair_core.analyses.compare.section import COMPARISON, leaderboard, learners_table, remarks
 from edufair_core.api import compare
 from edufair_core.cli.further_inputs import extras
 from edufair_core.cli.inputs import read_for
 from edufair_core.cli.options.study import study_from
 from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files, report_files
-from edufair_core.cli.terminal import say
+from edufair_core.cli.terminal import say, say_all
 
 
 def run(options: Namespace) -> None:
@@ -29,15 +27,11 @@ def run(options: Namespace) -> None:
         **extras(options, study),
     )
     write_files(report_files(result, options))
-    found = result.results.of(COMPARISON)
-    assert found is not None
-    lines = leaderboard(found).to_string(index=False)
-    say([sentences.answer(found), *sentences.details(found), "", *lines.splitlines(), ""])
-    if found.other_learners:
-        say([*learners_table(found).to_string(index=False).splitlines(), ""])
-    say([*remarks(found), *result.warnings])
+    for section in result.sections:
+        say_all(section.printed())
+    say(result.warnings)
 
 
 def _count(so_far: Comparison) -> None:
     if sys.stderr.isatty():
-        print(f"{len(so_far.rows)} finished", end="\r", file=sys.stderr)
+        print(f"{len(so_far.attempts)} finished", end="\r", file=sys.stderr)

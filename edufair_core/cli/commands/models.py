@@ -2,15 +2,13 @@
 
 from argparse import Namespace
 
-import pandas as pd
-
 from edufair_core.api import compare_models
 from edufair_core.cli.further_inputs import extras
 from edufair_core.cli.inputs import read_for
 from edufair_core.cli.options.study import study_from
 from edufair_core.cli.outputs import write_files
 from edufair_core.cli.reports import check_files, report_files
-from edufair_core.cli.terminal import say
+from edufair_core.cli.terminal import say, say_all
 
 
 def run(options: Namespace) -> None:
@@ -21,9 +19,5 @@ def run(options: Namespace) -> None:
     )
     write_files(report_files(result, options))
     for section in result.sections:
-        for part in section.printed():
-            if isinstance(part, pd.DataFrame):
-                say([*part.to_string(index=False).splitlines(), ""])
-            else:
-                say([*part, ""])
+        say_all(section.printed())
     say(result.warnings)

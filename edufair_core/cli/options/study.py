@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from edufair_core.cli.options.given import given_fields, given_under
 from edufair_core.cli.options.reading import add_reading_options
 from edufair_core.errors import InputError
-from edufair_core.vocabulary import LEARNERS, TRACERS, USES
+from edufair_core.vocabulary import GROUP_USES, LEARNERS, TRACERS, USES
 
 if TYPE_CHECKING:
     from edufair_core.study import Resilience, Study
@@ -84,6 +84,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
     add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
     add("--debias-for", metavar="COL", help="default: the first sensitive column")
+    add("--group-use", choices=GROUP_USES, help="the most that a remedy may use a student's group")
     add("--setting", action="append", metavar="ID.NAME=VALUE", help="a debiaser's setting")
     add(
         "--recalibrate",

@@ -21,6 +21,7 @@ class AdversarialDebiasing(FitDebiaser):
         "Zhang, Lemoine and Mitchell 2018",
         Slot.FITTING,
         "model",
+        learner="logistic",
         settings=(
             Setting("alpha", "Weight of the rival", 0.5, (0, 5)),
             Setting("epochs", "Epochs", 100, (1, 1000)),

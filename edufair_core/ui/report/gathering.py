@@ -14,7 +14,7 @@ from edufair_core.ui.widgets import text
 from edufair_core.vocabulary import CHAPTERS, Chapter
 
 # These are worked out for the report, unless they are left out of it.
-_BY_DEFAULT: tuple[Chapter, ...] = ("sources", "explanations")
+_BY_DEFAULT: tuple[Chapter, ...] = ("sources", "explanations", "options")
 
 
 def gathered(work: Workspace) -> AuditResult | DriversResult:

@@ -1,0 +1,117 @@
+"""The options in the findings, the JSON, the brief and the report."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import pandas as pd
+
+from edufair_core.analyses.appendix import Run
+from edufair_core.analyses.options import sentences
+from edufair_core.analyses.options.result import MOST_CARDS, Option, Options
+from edufair_core.analyses.options.trying import options_task
+from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
+from edufair_core.auditing.exports.judgement_json import judgement_json
+from edufair_core.auditing.measures.wording import capitalised
+from edufair_core.auditing.sentences import change
+from edufair_core.document import blocks
+from edufair_core.document.blocks import Block
+from edufair_core.document.json import Json
+from edufair_core.study import Study
+from edufair_core.vocabulary import GROUP_NEEDS
+
+
+def _section(options: Options, protected: Protected) -> Section:
+    """Remedies are judged on groups that may be shown, so there is nothing to withhold."""
+    study = protected.audit.study
+    offered, answer = options.offered(study), _answer(options, study)
+    return Section(
+        "options",
+        lambda: {"options": _json(options, study)},
+        partial(_blocks, options, study) if offered else None,
+        [answer],
+        run=Run("audit", ("options",)),
+        brief=partial(_brief, options, study, is_decided=protected.debiased is not None),
+        printed=lambda: [[answer], options_table(offered)] if offered else [[answer]],
+        advice="" if protected.debiased or options.why_none else _advice(options, study),
+    )
+
+
+OPTIONS = Topic(_section, options_task, "options")
+
+
+def _answer(options: Options, study: Study) -> str:
+    parts = (
+        sentences.the_gap(options),
+        sentences.headline(options, study),
+        sentences.what_would_help(options, study),
+    )
+    return " ".join(filter(None, parts))
+
+
+def _advice(options: Options, study: Study) -> str:
+    best = next((own.remedy for own in options.offered(study) if own.is_recommended), None)
+    if best is None:
+        return "No standard option is recommended, so let staff add students whom the list misses."
+    advice = f"Decide whether the first option is worth its price: {best.name}."
+    if best.group_use != "none" and study.group_use is None:
+        advice += " It uses students' groups, so first ask whether your institution allows that."
+    return advice
+
+
+def options_table(offered: Sequence[Option]) -> pd.DataFrame:
+    lines = [
+        (
+            option.remedy.name,
+            sentences.status(option),
+            capitalised(change.gap_from_to(option.judgement)),
+            change.price(option.judgement),
+            GROUP_NEEDS[option.remedy.group_use],
+        )
+        for option in offered
+    ]
+    return pd.DataFrame(lines, columns=["Option", "Result", "The gap", "The price", "Group needed"])
+
+
+def _brief(options: Options, study: Study, is_decided: bool) -> list[blocks.Part]:
+    """Once a remedy has been applied, the others give way to it."""
+    offered, answer = options.offered(study), blocks.Paragraph(_answer(options, study))
+    if not offered:
+        return [] if is_decided else [blocks.Part(REMEDIES, [answer])]
+    table = blocks.Table.of(options_table(offered[:MOST_CARDS]))
+    if is_decided:
+        return [blocks.Part(REMEDIES, [], [table])]
+    return [blocks.Part(REMEDIES, [answer, table])]
+
+
+def _blocks(options: Options, study: Study) -> Iterator[Block]:
+    offered = options.offered(study)
+    yield blocks.Paragraph(" ".join([_answer(options, study), *change.unit_note(offered[0].judgement)]))
+    yield blocks.Table.of(options_table(offered))
+    told = [option for option in offered if option.is_recommended] or offered[:1]
+    yield blocks.Bullets([f"{o.remedy.name}. {' '.join(sentences.in_full(o, study))}" for o in told])
+
+
+def _json(options: Options, study: Study) -> Json:
+    offered = options.offered(study)
+    return {
+        "attribute": options.attribute,
+        "lead_metric": options.metric,
+        "group_use": study.group_use,
+        "answer": _answer(options, study),
+        "recommended": [option.remedy.id for option in offered if option.is_recommended],
+        "tried": [_option_json(option, study) for option in offered],
+        "not_run": {remedy.id: why for remedy, why in options.skipped(study).items()},
+    }
+
+
+def _option_json(option: Option, study: Study) -> Json:
+    remedy = option.remedy
+    applied = remedy.applied_to(study).to_dict()
+    return {
+        "id": remedy.id,
+        "name": remedy.name,
+        "group_use": remedy.group_use,
+        "study": {name: applied[name] for name in remedy.changes},
+        "shortfall": option.shortfall.name.lower() if option.shortfall else None,
+        "price": change.price(option.judgement),
+    } | judgement_json(option.judgement)

@@ -1,0 +1,143 @@
+"""The options in plain words."""
+
+from edufair_core.analyses.options.result import Option, Options
+from edufair_core.auditing.judging.judgement import Judgement, Shortfall
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences import change
+from edufair_core.auditing.sentences.headline import hidden_gap
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.study import Study
+
+WITHHELD = (
+    "No remedy can be judged, because the figures of the gap are withheld to protect a small group.",
+    "Merging small groups would change that.",
+)
+
+
+def why_no_options(audit: Audit, name: str) -> tuple[str, str] | None:
+    """Return why no remedy is tried and what would change that, or None if some are."""
+    attribute, cohort = audit.attribute(name), audit.cohort
+    if not cohort.outcome.known:
+        return (
+            "No remedy can be tried yet, because remedies learn from outcomes.",
+            "Audit again when the outcomes are known.",
+        )
+    if attribute.verdict == "gap":
+        if cohort.scale.kind != "decision":
+            return None
+        return (
+            "There is a gap, but a yes/no decision has no scores or cut-off to adjust.",
+            "With the scores behind the decisions, or a model trained here, there would be options.",
+        )
+    if reason := why_no_verdict(audit):
+        return (
+            f"No remedy is offered while the audit has no verdict: {reason}.",
+            "Put that right first.",
+        )
+    if hidden := hidden_gap(attribute):
+        return (
+            f'No remedy is offered: the gap for {name} shows only within each "{hidden[0]}".',
+            f'Audit one "{hidden[0]}" at a time to get options for it.',
+        )
+    if attribute.verdict == "within_tolerance":
+        return (
+            "Nothing needs mending: the groups are within the tolerance.",
+            "A stricter tolerance or another cut-off could change that.",
+        )
+    return (
+        "No remedy is offered: the audit shows no gap for certain, so none can be shown to close.",
+        "More students, as from a further term, would settle whether there is one.",
+    )
+
+
+def effect(name: str, judgement: Judgement) -> str:
+    """Say in one short sentence what a remedy does to the gap, and at what price."""
+    gap = judgement.gap
+    if not gap.change.defined:
+        return f"{name} cannot be judged: {gap.change.reason}."
+    verb = {"better": "narrows", "worse": "widens", "unclear": "takes"}[gap.verdict]
+    if gap.overshoots:
+        verb = "takes"
+    opening = f"{name} {verb} the gap {change.gap_from_to(judgement)}"
+    if gap.verdict == "unclear" and not gap.overshoots:
+        return f"{opening}, but {gap.doubt or 'that could be chance'}."
+    return f"{opening}, and {change.price_in_all(judgement.overall)}."
+
+
+def headline(options: Options, study: Study) -> str:
+    if options.why_none:
+        return options.why_none
+    if not (offered := options.offered(study)):
+        return f"No option can be offered for the gap for {options.attribute}."
+    best = offered[0]
+    if best.is_recommended:
+        return effect(best.remedy.name, best.judgement)
+    if best.judgement.gap.verdict != "better":
+        return f"None of these options narrows the gap for {options.attribute} beyond chance."
+    figures = change.gap_from_to(best.judgement)
+    return f"No option is recommended. The nearest takes the gap {figures}, but {_but(best)}."
+
+
+def _but(option: Option) -> str:
+    return {
+        Shortfall.OVERSHOOTS: "overshoots",
+        Shortfall.LEVELS_DOWN: "levels down",
+        Shortfall.OPENS_ANOTHER: "opens another gap",
+        Shortfall.OPENS_WITHIN: "opens another gap",
+        Shortfall.COSTLY: "costs too much",
+        Shortfall.LUCK: "perhaps by luck",
+    }.get(option.shortfall or Shortfall.LUCK, "that is not enough")
+
+
+def the_gap(options: Options) -> str:
+    """Say which gap the options are for."""
+    question = MAIN_GAPS[options.metric].wording.question
+    if not options.trials or not (sides := options.trials[0].judgement.sides):
+        return ""
+    return f"The gap is in {question}, between {sides[0].people} and {sides[1].people}."
+
+
+def what_would_help(options: Options, study: Study) -> str:
+    """If nothing is recommended, say what would change that."""
+    offered = options.offered(study)
+    if options.why_none or any(option.is_recommended for option in offered):
+        return options.what_would_help
+    if any(option.is_recommended for option in options.offered(study.without("group_use"))):
+        return "One would qualify if the group could be used further."
+    if costly := [own for own in offered if own.shortfall == Shortfall.COSTLY]:
+        least = min(-own.judgement.auc.change.value for own in costly)
+        return f"One would be affordable if {least:.3f} of AUC could be lost."
+    if not MAIN_GAPS[options.metric].needs_cutoff:
+        return (
+            "No cut-off changes a gap in ranking: that takes better records of the group that is "
+            "ranked less well. If flags lead to support or a sanction, say so in the audit."
+        )
+    shortfalls = {option.shortfall for option in offered}
+    if shortfalls & {Shortfall.OVERSHOOTS, Shortfall.OPENS_ANOTHER, Shortfall.OPENS_WITHIN}:
+        return "A balanced list at less than full strength may do less harm."
+    return "More students would let a remedy be fitted better, and judged more surely."
+
+
+def status(option: Option) -> str:
+    if option.shortfall:
+        return change.SHORTFALLS[option.shortfall]
+    return "Recommended" if option.is_recommended else "Narrower"
+
+
+def why_not(option: Option, study: Study) -> list[str]:
+    if option.shortfall is None:
+        return []
+    clause = change.shortfall_clause(option.judgement, option.shortfall, study)
+    return [f"Not recommended, because {clause}."]
+
+
+def in_full(option: Option, study: Study) -> list[str]:
+    """Return all that there is to say of an option, besides its price."""
+    judgement, remedy = option.judgement, option.remedy
+    found = [remedy.about, change.gap_sentence(judgement), *why_not(option, study)]
+    found += change.reallocation_sentences(judgement)
+    found += change.harm_sentences(judgement) + change.side_effect_sentences(judgement)
+    if remedy.id == "leave-out":
+        found.append("The column was picked on these students, so next term's effect may be less.")
+    return [*found, *remedy.cautions]

@@ -1,0 +1,139 @@
+"""The standard options. They are fixed beforehand, so chance is allowed for among these alone."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+from edufair_core.auditing.judging.judge import Aim
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS, WRONG_FLAG_GAP
+from edufair_core.debias.after.balanced_list import BalancedList
+from edufair_core.debias.recipe import Recipe
+from edufair_core.study import Study
+from edufair_core.vocabulary import LEARNERS, GroupUse, Learner
+
+# Leaving out a column, another learner, more capacity, and these with the two balanced lists.
+STANDARD_METHODS = ("module-cutoffs", "independence", "balanced-list")
+FAMILY = 7
+RECIPE_FIELDS = ("debias", "debias_for", "debias_settings", "recalibrate")
+
+_MORE_CAPACITY = 1.25
+_MOST_CAPACITY = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Remedy:
+    """`changes` to the study apply it. `family` counts the remedies that it was picked from."""
+
+    id: str
+    name: str
+    about: str
+    changes: Mapping[str, Any]
+    group_use: GroupUse = "none"
+    family: int = FAMILY
+    cautions: tuple[str, ...] = ()
+
+    @property
+    def is_recipe(self) -> bool:
+        """A recipe is set against the audited model. Any other remedy takes that model's place."""
+        return "debias" in self.changes
+
+    def applied_to(self, study: Study) -> Study:
+        return study.without(*RECIPE_FIELDS).updated(**self.changes)
+
+
+def remedy_name(recipe: Recipe, study: Study) -> str:
+    """Name a recipe so that no two variants of a standard option share a name."""
+    method, parts = recipe.post_processor, [recipe.name]
+    if method is None or method.card.id not in STANDARD_METHODS:
+        return recipe.name
+    if (goal := method.settings["equalise"]) != "by use":
+        parts.append(f"for {goal}")
+    if isinstance(method, BalancedList):
+        if method.described().needs_group:
+            parts.append("with known groups")
+        if study.debias_for is not None and len(study.groups) > 1:
+            parts.append(f"for {study.debias_for} only")
+        if (strength := method.number("strength")) < 1:
+            parts.append(f"at {strength:.0%} strength")
+    return " ".join(parts)
+
+
+def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
+    """Yield those that can bear on this gap. `column` is the one that makes most of it."""
+    audit = aim.audit
+    is_trained, at_cutoff = audit.cohort.score_source.is_trained, MAIN_GAPS[aim.metric].needs_cutoff
+    if column is not None:
+        yield Remedy(
+            "leave-out",
+            f'Leaving out "{column}"',
+            "The model is trained again without the column that makes most of the gap.",
+            {"exclude": (*audit.study.exclude, column)},
+            # Any column could have been the one picked, so each counts as a remedy that was tried.
+            family=FAMILY - 1 + len(audit.cohort.features.columns),
+        )
+    if is_trained:
+        yield _another_learner(audit.study.learner)
+        about = "Students are weighted in training, so that the group says nothing of the outcome."
+        yield _method(aim, "independence", about, {}, aim.attribute.name)
+    if not at_cutoff:
+        return
+    share = ceil(round(100 * _MORE_CAPACITY * audit.flagged_share, 6)) / 100
+    if 0 < share <= _MOST_CAPACITY and aim.metric != WRONG_FLAG_GAP.key:
+        yield Remedy(
+            "more-capacity",
+            f"Flagging {share:.0%} of students",
+            "The same model flags about a quarter more students.",
+            {"flag_share": share},
+        )
+    about = "Each module, course or school gets a cut-off of its own."
+    yield _method(aim, "module-cutoffs", about, _goal(aim), None)
+    yield balanced_list(aim, "inferred")
+    yield balanced_list(aim, "known")
+
+
+def balanced_list(aim: Aim, groups: str) -> Remedy:
+    """It balances all sensitive columns, unless the gap lies only in their intersection."""
+    about = "The list is corrected for groups that are inferred from the other columns."
+    settings = _goal(aim)
+    if groups == "known":
+        about, settings = "Each group gets a cut-off of its own.", settings | {"groups": groups}
+    target = aim.attribute.name if aim.attribute.crossed else None
+    return _method(aim, "balanced-list", about, settings, target)
+
+
+def _goal(aim: Aim) -> dict[str, str]:
+    """Until the use is decided, methods make misses equal, which may not be where the gap is."""
+    differs = aim.audit.study.use == "undecided" and aim.metric == WRONG_FLAG_GAP.key
+    return {"equalise": "wrong flags"} if differs else {}
+
+
+def _method(
+    aim: Aim, method: str, about: str, settings: Mapping[str, str], target: str | None
+) -> Remedy:
+    changes: dict[str, Any] = {"debias": (method,)}
+    if target:
+        changes["debias_for"] = target
+    if settings:
+        changes["debias_settings"] = {method: settings}
+    study = aim.audit.study.without(*RECIPE_FIELDS).updated(**changes)
+    recipe = Recipe.of(study)
+    return Remedy(
+        f"{method}-known" if "groups" in settings else method,
+        remedy_name(recipe, study),
+        about,
+        changes,
+        recipe.group_use,
+        cautions=tuple(recipe.cautions),
+    )
+
+
+def _another_learner(learner: Learner) -> Remedy:
+    other: Learner = "lightgbm" if learner == "logistic" else "logistic"
+    kind = "Boosted trees" if other == "lightgbm" else "A simpler model"
+    return Remedy(
+        "another-learner",
+        f"Switching to {LEARNERS[other]}",
+        f"{kind} in place of {LEARNERS[learner]}, on the same columns.",
+        {"model": other},
+    )
