@@ -34,6 +34,8 @@ from edufair_core.study.steps import Step
 
 T = TypeVar("T")
 
+DEBIASED_MODELS = "debiased models"
+
 
 class DebiasingKey(NamedTuple):
     fit: Key
@@ -155,7 +157,7 @@ class Analysis:
             pairs = zip(cohorts, baselines, strict=True)
             return [fitted_folds(cohort, study, scores, progress) for cohort, scores in pairs]
 
-        return Task("debiased models", key, fit)
+        return Task(DEBIASED_MODELS, key, fit)
 
     @property
     def debiasing(self) -> Task[list[Scores]]:

@@ -47,8 +47,8 @@ USES: dict[Use, str] = {
 # From the least use of a student's group to the most.
 GROUP_USES: dict[GroupUse, str] = {
     "none": "Not at all",
-    "training": "To train the model, but not to score a student",
-    "decision": "To decide on a student, too",
+    "training": "To train the model",
+    "decision": "Also to decide on a student",
 }
 
 # When a remedy needs a student's group, in a word or two.

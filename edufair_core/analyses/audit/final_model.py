@@ -43,7 +43,7 @@ def remembers_students(audit: Audit) -> bool:
     It is if it has trees or trained layers, or if `min_group_size` was lowered.
     """
     cohort, study = audit.cohort, audit.study
-    trees = cohort.score_source.is_trained and study.learner != "logistic"
+    trees = cohort.score_source.is_trained and Recipe.of(study).learner(study) != "logistic"
     traced = cohort.log is not None and tracer_of(study) != "counts"
     lowered = study.min_group_size < Study().min_group_size
     return trees or traced or lowered or Recipe.of(study).slow_step is not None
@@ -120,7 +120,8 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
         replace(own, rules=_shareable(own.rules, audit, minimum)) for own in pipeline.lookups
     )
     pipeline = replace(pipeline, lookups=tuple(lookups))
-    source = f'The scores in "{study.score}"' if study.score else LEARNERS[study.learner]
+    learner = LEARNERS[Recipe.of(study).learner(study)]
+    source = f'The scores in "{study.score}"' if study.score else learner
     debiased = f", with {recipe.name}" if recipe.steps else ""
     description = f"{source}{debiased}; it flags students {cohort.words.positive}."
     model = SavedModel(

@@ -4,7 +4,7 @@ import pandas as pd
 
 from edufair_core.analyses.compare import sentences
 from edufair_core.analyses.compare.leaderboard import Comparison, Row
-from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.auditing.measures.catalogue import ABROCA, AUC, MAIN_GAPS
 from edufair_core.auditing.sentences import change
 from edufair_core.vocabulary import GROUP_NEEDS, LEARNERS
 
@@ -14,6 +14,12 @@ OTHER_LEARNERS = (
 )
 FOUND, FLAGGED = "More found", "More flagged"
 _AUC, _ABROCA = "Ranking (AUC)", "Ranking gap (ABROCA)"
+MEANINGS = {
+    FOUND: "How many more students with the outcome are flagged. Below 0, fewer are.",
+    FLAGGED: "How many more students are flagged in all.",
+    _AUC: AUC.help,
+    _ABROCA: ABROCA.help,
+}
 
 
 def _gap_column(comparison: Comparison) -> tuple[str, float, str]:

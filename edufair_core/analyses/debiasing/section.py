@@ -89,6 +89,7 @@ def _blocks(result: BeforeAfter, curves: Sequence[SteppedCharts]) -> Iterator[Bl
             before.abroca(old, worst, "Before"),
             before.abroca_after(after, old.name, worst.key),
         )
+        yield blocks.Table.of(tables.counts_table(attribute))
         yield blocks.Table.of(tables.gap_changes_table(attribute, gaps_shown(old)))
 
 

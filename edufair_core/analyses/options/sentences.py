@@ -1,6 +1,7 @@
 """The options in plain words."""
 
 from edufair_core.analyses.options.result import Option, Options
+from edufair_core.analyses.options.standard import Remedy
 from edufair_core.auditing.judging.judgement import Judgement, Shortfall
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
 from edufair_core.auditing.result import Audit
@@ -8,7 +9,13 @@ from edufair_core.auditing.sentences import change
 from edufair_core.auditing.sentences.headline import hidden_gap
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.study import Study
+from edufair_core.vocabulary import GroupUse
 
+_GROUP_NOTES: dict[GroupUse, str] = {
+    "none": "Makes no use of the group.",
+    "training": "Uses the group in training only.",
+    "decision": "A student's group changes their flag.",
+}
 WITHHELD = (
     "No remedy can be judged, because the figures of the gap are withheld to protect a small group.",
     "Merging small groups would change that.",
@@ -123,6 +130,12 @@ def status(option: Option) -> str:
     if option.shortfall:
         return change.SHORTFALLS[option.shortfall]
     return "Recommended" if option.is_recommended else "Narrower"
+
+
+def group_note(remedy: Remedy) -> str:
+    if remedy.is_balanced_list and remedy.group_use == "training":
+        return "Infers the group, which may count in law as using it."
+    return _GROUP_NOTES[remedy.group_use]
 
 
 def why_not(option: Option, study: Study) -> list[str]:

@@ -1,10 +1,11 @@
 """The standard options. They are fixed beforehand, so chance is allowed for among these alone."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
+from edufair_core.analyses.debiasing.strengths import with_strength
 from edufair_core.auditing.judging.judge import Aim
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS, WRONG_FLAG_GAP
 from edufair_core.debias.after.balanced_list import BalancedList
@@ -38,8 +39,26 @@ class Remedy:
         """A recipe is set against the audited model. Any other remedy takes that model's place."""
         return "debias" in self.changes
 
+    @property
+    def is_balanced_list(self) -> bool:
+        return BalancedList.card.id in self.changes.get("debias", ())
+
     def applied_to(self, study: Study) -> Study:
         return study.without(*RECIPE_FIELDS).updated(**self.changes)
+
+    def at_strength(self, strength: float) -> "Remedy":
+        """Return this balanced list at another strength."""
+        if strength == 1:
+            return self
+        settings = with_strength(Study(**self.changes), strength).debias_settings
+        return replace(self, changes={**self.changes, "debias_settings": settings})
+
+
+def strength_applied(remedy: Remedy, study: Study) -> float | None:
+    """Return the strength at which the study applies this balanced list, if it does."""
+    strength = float(study.debias_settings.get(BalancedList.card.id, {}).get("strength", 1))
+    is_applied = with_strength(remedy.applied_to(study), 1) == with_strength(study, 1)
+    return strength if is_applied and BalancedList.card.id in study.debias else None
 
 
 def remedy_name(recipe: Recipe, study: Study) -> str:

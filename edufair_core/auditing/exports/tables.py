@@ -1,6 +1,7 @@
 """Tables of finished text, so that the page and the PDF show the same figures."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import astuple
 
 import pandas as pd
 
@@ -102,6 +103,12 @@ def gap_changes_table(attribute: AttributeChange, metrics: Iterable[str] = GAPS)
         if GAPS[m].depends_on_model
     ]
     return pd.DataFrame(lines, columns=_CHANGE_COLUMNS)
+
+
+def counts_table(attribute: AttributeChange) -> pd.DataFrame:
+    lines = [[side.group.label, *astuple(side.counts)] for side in attribute.groups if side.counts]
+    columns = ["Group", "Missed before", "Missed after", "Newly flagged", "No longer flagged"]
+    return pd.DataFrame(lines, columns=columns)
 
 
 def figure_changes_table(groups: Sequence[GroupChange]) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""The Debias page, and the comparison of all methods."""
+"""The Debias page: the options, a recipe of her own, and the comparison of all methods."""

@@ -5,23 +5,24 @@ from typing import Any
 
 import streamlit as st
 
+from edufair_core.analyses.options.standard import RECIPE_FIELDS
+from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.cohort.cohort import Cohort
+from edufair_core.debias.after.balanced_list import BalancedList
 from edufair_core.debias.cards import SOURCES, STAGES, Card
 from edufair_core.debias.catalogue import CATALOGUE
-from edufair_core.debias.recipe import Recipe
+from edufair_core.debias.recipe import Recipe, runnable_methods
 from edufair_core.errors import InputError
 from edufair_core.study import Study
-from edufair_core.ui.shell import navigation
+from edufair_core.ui.debias.applying import apply_recipe, remove_recipe
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import encoding as first_phase
 from edufair_core.ui.widgets import text
 from edufair_core.ui.widgets.binding import bound, guarded, view_choice
 
-_RECIPE = ("debias", "debias_for", "debias_settings", "recalibrate")
-
 
 def _draft(work: Workspace) -> Study:
-    """The study with the recipe as it is being edited. Only Apply makes it the study's."""
+    """Return the study with the recipe as it is being edited. Only Apply makes it the study's."""
     return work.study.updated(**work.view.get("draft", {}))
 
 
@@ -29,44 +30,49 @@ def _edit(work: Workspace, **changes: Any) -> None:
     work.view["draft"] = work.view.get("draft", {}) | changes
 
 
-def apply_recipe(work: Workspace, **changes: Any) -> None:
-    work.view.pop("draft", None)
-    work.change(**changes)
-    # Otherwise it would go on acting in a comparison, with no box to untick.
-    work.change(recalibrate=Recipe.of(work.study).recalibrate)
-
-
-def try_recipe(work: Workspace, ids: list[str], attribute: str) -> None:
-    """From another page: apply these methods and show the result."""
-    work.view["target"] = attribute
-    apply_recipe(work, debias=ids, debias_for=attribute)
-    navigation.go_to("debias")
-
-
 def choose_target(work: Workspace, cohort: Cohort) -> str:
     names = [grouping.name for grouping in cohort.groupings]
-    default = cohort.grouping(work.study.debias_for).name
-    choice = view_choice(work, "target", names, default)
+    choice = view_choice(work, "target", names, _usual_target(work))
     return str(st.selectbox("For the groups of", names, **choice))
+
+
+def _usual_target(work: Workspace) -> str:
+    if work.study.debias_for or work.study.debias:
+        return work.analysis.cohort.grouping(work.study.debias_for).name
+    return leading_attribute(work.analysis.audit).name
+
+
+def _choose_columns(work: Workspace, cohort: Cohort, draft: Study) -> str | None:
+    """Ask which column the recipe acts for. None stands for all, which a balanced list can do."""
+    if BalancedList.card.id not in draft.debias or len(cohort.groupings) == 1:
+        return choose_target(work, cohort)
+    names = [None, *(grouping.name for grouping in cohort.groupings)]
+    applied = work.study.debias_for if BalancedList.card.id in work.study.debias else None
+    # A selectbox reads None as no choice, so its options are positions.
+    places = list(range(len(names)))
+    place = st.selectbox(
+        "For the groups of",
+        places,
+        format_func=lambda place: names[place] or "All sensitive columns",
+        **view_choice(work, "balanced columns", places, names.index(applied)),
+    )
+    return names[place]
 
 
 def recipe_form(work: Workspace, cohort: Cohort) -> None:
     draft = _draft(work)
     left, right = st.columns([2, 1])
+    runnable = runnable_methods(cohort, draft, work.study.group_use or "decision")
     left.multiselect(
         "Methods",
-        [
-            m
-            for m in CATALOGUE
-            if cohort.sources or CATALOGUE[m].card.stage != "first" or m in draft.debias
-        ],
+        [method for method in CATALOGUE if method in runnable or method in draft.debias],
         format_func=lambda method: CATALOGUE[method].card.name,
         placeholder="Choose one, or several to chain them",
         select_all=False,
         **bound("methods", list(draft.debias), lambda ids: _edit(work, debias=ids)),
     )
     with right:
-        target = choose_target(work, cohort)
+        target = _choose_columns(work, cohort, draft)
     for method in draft.debias:
         _card(work, draft, Recipe.of(draft, [method]).cards[0])
     problem = _check(work, draft, cohort)
@@ -76,7 +82,7 @@ def recipe_form(work: Workspace, cohort: Cohort) -> None:
     def chosen() -> dict[str, Any]:
         latest = _draft(work)
         settings = {m: own for m, own in latest.debias_settings.items() if m in latest.debias}
-        recipe = {name: getattr(latest, name) for name in _RECIPE}
+        recipe = {name: getattr(latest, name) for name in RECIPE_FIELDS}
         return recipe | {"debias_for": target, "debias_settings": settings}
 
     with st.container(horizontal=True):
@@ -88,15 +94,13 @@ def recipe_form(work: Workspace, cohort: Cohort) -> None:
             on_click=guarded(lambda: apply_recipe(work, **chosen())),
         )
         if work.study.debias:
-            st.button("Remove", on_click=partial(apply_recipe, work, debias=(), debias_for=None))
-    if not draft.debias:
-        navigation.link("compare", "Unsure? Compare all methods")
-    elif work.study.debias and work.study.updated(**chosen()) != work.study:
+            st.button("Remove", on_click=partial(remove_recipe, work))
+    if draft.debias and work.study.debias and work.study.updated(**chosen()) != work.study:
         st.caption("Not applied yet. The results below are for the recipe in their heading.")
 
 
 def _check(work: Workspace, draft: Study, cohort: Cohort) -> bool:
-    """Show how the steps bear on each other. True if they cannot run."""
+    """Show how the steps bear on each other, and return whether they cannot run."""
     try:
         recipe = Recipe.of(draft)
     except InputError as clash:

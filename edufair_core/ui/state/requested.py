@@ -14,6 +14,7 @@ from edufair_core.analyses.compare.comparison import comparison_task
 from edufair_core.analyses.compare.leaderboard import Comparison
 from edufair_core.analyses.compare.section import COMPARISON
 from edufair_core.analyses.drivers import stages
+from edufair_core.analyses.options.standard import STANDARD_METHODS
 from edufair_core.analyses.section import Topic
 from edufair_core.analysis import Analysis
 from edufair_core.errors import InputError
@@ -28,9 +29,11 @@ T = TypeVar("T")
 
 
 def comparison(analysis: Analysis, target: str) -> Task[Comparison]:
-    """Applying one of its rows leaves a comparison as it is. Only a search uses the AUC limit."""
+    """Return a comparison that applying a remedy leaves as it is. Only a search needs the limit."""
     unused = ("debias",) if analysis.study.combine else ("debias", "max_auc_loss")
-    study = analysis.study.without(*unused).updated(debias_for=target)
+    given = analysis.study.debias_settings.items()
+    settings = {method: own for method, own in given if method not in STANDARD_METHODS}
+    study = analysis.study.without(*unused).updated(debias_for=target, debias_settings=settings)
     return comparison_task(analysis.with_study(study), scheduler=os.environ.get(SCHEDULER_VARIABLE))
 
 
@@ -40,7 +43,7 @@ def start_comparison(work: Workspace, target: str) -> None:
 
 
 def with_auc_limit(work: Workspace, found: Comparison) -> Comparison:
-    return replace(found, max_auc_loss=work.study.max_auc_loss)
+    return replace(found, study=found.study.updated(max_auc_loss=work.study.max_auc_loss))
 
 
 def models(analysis: Analysis) -> Task[Any]:
@@ -78,7 +81,7 @@ def requests(work: Workspace) -> list[Request]:
 
 
 def _last_comparison(work: Workspace, analysis: Analysis) -> Task[Comparison]:
-    """For the attribute that was last compared, or for the usual one if that is gone."""
+    """Compare for the attribute that was last compared, or for the usual one if that is gone."""
     cohort, target = analysis.cohort, work.extras.compared_for
     if target is None or target not in (grouping.name for grouping in cohort.groupings):
         target = work.extras.compared_for = cohort.grouping(work.study.debias_for).name
@@ -107,7 +110,7 @@ class _WithoutWaiting:
 
 
 def restart(work: Workspace) -> None:
-    """Starts them in the background. One that cannot start yet is left to its own page."""
+    """Start the requests in the background. One that cannot start yet is left to its own page."""
     for request in requests(work):
         with suppress(InputError, _NotReadyError):
             analysis = replace(request.analysis(work), keeper=_WithoutWaiting(work))

@@ -18,7 +18,7 @@ from edufair_core.vocabulary import TFIDF
 
 
 def workspace() -> Workspace:
-    """The visitor's workspace. A page that is opened too early ends here."""
+    """Return the visitor's workspace. A page that is opened too early ends here."""
     if (found := session.current()) is None:
         st.info("There is no data yet. Upload a table or open an example first.")
         navigation.link("data", "Go to the Data page")
@@ -31,7 +31,7 @@ def workspace() -> Workspace:
 
 
 def analysis(work: Workspace) -> Analysis:
-    """The visitor's analysis, once the Data page has all that an audit needs."""
+    """Return the visitor's analysis, once the Data page has all that an audit needs."""
     if work.awaits_scores:
         raise InputError("Choose the column that holds the scores.")
     study = work.study
@@ -43,20 +43,22 @@ def analysis(work: Workspace) -> Analysis:
 
 
 def has_audited(work: Workspace, score: str) -> bool:
-    """Whether the last scores that any page has used were this column's."""
+    """Say whether the last scores that any page has used were this column's."""
     keys = (job.key for name, job in work.jobs.items() if name in ("scores", "models"))
     return any(isinstance(key, tuple) and ("score", score) in key for key in keys)
 
 
 def debiased(work: Workspace) -> BeforeAfter | None:
-    """The study's recipe against the model as it stands. A refit for a new cut-off is offered."""
+    """Return the study's recipe against the model as it stands, or offer a way on."""
     if not work.study.debias:
         return None
     own = analysis(work)
-    fitting = own.debias_fitting
-    _stop_if_stale(work, fitting)
+    own.run(own.scoring)
     try:
+        fitting = own.debias_fitting
+        _stop_if_stale(work, fitting)
         work.run(fitting)
+        own.run(own.debiasing)
     except InputError as error:
         text.error(str(error))
         st.button("Continue without debiasing", on_click=lambda: work.change(debias=()))
