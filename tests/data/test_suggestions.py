@@ -57,6 +57,7 @@ def test_the_roles_of_common_exports(shared, name, expected):
             {"y_true": EVENT, "y_pred": 1 - EVENT, "y_prob": CHANCE},
             ("y_true", ("1",), "y_prob", ()),
         ),
+        ({"Term 1": MARK, "Term 2": 20 - MARK, "Q1": COUNT, "Q2": EVENT}, ("Term 2", (), None, ())),
         ({"modules_failed": COUNT, "previous_result": EVENT}, (None, (), None, ())),
     ],
 )

@@ -1,6 +1,7 @@
 """A real dashboard server and a real Chromium, for the tests and the screenshots."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from edufair_core.ui.state.project_file import parse_project
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), "--server.port"]
+WELCOME = "Does a prediction treat your students fairly"
 BUSY = (
     '[data-testid="stApp"]:not([data-test-script-state="notRunning"]), '
     '[data-testid="stProgress"], [data-stale="true"], [data-testid="stSkeleton"]'
@@ -104,8 +106,12 @@ class Visitor:
 
     def go(self, title):
         self.menu.get_by_role("link", name=title).click()
-        expect(self.main.get_by_role("heading", level=1)).to_have_text(title)
+        self.arrives(title)
         self.settle()
+
+    def arrives(self, title):
+        titles = f"{title}|{WELCOME}" if title == "Data" else title
+        expect(self.main.get_by_role("heading", level=1)).to_have_text(re.compile(f"^({titles})"))
 
     @property
     def file_input(self):
@@ -149,7 +155,9 @@ class Visitor:
         self.settle()
 
     def unfold(self, label):
-        self.main.locator("summary", has_text=label).click()
+        summary = self.main.locator("summary", has_text=label)
+        if not summary.evaluate("summary => summary.parentElement.open"):
+            summary.click()
 
     def saved_work(self):
         with self.page.expect_download() as started:
@@ -174,6 +182,16 @@ class Visitor:
         return self.page.locator(
             '[data-testid="stException"], [data-testid="stAlertContentError"], [role="dialog"]'
         ).all_inner_texts()
+
+    @property
+    def summary(self):
+        """The sidebar's lines, by their names."""
+        parts = self.page.locator(".summary > *").all_text_contents()
+        return dict(zip(parts[::2], parts[1::2], strict=True))
+
+    @property
+    def steps_done(self):
+        return self.menu.locator('[class*="-done"] a').all_text_contents()
 
     def screenshot(self, path):
         self.page.mouse.move(0, 0)

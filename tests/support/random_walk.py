@@ -125,7 +125,8 @@ class Walk:
     def _start_afresh(self):
         self.log.append("start afresh")
         self._go("Data")
-        self.visitor.tick("One row per student")
+        if "Upload course records" in self.visitor.text:
+            self.visitor.tick("One row per student")
         self.visitor.upload(self.files["a.csv"])
         self.studies.append(self.visitor.study)
         self.visitor.main.locator('input[accept*="toml"]').set_input_files(self.files["start.toml"])
@@ -198,7 +199,7 @@ class Walk:
             title = self.random.choice([*titles, *titles[:1] * 3])
         self._note("pages", title)
         links.filter(has_text=title).click()
-        self.page.get_by_role("heading", level=1, name=title).wait_for()
+        self.visitor.arrives(title)
         self._settle()
 
     def _back(self):
@@ -244,7 +245,7 @@ class Walk:
         return widget
 
     def _source(self):
-        found = re.search(r"(.*), [\d,]+ rows", self.page.get_by_test_id("stSidebar").inner_text())
+        found = re.fullmatch(r"(.*), [\d,]+ rows", self.visitor.summary["Data"])
         return found and found[1]
 
     def _any(self, locator):
@@ -314,7 +315,12 @@ class Walk:
             self.visitor.settle()
         work, _ = projects.unpack(self.visitor.saved_work(), "saved work")
         self._settle()
-        if work is None or work.awaits_scores or work.table.activity is not None:
+        if (
+            work is None
+            or work.awaits_scores
+            or work.awaits_rule
+            or work.table.activity is not None
+        ):
             return False
         study = work.study.without("debias", "drivers")
         try:

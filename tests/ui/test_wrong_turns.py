@@ -44,6 +44,7 @@ def test_a_look_at_course_records_costs_no_choice(visitor, tmp_path):
     table = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
     upload(visitor, table, tmp_path / "class.csv")
     visitor.tick("Sanction")
+    visitor.unfold("Course records, or")
     visitor.tick("Course records:")
     visitor.tick("One row per student")
     run_audit(visitor)
@@ -74,7 +75,8 @@ def test_course_records_keep_the_usual_tolerances(visitor, shared):
 def test_resilience_keeps_its_country(visitor, shared):
     visitor.upload(shared / "pisa/pisa2022_sample.csv")
     before = visitor.study
-    visitor.tick("In a column")
+    visitor.click("Choose an outcome column")
+    visitor.unfold("academic resilience")
     visitor.tick("Academic resilience, worked")
     visitor.tick("Opportunity")
     visitor.sees("702 of 24,525 students are resilient")

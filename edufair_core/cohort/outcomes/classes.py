@@ -131,16 +131,20 @@ def against_rest(cohort: Cohort, index: int) -> Cohort:
     return replace(cohort, outcome=outcome, score_source=source)
 
 
+def may_be_classes(column: Column, coded: bool) -> bool:
+    """Return whether it has more than two values, and is no mark. `coded` numbers are labels."""
+    if not coded and column.mostly_numbers and column.distinct > _MOST_NUMBERS:
+        return False
+    return len(np.unique(column.categories.codes[~unknown_outcomes(column)])) > 2
+
+
 def has_classes(table: Table, study: Study, facts: TableFacts) -> bool:
     """No value is singled out, there are more than two, and any given scores name them too."""
     if not study.outcome or study.positive or (study.at_least, study.below) != (None, None):
         return False
     column = table[study.outcome]
     kind = table.type_of(column.name, study.types)
-    coded = kind == "category" or column.name in facts.coded_columns
-    if not coded and column.mostly_numbers and column.distinct > _MOST_NUMBERS:
-        return False
-    if len(np.unique(column.categories.codes[~unknown_outcomes(column)])) <= 2:
+    if not may_be_classes(column, kind == "category" or column.name in facts.coded_columns):
         return False
     if study.score is None:
         return True

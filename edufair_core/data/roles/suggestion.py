@@ -1,5 +1,6 @@
 """A first guess at the role of each column, for the user to confirm."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ def suggest_study(table: Table) -> Study:
     groups = [column for column in sensitive if column.distinct <= 20][:1]
     outcomes = [column for column in usable if column not in groups and _may_be_outcome(column)]
     # Of equals, the later column is taken.
-    outcome = max(reversed(outcomes), key=_outcome_rank, default=None)
+    outcome = max(reversed(outcomes), key=_outcome_rank, default=None) or _last_mark(usable)
     return Study(
         groups=[column.name for column in groups],
         score=score.name if score else None,
@@ -75,6 +76,18 @@ def _may_be_outcome(column: Column) -> bool:
         # "Failed courses" counts something. An event happened or did not.
         return column.distinct == 2 or not column.mostly_numbers or words <= known.OF_OUTCOMES
     return bool(words & known.RESULT) or bool(words & known.ACTUAL and words <= known.OF_OUTCOMES)
+
+
+def _last_mark(columns: list[Column]) -> Column | None:
+    """Return the last of a numbered series of marks, such as "Term 1" to "Term 3"."""
+    series: dict[str, dict[int, Column]] = {}
+    for column in columns:
+        if (found := re.fullmatch(r"(\D+)([1-9])", column.name)) and column.mostly_numbers:
+            series.setdefault(found[1], {})[int(found[2])] = column
+    for stem, marks in reversed(series.items()):
+        if len(marks) > 1 and (words := plain_words(stem)) and words <= known.NUMBERED_MARK:
+            return marks[max(marks)]
+    return None
 
 
 def _outcome_rank(column: Column) -> tuple[bool, bool, bool]:

@@ -19,6 +19,7 @@ ACTUAL = words("actual observed true truth real observado réel tatsächlich res
 FINAL = words("final finale endnote abschlussnote gesamtnote eindcijfer końcowa итоговая")
 MARK = words("score grade mark points nota calificación média note moyenne voto ocena оценка")
 EXAM = words("exam examen exame esame prova")
+NUMBERED_MARK = MARK | EXAM | words("g term period semester trimestre periodo")
 FILLERS = words("y is has did out status student ground course de do da del")
 OF_OUTCOMES = RESULT | SUCCESS | FAILURE | ACTUAL | FINAL | MARK | FILLERS
 EARLIER = words("previous prev prior earlier anterior previo précédent precedente")

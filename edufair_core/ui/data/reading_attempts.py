@@ -16,7 +16,7 @@ from edufair_core.data.table import Table
 from edufair_core.errors import InputError, quoted
 from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
-from edufair_core.ui.state import replacing, session
+from edufair_core.ui.state import choosing, replacing, session
 from edufair_core.ui.state.session import Upload, Workspace
 
 _REFUSED = "refused reading"
@@ -100,8 +100,11 @@ def make(attempt: Attempt) -> None:
     # Suggestions follow the table, but the user's own choices stay.
     suggested = again.study.without("reading") == suggest_study(again.table)
     study = suggest_study(table) if suggested else again.study
+    is_new_guess = suggested and study != again.study.without("reading")
     again.replace_table(table)
     again.files, again.study = attempt.files, study.updated(reading=attempt.reading)
+    if is_new_guess:
+        choosing.mark_as_guesses(again)
 
 
 def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
@@ -109,18 +112,20 @@ def _open(attempt: Attempt, table: Table, old: Workspace | None) -> None:
     if attempt.reading == Reading() and replacing.ends_a_detour(table):
         receive(attempt.files["table"])
         return
-    study = old.study if old and replacing.continues(old, table) else suggest_study(table)
+    kept = old.study if old and replacing.continues(old, table) else None
+    study = kept or suggest_study(table)
     if old and (codes := old.study.reading.missing) and not attempt.reading.missing:
-        if study is old.study:
+        if kept:
             attempt.reading = attempt.reading.model_copy(update={"missing": codes})
             table = attempt.read()
         else:
             _note(table, f"The last file's missing codes ({quoted(codes)}) were not applied.")
     further = {"activity": study.reading.activity, "pool": study.reading.pool}
     study = respelled(study, table).updated(reading=attempt.reading.model_copy(update=further))
-    replacing.open_instead(
-        Workspace(attempt.files["table"].name, table, study, files=attempt.files)
-    )
+    new = Workspace(attempt.files["table"].name, table, study, files=attempt.files)
+    if kept is None:
+        choosing.mark_as_guesses(new)
+    replacing.open_instead(new)
 
 
 def _note(table: Table, note: str) -> None:

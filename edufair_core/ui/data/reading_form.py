@@ -34,21 +34,34 @@ def refused_upload() -> None:
         st.button("Discard this file", on_click=reading_attempts.discard)
 
 
-def corrections(work: Workspace) -> None:
+def _latest_attempt(work: Workspace) -> Attempt:
+    attempt = reading_attempts.refused()
+    if attempt is None or not attempt.rereads(work):
+        return Attempt(work.files, work.study.reading, dict(work.table.found))
+    return attempt
+
+
+def notices(work: Workspace) -> None:
+    """Show what she must know of the reading before she answers any question."""
     work.study = respelled(work.study, work.table)
     if "table" not in work.files:
         return
-    attempt = reading_attempts.refused()
-    if attempt is None or not attempt.rereads(work):
-        attempt = Attempt(work.files, work.study.reading, dict(work.table.found))
+    attempt = _latest_attempt(work)
+    sheet_choice("table", attempt.found.get("table", ReadingReport()), attempt.change)
+    if notes := work.table.frame.attrs.get("notes"):
+        st.info("\n\n".join(map(text.literal, notes)))
+    if (found := work.table.found.get("table")) and found.accented:
+        # A wrong guess at the encoding shows only in these words.
+        text.caption(account(found))
+
+
+def corrections(work: Workspace) -> None:
+    if "table" not in work.files:
+        return
+    attempt = _latest_attempt(work)
     found = attempt.found.get("table", ReadingReport())
-    # One container whatever it holds, or the forms below would fold up when it changes.
-    with st.container():
-        text.caption(account(work.table.found.get("table", ReadingReport())))
-        sheet_choice("table", found, attempt.change)
-        if notes := work.table.frame.attrs.get("notes"):
-            st.info("\n\n".join(map(text.literal, notes)))
     with st.expander("Correct how the file was read"):
+        text.caption(account(work.table.found.get("table", ReadingReport())))
         layout_choices("table", attempt.reading, found, attempt.change)
         missing_codes("table", attempt.reading.missing, lambda new: attempt.change(missing=new))
     with st.expander(

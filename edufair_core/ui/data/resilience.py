@@ -10,28 +10,29 @@ from edufair_core.analyses.resilience.section import descriptions_table
 from edufair_core.analyses.resilience.summary import ResilienceSummary
 from edufair_core.data import pisa
 from edufair_core.study import Resilience
+from edufair_core.ui.shell import arrival
 from edufair_core.ui.state import choosing
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display
 from edufair_core.ui.widgets.binding import bound, setting
 
 
-def choice(work: Workspace) -> bool:
-    """Whether the outcome is resilience. If so, its definition is shown for editing."""
+def choice(work: Workspace) -> None:
+    def choose(on: bool) -> None:
+        choosing.resilience(work, on)
+        arrival.scroll_to_top()
+
     st.radio(
         "The outcome is",
         [False, True],
         format_func={False: "In a column", True: "Academic resilience, worked out here"}.get,
         horizontal=True,
         help="A resilient student has a low socio-economic status and a high score.",
-        **bound("derived", work.study.resilience is not None, partial(choosing.resilience, work)),
+        **bound("derived", work.study.resilience is not None, choose),
     )
-    if work.study.resilience is not None:
-        _definition(work, work.study.resilience)
-    return work.study.resilience is not None
 
 
-def _definition(work: Workspace, spec: Resilience) -> None:
+def definition(work: Workspace, spec: Resilience) -> None:
     names = list(work.table.columns)
 
     def store(field: str, value: Any) -> None:
@@ -43,9 +44,10 @@ def _definition(work: Workspace, spec: Resilience) -> None:
     status = spec.status or pisa.find(names, pisa.STATUS)
     score = next(iter(spec.scores), None) or pisa.find(names, pisa.MATHS)
     country = pisa.find(names, pisa.COUNTRY) or "" if spec.country is None else spec.country
-    left, middle, right = st.columns(3)
+    st.caption("Academic resilience: a low status and a high score.")
+    left, right = st.columns(2, vertical_alignment="bottom")
     left.selectbox("Socio-economic status", names, index=None, **part("status", status))
-    left.number_input(
+    right.number_input(
         "At or below percentile",
         0.1,
         99.9,
@@ -53,13 +55,14 @@ def _definition(work: Workspace, spec: Resilience) -> None:
         format="%g",
         **part("status_percentile", spec.status_percentile),
     )
-    middle.selectbox(
+    left, right = st.columns(2, vertical_alignment="bottom")
+    left.selectbox(
         "Test score",
         names,
         index=None,
         **bound("resilience score", score, lambda name: store("scores", [name] if name else [])),
     )
-    middle.number_input(
+    right.number_input(
         "At or above percentile",
         0.1,
         99.9,
@@ -67,14 +70,14 @@ def _definition(work: Workspace, spec: Resilience) -> None:
         format="%g",
         **part("score_percentile", spec.score_percentile),
     )
-    right.selectbox(
+    st.selectbox(
         "Percentiles within each",
         ["", *names],
         format_func=lambda name: name or "The whole table",
         **part("country", country),
     )
     if weight := pisa.find(names, pisa.WEIGHT):
-        right.checkbox(
+        st.checkbox(
             "Use the survey weights",
             help="In the percentiles, the training and every figure. Large countries then count "
             "for more.",
@@ -85,7 +88,8 @@ def _definition(work: Workspace, spec: Resilience) -> None:
             ),
         )
     if score and (count := len(pisa.plausible_values(names, score))) > 1:
-        right.checkbox(f"Pool all {count} plausible values", **setting(work, "plausible_values"))
+        st.checkbox(f"Pool all {count} plausible values", **setting(work, "plausible_values"))
+    st.button("Choose an outcome column", on_click=choosing.resilience, args=(work, False))
 
 
 def who_is_resilient(summary: ResilienceSummary) -> None:

@@ -11,16 +11,17 @@ from edufair_core.study import Study
 from edufair_core.study.reading import Join, Reading
 from edufair_core.ui.data import absent, uploads
 from edufair_core.ui.data.transcripts.records import course_records
-from edufair_core.ui.shell import saved_work, undo
+from edufair_core.ui.shell import arrival, saved_work, undo
 from edufair_core.ui.state import project_file, session
 from edufair_core.ui.state.session import Workspace, waiting_study
 from edufair_core.ui.widgets import text
 
 
-def load_study() -> None:
+def upload() -> None:
     waiting = waiting_study()
 
     def receive(content: bytes, name: str) -> None:
+        arrival.scroll_to_top()
         if name.lower().endswith(f".{project_file.EXTENSION}"):
             saved_work.reopen(content, name)
             return
@@ -34,6 +35,10 @@ def load_study() -> None:
             "A file from **Save my work** brings its own tables."
         )
         uploads.uploader("Study file", ["toml", project_file.EXTENSION], receive)
+
+
+def apply_or_ask() -> None:
+    waiting = waiting_study()
     # One container whatever it holds, or the forms below would fold up when it changes.
     with st.container():
         if waiting.study is None:
@@ -76,6 +81,7 @@ def _applied(study: Study, name: str) -> bool:
         work.attach("activity", None)
     work.study, work.awaits_scores = study.updated(reading=reading), False
     work.view, work.aside, work.earlier_join = {}, {}, None
+    work.asked_rule, work.guessed = None, frozenset()
     return True
 
 

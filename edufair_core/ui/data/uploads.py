@@ -12,7 +12,7 @@ from edufair_core.data.table import Table
 from edufair_core.study.reading import Reading
 from edufair_core.ui.data import reading_attempts
 from edufair_core.ui.data.reading_attempts import Attempt
-from edufair_core.ui.shell import leftovers, navigation
+from edufair_core.ui.shell import arrival, leftovers, navigation
 from edufair_core.ui.state import replacing
 from edufair_core.ui.state.session import Upload, Workspace
 from edufair_core.ui.widgets import binding, text
@@ -37,12 +37,12 @@ def uploader(label: str, types: Sequence[str], receive: Callable[[bytes, str], o
     )
 
 
-def table_upload() -> None:
-    uploader(
-        "Upload a table with one row per student: CSV, Excel, Parquet, SPSS, Stata or SAS",
-        FILE_TYPES,
-        lambda content, name: reading_attempts.receive(Upload(name, content)),
-    )
+def table_upload(label: str) -> None:
+    def receive(content: bytes, name: str) -> None:
+        arrival.scroll_to_top()
+        reading_attempts.receive(Upload(name, content))
+
+    uploader(label, FILE_TYPES, receive)
 
 
 def read_again(work: Workspace, reading: Reading) -> Table:
@@ -52,12 +52,20 @@ def read_again(work: Workspace, reading: Reading) -> Table:
     return Attempt(work.files, reading).read(work.table)
 
 
+def example_card(title: str, description: str) -> bool:
+    """Return whether it was clicked. frame.css spreads the button over the whole card."""
+    with st.container(border=True, height="stretch", gap=None, key=f"example {title}"):
+        clicked = st.button(title, type="tertiary")
+        text.caption(description)
+    return clicked
+
+
 def examples() -> DeltaGenerator:
-    """Returns a free cell for one more."""
-    cells = [cell for _ in range(0, len(EXAMPLES) + 1, 3) for cell in st.columns(3)]
-    for column, (name, example) in zip(cells, EXAMPLES.items(), strict=False):
-        with column.container(border=True, height="stretch"):
-            if st.button(example.title, key=f"example {name}", width="stretch"):
+    """Draw a card for each example, and return a free cell for one more."""
+    cells = st.container(key="examples").columns(len(EXAMPLES) + 1, gap="xsmall")
+    for column, example in zip(cells, EXAMPLES.values(), strict=False):
+        with column:
+            if example_card(example.title, example.description):
                 table, study = example.table(), example.study
                 reading_attempts.discard()
                 replacing.open_instead(
@@ -66,5 +74,4 @@ def examples() -> DeltaGenerator:
                     )
                 )
                 navigation.go_to("audit")
-            text.caption(example.description)
     return cells[len(EXAMPLES)]

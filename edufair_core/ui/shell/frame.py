@@ -7,7 +7,16 @@ import streamlit as st
 
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import CancelledError
-from edufair_core.ui.shell import navigation, saved_work, sign_in, summary, tab, undo, visits
+from edufair_core.ui.shell import (
+    arrival,
+    navigation,
+    saved_work,
+    sign_in,
+    summary,
+    tab,
+    undo,
+    visits,
+)
 from edufair_core.ui.state import session
 from edufair_core.ui.widgets import binding, text
 
@@ -25,12 +34,15 @@ def show(pages: Path) -> None:
     page = navigation.choose_page(pages)
     sign_in.guard()
     tab.resume()
+    arrival.watch()
+    if work := session.current():
+        work.visited[page.url_path] = work.study
     with st.sidebar:
-        work = session.current()
         navigation.menu(page.url_path, summary.steps_done(work))
         summary.show(work)
-        saved_work.save_button()
-        _leaving()
+        with st.container(key="own work", gap=None, horizontal_alignment="center"):
+            saved_work.save_button()
+            _leaving()
     # One container whatever it holds, or the page's forms would fold up when it changes.
     with st.container():
         undo.show()

@@ -27,7 +27,7 @@ def save_button() -> None:
         on_click="ignore",
         width="stretch",
     )
-    st.caption("It is personal data.", text_alignment="center")
+    st.caption("The file is personal data.", text_alignment="center")
 
 
 def reopen(content: bytes, name: str) -> None:

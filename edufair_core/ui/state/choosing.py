@@ -9,7 +9,7 @@ from edufair_core.data.roles.suggestion import suggest_positive, suggest_study
 from edufair_core.errors import InputError
 from edufair_core.ui.shell import undo
 from edufair_core.ui.state import steps
-from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.state.session import Question, Rule, Workspace
 from edufair_core.vocabulary import LEARNERS, Learner
 
 NO_RULE: dict[str, Any] = {"positive": (), "below": None, "at_least": None}
@@ -19,13 +19,60 @@ _PLAIN_SCORE: dict[str, Any] = {
     "confirm_direction": False,
     "cutoff": None,
 }
+_MOST_VALUES_OF_A_CATEGORY = 5
+
+
+def mark_as_guesses(work: Workspace) -> None:
+    """Call it when the study has just been suggested from the table."""
+    study = work.study
+    answers: dict[Question, object] = {
+        "outcome": study.outcome or study.resilience,
+        "groups": study.groups,
+        "scores": study.score,
+    }
+    work.guessed = frozenset(question for question, answer in answers.items() if answer)
+    work.asked_rule = _usual_rule(work)
+
+
+def may_be_mark(work: Workspace, name: str) -> bool:
+    return work.table.type_of(name, work.study.types) == "number" and work.table[name].distinct > 2
+
+
+def _usual_rule(work: Workspace) -> Rule:
+    name = work.study.outcome
+    if name and may_be_mark(work, name) and work.table[name].distinct > _MOST_VALUES_OF_A_CATEGORY:
+        return "below"
+    return "positive"
 
 
 def outcome_column(work: Workspace, name: str | None) -> None:
     work.set_aside(("rule of", work.study.outcome), *NO_RULE)
-    guess = NO_RULE | (suggest_positive(work.table[name]) if name else {})
-    work.change(outcome=name, **work.aside.get(("rule of", name), guess))
-    work.view.pop("rule", None)
+    work.aside["asked of", work.study.outcome] = {"rule": work.rule}
+    if ("rule of", name) in work.aside:
+        work.change(outcome=name, **work.aside["rule of", name])
+        work.asked_rule = work.aside["asked of", name]["rule"]
+        return
+    guess = suggest_positive(work.table[name]) if name else {}
+    work.change(outcome=name, **(NO_RULE | guess))
+    work.asked_rule = _usual_rule(work)
+    if guess:
+        work.guessed |= {"outcome"}
+
+
+def other_rule(work: Workspace, rule: Rule | None) -> None:
+    """Switch to another kind of outcome. None is several classes, and "below" is any pass mark."""
+    name, leaving = work.study.outcome, "below" if work.rule == "at_least" else work.rule
+    work.set_aside(("kind of", name, leaving), *NO_RULE)
+    work.change(**work.aside.get(("kind of", name, rule), NO_RULE))
+    work.asked_rule = rule
+    work.guessed -= {"outcome"}
+
+
+def fill_rule(work: Workspace, rule: Rule, value: object) -> None:
+    """Set the values or the pass mark. If she empties the field, the audit waits for her."""
+    work.change(**(NO_RULE | {rule: value}))
+    work.asked_rule = rule
+    work.guessed -= {"outcome"}
 
 
 def resilience(work: Workspace, on: bool) -> None:

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from edufair_core.data.readers.archives import checked_archive
 from edufair_core.data.readers.damage import refusing_damage
 from edufair_core.errors import InputError
+from edufair_core.ui.state.session import Question, Rule
 
 FORMAT = 1
 EXTENSION = "edufair"
@@ -52,6 +53,8 @@ class SavedTable(BaseModel):
     made: dict[Literal["table", "activity", "pool"], Stored] = {}
     planted: dict[str, float] | None = None
     awaits_scores: bool = False
+    asked_rule: Rule | None = None
+    guessed: list[Question] = []
     extras: SavedExtras = Field(default_factory=SavedExtras)
 
 

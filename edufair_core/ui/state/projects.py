@@ -70,6 +70,8 @@ class _Packer:
             },
             planted=asdict(work.planted) if work.planted else None,
             awaits_scores=work.awaits_scores,
+            asked_rule=work.asked_rule,
+            guessed=sorted(work.guessed),
             extras=self._extras("table", work.extras),
         )
 
@@ -134,6 +136,8 @@ class _Unpacker:
             Biases(**saved.planted) if saved.planted else None,
             saved.awaits_scores,
             files=files,
+            asked_rule=saved.asked_rule,
+            guessed=frozenset(saved.guessed),
             extras=self._extras(saved.extras),
         )
         for role in files.keys() & {"activity", "pool"}:

@@ -59,9 +59,13 @@ def carry_over(old: Workspace, new: Workspace) -> None:
     if not new.credit and continues(old, new.table):
         new.extras, new.view["last columns"] = replace(old.extras), set(old.table.columns)
         new.awaits_scores, new.earlier_join = old.awaits_scores, _earlier_join(old, new)
+        new.asked_rule, new.guessed = old.asked_rule, old.guessed
     else:
         new.extras = Extras(logo=old.extras.logo)
+    guessed = new.guessed
     new.change(**_fitting_choices(old, new))
+    # Names that come along do not confirm a guess.
+    new.guessed = guessed
 
 
 def general_choices(old: Workspace) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any, Literal, cast, get_args
 
 import streamlit as st
 
@@ -13,6 +13,7 @@ from edufair_core.data.readers.reading import parse_table
 from edufair_core.data.table import Table
 from edufair_core.document.json import Json
 from edufair_core.study import Study
+from edufair_core.study.fields import is_chosen
 from edufair_core.study.reading import Join, Layout, Reading
 from edufair_core.ui.shell import visits
 from edufair_core.ui.state.jobs import JobKeeper
@@ -20,6 +21,15 @@ from edufair_core.ui.state.jobs import JobKeeper
 TRANSCRIPTS = "transcripts"
 # The outcome's wording describes these.
 _OUTCOME = ("outcome", "positive", "below", "at_least")
+
+Rule = Literal["positive", "below", "at_least"]
+"""The field of a study that says which outcomes to flag."""
+Question = Literal["outcome", "groups", "scores"]
+_ANSWERS: dict[Question, tuple[str, ...]] = {
+    "outcome": (*_OUTCOME, "resilience"),
+    "groups": ("groups", "names", "cut_points"),
+    "scores": ("score", "score_order", "reverse_score"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +89,27 @@ class Workspace(JobKeeper):
     aside: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
     """Choices that another has put out of use, for when the user switches back."""
     earlier_join: EarlierJoin | None = None
+    asked_rule: Rule | None = None
+    """The rule that the Data page asks for. Left empty, it does not mean several classes."""
+    guessed: frozenset[Question] = frozenset()
+    """The questions that EduFair has answered, and that the user has not touched."""
+    visited: dict[str, Study] = field(default_factory=dict)
+    """The choices with which each page was last opened."""
+
+    @property
+    def rule(self) -> Rule | None:
+        """The rule that is in force or still to be filled in. Several classes need none."""
+        given = (rule for rule in get_args(Rule) if is_chosen(getattr(self.study, rule)))
+        return next(given, self.asked_rule)
+
+    @property
+    def awaits_rule(self) -> bool:
+        rule, study = self.rule, self.study
+        return bool(study.outcome and rule and not is_chosen(getattr(study, rule)))
+
+    @property
+    def has_supplied_scores(self) -> bool:
+        return self.study.score is not None or self.awaits_scores
 
     @property
     def analysis(self) -> Analysis:
@@ -97,11 +128,12 @@ class Workspace(JobKeeper):
             files=dict(self.files),
             extras=replace(self.extras),
             aside=dict(self.aside),
+            visited=dict(self.visited),
         )
 
     def replace_table(self, table: Table) -> None:
         self.drop_all()
-        self.table = table
+        self.table, self.visited = table, {}
 
     def attach(self, role: str, file: Upload | None) -> None:
         """Set or remove the activity log or the pool."""
@@ -123,6 +155,11 @@ class Workspace(JobKeeper):
                 debias_settings={method: own for method, own in settings if method in study.debias},
                 recalibrate=study.recalibrate and bool(study.debias),
             )
+        self.guessed -= {
+            question
+            for question, names in _ANSWERS.items()
+            if any(getattr(study, name) != getattr(self.study, name) for name in names)
+        }
         self.study = study
 
     def set_aside(self, key: Hashable, *names: str) -> None:

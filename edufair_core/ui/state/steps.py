@@ -35,6 +35,10 @@ def analysis(work: Workspace) -> Analysis:
     if work.awaits_scores:
         raise InputError("Choose the column that holds the scores.")
     study = work.study
+    if work.awaits_rule and work.rule == "positive":
+        raise InputError(f'Choose the values of "{study.outcome}" that the model should flag.')
+    if work.awaits_rule:
+        raise InputError(f'Give the pass mark for "{study.outcome}".')
     if study.text and study.encoder != TFIDF and not hub.is_here(study.encoder):
         raise InputError(
             f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'

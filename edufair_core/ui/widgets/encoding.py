@@ -22,6 +22,8 @@ from edufair_core.ui.widgets.binding import view_choice
 
 def choices(work: Workspace) -> None:
     study = work.study
+    if work.has_supplied_scores and not (study.text or study.embedding or study.activity):
+        return
     kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
     in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)
     # Fixed at first sight: a change of `expanded` would fold the form up in the user's hands.

@@ -23,11 +23,11 @@ def planting(work: Workspace) -> None:
         old = session.current() or work
         new = replace(old.planted or biases, **{name: strength})
         session.open_workspace(
-            replace(old, table=Table(simulated_school(new)), planted=new, jobs={})
+            replace(old, table=Table(simulated_school(new)), planted=new, jobs={}, visited={})
         )
 
     def switch(name: str, on: bool) -> None:
-        plant(name, _STRENGTH_WHEN_SWITCHED_ON * on)
+        plant(name, _STRENGTH_WHEN_SWITCHED_ON if on else 0.0)
 
     with st.expander("Plant a bias in the simulated school"):
         for bias in fields(Biases):

@@ -7,10 +7,11 @@ from edufair_core.errors import InputError
 from edufair_core.prepare.transcripts import kept_out
 from edufair_core.prepare.transcripts.mapping import looks_like_records
 from edufair_core.prepare.transcripts.prepared import MAJOR, QUESTIONS, is_reserved
+from edufair_core.ui.data import uploads
 from edufair_core.ui.data.transcripts import files, outcomes, reading
 from edufair_core.ui.data.transcripts.majors import majors
 from edufair_core.ui.data.transcripts.records import EXAMPLE, CourseRecords, course_records
-from edufair_core.ui.shell import navigation
+from edufair_core.ui.shell import arrival, navigation
 from edufair_core.ui.state import session
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
@@ -23,9 +24,13 @@ _QUESTIONS = {
 }
 
 
-def choice() -> bool:
-    """Whether the visitor has course records."""
+def choice() -> None:
     records = course_records()
+
+    def show(on: bool) -> None:
+        records.shown = on
+        arrival.scroll_to_top()
+
     st.radio(
         "Your table has",
         [False, True],
@@ -34,17 +39,15 @@ def choice() -> bool:
             True: "Course records: one row per student per course",
         }.get,
         horizontal=True,
-        **bound("course records", records.shown, lambda on: setattr(records, "shown", on)),
+        **bound("course records", records.shown, show),
     )
-    return records.shown
 
 
 def example() -> None:
-    with st.container(border=True, height="stretch"):
-        if st.button(EXAMPLE, width="stretch"):
-            course_records().load_example()
-            navigation.go_to("audit")
-        st.caption("Course records of 3,000 simulated students. Who will drop out?")
+    about = "Course records of 3,000 simulated students. Who will drop out?"
+    if uploads.example_card(EXAMPLE, about):
+        course_records().load_example()
+        navigation.go_to("audit")
 
 
 def offer(work: Workspace) -> None:
@@ -139,7 +142,6 @@ def outcome(work: Workspace) -> None:
         list(_QUESTIONS),
         index=None,
         format_func=_QUESTIONS.__getitem__,
-        horizontal=True,
         **bound(
             "question",
             asked,

@@ -43,14 +43,13 @@ def _merges(records: CourseRecords) -> None:
     students = records.preparation.students_by_major
     taken = {major for own in records.spec.merged_majors.values() for major in own}
     for field, own in records.spec.merged_majors.items():
-        left, right = st.columns([6, 1], vertical_alignment="bottom")
-        left.multiselect(
+        st.multiselect(
             text.literal(f'Majors in "{field}"'),
             list(dict.fromkeys([*(m for m in students if m in own or m not in taken), *own])),
             format_func=lambda major: f"{major} ({students.get(major, 0):,})",
             **bound(f"majors in {field}", list(own), partial(store, field)),
         )
-        right.button("Unmerge", key=f"unmerge {field}", on_click=store, args=(field, None))
-    st.columns(2)[0].text_input(
+        st.button("Unmerge", key=f"unmerge {field}", on_click=store, args=(field, None))
+    st.text_input(
         "Name a new field", placeholder="Such as Engineering", **bound("new field", "", add)
     )

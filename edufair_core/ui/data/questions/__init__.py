@@ -1,0 +1,1 @@
+"""The three questions of the Data page, and the button that follows them."""

@@ -1,0 +1,19 @@
+"""Where a visitor lands: at the top of the page, with the menu out of her way."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+_SCRIPT = files("edufair_core.ui.shell").joinpath("arrival.js").read_text(encoding="utf-8")
+_REQUESTS = "requests for the top"
+
+
+def watch() -> None:
+    mount = st.components.v2.component("edufair_arrival", js=_SCRIPT)
+    with st.container(key="arrival"):
+        mount(key="arrival script", data={"requests": st.session_state.get(_REQUESTS, 0)})
+
+
+def scroll_to_top() -> None:
+    """Call it in the callback of a control whose effect shows far above it."""
+    st.session_state[_REQUESTS] = st.session_state.get(_REQUESTS, 0) + 1

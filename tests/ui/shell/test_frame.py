@@ -1,0 +1,71 @@
+"""The frame in real Chromium: the way to a report, the steps that are done, and small screens."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import Visitor, server
+from tests.support.simulated import scored
+
+COUNT_CLICKS = "window.clicks = 0; addEventListener('click', e => clicks += e.isTrusted, true)"
+SCROLLED = "main => [main.scrollLeft, main.scrollTop]"
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with server(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def file(tmp_path):
+    table = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
+    table.to_csv(path := tmp_path / "class.csv", index=False)
+    return path
+
+
+def test_from_an_upload_to_the_pdf_in_at_most_six_clicks(browser, address, file, pdf_text):
+    visitor = Visitor(browser, address, 1366, 768)
+    visitor.open()
+    visitor.page.evaluate(COUNT_CLICKS)
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.main.get_by_test_id("stFileUploaderDropzone").first.click()
+    chooser.value.set_files(file)
+    expect(visitor.main.get_by_role("button", name="Run the audit")).to_be_in_viewport(ratio=1)
+    visitor.click("Run the audit")
+    visitor.arrives("Audit")
+    visitor.settle()
+    visitor.go("Report")
+    report = pdf_text(visitor.download("Download the PDF", file.with_suffix(".pdf")).read_bytes())
+    assert "class.csv" in report
+    # The browser's own dialogue takes two more: the file, and "Open".
+    assert 0 < visitor.page.evaluate("clicks") + 2 <= 6
+
+    visitor.go("Data")
+    assert visitor.steps_done == ["Audit", "Report"]
+    visitor.tick("Flagged students get support")
+    assert visitor.steps_done == []
+    assert [url for url in visitor.requests if not url.startswith((address, "blob:"))] == []
+    visitor.page.close()
+
+
+def test_on_a_phone_the_menu_closes_and_each_page_opens_at_its_top(browser, address, file):
+    visitor = Visitor(browser, address, 390, 600)
+
+    def scroll_to_the_end():
+        visitor.main.evaluate("main => main.scrollTo(1e5, 1e5)")
+        sideways, down = visitor.main.evaluate(SCROLLED)
+        assert (sideways, down > 0) == (0, True)
+
+    visitor.open()
+    scroll_to_the_end()
+    visitor.upload(file)
+    assert visitor.main.evaluate(SCROLLED) == [0, 0]
+    scroll_to_the_end()
+    visitor.page.get_by_test_id("stExpandSidebarButton").click()
+    visitor.go("Learn")
+    expect(visitor.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+    assert visitor.main.evaluate(SCROLLED) == [0, 0]
+    scroll_to_the_end()
+    visitor.click("Next:")
+    assert visitor.main.evaluate(SCROLLED) == [0, 0]
+    visitor.page.close()
