@@ -180,9 +180,9 @@ def test_a_pass_mark_can_be_chosen():
     dashboard = Dashboard(table, TRAINED).open("data").set("selectbox", "Outcome column", "grade")
     assert (
         "100 (50%) are of students whose grade is below 10"
-        in dashboard.set("number_input", "Mark", 10).text
+        in dashboard.set("number_input", "Pass mark", 10).text
     )
-    assert "grade is at least 10" in dashboard.set("selectbox", "Which outcomes", "at_least").text
+    assert "grade is at least 10" in dashboard.set("selectbox", "Flag marks", "at_least").text
 
 
 def test_long_work_can_be_cancelled_and_started_again(monkeypatch):
