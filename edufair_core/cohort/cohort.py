@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.design.clustering import LEAST_CLUSTERS, Clustering
+from edufair_core.cohort.design.clustering import Clustering
 from edufair_core.cohort.design.design import Design
 from edufair_core.cohort.design.students import lottery_tickets
 from edufair_core.cohort.groups import Grouping
@@ -99,13 +99,10 @@ class Cohort:
 
     @lazy
     def fold_unit(self) -> Ints:
-        """What a fold keeps whole: clusters, if each outcome is in enough; else students."""
-        cluster = self.clustering.by_student(self.student) if self.clustering else None
-        if cluster is None or not self.outcome.known:
+        """A fold keeps clusters whole if each outcome is in enough of them, and else students."""
+        if not self.outcome.known:
             return self.student
-        sides = list(self.outcome.needed_in_each_fold.values()) or [np.ones(len(self), dtype=bool)]
-        enough = all(len(np.unique(cluster[side])) >= LEAST_CLUSTERS - 1 for side in sides)
-        return cluster if enough else self.student
+        return self.design.fold_unit(list(self.outcome.needed_in_each_fold.values()), spare=1)
 
     def sample(
         self, rows: Ints | None = None, score: Floats | None = None, outcome: Bools | None = None

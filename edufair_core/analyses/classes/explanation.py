@@ -6,7 +6,12 @@ import numpy as np
 
 from edufair_core.analyses.classes.audit import ClassAudit
 from edufair_core.analyses.explain.explainer import Explainer, Fold
-from edufair_core.analyses.explain.explanation import columns_to_shuffle, explained_rows, mean_sizes
+from edufair_core.analyses.explain.explanation import (
+    Pushes,
+    columns_to_shuffle,
+    explained_rows,
+    mean_sizes,
+)
 from edufair_core.analyses.explain.importance import Loss, permutation_importance, ranked
 from edufair_core.analyses.explain.words import WordPushes, word_pushes
 from edufair_core.arrays import Floats, Ints
@@ -22,6 +27,8 @@ class ClassExplanation:
     permutation: dict[str, Loss]
     """Held-out accuracy lost."""
     words: dict[str, WordPushes]
+    pushes: tuple[Pushes, ...]
+    """These are the SHAP values of each class, in the order of the classes."""
 
     @property
     def sentence(self) -> str:
@@ -43,10 +50,11 @@ def explain_classes(found: ClassAudit, progress: Progress) -> ClassExplanation:
     need_trained_model(found)
     cohort, study, names = found.cohort, found.study, found.cohort.feature_names
     explainers = [Explainer(a.cohort, cohort.groupings[0], a.scores) for a in found.audits]
-    rows, weight = explained_rows(explainers[0], study)
+    rows, weight = explained_rows(explainers[0], found.classes.label, study)
     found_sizes, words = [], {}
-    for name, explainer in zip(found.classes.names, explainers, strict=True):
-        parts = explainer.parts(rows, progress).in_scores()
+    every = [explainer.parts(rows, progress) for explainer in explainers]
+    for name, own_parts in zip(found.classes.names, every, strict=True):
+        parts = own_parts.in_scores()
         found_sizes.append(mean_sizes(parts, weight))
         if cohort.texts:
             push = parts.values[:, names.index(cohort.texts.name)]
@@ -66,4 +74,10 @@ def explain_classes(found: ClassAudit, progress: Progress) -> ClassExplanation:
         },
         permutation_importance(explainers[0], shuffled, study.seed, progress, accuracy),
         {name: own for name, own in words.items() if own},
+        tuple(
+            Pushes(
+                explainer, rows, weight, own, other_classes=tuple(p for p in every if p is not own)
+            )
+            for explainer, own in zip(explainers, every, strict=True)
+        ),
     )

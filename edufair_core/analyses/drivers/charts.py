@@ -121,7 +121,8 @@ def contour_chart(found: Estimation) -> ContourChart | None:
     value, se = sensitivity.adjusted(xs[None, :], ys[:, None])
     margin = np.sign(sensitivity.value) * value - sensitivity.critical * se * sensitivity.inflation
     boundaries = [Boundary("The estimate is erased", value, 5)]
-    boundaries += [Boundary("It is within chance", margin, 6)] * bool(margin.max() > 0)
+    if margin.max() > 0:
+        boundaries.append(Boundary("It is within chance", margin, 6))
     z = value * units.scale
     low, high = np.quantile(z, [0.02, 0.98])
     step = round_step((high - low) / 10)

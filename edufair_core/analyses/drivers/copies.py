@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import gammaln
 from scipy.stats import rankdata
 
-from edufair_core.analyses.drivers.design import FEW, Variable
+from edufair_core.analyses.drivers.terms import FEW, Variable
 from edufair_core.arrays import Floats
 from edufair_core.cohort.inputs.features import giveaways
 

@@ -2,19 +2,19 @@
 
 from dataclasses import asdict
 
+from edufair_core.analyses.drivers.answer import DriversAnswer
 from edufair_core.analyses.drivers.estimating.estimation import PENALTIES, Estimation
 from edufair_core.analyses.drivers.estimating.instrument import AndersonRubin, Instrumented
 from edufair_core.analyses.drivers.estimating.regression import Coefficient, Fit
 from edufair_core.analyses.drivers.estimating.selection import Selection
 from edufair_core.analyses.drivers.estimating.sensitivity import Sensitivity
-from edufair_core.analyses.drivers.findings import Findings
 from edufair_core.analyses.drivers.screening.screening import Screening
-from edufair_core.analyses.drivers.screening.top_ten import Ranking
+from edufair_core.analyses.drivers.screening.top_ten import TopTen
 from edufair_core.document.json import Json, estimate_json, number_json
 from edufair_core.study.drivers import Importance
 
 
-def drivers_json(result: Findings) -> Json:
+def drivers_json(result: DriversAnswer) -> Json:
     """Small levels are protected here, whichever form of the result is passed."""
     shared = result.protected()
     found, screening = shared.estimation, shared.screening
@@ -127,7 +127,7 @@ def _instrument(found: Instrumented) -> Json:
     }
 
 
-def _ranking(ranking: Ranking) -> Json:
+def _ranking(ranking: TopTen) -> Json:
     top = [
         {
             "term": entry.term.name,

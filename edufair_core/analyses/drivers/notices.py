@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import FEW, Term, Variable
 from edufair_core.analyses.drivers.estimating.estimation import PENALTIES, Estimation
 from edufair_core.analyses.drivers.observations import NEAR_COPY, Observations, no_value
 from edufair_core.analyses.drivers.screening.screening import Screening
 from edufair_core.analyses.drivers.sentences import is_clear
+from edufair_core.analyses.drivers.terms import FEW, Term, Variable
 from edufair_core.analyses.drivers.units import Units
 from edufair_core.cohort.groups import MOST_UNBANDED
 from edufair_core.errors import quoted

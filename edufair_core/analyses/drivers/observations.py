@@ -9,12 +9,17 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.analyses.drivers.copies import near_copies
-from edufair_core.analyses.drivers.design import MOST_TERMS, Design, Term, Variable, count_students
 from edufair_core.analyses.drivers.outcome import Response, read_response
+from edufair_core.analyses.drivers.terms import (
+    MOST_TERMS,
+    Term,
+    TermMatrix,
+    Variable,
+    count_students,
+)
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.cohort.design.clustering import LEAST_CLUSTERS, Clustering
-from edufair_core.cohort.design.design import Design as Dependence
-from edufair_core.cohort.design.design import id_column, read_design, with_cluster_as_such
+from edufair_core.cohort.design.clustering import Clustering
+from edufair_core.cohort.design.design import Design, id_column, read_design, with_cluster_as_such
 from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.groups import (
     MOST_GROUPS,
@@ -55,7 +60,7 @@ class Observations:
     weights: Column | None
     identifier: Column | None
     rows: Ints
-    dependence: Dependence
+    design: Design
     left_out: Mapping[str, int] = field(default_factory=dict)
     pool: tuple[str, ...] = ()
     """The columns that are screened, and that controls are chosen from."""
@@ -71,8 +76,8 @@ class Observations:
         return self.outcome.values[self.rows]
 
     @property
-    def outcome_term(self) -> Design:
-        return Design((Term(self.outcome.name, (self.outcome.name,)),), self.y[:, None])
+    def outcome_term(self) -> TermMatrix:
+        return TermMatrix((Term(self.outcome.name, (self.outcome.name,)),), self.y[:, None])
 
     @lazy
     def weight(self) -> Floats:
@@ -81,19 +86,15 @@ class Observations:
 
     @property
     def student(self) -> Ints:
-        return self.dependence.student
+        return self.design.student
 
     @property
     def clustering(self) -> Clustering | None:
-        return self.dependence.clustering
+        return self.design.clustering
 
     @lazy
     def fold_unit(self) -> Ints:
-        """What a fold keeps whole."""
-        cluster = self.clustering.by_student(self.student) if self.clustering else None
-        return (
-            self.student if cluster is None or len(np.unique(cluster)) < LEAST_CLUSTERS else cluster
-        )
+        return self.design.fold_unit()
 
     @lazy
     def students(self) -> int:
@@ -107,8 +108,8 @@ class Observations:
         if rows.all():
             reasons = "; ".join(f"{count:,} with {why}" for why, count in left_out.items())
             raise InputError(f"No row can be used: {reasons}.")
-        dependence = self.dependence.take(np.flatnonzero(~rows))
-        return replace(self, rows=self.rows[~rows], dependence=dependence, left_out=left_out)
+        design = self.design.take(np.flatnonzero(~rows))
+        return replace(self, rows=self.rows[~rows], design=design, left_out=left_out)
 
     def having(self, name: str) -> "Observations":
         variable = self.variable(name)
@@ -189,7 +190,7 @@ def observe(table: Table, study: Study) -> Observations:
         notices += ("Only the first plausible value is used, so the intervals are too narrow.",)
 
     everyone = np.arange(len(table))
-    data = Observations(table, types, outcome, weights, identifier, everyone, Dependence(everyone))
+    data = Observations(table, types, outcome, weights, identifier, everyone, Design(everyone))
     for reason, rows in (outside_the_part(table, study.where) | outcome.unusable).items():
         data = data.without(reason, rows[data.rows])
     if weights:
@@ -197,10 +198,10 @@ def observe(table: Table, study: Study) -> Observations:
             f'no weight above 0 in "{weights.name}"', ~(weights.weights[data.rows] > 0)
         )
     check_outcome_varies(data)
-    data = replace(data, dependence=read_design(prepared, witnesses, identifier, data.rows))
+    data = replace(data, design=read_design(prepared, witnesses, identifier, data.rows))
     data = _without_tiny_groups(data, study, facts)
 
-    roles = other_plausible_values(list(table.columns), name) | dict(data.dependence.kept_out)
+    roles = other_plausible_values(list(table.columns), name) | dict(data.design.kept_out)
     if facts.derivation:
         roles |= facts.defining
     roles |= {table[name].name: "left out by you" for name in study.exclude}

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import FEW, Term
 from edufair_core.analyses.drivers.estimating.estimation import Estimation
 from edufair_core.analyses.drivers.estimating.regression import Coefficient, Fit
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening.distribution import Distribution
 from edufair_core.analyses.drivers.screening.screening import Correlations, Screening
+from edufair_core.analyses.drivers.terms import FEW, Term
 from edufair_core.arrays import Bools
 from edufair_core.auditing.disclosure.groupings import exposes
 

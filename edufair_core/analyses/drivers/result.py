@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from edufair_core.analyses.appendix import Run, appendix
-from edufair_core.analyses.drivers.findings import Findings
+from edufair_core.analyses.drivers.answer import DriversAnswer
 from edufair_core.analyses.drivers.json import drivers_json
 from edufair_core.analyses.drivers.section import drivers_blocks
 from edufair_core.analyses.drivers.tables import regression_table
@@ -19,7 +19,7 @@ from edufair_core.vocabulary import CHAPTERS
 
 
 @dataclass(frozen=True, eq=False)
-class DriversResult(Findings, Exportable):
+class DriversResult(DriversAnswer, Exportable):
     """`screening` and `estimation` hold every level. What is defined here protects small ones."""
 
     @property

@@ -7,8 +7,8 @@ import numpy as np
 
 from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.drivers import charts, tables
+from edufair_core.analyses.drivers.answer import DriversAnswer
 from edufair_core.analyses.drivers.estimating.estimation import Estimation
-from edufair_core.analyses.drivers.findings import Findings
 from edufair_core.analyses.drivers.json import drivers_json
 from edufair_core.analyses.drivers.notices import screening_setting
 from edufair_core.analyses.drivers.screening.screening import Screening
@@ -42,7 +42,7 @@ _WITHHELD = (
 )
 
 
-def _section(found: Findings, protected: Protected) -> Section:
+def _section(found: DriversAnswer, protected: Protected) -> Section:
     if not may_stand_beside(found, protected.audit):
         return Section("drivers", dict, lambda: [blocks.Paragraph(_WITHHELD)], run=Run("drivers"))
     return Section(
@@ -56,7 +56,7 @@ def _section(found: Findings, protected: Protected) -> Section:
 DRIVERS = Topic(_section)
 
 
-def may_stand_beside(drivers: Findings, audit: Audit) -> bool:
+def may_stand_beside(drivers: DriversAnswer, audit: Audit) -> bool:
     """In one report, two totals of one outcome must not differ by just a few students."""
     cohort, shared = audit.cohort, drivers.protected()
     if (
@@ -70,7 +70,7 @@ def may_stand_beside(drivers: Findings, audit: Audit) -> bool:
     return not any(0 < count < audit.study.min_group_size for count in apart)
 
 
-def drivers_blocks(result: Findings, level: int) -> Iterator[Block]:
+def drivers_blocks(result: DriversAnswer, level: int) -> Iterator[Block]:
     """Small levels are protected here. `level` is that of its headings."""
     shared = result.protected()
     yield blocks.Paragraph(f'What goes with "{shared.data.outcome.name}"?')
@@ -118,7 +118,7 @@ def _estimation(found: Estimation, level: int) -> Iterator[Block]:
             yield blocks.Paragraph("The JSON lists the rest.")
 
 
-def _screening(result: Findings, screening: Screening, level: int) -> Iterator[Block]:
+def _screening(result: DriversAnswer, screening: Screening, level: int) -> Iterator[Block]:
     importance, outcome = result.choices.importance, screening.data.outcome.name
     yield blocks.Heading("Screening", level)
     lead = result.screened if result.estimation else []

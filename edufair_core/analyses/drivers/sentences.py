@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-from edufair_core.analyses.drivers.design import FEW, students_behind
 from edufair_core.analyses.drivers.estimating.estimation import Estimation
 from edufair_core.analyses.drivers.estimating.instrument import WEAK_BELOW, Instrumented
 from edufair_core.analyses.drivers.estimating.regression import Coefficient
 from edufair_core.analyses.drivers.estimating.sensitivity import Bound, Sensitivity
 from edufair_core.analyses.drivers.observations import Observations
+from edufair_core.analyses.drivers.terms import FEW, students_behind
 from edufair_core.analyses.drivers.units import Units, p_text, percent
 from edufair_core.data import pisa
 from edufair_core.data.values.numbers import spell_number

@@ -5,14 +5,14 @@ from math import isnan
 
 import pandas as pd
 
-from edufair_core.analyses.drivers.design import FEW, Term
 from edufair_core.analyses.drivers.estimating.estimation import PENALTIES, Estimation
 from edufair_core.analyses.drivers.estimating.instrument import WEAK_BELOW, Instrumented
 from edufair_core.analyses.drivers.estimating.regression import Coefficient, Fit
 from edufair_core.analyses.drivers.estimating.selection import Selection
 from edufair_core.analyses.drivers.estimating.sensitivity import MULTIPLES, Sensitivity
 from edufair_core.analyses.drivers.screening.screening import Screening
-from edufair_core.analyses.drivers.screening.top_ten import TOP, Entry, Method, Ranking
+from edufair_core.analyses.drivers.screening.top_ten import TOP, Entry, Method, TopTen
+from edufair_core.analyses.drivers.terms import FEW, Term
 from edufair_core.analyses.drivers.units import Units, p_text, percent
 from edufair_core.data.values.tidying import unique_names
 from edufair_core.study.drivers import Importance
@@ -44,7 +44,7 @@ SENSITIVITY_KEY = (
 )
 
 
-def ranking_name(ranking: Ranking) -> str:
+def ranking_name(ranking: TopTen) -> str:
     return f"{_METHODS[ranking.method]}, {ranking.target}"
 
 
@@ -89,7 +89,7 @@ def rankings_key(screening: Screening) -> str:
     )
     return (
         f"Beside the other terms, ↑ goes with {up}, and ↓ with the opposite. "
-        f"{often * bool(screening.subsamples)}{forms}"
+        f"{often if screening.subsamples else ''}{forms}"
     )
 
 
@@ -97,7 +97,7 @@ def selection_table(selection: Selection) -> pd.DataFrame:
     lines = [[name, *["Forced in"] * len(PENALTIES), ""] for name in selection.forced]
     for control in sorted(selection.chosen, key=lambda own: not own.by["plug-in"]):
         steps = [" and ".join(control.predicts(penalty)) for penalty in PENALTIES]
-        rare = f"Fewer than {FEW} students" * (control.students < FEW)
+        rare = f"Fewer than {FEW} students" if control.students < FEW else ""
         lines.append([control.term.name, *(step and f"Predicts {step}" for step in steps), rare])
     table = pd.DataFrame(lines, columns=["Control", *PENALTIES.values(), "Note"])
     return table if table["Note"].any() else table.drop(columns="Note")

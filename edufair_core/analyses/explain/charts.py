@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edufair_core.analyses.departments.importance import Department
 from edufair_core.analyses.explain.explanation import Explanation
 from edufair_core.analyses.explain.groups import ExplainedGroup, ScoreGap, dependence, signed
 from edufair_core.analyses.explain.importance import Loss
@@ -22,8 +21,6 @@ from edufair_core.document.charts import (
     IntervalChart,
     Line,
     LineChart,
-    Point,
-    ScatterChart,
     Swarm,
 )
 from edufair_core.stats.uncertainty.estimate import Estimate
@@ -32,55 +29,46 @@ MOST_COLUMNS = 12
 MOST_DOTS = 1000
 _MOST_PAIRS = 4
 # Styles that the first groups do not use: these bars are not groups.
-UP, DOWN, _COLUMN = 5, 4, 6
+UP, DOWN, COLUMN = 5, 4, 6
 
 OWN_BIAS = (
-    "The model's own measure comes from its training rows. In trees it favours columns with many "
-    "different values, even useless ones (Strobl and colleagues 2007); in a regression, columns "
-    "with many categories. Where the three disagree, trust the other two."
+    "Where the three measures disagree, trust the model's own least. In trees it favours columns "
+    "with many different values, even useless ones (Strobl and colleagues 2007). In a regression "
+    "it favours columns with many categories."
 )
 
 
-def _top(values: Mapping[str, float]) -> tuple[Bar, ...]:
-    return tuple(Bar(*item, _COLUMN) for item in islice(values.items(), MOST_COLUMNS))
+def _top(values: Mapping[str, float], most: int = MOST_COLUMNS) -> tuple[Bar, ...]:
+    return tuple(Bar(*item, COLUMN) for item in islice(values.items(), most))
 
 
 def _push_axis(unit: str) -> Axis:
-    return Axis(f"Mean size of the push on a score ({unit})")
+    return Axis(f"How far it moves a score, on average ({unit})")
 
 
-def importance_chart(explanation: Explanation) -> BarChart:
+def importance_chart(explanation: Explanation, most: int = MOST_COLUMNS) -> BarChart:
     subject = "model" if explanation.explainer.fidelity is None else "surrogate"
     return BarChart(
         f"What the {subject} relies on",
         _push_axis(explanation.parts.unit),
-        _top(explanation.importance),
+        _top(explanation.importance, most),
         f"SHAP values of {len(explanation.rows):,} rows that the {subject} did not see",
     )
 
 
-def permutation_chart(lost: Mapping[str, Loss], measure: str) -> IntervalChart:
+def permutation_chart(
+    lost: Mapping[str, Loss], measure: str, most: int = MOST_COLUMNS
+) -> IntervalChart:
     rows = tuple(
-        Interval(name, Estimate(own.mean, own.mean - own.spread, own.mean + own.spread), _COLUMN)
-        for name, own in islice(lost.items(), MOST_COLUMNS)
+        Interval(name, Estimate(own.mean, own.mean - own.spread, own.mean + own.spread), COLUMN)
+        for name, own in islice(lost.items(), most)
     )
     ends = [0.0, *(end for row in rows for end in (row.estimate.low, row.estimate.high))]
     margin = 0.05 * (max(ends) - min(ends)) or 0.01
     axis = Axis(f"{measure} lost", (min(ends) - margin, max(ends) + margin))
-    subtitle = "Shuffled among held-out students; lines span a standard deviation"
-    return IntervalChart("Permutation importance", axis, rows, 0.0, subtitle=subtitle)
-
-
-def departments_chart(found: Sequence[Department], measure: str) -> ScatterChart:
-    points = [
-        Point(d.mean_grade, d.grade.mean, d.name, d.name, "Department", _COLUMN) for d in found
-    ]
-    return ScatterChart(
-        "Do hard-marking departments matter more?",
-        Axis("Mean grade"),
-        Axis(f"{measure} lost without the grade"),
-        tuple(reversed(points)),
-        "Further left is harder marking",
+    subtitle = "Permutation importance; lines span a standard deviation"
+    return IntervalChart(
+        "What is lost when a column is shuffled", axis, rows, 0.0, subtitle=subtitle
     )
 
 
@@ -102,13 +90,13 @@ def group_importance_chart(explanation: Explanation, groups: Sequence[ExplainedG
 
 
 def before_after_chart(before: Explanation, after: Explanation) -> BarChart:
-    """On the scale of the scores, which a debiased model shares even if its own unit differs."""
+    """Compare on the scale of the scores, which both models share even if their units differ."""
     old, new = before.importance_in_scores, after.importance_in_scores
     names = sorted(old, key=lambda name: -max(old[name], new[name]))[:_MOST_PAIRS]
     bars = tuple(
         Bar(f"{name}: {when}", sizes[name], style)
         for name in names
-        for when, sizes, style in (("before", old, -1), ("after", new, _COLUMN))
+        for when, sizes, style in (("before", old, -1), ("after", new, COLUMN))
     )
     axis = _push_axis(before.parts.in_scores().unit)
     return BarChart("Before and after debiasing", axis, bars, "Mean SHAP value, whatever its sign")
@@ -130,7 +118,11 @@ def score_gap_chart(gap: ScoreGap) -> BarChart:
     bars = (*_steps(gap.parts, 0.0), Bar(f"All together ({signed(gap.total)})", gap.total, -1))
     axis = Axis(f"Mean score: {gap.group} − {gap.reference}")
     return BarChart(
-        "Why the groups differ", axis, bars, "The parts add up to the whole difference", guide=0.0
+        "Why the average scores differ",
+        axis,
+        bars,
+        "The parts add up to the whole difference",
+        guide=0.0,
     )
 
 
@@ -147,7 +139,7 @@ def _dots(rows: Ints, most: int) -> Ints:
 def dependence_chart(
     explanation: Explanation, name: str, groups: Sequence[ExplainedGroup], least: int | None = None
 ) -> LineChart | None:
-    """One dot per student for the page; for a report, means of at least `least` students."""
+    """Draw a dot for each student or, for a report, means of at least `least` students."""
     found, lines = dependence(explanation, name, least or 1), []
     for index, group in enumerate(groups):
         if least is None:
@@ -160,7 +152,8 @@ def dependence_chart(
         if found.names:
             x = x + 0.5 * ((index + 0.5) / len(groups) - 0.5)
         dots = least is None or bool(found.names) or len(x) == 1
-        lines += [Line(group.audit.label, x, y, group.audit.position, dots=dots)] * bool(len(x))
+        if len(x):
+            lines.append(Line(group.audit.label, x, y, group.audit.position, dots=dots))
     if not lines:
         return None
     return LineChart(
@@ -195,7 +188,7 @@ def beeswarm_chart(explanation: Explanation) -> Beeswarm:
 
 
 def _level(column: "pd.Series[float]") -> Floats:
-    """From 0 to 1 over the bulk of the values, so that one outlier does not take all the colour."""
+    """Scale the bulk of the values from 0 to 1, so that no outlier takes all the colour."""
     low, high = column.quantile([0.05, 0.95])
     if low == high:
         low, high = column.min(), column.max()

@@ -50,6 +50,10 @@ class Explainer:
     def features(self) -> pd.DataFrame:
         return self.cohort.features
 
+    @property
+    def is_post_processed(self) -> bool:
+        return any(fold.pipeline.adjustment for fold in self.folds())
+
     def folds(self) -> Iterator[Fold]:
         for (split, pipeline), encodings in zip(
             self.scores.folds, self.scores.encodings, strict=True
@@ -65,7 +69,7 @@ class Explainer:
         return self.scores.score[np.searchsorted(self.scores.rows, rows)]
 
     def parts(self, rows: Ints, progress: Progress) -> Parts:
-        """By original column, each row from the model that held it out."""
+        """Return the SHAP values by original column, from the model that held each row out."""
         values, base = np.zeros((len(rows), len(self.cohort.feature_names))), np.zeros(len(rows))
         found = []
         for index, fold in enumerate(self.folds()):

@@ -1,6 +1,6 @@
-"""`Explanation`: SHAP values of the scored students, or of a sample that keeps small groups."""
+"""The SHAP values of the scored students, or of a sample that keeps small groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -26,23 +26,62 @@ from edufair_core.study import Study
 MOST_ROWS = 5000
 MOST_FOREST_ROWS = 600
 MOST_SHUFFLED = 15
+POST_PROCESSOR = "The post-processor"
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
-    """`weight` makes the sample stand for all scored students."""
+class Pushes:
+    """The SHAP values of the cohort's `rows`, whose `weight` makes them stand for all scored."""
 
     explainer: Explainer
     rows: Ints
     weight: Floats
     parts: Parts
-    permutation: dict[str, Loss]
-    own: dict[str, float]
-    words: WordPushes | None
+    other_classes: tuple[Parts, ...] = field(default=(), kw_only=True)
+    """For one class among many, these are the SHAP values of the rest."""
 
     @property
     def columns(self) -> list[str]:
         return self.explainer.cohort.feature_names
+
+    @property
+    def withheld(self) -> bool:
+        """A surrogate that imitates the scores poorly explains only itself."""
+        return (fidelity := self.explainer.fidelity) is not None and fidelity < LEAST_FIDELITY
+
+    @property
+    def imitation(self) -> str:
+        """This sentence introduces a surrogate, and says how well it imitates the scores."""
+        return (
+            "The model behind these scores is not here, so a stand-in (a surrogate) learned to "
+            f"imitate them. It reproduces {max(self.explainer.fidelity or 0, 0):.0%} of how they "
+            "vary."
+        )
+
+    def lead_over_other_classes(self) -> Parts | None:
+        """Return how far each column puts this class ahead of the student's likeliest other one."""
+        if not self.other_classes:
+            return None
+        every = [self.parts, *self.other_classes]
+        if len({parts.unit for parts in every}) > 1:
+            every = [parts.in_scores() for parts in every]
+        own, *others = every
+        values, base = own.values.copy(), own.base.copy()
+        likeliest = np.argmax([parts.total for parts in others], axis=0)
+        for index, parts in enumerate(others):
+            rows = likeliest == index
+            values[rows] -= parts.values[rows]
+            base[rows] -= parts.base[rows]
+        return Parts(values, base, own.unit)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation(Pushes):
+    """What a model relies on, by its SHAP values and by two second opinions."""
+
+    permutation: dict[str, Loss]
+    own: dict[str, float]
+    words: WordPushes | None
 
     @lazy
     def features(self) -> pd.DataFrame:
@@ -50,12 +89,12 @@ class Explanation:
 
     @lazy
     def importance(self) -> dict[str, float]:
-        """Each column's mean absolute SHAP value, largest first."""
+        """This is each column's mean absolute SHAP value, with the largest first."""
         return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
 
     @property
     def plain_columns(self) -> list[str]:
-        """Those with a value that can be drawn, unlike writing or a log; most important first."""
+        """These columns can be drawn, unlike writing or a log. The most important is first."""
         return [name for name in self.importance if name in self.features]
 
     @lazy
@@ -68,44 +107,31 @@ class Explanation:
 
     @property
     def measure(self) -> str:
-        """What shuffling a column loses."""
+        """This names the figure that is lost when a column is shuffled."""
         return "AUC" if self.explainer.fidelity is None else "Fidelity"
 
     @property
-    def withheld(self) -> bool:
-        """A surrogate that imitates the scores poorly explains only itself."""
-        return (fidelity := self.explainer.fidelity) is not None and fidelity < LEAST_FIDELITY
-
-    @property
     def outside(self) -> str:
-        """What moves the scores besides the explained model."""
+        """This names what moves the scores besides the explained model, if anything does."""
         if self.explainer.fidelity is not None:
             return "What the surrogate misses"
-        adjusted = any(fold.pipeline.adjustment for fold in self.explainer.folds())
-        return "The post-processor" * adjusted
+        return POST_PROCESSOR if self.explainer.is_post_processed else ""
 
     @property
     def sentence(self) -> str:
-        fidelity = self.explainer.fidelity
-        imitation = (
-            "The model behind these scores is not available, so a surrogate was trained to imitate "
-            f"them. On held-out students it reproduces {max(fidelity or 0, 0):.0%} of their "
-            "variation"
-        )
         if self.withheld:
             return (
-                f"{imitation}, which is too little to explain them (it takes "
-                f"{LEAST_FIDELITY:.0%}). They probably rest on columns that this table lacks."
+                f"{self.imitation} That is too little to explain them: it takes "
+                f"{LEAST_FIDELITY:.0%}. They probably rest on columns that this table lacks."
             )
-        if not (
-            top := [f'"{name}"' for name, size in islice(self.importance.items(), 3) if size > 0]
-        ):
+        top = [f'"{name}"' for name, size in islice(self.importance.items(), 3) if size > 0]
+        if not top:
             return "The model gives everyone the same score, so it relies on no column."
         others = f", then on {' and '.join(top[1:])}" if top[1:] else ""
-        if fidelity is not None:
+        if self.explainer.fidelity is not None:
             return (
-                f"{imitation}. The surrogate relies most on {top[0]}{others}; the real model may "
-                "differ."
+                f"{self.imitation} The surrogate relies most on {top[0]}{others}. The real model "
+                "may differ."
             )
         return (
             f"The model relies most on {top[0]}{others}. That describes the model, and not what "
@@ -117,11 +143,11 @@ class Explanation:
         pipeline = next(self.explainer.folds()).pipeline
         found = []
         if pipeline.shift is not None:
-            found.append("The values are those of the columns after each group's shift.")
+            found.append("The remedy shifts each group's columns, and these are the shifted ones.")
         if pipeline.adjustment is not None:
             found.append(
-                "The post-processor acts after the model and is outside these SHAP values. What it "
-                "does to scores is shown as a part of its own in the gap between groups."
+                "The post-processor acts after the model, so it is outside these SHAP values. In "
+                "a gap between groups, it is a part of its own."
             )
         if self.explainer.scores.own_cutoff is not None and not isinstance(
             pipeline.model, OneClass
@@ -132,7 +158,7 @@ class Explanation:
 
 def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explanation:
     explainer = explainer_of(cohort, scores, study, progress)
-    rows, weight = explained_rows(explainer, study)
+    rows, weight = explained_rows(explainer, cohort.outcome.labels, study)
     parts, names = explainer.parts(rows, progress), explainer.cohort.feature_names
     top = columns_to_shuffle(explainer.cohort, mean_sizes(parts, weight))
     lost = permutation_importance(explainer, top, study.seed, progress)
@@ -147,7 +173,7 @@ def mean_sizes(parts: Parts, weight: Floats) -> Floats:
 
 
 def columns_to_shuffle(cohort: Cohort, sizes: Floats) -> list[str]:
-    """Return those with the largest SHAP values, and the members of every whole family."""
+    """Return the columns with the largest SHAP values, and the members of every whole family."""
     names = cohort.feature_names
     top = [names[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SHUFFLED]]
     families = cohort.facts.families_among(names).values()
@@ -155,13 +181,14 @@ def columns_to_shuffle(cohort: Cohort, sizes: Floats) -> list[str]:
     return list(dict.fromkeys([*top, *members]))
 
 
-def explained_rows(explainer: Explainer, study: Study) -> tuple[Ints, Floats]:
-    """Students of small groups are drawn more often, and weighted down again."""
+def explained_rows(explainer: Explainer, outcome: Ints, study: Study) -> tuple[Ints, Floats]:
+    """Students of small groups and rare outcomes are drawn more often, and weighted down again."""
     cohort, rows = explainer.cohort, explainer.scores.rows
     forest = explainer.fidelity is None and study.learner == "random-forest"
     if len(rows) <= (most := MOST_FOREST_ROWS if forest else MOST_ROWS):
         return rows, cohort.weight[rows]
-    smallest = np.min([g.sizes[g.codes[rows]] for g in cohort.groupings if not g.crossed], axis=0)
+    cells = [g.codes[rows] + len(g.keys) * outcome[rows] for g in cohort.groupings if not g.crossed]
+    smallest = np.min([np.bincount(cell)[cell] for cell in cells], axis=0)
     share = smallest**-0.5
     chance = np.minimum(1.0, most * share / share.sum())
     drawn = np.random.default_rng(study.seed).random(len(rows)) < chance

@@ -1,40 +1,46 @@
-"""A difference in mean probability, split by column from SHAP values in log-odds.
+"""Shapley values of the columns in a difference between two groups' means.
 
-Rescaling each student's values on their own would credit columns in which the groups are alike.
-Instead, a reference student is turned into a student of the group one column at a time, in random
-order, and each column is credited with the probability that its turn adds: a Shapley value.
+Rescaling each student's SHAP values on their own would credit columns in which the groups are
+alike. Instead, a student of one group is turned into a student of the other, one column at a time
+and in random order, and each column is credited with what its turn changes.
 """
 
+from collections.abc import Callable
 from math import ceil
 
 import numpy as np
-from scipy.special import expit
 
 from edufair_core.arrays import Floats, Ints
 
-_PAIRS = 20_000
-_MOST_CELLS = 1_000_000
+_PAIRS = 60_000
+_MOST_CELLS = 1_500_000
+_MOST_ROUNDS = 300
 
 
-def split_probability_gap(log_odds: Floats, own: Floats, reference: Floats) -> Floats:
-    """Each row of `log_odds` sums to a student's; the two groups' weights each sum to 1."""
-    rng, width = np.random.default_rng(0), log_odds.shape[1]
+def split_gap(
+    values: Floats, own: Floats, other: Floats, result_of: Callable[[Floats], Floats]
+) -> Floats:
+    """Split the difference in the mean of `result_of(a row's sum)` among the columns of `values`.
+
+    `own` and `other` are the two groups' weights on the rows, and each of them sums to 1.
+    """
+    rng, width = np.random.default_rng(0), values.shape[1]
     pairs = min(_PAIRS, _MOST_CELLS / width)
-    rounds = ceil(pairs / np.count_nonzero(own + reference))
+    rounds = min(_MOST_ROUNDS, ceil(pairs / np.count_nonzero(own + other)))
     parts = np.zeros(width)
     for _ in range(rounds):
-        to, start, weight = _paired(own, reference, rng)
+        to, start, weight = random_pairs(own, other, rng)
         forward = rng.random((len(weight), width)).argsort(axis=1)
         for order in (forward, forward[:, ::-1]):
-            steps = np.take_along_axis(log_odds[to] - log_odds[start], order, axis=1)
-            path = np.column_stack([log_odds[start].sum(axis=1), steps]).cumsum(axis=1)
-            gains = np.diff(expit(path), axis=1) * weight[:, None]
+            steps = np.take_along_axis(values[to] - values[start], order, axis=1)
+            path = np.column_stack([values[start].sum(axis=1), steps]).cumsum(axis=1)
+            gains = np.diff(result_of(path), axis=1) * weight[:, None]
             parts += np.bincount(order.ravel(), gains.ravel(), width)
     return parts / (2 * rounds)
 
 
-def _paired(a: Floats, b: Floats, rng: np.random.Generator) -> tuple[Ints, Ints, Floats]:
-    """Random pairs that use up each student's weight exactly, so that the parts add up."""
+def random_pairs(a: Floats, b: Floats, rng: np.random.Generator) -> tuple[Ints, Ints, Floats]:
+    """Pair rows at random so that each one's weight is used up exactly, and the parts add up."""
     rows = [rng.permutation(np.flatnonzero(weight)) for weight in (a, b)]
     ends = [np.cumsum(weight[own])[:-1] for weight, own in zip((a, b), rows, strict=True)]
     starts = np.unique(np.concatenate([[0.0], *ends]))

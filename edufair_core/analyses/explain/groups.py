@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from edufair_core.analyses.explain.explanation import Explanation
-from edufair_core.analyses.explain.gap_split import split_probability_gap
+from edufair_core.analyses.explain.gap_split import split_gap
 from edufair_core.arrays import Bools, Floats
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences.findings import by_concern
@@ -28,7 +29,7 @@ class ExplainedGroup:
 def explained_groups(
     explanation: Explanation, audit: Audit, attribute: AttributeAudit, least: int
 ) -> list[ExplainedGroup]:
-    """The attribute's groups with at least so many explained students, the reference first."""
+    """Return the groups with at least `least` explained students, the reference first."""
     student, found = audit.cohort.student[explanation.rows], []
     for group in attribute.groups:
         members = np.isin(explanation.rows, audit.scores.rows[group.rows])
@@ -40,7 +41,7 @@ def explained_groups(
 def explained_pairs(
     explanation: Explanation, audit: Audit, attribute: AttributeAudit, least: int
 ) -> list[tuple[ExplainedGroup, ExplainedGroup]]:
-    """Each such group with the reference, those of most concern first."""
+    """Pair each such group with the reference. Those of most concern come first."""
     found = {g.audit.key: g for g in explained_groups(explanation, audit, attribute, least)}
     if (reference := found.get(attribute.reference.key)) is None:
         return []
@@ -49,7 +50,7 @@ def explained_pairs(
 
 @dataclass(frozen=True)
 class ScoreGap:
-    """The group's mean score less the reference's. The parts add up to it, largest first."""
+    """A group's mean score less the reference's is the sum of its parts, largest first."""
 
     group: str
     reference: str
@@ -63,14 +64,22 @@ class ScoreGap:
         return self.means[0] - self.means[1]
 
     @property
+    def beyond_chance(self) -> bool:
+        return abs(self.total) > self.half_width
+
+    @property
     def sentence(self) -> str:
-        name, part = next(iter(self.parts.items()))
         among = "Among the sampled students, the" if self.sampled else "The"
-        chance = " That difference could be chance." * (abs(self.total) <= self.half_width)
+        means = (
+            f"{among} average score is {self.means[0]:.3g} for {self.group} and "
+            f"{self.means[1]:.3g} for {self.reference}."
+        )
+        if not self.beyond_chance:
+            return f"{means} That difference could be chance, so there is nothing to split."
+        name, part = next(iter(self.parts.items()))
         return (
-            f"{among} mean score is {self.means[0]:.3g} for {self.group} and {self.means[1]:.3g} "
-            f'for {self.reference}.{chance} The largest part of it comes from "{name}": '
-            f"{signed(part)} of {signed(self.total)}."
+            f'{means} "{name}" moves them most: {signed(part)}, where the whole difference is '
+            f"{signed(self.total)}."
         )
 
 
@@ -90,7 +99,7 @@ def score_gap(
     contrast = shares[0] - shares[1]
     by_column = contrast @ parts.values
     if parts.unit == "log-odds":
-        by_column = split_probability_gap(np.column_stack([parts.values, parts.base]), *shares)[:-1]
+        by_column = split_gap(np.column_stack([parts.values, parts.base]), *shares, expit)[:-1]
     split = dict(zip(explanation.columns, by_column.tolist(), strict=True))
     if explanation.outside:
         split[explanation.outside] = float(contrast @ (score - parts.in_scores().total))
@@ -112,7 +121,7 @@ def score_gap(
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """A column's value and push by explained row. A category counts as its place in `names`."""
+    """Each explained row has a value and a push. A category counts as its place in `names`."""
 
     x: Floats
     push: Floats
@@ -121,7 +130,7 @@ class Dependence:
     def binned(
         self, explanation: Explanation, group: ExplainedGroup, least: int
     ) -> tuple[Floats, Floats]:
-        """Mean value and push in bins of at least `least` students, for a report."""
+        """Return the mean value and push in bins of at least `least` students, for a report."""
         rows = group.members & ~np.isnan(self.x)
         x, push, weight = self.x[rows], self.push[rows], explanation.weight[rows]
         few = self.names or len(np.unique(x)) <= _MOST_BINS

@@ -23,7 +23,7 @@ _MOST_CELLS = 400_000
 _SHUFFLES = 3
 
 Quality = Callable[[Fold, Floats, Ints], list[float]]
-"""How well a fold's model does on each of the stacked copies of these held-out rows."""
+"""It says how well a fold's model does on each stacked copy of these held-out rows."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def permutation_importance(
     progress: Progress,
     quality: Quality | None = None,
 ) -> dict[str, Loss]:
-    """Held-out AUC lost when a column is shuffled (Breiman 2001); for a surrogate, R² lost."""
+    """Return the held-out AUC, or a surrogate's R², lost by shuffling (Breiman 2001)."""
     cohort, rng, folds = explainer.cohort, np.random.default_rng(seed), list(explainer.folds())
     quality, lost = quality or partial(_quality, explainer), list[list[Floats]]()
     most = min(_MOST_ROWS, _MOST_CELLS // len(names)) // len(folds)
@@ -56,7 +56,8 @@ def permutation_importance(
             order = np.concatenate([rng.permutation(len(x)) for _ in range(_SHUFFLES)])
             copies[:, span] = x[order, span]
             own.append(whole - np.array(quality(fold, copies, held)))
-        lost += [own] * bool(np.isfinite(whole))
+        if np.isfinite(whole):
+            lost.append(own)
     by_name = np.concatenate(lost, axis=1) if lost else np.zeros((len(names), _SHUFFLES))
     found = {
         n: Loss(float(v.mean()), float(v.std(ddof=1))) for n, v in zip(names, by_name, strict=True)
@@ -76,7 +77,7 @@ def _quality(explainer: Explainer, fold: Fold, x: Floats, held: Ints) -> list[fl
 
 
 def own_importance(explainer: Explainer) -> dict[str, float]:
-    """Each column's share of the trees' gain, or of a linear model's absolute coefficients."""
+    """Return each column's share of the trees' gain, or of the absolute coefficients."""
     shares = [
         np.add.reduceat(_own(fold.model, fold.spans[-1].stop), [span.start for span in fold.spans])
         for fold in explainer.folds()

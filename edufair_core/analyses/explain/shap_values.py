@@ -48,7 +48,7 @@ class Parts:
         return self.stretched(expit(self.base), expit(self.total))
 
     def stretched(self, base: Floats, total: Floats) -> "Parts":
-        """After an increasing map of the output: each row's parts keep their proportions."""
+        """Move the output to a new scale, on which each row's parts keep their proportions."""
         moved = self.total - self.base
         slope = np.divide(total - base, moved, out=base * (1 - base), where=np.abs(moved) > 1e-9)
         return Parts(self.values * slope[:, None], base, "probability")
@@ -125,7 +125,7 @@ def _class_parts(one: OneClass, x: Floats, background: Floats) -> Parts:
 
 
 def _all_classes(model: ClassModel, x: Floats, background: Floats) -> tuple[Floats, Floats]:
-    """By row, column and class; and each class's base value."""
+    """Return the values by row, column and class, and then each class's base value."""
     shap = _shap()
 
     if model.learner == "logistic":

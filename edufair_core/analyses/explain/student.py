@@ -38,14 +38,15 @@ class StudentStory:
             )
             if (part > 0 if verb == "raises" else part < 0)
         ]
+        decision = "flagged" if self.flagged else "not flagged"
         return (
-            f"{self.who} has a score of {self.score:.3g} and is {'not ' * (not self.flagged)}"
-            f"flagged; a typical student has {self.base:.3g}.{''.join(pushes)} {self.remark}"
+            f"{self.who} has a score of {self.score:.3g} and is {decision}. A typical student "
+            f"has {self.base:.3g}.{''.join(pushes)} {self.remark}"
         )
 
 
 def find_row(audit: Audit, student: str | None, row: int | None) -> int:
-    """The table's row, from 0, for an identifier or for a data row counted from 1."""
+    """Return the table's row, from 0, for an identifier or for a data row counted from 1."""
     cohort = audit.cohort
     if student is None:
         if row is None or not 1 <= row <= len(cohort.table):

@@ -28,9 +28,9 @@ class WordPushes:
 
     words: tuple[str, ...]
     push: Floats
-    """In a typical text that has the word."""
+    """This is the word's push in a typical text that has it."""
     strength: Floats
-    """How much of the variation between texts the word accounts for, with its sign."""
+    """This is how much of the variation between texts the word accounts for, with its sign."""
     users: Ints
     fidelity: float
 
@@ -99,15 +99,15 @@ class TellingWords:
 
     @property
     def sentence(self) -> str:
-        who = f"{self.group.label} from {self.reference.label}"
+        who = f"{self.group.label} and {self.reference.label}"
         if not self.shares:
-            return f"No single word tells {who} by more than chance."
+            return f"No single word sets {who} apart by more than chance."
         clearest = sorted(self.shares, key=lambda word: -abs(np.subtract(*self.shares[word])))
-        return f"Words such as {quoted(clearest[:4])} tell {who}, beyond chance."
+        return f"Words such as {quoted(clearest[:4])} set {who} apart, by more than chance."
 
 
 def telling_words(audit: Audit, group: GroupAudit, reference: GroupAudit) -> TellingWords:
-    """By Fisher's exact test, corrected for the number of words. Each student counts once."""
+    """Test each word by Fisher's exact test, corrected for their number. Students count once."""
     cohort = audit.cohort
     assert cohort.texts is not None
     found = word_counts(cohort.texts)

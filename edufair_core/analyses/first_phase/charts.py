@@ -75,7 +75,9 @@ def tracing_charts(tracing: Tracing, attribute: str) -> Sequence[IntervalChart |
         for group in groups
     )
     subtitle = "Largest differences first; some will be chance"
-    return charts + [BarChart(f"{tracing.measure} by skill", axis, bars, subtitle)] * bool(bars)
+    if bars:
+        charts.append(BarChart(f"{tracing.measure} by skill", axis, bars, subtitle))
+    return charts
 
 
 def pushes_chart(explanation: Explanation, least: int) -> BarChart | None:

@@ -22,7 +22,7 @@ def rate_charts(summary: ResilienceSummary, name: str) -> list[IntervalChart]:
     size = ceil(len(rows) / ceil(len(rows) / _MOST_ROWS))
     return [
         IntervalChart(
-            f"Resilience by {name}" + ", continued" * bool(start),
+            f"Resilience by {name}, continued" if start else f"Resilience by {name}",
             axis,
             tuple(rows[start : start + size]),
             summary.rate.value,

@@ -1,12 +1,14 @@
 """`Design`: how a table's rows depend on each other, as rows of students who sit in clusters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from edufair_core.arrays import Ints
+from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.design.clustering import (
+    LEAST_CLUSTERS,
     Clustering,
     cluster_codes,
     find_clusters,
@@ -36,6 +38,18 @@ class Design:
     """Which of the study's `id` and `cluster` were guessed, and could be otherwise."""
     joined_by: tuple[str, ...] = ()
     """The one or two columns whose values join several rows into a student, if any do."""
+
+    def fold_unit(self, kinds: Sequence[Bools] = (), spare: int = 0) -> Ints:
+        """Return what a fold keeps whole: each row's cluster if there are enough, or its student.
+
+        Each of the `kinds` of row, or else all rows, may lack `spare` of the usual least number.
+        """
+        if self.clustering is None:
+            return self.student
+        cluster = self.clustering.by_student(self.student)
+        among = [cluster[rows] for rows in kinds] or [cluster]
+        enough = all(len(np.unique(own)) >= LEAST_CLUSTERS - spare for own in among)
+        return cluster if enough else self.student
 
     def take(self, rows: Ints) -> "Design":
         student = pd.factorize(self.student[rows])[0]

@@ -4,8 +4,8 @@ import streamlit as st
 
 from edufair_core.analyses.appendix import STUDY_FILE
 from edufair_core.analyses.drivers import charts, stages, tables
+from edufair_core.analyses.drivers.answer import DriversAnswer
 from edufair_core.analyses.drivers.estimating.estimation import Estimation
-from edufair_core.analyses.drivers.findings import Findings
 from edufair_core.analyses.drivers.notices import screening_setting
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.result import DriversResult
@@ -31,10 +31,12 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
     except InputError as error:
         text.error(str(error))
         return None
-    result = stages.finished_stages(work.analysis) or Findings(work.study, data, estimation=found)
+    result = stages.finished_stages(work.analysis) or DriversAnswer(
+        work.study, data, estimation=found
+    )
     first, *rest = result.answer
     with st.container(border=True):
-        badge = ":orange-badge[Exploratory] " * result.exploratory
+        badge = ":orange-badge[Exploratory] " if result.exploratory else ""
         st.markdown(f"{badge}**{text.literal(first)}**")
         if rest:
             st.markdown(_bullets(rest))
@@ -59,7 +61,7 @@ def screening(work: Workspace, data: Observations) -> None:
     except InputError as error:
         text.error(str(error))
         return
-    result = Findings(work.study, data, found)
+    result = DriversAnswer(work.study, data, found)
     importance = result.choices.importance
     st.text(" ".join(result.screened))
     st.markdown("**The top ten of each ranking**")

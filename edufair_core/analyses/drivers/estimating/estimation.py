@@ -7,14 +7,6 @@ from functools import reduce
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import (
-    FEW,
-    Design,
-    Term,
-    check_size,
-    count_students,
-    joined,
-)
 from edufair_core.analyses.drivers.estimating.instrument import Instrumented, two_stage
 from edufair_core.analyses.drivers.estimating.question import Question, ask, usable_rows
 from edufair_core.analyses.drivers.estimating.regression import (
@@ -31,6 +23,14 @@ from edufair_core.analyses.drivers.estimating.selection import (
 from edufair_core.analyses.drivers.estimating.sensitivity import Sensitivity, sensitivities
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening.distribution import floor_spike
+from edufair_core.analyses.drivers.terms import (
+    FEW,
+    Term,
+    TermMatrix,
+    check_size,
+    count_students,
+    joined,
+)
 from edufair_core.cohort.design.clustering import Clustering
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import Progress
@@ -140,14 +140,14 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
     )
 
 
-def _named(data: Observations, question: Question, names: Sequence[str]) -> Design:
+def _named(data: Observations, question: Question, names: Sequence[str]) -> TermMatrix:
     check_size(sum(data.variable(name).width for name in names), len(data))
     return joined((question.terms(data, name) for name in names), len(data))
 
 
 def _given_rungs(
     data: Observations, question: Question, steps: list[list[str]]
-) -> dict[str, Design]:
+) -> dict[str, TermMatrix]:
     """Each rung adds a step's controls. Many steps are merged, so that the table stays legible."""
     every = _named(data, question, question.named_controls)
     rungs, so_far = {"No controls": every.only([])}, set[str]()
@@ -162,7 +162,7 @@ def _given_rungs(
 
 def _chosen_rungs(
     data: Observations, question: Question, study: Study, progress: Progress
-) -> tuple[Observations, Selection, dict[str, Design]]:
+) -> tuple[Observations, Selection, dict[str, TermMatrix]]:
     choices = study.drivers or Drivers()
     variables = [data.variable(name) for name in question.pool]
     check_size(sum(variable.width for variable in variables), len(data))
@@ -228,7 +228,7 @@ def _comparison(
     return next(own.term for own in fit.factor if own.term.level == wanted), reference
 
 
-def _check_sides_vary(data: Observations, question: Question, factor: Design) -> None:
+def _check_sides_vary(data: Observations, question: Question, factor: TermMatrix) -> None:
     """Two levels without any spread would get a robust interval of no width."""
     if data.variable(question.factor).levels is None or np.ptp(data.y[~factor.x.any(axis=1)]):
         return
@@ -241,7 +241,11 @@ def _check_sides_vary(data: Observations, question: Question, factor: Design) ->
 
 
 def _check_spread(
-    data: Observations, question: Question, factor: Design, key: Term, cluster: Clustering | None
+    data: Observations,
+    question: Question,
+    factor: TermMatrix,
+    key: Term,
+    cluster: Clustering | None,
 ) -> None:
     """Within one cluster the errors cancel out, and the interval would come out far too narrow."""
     if cluster is None or cluster.codes is data.student:
@@ -259,7 +263,7 @@ def _check_spread(
 
 
 def _spike(
-    data: Observations, question: Question, factor: Design, controls: Design
+    data: Observations, question: Question, factor: TermMatrix, controls: TermMatrix
 ) -> Spike | None:
     if (floor := floor_spike(data)) is None:
         return None

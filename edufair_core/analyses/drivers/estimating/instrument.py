@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 from scipy import optimize, stats
 
-from edufair_core.analyses.drivers.design import Design, standardised
 from edufair_core.analyses.drivers.estimating.regression import (
     EXACT,
     Fit,
@@ -16,6 +15,7 @@ from edufair_core.analyses.drivers.estimating.regression import (
     correlation,
     residuals,
 )
+from edufair_core.analyses.drivers.terms import TermMatrix, standardised
 from edufair_core.arrays import Floats
 from edufair_core.errors import InputError
 from edufair_core.stats.uncertainty.estimate import ALPHA
@@ -73,7 +73,7 @@ class Instrumented:
         return not (self.weak or self.contradicted)
 
 
-def two_stage(spec: Specification, instruments: Design, name: str) -> Instrumented:
+def two_stage(spec: Specification, instruments: TermMatrix, name: str) -> Instrumented:
     root = np.sqrt(spec.data.weight)[:, None]
     exogenous = np.column_stack([np.ones(len(root)), spec.z[:, 1:]])
     given = standardised(instruments.x, spec.data.weight)[0]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from edufair_core.analyses.drivers.design import FEW, Design, Variable, joined, students_behind
 from edufair_core.analyses.drivers.observations import Observations, check_outcome_varies
+from edufair_core.analyses.drivers.terms import FEW, TermMatrix, Variable, joined, students_behind
 from edufair_core.cohort.design.clustering import Clustering, cluster_codes
 from edufair_core.errors import InputError
 from edufair_core.study.drivers import Drivers
@@ -30,15 +30,15 @@ class Question:
     def named_controls(self) -> list[str]:
         return self.forced if self.steps is None else [name for own in self.steps for name in own]
 
-    def terms(self, data: Observations, name: str) -> Design:
+    def terms(self, data: Observations, name: str) -> TermMatrix:
         return data.variable(name).against(self.references.get(name), data.student)
 
-    def factor_terms(self, data: Observations) -> Design:
+    def factor_terms(self, data: Observations) -> TermMatrix:
         check_outcome_varies(data)
         _check_factor(data.variable(self.factor), len(data), self.instrument)
         return self.terms(data, self.factor)
 
-    def instrument_terms(self, data: Observations) -> Design:
+    def instrument_terms(self, data: Observations) -> TermMatrix:
         """A rare level has next to no residuals, and so would pass for a strong instrument."""
         if self.instrument is None:
             return joined([], len(data))
@@ -53,19 +53,26 @@ class Question:
         return self.terms(data, self.instrument)
 
     def clusters(self, data: Observations) -> Clustering | None:
-        """Those named or found; or else the students, if some have several rows."""
-        found = data.clustering
-        if self.cluster is None and found and found.column != self.factor:
-            if found.count >= LEAST_CLUSTERS:
-                return found
-        elif found and self.cluster == found.column and not found.replicate_weights:
-            return _enough(found)
-        elif self.cluster and data.table[self.cluster] is not data.identifier:
-            codes = cluster_codes([data.table[self.cluster]], data.rows, data.student)
-            return _enough(Clustering(self.cluster, codes))
-        if not self.cluster and data.students == len(data):
-            return None
-        return _enough(Clustering(data.identifier.name if data.identifier else None, data.student))
+        """Return the clusters that are named or found, or else any students with several rows."""
+        if self.cluster:
+            return _enough(_named_clusters(data, self.cluster))
+        found, left_open = data.clustering, self.cluster is None
+        if left_open and found and found.column != self.factor and found.count >= LEAST_CLUSTERS:
+            return found
+        return _enough(_students_as_clusters(data)) if data.students < len(data) else None
+
+
+def _named_clusters(data: Observations, name: str) -> Clustering:
+    found = data.clustering
+    if found and found.column == name and not found.replicate_weights:
+        return found
+    if data.table[name] is data.identifier:
+        return _students_as_clusters(data)
+    return Clustering(name, cluster_codes([data.table[name]], data.rows, data.student))
+
+
+def _students_as_clusters(data: Observations) -> Clustering:
+    return Clustering(data.identifier.name if data.identifier else None, data.student)
 
 
 def _enough(clusters: Clustering) -> Clustering:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse, stats
 
-from edufair_core.analyses.drivers.design import (
+from edufair_core.analyses.drivers.estimating.clustered import spread_of_slopes
+from edufair_core.analyses.drivers.observations import Observations
+from edufair_core.analyses.drivers.terms import (
     FEW,
-    Design,
     Term,
+    TermMatrix,
     check_size,
     count_students,
     joined,
@@ -18,8 +20,6 @@ from edufair_core.analyses.drivers.design import (
     standardised,
     students_behind,
 )
-from edufair_core.analyses.drivers.estimating.clustered import spread_of_slopes
-from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.design.clustering import Clustering
 from edufair_core.errors import InputError, quoted
@@ -70,7 +70,7 @@ class Specification:
 
     data: Observations
     clusters: Clustering | None
-    design: Design
+    design: TermMatrix
     factor_terms: int
     dropped: tuple[Term, ...]
     z: Floats
@@ -161,7 +161,7 @@ def determining(gram: Floats, terms: Sequence[Term], among: Sequence[int], at: i
 
 
 def specify(
-    data: Observations, clusters: Clustering | None, factor: Design, controls: Design
+    data: Observations, clusters: Clustering | None, factor: TermMatrix, controls: TermMatrix
 ) -> Specification:
     """Controls that repeat earlier ones are dropped. Any that repeat the factor are refused."""
     design = joined([controls, factor, data.outcome_term], len(data))

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import stats
 from sklearn.linear_model import Lasso
 
-from edufair_core.analyses.drivers.design import Design, Term, standardised, students_behind
 from edufair_core.analyses.drivers.estimating.regression import EXACT, by_cluster, residuals
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening import rankers
+from edufair_core.analyses.drivers.terms import Term, TermMatrix, standardised, students_behind
 from edufair_core.arrays import Floats, Ints
 from edufair_core.runtime.progress import Progress
 from edufair_core.study.drivers import Penalty
@@ -82,8 +82,8 @@ def plug_in_lasso(x: Floats, v: Floats, cluster: Ints | None = None) -> Ints:
 def double_select(
     data: Observations,
     cluster: Ints | None,
-    candidates: Design,
-    targets: Design,
+    candidates: TermMatrix,
+    targets: TermMatrix,
     seed: int,
     progress: Progress,
 ) -> tuple[Chosen, ...]:

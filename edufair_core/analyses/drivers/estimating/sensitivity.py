@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
-from edufair_core.analyses.drivers.design import FEW, Term, positions_by_column
 from edufair_core.analyses.drivers.estimating.regression import Fit, Specification
+from edufair_core.analyses.drivers.terms import FEW, Term, positions_by_column
 from edufair_core.arrays import Floats
 from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate
 

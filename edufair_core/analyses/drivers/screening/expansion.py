@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import FEW, Design, Term, Variable, check_size, joined
 from edufair_core.analyses.drivers.observations import Observations
+from edufair_core.analyses.drivers.terms import FEW, Term, TermMatrix, Variable, check_size, joined
 from edufair_core.errors import InputError
 from edufair_core.study.drivers import Drivers
 
@@ -14,11 +14,13 @@ _MOST_CELLS = 5_000_000
 _LEAST_SAMPLED = 1_000
 
 
-def expand(variables: dict[str, Variable], pairs: Sequence[tuple[str, str]], rows: int) -> Design:
+def expand(
+    variables: dict[str, Variable], pairs: Sequence[tuple[str, str]], rows: int
+) -> TermMatrix:
     """All terms, squares and interactions, less constants, duplicates and rare ones."""
     own = {name: variable.in_full() for name, variable in variables.items()}
     squares = [
-        Design((Term(f"{name}²", (name,), is_square=True),), own[name].x[:, :1] ** 2)
+        TermMatrix((Term(f"{name}²", (name,), is_square=True),), own[name].x[:, :1] ** 2)
         for name, variable in variables.items()
         if variable.levels is None and len(variable.distinct) > 2
     ]

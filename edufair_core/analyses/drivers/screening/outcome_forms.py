@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import FEW, count_students
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening.rankers import TargetClasses
+from edufair_core.analyses.drivers.terms import FEW, count_students
 from edufair_core.arrays import Floats, Ints
 from edufair_core.study.drivers import Drivers
 
@@ -38,7 +38,7 @@ def outcome_forms(
         texts = {
             "number": f'"{outcome.name}" itself',
             "pass/fail": f"at least {mark:g} against below it"
-            + " (the median)" * (marks[:2] == (None, None)),
+            + (" (the median)" if marks[:2] == (None, None) else ""),
             "bands": f"cut at {', '.join(f'{edge:g}' for edge in edges)}",
         }
     classes = {}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import Design, standardised
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening import rankers
 from edufair_core.analyses.drivers.screening.distribution import Distribution, distribution
 from edufair_core.analyses.drivers.screening.expansion import affordable, checked_pairs, expand
 from edufair_core.analyses.drivers.screening.outcome_forms import MOST_BANDS, Target, outcome_forms
-from edufair_core.analyses.drivers.screening.top_ten import TOP, Contest, Entry, Ranking
+from edufair_core.analyses.drivers.screening.top_ten import TOP, Entry, TermRanker, TopTen
+from edufair_core.analyses.drivers.terms import TermMatrix, standardised
 from edufair_core.arrays import Floats
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import Progress
@@ -37,17 +37,17 @@ class Screening:
     targets: dict[Target, str]
     """What each form of the outcome is, in words."""
     subsamples: int
-    rankings: tuple[Ranking, ...]
+    rankings: tuple[TopTen, ...]
     distribution: Distribution
     correlations: Correlations
 
-    def shown(self, importance: Importance) -> list[Ranking]:
+    def shown(self, importance: Importance) -> list[TopTen]:
         return [r for r in self.rankings if r.method in ("lasso", "logistic", importance)]
 
-    def union(self, importance: Importance) -> dict[str, list[tuple[Ranking, Entry]]]:
+    def union(self, importance: Importance) -> dict[str, list[tuple[TopTen, Entry]]]:
         """Each listed column with its entries. Those in more lists, and higher up, come first."""
-        found: dict[str, list[tuple[Ranking, Entry]]] = {}
-        places: dict[str, dict[Ranking, int]] = {}
+        found: dict[str, list[tuple[TopTen, Entry]]] = {}
+        places: dict[str, dict[TopTen, int]] = {}
         for ranking in self.shown(importance):
             for place, entry in enumerate(ranking.entries):
                 for column in entry.term.columns:
@@ -72,14 +72,14 @@ def screen(everyone: Observations, study: Study, progress: Progress) -> Screenin
     stratum = sum((c.label * MOST_BANDS**i for i, c in enumerate(classes.values())), data.rows * 0)
     rounds = max(1, -(-choices.subsamples // rankers.FOLDS))
     splits = [split for _ in range(rounds) for split in rankers.deal(data.fold_unit, stratum, rng)]
-    contest = Contest(data, design, splits, choices.subsamples, study.seed, progress)
+    ranker = TermRanker(data, design, splits, choices.subsamples, study.seed, progress)
 
-    rankings = [contest.lasso()]
+    rankings = [ranker.lasso()]
     for index, (target, own) in enumerate(classes.items()):
         progress.report(f"Screening by logistic regression ({target})", 2 * index, 2 * len(classes))
-        rankings.append(contest.logistic(target, own))
+        rankings.append(ranker.logistic(target, own))
         progress.report(f"Screening by random forest ({target})", 2 * index + 1, 2 * len(classes))
-        rankings += contest.forests(target, own)
+        rankings += ranker.forests(target, own)
     rankings.sort(key=lambda ranking: ranking.method not in ("lasso", "logistic"))
     return Screening(
         data=data,
@@ -93,7 +93,9 @@ def screen(everyone: Observations, study: Study, progress: Progress) -> Screenin
     )
 
 
-def _correlations(data: Observations, design: Design, rankings: Sequence[Ranking]) -> Correlations:
+def _correlations(
+    data: Observations, design: TermMatrix, rankings: Sequence[TopTen]
+) -> Correlations:
     """Of the outcome and the leading terms of the linear rankings."""
     linear = [r.entries for r in rankings if r.method in ("lasso", "logistic")]
     by_place = [entries[at] for at in range(TOP) for entries in linear if at < len(entries)]

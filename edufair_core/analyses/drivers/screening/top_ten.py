@@ -6,17 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import (
-    Design,
-    Term,
-    positions_by_column,
-    standardised,
-    students_behind,
-)
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening import rankers
 from edufair_core.analyses.drivers.screening.outcome_forms import Target
 from edufair_core.analyses.drivers.screening.rankers import Split, TargetClasses
+from edufair_core.analyses.drivers.terms import (
+    Term,
+    TermMatrix,
+    positions_by_column,
+    standardised,
+    students_behind,
+)
 from edufair_core.arrays import Floats, Ints
 from edufair_core.runtime.progress import Progress
 
@@ -38,7 +38,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class TopTen:
     method: Method
     target: Target
     entries: tuple[Entry, ...]
@@ -46,13 +46,13 @@ class Ranking:
     """The forest's, on held-out students."""
 
 
-class Contest:
+class TermRanker:
     """The first five splits tune and score on all rows. Each split's 80% is a subsample."""
 
     def __init__(
         self,
         data: Observations,
-        design: Design,
+        design: TermMatrix,
         splits: Sequence[Split],
         subsamples: int,
         seed: int,
@@ -64,14 +64,14 @@ class Contest:
         self.z = standardised(design.x, data.weight)[0]
         self.everyone = np.arange(len(data))
 
-    def lasso(self) -> Ranking:
+    def lasso(self) -> TopTen:
         self.progress.report("Screening by LASSO")
         given = (self.z, self.data.y, self.data.weight)
         lasso = rankers.cross_validated_lasso(*given, self.folds)
         again = self._again(lambda rows: np.abs(rankers.lasso_again(*given, lasso.alpha_, rows)))
-        return Ranking("lasso", "number", self._entries(lasso.coef_, again, signed=True))
+        return TopTen("lasso", "number", self._entries(lasso.coef_, again, signed=True))
 
-    def logistic(self, target: Target, classes: TargetClasses) -> Ranking:
+    def logistic(self, target: Target, classes: TargetClasses) -> TopTen:
         given = (self.z, classes, self.data.weight)
         strength = rankers.best_strength(*given, self.folds, self.progress)
         signed = len(classes.codes) == 1
@@ -81,9 +81,9 @@ class Contest:
             return np.asarray(slopes[0] if signed else np.abs(slopes).mean(axis=0))
 
         again = self._again(lambda rows: np.abs(scores(rows)))
-        return Ranking("logistic", target, self._entries(scores(self.everyone), again, signed))
+        return TopTen("logistic", target, self._entries(scores(self.everyone), again, signed))
 
-    def forests(self, target: Target, classes: TargetClasses) -> Iterator[Ranking]:
+    def forests(self, target: Target, classes: TargetClasses) -> Iterator[TopTen]:
         given = (self.z.astype(np.float32), classes, self.data.weight)
         columns = positions_by_column(self.design.terms)
         rng, ginis, held_out = np.random.default_rng(self.seed), [], []
@@ -106,10 +106,10 @@ class Contest:
             )
             for at in _top(loss)
         )
-        yield Ranking("permutation", target, entries, auc)
+        yield TopTen("permutation", target, entries, auc)
         whole = rankers.grow_forest(*given, self.everyone, rankers.TREES, self.seed)
         gini = self._entries(whole.feature_importances_, ginis[: self.subsamples])
-        yield Ranking("gini", target, gini, auc)
+        yield TopTen("gini", target, gini, auc)
 
     def _again(self, score: Callable[[Ints], Floats]) -> list[Floats]:
         found = []
@@ -132,7 +132,7 @@ class Contest:
                 float(recurs[at]),
                 self._students(at),
                 # A square's sign tells of a bend, not of a direction.
-                int(np.sign(scores[at])) * (signed and not self.design.terms[at].is_square),
+                int(np.sign(scores[at])) if signed and not self.design.terms[at].is_square else 0,
             )
             for at in _top(np.abs(scores))
         )

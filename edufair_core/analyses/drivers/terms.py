@@ -29,7 +29,7 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class TermMatrix:
     """`x` has one column for each term."""
 
     terms: tuple[Term, ...]
@@ -38,26 +38,28 @@ class Design:
     def __len__(self) -> int:
         return len(self.terms)
 
-    def only(self, positions: Iterable[int]) -> "Design":
+    def only(self, positions: Iterable[int]) -> "TermMatrix":
         kept = list(positions)
-        return Design(tuple(self.terms[position] for position in kept), self.x[:, kept])
+        return TermMatrix(tuple(self.terms[position] for position in kept), self.x[:, kept])
 
-    def take(self, rows: Bools) -> "Design":
+    def take(self, rows: Bools) -> "TermMatrix":
         return replace(self, x=self.x[rows])
 
-    def times(self, other: "Design") -> "Design":
+    def times(self, other: "TermMatrix") -> "TermMatrix":
         terms = tuple(
             Term(f"{a.name} × {b.name}", (*a.columns, *b.columns))
             for a in self.terms
             for b in other.terms
         )
-        return Design(terms, (self.x[:, :, None] * other.x[:, None, :]).reshape(len(self.x), -1))
+        return TermMatrix(
+            terms, (self.x[:, :, None] * other.x[:, None, :]).reshape(len(self.x), -1)
+        )
 
 
-def joined(designs: Iterable[Design], rows: int) -> Design:
+def joined(designs: Iterable[TermMatrix], rows: int) -> TermMatrix:
     parts = list(designs)
     terms = tuple(term for part in parts for term in part.terms)
-    return Design(terms, np.hstack([np.empty((rows, 0)), *(part.x for part in parts)]))
+    return TermMatrix(terms, np.hstack([np.empty((rows, 0)), *(part.x for part in parts)]))
 
 
 def positions_by_column(terms: Sequence[Term]) -> dict[str, list[int]]:
@@ -142,11 +144,11 @@ class Variable:
         sizes = {int(code): count_students(student[self.values == code]) for code in self.distinct}
         return max(sizes, key=lambda code: min(sizes[code], FEW))
 
-    def in_full(self) -> Design:
+    def in_full(self) -> TermMatrix:
         """For a LASSO, which needs no reference level: one term for each of three or more."""
         return self._terms(self.distinct[-1:] if len(self.distinct) == 2 else self.distinct)
 
-    def against(self, wanted: str | None, student: Ints) -> Design:
+    def against(self, wanted: str | None, student: Ints) -> TermMatrix:
         """For a regression: one term for each level but the reference."""
         if self.blank.all():
             raise InputError(f"{quoted([self.name])} is blank in every row that is in use.")
@@ -156,7 +158,7 @@ class Variable:
             return self.in_full()
         return self._terms(self.distinct[self.distinct != self.reference(wanted, student)])
 
-    def _terms(self, codes: Floats) -> Design:
+    def _terms(self, codes: Floats) -> TermMatrix:
         own = (self.name,)
         if self.levels is None:
             middle = np.median(self.values[~self.blank]) if len(self.distinct) else 0.0
@@ -168,4 +170,4 @@ class Variable:
         if self.blank.any():
             terms.append(Term(f"{self.name}={NOT_RECORDED}", own, NOT_RECORDED, marks_blanks=True))
             x = np.column_stack([x, self.blank])
-        return Design(tuple(terms), x)
+        return TermMatrix(tuple(terms), x)

@@ -21,7 +21,7 @@ from edufair_core.study.drivers import Drivers
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class DriversAnswer:
     """There is no `estimation` without a factor."""
 
     study: Study
@@ -86,7 +86,7 @@ class Findings:
             return list(self.notes)
         marked = notices.EXPLORATORY if self.choices.exploratory else notices.LISTED
         others = notices.cautions(self.estimation, self.choices)
-        return [*[marked] * self.exploratory, *others, *self.notes]
+        return [marked, *others, *self.notes] if self.exploratory else [*others, *self.notes]
 
     @property
     def setting(self) -> list[str]:
