@@ -39,7 +39,9 @@ def build_parser() -> argparse.ArgumentParser:
     add_study_options(audit)
     audit.add_argument("--explain", action="store_true", help="add SHAP values to the results")
     audit.add_argument("--sources", action="store_true", help="add the sources of bias")
-    audit.add_argument("--options", action="store_true", help="add a few remedies, with their price")
+    audit.add_argument(
+        "--options", action="store_true", help="add a few remedies, with their price"
+    )
     _add_outputs(audit, "--json", "--pdf", "--predictions", "--save-model")
     add_report_options(audit)
     add = audit.add_argument_group("scheduled checks").add_argument

@@ -19,7 +19,15 @@ from edufair_core.study.reading import Reading
 from edufair_core.study.report import Report
 from edufair_core.study.steps import Step
 from edufair_core.study.transcripts import Transcripts
-from edufair_core.vocabulary import GROUP_USES, TFIDF, ColumnType, GroupUse, Learner, Use, Validation
+from edufair_core.vocabulary import (
+    GROUP_USES,
+    TFIDF,
+    ColumnType,
+    GroupUse,
+    Learner,
+    Use,
+    Validation,
+)
 
 FORMAT = 1
 

@@ -27,7 +27,6 @@ from edufair_core.modelling.folds import FOLDS, Split, splits_of, study_splits
 from edufair_core.modelling.scores import Scores
 from edufair_core.runtime.progress import Progress
 from edufair_core.runtime.tasks import Task
-from edufair_core.stats.uncertainty.estimate import ALPHA
 from edufair_core.study import Study
 from edufair_core.study.steps import Step
 from edufair_core.vocabulary import LEARNERS

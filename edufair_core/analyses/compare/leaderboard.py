@@ -90,7 +90,9 @@ class Comparison:
     def harmless(self) -> list[Row]:
         """These rows may be built on, with those that are shown to narrow the gap most first."""
         rows = [row for row in self.rows if row.judgement.is_harmless(self.study)]
-        return sorted(rows, key=lambda r: (r.judgement.gap.verdict != "better", r.judgement.largest_left))
+        return sorted(
+            rows, key=lambda r: (r.judgement.gap.verdict != "better", r.judgement.largest_left)
+        )
 
     @property
     def recommended(self) -> list[Row]:

@@ -45,7 +45,12 @@ COMPARISON = Topic(_section)
 def _printed(comparison: Comparison) -> list[Sequence[str] | pd.DataFrame]:
     opening = [sentences.answer(comparison), *sentences.details(comparison)]
     others = [tables.learners_table(comparison)] if comparison.other_learners else []
-    return [opening, tables.leaderboard_in_words(comparison), *others, sentences.remarks(comparison)]
+    return [
+        opening,
+        tables.leaderboard_in_words(comparison),
+        *others,
+        sentences.remarks(comparison),
+    ]
 
 
 def _attempt_json(comparison: Comparison, attempt: Row | Skipped) -> Json:

@@ -33,11 +33,18 @@ def _gap_column(comparison: Comparison) -> tuple[str, float, str]:
 def formats(comparison: Comparison) -> dict[str, str]:
     """Return the format of each column of numbers in the leaderboard."""
     heading, _, spec = _gap_column(comparison)
-    return {"Rank": ".0f", heading: spec, FOUND: "+.0f", FLAGGED: "+.0f", _AUC: ".3f", _ABROCA: ".3f"}
+    return {
+        "Rank": ".0f",
+        heading: spec,
+        FOUND: "+.0f",
+        FLAGGED: "+.0f",
+        _AUC: ".3f",
+        _ABROCA: ".3f",
+    }
 
 
 def leaderboard(comparison: Comparison) -> pd.DataFrame:
-    """List the model as it stands, and then the methods from the best down. Numbers stay numbers."""
+    """List the model as it stands, then the methods from the best down. Numbers stay numbers."""
     heading, factor, _ = _gap_column(comparison)
 
     def line(rank: int, row: Row) -> dict[str, object]:

@@ -7,7 +7,7 @@ from functools import partial
 from edufair_core.analyses.debiasing import sentences
 from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.analysis import Analysis
-from edufair_core.auditing.change import BeforeAfter, GroupChange
+from edufair_core.auditing.change import AttributeChange, BeforeAfter, GroupChange
 from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.exports import tables
 from edufair_core.auditing.exports.blocks import gaps_shown

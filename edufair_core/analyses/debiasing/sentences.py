@@ -40,9 +40,12 @@ def cost(result: BeforeAfter) -> list[str]:
         return ["The method changed nothing: every student has the same score as before."]
     judgement = target_of(result).judgement
     unit = "students" if judgement.counts_students else "rows"
-    changed = f"The decision changes for {result.decisions_changed:,} of {len(result.before.flagged):,} {unit}"
+    rows = f"{len(result.before.flagged):,} {unit}"
+    changed = f"The decision changes for {result.decisions_changed:,} of {rows}"
     if (auc := judgement.auc).change.defined and auc.change.value:
-        changed += f", and AUC goes from {AUC.number(auc.before.value)} to {AUC.number(auc.after.value)}"
+        changed += (
+            f", and AUC goes from {AUC.number(auc.before.value)} to {AUC.number(auc.after.value)}"
+        )
     return [change.price(judgement), *change.reallocation_sentences(judgement), f"{changed}."]
 
 

@@ -39,7 +39,9 @@ class Options:
         """Return the options that the study allows, best first."""
         allowed = [own for own in self.trials if study.allows(own.remedy.group_use)]
         shortfalls = {own: own.judgement.shortfall(study, own.remedy.family) for own in allowed}
-        allowed.sort(key=lambda own: preference(own.judgement, shortfalls[own], own.remedy.group_use))
+        allowed.sort(
+            key=lambda own: preference(own.judgement, shortfalls[own], own.remedy.group_use)
+        )
         return [
             Option(
                 own.remedy,

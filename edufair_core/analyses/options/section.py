@@ -85,10 +85,14 @@ def _brief(options: Options, study: Study, is_decided: bool) -> list[blocks.Part
 
 def _blocks(options: Options, study: Study) -> Iterator[Block]:
     offered = options.offered(study)
-    yield blocks.Paragraph(" ".join([_answer(options, study), *change.unit_note(offered[0].judgement)]))
+    yield blocks.Paragraph(
+        " ".join([_answer(options, study), *change.unit_note(offered[0].judgement)])
+    )
     yield blocks.Table.of(options_table(offered))
     told = [option for option in offered if option.is_recommended] or offered[:1]
-    yield blocks.Bullets([f"{o.remedy.name}. {' '.join(sentences.in_full(o, study))}" for o in told])
+    yield blocks.Bullets(
+        [f"{o.remedy.name}. {' '.join(sentences.in_full(o, study))}" for o in told]
+    )
 
 
 def _json(options: Options, study: Study) -> Json:

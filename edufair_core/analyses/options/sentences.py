@@ -17,7 +17,7 @@ _GROUP_NOTES: dict[GroupUse, str] = {
     "decision": "A student's group changes their flag.",
 }
 WITHHELD = (
-    "No remedy can be judged, because the figures of the gap are withheld to protect a small group.",
+    "No remedy can be judged, because the gap's figures are withheld to protect a small group.",
     "Merging small groups would change that.",
 )
 
@@ -35,7 +35,7 @@ def why_no_options(audit: Audit, name: str) -> tuple[str, str] | None:
             return None
         return (
             "There is a gap, but a yes/no decision has no scores or cut-off to adjust.",
-            "With the scores behind the decisions, or a model trained here, there would be options.",
+            "With the scores behind them, or a model trained here, there would be options.",
         )
     if reason := why_no_verdict(audit):
         return (

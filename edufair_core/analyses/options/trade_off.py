@@ -141,7 +141,9 @@ def trade_off_chart(
     def point(own: TradeOff, at: Stop) -> Point:
         size, remedy = float(own.measure.size(np.array(at.gap))), own.remedy
         label = f"{remedy.name} at {at.strength:.0%} strength"
-        return Point(size, at.overall.more_found, "", label, remedy.name, USE_STYLES[remedy.group_use])
+        return Point(
+            size, at.overall.more_found, "", label, remedy.name, USE_STYLES[remedy.group_use]
+        )
 
     points = [
         Point(own.size_after, own.overall.more_found, "", name, "Other remedies", -1)

@@ -126,17 +126,26 @@ class RemedyJudge:
         after: ModelFigures,
         was_shown: bool | None = None,
     ) -> Change:
-        old, new = (side.gap(attribute, own.key, other.key, metric) for side in (self.before, after))
+        old, new = (
+            side.gap(attribute, own.key, other.key, metric) for side in (self.before, after)
+        )
         if was_shown is None:
             was_shown = Judge(self.audit, attribute).judged(metric, old).adjusted_p_value <= ALPHA
-        groups = self._paired(attribute.name, own, after), self._paired(attribute.name, other, after)
+        groups = (
+            self._paired(attribute.name, own, after),
+            self._paired(attribute.name, other, after),
+        )
         return gap_change(MAIN_GAPS[metric], (old, new), groups, was_shown, self.audit.comparisons)
 
     def _paired(self, attribute: str, group: GroupAudit, after: ModelFigures) -> Paired:
         if (place := (attribute, group.key)) not in self._redraws:
             self._redraws[place] = redraws_of(group.sample, group.rows, self.audit.study)
-        old, new = (m.replicates(attribute, group, self._redraws[place]) for m in (self.before, after))
-        return Paired(self.before.group(attribute, group), after.group(attribute, group), (old, new))
+        old, new = (
+            m.replicates(attribute, group, self._redraws[place]) for m in (self.before, after)
+        )
+        return Paired(
+            self.before.group(attribute, group), after.group(attribute, group), (old, new)
+        )
 
     def _counts(self, group: GroupAudit, after: ModelFigures) -> Counts:
         rows = group.rows
@@ -160,7 +169,7 @@ class RemedyJudge:
         return OtherGap(attribute.name, metric, worse.people, better.people, change)
 
     def _gaps_after(self, after: ModelFigures) -> Iterator[tuple[AttributeAudit, Pair]]:
-        """Yield the largest gap that an audit of the remedy would find, by attribute and measure."""
+        """Yield the largest gap that an audit would then find, by attribute and measure."""
         overall = after.group(_EVERYBODY, self.audit.overall)
         audit = replace(self.audit, scores=after.scores, flagged=after.flagged, overall=overall)
         for attribute in audit.attributes:
@@ -170,9 +179,11 @@ class RemedyJudge:
                     yield attribute, pair
 
     def _is_opened(self, gap: OtherGap, attribute: AttributeAudit) -> bool:
-        """Say whether a gap has grown, and past the largest that the attribute had in its measure."""
+        """Say whether a gap has grown, and past the attribute's largest in its measure."""
         known = (attribute.worst, *attribute.beside)
-        earlier = [p.gap.estimate for p in known if p.metric == gap.metric and p.gap.verdict == "gap"]
+        earlier = [
+            p.gap.estimate for p in known if p.metric == gap.metric and p.gap.verdict == "gap"
+        ]
         has_grown = gap.change.verdict == "worse" or gap.change.overshoots
         return has_grown and all(
             self._has_grown(gap.metric, old.value, gap.change.after.value)
@@ -218,7 +229,9 @@ class RemedyJudge:
             gains.append(float(np.nan_to_num(direction * (new - old) * among)))
         if sum(gain for gain in gains if gain > 0) < _LEAST_GAIN * -sum(g for g in gains if g < 0):
             return "levelling down"
-        return "reallocation" if found.overall.holds_capacity and found.measure.needs_cutoff else None
+        return (
+            "reallocation" if found.overall.holds_capacity and found.measure.needs_cutoff else None
+        )
 
 
 def _unmeasured(reason: Estimate) -> Change:

@@ -1,4 +1,4 @@
-"""What a remedy changes, in plain words. A gap is given before and after, and a price in students."""
+"""What a remedy changes, in plain words: a gap before and after, and a price in students."""
 
 from edufair_core.auditing.judging.counts import Counts
 from edufair_core.auditing.judging.judgement import Judgement, OtherGap, Shortfall
@@ -91,7 +91,9 @@ def price_of(measure: FigureGap, sides: list[tuple[str, Counts]], overall: Count
     each = " and ".join(
         f"{more_or_fewer(count)} {people}" for count, (people, _) in zip(counts, sides, strict=True)
     )
-    return f"It {verb} {each}; {in_all if verb == 'finds' else f'it finds {in_all}'}{_places(overall)}."
+    if verb != "finds":
+        in_all = f"it finds {in_all}"
+    return f"It {verb} {each}; {in_all}{_places(overall)}."
 
 
 def _places(overall: Counts) -> str:
@@ -115,7 +117,9 @@ def reallocation_sentences(judgement: Judgement) -> list[str]:
     if judgement.transfer != "reallocation":
         return []
     gives, takes = sorted(judgement.sides, key=lambda side: side.counts.more_flagged)
-    return [f"That is a reallocation: places on the list move from {gives.people} to {takes.people}."]
+    return [
+        f"That is a reallocation: places on the list move from {gives.people} to {takes.people}."
+    ]
 
 
 def levelling_sentences(judgement: Judgement) -> list[str]:
@@ -187,5 +191,3 @@ def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -
             return f"it loses {lost} of AUC, and the limit is {study.max_auc_loss:g}"
         case Shortfall.LUCK:
             return "among so many that were tried, that could be luck"
-
-

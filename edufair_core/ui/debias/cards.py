@@ -36,7 +36,9 @@ def legend(option: Option) -> None:
         f':color[**●**]{{foreground="{colour(side.position)}"}} {text.literal(side.people)}'
         for side in judgement.sides
     )
-    st.markdown(f"{charts.figure_title(judgement.measure)}, in 100: &ensp; {' &ensp; '.join(groups)}")
+    st.markdown(
+        f"{charts.figure_title(judgement.measure)}, in 100: &ensp; {' &ensp; '.join(groups)}"
+    )
 
 
 def _card(work: Workspace, options: Options, option: Option, picture: LineChart) -> None:

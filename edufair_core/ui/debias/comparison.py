@@ -32,7 +32,9 @@ def comparison_tab(work: Workspace) -> None:
     if work.study.text and work.study.encoder != TFIDF:
         st.checkbox("Also run DebiasedBERT, which is slow", **binding.setting(work, "slow_methods"))
         if work.study.slow_methods and not work.has_started(task):
-            first_phase.tuning(work, work.study.updated(debias=["debiased-bert"], debias_for=target))
+            first_phase.tuning(
+                work, work.study.updated(debias=["debiased-bert"], debias_for=target)
+            )
     if work.has_started(task):
         _results(work, requested.with_auc_limit(work, work.run(task, _rows_so_far)))
         return
@@ -83,7 +85,9 @@ def _table(comparison: Comparison, **selection: Any) -> Any:
     # Sized by hand: the table keeps the widths that it found while rows were still coming.
     columns |= {"Method": {"width": 250}, "Result": {"width": 190}}
     table = tables.leaderboard(comparison)
-    return st.dataframe(table, hide_index=True, height="content", column_config=columns, **selection)
+    return st.dataframe(
+        table, hide_index=True, height="content", column_config=columns, **selection
+    )
 
 
 def _apply(work: Workspace, comparison: Comparison, row: Row) -> None:
@@ -117,5 +121,7 @@ def _results(work: Workspace, comparison: Comparison) -> None:
     spill_over = None
     if others := list(comparison.unchanged.spill_over):
         choice = binding.view_choice(work, "spill-over", others, others[0])
-        spill_over = charts.spill_over_chart(comparison, st.selectbox("Effect on", others, **choice))
+        spill_over = charts.spill_over_chart(
+            comparison, st.selectbox("Effect on", others, **choice)
+        )
     display.charts("frontier", charts.frontier_chart(comparison), spill_over)

@@ -32,6 +32,8 @@ def many_classes(work: Workspace) -> None:
         if classes.predicted is None:
             st.caption("The options for it then follow. The Data page changes it back.")
         else:
-            st.caption("Predicted classes cannot be adjusted. Have a model trained on the Data page.")
+            st.caption(
+                "Predicted classes cannot be adjusted. Have a model trained on the Data page."
+            )
     with right:
         display.charts("one class", overview_chart(audits[name]))

@@ -56,7 +56,7 @@ def _choose_columns(work: Workspace, cohort: Cohort, draft: Study) -> str | None
         format_func=lambda place: names[place] or "All sensitive columns",
         **view_choice(work, "balanced columns", places, names.index(applied)),
     )
-    return names[place]
+    return names[int(place)]
 
 
 def recipe_form(work: Workspace, cohort: Cohort) -> None:

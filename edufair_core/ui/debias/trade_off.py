@@ -54,7 +54,12 @@ def _slider(
         name = left.radio("Remedy", names, **view_choice(work, "balanced list", names, name))
     start = 100 if (applied := in_force[name]) is None else 10 * round(10 * applied)
     percent = (right if len(names) > 1 else left).slider(
-        "Strength", 0, 100, step=10, format="%d%%", **view_choice(work, "strength", _PERCENTS, start)
+        "Strength",
+        0,
+        100,
+        step=10,
+        format="%d%%",
+        **view_choice(work, "strength", _PERCENTS, start),
     )
     chosen = by_name[name]
     stop = chosen.at(percent / 100)
