@@ -105,7 +105,7 @@ class Bench:
         return f"{self.gap(flagged, columns):.1f} / {100 * flagged[self.y].mean():.1f}"
 
     def lead(self, flagged, other):
-        """Return how many points more it finds, and that in standard errors, paired by fold unit."""
+        """Return how many points more it finds, and that in paired standard errors."""
         gain, unit = (flagged.astype(int) - other)[self.y], self.cohort.fold_unit[self.y]
         error = np.sqrt((np.bincount(unit, gain - gain.mean()) ** 2).sum())
         return 100 * gain.mean(), gain.sum() / max(error, 1)

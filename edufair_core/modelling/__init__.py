@@ -1,1 +1,1 @@
-"""Folds and fitting: a score for each student from a model that did not see them."""
+"""This package fits models in folds, so that no student is scored by a model that saw them."""

@@ -1,4 +1,4 @@
-"""The first phase of one fold. Each is made once, and kept with its source for all later fits."""
+"""A fold's first phase is made once, and kept with its source for all later fits."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
@@ -27,7 +27,7 @@ from edufair_core.study import Study
 from edufair_core.vocabulary import TFIDF, Tracer
 
 Encodings = Mapping[str, Encoded]
-"""By the name of the source."""
+"""Encodings go by the name of their source."""
 
 
 def tracer_of(study: Study) -> Tracer:
@@ -41,7 +41,7 @@ def _digest(*arrays: Any) -> bytes:
 def encode(
     source: Source, cohort: Cohort, study: Study, train: Ints, progress: Progress, least: int
 ) -> Encoded:
-    """A word or skill is learned if `least` of the training students have it."""
+    """Return the source's vectors. A word or skill needs `least` training students."""
     rows, student = cohort.rows[train], cohort.student[train]
     fold = study.seed, least, _digest(rows, student)
 
@@ -64,7 +64,7 @@ def encode(
 
 
 def frozen_encoding(source: Texts, study: Study, progress: Progress) -> Encoded:
-    """A pretrained encoder learns nothing from the table, so all folds share its vectors."""
+    """Return a pretrained encoder's vectors. It learns nothing, so all folds share them."""
     choice = study.encoder, study.max_tokens
     return source.fits.get(
         choice, lambda: Pretrained.named(*choice).encode(source, progress), progress
@@ -111,7 +111,7 @@ def tuned_encoding(
 
 
 def tuning_seconds(method: EncoderDebiaser, cohort: Cohort, study: Study) -> float:
-    """For all folds, at the speed with which the frozen encoder read these texts."""
+    """Estimate the time to tune all folds, from the frozen encoder's speed on these texts."""
     source, pool, splits = cohort.texts, cohort.table.pool, study_splits(cohort, study)
     assert source is not None
     groups = len(cohort.grouping(study.debias_for).keys)
@@ -123,7 +123,7 @@ def tuning_seconds(method: EncoderDebiaser, cohort: Cohort, study: Study) -> flo
 def _pool(
     cohort: Cohort, study: Study, grouping: Grouping, number: Ints, evaluated: Ints
 ) -> tuple[Any, Ints] | None:
-    """The second table's texts and groups, less those of students who are being evaluated."""
+    """Return the second table's texts and groups, less those of the evaluated students."""
     if (pool := cohort.table.pool) is None or (source := cohort.texts) is None:
         return None
     if study.reading.missing:

@@ -1,4 +1,4 @@
-"""Splits of the rows that keep each student or cluster whole and the outcome rate even."""
+"""Folds keep each student or cluster whole, and the outcome rate even."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The layout of a file with a line for each student."""
+"""Every file with a line for each student is laid out here."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

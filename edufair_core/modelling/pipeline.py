@@ -1,4 +1,4 @@
-"""A fitted pipeline, as plain data around a model: features in, scores and cut-offs out."""
+"""A fitted pipeline is plain data around a model. It turns features into scores and cut-offs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from edufair_core.modelling.learners import Model
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """What is known of the rows to be scored. Each row's `group` is a position in `group_keys`."""
+    """Holds all that is known of the rows to be scored. A `group` is a place in `group_keys`."""
 
     features: pd.DataFrame
     supplied: Floats | None
@@ -33,7 +33,7 @@ class Inputs:
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """The fitted steps from inputs to scores. Without a model, it starts from supplied scores."""
+    """Leads from inputs to scores. Without a model, it starts from supplied scores."""
 
     encoder: ColumnEncoder | None = None
     shift: Floats | None = None

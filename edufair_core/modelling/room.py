@@ -1,4 +1,4 @@
-"""Whether a model's training rows fit in memory."""
+"""This module checks that a model's training rows fit in memory."""
 
 from edufair_core.modelling.encoders.columns import ColumnEncoder
 from edufair_core.runtime import memory
@@ -17,7 +17,7 @@ _COPIES_FOR_A_DEBIASER = 3
 
 
 def check_room(encoder: ColumnEncoder, rows: int, learner: Learner, debiased: bool) -> None:
-    """Every category takes a column of its own, so a modest table can need many gigabytes."""
+    """Refuse a fit that memory cannot hold. Each category takes a column of its own."""
     width = sum(part.width for part in (*encoder.columns, *encoder.vectors))
     copies = _COPIES[learner] + (_COPIES_FOR_A_DEBIASER if debiased else 0)
     memory.check_fits(

@@ -40,7 +40,7 @@ class Scores:
 
     @property
     def has_one_cutoff(self) -> bool:
-        """Whether one cut-off, on the model's score or on the supplied one, decides everyone."""
+        """Say whether one cut-off on the model's or the supplied score decides everyone."""
         adjusted = [pipeline for _, pipeline in self.folds if pipeline.adjustment]
         return not adjusted or (self.own_cutoff is None and adjusted[0].model is not None)
 

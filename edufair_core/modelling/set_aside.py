@@ -1,4 +1,4 @@
-"""Scores for the students who were set aside. They go into personal files, and into no figure."""
+"""Students who were set aside are scored here, for personal files and for no figure."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from edufair_core.study import Study
 
 
 def with_rows_set_aside(cohort: Cohort, study: Study) -> Cohort:
-    """The cohort with those rows after its own. It serves for scoring, and not for measuring."""
+    """Return the cohort with those rows after its own, for scoring and not for measuring."""
     if (aside := cohort.set_aside) is None:
         return cohort
     rows = np.concatenate([cohort.rows, aside.rows])
@@ -33,7 +33,7 @@ def with_rows_set_aside(cohort: Cohort, study: Study) -> Cohort:
 
 
 def everyone_scored(cohort: Cohort, scores: Scores, study: Study) -> tuple[Cohort, Scores]:
-    """The first fold's model scores those who were set aside, as it does its held-out rows."""
+    """Add the students who were set aside, with scores from the first fold's model."""
     if cohort.set_aside is None:
         return cohort, scores
     whole = with_rows_set_aside(cohort, study)

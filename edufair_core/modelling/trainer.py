@@ -1,4 +1,4 @@
-"""Fitting the encoder, a recipe and the learner on one set of training rows."""
+"""The encoder, a recipe and the learner are fitted here, on one set of training rows."""
 
 from dataclasses import dataclass, field, replace
 
@@ -69,7 +69,7 @@ class Unsolved:
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The training steps of a recipe on some rows. Several post-processors can share one."""
+    """Runs a recipe's training steps on some rows. Several post-processors can share one."""
 
     cohort: Cohort
     study: Study

@@ -83,7 +83,11 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--cutoff", type=_number_or_word, metavar="X", help="flag scores, or bands, from X up")
     add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
     add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
-    add("--debias-for", metavar="COL", help="default: the first sensitive column")
+    add(
+        "--debias-for",
+        metavar="COL",
+        help="default: the first sensitive column, or all for balanced-list",
+    )
     add("--setting", action="append", metavar="ID.NAME=VALUE", help="a debiaser's setting")
     add(
         "--recalibrate",

@@ -133,7 +133,7 @@ class ColumnEncoder:
 
     @lazy
     def spans(self) -> list[slice]:
-        """Where each original column lies in the matrix."""
+        """Each original column lies in one of these slices of the matrix."""
         widths = [column.width for column in self.columns] + [v.width for v in self.vectors]
         return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
 

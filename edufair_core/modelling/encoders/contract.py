@@ -18,7 +18,7 @@ class Encoder(Protocol):
 
     @property
     def description(self) -> str:
-        """Completes "… is turned into features by"."""
+        """It completes "… is turned into features by"."""
 
     def encode(self, source: Any, progress: Progress) -> "Encoded": ...
 
@@ -31,9 +31,9 @@ class Encoded:
     vectors: Floats
     notices: tuple[str, ...] = ()
     forecast: Floats | None = None
-    """A tracer's chance of a right answer, for each event from those before it."""
+    """A tracer gives each event this chance of a right answer, from the events before it."""
     unknown_share: float = 0.0
-    """Of a log's events, those on skills that the encoder does not know by name."""
+    """This share of a log's events is on skills that the encoder does not know by name."""
     seconds_per_text: float = 0.0
 
 

@@ -1,4 +1,4 @@
-"""Where torch computes."""
+"""This module chooses the device on which torch computes."""
 
 import torch
 

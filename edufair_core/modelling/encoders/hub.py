@@ -1,4 +1,4 @@
-"""Where a pretrained encoder's files come from: a folder, or the Hugging Face hub."""
+"""A pretrained encoder's files come from a folder, or from the Hugging Face hub."""
 
 import os
 from hashlib import file_digest

@@ -1,4 +1,4 @@
-"""Which skills a log's encoder knows, and the encoder that needs no torch: counts per skill."""
+"""A log's encoder knows only common skills. The one that counts them needs no torch."""
 
 from dataclasses import dataclass
 

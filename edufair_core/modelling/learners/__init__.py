@@ -1,4 +1,4 @@
-"""The six learners on a yes/no outcome, and the models that they give."""
+"""Each of the six learners turns rows with a yes/no outcome into a model."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -20,7 +20,7 @@ from edufair_core.vocabulary import Learner
 @runtime_checkable
 class Model(Protocol):
     def predict(self, x: Floats) -> Floats:
-        """The probability of the outcome for each row."""
+        """Return the probability of the outcome for each row."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Trees:
 
 @dataclass(frozen=True)
 class Constant:
-    """What can be learned from rows of one class, or from features that never vary."""
+    """This is all that rows of one class, or features that never vary, can teach."""
 
     probability: float
 

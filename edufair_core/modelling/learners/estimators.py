@@ -32,7 +32,7 @@ class FitSettings:
 
     @property
     def leaf(self) -> int:
-        """The fewest rows in a leaf. It is small enough for one classroom's table to be split."""
+        """A leaf has at least this many rows, so few that one classroom's table can be split."""
         return int(np.clip(self.rows // 25, 2, 20))
 
     @property

@@ -56,10 +56,10 @@ class SavedModel:
     """They are empty unless the model needs a student's group."""
     readers: tuple[SourceReader, ...] = ()
     missing: tuple[str, ...] = ()
-    """The codes for a missing value that the training table used."""
+    """The training table used these codes for a missing value."""
     usual_values: tuple[UsualValues, ...] = ()
     unnamed_group: int = -1
-    """The number of the group that those too small to name were fitted with, if there were any."""
+    """Groups that were too small to name were fitted with the group of this number."""
 
     @property
     def reads_log(self) -> bool:

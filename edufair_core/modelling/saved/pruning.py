@@ -1,4 +1,4 @@
-"""Trees that tell nothing of a few students.
+"""Trees are pruned before they are saved, so that they tell nothing of a few students.
 
 Each leaf is the tree's mean over enough students. Each threshold is a round number that is nobody's
 value, with enough students between it and the next threshold of that feature in any tree.

@@ -21,7 +21,7 @@ class SuppliedModel:
     description: str
     reads_log: bool
     pretrained: tuple[str, str | None] | None
-    """The name and revision of the encoder that it needs."""
+    """The model needs the encoder of this name and revision."""
 
     def predict(
         self,

@@ -1,4 +1,4 @@
-"""What a column of numbers looked like in training, to notice other units and impossible values."""
+"""A saved model keeps each column's usual values, to notice other units and impossible ones."""
 
 import math
 from dataclasses import dataclass
