@@ -13,9 +13,9 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.study import Study
 from edufair_core.vocabulary import LEARNERS, GroupUse, Learner
 
-# Leaving out a column, another learner, more capacity, and these with the two balanced lists.
-STANDARD_METHODS = ("module-cutoffs", "independence", "balanced-list")
-FAMILY = 7
+STANDARD_METHODS = ("module-cutoffs", "balanced-list")
+# Leaving out a column, another learner, more capacity, module cut-offs and two balanced lists.
+FAMILY = 6
 RECIPE_FIELDS = ("debias", "debias_for", "debias_settings", "recalibrate")
 
 _MORE_CAPACITY = 1.25
@@ -93,9 +93,11 @@ def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
         )
     if is_trained:
         yield _another_learner(audit.study.learner)
-        about = "Students are weighted in training, so that the group says nothing of the outcome."
-        yield _method(aim, "independence", about, {}, aim.attribute.name)
     if not at_cutoff:
+        # No cut-off changes a ranking, so a method that changes the training stands in for them.
+        if is_trained:
+            about = "Students are weighted so that the group says nothing of the outcome."
+            yield _method(aim, "independence", about, {}, aim.attribute.name)
         return
     share = ceil(round(100 * _MORE_CAPACITY * audit.flagged_share, 6)) / 100
     if 0 < share <= _MOST_CAPACITY and aim.metric != WRONG_FLAG_GAP.key:

@@ -16,7 +16,7 @@ from edufair_core.auditing.sentences.headline import by_urgency, leading_attribu
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.modelling.folds import study_splits
-from edufair_core.modelling.scores import CrossFit
+from edufair_core.modelling.scores import CrossFit, baseline_scores
 from edufair_core.runtime.progress import Progress
 from edufair_core.runtime.tasks import InPlace, Task
 from edufair_core.study import Study
@@ -99,6 +99,8 @@ class _Scorer:
             return list(zip(cohorts, (f.scores(recipe) for f in self._on(study)), strict=True))
         if study.read_by(Step.SCORES) == self._study.read_by(Step.SCORES):
             return self._audited
+        if study.read_by(Step.COHORT) == self._study.read_by(Step.COHORT):
+            return [(own, baseline_scores(own, study, self._progress)) for own, _ in self._audited]
         changed = Analysis(self._table, study, InPlace(self._progress))
         draws = list(zip(changed.cohorts, changed.run(changed.scoring), strict=True))
         (old, was), (new, now) = self._audited[0], draws[0]

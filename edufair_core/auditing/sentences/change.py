@@ -89,7 +89,7 @@ def price_of(measure: FigureGap, sides: list[tuple[str, Counts]], overall: Count
     if not sides:
         return f"It finds {in_all}{_places(overall)}."
     each = " and ".join(
-        f"{more_or_fewer(count)} {people}" for count, (people, _) in zip(counts, sides, strict=True)
+        f"{more_or_fewer(count)} of the {people}" for count, (people, _) in zip(counts, sides, strict=True)
     )
     if verb != "finds":
         in_all = f"it finds {in_all}"
@@ -97,14 +97,17 @@ def price_of(measure: FigureGap, sides: list[tuple[str, Counts]], overall: Count
 
 
 def _places(overall: Counts) -> str:
-    if overall.holds_capacity:
+    """Give the change in the number flagged, if it is large or accounts for those found."""
+    accounts_for_it = abs(overall.more_flagged) > max(2, abs(overall.more_found) / 2)
+    if overall.holds_capacity and not accounts_for_it:
         return ""
     return f", with {more_or_fewer(overall.more_flagged)} flagged"
 
 
 def price_in_all(overall: Counts) -> str:
     """Return the price as a short clause, as in "finds 3 fewer students"."""
-    return f"finds {more_or_fewer(overall.more_found)} in all{_places(overall)}"
+    students = "student" if abs(overall.more_found) == 1 else "students"
+    return f"finds {more_or_fewer(overall.more_found)} {students}{_places(overall)}"
 
 
 def unit_note(judgement: Judgement) -> list[str]:
@@ -125,10 +128,9 @@ def reallocation_sentences(judgement: Judgement) -> list[str]:
 def levelling_sentences(judgement: Judgement) -> list[str]:
     if judgement.transfer != "levelling down":
         return []
-    worse, better = (side.people for side in judgement.sides)
     return [
-        f"It levels down: the model gets worse for {better}, and next to nobody gains among "
-        f"{worse}."
+        f"It levels down: the model gets worse for {judgement.sides[1].people}, and under a tenth "
+        "as many students gain as lose."
     ]
 
 
@@ -175,7 +177,7 @@ def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -
         case Shortfall.UNCLEAR:
             return judgement.gap.doubt or "any change in the gap could be chance"
         case Shortfall.LEVELS_DOWN:
-            return f"it only makes the model worse for {judgement.sides[1].people}"
+            return f"it mostly just makes the model worse for {judgement.sides[1].people}"
         case Shortfall.TOO_LITTLE if judgement.largest_left > judgement.size_after:
             assert judgement.remaining is not None
             return f"a {_other_gap(judgement.remaining)} remains"
