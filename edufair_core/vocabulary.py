@@ -70,11 +70,11 @@ ENCODERS = {
 CHAPTERS: dict[Chapter, str] = {
     "data": "Data and rows left out",
     "audit": "Audit",
+    "explanations": "Why the gaps arise",
     "sources": "Bias sources",
     "debiasing": "Debiasing",
     "comparison": "Comparison of debiasers",
     "models": "Comparison of models",
-    "explanations": "What the model relies on",
     "drivers": "Drivers",
     "earlier": "Since the earlier audit",
     "governance": "Governance",

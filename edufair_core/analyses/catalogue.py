@@ -13,6 +13,11 @@ from edufair_core.analyses.classes.section import (
 )
 from edufair_core.analyses.compare.section import COMPARISON
 from edufair_core.analyses.debiasing.section import DEBIASING
+from edufair_core.analyses.departments.section import (
+    CLASS_DEPARTMENTS,
+    DEBIASED_DEPARTMENTS,
+    DEPARTMENTS,
+)
 from edufair_core.analyses.drivers.section import DRIVERS
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.first_phase.section import FIRST_PHASE
@@ -45,14 +50,19 @@ _YES_NO = Offer(
         COMPARISON,
         DEBIASING,
         EXPLANATION,
+        DEPARTMENTS,
         DEBIASED_EXPLANATION,
+        DEBIASED_DEPARTMENTS,
         MODELS,
         RESILIENCE,
         FIRST_PHASE,
         DRIVERS,
     ),
 )
-_CLASSES = Offer(ManyClassAudit.of, (CLASS_EXPLANATION, CLASS_MODELS, CLASS_FIRST_PHASE, DRIVERS))
+_CLASSES = Offer(
+    ManyClassAudit.of,
+    (CLASS_EXPLANATION, CLASS_DEPARTMENTS, CLASS_MODELS, CLASS_FIRST_PHASE, DRIVERS),
+)
 
 
 _OFFERS: dict[type[Outcome], Offer] = {YesNo: _YES_NO, NotYetKnown: _YES_NO, Classes: _CLASSES}

@@ -3,10 +3,10 @@
 from dataclasses import fields
 
 from edufair_core.analyses.sources.section import diagnosis_task
+from edufair_core.analyses.sources.sentences import headline
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.result import Audit
 from edufair_core.data.examples.school import Biases, simulated_school
-from edufair_core.debias.cards import SOURCES
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.lessons import school
 from edufair_core.lessons.lesson import Answer, Control, Lesson
@@ -34,11 +34,8 @@ def _found(bias: str) -> tuple[Analysis, Audit, str]:
     analysis = school.analysed(students, school.BY_LANGUAGE)
     audit = analysis.audit
     (findings,) = analysis.run(diagnosis_task(analysis, shareable=False)).values()
-    signs = [SOURCES[finding.source].lower() for finding in findings if finding.found]
-    if not signs:
-        return analysis, audit, "The search for sources of bias finds no sign of any."
-    sentence = f"The search for sources of bias finds signs of: {', '.join(signs)}."
-    if len(signs) > 1:
+    sentence = headline(audit.attributes[0].name, findings)
+    if sum(finding.stands_out for finding in findings) > 1:
         sentence += " One bias can leave several signs."
     return analysis, audit, sentence
 

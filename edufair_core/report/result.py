@@ -13,7 +13,7 @@ from edufair_core.analyses.section import MainAudit, Protected, Results, Section
 from edufair_core.analysis import Analysis
 from edufair_core.document.blocks import Block, Bullets, Document, Heading, Table
 from edufair_core.document.exportable import Exportable
-from edufair_core.document.json import Json
+from edufair_core.document.json import Json, merged
 from edufair_core.document.origin import Origin
 from edufair_core.document.renderers.workbook import Sheets
 from edufair_core.errors import InputError
@@ -144,9 +144,7 @@ class AuditResult(Exportable):
     def to_dict(self) -> Json:
         result: Json = {}
         for section in self.sections:
-            for key, value in section.json().items():
-                # A section may add to what an earlier one has given.
-                result[key] = result[key] | value if key in result else value
+            result = merged(result, section.json())
         result |= {"study": self.study.to_dict(), "findings": self._sentences}
         result["governance"] = self._governance.to_dict()
         if self.shifts:

@@ -1,6 +1,6 @@
 """A protected audit of many classes as tables, as JSON and as blocks of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 import numpy as np
@@ -10,9 +10,9 @@ from edufair_core.analyses.classes import charts, sentences
 from edufair_core.analyses.classes.audit import TOP, ClassAudit, Tally
 from edufair_core.analyses.classes.explanation import ClassExplanation
 from edufair_core.analyses.classes.models import ClassModels
-from edufair_core.analyses.departments.exports import departments_json, departments_section
-from edufair_core.analyses.departments.importance import department_importance
 from edufair_core.analyses.explain.charts import permutation_chart
+from edufair_core.analyses.explain.lead_gap.answer import GapAnswer
+from edufair_core.analyses.explain.lead_gap.exports import lead_gap_blocks, lead_gaps_json
 from edufair_core.analyses.explain.section import permutation_json
 from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.exports.json import audit_json, verdict_json
@@ -20,12 +20,14 @@ from edufair_core.auditing.exports.within import within_section
 from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
 from edufair_core.auditing.result import VERDICTS, Audit
 from edufair_core.auditing.sentences.findings import by_concern, callout
+from edufair_core.auditing.sentences.headline import urgency
 from edufair_core.data.values.tidying import unique_names
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json, estimate_json, number_json
 
 _MOST_MATRICES = 4
+_MOST_GAPS_EXPLAINED = 3
 _MOST_CURVES = 2
 _GROUPS_ACROSS = 4
 _share = FIGURES["accuracy"]
@@ -119,14 +121,18 @@ def models_json(found: ClassModels) -> Json:
     return {"best": found.trained[0].id, "lead": estimate_json(found.lead), "rows": rows}
 
 
-def explanation_json(explanation: ClassExplanation, found: Audit) -> Json:
+def explanation_json(
+    explanation: ClassExplanation, found: Audit, answers: Mapping[str, list[GapAnswer]]
+) -> Json:
     lost, least = explanation.permutation, found.study.min_group_size
     return {
         "unit": "probability",
-        "classes": {name: {"importance": own} for name, own in explanation.by_class.items()},
+        "classes": {
+            name: {"importance": own} | lead_gaps_json(answers[name])
+            for name, own in explanation.by_class.items()
+        },
         "words": {name: own.strongest(least) for name, own in explanation.words.items()},
         **permutation_json(lost),
-        **departments_json(department_importance(found.cohort, lost, least)),
     }
 
 
@@ -165,11 +171,18 @@ def models_blocks(found: ClassModels) -> Iterator[Block]:
     yield blocks.Table.of(models_table(found))
 
 
-def explanation_blocks(explanation: ClassExplanation, found: Audit) -> Iterator[Block]:
+def explanation_blocks(
+    explanation: ClassExplanation, found: Audit, answers: Mapping[str, list[GapAnswer]]
+) -> Iterator[Block]:
     lost, least = explanation.permutation, found.study.min_group_size
+    gaps = [
+        (f"{name}: the gap for {a.attribute.name}", a) for name in answers for a in answers[name]
+    ]
+    gaps.sort(key=lambda gap: urgency(gap[1].audit, gap[1].attribute))
+    yield from lead_gap_blocks(gaps[:_MOST_GAPS_EXPLAINED])
+    yield blocks.Heading("What the model relies on", 2)
     yield blocks.Paragraph(explanation.sentence)
     yield blocks.Figures.of(
         permutation_chart(lost, "Accuracy"), charts.class_importance_chart(explanation), across=1
     )
     yield blocks.Bullets([f"{n}: {own.sentence(least)}" for n, own in explanation.words.items()])
-    yield from departments_section(department_importance(found.cohort, lost, least), "Accuracy")

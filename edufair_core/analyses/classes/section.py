@@ -17,6 +17,7 @@ from edufair_core.analyses.classes.models import ClassModels, compare_class_mode
 from edufair_core.analyses.classes.predictions import class_predictions_table
 from edufair_core.analyses.classes.scores import answers_for_everyone, class_scores
 from edufair_core.analyses.explain.explanation import explain
+from edufair_core.analyses.explain.lead_gap.exports import shared_answers
 from edufair_core.analyses.explain.student import StudentStory, find_row, student_story
 from edufair_core.analyses.first_phase.section import first_phase_section, first_phase_task
 from edufair_core.analyses.first_phase.summary import FirstPhase
@@ -107,10 +108,12 @@ def explanation_task(analysis: Analysis) -> Task[ClassExplanation]:
 
 
 def _explanation_section(found: ClassExplanation, protected: Protected) -> Section:
+    each = zip(protected.audits.items(), found.pushes, strict=True)
+    answers = {name: shared_answers(pushes, audit) for (name, audit), pushes in each}
     return Section(
         "explanations",
-        lambda: {"explanation": exports.explanation_json(found, protected.audit)},
-        partial(exports.explanation_blocks, found, protected.audit),
+        lambda: {"explanation": exports.explanation_json(found, protected.audit, answers)},
+        partial(exports.explanation_blocks, found, protected.audit, answers),
         [found.sentence],
         run=Run("audit", ("explain",)),
     )

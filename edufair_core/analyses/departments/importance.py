@@ -19,7 +19,7 @@ class Department:
 
 
 def department_importance(cohort: Cohort, lost: Mapping[str, Loss], least: int) -> list[Department]:
-    """Most important first. Those in which under `least` students have a grade are left out."""
+    """Rank the departments, leaving out those in which under `least` students have a grade."""
     found = []
     for name, (credits_column, grade_column) in cohort.facts.families_among(lost).items():
         grades = cohort.table[grade_column].numbers[cohort.rows]

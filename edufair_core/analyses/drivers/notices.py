@@ -49,19 +49,19 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     if data.kept_out.get(question.factor) == NEAR_COPY:
         yield f'"{question.factor}" nearly repeats the outcome, and may be another measure of it.'
     if later := [name for name in choices.after if data.table[name].name in controls]:
-        yield f"You marked {quoted(later)} as coming after the factor, which makes a bad control."
+        yield f"You marked {quoted(later)} as coming after the factor, so do not hold it equal."
     yield from _collinear([name for name in found.dropped if name in question.named_controls])
     if coded := [name for name in controls if _looks_coded(data.variable(name))]:
         yield (
-            f"{quoted(coded)} may hold codes, but count as amounts, which does not hold a code "
-            "equal. Make any that are codes categorical."
+            f"{quoted(coded)} may hold codes, but were read as amounts. If they are codes, make "
+            "them categorical, or the students who are compared will not be alike in them."
         )
     yield from _disagreement(found, choices)
     if found.instrument and found.clustering and found.clustering.count < _FEW_CLUSTERS:
         yield f"With only {found.clustering.count} clusters, the 2SLS intervals may be too narrow."
     worst = found.key_sensitivity and found.key_sensitivity.worst
     if worst and any(bound.capped for bound in worst.bounds):
-        yield "A bound would explain more than all of the outcome, and was capped at 100%."
+        yield "One imagined influence would explain more than all of the outcome, and is capped."
     yield from found.notices
 
 
@@ -133,8 +133,9 @@ def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
     if selection := found.selection:
         chosen = found.plain.control_columns
         yield (
-            f"The controls were chosen from {len(selection.pool):,} columns by post-double-LASSO "
-            f"with the {choices.penalty} penalty: {quoted(chosen, 20) or 'it kept none'}."
+            f"Of {len(selection.pool):,} columns, these were chosen to be held equal: "
+            f"{quoted(chosen, 20) or 'none'}. The method is post-double-LASSO, with the "
+            f"{choices.penalty} penalty."
         )
         yield from _collinear([name for name in found.dropped if name not in selection.forced])
         yield from _held_in_part(data, selection.under(choices.penalty))
@@ -155,7 +156,7 @@ def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
         by = f'"{clusters.column}"' if clusters.column else "student"
         yield f"The standard errors are clustered by {by} ({clusters.count:,} clusters)."
     else:
-        yield "The standard errors are robust to unequal variances."
+        yield "The intervals allow for some students' results varying more than others'."
 
 
 def data_setting(data: Observations) -> Iterator[str]:
@@ -184,8 +185,8 @@ def screening_sentences(screening: Screening, choices: Drivers) -> Iterator[str]
     elif steady:
         yield f'The columns that go most steadily with "{outcome}" are {quoted(steady[:5])}.'
     else:
-        yield f'No column goes with "{outcome}" steadily, in most rankings and subsamples.'
-    yield "Screening finds associations among many tries. It tests nothing."
+        yield f'No column goes with "{outcome}" steadily: the rankings disagree, or do not last.'
+    yield "Screening tries many columns, so treat these as leads to check."
 
 
 def screening_setting(screening: Screening) -> Iterator[str]:

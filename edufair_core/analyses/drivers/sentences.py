@@ -1,5 +1,6 @@
 """An estimate in plain words. Only a strong instrument earns words of cause and effect."""
 
+import re
 from collections.abc import Iterator, Sequence
 from math import isnan
 
@@ -17,6 +18,12 @@ from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate
 from edufair_core.study import Study
 
 _LEAST_OF_EACH_OUTCOME = 5
+# Column names that can be put in the singular by dropping their "s".
+_COUNTED = {
+    *("absences", "attempts", "clicks", "courses", "credits", "days", "failures", "hours"),
+    *("logins", "posts", "retakes", "siblings", "visits", "weeks", "years"),
+}
+_IS_A_MARK = re.compile(r"(?<![a-z])(grade|mark|score|gpa|g\d)s?(?![a-z])", re.IGNORECASE)
 _TIMES = {1: "as strong as", 2: "twice as strong as", 3: "three times as strong as"}
 
 
@@ -74,16 +81,19 @@ class _Wording:
     def _step(self) -> str:
         if self.sides:
             return f'having "{self.factor}" {self.sides[0]} rather than {self.sides[1]}'
-        return f'each extra 1 in "{self.factor}"'
+        if (name := self.factor.lower()) in _COUNTED:
+            return f"each further {name.removesuffix('s')}"
+        return f'each further 1 in "{self.factor}"'
 
-    @property
-    def _measure(self) -> str:
-        words = self.outcome.words
-        return (
-            f"the share of students {words.positive}"
-            if words
-            else f'the average "{self.outcome.name}"'
-        )
+    def _change(self, value: float) -> str:
+        """Put a slope as more or less of the outcome, as in "0.06 fewer points in G3"."""
+        size = self.units.number(abs(value))
+        counted, amount = ("more", "more") if value > 0 else ("fewer", "less")
+        if words := self.outcome.words:
+            return f"{size} {counted} students in 100 {words.positive}"
+        if _IS_A_MARK.search(self.outcome.name):
+            return f'{size} {counted} points in "{self.outcome.name}"'
+        return f'{size} {amount} in "{self.outcome.name}"'
 
     @property
     def _points(self) -> str:
@@ -91,110 +101,102 @@ class _Wording:
 
     @property
     def _among(self) -> str:
-        controls = self.found.plain.control_columns
-        if len(controls) > 1:
-            return f"With {len(controls)} other columns held equal"
-        return f'With "{controls[0]}" held equal' if controls else "With nothing held equal"
+        alike = self.found.plain.control_columns
+        return "Among similar students" if alike else "With nothing held equal"
 
     def plain(self) -> Iterator[str]:
-        estimate, units = self.answer.estimate, self.units
-        sensitivity = self.found.key_sensitivity
-        if not is_clear(estimate):
-            across = f'along "{self.factor}"'
-            if self.sides:
-                across = f'between "{self.factor}" {self.sides[0]} and {self.sides[1]}'
-            yield (
-                f"{self._among}, {self._measure} shows no clear difference {across}: the estimate "
-                f"is {units.number(estimate.value)}{self._points} (95% interval "
-                f"{units.interval(estimate)}), which chance alone could give."
-            )
-            if sensitivity and (worst := sensitivity.worst):
-                shift = abs(worst.bounds[0].estimate.value - estimate.value)
-                yield (
-                    "That does not show that there is none. Something unmeasured as strong as "
-                    f'"{worst.column}", the most damaging benchmark, could move the estimate by '
-                    f"{units.number(shift)}{self._points} either way."
-                )
-        else:
-            where = f"for {self._step}"
-            if self.sides:
-                where = f'where "{self.factor}" is {self.sides[0]} than where it is {self.sides[1]}'
-            near, far = sorted(abs(end) for end in (estimate.low, estimate.high))
-            fragility = f"; {self._fragility(sensitivity)}" if sensitivity else ""
-            yield (
-                f"{self._among}, {self._measure} is {units.number(abs(estimate.value))}"
-                f"{self._points} {'higher' if estimate.value > 0 else 'lower'} {where} (95% "
-                f"interval {units.number(near)} to {units.number(far)}){fragility}."
-            )
-            if sensitivity:
-                yield self._robustness(sensitivity)
+        yield from self._clear() if is_clear(self.answer.estimate) else self._unclear()
         yield from self._raw()
         if not isnan(joint := self.found.plain.joint_p):
             differ = "differ beyond chance" if joint < ALPHA else "do not clearly differ"
             yield (
-                f"That is one of several comparisons. Taken together, the levels of "
+                f"That is one of several comparisons. Taken together, the values of "
                 f'"{self.factor}" {differ} ({p_text(joint)}).'
             )
-        if self.found.selection and (held := self.found.plain.control_columns):
+        if held := self.found.plain.control_columns:
             yield self._held(held)
         yield (
-            f'This is an association. It does not say what would happen if "{self.factor}" were '
-            "different."
+            f'The two go together, but that does not say what would happen if "{self.factor}" '
+            "were different."
         )
+
+    def _clear(self) -> Iterator[str]:
+        estimate, sensitivity = self.answer.estimate, self.found.key_sensitivity
+        near, far = map(
+            self.units.number, sorted(abs(end) for end in (estimate.low, estimate.high))
+        )
+        warning, reason = self._fragility(sensitivity) if sensitivity else ("", "")
+        yield (
+            f"{self._among}, {self._step} goes with {self._change(estimate.value)} (95% interval "
+            f"{near} to {far}){f', but that {warning}' if warning else ''}."
+        )
+        if reason:
+            yield reason
+        if sensitivity:
+            yield self._robustness(sensitivity)
+
+    def _unclear(self) -> Iterator[str]:
+        estimate, sensitivity = self.answer.estimate, self.found.key_sensitivity
+        yield f'{self._among}, {self._step} goes with no clear difference in "{self.outcome.name}".'
+        yield (
+            f"The best guess is {self._change(estimate.value)}, which chance alone could give "
+            f"(95% interval {self.units.interval(estimate)})."
+        )
+        if sensitivity and (worst := sensitivity.worst):
+            shift = self.units.number(abs(worst.bounds[0].estimate.value - estimate.value))
+            yield (
+                "There may still be a difference. Something unmeasured as strong as "
+                f'"{worst.column}" could move the figure by {shift}{self._points} either way.'
+            )
 
     def _held(self, columns: Sequence[str]) -> str:
-        advice = "marked as such" if self.found.selection else "removed"
+        advice = "mark it as such" if self.found.selection else "remove it"
         return (
-            f'Held equal: {quoted(columns, 12)}. Any of them that comes after "{self.factor}" '
-            f"hides part of the answer, and should be {advice}."
+            f"The students who are compared are alike in {quoted(columns, 12)}. If one of those "
+            f'comes after "{self.factor}", it hides part of the answer, so {advice}.'
         )
 
-    def _fragility(self, sensitivity: Sensitivity) -> str:
+    def _fragility(self, sensitivity: Sensitivity) -> tuple[str, str]:
+        """Return a warning to follow "but that", and a sentence on what could undo the answer."""
         if not sensitivity.benchmarks:
-            return (
-                f"something unmeasured that explains {percent(sensitivity.robustness_value)} of "
-                "both the factor and the outcome could erase it"
-            )
+            return "", ""
         last = sensitivity.benchmarks[-1]
         unbounded = (
-            f'this may be fragile, since the factor is so closely tied to "{last.column}" that '
-            "something unmeasured of that strength has no bound"
+            "may be fragile",
+            f'"{self.factor}" is so closely tied to "{last.column}" that nobody can say what '
+            "something unmeasured of that strength would do.",
         )
         if sensitivity.worst is None:
             return unbounded
         column, bound = _telling(sensitivity)
-        rival = f'something unmeasured {_TIMES[bound.multiple]} "{column}"'
+        rival = f'Something unmeasured {_TIMES[bound.multiple]} "{column}"'
         match sensitivity.fate(bound):
             case "reversed":
-                return f"this is fragile, since {rival} could erase it"
+                return "is fragile", f"{rival} could erase it."
             case "unclear":
-                return f"this is fragile, since {rival} could leave it within chance"
+                return "is fragile", f"{rival} could leave it within chance."
+        if not last.bounds:
+            return unbounded
         left = self.units.number(abs(bound.estimate.value)) + self._points
-        return f"{rival} could shrink it to {left}, but not erase it" if last.bounds else unbounded
+        return "", f"{rival} could shrink it to {left}, but not erase it."
 
     def _robustness(self, sensitivity: Sensitivity) -> str:
-        sentence = (
-            "To bring it to zero, something unmeasured would have to explain "
-            f"{percent(sensitivity.robustness_value)} of the remaining variation in both "
-            f'"{self.factor}" and "{self.outcome.name}" (the robustness value).'
+        return (
+            "To erase it, something unmeasured would have to explain "
+            f"{percent(sensitivity.robustness_value)} of what is left unexplained in both "
+            f'"{self.factor}" and "{self.outcome.name}".'
         )
-        if worst := sensitivity.worst:
-            sentence += f' Of the controls, "{worst.column}" is the most damaging benchmark.'
-        return sentence
 
     def _raw(self) -> Iterator[str]:
         found = self.found
-        raw, adjusted = found.ladder[0].of(found.key), self.answer
+        raw = found.ladder[0].of(found.key)
         if raw is None or not found.plain.control_columns:
             return
-        if not self.sides:
-            yield f"With nothing held equal, the slope is {self._both(raw)}."
-            return
-        yield f"The raw gap is {self._both(raw)}, and the adjusted gap is {self._both(adjusted)}."
-        if self.factor in self.study.groups:
+        yield f"With nothing held equal, it is {self._change(raw.estimate.value)}."
+        if self.sides and self.factor in self.study.groups:
             yield (
-                "The adjusted gap compares students who are alike in the controls. Those may "
-                "carry part of a disadvantage themselves, so a smaller gap does not rule one out."
+                "What is held equal may itself carry part of a disadvantage, so a smaller gap "
+                "among similar students does not rule one out."
             )
 
     def _both(self, own: Coefficient) -> str:
@@ -204,43 +206,40 @@ class _Wording:
     def instrumented(self, instrument: Instrumented) -> Iterator[str]:
         name, units = instrument.name, self.units
         accepted = f"{units.ranges(instrument.anderson_rubin.intervals)}{self._points}"
-        strength = f"its strength is F = {instrument.effective_f:,.1f}"
+        strength = f"F = {instrument.effective_f:,.1f}"
+        cannot_tell = f'so it cannot tell how "{self.factor}" bears on "{self.outcome.name}".'
+        fitting = f"The data fit {accepted} (the Anderson-Rubin 95% set)."
         if instrument.weak:
-            why = "its first stage is within chance"
+            why = "Its link to the factor could be chance"
             if instrument.effective_f < WEAK_BELOW:
-                why = f"{strength}, where {WEAK_BELOW} is needed"
-            yield (
-                f'The instrument "{name}" is weak ({why}), so '
-                f'it cannot tell how "{self.factor}" bears on "{self.outcome.name}": the data fit '
-                f"{accepted} (Anderson-Rubin 95% set)."
-            )
+                why = f"Its strength is {strength}, where {WEAK_BELOW} is needed"
+            yield f'The instrument "{name}" is weak, {cannot_tell}'
+            yield f"{why}. {fitting}"
         elif instrument.contradicted:
-            yield (
-                f'The levels of the instrument "{name}" give answers that disagree beyond chance, '
-                f'so it cannot tell how "{self.factor}" bears on "{self.outcome.name}": the data '
-                f"fit {accepted} (Anderson-Rubin 95% set)."
-            )
+            yield f'The values of the instrument "{name}" give answers that disagree, {cannot_tell}'
+            yield f"They disagree by more than chance. {fitting}"
         else:
             yield (
                 f'If "{name}" is as good as random and reaches "{self.outcome.name}" only through '
-                f'"{self.factor}", which no test can confirm, the effect of {self._step} on '
-                f"{self._measure} is {units.number(self.answer.estimate.value)}{self._points} "
+                f'"{self.factor}", which no test can confirm, the effect of {self._step} is '
+                f"{self._change(self.answer.estimate.value)} "
                 f"(95% interval {units.interval(self.answer.estimate)})"
                 f"{'' if is_clear(self.answer.estimate) else ', which may be none'}."
             )
             yield (
-                f"The instrument is not weak ({strength}), and the Anderson-Rubin 95% set "
-                f"holds {accepted}. The estimate is for the students whom the instrument moves."
+                f"The instrument is strong enough ({strength}). {fitting} "
+                "The figure is for the students whom the instrument moves."
             )
         if held := self.found.plain.control_columns:
             yield self._held(held)
         if not instrument.sound:
             yield (
-                f"The 2SLS figure, {self._both(self.answer)}, and its interval cannot be relied on."
+                f"Do not rely on the figure that the instrument gives, {self._both(self.answer)}."
             )
         if plain := self.found.plain.of(self.found.key):
             self.units = Units(self.outcome, plain.se)
-            yield f"The plain regression, which is only an association, gives {self._both(plain)}."
+            change = self._change(plain.estimate.value)
+            yield f"Without the instrument, {self._step} goes with {change}."
 
 
 def _telling(sensitivity: Sensitivity) -> tuple[str, Bound]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from edufair_core.analyses.explain.explanation import Explanation
+from edufair_core.analyses.explain.explanation import Explanation, Pushes
 from edufair_core.analyses.explain.groups import ExplainedGroup, ScoreGap, dependence, signed
 from edufair_core.analyses.explain.importance import Loss
 from edufair_core.analyses.explain.student import StudentStory
@@ -46,7 +46,7 @@ def _push_axis(unit: str) -> Axis:
     return Axis(f"How far it moves a score, on average ({unit})")
 
 
-def importance_chart(explanation: Explanation, most: int = MOST_COLUMNS) -> BarChart:
+def importance_chart(explanation: Pushes, most: int = MOST_COLUMNS) -> BarChart:
     subject = "model" if explanation.explainer.fidelity is None else "surrogate"
     return BarChart(
         f"What the {subject} relies on",

@@ -58,6 +58,15 @@ class Pushes:
             "vary."
         )
 
+    @lazy
+    def importance(self) -> dict[str, float]:
+        """This is each column's mean absolute SHAP value, with the largest first."""
+        return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
+
+    def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
+        means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
+        return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
+
     def lead_over_other_classes(self) -> Parts | None:
         """Return how far each column puts this class ahead of the student's likeliest other one."""
         if not self.other_classes:
@@ -87,11 +96,6 @@ class Explanation(Pushes):
     def features(self) -> pd.DataFrame:
         return self.explainer.features.iloc[self.rows]
 
-    @lazy
-    def importance(self) -> dict[str, float]:
-        """This is each column's mean absolute SHAP value, with the largest first."""
-        return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
-
     @property
     def plain_columns(self) -> list[str]:
         """These columns can be drawn, unlike writing or a log. The most important is first."""
@@ -100,10 +104,6 @@ class Explanation(Pushes):
     @lazy
     def importance_in_scores(self) -> dict[str, float]:
         return self.mean_size(self.parts.in_scores(), np.ones(len(self.rows), dtype=bool))
-
-    def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
-        means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
-        return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
 
     @property
     def measure(self) -> str:

@@ -1,12 +1,10 @@
-"""What the model relies on, before and after debiasing, as JSON and in the report."""
+"""Why the gaps arise and what the model relies on, as JSON and in the report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from edufair_core.analyses.appendix import Run
-from edufair_core.analyses.departments.exports import departments_json, departments_section
-from edufair_core.analyses.departments.importance import Department, department_importance
 from edufair_core.analyses.explain import charts
 from edufair_core.analyses.explain.explanation import Explanation, explain
 from edufair_core.analyses.explain.groups import (
@@ -16,19 +14,26 @@ from edufair_core.analyses.explain.groups import (
     score_gap,
 )
 from edufair_core.analyses.explain.importance import Loss
+from edufair_core.analyses.explain.lead_gap.answer import GapAnswer
+from edufair_core.analyses.explain.lead_gap.exports import (
+    lead_gap_blocks,
+    lead_gaps_json,
+    shared_answers,
+)
 from edufair_core.analyses.first_phase.section import words_json, words_section
 from edufair_core.analyses.section import Protected, Section, Topic
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.change import BeforeAfter
 from edufair_core.auditing.charts.exact import MOST_LINES
 from edufair_core.auditing.result import AttributeAudit, Audit
+from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json, number_json
 from edufair_core.runtime.tasks import Task
 from edufair_core.study.steps import Step
 
-_MOST_PAIRS = 2
+_MOST_BARS = 8
 _DEPENDENCES = 4
 
 
@@ -50,11 +55,12 @@ def debiased_task(debiased: BeforeAfter) -> Task[Explanation]:
 
 def _section(explanation: Explanation, protected: Protected) -> Section:
     audit = protected.audit
+    answers = shared_answers(explanation, audit)
     return Section(
         "explanations",
-        lambda: {"explanation": _json(explanation, audit)},
-        partial(_blocks, explanation, audit, debiased=protected.debiased is not None),
-        [explanation.sentence],
+        lambda: {"explanation": _json(explanation, audit, answers)},
+        partial(_blocks, explanation, audit, answers, debiased=protected.debiased is not None),
+        [*(answer.headline for answer in answers), explanation.sentence],
         run=Run("audit", ("explain",)),
     )
 
@@ -69,10 +75,11 @@ def _both_task(analysis: Analysis) -> Task[BothExplanations] | None:
 
 
 def _debiased_section(both: BothExplanations, protected: Protected) -> Section:
+    answers = shared_answers(both.after, protected.final)
     return Section(
         "explanations",
-        lambda: {"debias": {"explanation": _json(both.after, protected.final)}},
-        partial(_debiased_blocks, both.before, both.after, protected.final),
+        lambda: {"debias": {"explanation": _json(both.after, protected.final, answers)}},
+        partial(_debiased_blocks, both, answers),
     )
 
 
@@ -80,7 +87,7 @@ EXPLANATION = Topic(_section, lambda analysis: explanation_task(analysis.audit),
 DEBIASED_EXPLANATION = Topic(_debiased_section, _both_task, "explanations")
 
 
-def _json(explanation: Explanation, audit: Audit) -> Json:
+def _json(explanation: Explanation, audit: Audit, answers: Sequence[GapAnswer]) -> Json:
     fidelity = explanation.explainer.fidelity
     about = {
         "surrogate": fidelity is not None,
@@ -93,9 +100,9 @@ def _json(explanation: Explanation, audit: Audit) -> Json:
         "unit": explanation.parts.unit,
         "rows": len(explanation.rows),
         "notes": explanation.caveats,
+        **lead_gaps_json(answers),
         "importance": explanation.importance,
         **permutation_json(explanation.permutation),
-        **departments_json(_departments(explanation, audit)),
         "own_importance": explanation.own,
         "attributes": {a.name: _attribute_json(explanation, audit, a) for a in audit.attributes},
         **words_json(explanation, audit),
@@ -107,10 +114,6 @@ def permutation_json(lost: Mapping[str, Loss]) -> Json:
         "permutation_importance": {name: loss.mean for name, loss in lost.items()},
         "permutation_spread": {name: loss.spread for name, loss in lost.items()},
     }
-
-
-def _departments(explanation: Explanation, audit: Audit) -> list[Department]:
-    return department_importance(audit.cohort, explanation.permutation, audit.study.min_group_size)
 
 
 def _attribute_json(explanation: Explanation, audit: Audit, attribute: AttributeAudit) -> Json:
@@ -147,49 +150,33 @@ def _attribute_json(explanation: Explanation, audit: Audit, attribute: Attribute
     }
 
 
-def _blocks(explanation: Explanation, audit: Audit, debiased: bool) -> Iterator[Block]:
-    which = " It is the model before debiasing." if debiased else ""
-    yield blocks.Paragraph(explanation.sentence + which)
-    if explanation.withheld:
+def _blocks(
+    explanation: Explanation, audit: Audit, answers: Sequence[GapAnswer], debiased: bool
+) -> Iterator[Block]:
+    if debiased:
+        yield blocks.Paragraph("This is the model before debiasing.")
+    yield from lead_gap_blocks([(f"The gap for {own.attribute.name}", own) for own in answers])
+    yield blocks.Heading("What the model relies on", 2)
+    yield blocks.Paragraph(explanation.sentence)
+    if explanation.withheld or not any(explanation.importance.values()):
         return
-    yield blocks.Figures.of(charts.importance_chart(explanation), across=1)
+    least, attribute = audit.study.min_group_size, leading_attribute(audit)
+    groups = explained_groups(explanation, audit, attribute, least)[:MOST_LINES]
+    names = explanation.plain_columns[:2]
     yield blocks.Figures.of(
-        charts.permutation_chart(explanation.permutation, explanation.measure),
-        charts.own_chart(explanation),
-    )
-    yield blocks.Paragraph(charts.OWN_BIAS)
-    yield from departments_section(_departments(explanation, audit), explanation.measure)
-    least, first = audit.study.min_group_size, audit.attributes[0]
-    groups = explained_groups(explanation, audit, first, least)[:MOST_LINES]
-    names = explanation.plain_columns[:_DEPENDENCES]
-    yield blocks.Figures.of(
-        *(charts.dependence_chart(explanation, n, groups, least) for n in names)
+        charts.importance_chart(explanation, _MOST_BARS),
+        charts.permutation_chart(explanation.permutation, explanation.measure, _MOST_BARS),
+        *(charts.dependence_chart(explanation, name, groups, least) for name in names),
     )
     yield from words_section(explanation, audit)
-    for attribute in (a for a in audit.attributes if not a.crossed):
-        yield from _score_gaps(explanation, audit, attribute, "Why the groups differ")
 
 
-def _score_gaps(
-    explanation: Explanation, audit: Audit, attribute: AttributeAudit, title: str
-) -> Iterator[Block]:
-    pairs = explained_pairs(explanation, audit, attribute, audit.study.min_group_size)
-    for group, reference in pairs[:_MOST_PAIRS]:
-        gap = score_gap(explanation, group, reference)
-        yield blocks.Heading(f"{title}: {gap.group} against {gap.reference}", 2)
-        yield blocks.Paragraph(gap.sentence)
-        yield blocks.Figures.of(
-            charts.score_gap_chart(gap),
-            charts.group_importance_chart(explanation, [reference, group]),
-        )
-
-
-def _debiased_blocks(before: Explanation, after: Explanation, audit: Audit) -> Iterator[Block]:
+def _debiased_blocks(both: BothExplanations, answers: Sequence[GapAnswer]) -> Iterator[Block]:
+    before, after = both.before, both.after
     yield blocks.Heading("What the debiased model relies on", 2)
     yield blocks.Paragraph(" ".join([after.sentence, *after.caveats]))
-    if after.withheld:
-        return
-    if not before.withheld:
+    if not (before.withheld or after.withheld):
         yield blocks.Figures.of(charts.before_after_chart(before, after), across=1)
-    target = audit.attribute(audit.cohort.grouping(audit.study.debias_for).name)
-    yield from _score_gaps(after, audit, target, "After debiasing")
+    if answers:
+        title = f"The gap that remains for {answers[0].attribute.name}"
+        yield from lead_gap_blocks([(title, answers[0])])

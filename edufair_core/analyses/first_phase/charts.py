@@ -36,8 +36,8 @@ def map_chart(finding: SourceFinding, dots: bool) -> LineChart | None:
         for c in clouds
     ]
     return LineChart(
-        "A map of the features",
-        Axis(f"The probe's guess at {finding.bars[0].label}", percent=True),
+        "A map of what the model reads",
+        Axis(f"How much it looks like {finding.bars[0].label}", percent=True),
         Axis("Main direction of variation"),
         tuple(lines),
         ("One dot per row" if dots else "Each outline holds about two thirds of a group")

@@ -26,8 +26,9 @@ class ProbeChange:
     @property
     def sentence(self) -> str:
         return (
-            f"A probe tells {self.group} from the first phase's features with an AUC of "
-            f"{self.before.value:.2f} before and {self.after.value:.2f} after; 0.5 is a coin toss."
+            f"From what the model reads, a computer could tell {self.group} from other students "
+            f"{100 * self.before.value:.0f} times in 100 before the remedy, and "
+            f"{100 * self.after.value:.0f} after it. Guessing gives 50."
         )
 
 
@@ -42,7 +43,7 @@ class FirstPhase:
     @property
     def sentences(self) -> list[str]:
         return [
-            *(f'"{name}" is turned into features by {how}.' for name, how in self.encoders.items()),
+            *(f'"{name}" is turned into numbers by {how}.' for name, how in self.encoders.items()),
             *self.notices,
             *(self.tracing.sentences if self.tracing else ()),
             *([self.probe.sentence] if self.probe else ()),

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.auditing.measures.catalogue import FIGURES
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.inputs.sources import Log
@@ -50,9 +49,9 @@ class Tracing:
         if not self.auc.defined:
             return []
         return [
-            "For students it did not see, the tracer foresees the next answer with an AUC of "
-            f"{FIGURES['auc'].text(self.auc)}. Each skill's success rate alone gives "
-            f"{self.auc_of_skill_means.value:.3f}."
+            "For students it has not seen, the tracer tells a right next answer from a wrong one "
+            f"{100 * self.auc.value:.0f} times in 100. Knowing only how hard each skill is gives "
+            f"{100 * self.auc_of_skill_means.value:.0f}."
         ]
 
 

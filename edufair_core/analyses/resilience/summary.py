@@ -59,17 +59,19 @@ class ResilienceSummary:
 
     @property
     def sentences(self) -> list[str]:
+        among_eligible = ""
+        if self.rate_among_eligible.defined:
+            among_eligible = (
+                f", and {in_100(self.rate_among_eligible.value)} of those with a low status"
+            )
         found = [
-            f"{self.resilient:,} of {self.n:,} students are resilient. The rate is "
-            f"{100 * self.rate.value:.1f} in 100 of all students"
-            + f", and {in_100(self.rate_among_eligible.value)} of those with a low status"
-            * self.rate_among_eligible.defined
-            + "."
+            f"{self.resilient:,} of {self.n:,} students are resilient. That stands for "
+            f"{100 * self.rate.value:.1f} in 100 of all students{among_eligible}."
         ]
         if len(ranked := [g for g in self.rates.get(self.country, ()) if g.key != COMBINED]) > 1:
             found.append(
-                f"It is highest for {ranked[0].label} and lowest for {ranked[-1].label}; where "
-                "intervals overlap, the order may be chance."
+                f"Resilience is commonest in {ranked[0].label} and rarest in {ranked[-1].label}. "
+                "Where intervals overlap, the order may be chance."
             )
         # Ties can put far more students at or below a percentile than its name suggests.
         return [*found, self.definition, f"{in_100(self.eligible_share)} have such a low status."]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edufair_core.analyses.sources.finding import LEVEL, Bar, SourceFinding
+from edufair_core.analyses.sources.finding import LEVEL, Bar, SourceFinding, found_if
 from edufair_core.arrays import Floats
 from edufair_core.auditing.sentences.pairs import in_100
 from edufair_core.cohort.cohort import Cohort
@@ -30,15 +30,15 @@ def class_imbalance(cohort: Cohort, grouping: Grouping) -> SourceFinding:
     rate = share_of(cohort.yes_no.positive, cohort.sample()).interval()
     found = rate.high < RARE_OUTCOME or rate.low > 1 - RARE_OUTCOME
     verdict = (
-        "A model sees few examples of the rarer outcome, and may learn it poorly."
+        "With so few examples of one outcome, a model may learn it poorly."
         if found
-        else "Neither outcome is clearly rarer than one in four."
+        else "Neither outcome is clearly rare."
     )
     classes = _cells(cohort, grouping).sum(axis=1)
     return SourceFinding(
         "class_imbalance",
-        found,
-        f"{in_100(rate.value)} are students {cohort.words.positive}. {verdict}",
+        found_if(found),
+        f"Students {cohort.words.positive} make up {in_100(rate.value)}. {verdict}",
         {"outcome_rate": rate.value, "evenness": association.evenness(classes)},
         (Bar("With the outcome", rate.value), Bar("Without it", 1 - rate.value)),
         even=0.5,
@@ -46,7 +46,7 @@ def class_imbalance(cohort: Cohort, grouping: Grouping) -> SourceFinding:
 
 
 def representation(cohort: Cohort, grouping: Grouping) -> SourceFinding:
-    """Judged on the real groups, even if `grouping` has merged some to withhold their sizes."""
+    """Judge the real groups, even if `grouping` has merged some to withhold their sizes."""
     real = cohort.grouping(grouping.name)
     totals, sizes = (_cells(cohort, groups).sum(axis=0) for groups in (grouping, real))
     recorded = [index for index, key in enumerate(real.keys) if key != NOT_RECORDED]
@@ -54,16 +54,16 @@ def representation(cohort: Cohort, grouping: Grouping) -> SourceFinding:
     share = share_of(real.codes == smallest, cohort.sample()).interval()
     found = share.high < HALF_AN_EQUAL_SHARE * equal
     verdict = (
-        "That is under half an equal share, so a model is fitted mostly to the others."
-        if found
-        else "That is not clearly under half an equal share."
+        "So a model learns mostly from the others." if found else "No group is clearly outnumbered."
     )
-    size = f"The smallest group, {real.labels[smallest]}, makes up {in_100(share.value)}."
+    size = (
+        f"The smallest group, {real.people(real.labels[smallest])}, makes up {in_100(share.value)}."
+    )
     if real.keys[smallest] not in grouping.keys:
         size = "The share of the smallest group is withheld."
     return SourceFinding(
         "representation",
-        found,
+        found_if(found),
         f"{size} {verdict}",
         {
             "effective_groups": association.effective_number(totals),
@@ -75,7 +75,7 @@ def representation(cohort: Cohort, grouping: Grouping) -> SourceFinding:
 
 
 def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, SourceFinding]:
-    """Local, then global."""
+    """Return the local and then the global stereotypical bias."""
     cells, groups = _cells(cohort, grouping), len(grouping.keys)
     z = association.duchers_z(cells)[1]
     everyone = cohort.sample()
@@ -90,18 +90,19 @@ def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, Sour
     top = max(range(groups), key=lambda index: (notable[index], round(abs(z[index]), 9), z[index]))
     own, rest = (in_100(rate.value) for rate in rates[top])
     verdict = (
-        "A model can learn that tie as a stereotype, whether or not it is deserved."
+        "A model can pick that up, and then judge a student by their group."
         if notable.any()
-        else "No group's outcomes stand out both clearly and by much."
+        else "No group clearly stands out by much."
     )
     local = SourceFinding(
         "local_stereotype",
-        bool(notable.any()),
-        f"Students {cohort.words.positive} are {own} among {grouping.labels[top]} and {rest} among "
-        f"the rest. {verdict}",
+        found_if(bool(notable.any())),
+        f"Students {cohort.words.positive} make up {own} {grouping.people(grouping.labels[top])}, "
+        f"and {rest} of the rest. {verdict}",
         {"largest_z": float(z[top])},
         tuple(Bar(label, float(z[i]), i) for i, label in enumerate(grouping.labels)),
-        even=0.0,
+        even=float(cells[1].sum() / cells.sum()),
+        drawn=tuple(Bar(label, rates[i][0].value, i) for i, label in enumerate(grouping.labels)),
     )
     return local, _global_stereotype(grouping, cells, bool(clear.any()))
 
@@ -109,14 +110,14 @@ def stereotypes(cohort: Cohort, grouping: Grouping) -> tuple[SourceFinding, Sour
 def _global_stereotype(grouping: Grouping, cells: Floats, clear: bool) -> SourceFinding:
     v, filled = association.cramers_v(cells), association.effective_number(cells)
     tied, uneven = clear and v >= NOTABLE_ASSOCIATION, filled / cells.size < UNEVEN_CELLS
-    sentences = [
-        f"Over the whole table, outcome and group are {'tied' if tied else 'not clearly tied'} "
-        f"(Cramér's V {v:.2f}, from 0 to 1).",
-        f"The {cells.size} pairings of outcome and group are "
-        f"{'unevenly' if uneven else 'fairly evenly'} filled, like {filled:.1f} equal ones.",
-    ]
-    # What was found comes first.
-    sentence = " ".join(sentences[::-1] if uneven and not tied else sentences)
+    sentence = "No pairing of group and outcome clearly crowds out the others."
+    if uneven:
+        sentence = (
+            "Some pairings of group and outcome have far more students than others, so a model "
+            "learns mostly from those."
+        )
+    elif tied:
+        sentence = "Across the table, a student's group says something about their outcome."
     bars = tuple(
         Bar(f"{label}, {having} the outcome", cells[y, index] / cells.sum(), index)
         for index, label in enumerate(grouping.labels)
@@ -124,5 +125,5 @@ def _global_stereotype(grouping: Grouping, cells: Floats, clear: bool) -> Source
     )
     measures = {"cramers_v": v, "cell_evenness": filled / cells.size}
     return SourceFinding(
-        "global_stereotype", tied or uneven, sentence, measures, bars, 1 / cells.size
+        "global_stereotype", found_if(tied or uneven), sentence, measures, bars, 1 / cells.size
     )

@@ -31,12 +31,13 @@ def diagnose(
         if cohort.sources:
             least, seed = study.min_group_size, study.seed
             embedding.append(embedding_bias(cohort, grouping, scores, least, seed, progress))
+        given_away = any(own.found for own in (proxy, *embedding))
         found[grouping.name] = (
             *embedding,
             counts.class_imbalance(cohort, grouping),
             counts.representation(cohort, grouping),
             *counts.stereotypes(cohort, grouping),
             proxy,
-            label_bias(cohort, grouping, scores, study.min_group_size, bool(proxy.found)),
+            label_bias(cohort, grouping, scores, study.min_group_size, given_away),
         )
     return found

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from edufair_core.analyses.sources import probing
-from edufair_core.analyses.sources.finding import Bar, Cloud, SourceFinding
+from edufair_core.analyses.sources.finding import Bar, Cloud, SourceFinding, found_if
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
@@ -19,7 +19,7 @@ _MOST_ROWS = 5000
 
 
 def _vectors(cohort: Cohort, scores: Scores, fold: int, rows: Ints) -> Floats:
-    """As that fold's learner gets them, after any first-phase debiaser."""
+    """Return the vectors as that fold's learner gets them, after any first-phase debiaser."""
     _, pipeline = scores.folds[fold]
     assert pipeline.encoder is not None
     inputs = inputs_of(cohort, cohort.groupings[0], rows, scores.encodings[fold])
@@ -29,7 +29,7 @@ def _vectors(cohort: Cohort, scores: Scores, fold: int, rows: Ints) -> Floats:
 def probe(
     cohort: Cohort, grouping: Grouping, scores: Scores, seed: int, progress: Progress
 ) -> dict[int, Sample]:
-    """For each probed group, a guess at every scored student by a probe of that student's fold."""
+    """For each probed group, guess at every scored student with a probe of that student's fold."""
     rows, rng = scores.rows, np.random.default_rng(seed)
     student = renumber(cohort.student[rows])
     found = {g: np.zeros(len(cohort)) for g in probing.probed_groups(grouping, rows, student)}
@@ -52,19 +52,20 @@ def embedding_bias(
     cohort: Cohort, grouping: Grouping, scores: Scores, least: int, seed: int, progress: Progress
 ) -> SourceFinding:
     if not (samples := probe(cohort, grouping, scores, seed, progress)):
-        return SourceFinding("embedding", None, "The groups are too small for a probe.")
+        return SourceFinding("embedding", "not_measured", "The groups are too small to test this.")
     found = probing.aucs(samples)
     group, auc = next(iter(found.items()))
-    sentence = (
-        f"From the features made of {quoted(source.name for source in cohort.sources)}, a probe "
-        f"tells {grouping.labels[group]} from the other students with an AUC of {auc.value:.2f}, "
-        "where 0.5 is a coin toss. "
-    )
+    guessing = probing.guessing_text(auc, grouping.people(grouping.labels[group]))
+    sentence = f"From {quoted(source.name for source in cohort.sources)}, a computer {guessing}. "
     revealing = probing.reveals(auc)
-    sentence += "So the model can tell the group." if revealing else "That reveals little."
+    sentence += (
+        "So the model can see the group without being told."
+        if revealing
+        else "That gives little away."
+    )
     return SourceFinding(
         "embedding",
-        revealing,
+        found_if(revealing),
         sentence,
         {"auc": auc.value},
         tuple(Bar(grouping.labels[index], e.value, index) for index, e in found.items()),
@@ -77,7 +78,7 @@ def embedding_bias(
 def _clouds(
     cohort: Cohort, grouping: Grouping, scores: Scores, guess: Floats, least: int, seed: int
 ) -> Iterator[Cloud]:
-    """Across, the probe's guess. Up, the direction in which the first fold's vectors vary most."""
+    """Plot the probe's guess against the direction in which the first fold's vectors vary most."""
     from sklearn.decomposition import PCA
 
     shown = np.random.default_rng(seed).permutation(len(scores.rows))[:_MOST_ROWS]

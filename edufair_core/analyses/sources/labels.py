@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.analyses.sources.finding import LEVEL, Bar, SourceFinding
+from edufair_core.analyses.sources.finding import LEVEL, Bar, SourceFinding, Status
 from edufair_core.auditing.ranking import scored_sample
 from edufair_core.auditing.sentences.pairs import in_100
 from edufair_core.cohort.cohort import Cohort
@@ -14,12 +14,22 @@ from edufair_core.stats.rates import share_of
 from edufair_core.stats.uncertainty.proportions import Proportion, same_share_p_value
 
 NOTABLE_DIFFERENCE = 0.05
-_HINT = "This is a hint, not proof: the cause may be something that the table does not record."
+_READINGS: dict[Status, str] = {
+    "hint": (
+        "Their outcomes may be judged differently. That is a hint, not proof: anything that the "
+        "table does not record could do the same."
+    ),
+    "unclear": (
+        "That is no evidence of unequal judging, because columns that give the group away can "
+        "leave the same sign."
+    ),
+    "not_found": "No group clearly surprises the model more. That is no proof of sound records.",
+}
 
 
 @dataclass(frozen=True)
 class _Surprises:
-    """Among confident predictions one way, the share recorded the other way."""
+    """This is the share of confident predictions one way that are recorded the other way."""
 
     group: int
     predicted: bool
@@ -41,7 +51,9 @@ def label_bias(
                 own, rest = (share_of(s.outcome != predicted, s) for s in sides)
                 found.append(_Surprises(group, predicted, own, rest))
     if not found:
-        return SourceFinding("label", None, "There are too few confident predictions to compare.")
+        return SourceFinding(
+            "label", "not_measured", "Too few students have a clearly high or low score to compare."
+        )
 
     tests = len(found) if len(grouping.keys) > 2 else len(found) // 2
 
@@ -53,24 +65,17 @@ def label_bias(
     top = max(found, key=strength)
     notable, excess = strength(top)
     among, others = (in_100(1 - s.value if top.predicted else s.value) for s in (top.own, top.rest))
+    status: Status = "not_found"
+    if notable:
+        status = "unclear" if has_proxies else "hint"
     sentence = (
-        f"Of those with a clearly {'high' if top.predicted else 'low'} score, {among} among "
-        f"{grouping.labels[top.group]} and {others} among the rest are students "
-        f"{cohort.words.positive}. "
+        f"Among those with a clearly {'high' if top.predicted else 'low'} score, students "
+        f"{cohort.words.positive} make up {among} {grouping.people(grouping.labels[top.group])}, "
+        f"and {others} of the rest. {_READINGS[status]}"
     )
-    sentence += (
-        f"Their outcomes may be judged differently. {_HINT}"
-        if notable
-        else (
-            "No group's outcomes contradict the scores clearly more often. That is no proof that "
-            "they are sound."
-        )
-    )
-    if notable and has_proxies:
-        sentence += " The proxies alone could give this sign, if they misjudge that group."
     kinds = {False: "low score, yet the outcome", True: "high score, yet no outcome"}
     bars = tuple(
         Bar(f"{grouping.labels[item.group]}: {kinds[item.predicted]}", item.own.value, item.group)
         for item in found
     )
-    return SourceFinding("label", notable, sentence, {"largest_excess": excess}, bars)
+    return SourceFinding("label", status, sentence, {"largest_excess": excess}, bars)

@@ -19,7 +19,7 @@ _MOST_GROUPS = 8
 
 
 def probed_groups(grouping: Grouping, rows: Ints, student: Ints) -> list[int]:
-    """The largest groups that can be set against the rest. With two, one probe serves both."""
+    """Return the largest groups that can be set against the rest. One probe serves two."""
     codes = grouping.codes[rows]
     largest = np.argsort(-grouping.sizes, kind="stable").tolist()
     return [
@@ -40,10 +40,18 @@ def guesses(x: Floats, member: Bools, weight: Floats, unseen: Floats, seed: int)
 
 
 def aucs(samples: Mapping[int, Sample]) -> dict[int, Estimate]:
-    """By group, clearest first, with intervals that hold for all of them at once."""
+    """Return each group's AUC, clearest first, with intervals that hold for all at once."""
     z = float(scipy.stats.norm.isf(LEVEL / 2 / len(samples)))
     found = {group: roc.auc(s, roc.roc_curve(s)).interval(z) for group, s in samples.items()}
     return dict(sorted(found.items(), key=lambda item: -item[1].low))
+
+
+def guessing_text(auc: Estimate, people: str) -> str:
+    """Put a probe's AUC as a guessing game. The text follows "a computer"."""
+    return (
+        f"can tell {people} from other students {100 * auc.value:.0f} times in 100, where "
+        "guessing gives 50"
+    )
 
 
 def reveals(auc: Estimate) -> bool:

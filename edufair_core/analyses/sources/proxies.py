@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.analyses.sources import probing
-from edufair_core.analyses.sources.finding import Bar, SourceFinding
+from edufair_core.analyses.sources.finding import Bar, SourceFinding, found_if
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
@@ -23,12 +23,12 @@ def proxies(
     cohort: Cohort, features: pd.DataFrame, grouping: Grouping, seed: int, progress: Progress
 ) -> SourceFinding:
     if features.empty:
-        return SourceFinding("proxy", None, "There are no ordinary columns that could be proxies.")
+        return SourceFinding("proxy", "not_measured", "There are no ordinary columns to look at.")
     rows = np.sort(np.random.default_rng(seed).permutation(len(cohort))[:_MOST_ROWS])
     features, codes = features.iloc[rows], grouping.codes[rows]
     weight, student = cohort.weight[rows], renumber(cohort.student[rows])
     if not (probed := probing.probed_groups(grouping, rows, student)):
-        return SourceFinding("proxy", None, "The groups are too small to look for proxies.")
+        return SourceFinding("proxy", "not_measured", "The groups are too small to test this.")
     samples = {}
     for group in probed:
         progress.check()
@@ -39,20 +39,20 @@ def proxies(
     columns = single_column_aucs(features, codes == group)
     ranked = sorted(columns, key=columns.__getitem__, reverse=True)[:8]
     revealing = probing.reveals(auc)
-    sentence = (
-        f"The features tell {grouping.labels[group]} from the other students with an AUC of "
-        f"{auc.value:.2f}, where 0.5 is a coin toss. "
-    )
+    guessing = probing.guessing_text(auc, grouping.people(grouping.labels[group]))
+    sentence = f"From the other columns, a computer {guessing}. "
     if revealing:
         top = [name for name in ranked[:3] if columns[name] >= 0.55] or ranked[:1]
-        sentence += f"Leaving out the sensitive column does not hide it: {quoted(top)} reveal most."
+        sentence += (
+            f"So the model can see the group without being told, above all in {quoted(top)}."
+        )
     else:
-        sentence += "That reveals little."
+        sentence += "That gives little away."
     bars = (
         Bar("All columns together", auc.value, group),
         *(Bar(n, columns[n]) for n in ranked),
     )
-    return SourceFinding("proxy", revealing, sentence, {"auc": auc.value}, bars, even=0.5)
+    return SourceFinding("proxy", found_if(revealing), sentence, {"auc": auc.value}, bars, even=0.5)
 
 
 def _guesses(

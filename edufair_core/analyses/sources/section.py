@@ -1,6 +1,6 @@
-"""The sources of bias as sentences, as JSON and as a section of the PDF."""
+"""The sources of bias as sentences, as JSON and as a section of the report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from edufair_core.analyses.appendix import Run
@@ -8,21 +8,27 @@ from edufair_core.analyses.first_phase.charts import map_chart
 from edufair_core.analyses.section import PROXIES, STRUCTURE, Protected, Section, Topic
 from edufair_core.analyses.sources.charts import source_chart
 from edufair_core.analyses.sources.diagnose import diagnose
-from edufair_core.analyses.sources.finding import Diagnosis, SourceFinding
+from edufair_core.analyses.sources.finding import STATUSES, Diagnosis, SourceFinding, by_weight
+from edufair_core.analyses.sources.sentences import (
+    NOT_THE_CAUSE,
+    headline,
+    remedies_text,
+    sources_table,
+)
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.disclosure.groupings import COMBINED
-from edufair_core.debias.cards import SOURCES
+from edufair_core.auditing.sentences.headline import by_urgency
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json, number_json
 from edufair_core.runtime.tasks import Task
 from edufair_core.study.steps import Step
 
-STATUS = {True: "Found", False: "Not found", None: "Not measured"}
+_MOST_CHARTS = 4
 
 
 def diagnosis_task(analysis: Analysis, shareable: bool = True) -> Task[Diagnosis]:
-    """The sources for the groups that a report may show, or else for every group."""
+    """Look for the sources in the groups that a report may show, or else for every group."""
     cohort, scores, study = analysis.cohort, analysis.scores, analysis.audited_study
     groupings = analysis.shareable_groupings if shareable else cohort.groupings
     merged = any(not own.crossed and COMBINED in own.keys for own in groupings)
@@ -33,15 +39,16 @@ def diagnosis_task(analysis: Analysis, shareable: bool = True) -> Task[Diagnosis
     )
 
 
-def _section(diagnosis: Diagnosis, _: Protected) -> Section | None:
+def _section(diagnosis: Diagnosis, protected: Protected) -> Section | None:
     """It was measured on groups that may be shown, so there is nothing to withhold."""
     if not diagnosis:
         return None
+    urgent = [attribute.name for attribute in by_urgency(protected.audit)]
     structure = ("representation", "local_stereotype", "global_stereotype", "label")
     return Section(
         "sources",
         lambda: {"diagnosis": _json(diagnosis)},
-        partial(_blocks, diagnosis),
+        partial(_blocks, {name: diagnosis[name] for name in urgent if name in diagnosis}),
         [headline(*item) for item in diagnosis.items()],
         run=Run("audit", ("sources",)),
         evidence={
@@ -58,15 +65,9 @@ def _signs(diagnosis: Diagnosis, *kinds: str) -> str:
     sentences = []
     for attribute, findings in diagnosis.items():
         if measured := [f for f in findings if f.source in kinds and f.found is not None]:
-            signs = ", ".join(SOURCES[f.source].lower() for f in measured if f.found)
-            sentences.append(f"{attribute}: {f'signs of {signs}' if signs else 'none stands out'}.")
+            signs = ", ".join(f.name.lower() for f in measured if f.found)
+            sentences.append(f"{attribute}: {signs or 'none was found'}.")
     return " ".join(sentences)
-
-
-def headline(attribute: str, findings: Sequence[SourceFinding]) -> str:
-    if found := [SOURCES[finding.source].lower() for finding in findings if finding.found]:
-        return f'For "{attribute}", the data show signs of: {", ".join(found)}.'
-    return f'For "{attribute}", no source of bias stands out in the data.'
 
 
 def _json(diagnosis: Diagnosis) -> Json:
@@ -74,6 +75,7 @@ def _json(diagnosis: Diagnosis) -> Json:
         attribute: {
             finding.source: {
                 "found": finding.found,
+                "status": finding.status,
                 "sentence": finding.sentence,
                 **{name: number_json(value) for name, value in finding.measures.items()},
                 "details": {bar.label: number_json(bar.value) for bar in finding.bars},
@@ -86,16 +88,21 @@ def _json(diagnosis: Diagnosis) -> Json:
 
 
 def _blocks(diagnosis: Diagnosis) -> Iterator[Block]:
+    """Only a source that can bear on a gap gets sentences and a chart. The table has them all."""
+    room = _MOST_CHARTS
     for attribute, findings in diagnosis.items():
-        yield blocks.Heading(attribute, 2)
         yield blocks.Paragraph(headline(attribute, findings))
-        yield blocks.Bullets([_summary(finding) for finding in findings])
-        maps = (map_chart(finding, dots=False) for finding in findings)
-        yield blocks.Figures.of(*maps, *(source_chart(f) for f in findings if f.found))
+        if bearing := [finding for finding in by_weight(findings) if finding.bears_on_a_gap]:
+            yield blocks.Bullets([_summary(finding) for finding in bearing])
+            found = [finding for finding in bearing if finding.found]
+            maps = (map_chart(finding, dots=False) for finding in found)
+            if charts := list(filter(None, [*map(source_chart, found), *maps]))[: min(2, room)]:
+                yield blocks.Figures.of(*charts, across=len(charts))
+                room -= len(charts)
+    yield blocks.Paragraph(NOT_THE_CAUSE)
+    yield blocks.Table.of(sources_table(diagnosis))
 
 
 def _summary(finding: SourceFinding) -> str:
-    text = f"{SOURCES[finding.source]}: {STATUS[finding.found].lower()}. {finding.sentence}"
-    if finding.found:
-        text += f" Methods: {'; '.join(card.name for card in finding.remedies)}."
-    return text
+    text = f"{finding.name}: {STATUSES[finding.status].lower()}. {finding.sentence}"
+    return f"{text} {remedies_text(finding)}" if finding.found else text

@@ -1,17 +1,23 @@
 """The pages' parts for an outcome with many classes."""
 
+from functools import partial
+
 import streamlit as st
 
 from edufair_core.analyses.classes import charts, exports, sentences
 from edufair_core.analyses.classes.audit import ClassAudit
+from edufair_core.analyses.classes.explanation import need_trained_model
 from edufair_core.analyses.classes.section import CLASS_EXPLANATION, class_audit, models_task
 from edufair_core.analyses.explain.charts import permutation_chart
+from edufair_core.analyses.explain.explanation import Explanation
 from edufair_core.analyses.explain.section import explanation_task
+from edufair_core.auditing.sentences.headline import leading_attribute, urgency
 from edufair_core.cohort.outcomes.classes import Classes
 from edufair_core.ui.audit.details import choose_attribute, details
 from edufair_core.ui.audit.questions import questions
 from edufair_core.ui.audit.within import within_strata
-from edufair_core.ui.explain import tabs
+from edufair_core.ui.explain import model, subject
+from edufair_core.ui.explain.subject import Subject
 from edufair_core.ui.state import steps
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
@@ -100,15 +106,43 @@ def models(work: Workspace) -> None:
     )
 
 
-def explain(work: Workspace) -> None:
+def explain(work: Workspace) -> Subject:
+    """Offer the attributes and the classes, starting with the gap that matters most."""
     found = class_audit(work.analysis)
-    explanation = work.run(CLASS_EXPLANATION.task_for(work.analysis))
-    st.text(explanation.sentence)
-    display.charts("lost", permutation_chart(explanation.permutation, "Accuracy"))
-    tabs.departments(found.audits[0], explanation.permutation, "Accuracy")
-    display.charts("by class", charts.class_importance_chart(explanation))
-    st.subheader("One class against the rest")
-    own = found.audits[_choose_class(work, found.classes.names)]
-    shap = work.run(explanation_task(own))
-    st.text(shap.sentence)
-    tabs.tabs(tabs.View(work, own, shap, shap))
+    names = list(found.classes.names)
+    leading = min(found.audits, key=lambda own: urgency(own, leading_attribute(own)))
+    attribute = subject.choose_attribute(work, leading)
+    first = min(found.audits, key=lambda own: urgency(own, own.attribute(attribute)))
+    name = st.selectbox(
+        "Class",
+        names,
+        format_func=lambda own: f"Class: {own}",
+        label_visibility="collapsed",
+        width=subject.CHOICE_WIDTH,
+        **view_choice(work, "class", names, names[found.audits.index(first)]),
+    )
+    index = names.index(name)
+    own = found.audits[index]
+    of_all = partial(work.run, CLASS_EXPLANATION.task_for(work.analysis))
+
+    def of_one() -> Explanation:
+        need_trained_model(found)
+        return work.run(explanation_task(own))
+
+    def all_classes() -> None:
+        explanation = of_all()
+        st.text(explanation.sentence)
+        display.charts("lost", permutation_chart(explanation.permutation, "Accuracy"))
+        model.departments(own, explanation.permutation, "Accuracy")
+        display.charts("by class", charts.class_importance_chart(explanation))
+
+    return Subject(
+        work,
+        own,
+        own.attribute(attribute),
+        pushes=lambda: of_all().pushes[index],
+        explanation=of_one,
+        class_name=name,
+        all_classes=all_classes,
+        offer_one_class=partial(offer_one_class, work),
+    )

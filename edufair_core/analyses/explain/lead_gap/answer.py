@@ -1,0 +1,172 @@
+"""The answer to "why is this group served worse?", in plain words."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from edufair_core.analyses.explain.explanation import Pushes
+from edufair_core.analyses.explain.lead_gap.differences import difference_sentence
+from edufair_core.analyses.explain.lead_gap.split import (
+    GapSplit,
+    counted_rate,
+    split_lead_gap,
+)
+from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.measures.wording import capitalised
+from edufair_core.auditing.result import AttributeAudit, Audit, Pair
+from edufair_core.auditing.sentences.headline import has_figures, hidden_gap
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.auditing.verdicts.rules import differs
+
+NOT_A_CAUSE = (
+    "This describes the model, and not what causes the outcome. Leaving a column out need not "
+    "close the gap, because others can take its place."
+)
+METHOD = (
+    "The parts are Shapley values. Students of one group get the other group's SHAP values, one "
+    "column at a time and in random order, and each column is credited with the flags that it "
+    "changes. For ABROCA it is the pairs of students that it puts in the wrong order."
+)
+_MOST_WORDS = 25
+# A column makes the gap "mainly" from a half, and is named alone from three quarters.
+_MAINLY, _ALONE = 0.5, 0.75
+_WORTH_A_SENTENCE = 0.1
+_MOST_SENTENCES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class GapAnswer:
+    """Without a `split`, the `headline` says why there is none."""
+
+    audit: Audit
+    attribute: AttributeAudit
+    headline: str
+    detail: str
+    split: GapSplit | None = None
+    differences: tuple[str, ...] = ()
+    """These sentences say how the two groups differ in the columns that widen the gap most."""
+
+    @property
+    def pair(self) -> Pair:
+        return self.attribute.worst
+
+
+def has_gap_to_explain(audit: Audit, attribute: AttributeAudit) -> bool:
+    """Say whether the lead pair differs beyond chance, and is not known to be within tolerance."""
+    gap = attribute.worst.gap
+    unsettled = gap.verdict == "inconclusive" and not gap.too_few and not why_no_verdict(audit)
+    return attribute.verdict == "gap" or (unsettled and differs(gap))
+
+
+def answer_for(pushes: Pushes | None, audit: Audit, attribute: AttributeAudit) -> GapAnswer:
+    """Explain the attribute's lead gap. There are no `pushes` if no model can be explained."""
+    pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
+    figures = f"{capitalised(wording.figures(audit, pair))}." if has_figures(pair) else ""
+
+    def without_split(headline: str, remark: str = "") -> GapAnswer:
+        return GapAnswer(audit, attribute, headline, f"{figures} {remark}".strip())
+
+    if not has_gap_to_explain(audit, attribute):
+        return without_split(*_nothing_to_explain(audit, attribute))
+    gap = f'the gap in {wording.question} for "{attribute.name}"'
+    if not has_figures(pair):
+        return without_split(f"The parts of {gap} are withheld, to protect a small group.")
+    if pushes is None:
+        return without_split(f"There is no model here that could explain {gap}.")
+    if pushes.withheld:
+        headline = (
+            f"This table cannot explain {gap}: the scores seem to rest on something it lacks."
+        )
+        return without_split(headline, pushes.imitation)
+    least = audit.study.min_group_size if audit.protected else 1
+    if (split := split_lead_gap(pushes, audit, pair, least)) is None:
+        return without_split(f"There are too few students to split {gap} by column.")
+
+    main = _main_parts(split)
+    detail = [figures, _account(split, pair, main)]
+    if attribute.verdict != "gap":
+        detail.append("The gap is more than chance, but may be within the tolerance.")
+    leading = [name for name, part in split.parts.items() if split.share(part) >= _WORTH_A_SENTENCE]
+    differences = (difference_sentence(pushes, audit, pair, name) for name in leading)
+    return GapAnswer(
+        audit,
+        attribute,
+        _headline(pushes, audit, pair, split, main),
+        " ".join(detail),
+        split,
+        tuple(filter(None, differences))[:_MOST_SENTENCES],
+    )
+
+
+def _nothing_to_explain(audit: Audit, attribute: AttributeAudit) -> tuple[str, str]:
+    name, pair = f'"{attribute.name}"', attribute.worst
+    if reason := why_no_verdict(audit):
+        return "There is no verdict, and so no gap to explain.", f"That is because {reason}."
+    if hidden := hidden_gap(attribute):
+        return (
+            f'{name} shows a gap only within each "{hidden[0]}", and none overall to split.',
+            f'To explain it, audit one "{hidden[0]}" at a time.',
+        )
+    if attribute.verdict == "within_tolerance":
+        return f"The groups of {name} are within the tolerance, so there is no gap to explain.", ""
+    if pair.gap.too_few:
+        return (
+            f"There are too few students to show a gap for {name}, so there is none to explain.",
+            "",
+        )
+    return (
+        f"No gap beyond chance was found for {name}, so there is none to explain.",
+        "That does not rule one out.",
+    )
+
+
+def _main_parts(split: GapSplit) -> list[str]:
+    """Return the one or two parts that make most of the gap, or none if no two do."""
+    names = list(split.parts)[:2]
+    shares = [split.share(split.parts[name]) for name in names]
+    if shares[0] >= _MAINLY and (len(names) == 1 or shares[0] >= _ALONE * sum(shares)):
+        return names[:1]
+    return names if max(accumulate(shares)) >= _MAINLY else []
+
+
+def _named(pushes: Pushes, names: list[str]) -> str:
+    return " and ".join(f'"{name}"' if name in pushes.columns else name.lower() for name in names)
+
+
+def _headline(pushes: Pushes, audit: Audit, pair: Pair, split: GapSplit, main: list[str]) -> str:
+    wording = GAPS[pair.metric].wording
+    harm, gap = capitalised(wording.who_is_worse_off(audit, pair)), f"The gap in {wording.question}"
+    seems = "seems to come" if pushes.explainer.fidelity is not None else "comes"
+    if split.share(split.unexplained) >= _MAINLY:
+        choices = [
+            f"{harm}, and the columns explain little of that.",
+            f"The columns explain little of {gap.lower()}.",
+        ]
+    elif main:
+        because = "seemingly" if pushes.explainer.fidelity is not None else "mainly"
+        choices = [
+            f"{harm}, {because} because of {_named(pushes, main)}.",
+            f"{gap} {seems} mainly from {_named(pushes, main)}.",
+        ]
+    else:
+        largest = _named(pushes, list(split.parts)[:1])
+        choices = [
+            f"{harm}, for several reasons, of which {largest} is the largest.",
+            f"{gap} {seems} from several columns, and most from {largest}.",
+        ]
+    return next((own for own in choices if len(own.split()) <= _MOST_WORDS), choices[-1])
+
+
+def size_text(pair: Pair, value: float) -> str:
+    """Write the size of a gap or of a part, in points for a rate and as an area for ABROCA."""
+    return f"{100 * abs(value):.1f}" if counted_rate(pair) else f"{abs(value):.3f}"
+
+
+def _account(split: GapSplit, pair: Pair, main: list[str]) -> str:
+    whole = size_text(pair, split.total)
+    gap = f"gap of {whole} points" if counted_rate(pair) else f"area of {whole} (ABROCA)"
+    if not main or split.share(split.unexplained) >= _MAINLY:
+        return f"That is {'a' if counted_rate(pair) else 'an'} {gap}."
+    part = sum(split.parts[name] for name in main)
+    subject = "the two largest parts make" if len(main) > 1 else "the largest part makes"
+    rest = ", and the rest takes some of that back" if split.share(part) > 1 else ""
+    return f"Of the {gap}, {subject} {size_text(pair, part)}{rest}."

@@ -1,0 +1,64 @@
+"""The first tab: why one group is served worse, and the sources that bear on it."""
+
+import streamlit as st
+
+from edufair_core.analyses.explain.charts import importance_chart
+from edufair_core.analyses.explain.explanation import Pushes
+from edufair_core.analyses.explain.lead_gap.answer import (
+    METHOD,
+    NOT_A_CAUSE,
+    GapAnswer,
+    answer_for,
+    has_gap_to_explain,
+)
+from edufair_core.analyses.explain.lead_gap.charts import groups_chart, split_chart
+from edufair_core.analyses.explain.lead_gap.differences import differences_heading
+from edufair_core.auditing.charts.overview import verdict_label
+from edufair_core.errors import InputError
+from edufair_core.runtime.tasks import Task
+from edufair_core.ui.explain import sources
+from edufair_core.ui.explain.subject import Subject
+from edufair_core.ui.widgets import display, text
+
+_BARS_ON_FIRST_SCREEN = 7
+
+
+def show(subject: Subject) -> None:
+    audit, attribute = subject.audit, subject.attribute
+    try:
+        pushes, refusal = subject.pushes(), ""
+    except InputError as error:
+        pushes, refusal = None, str(error)
+    key = pushes, audit, attribute.name
+    task = Task("lead gap", key, lambda _: answer_for(pushes, audit, attribute), quick=True)
+    answer = subject.work.run(task)
+
+    label = verdict_label(audit, attribute)
+    if subject.class_name:
+        label += f' for "{subject.class_name}"'
+    by_stand_in = pushes and answer.split and pushes.explainer.fidelity is not None
+    caveats = ["From a stand-in for the real model"] if by_stand_in else []
+    display.headline(answer.headline, attribute.verdict, caveats, answer.detail, label)
+    if pushes and answer.split:
+        _split(answer, pushes)
+    else:
+        usable = pushes if pushes and not pushes.withheld else None
+        relied_on = importance_chart(usable, _BARS_ON_FIRST_SCREEN) if usable else None
+        display.charts("unsplit", groups_chart(answer), relied_on)
+    if refusal:
+        text.info(refusal)
+    if has_gap_to_explain(audit, attribute):
+        sources.bearing_on_the_gap(subject)
+
+
+def _split(answer: GapAnswer, pushes: Pushes) -> None:
+    picture, words = st.columns([5, 3], gap="medium")
+    with picture:
+        display.charts("lead gap", split_chart(answer))
+    with words:
+        if answer.differences:
+            st.markdown(f"**{text.literal(differences_heading(answer.audit, answer.pair))}**")
+            st.markdown("\n".join(f"- {text.literal(own)}" for own in answer.differences))
+        if pushes.explainer.fidelity is not None:
+            text.caption(pushes.imitation)
+        st.caption(NOT_A_CAUSE, help=METHOD)

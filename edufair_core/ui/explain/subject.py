@@ -1,0 +1,70 @@
+"""What the Explain page is about: one audit, one attribute, and the model behind them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from edufair_core.analyses.explain.explanation import Explanation, Pushes
+from edufair_core.analyses.explain.section import debiased_task, explanation_task
+from edufair_core.auditing.result import AttributeAudit, Audit
+from edufair_core.auditing.sentences.headline import leading_attribute
+from edufair_core.ui.state import steps
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets.binding import view_choice
+
+CHOICE_WIDTH = 250
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Its functions start slow work, so only the open tab calls them."""
+
+    work: Workspace
+    audit: Audit
+    attribute: AttributeAudit
+    pushes: Callable[[], Pushes]
+    explanation: Callable[[], Explanation]
+    before: Callable[[], Explanation] | None = None
+    """For a debiased model, this explains the model as it was."""
+    class_name: str = ""
+    all_classes: Callable[[], None] | None = None
+    """For one class among many, this shows what the model of all of them relies on."""
+    offer_one_class: Callable[[str], None] | None = None
+    """For one class among many, this ends a tab whose task needs just two."""
+
+
+def choose_attribute(work: Workspace, audit: Audit) -> str:
+    """Offer the attributes, starting with the one that the audit's headline is about."""
+    names = [attribute.name for attribute in audit.attributes]
+    if len(names) == 1:
+        return names[0]
+    choice = view_choice(work, "explained attribute", names, leading_attribute(audit).name)
+    return str(
+        st.selectbox("Attribute", names, label_visibility="collapsed", width=CHOICE_WIDTH, **choice)
+    )
+
+
+def of_yes_no(work: Workspace) -> Subject:
+    audit = steps.analysis(work).audit
+    before = partial(work.run, explanation_task(audit))
+    name = choose_attribute(work, audit)
+    if _wants_debiased(work) and (debiased := steps.debiased(work)):
+        after = partial(work.run, debiased_task(debiased))
+        return Subject(work, debiased.after, debiased.after.attribute(name), after, after, before)
+    return Subject(work, audit, audit.attribute(name), before, before)
+
+
+def _wants_debiased(work: Workspace) -> bool:
+    if not work.study.debias:
+        return False
+    chosen = st.radio(
+        "Explain the model",
+        [False, True],
+        format_func={False: "Before debiasing", True: "After debiasing"}.get,
+        horizontal=True,
+        label_visibility="collapsed",
+        **view_choice(work, "explain debiased", [False, True], False),
+    )
+    return bool(chosen)
