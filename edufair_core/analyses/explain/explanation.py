@@ -191,5 +191,6 @@ def explained_rows(explainer: Explainer, outcome: Ints, study: Study) -> tuple[I
     smallest = np.min([np.bincount(cell)[cell] for cell in cells], axis=0)
     share = smallest**-0.5
     chance = np.minimum(1.0, most * share / share.sum())
-    drawn = np.random.default_rng(study.seed).random(len(rows)) < chance
+    # A stream of its own keeps the draw apart from simulated data that has the same seed.
+    drawn = np.random.default_rng(study.seed).spawn(1)[0].random(len(rows)) < chance
     return rows[drawn], cohort.weight[rows[drawn]] / chance[drawn]

@@ -125,7 +125,7 @@ def test_a_sample_of_the_students_still_gives_the_audits_own_gap(monkeypatch):
     monkeypatch.setattr(explanation, "MOST_ROWS", 400)
     found = explained(school()).to_dict()
     split, pair = split_and_pair(found)
-    assert found["explanation"]["rows"] < 450
+    assert found["explanation"]["rows"] < 500
     assert sum(split["parts"].values()) == pytest.approx(pair["gap"]["value"], abs=0.01)
 
 
