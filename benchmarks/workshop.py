@@ -59,7 +59,7 @@ def workshop(room, browser, address):
     room.wait_for(visitors, "Run the audit")
     for title, words in (
         ("Audit", "Look closer"),
-        ("Bias sources", "Label bias"),
+        ("Explain", "to explain"),
         ("Report", "Preview"),
     ):
         started = perf_counter()

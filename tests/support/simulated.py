@@ -112,3 +112,18 @@ def final_model(table, study):
     return fit_final_model(
         decide(cohort, rank(cohort, scores, study, Progress()), study), Progress()
     )
+
+
+def misread_test(shift=1.5, noise=0.0, students=2000):
+    """Outcomes follow two traits. In group b, the test misreads one of them."""
+    rng = np.random.default_rng(0)
+    in_b, (ability, effort, lot, slip) = rng.random(students) < 0.4, rng.normal(size=(4, students))
+    return pd.DataFrame(
+        {
+            "g": np.where(in_b, "group b", "group a"),
+            "test": ability + in_b * (shift + noise * slip),
+            "effort": effort,
+            "lot": lot,
+            "y": (rng.random(students) < expit(-2.5 * ability - 1.2 * effort - 0.5)).astype(int),
+        }
+    )

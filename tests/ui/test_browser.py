@@ -69,6 +69,11 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.sees("Before and after")
     change = re.search(r"Wrong flag gap between men and women went from.*", visitor.text)[0]
     visitor.go("Explain")
+    visitor.sees("The whole gap")
+    chart = visitor.main.locator(".js-plotly-plot").first.bounding_box()
+    assert chart["y"] + chart["height"] <= 768
+    visitor.tick("After debiasing")
+    visitor.click("What the model relies on", role="tab")
     visitor.sees("Which way each column pushes")
     visitor.sees("Before and after debiasing")
     assert visitor.main.locator(".barlayer .point").count() == 2 * 12 + 2 * 4
@@ -98,15 +103,17 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     visitor.open()
     visitor.click("Simulated school")
     visitor.sees("Look closer")
-    visitor.go("Bias sources")
-    visitor.sees('For "Home language", the data show signs of: proxies')
-    assert "class imbalance" not in visitor.text
+    visitor.go("Explain")
+    visitor.sees('mainly because of "First-term mark" and "Entry test"')
+    visitor.click("Sources of bias", role="tab")
+    visitor.sees('For "Home language", the data show columns that give the group away')
+    assert "and a rare outcome" not in visitor.text
     visitor.main.get_by_text("Plant a bias in the simulated school").click()
     switch = visitor.main.get_by_test_id("stCheckbox").get_by_text("Class imbalance")
     switch.click()
-    visitor.sees("signs of: class imbalance")
+    visitor.sees("a rare outcome.")
     switch.click()
-    visitor.sees("signs of: proxies")
+    visitor.sees("show columns that give the group away.")
 
     visitor.go("Debias")
     visitor.choose("Methods", "Correlation remover")
@@ -159,7 +166,7 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
     visitor.sees("Among those eligible students, the AUC is 0.8")
 
     visitor.go("Explain")
-    visitor.click("Why the groups differ", role="tab")
+    visitor.click("Average scores", role="tab")
     visitor.sees("The parts add up")
     visitor.click("One column", role="tab")
     visitor.sees("How ESCS pushes the score")

@@ -59,7 +59,7 @@ def test_every_page_and_tab_works_for_each_kind_of_study(name):
         dashboard.app.session_state["audit tab"] = tab
         assert not dashboard.settle().app.error
     for tab in [tab.label for tab in dashboard.open("explain").app.tabs]:
-        dashboard.app.session_state["explain tab"] = tab
+        dashboard.work.view["explain tab"] = tab
         assert not dashboard.settle().app.error
     assert dashboard.work.study == STUDIES[name][1]
 
@@ -224,7 +224,7 @@ def test_a_log_is_uploaded_mapped_and_never_encoded_again(monkeypatch):
     fits = calls_to(monkeypatch, SkillCounts, "fit")
     assert "Mean success rate" in dashboard.open("audit").set("slider", "Share of", 15).text
     dashboard.open("debias").set("multiselect", "Methods", ["embedding-projection"]).click("Apply")
-    assert "A probe tells" in dashboard.text
+    assert "a computer could tell" in dashboard.text
     assert dashboard.open("report").reported.results.of(FIRST_PHASE).probe
     assert len(fits) == 5
     model = dashboard.reported.to_model()

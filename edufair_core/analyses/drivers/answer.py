@@ -22,7 +22,7 @@ from edufair_core.study.drivers import Drivers
 
 @dataclass(frozen=True, eq=False)
 class DriversAnswer:
-    """There is no `estimation` without a factor."""
+    """These are the results of the three stages. There is no `estimation` without a factor."""
 
     study: Study
     data: Observations
@@ -90,7 +90,7 @@ class DriversAnswer:
 
     @property
     def setting(self) -> list[str]:
-        """Which rows, which controls and which errors."""
+        """These sentences say which rows, controls and errors were used."""
         own = notices.estimation_setting(self.estimation, self.choices) if self.estimation else ()
         return [*own, *notices.data_setting(self.data)]
 

@@ -40,7 +40,7 @@ def _repeats(variable: Variable, y: Floats) -> bool:
 
 
 def _is_cut_from(values: Floats, y: Floats) -> bool:
-    """Pass or fail, or a letter grade: no two of its values share any of the outcome's range."""
+    """Say whether its values split the outcome's range between them, as letter grades do."""
     spans = pd.Series(y).groupby(values).agg(["min", "max", "size"]).sort_values("min")
     apart = spans["max"].to_numpy()[:-1] < spans["min"].to_numpy()[1:]
     # Of all ways to deal out these values, the share that keeps each in one unbroken run.

@@ -66,7 +66,7 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
 
 
 def _looks_coded(variable: Variable) -> bool:
-    """Whole numbers, each shared by many rows, with a jump that amounts seldom have."""
+    """Codes are whole numbers, each shared by many rows, with a jump that amounts seldom have."""
     values = variable.distinct
     if variable.levels is not None or not 2 < len(values) <= len(variable.values) / FEW:
         return False

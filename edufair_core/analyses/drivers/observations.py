@@ -63,9 +63,9 @@ class Observations:
     design: Design
     left_out: Mapping[str, int] = field(default_factory=dict)
     pool: tuple[str, ...] = ()
-    """The columns that are screened, and that controls are chosen from."""
+    """These columns are screened, and controls are chosen from them."""
     kept_out: Mapping[str, str] = field(default_factory=dict)
-    """The other columns, each with the reason."""
+    """These are the other columns, each with the reason why it is kept out."""
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -116,7 +116,7 @@ class Observations:
         return self.without(no_value(variable.name), variable.blank)
 
     def without_tiny_levels(self, name: str, least: int, named: Iterable[str]) -> "Observations":
-        """Their outcomes would follow from the total. If the user `named` one, they all stay."""
+        """Drop levels whose outcomes would follow from the total, unless the user `named` one."""
         variable = self.variable(name)
         if variable.levels is None:
             return self
@@ -213,7 +213,7 @@ def observe(table: Table, study: Study) -> Observations:
 
 
 def _without_tiny_groups(data: Observations, study: Study, facts: TableFacts) -> Observations:
-    """The rows that an audit sets aside, or the two totals would differ by just those."""
+    """Drop the rows that an audit sets aside, or the two totals would differ by just those."""
     groupings: list[Grouping] = []
     rows = data.rows
     # Drivers needs no groups, so columns that an audit would refuse are no error here.

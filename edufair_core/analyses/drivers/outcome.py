@@ -24,7 +24,7 @@ class Response:
     words: OutcomeWords | None = None
     positive: tuple[str, ...] = ()
     pass_mark: float | None = None
-    """The audit's, if it has one for this column."""
+    """This is the audit's pass mark, if it has one for this column."""
     notices: tuple[str, ...] = ()
 
     @property

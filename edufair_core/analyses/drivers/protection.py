@@ -15,7 +15,7 @@ from edufair_core.auditing.disclosure.groupings import exposes
 
 
 class _Levels:
-    """Which sets of the rows in use, and so which levels, would tell of single students."""
+    """It says which sets of rows, and so which levels, would tell of single students."""
 
     def __init__(self, data: Observations, least: int, factor: str | None = None) -> None:
         self._data, self._least, self._factor = data, least, factor
@@ -52,7 +52,7 @@ class _Levels:
 
 
 def rows_to_screen(everyone: Observations, found: Estimation | None, least: int) -> Observations:
-    """The estimate's rows, if two totals would otherwise differ by just a few students."""
+    """Return the estimate's rows if two totals would otherwise differ by just a few students."""
     if found and _Levels(everyone, least).expose(~np.isin(everyone.rows, found.data.rows)):
         return found.data
     return everyone

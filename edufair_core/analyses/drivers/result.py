@@ -41,7 +41,7 @@ class DriversResult(DriversAnswer, Exportable):
         )
 
     def regression_table(self) -> pd.DataFrame:
-        """One line for each term of each fit."""
+        """Return a table with one line for each term of each fit."""
         return regression_table(self.protected().estimation)
 
     def to_csv(self) -> bytes:

@@ -32,7 +32,7 @@ def is_clear(estimate: Estimate) -> bool:
 
 
 def answer_sentences(found: Estimation, study: Study) -> list[str]:
-    """The answer, and then what supports it."""
+    """Return the answer, and then what supports it."""
     factor, answer = found.question.factor, found.answer
     if answer is None:
         return [
@@ -66,7 +66,7 @@ class _Wording:
         self.sides = self._sides()
 
     def _sides(self) -> tuple[str, str] | None:
-        """The two values that are compared, unless the factor is an amount."""
+        """Return the two values that are compared, unless the factor is an amount."""
         values = (self.found.key.level or "", self.found.reference or "")
         if not all(values):
             numbers = self.found.data.variable(self.factor).distinct
@@ -243,7 +243,7 @@ class _Wording:
 
 
 def _telling(sensitivity: Sensitivity) -> tuple[str, Bound]:
-    """The weakest confounder that undoes the estimate, or else the one that shrinks it most."""
+    """Find the weakest confounder that undoes the estimate, or else the one that does most."""
     every = [(own.column, bound) for own in sensitivity.benchmarks for bound in own.bounds]
     if undoing := [pair for pair in every if sensitivity.fate(pair[1]) != "kept"]:
         return min(undoing, key=lambda pair: pair[1].multiple)

@@ -41,7 +41,7 @@ def estimating(analysis: Analysis) -> Task[Estimation]:
 
 
 def finished_stages(analysis: Analysis) -> DriversResult | None:
-    """The stages that are complete for the choices in force. It starts nothing."""
+    """Return the stages that are complete for the choices in force. It starts nothing."""
     finished = analysis.keeper.finished
     if (data := finished(observing(analysis))) is None:
         return None
@@ -52,7 +52,7 @@ def finished_stages(analysis: Analysis) -> DriversResult | None:
 
 
 def all_stages(analysis: Analysis) -> DriversResult:
-    """The screening and, if the study has a factor, the choice of controls and the estimate."""
+    """Screen and, if the study has a factor, choose the controls and estimate."""
     study, data = analysis.study, analysis.run(observing(analysis))
     choices = study.drivers or Drivers()
     if choices.factor is None and choices.screen:

@@ -112,7 +112,7 @@ def ladder_key(found: Estimation) -> str:
 
 
 def ladder_table(found: Estimation, fits: Sequence[Fit] = (), most: int = 200) -> pd.DataFrame:
-    """The fits side by side, with the first `most` terms. VIFs are of the controls in force."""
+    """Set the fits' first `most` terms side by side. VIFs are of the controls in force."""
 
     unsound = found.main.coefficients if found.instrument and not found.instrument.sound else ()
 
@@ -145,7 +145,7 @@ def ladder_table(found: Estimation, fits: Sequence[Fit] = (), most: int = 200) -
 
 
 def regression_table(found: Estimation | None) -> pd.DataFrame:
-    """One line for each term of each fit, unrounded."""
+    """Return one unrounded line for each term of each fit."""
     lines = [
         (
             *(fit.label, own.term.name, own.estimate.value, own.se),

@@ -19,7 +19,7 @@ MOST_CELLS = 40_000_000
 
 @dataclass(frozen=True)
 class Term:
-    """A number, or an indicator of one `level`. `columns` are those that it is built from."""
+    """A term is a number or an indicator of one `level`, and is built from its `columns`."""
 
     name: str
     columns: tuple[str, ...]
@@ -84,7 +84,7 @@ def count_students(student: Ints) -> int:
 
 
 def students_behind(values: Floats, student: Ints) -> int:
-    """How many students a term's figure tells of: the smaller side, if it splits them in two."""
+    """Count the students behind a term's figure: the smaller side, if it splits them in two."""
     distinct, counts = np.unique(values, return_counts=True)
     if counts.max() == 1:
         return count_students(student)
@@ -94,7 +94,7 @@ def students_behind(values: Floats, student: Ints) -> int:
 
 
 def standardised(x: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
-    """With mean 0 and variance 1, then the means and spreads. A constant becomes all zeros."""
+    """Return `x` with mean 0 and variance 1, then its means and spreads. Constants become 0."""
     varies = x.max(axis=0) > x.min(axis=0)
     centre = weight @ x / weight.sum()
     z = x - centre
@@ -122,7 +122,7 @@ class Variable:
 
     @property
     def width(self) -> int:
-        """The most terms that it gives."""
+        """It gives at most this many terms."""
         many = self.levels is not None and len(self.distinct) > 2
         return (len(self.distinct) if many else 1) + bool(self.blank.any())
 
@@ -138,18 +138,18 @@ class Variable:
         return code
 
     def reference(self, wanted: str | None, student: Ints) -> int:
-        """The level that the others are compared with: by default the first that is not rare."""
+        """Choose the level to compare with, which by default is the first that is not rare."""
         if wanted is not None:
             return self.code_of(wanted)
         sizes = {int(code): count_students(student[self.values == code]) for code in self.distinct}
         return max(sizes, key=lambda code: min(sizes[code], FEW))
 
     def in_full(self) -> TermMatrix:
-        """For a LASSO, which needs no reference level: one term for each of three or more."""
+        """Give each of three or more levels a term, since a LASSO needs no reference level."""
         return self._terms(self.distinct[-1:] if len(self.distinct) == 2 else self.distinct)
 
     def against(self, wanted: str | None, student: Ints) -> TermMatrix:
-        """For a regression: one term for each level but the reference."""
+        """Give each level but the reference a term, for a regression."""
         if self.blank.all():
             raise InputError(f"{quoted([self.name])} is blank in every row that is in use.")
         if self.levels is None and wanted is not None:

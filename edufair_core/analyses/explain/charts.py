@@ -31,6 +31,8 @@ _MOST_PAIRS = 4
 # Styles that the first groups do not use: these bars are not groups.
 UP, DOWN, COLUMN = 5, 4, 6
 
+_PUSH_SIZE = Axis("How far it moves a score, on average")
+
 OWN_BIAS = (
     "Where the three measures disagree, trust the model's own least. In trees it favours columns "
     "with many different values, even useless ones (Strobl and colleagues 2007). In a regression "
@@ -42,17 +44,13 @@ def _top(values: Mapping[str, float], most: int = MOST_COLUMNS) -> tuple[Bar, ..
     return tuple(Bar(*item, COLUMN) for item in islice(values.items(), most))
 
 
-def _push_axis(unit: str) -> Axis:
-    return Axis(f"How far it moves a score, on average ({unit})")
-
-
 def importance_chart(explanation: Pushes, most: int = MOST_COLUMNS) -> BarChart:
     subject = "model" if explanation.explainer.fidelity is None else "surrogate"
     return BarChart(
         f"What the {subject} relies on",
-        _push_axis(explanation.parts.unit),
+        _PUSH_SIZE,
         _top(explanation.importance, most),
-        f"SHAP values of {len(explanation.rows):,} rows that the {subject} did not see",
+        f"Measured on {len(explanation.rows):,} rows that the {subject} did not see",
     )
 
 
@@ -85,8 +83,8 @@ def group_importance_chart(explanation: Explanation, groups: Sequence[ExplainedG
         for name in islice(explanation.importance, _MOST_PAIRS)
         for group, size in zip(groups, sizes, strict=True)
     )
-    axis = _push_axis(explanation.parts.unit)
-    return BarChart("What matters in each group", axis, bars, "Mean SHAP value, whatever its sign")
+    axis = _PUSH_SIZE
+    return BarChart("What matters in each group", axis, bars, "Pushes up and down count alike")
 
 
 def before_after_chart(before: Explanation, after: Explanation) -> BarChart:
@@ -98,8 +96,8 @@ def before_after_chart(before: Explanation, after: Explanation) -> BarChart:
         for name in names
         for when, sizes, style in (("before", old, -1), ("after", new, COLUMN))
     )
-    axis = _push_axis(before.parts.in_scores().unit)
-    return BarChart("Before and after debiasing", axis, bars, "Mean SHAP value, whatever its sign")
+    axis = _PUSH_SIZE
+    return BarChart("Before and after debiasing", axis, bars, "Pushes up and down count alike")
 
 
 def _steps(parts: Mapping[str, float], start: float) -> list[Bar]:
@@ -159,7 +157,7 @@ def dependence_chart(
     return LineChart(
         f"How {name} pushes the score",
         Axis(name, ticks=tuple(enumerate(found.names))),
-        Axis(f"Push on the score ({explanation.parts.unit})"),
+        Axis("Push on the score"),
         tuple(lines),
         ("Means of similar students" if least else "One dot per student") + "; blanks are left out",
         shareable=least is not None,
@@ -181,7 +179,7 @@ def beeswarm_chart(explanation: Explanation) -> Beeswarm:
         rows.append(Swarm(name, x, _offsets(x, width), level, values))
     return Beeswarm(
         "Which way each column pushes",
-        Axis(f"Push on the score ({explanation.parts.unit}): right is towards being flagged"),
+        Axis("Push on the score: right is towards being flagged"),
         tuple(rows),
         f"One dot for each of {len(shown):,} students; grey dots have no number",
     )

@@ -139,6 +139,13 @@ class Explanation(Pushes):
         )
 
     @property
+    def unit_note(self) -> str:
+        return (
+            "A push is a SHAP value: how far one column moves one student's score up or down from "
+            f"the average. Its unit here is {self.parts.unit}."
+        )
+
+    @property
     def caveats(self) -> list[str]:
         pipeline = next(self.explainer.folds()).pipeline
         found = []

@@ -168,6 +168,7 @@ def _blocks(
         charts.permutation_chart(explanation.permutation, explanation.measure, _MOST_BARS),
         *(charts.dependence_chart(explanation, name, groups, least) for name in names),
     )
+    yield blocks.Paragraph(explanation.unit_note, quiet=True)
     yield from words_section(explanation, audit)
 
 

@@ -26,7 +26,7 @@ _RADIUS = 1.48
 
 
 def map_chart(finding: SourceFinding, dots: bool) -> LineChart | None:
-    """One dot per student for the page; for a report, only each group's outline."""
+    """Draw a dot for each student or, for a report, only each group's outline."""
     clouds = sorted(finding.clouds, key=lambda cloud: -len(cloud.x))[:MOST_LINES]
     if len(clouds) < 2:
         return None

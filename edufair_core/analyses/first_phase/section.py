@@ -44,7 +44,7 @@ def first_phase_task(
 
 
 def probe_features(analysis: Analysis) -> ProbeChange | None:
-    """How well the first phase's features tell the groups apart, before and after debiasing."""
+    """Measure how well the features tell the groups apart, before and after debiasing."""
     if not analysis.cohort.sources or (result := analysis.debiased) is None:
         return None
     cohort, sides = analysis.cohort, (result.before.scores, result.after.scores)

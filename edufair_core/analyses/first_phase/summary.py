@@ -35,7 +35,7 @@ class ProbeChange:
 @dataclass(frozen=True, eq=False)
 class FirstPhase:
     encoders: Mapping[str, str]
-    """By source, what turns it into features."""
+    """For each source, this says what turns it into features."""
     notices: tuple[str, ...]
     tracing: Tracing | None
     probe: ProbeChange | None = None
@@ -70,7 +70,7 @@ def probe_change(
     study: Study,
     progress: Progress,
 ) -> ProbeChange | None:
-    """If the recipe acts on the first phase: for the group that was easiest to tell before it."""
+    """Probe the group that was easiest to tell, if the recipe acts on the first phase."""
     if all(card.stage != "first" for card in Recipe.of(study).cards):
         return None
     progress.report("Probing the features for the group")

@@ -27,7 +27,7 @@ class TracedGroup:
     position: int
     auc: Estimate
     knowledge: Estimate
-    """The mean over students of their mean knowledge state, or of their share of right answers."""
+    """This averages each student's mean knowledge state, or their share of right answers."""
     by_skill: Mapping[str, float]
 
 
@@ -107,7 +107,7 @@ def tracing(
 
 
 def _held_out(cohort: Cohort, log: Log, scores: Scores) -> tuple[Floats, Floats, pd.DataFrame]:
-    """Each event's forecast and skill mean; and by sequence, the skills that all folds know."""
+    """Return each event's forecast and skill mean, and each sequence's state of shared skills."""
     forecast, usual = np.full((2, len(log.skill)), np.nan)
     states = []
     for (split, _), encodings in zip(scores.folds, scores.encodings, strict=True):

@@ -18,7 +18,7 @@ from edufair_core.runtime.tasks import Task
 
 
 def resilience_task(analysis: Analysis, shareable: bool = True) -> Task[ResilienceSummary | None]:
-    """Who is resilient in the groups that a report may show, or else in every group."""
+    """Find who is resilient in the groups that a report may show, or else in every group."""
     cohorts, least = analysis.cohorts, analysis.study.min_group_size if shareable else 1
     name = "shareable resilience" if shareable else "resilience"
     return Task(name, cohorts[0], lambda _: summarise(cohorts, least), quick=True)

@@ -35,7 +35,7 @@ class GroupRate:
 
 @dataclass(frozen=True)
 class Description:
-    """A number column: how many rows have it, its mean and spread, and its mean by outcome."""
+    """It describes a number column by its count, mean and spread, and its mean by outcome."""
 
     n: int
     mean: float
@@ -54,7 +54,7 @@ class ResilienceSummary:
     eligible_share: float
     country: str
     rates: Mapping[str, Sequence[GroupRate]]
-    """By sensitive column and by country, highest first."""
+    """These go by sensitive column and by country, with the highest first."""
     descriptions: Mapping[str, Description]
 
     @property
@@ -78,7 +78,7 @@ class ResilienceSummary:
 
 
 def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | None:
-    """Pooled over the draws. Groups are left out as needed to hide those under `least`."""
+    """Pool the draws, and leave out groups as needed to hide those under `least`."""
     cohort = draws[0]
     definition = cohort.facts.derivation
     if not isinstance(definition, Definition) or len(cohort) < least:
@@ -134,7 +134,7 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
 
 
 def _country(cohort: Cohort, name: str | None) -> Grouping | None:
-    """The countries as a grouping, unless they are one of the sensitive columns already."""
+    """Group by country, unless that is one of the sensitive columns already."""
     if not name or any(grouping.name == name for grouping in cohort.groupings):
         return None
     try:

@@ -6,36 +6,26 @@ from edufair_core.document.charts import Axis, Bar, BarChart
 
 _MOST_BARS = 16
 
-_AXES: dict[Source, tuple[Axis, str]] = {
-    "class_imbalance": (Axis("Share of students", percent=True), "The line marks a balance"),
-    "representation": (Axis("Share of students", percent=True), "The line marks equal groups"),
-    "local_stereotype": (
-        Axis("Share with the outcome", percent=True),
-        "The line marks all students",
-    ),
-    "global_stereotype": (Axis("Share of students", percent=True), "The line marks equal pairings"),
-    "proxy": (
-        Axis("Right guesses at the group", (0.4, 1), percent=True),
-        "The line marks guessing",
-    ),
-    "embedding": (
-        Axis("Right guesses at the group", (0.4, 1), percent=True),
-        "The line marks guessing",
-    ),
-    "label": (
-        Axis("Share with the unexpected outcome", percent=True),
-        "Among clearly high or low scores",
-    ),
+_OF_STUDENTS = Axis("Share of students", percent=True)
+_GUESSES = Axis("Right guesses", (0.5, 1), percent=True)
+_LOOKS: dict[Source, tuple[str, Axis, str]] = {
+    "class_imbalance": ("Who has the outcome", _OF_STUDENTS, "The line marks a balance"),
+    "representation": ("The size of each group", _OF_STUDENTS, "The line marks equal groups"),
+    "local_stereotype": ("Who has the outcome, by group", _OF_STUDENTS, "The line marks everyone"),
+    "global_stereotype": ("Groups and outcomes", _OF_STUDENTS, "The line marks equal pairings"),
+    "proxy": ("How well each column tells the group", _GUESSES, "Guessing gives 50%"),
+    "embedding": ("How well each group can be told", _GUESSES, "Guessing gives 50%"),
+    "label": ("Outcomes that surprise the model", _OF_STUDENTS, "Among clearly high or low scores"),
 }
 
 
 def source_chart(finding: SourceFinding) -> BarChart | None:
     if not finding.bars:
         return None
-    axis, subtitle = _AXES[finding.source]
+    title, axis, subtitle = _LOOKS[finding.source]
     bars = [Bar(bar.label, bar.value, bar.group) for bar in finding.drawn or finding.bars]
     if len(bars) > _MOST_BARS:
         subtitle += f"; the highest and lowest of {len(bars)}"
         bars.sort(key=lambda bar: -bar.value)
         del bars[_MOST_BARS // 2 : -_MOST_BARS // 2]
-    return BarChart(finding.name, axis, tuple(bars), subtitle, finding.even)
+    return BarChart(title, axis, tuple(bars), subtitle, finding.even)

@@ -99,7 +99,7 @@ def _blocks(diagnosis: Diagnosis) -> Iterator[Block]:
             if charts := list(filter(None, [*map(source_chart, found), *maps]))[: min(2, room)]:
                 yield blocks.Figures.of(*charts, across=len(charts))
                 room -= len(charts)
-    yield blocks.Paragraph(NOT_THE_CAUSE)
+    yield blocks.Paragraph(NOT_THE_CAUSE, quiet=True)
     yield blocks.Table.of(sources_table(diagnosis))
 
 

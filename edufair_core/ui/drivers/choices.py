@@ -18,7 +18,7 @@ def change(work: Workspace, **changes: Any) -> None:
 
 
 def observations(work: Workspace) -> Observations:
-    """The page has room to show their progress."""
+    """Work out the observations as a job, whose progress the page can show."""
     return work.run(replace(stages.observing(work.analysis), quick=False))
 
 
@@ -28,6 +28,6 @@ def start_screening(work: Workspace) -> None:
 
 
 def was_listed(work: Workspace, column: str | None) -> bool:
-    """Whether the last screening showed this column, even if a setting has changed since."""
+    """Say whether the last screening showed this column, even if a setting has changed since."""
     job = work.jobs.get(stages.SCREENING)
     return bool(job and job.succeeded and column in job.result().union(choices(work).importance))

@@ -21,7 +21,7 @@ _IMPORTANCES = {"permutation": "By what is lost without a column", "gini": "By G
 
 
 def _choice(work: Workspace, name: str) -> dict[str, Any]:
-    """Widget arguments for one field of `Drivers`."""
+    """Return the widget arguments for one field of `Drivers`."""
     value = getattr(choices(work), name)
     shown = list(value) if isinstance(value, tuple) else value
     return bound(f"drivers {name}", shown, lambda new: change(work, **{name: new}))

@@ -28,9 +28,6 @@ from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets.binding import bound, view_choice
 
 _LEAST_FOR_A_MEAN = 5
-_SHAP_HELP = (
-    "A SHAP value is how far one column pushed one student's score up or down from the average."
-)
 
 
 def _explained(subject: Subject) -> Explanation:
@@ -62,7 +59,7 @@ def importance(subject: Subject) -> None:
         subject.all_classes()
         st.subheader(text.literal(f'"{subject.class_name}" against the rest'))
     explanation = _explained(subject)
-    st.text(explanation.sentence, help=_SHAP_HELP)
+    st.text(explanation.sentence, help=explanation.unit_note)
     if subject.before and not (before := subject.before()).withheld:
         display.charts("change", charts.before_after_chart(before, explanation))
     display.charts("importance", charts.importance_chart(explanation))
@@ -108,7 +105,12 @@ def one_column(subject: Subject) -> None:
     if not (names := explanation.plain_columns):
         st.info("The model has no column with a value that could be drawn.")
         return
-    name = st.selectbox("Column", names, **view_choice(subject.work, "explained", names, names[0]))
+    name = st.selectbox(
+        "Column",
+        names,
+        help=explanation.unit_note,
+        **view_choice(subject.work, "explained", names, names[0]),
+    )
     groups = explained_groups(explanation, subject.audit, subject.attribute, 1)
     if len(groups) > MOST_LINES:
         st.caption(f"The {MOST_LINES} largest of {len(groups)} groups are drawn.")

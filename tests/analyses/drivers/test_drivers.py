@@ -144,8 +144,10 @@ def test_a_word_outcome_gives_the_raw_and_adjusted_gap_in_percentage_points():
     rates = (table["result"] == "fail").groupby(table["sex"]).mean()
     gap = rates["m"] - rates["f"]
     assert result.to_dict()["raw"]["sex=m"]["value"] == pytest.approx(gap)
-    assert f"The raw gap is −{-100 * gap:.1f} percentage points" in " ".join(result.findings)
-    assert "share of students whose result is fail" in result.findings[0]
+    assert f"nothing held equal, it is {-100 * gap:.1f} fewer students in 100" in " ".join(
+        result.findings
+    )
+    assert "students in 100 whose result is fail" in result.findings[0]
 
 
 @pytest.mark.parametrize("controls", [["ability", "lottery"], None])
@@ -309,16 +311,17 @@ def test_a_benchmark_that_erases_the_estimate_leads_even_beside_one_without_a_bo
     table["grade"] += 3 * table["ability"]
     result = run(table, controls=["timetable", "ability"])
     assert not result.estimation.key_sensitivity.benchmarks[-1].bounds
-    assert 'is fragile, since something unmeasured as strong as "ability"' in result.findings[0]
+    assert result.findings[0].endswith("but that is fragile.")
+    assert result.findings[1].startswith('Something unmeasured as strong as "ability" could')
 
 
 def test_an_instruments_answer_names_its_controls_and_the_true_reason_for_weakness():
     result = run(school(2000), instrument="lottery")
-    assert 'Held equal: "ability"' in " ".join(result.answer)
+    assert 'are alike in "ability"' in " ".join(result.answer)
     found = result.estimation.instrument
     everything = replace(found.anderson_rubin, intervals=((-np.inf, np.inf),))
     unbounded = replace(result.estimation, instrument=replace(found, anderson_rubin=everything))
-    assert "weak (its first stage is within" in replace(result, estimation=unbounded).answer[0]
+    assert "link to the factor could be chance" in replace(result, estimation=unbounded).answer[1]
 
 
 def test_a_control_that_is_held_equal_only_in_part_is_pointed_out():

@@ -148,16 +148,16 @@ def test_an_example_study_gives_its_published_column(case, file, column, cases, 
 
 
 def test_the_answer_leads_with_its_interval_and_the_worst_benchmark(shared):
-    answer = published(shared, "higher-education").findings[0]
-    assert "2.83 higher" in answer
+    answer, fragility, *_ = published(shared, "higher-education").findings
+    assert 'yes rather than no goes with 2.83 more points in "G3"' in answer
     assert "2.07 to 3.59" in answer
-    assert 'three times as strong as "school" could shrink it to 1.92' in answer
+    assert 'three times as strong as "school" could shrink it to 1.92' in fragility
 
 
 def test_the_weak_instrument_leads_with_its_unbounded_set(shared):
     result = published(shared, "absences")
     assert "is weak" in result.findings[0]
-    assert "up to −0.42 or from 4.40 upwards" in result.findings[0]
+    assert "up to −0.42 or from 4.40 upwards" in result.findings[1]
     assert "effect" not in " ".join(result.findings)
 
 

@@ -4,11 +4,10 @@ from itertools import combinations
 from math import factorial
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.special import expit
 
-from edufair_core import Study, audit
+from edufair_core import audit
 from edufair_core.analyses.explain import explanation
 from edufair_core.analyses.explain.gap_split import split_gap
 from edufair_core.analyses.explain.lead_gap.answer import answer_for
@@ -18,27 +17,13 @@ from edufair_core.analyses.explain.section import EXPLANATION
 from edufair_core.auditing.decisions import decide
 from edufair_core.auditing.ranking import rank
 from edufair_core.runtime.progress import Progress
-
-STUDY = Study(outcome="y", positive=["1"], groups=["g"], model="logistic", resamples=50)
-
-
-def school(shift=1.5, noise=0.0, students=2000):
-    """Outcomes follow two traits. In group b, the test misreads one of them."""
-    rng = np.random.default_rng(0)
-    in_b, (ability, effort, lot, slip) = rng.random(students) < 0.4, rng.normal(size=(4, students))
-    return pd.DataFrame(
-        {
-            "g": np.where(in_b, "group b", "group a"),
-            "test": ability + in_b * (shift + noise * slip),
-            "effort": effort,
-            "lot": lot,
-            "y": (rng.random(students) < expit(-2.5 * ability - 1.2 * effort - 0.5)).astype(int),
-        }
-    )
+from tests.support.simulated import TRAINED, misread_test
 
 
 def explained(table, **changes):
-    return audit(table, STUDY.updated(**{"use": "support"} | changes), explain=True)
+    return audit(
+        table, TRAINED.updated(**{"use": "support", "resamples": 50} | changes), explain=True
+    )
 
 
 def split_and_pair(found):
@@ -77,7 +62,7 @@ def test_the_split_matches_shapley_values_worked_out_over_every_set_of_columns()
     [("support", "fnr_difference", "group b"), ("sanction", "fpr_difference", "group a")],
 )
 def test_a_gap_in_errors_is_laid_at_the_door_of_the_one_column_that_makes_it(use, metric, worse):
-    split, pair = split_and_pair(explained(school(), use=use).to_dict())
+    split, pair = split_and_pair(explained(misread_test(), use=use).to_dict())
     assert (split["metric"], split["group"]) == (metric, worse)
     assert split["total"] == pytest.approx(pair["gap"]["value"], abs=1e-12)
     assert split["parts"]["test"] == pytest.approx(split["total"], rel=0.12)
@@ -86,7 +71,7 @@ def test_a_gap_in_errors_is_laid_at_the_door_of_the_one_column_that_makes_it(use
 
 
 def test_a_gap_in_selection_is_split_as_the_difference_of_the_two_shares():
-    result = explained(school(), use="opportunity")
+    result = explained(misread_test(), use="opportunity")
     found = result.to_dict()
     split, _ = split_and_pair(found)
     a, b = (own["selection_rate"]["value"] for own in found["attributes"]["g"]["groups"].values())
@@ -102,7 +87,7 @@ def test_a_gap_in_selection_is_split_as_the_difference_of_the_two_shares():
 
 
 def test_a_gap_in_ranking_is_laid_at_the_door_of_the_noisy_column():
-    result = explained(school(shift=0, noise=2.5))
+    result = explained(misread_test(shift=0, noise=2.5))
     shown = result.main.original
     (pair,) = (own for own in shown.attribute("g").beside if own.metric == "abroca")
     split = split_lead_gap(result.results.of(EXPLANATION), shown, pair, 1)
@@ -113,7 +98,7 @@ def test_a_gap_in_ranking_is_laid_at_the_door_of_the_noisy_column():
 
 
 def test_where_there_is_no_gap_none_is_split():
-    result = explained(school(shift=0))
+    result = explained(misread_test(shift=0))
     assert result.to_dict()["explanation"]["lead_gaps"] == {}
     shown = result.main.original
     answer = answer_for(result.results.of(EXPLANATION), shown, shown.attribute("g"))
@@ -123,14 +108,14 @@ def test_where_there_is_no_gap_none_is_split():
 
 def test_a_sample_of_the_students_still_gives_the_audits_own_gap(monkeypatch):
     monkeypatch.setattr(explanation, "MOST_ROWS", 400)
-    found = explained(school()).to_dict()
+    found = explained(misread_test()).to_dict()
     split, pair = split_and_pair(found)
     assert found["explanation"]["rows"] < 500
     assert sum(split["parts"].values()) == pytest.approx(pair["gap"]["value"], abs=0.01)
 
 
 def test_a_gap_that_cut_offs_by_group_make_is_not_blamed_on_a_column():
-    result = explained(school(shift=0))
+    result = explained(misread_test(shift=0))
     plain = result.main.original
     in_b = np.isin(np.arange(plain.overall.n), plain.attribute("g").group("group b").rows)
     scores = replace(plain.scores, own_cutoff=np.where(in_b, 0.9, np.nan))
@@ -141,7 +126,7 @@ def test_a_gap_that_cut_offs_by_group_make_is_not_blamed_on_a_column():
 
 
 def test_supplied_scores_are_split_through_a_surrogate_or_not_at_all():
-    table = school()
+    table = misread_test()
     table["score"] = expit(-2 * table["test"] - table["effort"]).round(1)
     split, pair = split_and_pair(explained(table, model=None, score="score", cutoff=0.5).to_dict())
     assert split["total"] == pytest.approx(pair["gap"]["value"])
@@ -153,7 +138,7 @@ def test_supplied_scores_are_split_through_a_surrogate_or_not_at_all():
 
 
 def test_a_gap_in_one_of_many_classes_is_split_by_its_lead_over_the_others():
-    table = school()
+    table = misread_test()
     table["y"] = np.select([table["y"] == 1, table["effort"] > 0.5], ["left", "top"], "middle")
     found = explained(table, positive=[]).to_dict()
     split = found["explanation"]["classes"]["left"]["lead_gaps"]["g"]
@@ -164,7 +149,7 @@ def test_a_gap_in_one_of_many_classes_is_split_by_its_lead_over_the_others():
 
 
 def test_an_export_has_no_split_that_rests_on_too_few_students_and_no_means(pdf_text):
-    table = school(students=600)
+    table = misread_test(students=600)
     having = table[table["y"] == 1].groupby("g").size().min()
     result = explained(table, min_group_size=int(having))
     assert "g" in result.to_dict()["explanation"]["lead_gaps"]

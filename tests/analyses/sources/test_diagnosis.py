@@ -24,7 +24,6 @@ def diagnosis(table, study):
         "local_stereotype",
         "global_stereotype",
         "proxy",
-        "label",
     ],
 )
 def test_each_planted_source_is_found(source):
@@ -36,7 +35,7 @@ def test_each_planted_source_is_found(source):
 @pytest.mark.parametrize("seed", range(4))
 def test_nothing_is_found_in_the_unbiased_school(seed):
     found = diagnosis(simulated_school(seed=seed), SCHOOL)
-    assert [source["found"] for source in found.values()] == [False] * 6
+    assert [source["status"] for source in found.values()] == ["not_found"] * 6
 
 
 def test_noisier_records_show_as_a_gap_in_ranking():
@@ -50,10 +49,19 @@ def test_noisier_records_show_as_a_gap_in_ranking():
 def test_the_proxy_is_named_and_label_bias_is_called_a_hint():
     found = diagnosis(stereotyped(1500), TRAINED)
     assert list(found["proxy"]["details"])[:2] == ["All columns together", "x2"]
-    assert (
-        "hint, not proof"
-        in diagnosis(simulated_school(Biases(label=1)), SCHOOL)["label"]["sentence"]
-    )
+    label = diagnosis(simulated_school(Biases(label=0.8)), SCHOOL)["label"]
+    assert (label["found"], label["status"]) == (False, "hint")
+    assert "hint, not proof" in label["sentence"]
+    assert label["methods"]
+
+
+def test_the_default_school_has_proxies_and_no_hint_of_the_label_bias_that_it_lacks():
+    found = diagnosis(EXAMPLES["simulated"].load(), SCHOOL)
+    statuses = {source: own["status"] for source, own in found.items()}
+    assert {s: own for s, own in statuses.items() if own != "not_found"} == {
+        "proxy": "found",
+        "label": "unclear",
+    }
 
 
 def test_supplied_scores_with_no_other_columns_have_no_proxies_to_measure():

@@ -195,7 +195,7 @@ def test_the_words_that_were_planted_are_found(explained, pdf_text):
     assert telling["dear"][0] == pytest.approx(formal.sum().str.contains("Dear").mean())
     assert not any(words["groups"]["Gender"].values())
     text = pdf_text(explained.to_pdf())
-    assert "A map of the features" in text
+    assert "A map of what the model reads" in text
     assert "Words that give the group away" in text
 
 

@@ -10,7 +10,7 @@ _RIDGE = 1e-9
 
 
 def spread_of_slopes(x: Floats, residual: Floats, weight: Floats, clusters: Clusters) -> Spread:
-    """How far the slopes move when the regression is fitted again on each replicate."""
+    """Return how far the slopes move when the regression is fitted again on each replicate."""
     weighted, ridge = x * weight[:, None], _RIDGE * weight.sum() * np.eye(x.shape[1])
     moves = [np.zeros(x.shape[1])]
     if survey := clusters.survey:

@@ -59,14 +59,14 @@ class Estimation:
     data: Observations
     question: Question
     key: Term
-    """The factor's term that the answer is about."""
+    """This is the factor's term that the answer is about."""
     reference: str | None
     clustering: Clustering | None
     selection: Selection | None
     ladder: tuple[Fit, ...]
     plain: Fit
     dropped: tuple[str, ...]
-    """Columns with a term that the other controls determine."""
+    """These columns have a term that the other controls determine."""
     filled: dict[str, int]
     spike: Spike | None
     instrument: Instrumented | None
@@ -79,7 +79,7 @@ class Estimation:
 
     @property
     def answer(self) -> Coefficient | None:
-        """None if it is withheld."""
+        """This is the factor's coefficient, or None if it is withheld."""
         return self.main.of(self.key)
 
     @property
@@ -201,7 +201,7 @@ def _chosen_rungs(
 
 
 def _complete(data: Observations, chosen: list[Term]) -> Observations:
-    """Without the rows that lack a chosen control, unless that leaves another kind of cohort."""
+    """Drop the rows that lack a chosen control, unless that leaves another kind of cohort."""
     names = list(dict.fromkeys(term.columns[0] for term in chosen if not term.marks_blanks))
     if np.any([data.variable(name).blank for name in names], axis=0).mean() > _MOST_LOST:
         return data
@@ -211,7 +211,7 @@ def _complete(data: Observations, chosen: list[Term]) -> Observations:
 def _comparison(
     data: Observations, question: Question, fit: Fit, level: str | None
 ) -> tuple[Term, str | None]:
-    """The level that was asked for, or else the last that is not rare; and the reference."""
+    """Return the level asked for, or else the last that is not rare, and then the reference."""
     factor = data.variable(question.factor)
     if factor.levels is None:
         if level is not None:

@@ -34,7 +34,7 @@ class Test:
 
 @dataclass(frozen=True)
 class AndersonRubin:
-    """The slopes that are not rejected, however weak the instrument. Ends may be infinite."""
+    """These slopes are not rejected, however weak the instrument. Ends may be infinite."""
 
     intervals: Intervals
     p_at_zero: float
@@ -64,7 +64,7 @@ class Instrumented:
 
     @property
     def contradicted(self) -> bool:
-        """Whether its levels give answers that disagree beyond chance."""
+        """Say whether its levels give answers that disagree beyond chance."""
         test = self.over_identification
         return not self.anderson_rubin.intervals or bool(test and test.p_value < ALPHA)
 
@@ -143,7 +143,7 @@ def _fit(spec: Specification, exogenous: Floats, instruments: Floats) -> Fit:
 
 
 class _Wald:
-    """The F test of the instruments in a regression of `a`·cos θ − `b`·sin θ on them.
+    """This is the F test of the instruments in a regression of `a`·cos θ − `b`·sin θ on them.
 
     With `a` the 2SLS residual and `b` the factor times its standard error, tan θ counts standard
     errors from the estimate. So one scan finds narrow sets and far ends alike, in any units.

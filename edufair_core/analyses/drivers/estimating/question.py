@@ -19,7 +19,7 @@ class Question:
     factor: str
     instrument: str | None
     cluster: str | None
-    """The one that these choices name; "" is none. Left open, it is that of the observations."""
+    """It is "" for no clusters, and None for those that the observations have."""
     references: dict[str, str]
     steps: list[list[str]] | None
     forced: list[str]

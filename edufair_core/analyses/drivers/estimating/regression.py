@@ -45,7 +45,7 @@ class Coefficient:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`joint_p` tests whether any of the factor's levels differ; NaN if it has one term."""
+    """`joint_p` tests whether any of the factor's levels differ. It is NaN for one term."""
 
     label: str
     n: int
@@ -66,7 +66,7 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Specification:
-    """A regression of full rank. `z` holds its standardised terms, the factor's being first."""
+    """This regression has full rank. `z` holds its standardised terms, the factor's first."""
 
     data: Observations
     clusters: Clustering | None
@@ -83,7 +83,7 @@ class Specification:
 
     @lazy
     def precision(self) -> Floats:
-        """The inverse of the terms' correlation matrix. Its diagonal holds their VIFs."""
+        """Invert the terms' correlation matrix. Its diagonal holds their VIFs."""
         return np.asarray(np.linalg.inv(correlation(self.z, self.data.weight)))
 
     @property
@@ -102,7 +102,7 @@ class Specification:
         return found
 
     def fit(self, label: str, slopes: Floats, covariance: Floats, df: float) -> Fit:
-        """From the results for an intercept and `z`, back in the columns' own units."""
+        """Turn the results for an intercept and `z` back into the columns' own units."""
         back = np.diag(np.append(1, 1 / self.spread))
         back[0, 1:] = -self.centre / self.spread
         values, errors = back @ slopes, np.sqrt(np.diag(back @ covariance @ back.T).clip(0))
@@ -142,7 +142,7 @@ def correlation(z: Floats, weight: Floats) -> Floats:
 
 
 def adding_rank(gram: Floats) -> list[int]:
-    """From left to right, the positions that those before them do not already determine."""
+    """Return the positions that those to their left do not already determine."""
     lower, kept = np.zeros_like(gram), list[int]()
     for at in range(len(gram)):
         size = len(kept)
@@ -154,7 +154,7 @@ def adding_rank(gram: Floats) -> list[int]:
 
 
 def determining(gram: Floats, terms: Sequence[Term], among: Sequence[int], at: int) -> list[str]:
-    """The columns behind those of the terms `among` that add up to the term `at`."""
+    """Return the columns behind those of the terms `among` that add up to the term `at`."""
     slopes = np.linalg.solve(gram[np.ix_(among, among)], gram[among, at])
     needed = [terms[own] for own, slope in zip(among, slopes, strict=True) if abs(slope) > 1e-6]
     return [name for name in positions_by_column(needed) if name not in terms[at].columns]
@@ -225,7 +225,7 @@ def least_squares(spec: Specification, label: str) -> Fit:
 
 
 def by_cluster(scores: Floats, cluster: Ints | None) -> Floats:
-    """One row for each independent unit: the sum of its own rows."""
+    """Sum the rows of each independent unit."""
     if cluster is None:
         return scores
     members: Any = sparse.csr_array((np.ones(len(cluster)), (cluster, np.arange(len(cluster)))))

@@ -28,7 +28,7 @@ class Chosen:
     students: int
 
     def predicts(self, penalty: Penalty) -> list[str]:
-        """The steps by their column alone, which names no small level."""
+        """Name the steps by their column alone, so that no small level is named."""
         return list(dict.fromkeys(step.columns[0] for step in self.by[penalty]))
 
 
@@ -38,7 +38,7 @@ class Selection:
     kept_out: Mapping[str, str]
     forced: tuple[str, ...]
     terms: int
-    """How many terms the pool gives."""
+    """This is the number of terms that the pool gives."""
     plug_in_penalty: float
     chosen: tuple[Chosen, ...]
 
@@ -51,7 +51,7 @@ def plug_in_penalty(rows: int, terms: int) -> float:
 
 
 def plug_in_lasso(x: Floats, v: Floats, cluster: Ints | None = None) -> Ints:
-    """The columns of `x` that predict `v`. Both must be standardised."""
+    """Return the columns of `x` that predict `v`. Both must be standardised."""
     rows, terms = x.shape
     penalty, spread = plug_in_penalty(rows, terms), v.std(ddof=1)
     chosen: Ints = np.argsort(-np.abs(v @ x), kind="stable")[:_FIRST_GUESSES]
@@ -87,7 +87,7 @@ def double_select(
     seed: int,
     progress: Progress,
 ) -> tuple[Chosen, ...]:
-    """The candidates that predict any of the `targets`: the outcome, or a term of the factor."""
+    """Choose the candidates that predict the outcome or a term of the factor: the `targets`."""
     if not len(candidates):
         return ()
     z, root = standardised(candidates.x, data.weight)[0], np.sqrt(data.weight)

@@ -22,7 +22,7 @@ Fate = Literal["reversed", "unclear", "kept"]
 
 @dataclass(frozen=True)
 class Bound:
-    """What a confounder `multiple` times as strong as a control could do at worst."""
+    """This is what a confounder `multiple` times as strong as a control could do at worst."""
 
     multiple: int
     r2_factor: float
@@ -30,7 +30,7 @@ class Bound:
     estimate: Estimate
     se: float
     capped: bool
-    """Whether the formula gave it more than all of the outcome's variation."""
+    """It is true if the formula gave it more than all of the outcome's variation."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Sensitivity:
     se: float
     df: int
     inflation: float
-    """The reported standard error over the classical one, and at least 1."""
+    """This is the reported standard error over the classical one, and is at least 1."""
     benchmarks: tuple[Benchmark, ...] = ()
-    """The most damaging first; those without any bound last."""
+    """The most damaging come first, and those without any bound last."""
 
     @property
     def t(self) -> float:
@@ -82,7 +82,7 @@ class Sensitivity:
         return next((benchmark for benchmark in self.benchmarks if benchmark.bounds), None)
 
     def adjusted(self, r2_factor: Floats, r2_outcome: Floats) -> tuple[Floats, Floats]:
-        """The estimate and its standard error, with such a confounder held equal too."""
+        """Return the estimate and its standard error, with such a confounder held equal too."""
         bias = self.se * np.sqrt(self.df * r2_outcome * r2_factor / (1 - r2_factor))
         se = self.se * np.sqrt((1 - r2_outcome) / (1 - r2_factor) * self.df / (self.df - 1))
         return self.value - copysign(1, self.value) * bias, se
@@ -95,7 +95,7 @@ class Sensitivity:
         return "kept" if left > self.critical * bound.se * self.inflation else "unclear"
 
     def bounds(self, with_factor: float, with_outcome: float) -> tuple[Bound, ...]:
-        """From a control's partial R² with the factor and with the outcome."""
+        """Work out the bounds from a control's partial R² with the factor and with the outcome."""
         found = []
         for multiple in MULTIPLES:
             if (r2_factor := multiple * with_factor / (1 - with_factor)) >= 1:
@@ -115,7 +115,7 @@ def _equal_strength(f: float) -> float:
 
 
 def sensitivities(spec: Specification, fit: Fit) -> tuple[Sensitivity, ...]:
-    """One for each of the factor's terms. Its other terms count as controls."""
+    """Return one for each of the factor's terms. Its other terms count as controls."""
     y, weight, precision = spec.data.y, spec.data.weight, spec.precision
     slopes = np.array([own.estimate.value for own in fit.coefficients]) * spec.spread
     unexplained = weight @ (y - np.average(y, weights=weight) - spec.z @ slopes) ** 2 / len(y)

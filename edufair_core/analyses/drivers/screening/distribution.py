@@ -26,7 +26,7 @@ class Distribution:
     bins: tuple[Bin, ...]
     width: float = 1.0
     partial: bool = False
-    """Whether small bins were withheld."""
+    """It is true if small bins were withheld."""
 
 
 def distribution(data: Observations) -> Distribution:
@@ -49,7 +49,7 @@ def distribution(data: Observations) -> Distribution:
 
 
 def floor_spike(data: Observations) -> float | None:
-    """The lowest value, if it is three times as common as either of the next two."""
+    """Return the lowest value if it is three times as common as either of the next two."""
     values, counts = np.unique(data.y, return_counts=True)
     if len(values) <= 5 or counts[0] < max(5, 0.01 * len(data), 3 * counts[1:3].max()):
         return None

@@ -17,7 +17,7 @@ _LEAST_SAMPLED = 1_000
 def expand(
     variables: dict[str, Variable], pairs: Sequence[tuple[str, str]], rows: int
 ) -> TermMatrix:
-    """All terms, squares and interactions, less constants, duplicates and rare ones."""
+    """Build all terms, squares and interactions, less constants, duplicates and rare ones."""
     own = {name: variable.in_full() for name, variable in variables.items()}
     squares = [
         TermMatrix((Term(f"{name}²", (name,), is_square=True),), own[name].x[:, :1] ** 2)
@@ -51,7 +51,7 @@ def checked_pairs(data: Observations, choices: Drivers) -> list[tuple[str, str]]
 def affordable(
     data: Observations, pairs: Sequence[tuple[str, str]], rng: np.random.Generator
 ) -> Observations:
-    """All rows, or a random sample of them if the table is very large."""
+    """Return all rows, or a random sample of them if the table is very large."""
     widths, squares = {}, 0
     for variable in map(data.variable, data.pool):
         widths[variable.name], squares = variable.width, squares + (variable.levels is None)

@@ -54,6 +54,6 @@ def outcome_forms(
 
 
 def _quantiles(y: Floats, shares: list[float]) -> list[float]:
-    """None of them is the minimum, below which nobody would be."""
+    """Return quantiles above the minimum, since nobody would be below that."""
     found = np.maximum(np.quantile(y, shares, method="higher"), y[y > y.min()].min())
     return [float(edge) for edge in np.unique(found)]

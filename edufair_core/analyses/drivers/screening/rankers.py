@@ -28,7 +28,7 @@ Split = tuple[Ints, Ints]
 
 
 def deal(student: Ints, stratum: Ints, rng: np.random.Generator) -> list[Split]:
-    """Five folds of whole students, each with its share of every stratum."""
+    """Deal five folds of whole students, each with its share of every stratum."""
     _, first, own = np.unique(student, return_index=True, return_inverse=True)
     order = np.lexsort((rng.random(len(first)), stratum[first]))
     fold = (np.argsort(order) % FOLDS)[own]
@@ -73,7 +73,7 @@ def logistic_fits(
 def best_strength(
     z: Floats, classes: TargetClasses, weight: Floats, folds: Sequence[Split], progress: Progress
 ) -> float:
-    """By held-out log loss. The weakest penalties are slow, so it stops after two worse steps."""
+    """Choose by held-out log loss. Weak penalties are slow, so stop after two worse steps."""
     losses: list[float] = []
     for strength in _STRENGTHS:
         loss = 0.0
@@ -114,7 +114,7 @@ def permutation_losses(
     columns: Mapping[str, list[int]],
     rng: np.random.Generator,
 ) -> tuple[float, Floats]:
-    """The held-out AUC, and how much of it is lost when all of a column's terms are shuffled."""
+    """Return the held-out AUC, and how much is lost when all of a column's terms are shuffled."""
     x, weight, label = x[held_out], weight[held_out], classes.label[held_out]
     judged = [
         (position, label == code)

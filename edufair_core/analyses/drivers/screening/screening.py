@@ -35,7 +35,7 @@ class Screening:
     terms: int
     blanks: dict[str, int]
     targets: dict[Target, str]
-    """What each form of the outcome is, in words."""
+    """It says in words what each form of the outcome is."""
     subsamples: int
     rankings: tuple[TopTen, ...]
     distribution: Distribution
@@ -45,7 +45,7 @@ class Screening:
         return [r for r in self.rankings if r.method in ("lasso", "logistic", importance)]
 
     def union(self, importance: Importance) -> dict[str, list[tuple[TopTen, Entry]]]:
-        """Each listed column with its entries. Those in more lists, and higher up, come first."""
+        """Return each listed column's entries. Those in more lists, and higher up, come first."""
         found: dict[str, list[tuple[TopTen, Entry]]] = {}
         places: dict[str, dict[TopTen, int]] = {}
         for ranking in self.shown(importance):
@@ -96,7 +96,7 @@ def screen(everyone: Observations, study: Study, progress: Progress) -> Screenin
 def _correlations(
     data: Observations, design: TermMatrix, rankings: Sequence[TopTen]
 ) -> Correlations:
-    """Of the outcome and the leading terms of the linear rankings."""
+    """Correlate the outcome and the leading terms of the linear rankings."""
     linear = [r.entries for r in rankings if r.method in ("lasso", "logistic")]
     by_place = [entries[at] for at in range(TOP) for entries in linear if at < len(entries)]
     leading = list({entry.term: entry for entry in by_place}.values())[:TOP]

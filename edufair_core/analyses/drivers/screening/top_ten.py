@@ -28,7 +28,7 @@ Method = Literal["lasso", "logistic", "permutation", "gini"]
 
 @dataclass(frozen=True)
 class Entry:
-    """`recurs` is the share of subsamples in whose top ten it is; NaN if none were drawn."""
+    """`recurs` is the share of subsamples in whose top ten it is, or NaN if none were drawn."""
 
     term: Term
     score: float
@@ -43,7 +43,7 @@ class TopTen:
     target: Target
     entries: tuple[Entry, ...]
     auc: float = np.nan
-    """The forest's, on held-out students."""
+    """This is the forest's AUC on held-out students."""
 
 
 class TermRanker:

@@ -27,7 +27,7 @@ METHOD = (
     "changes. For ABROCA it is the pairs of students that it puts in the wrong order."
 )
 _MOST_WORDS = 25
-# A column makes the gap "mainly" from a half, and is named alone from three quarters.
+# Parts make the gap "mainly" from a half of it. One with three quarters of the top two is enough.
 _MAINLY, _ALONE = 0.5, 0.75
 _WORTH_A_SENTENCE = 0.1
 _MOST_SENTENCES = 3
@@ -115,7 +115,7 @@ def _nothing_to_explain(audit: Audit, attribute: AttributeAudit) -> tuple[str, s
         )
     return (
         f"No gap beyond chance was found for {name}, so there is none to explain.",
-        "That does not rule one out.",
+        "A gap cannot be ruled out either.",
     )
 
 
@@ -133,27 +133,24 @@ def _named(pushes: Pushes, names: list[str]) -> str:
 
 
 def _headline(pushes: Pushes, audit: Audit, pair: Pair, split: GapSplit, main: list[str]) -> str:
-    wording = GAPS[pair.metric].wording
-    harm, gap = capitalised(wording.who_is_worse_off(audit, pair)), f"The gap in {wording.question}"
-    seems = "seems to come" if pushes.explainer.fidelity is not None else "comes"
+    """Return the fullest wording that is short enough."""
+    wording, by_surrogate = GAPS[pair.metric].wording, pushes.explainer.fidelity is not None
+    largest = _named(pushes, list(split.parts)[:1])
     if split.share(split.unexplained) >= _MAINLY:
-        choices = [
-            f"{harm}, and the columns explain little of that.",
-            f"The columns explain little of {gap.lower()}.",
-        ]
+        reasons = ["and the columns explain little of that"]
     elif main:
-        because = "seemingly" if pushes.explainer.fidelity is not None else "mainly"
-        choices = [
-            f"{harm}, {because} because of {_named(pushes, main)}.",
-            f"{gap} {seems} mainly from {_named(pushes, main)}.",
+        surely = "seemingly" if by_surrogate else "mainly"
+        reasons = [
+            f"{surely} because of {_named(pushes, main)}",
+            f"{'seemingly' if by_surrogate else 'above all'} because of {largest}",
         ]
     else:
-        largest = _named(pushes, list(split.parts)[:1])
-        choices = [
-            f"{harm}, for several reasons, of which {largest} is the largest.",
-            f"{gap} {seems} from several columns, and most from {largest}.",
-        ]
-    return next((own for own in choices if len(own.split()) <= _MOST_WORDS), choices[-1])
+        reasons = [f"for several reasons, above all {largest}"]
+    harm = capitalised(wording.who_is_worse_off(audit, pair))
+    openings = harm, harm.removesuffix(f" than {pair.better.people}")
+    choices = [f"{opening}, {reason}." for reason in reasons for opening in openings]
+    briefest = f"There is a gap in {wording.question}, {reasons[-1]}."
+    return next((own for own in choices if len(own.split()) <= _MOST_WORDS), briefest)
 
 
 def size_text(pair: Pair, value: float) -> str:
@@ -162,11 +159,13 @@ def size_text(pair: Pair, value: float) -> str:
 
 
 def _account(split: GapSplit, pair: Pair, main: list[str]) -> str:
+    """Say how large the gap is, and how much of it the `main` parts make."""
     whole = size_text(pair, split.total)
-    gap = f"gap of {whole} points" if counted_rate(pair) else f"area of {whole} (ABROCA)"
+    unit = " points" if counted_rate(pair) else " (ABROCA)"
     if not main or split.share(split.unexplained) >= _MAINLY:
-        return f"That is {'a' if counted_rate(pair) else 'an'} {gap}."
+        return f"The gap is {whole}{unit}."
     part = sum(split.parts[name] for name in main)
-    subject = "the two largest parts make" if len(main) > 1 else "the largest part makes"
-    rest = ", and the rest takes some of that back" if split.share(part) > 1 else ""
-    return f"Of the {gap}, {subject} {size_text(pair, part)}{rest}."
+    reasons = "The two main reasons add" if len(main) > 1 else "The main reason adds"
+    if split.share(part) > 1:
+        return f"{reasons} {size_text(pair, part)}{unit}, and others bring the gap down to {whole}."
+    return f"{reasons} {size_text(pair, part)} of the gap's {whole}{unit}."

@@ -45,9 +45,13 @@ def split_chart(answer: GapAnswer) -> BarChart | None:
     bars.append(Bar(f"The whole gap: {size_text(pair, split.total)}", scale, -1))
     return BarChart(
         f"What makes the gap in {GAPS[pair.metric].wording.question}",
-        Axis("Points: students in 100" if is_rate else "Area between the ROC curves (ABROCA)"),
+        Axis(
+            "Points of the gap (students in 100)"
+            if is_rate
+            else "Area between the ROC curves (ABROCA)"
+        ),
         tuple(bars),
-        "Orange widens the gap and blue narrows it",
+        "Each bar starts where the last one ends. Orange widens the gap, and blue narrows it",
         guide=0.0,
     )
 

@@ -12,6 +12,7 @@ from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import Audit, Pair
+from edufair_core.data.values.numbers import spell_number
 
 _LEAST_STUDENTS = 5
 # Means that are closer than this many standard deviations give no direction worth telling.
@@ -36,6 +37,8 @@ def difference_sentence(pushes: Pushes, audit: Audit, pair: Pair, name: str) -> 
     ]
     if not all(_are_enough(audit, rows) for rows in sets):
         return ""
+    if column.dtype.kind == "f" and column.nunique() == 2 and counted_rate(pair):
+        column = column.map(spell_number, na_action="ignore")
     if column.dtype.kind != "f":
         return _of_categories(audit, pair, column, sets) if counted_rate(pair) else ""
     return (_of_numbers if counted_rate(pair) else _of_separation)(audit, pair, column, sets)

@@ -59,4 +59,4 @@ def lead_gap_blocks(answers: Sequence[tuple[str, GapAnswer]]) -> Iterator[Block]
                 opening = differences_heading(answer.audit, answer.pair)
                 yield blocks.Paragraph(f"{opening}: {' '.join(answer.differences)}")
     if any(answer.split for _, answer in answers):
-        yield blocks.Paragraph(NOT_A_CAUSE)
+        yield blocks.Paragraph(NOT_A_CAUSE, quiet=True)
