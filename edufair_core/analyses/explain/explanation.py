@@ -58,6 +58,15 @@ class Pushes:
             "vary."
         )
 
+    @lazy
+    def importance(self) -> dict[str, float]:
+        """This is each column's mean absolute SHAP value, with the largest first."""
+        return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
+
+    def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
+        means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
+        return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
+
     def lead_over_other_classes(self) -> Parts | None:
         """Return how far each column puts this class ahead of the student's likeliest other one."""
         if not self.other_classes:
@@ -87,11 +96,6 @@ class Explanation(Pushes):
     def features(self) -> pd.DataFrame:
         return self.explainer.features.iloc[self.rows]
 
-    @lazy
-    def importance(self) -> dict[str, float]:
-        """This is each column's mean absolute SHAP value, with the largest first."""
-        return self.mean_size(self.parts, np.ones(len(self.rows), dtype=bool))
-
     @property
     def plain_columns(self) -> list[str]:
         """These columns can be drawn, unlike writing or a log. The most important is first."""
@@ -100,10 +104,6 @@ class Explanation(Pushes):
     @lazy
     def importance_in_scores(self) -> dict[str, float]:
         return self.mean_size(self.parts.in_scores(), np.ones(len(self.rows), dtype=bool))
-
-    def mean_size(self, parts: Parts, among: Bools) -> dict[str, float]:
-        means = np.average(np.abs(parts.values[among]), axis=0, weights=self.weight[among])
-        return ranked(dict(zip(self.columns, means.tolist(), strict=True)))
 
     @property
     def measure(self) -> str:
@@ -136,6 +136,13 @@ class Explanation(Pushes):
         return (
             f"The model relies most on {top[0]}{others}. That describes the model, and not what "
             "causes the outcome."
+        )
+
+    @property
+    def unit_note(self) -> str:
+        return (
+            "A push is a SHAP value: how far one column moves one student's score up or down from "
+            f"the average. Its unit here is {self.parts.unit}."
         )
 
     @property
@@ -191,5 +198,6 @@ def explained_rows(explainer: Explainer, outcome: Ints, study: Study) -> tuple[I
     smallest = np.min([np.bincount(cell)[cell] for cell in cells], axis=0)
     share = smallest**-0.5
     chance = np.minimum(1.0, most * share / share.sum())
-    drawn = np.random.default_rng(study.seed).random(len(rows)) < chance
+    # A stream of its own keeps the draw apart from simulated data that has the same seed.
+    drawn = np.random.default_rng(study.seed).spawn(1)[0].random(len(rows)) < chance
     return rows[drawn], cohort.weight[rows[drawn]] / chance[drawn]
