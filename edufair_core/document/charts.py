@@ -209,6 +209,8 @@ class Point:
     label: str
     kind: str
     style: int
+    size: float = 1.0
+    """On the page, its marker is this many times the usual size."""
 
 
 @dataclass(frozen=True)
@@ -233,7 +235,7 @@ class ScatterChart:
             float(np.ptp(values)) for values in np.array([(p.x, p.y) for p in self.points]).T
         )
         shown: list[Point] = []
-        for point in (*self.path, *self.points[::-1]):
+        for point in (own for own in (*self.path, *self.points[::-1]) if own.mark):
             if all(abs(point.x - p.x) > across / 25 or abs(point.y - p.y) > up / 18 for p in shown):
                 shown.append(point)
         return shown

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from math import isfinite
 
 from edufair_core.analyses.compare.leaderboard import Comparison, Row
-from edufair_core.analyses.options.charts import FOUND_AXIS, USE_STYLES, gap_size_axis
-from edufair_core.auditing.judging.sizes import size_of
+from edufair_core.analyses.options.charts import FOUND_AXIS, USE_STYLES, gap_size_axis, on_axis
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
 from edufair_core.document.charts import Point, ScatterChart
 from edufair_core.vocabulary import GROUP_NEEDS
@@ -15,7 +14,10 @@ def _points(comparison: Comparison, up: Callable[[Row], float]) -> list[Point]:
     """Place the model as it stands and each method by the gap that is left, and by `up`."""
     rows, points = (comparison.unchanged, *comparison.ranked), []
     for rank, row in enumerate(rows):
-        place, use = (row.judgement.size_after, up(row)), row.recipe.group_use
+        place, use = (
+            (on_axis(row.judgement.measure, row.judgement.gap.after.value), up(row)),
+            row.recipe.group_use,
+        )
         if not isfinite(sum(place)):
             continue
         if rank:
@@ -45,7 +47,7 @@ def frontier_chart(comparison: Comparison) -> ScatterChart | None:
 
 def spill_over_chart(comparison: Comparison, other: str) -> ScatterChart | None:
     measure = MAIN_GAPS[comparison.leads[other]]
-    points = _points(comparison, lambda row: size_of(measure, row.spill_over[other].after).value)
+    points = _points(comparison, lambda row: on_axis(measure, row.spill_over[other].after.value))
     if not points:
         return None
     return ScatterChart(

@@ -13,14 +13,19 @@ from edufair_core.vocabulary import GroupUse
 
 FOUND_AXIS = Axis("Students found, compared with now")
 # Styles that the first groups do not use: these marks are remedies.
-USE_STYLES: dict[GroupUse, int] = {"none": 2, "training": 6, "decision": 5}
+USE_STYLES: dict[GroupUse, int] = {"none": 4, "training": 6, "decision": 2}
 
 
 def gap_size_axis(metric: str, attribute: str) -> Axis:
     measure = MAIN_GAPS[metric]
-    unit = {"points": "", "ratio": " (1 less the ratio)"}.get(measure.unit, " (ABROCA)")
-    title = f"Gap in {measure.wording.short} for {attribute}{unit}"
-    return Axis(title, percent=measure.unit == "points")
+    unit = {"points": "points", "ratio": "1 less the ratio"}.get(measure.unit, "ABROCA")
+    return Axis(f"Gap in {measure.wording.short} for {attribute} ({unit})")
+
+
+def on_axis(measure: FigureGap, gap: float) -> float:
+    """Return a gap's size in the unit of its `gap_size_axis`."""
+    size = float(measure.size(np.array(gap)))
+    return 100 * size if measure.unit == "points" else size
 
 
 def figure_title(measure: FigureGap) -> str:

@@ -14,7 +14,7 @@ from edufair_core.vocabulary import GroupUse
 _GROUP_NOTES: dict[GroupUse, str] = {
     "none": "Makes no use of the group.",
     "training": "Uses the group in training only.",
-    "decision": "A student's group changes their flag.",
+    "decision": "Each group gets its own cut-off.",
 }
 WITHHELD = (
     "No remedy can be judged, because the gap's figures are withheld to protect a small group.",
@@ -66,7 +66,8 @@ def effect(name: str, judgement: Judgement) -> str:
     verb = {"better": "narrows", "worse": "widens", "unclear": "takes"}[gap.verdict]
     if gap.overshoots:
         verb = "takes"
-    opening = f"{name} {verb} the gap {change.gap_from_to(judgement)}"
+    what = f"the gap in {judgement.measure.wording.short}"
+    opening = f"{name} {verb} {what} {change.gap_from_to(judgement)}"
     if gap.verdict == "unclear" and not gap.overshoots:
         return f"{opening}, but {gap.doubt or 'that could be chance'}."
     return f"{opening}, and {change.price_in_all(judgement.overall)}."

@@ -1,12 +1,18 @@
 """The balanced list from no strength to full. All is worked out once, so a slider only draws."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from edufair_core.analyses.debiasing.strengths import ListAtStrength, strengths_task
-from edufair_core.analyses.options.charts import FOUND_AXIS, USE_STYLES, figure_title, gap_size_axis
+from edufair_core.analyses.options.charts import (
+    FOUND_AXIS,
+    USE_STYLES,
+    figure_title,
+    gap_size_axis,
+    on_axis,
+)
 from edufair_core.analyses.options.standard import Remedy
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.charts.exact import FPR, TPR, vertices
@@ -136,30 +142,36 @@ def trade_off_chart(
     stop: Stop,
     others: Sequence[tuple[str, Judgement]],
 ) -> ScatterChart:
-    """Draw each balanced list at every strength, among the `others`, which are named remedies."""
+    """Draw each balanced list at every strength, among the `others`, which are named remedies.
+
+    One that flags more students finds more for that reason alone, so it is left out.
+    """
+    measure = chosen.measure
 
     def point(own: TradeOff, at: Stop) -> Point:
-        size, remedy = float(own.measure.size(np.array(at.gap))), own.remedy
-        label = f"{remedy.name} at {at.strength:.0%} strength"
-        return Point(
-            size, at.overall.more_found, "", label, remedy.name, USE_STYLES[remedy.group_use]
-        )
+        place, name = (on_axis(measure, at.gap), at.overall.more_found), own.remedy.name
+        label, style = f"{name} at {at.strength:.0%} strength", USE_STYLES[own.remedy.group_use]
+        if at is stop:
+            return Point(*place, f"{at.strength:.0%}", label, "Your choice", 5, size=1.7)
+        if at.strength == 0:
+            return Point(*place, "Now", "The model as it stands", name, style, size=0.7)
+        return Point(*place, "", label, name, style, size=0.7)
 
     points = [
-        Point(own.size_after, own.overall.more_found, "", name, "Other remedies", -1)
+        Point(on_axis(measure, own.gap.after.value), own.overall.more_found, "", name, "Others", -1)
         for name, own in others
-        if own.gap.change.defined
+        if own.gap.change.defined and not change.more_flagged_clause(own.overall)
     ]
-    points += [point(own, at) for own in trade_offs for at in own.stops[1:]]
-    path = [replace(point(chosen, chosen.stops[0]), mark="Now", kind="Other remedies", style=-1)]
-    here = replace(point(chosen, stop), mark=f"{stop.strength:.0%}", kind="Your choice", style=3)
+    points += [point(own, at) for own in trade_offs if own is not chosen for at in own.stops[1:]]
+    path = [point(chosen, at) for at in chosen.stops]
+    marked = sorted(path, key=lambda own: own.kind == "Your choice")
     return ScatterChart(
         "What closing the gap costs",
-        gap_size_axis(chosen.measure.key, chosen.attribute),
+        gap_size_axis(measure.key, chosen.attribute),
         FOUND_AXIS,
-        (*points, *path, here),
+        (*marked[:-1], *points, marked[-1]),
         "Top left is best",
-        path=(*path, *(point(chosen, at) for at in chosen.stops[1:])),
+        path=tuple(path),
     )
 
 
@@ -179,8 +191,10 @@ def roc_chart(trade_off: TradeOff, stop: Stop) -> LineChart | None:
     if len(stop.curves) < 2:
         return None
     (a, b), before = stop.curves, trade_off.stops[0].abroca
-    subtitle = f"ABROCA {stop.abroca:.3f}, from {before:.3f}"
-    if stop.abroca == before:
-        subtitle = f"ABROCA stays at {before:.3f}"
+    was, now = f"{before:.3f}", f"{stop.abroca:.3f}"
+    subtitle = f"The gap in ranking (ABROCA) stays at {was}"
+    if now != was:
+        subtitle = f"The gap in ranking (ABROCA) {'rises' if stop.abroca > before else 'falls'}"
+        subtitle += f" from {was} to {now}"
     shade = Shade("ABROCA", np.append(a.x, b.x[::-1]), np.append(a.y, b.y[::-1]))
     return LineChart("ROC curves", FPR, TPR, stop.curves, subtitle, shade, diagonal=True)

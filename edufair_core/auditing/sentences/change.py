@@ -6,6 +6,7 @@ from edufair_core.auditing.judging.paired import Change
 from edufair_core.auditing.measures.catalogue import AUC, MAIN_GAPS, MISS_GAP, WRONG_FLAG_GAP
 from edufair_core.auditing.measures.gap_kinds import FigureGap
 from edufair_core.auditing.sentences.within import opened_gap_sentence
+from edufair_core.errors import listed
 from edufair_core.study import Study
 
 # A few words for a card or a table, by the reason why a remedy is not recommended.
@@ -87,16 +88,17 @@ def price_of(measure: FigureGap, sides: list[tuple[str, Counts]], overall: Count
         verb, counts = "flags", [own.more_flagged for _, own in sides]
     in_all = f"{more_or_fewer(overall.more_found)} in all"
     if not sides:
-        return f"It finds {in_all}{_places(overall)}."
+        return f"It finds {in_all}{more_flagged_clause(overall)}."
     each = " and ".join(
-        f"{more_or_fewer(count)} of the {people}" for count, (people, _) in zip(counts, sides, strict=True)
+        f"{more_or_fewer(count)} of the {people}"
+        for count, (people, _) in zip(counts, sides, strict=True)
     )
     if verb != "finds":
         in_all = f"it finds {in_all}"
-    return f"It {verb} {each}; {in_all}{_places(overall)}."
+    return f"It {verb} {each}; {in_all}{more_flagged_clause(overall)}."
 
 
-def _places(overall: Counts) -> str:
+def more_flagged_clause(overall: Counts) -> str:
     """Give the change in the number flagged, if it is large or accounts for those found."""
     accounts_for_it = abs(overall.more_flagged) > max(2, abs(overall.more_found) / 2)
     if overall.holds_capacity and not accounts_for_it:
@@ -107,7 +109,7 @@ def _places(overall: Counts) -> str:
 def price_in_all(overall: Counts) -> str:
     """Return the price as a short clause, as in "finds 3 fewer students"."""
     students = "student" if abs(overall.more_found) == 1 else "students"
-    return f"finds {more_or_fewer(overall.more_found)} {students}{_places(overall)}"
+    return f"finds {more_or_fewer(overall.more_found)} {students}{more_flagged_clause(overall)}"
 
 
 def unit_note(judgement: Judgement) -> list[str]:
@@ -157,10 +159,20 @@ def side_effect_sentences(judgement: Judgement) -> list[str]:
     if (gap := judgement.remaining) and gap not in judgement.opened:
         found.append(f"A {_other_gap(gap)} remains: it goes {_from_to(gap.metric, gap.change)}.")
     for other in judgement.also_wider:
-        measure = MAIN_GAPS[other.metric]
-        name = f"gap in {measure.wording.short}" if measure.needs_cutoff else "ranking gap (ABROCA)"
-        found.append(f"The {name} widens, {_from_to(other.metric, other.change)}.")
+        figures = _from_to(other.metric, other.change)
+        found.append(f"It widens the gap in {_short_name(other.metric)}, {figures}.")
     return found
+
+
+def also_widens(judgement: Judgement) -> str:
+    """Name the other measures that widen between the same groups, or return no text."""
+    names = [_short_name(other.metric) for other in judgement.also_wider]
+    return f"Widens the gap in {listed(names)}." if names else ""
+
+
+def _short_name(metric: str) -> str:
+    measure = MAIN_GAPS[metric]
+    return measure.wording.short if measure.needs_cutoff else f"ranking ({measure.name})"
 
 
 def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -> str:

@@ -276,7 +276,13 @@ def _draw_points(figure: Any, chart: ScatterChart) -> None:
             mode="markers+text",
             text=[_text(point.mark) if point in marked else "" for point in points],
             textposition="top center",
-            marker={"color": colour(style), "size": 10, "symbol": _SYMBOLS[style % len(_SYMBOLS)]},
+            marker={
+                "color": colour(style),
+                "size": [10 * point.size for point in points],
+                "symbol": _SYMBOLS[style % len(_SYMBOLS)],
+                "opacity": 1,
+                "line": {"width": 0},
+            },
             hovertext=[_text(f"{p.mark}. {p.label}".removeprefix(". ")) for p in points],
             hoverinfo="text",
         )

@@ -53,7 +53,8 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
         st.plotly_chart(_small(picture), key=f"picture {remedy.id}", config={"staticPlot": True})
         st.markdown(f"**Gap {text.literal(change.gap_from_to(judgement))}**")
         st.markdown(text.literal(change.price(judgement)))
-        st.markdown(f":gray[{text.literal(sentences.group_note(remedy))}]")
+        notes = sentences.group_note(remedy), change.also_widens(judgement)
+        st.markdown(f":gray[{text.literal(' '.join(notes))}]")
         with st.container(horizontal=True, vertical_alignment="center"):
             if is_applied:
                 st.button("Undo", key=f"undo {remedy.id}", on_click=applying.undo, args=[work])

@@ -76,7 +76,14 @@ def _cards(work: Workspace, options: Options, offered: list[Option], may_switch:
         names = attributes_with_gaps(work.analysis.audit) if may_switch else []
         if len(names) > 1 and options.attribute in names:
             choice = view_choice(work, "target", names, options.attribute)
-            st.selectbox("The gap for", names, label_visibility="collapsed", width=230, **choice)
+            st.selectbox(
+                "The gap for",
+                names,
+                format_func="Gap for {}".format,
+                label_visibility="collapsed",
+                width=260,
+                **choice,
+            )
         cards.legend(offered[0])
     cards.cards(work, options, first)
     for note in change.unit_note(offered[0].judgement):
