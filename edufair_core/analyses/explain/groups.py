@@ -99,7 +99,8 @@ def score_gap(
     contrast = shares[0] - shares[1]
     by_column = contrast @ parts.values
     if parts.unit == "log-odds":
-        by_column = split_gap(np.column_stack([parts.values, parts.base]), *shares, expit)[:-1]
+        log_odds = np.column_stack([parts.values, parts.base])
+        by_column = split_gap(log_odds, shares[0], shares[1], expit)[:-1]
     split = dict(zip(explanation.columns, by_column.tolist(), strict=True))
     if explanation.outside:
         split[explanation.outside] = float(contrast @ (score - parts.in_scores().total))

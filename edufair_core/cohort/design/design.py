@@ -44,9 +44,9 @@ class Design:
 
         Each of the `kinds` of row, or else all rows, may lack `spare` of the usual least number.
         """
-        if self.clustering is None:
+        cluster = self.clustering.by_student(self.student) if self.clustering else None
+        if cluster is None:
             return self.student
-        cluster = self.clustering.by_student(self.student)
         among = [cluster[rows] for rows in kinds] or [cluster]
         enough = all(len(np.unique(own)) >= LEAST_CLUSTERS - spare for own in among)
         return cluster if enough else self.student

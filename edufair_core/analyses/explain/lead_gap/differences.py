@@ -92,7 +92,7 @@ def _of_categories(audit: Audit, pair: Pair, column: "pd.Series[Any]", sets: lis
         weight[rows].groupby(column[rows].astype(str)).sum() / weight[rows].sum() for rows in sets
     )
     excess = own.sub(other, fill_value=0)
-    value = excess.idxmax()
+    value = str(excess.idxmax())
     if excess[value] <= 0 or not _are_enough(audit, sets[0] & (column.astype(str) == value)):
         return ""
     sentence = f'"{column.name}" is more often "{value}" for {pair.worse.people}'
