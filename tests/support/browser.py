@@ -118,7 +118,10 @@ class Visitor:
         return self.main.locator('input[type=file]:not([accept*="toml"])').first
 
     def upload(self, path):
-        self.file_input.set_input_files(path)
+        field = self.file_input.element_handle()
+        field.set_input_files(path)
+        # The name shows while the file is still on its way. The box is renewed once it is read.
+        self.page.wait_for_function("field => !field.isConnected", arg=field)
         self.sees(Path(path).name)
         self.settle()
 

@@ -14,17 +14,17 @@ from edufair_core.vocabulary import LEARNERS, USES
 
 _NOT_CHOSEN = "not chosen yet"
 _AUDIT_JOBS = ("scores", "ranking", "audit")
-# The step of the analysis that each page shows, and its jobs beyond the audit's. One must succeed.
+# The last step of the analysis that each page shows.
 _SHOWS = {
-    "audit": (Step.VERDICTS, ("audit",)),
-    "explain": (Step.VERDICTS, ("audit",)),
-    "debias": (Step.COMPARISON, ("change", "comparison")),
-    "report": (Step.COMPARISON, ("report",)),
+    "audit": Step.VERDICTS,
+    "explain": Step.VERDICTS,
+    "debias": Step.COMPARISON,
+    "report": Step.COMPARISON,
 }
 
 
 def show(work: Workspace | None) -> None:
-    found = {"Data": _awaited_data()} if work is None else lines(work)
+    found = {"Data": _awaited_data()} if work is None else _lines(work)
     rows = (f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in found.items())
     st.html(f'<dl class="summary">{"".join(rows)}</dl>')
 
@@ -34,7 +34,7 @@ def _awaited_data() -> str:
     return f"{file.name}, not prepared yet" if file else "none yet"
 
 
-def lines(work: Workspace) -> dict[str, str]:
+def _lines(work: Workspace) -> dict[str, str]:
     study = work.study
 
     def marked(question: Question, answer: str) -> str:
@@ -90,13 +90,18 @@ def steps_done(work: Workspace | None) -> set[str]:
     if work is None or not _is_answered(work):
         return set()
     succeeded = {name for name, job in work.jobs.items() if job.succeeded}
-    done = {"data"}
-    if succeeded.issuperset(_AUDIT_JOBS):
-        for page, (step, jobs) in _SHOWS.items():
-            then = work.visited.get(page)
-            if then and then.read_by(step) == work.study.read_by(step) and succeeded & {*jobs}:
-                done.add(page)
-    return done
+    if not succeeded.issuperset(_AUDIT_JOBS):
+        return {"data"}
+    done = {
+        page
+        for page, step in _SHOWS.items()
+        if page in work.visited and work.visited[page].read_by(step) == work.study.read_by(step)
+    }
+    if not ("comparison" in succeeded or (work.study.debias and "change" in succeeded)):
+        done.discard("debias")
+    if "report" not in succeeded:
+        done.discard("report")
+    return {"data", *done}
 
 
 def _is_answered(work: Workspace) -> bool:

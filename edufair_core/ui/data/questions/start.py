@@ -34,5 +34,5 @@ def start(work: Workspace) -> bool:
     row.text(rows, width="stretch")
     display.giveaways(work, cohort.giveaways)
     if details:
-        text.caption(" ".join(details))
+        st.caption("  \n".join(map(text.literal, details)))
     return True
