@@ -43,7 +43,7 @@ def test_a_second_table_is_joined_once_its_identifier_is_known_and_stays_joined(
     dashboard.widget("file_uploader", "same student").set_value(("who.csv", csv(who), "text/csv"))
     assert "Say which column of the second" in dashboard.settle().text
     assert "240 of the 243 rows" in dashboard.set("selectbox", "in the second", "module").text
-    assert "1000, 1001, 1002" in dashboard.app.dataframe[0].value["Which"].tolist()
+    assert "1000, 1001, 1002" in dashboard.app.dataframe[-1].value["Which"].tolist()
     dashboard.set("multiselect", "Sensitive", ["g"]).set("text_input", "Other codes", "c; -99")
     study = dashboard.work.study
     assert (study.reading.join.to, study.reading.missing) == ("id", ("c", "-99"))

@@ -22,13 +22,15 @@ _JUDGED_ON: dict[Use, str] = {
 
 
 def model(work: Workspace) -> None:
-    score_source(work)
-    with st.container(gap="xsmall"):
+    # The halves stand side by side where the card has a row to itself.
+    halves = st.container(horizontal=True, key="model and use")
+    with halves.container(gap="xsmall"):
+        score_source(work)
         if work.has_supplied_scores:
             _score_column(work)
         else:
             _learner(work)
-    with st.container(gap="xsmall"):
+    with halves.container(gap="xsmall"):
         st.radio(
             "What is the prediction used for?",
             list(USES),
