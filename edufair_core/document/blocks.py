@@ -20,7 +20,10 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A `quiet` one is a note, in smaller grey type."""
+
     text: str
+    quiet: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,21 +34,33 @@ class Code:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+    numbered: bool = False
 
 
 @dataclass(frozen=True)
 class Callout:
-    """A framed answer. The `verdict` picks its colour."""
+    """A framed answer. The `verdict` picks its colour, and a `large` one opens the brief."""
 
     verdict: str
     headline: str
     sentences: Sequence[str]
+    large: bool = False
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """A row of large figures, each with its label."""
+
+    items: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Table:
+    """`gaps` are the positions of the rows that show a gap, which are tinted."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    gaps: Sequence[int] = ()
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
@@ -70,7 +85,7 @@ class Figures:
         return cls([chart for chart in charts if chart is not None], across)
 
 
-Block = Heading | Paragraph | Code | Bullets | Callout | Table | Figures
+Block = Heading | Paragraph | Code | Bullets | Callout | Tiles | Table | Figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +103,22 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A `cover` gets page one to itself, and is followed by the contents."""
+    """The `brief` gets the first two pages to itself, and is followed by the contents."""
 
     title: str
     body: Sequence[Block]
-    cover: Sequence[Block] = ()
+    brief: Sequence[Part] = ()
     choices: Report = Report()  # noqa: RUF009 (it is frozen)
     logo: bytes | None = None
+
+
+def is_empty(block: Block) -> bool:
+    match block:
+        case Bullets(content) | Tiles(content) | Figures(content) | Table(_, content):
+            return not content
+        case Paragraph(text):
+            return not text
+    return False
 
 
 def with_texts(value: T, change: Callable[[str], str]) -> T:

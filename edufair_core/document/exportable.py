@@ -1,4 +1,4 @@
-"""A result's ways out: JSON, and a document that becomes a PDF or a workbook."""
+"""A result's ways out: JSON, and a document that becomes a PDF, Word, HTML or Excel file."""
 
 from abc import ABC, abstractmethod
 
@@ -10,13 +10,17 @@ from edufair_core.runtime.progress import Progress
 
 
 class Exportable(ABC):
-    """All of these protect small groups. `source` is what the report calls the data."""
+    """All of these protect small groups.
+
+    `source` is what the report calls the data, and `brief` leaves out all but the brief. The
+    renderers are imported late, since matplotlib takes half a second to load.
+    """
 
     @abstractmethod
     def to_dict(self) -> Json: ...
 
     @abstractmethod
-    def document(self, origin: Origin) -> Document: ...
+    def document(self, origin: Origin, brief: bool = False) -> Document: ...
 
     def sheets_of_numbers(self) -> Sheets:
         """What the workbook has besides the document's tables."""
@@ -25,11 +29,22 @@ class Exportable(ABC):
     def to_json(self) -> str:
         return json_text(self.to_dict())
 
-    def to_pdf(self, source: str | Origin = "", progress: Progress | None = None) -> bytes:
-        # Imported late, since matplotlib takes half a second to load.
+    def to_pdf(
+        self, source: str | Origin = "", progress: Progress | None = None, *, brief: bool = False
+    ) -> bytes:
         from edufair_core.document.renderers.pdf import render_pdf
 
-        return render_pdf(self.document(_origin(source)), progress or Progress())
+        return render_pdf(self.document(_origin(source), brief), progress or Progress())
+
+    def to_docx(self, source: str | Origin = "", *, brief: bool = False) -> bytes:
+        from edufair_core.document.renderers.word import render_word
+
+        return render_word(self.document(_origin(source), brief))
+
+    def to_html(self, source: str | Origin = "", *, brief: bool = False) -> str:
+        from edufair_core.document.renderers.html import render_html
+
+        return render_html(self.document(_origin(source), brief))
 
     def to_xlsx(self, source: str | Origin = "") -> bytes:
         return workbook(self.document(_origin(source)), self.sheets_of_numbers())

@@ -16,12 +16,12 @@ import typst
 from matplotlib.ft2font import FT2Font
 
 from edufair_core.document import blocks
-from edufair_core.document.blocks import Block, Document, with_texts
+from edufair_core.document.blocks import Block, Document, Part, with_texts
 
 _REGULAR = ("normal", 400)
 _NOTICE = (
-    "The computer that made this report has no font for some names, so they show as boxes. Each "
-    "has a number in square brackets, which stands for it in the charts. The last page lists them."
+    "The computer that made this report has no font for some names. Each has a number in square "
+    "brackets, which stands for it in the charts. The full report lists them on its last page."
 )
 _ADVICE = (
     "To read a name, copy it into another program. To have it printed, install a font for its "
@@ -44,7 +44,7 @@ def with_numbered_names(document: Document) -> Document:
         letters.update(text)
         return text
 
-    with_texts([document.cover, document.body], noted)
+    with_texts([document.brief, document.body], noted)
     if not (lacking := _without_font(set(filter(str.isprintable, letters)))):
         return document
 
@@ -61,20 +61,23 @@ def with_numbered_names(document: Document) -> Document:
             return with_texts(block, partial(runs.sub, number))
         return with_texts(block, partial(runs.sub, lambda run: run[0] + number(run)))
 
-    cover, body = list(map(numbered, document.cover)), list(map(numbered, document.body))
+    def numbered_part(part: Part) -> Part:
+        return Part(part.heading, [*map(numbered, part.blocks)], [*map(numbered, part.if_room)])
+
+    brief, body = [*map(numbered_part, document.brief)], [*map(numbered, document.body)]
     if not numbers:
         return document
-    (cover or body).append(blocks.Paragraph(_NOTICE))
-    key = pd.DataFrame(
-        [(f"[{number}]", run, _code_points(run)) for run, number in numbers.items()],
-        columns=["Number", "Name", "Its first characters, in Unicode"],
-    )
-    body += [
-        blocks.Heading("Names without a font"),
-        blocks.Paragraph(_ADVICE),
-        blocks.Table.of(key),
-    ]
-    return replace(document, cover=cover, body=body)
+    notice = blocks.Paragraph(_NOTICE, quiet=True)
+    if brief:
+        brief.append(Part("", [notice]))
+    if body:
+        key = pd.DataFrame(
+            [(f"[{number}]", run, _code_points(run)) for run, number in numbers.items()],
+            columns=["Number", "Name", "Its first characters, in Unicode"],
+        )
+        heading = blocks.Heading("Names without a font")
+        body += [heading, notice, blocks.Paragraph(_ADVICE), blocks.Table.of(key)]
+    return replace(document, brief=brief, body=body)
 
 
 def _code_points(run: str) -> str:

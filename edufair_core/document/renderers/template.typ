@@ -1,12 +1,14 @@
 // All content arrives as JSON strings, which typst never reads as markup.
 #let report = json(bytes(sys.inputs.document))
 #let (year, month, day) = report.date.split("-").map(int)
-#let muted = luma(90)
-#let verdict-colours = (
-  gap: rgb("#D55E00"),
-  within_tolerance: rgb("#0072B2"),
-  inconclusive: luma(130),
+#let (ink, muted, accent, rule, panel) = (
+  ("ink", "muted", "accent", "rule", "panel").map(name => rgb(report.colours.at(name)))
 )
+#let verdict-colours(verdict) = report.verdicts.at(verdict).map(rgb)
+#let (paper-width, paper-height) = report.paper.map(side => side * 1pt)
+#let text-width = report.width * 1pt
+#let between-blocks = 9pt
+#let above-heading = 17pt
 
 #set document(
   title: report.title,
@@ -14,17 +16,27 @@
   date: datetime(year: year, month: month, day: day),
 )
 #set page(
-  paper: report.paper,
-  margin: 2cm,
-  footer: context text(8pt, muted, grid(
+  width: paper-width,
+  height: paper-height,
+  margin: (
+    x: (paper-width - text-width) / 2,
+    top: report.margins.first() * 1pt,
+    bottom: report.margins.last() * 1pt,
+  ),
+  footer: context text(7.5pt, muted, grid(
     columns: (1fr, auto),
     gutter: 1em,
     [EduFair · #report.title], counter(page).display("1 of 1", both: true),
   )),
 )
-#set text(font: "DejaVu Sans", size: 9pt, lang: "en")
-#set par(leading: 0.7em)
-#show heading: set block(above: 1.5em, below: 0.8em)
+#set text(ink, font: "DejaVu Sans", size: 9pt, lang: "en")
+#set par(leading: 0.62em, spacing: 0.8em)
+#set block(spacing: between-blocks)
+#show title: set text(19pt, accent)
+#show heading: set block(above: above-heading, below: between-blocks)
+#show heading.where(level: 1): set text(12.5pt, accent)
+#show heading.where(level: 2): set text(10.5pt)
+#show heading.where(level: 3): set text(9pt)
 
 // A word too long for its line may break anywhere.
 #let breakable(longer-than, body) = {
@@ -35,56 +47,81 @@
 }
 
 // Each column gets room for its longest word, and a share of the rest by how much text it holds.
-#let column-widths(part, room) = {
-  let least = part.longest_words.map(word => calc.min(measure(strong(word)).width + 9pt, room / 5))
-  let spare = room - least.sum()
+#let column-widths(part) = {
+  let least = part.longest_words.map(word => {
+    calc.min(measure(strong(word)).width + 9pt, text-width / 5)
+  })
+  let spare = text-width - least.sum()
   if spare < 0pt { return least.map(width => width / 1pt * 1fr) }
   least.zip(part.shares).map(((width, share)) => width + spare * share / part.shares.sum())
+}
+
+#let callout(part) = {
+  let (colour, tint) = verdict-colours(part.verdict)
+  block(
+    width: 100%,
+    inset: if part.large { 12pt } else { 8pt },
+    breakable: false,
+    fill: tint,
+    stroke: (left: 3pt + colour),
+    breakable(40, {
+      par(text(if part.large { 12.5pt } else { 9pt }, strong(part.headline)))
+      for sentence in part.sentences { par(sentence) }
+    }),
+  )
+}
+
+#let tiles(part) = grid(
+  columns: (1fr,) * part.items.len(),
+  gutter: 6pt,
+  fill: panel,
+  inset: 8pt,
+  ..part.items.map(((figure, label)) => breakable(18, {
+    par(text(15pt, accent, strong(figure)))
+    par(text(8pt, muted, label))
+  })),
+)
+
+#let rows(part) = {
+  set text(if part.header.len() > 6 { 7pt } else { 8pt })
+  let longest = if part.header.len() > 2 { 26 } else { 65 }
+  block(breakable: part.rows.len() > 6, context breakable(longest, table(
+    columns: column-widths(part),
+    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
+    fill: (_, y) => if y - 1 in part.gaps { verdict-colours("gap").last() },
+    inset: (x: 4pt, y: 3.6pt),
+    table.header(..part.header.map(strong)),
+    ..part.rows.flatten(),
+  )))
+}
+
+// Each row of charts is a block, so that a page can end between two rows.
+#let charts(part) = for row in part.figures.chunks(part.across) {
+  block(breakable: false, grid(
+    columns: (1fr,) * part.across,
+    column-gutter: report.gutter * 1pt,
+    ..row.map(chart => breakable(35, {
+      par(leading: 0.5em, text(strong(chart.title)) + linebreak() + text(8pt, muted, chart.subtitle))
+      block(above: 5pt, image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.alt))
+    })),
+  ))
 }
 
 #let lay-out(parts, outlined: true) = for (index, part) in parts.enumerate() {
   if part.kind == "heading" {
     breakable(40, heading(level: part.level, outlined: outlined, part.text))
   } else if part.kind == "paragraph" {
-    // A paragraph that introduces a chart or a table stays with it.
-    let leads = parts.at(index + 1, default: part).kind in ("figures", "table", "code")
+    // A paragraph that introduces a table stays with it.
+    let leads = parts.at(index + 1, default: part).kind in ("table", "code")
+    set text(8pt, muted) if part.quiet
     block(sticky: leads, breakable(65, par(part.text)))
-  } else if part.kind == "bullets" and part.items.len() > 0 {
-    breakable(65, list(spacing: 0.9em, ..part.items))
+  } else if part.kind == "bullets" {
+    let listed = if part.numbered { enum.with(numbering: n => strong[#n.]) } else { list }
+    block(breakable(65, listed(spacing: 7.5pt, ..part.items)))
   } else if part.kind == "code" {
-    block(width: 100%, inset: 6pt, fill: luma(245), raw(part.text, block: true))
-  } else if part.kind == "callout" {
-    let colour = verdict-colours.at(part.verdict)
-    block(
-      width: 100%,
-      inset: 0.9em,
-      breakable: false,
-      fill: colour.lighten(92%),
-      stroke: (left: 3pt + colour),
-      breakable(65, {
-        par(strong(part.headline))
-        for sentence in part.sentences { par(sentence) }
-      }),
-    )
-  } else if part.kind == "table" and part.rows.len() > 0 {
-    set text(7pt)
-    let longest = if part.header.len() > 2 { 26 } else { 65 }
-    block(breakable: part.rows.len() > 13, layout(room => breakable(longest, table(
-      columns: column-widths(part, room.width),
-      stroke: (_, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(200) }),
-      inset: 4pt,
-      table.header(..part.header.map(strong)),
-      ..part.rows.flatten(),
-    ))))
-  } else if part.kind == "figures" and part.figures.len() > 0 {
-    grid(
-      columns: (1fr,) * part.across,
-      gutter: 8pt,
-      ..part.figures.map(chart => block(breakable: false, breakable(35, {
-        par(text(8.5pt, strong(chart.title)) + linebreak() + text(7pt, muted, chart.subtitle))
-        image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.alt)
-      }))),
-    )
+    block(width: 100%, inset: 6pt, fill: panel, raw(part.text, block: true))
+  } else {
+    (callout: callout, tiles: tiles, table: rows, figures: charts).at(part.kind)(part)
   }
 }
 
@@ -93,34 +130,39 @@
   gutter: 1em,
   breakable(30, {
     title()
-    text(muted, (..report.byline, report.date).join(" · "))
+    text(muted, report.byline.join(" · "))
   }),
   if report.logo != none {
-    image(bytes(report.logo), format: "svg", alt: (..report.byline, "logo").join(", "))
+    image(bytes(report.logo), format: "svg", alt: (..report.byline.slice(0, -1), "logo").join(", "))
   },
 )
 
-#if report.cover.len() == 0 { masthead } else {
-  // Page one must stand alone, so its type shrinks until it fits.
-  let first(size) = {
-    set text(size)
-    show heading: set text(1.15 * size)
-    masthead
-    lay-out(report.cover, outlined: false)
-  }
-  layout(room => {
-    let fits(size) = measure(first(size), width: room.width).height < room.height - 1em.to-absolute()
-    let size = (9pt, 8.5pt, 8pt, 7.5pt, 7pt, 6.5pt).find(fits)
-    first(if size == none { 6pt } else { size })
-  })
-  if report.body.len() > 0 {
-    pagebreak(weak: true)
-    breakable(65, outline(depth: 2, indent: 1.2em))
-  }
+#let contents = context {
+  let chapters = query(heading.where(level: 1, outlined: true))
+  heading(outlined: false)[The evidence]
+  set text(8pt)
+  grid(
+    columns: (1fr, 1fr),
+    column-gutter: 2em,
+    ..chapters
+      .chunks(calc.ceil(chapters.len() / 2))
+      .map(own => outline(title: none, target: selector.or(..own.map(one => one.location())))),
+  )
 }
 
-#show heading.where(level: 1): set text(14pt)
-#show heading.where(level: 1): set block(above: 1.8em)
-#show heading.where(level: 2): set text(11pt)
-#show heading.where(level: 3): set text(9pt)
-#lay-out(report.body)
+#if "measure" in report {
+  context {
+    let height(body) = measure(body, width: text-width).height.pt()
+    let above(part) = if part.kind == "heading" { above-heading } else { between-blocks }
+    let heights = report.measure.map(part => above(part).pt() + height(lay-out((part,))))
+    [#metadata((height(masthead), ..heights)) <heights>]
+  }
+} else {
+  masthead
+  for parts in report.brief {
+    lay-out(parts, outlined: false)
+    pagebreak(weak: true)
+  }
+  if report.brief.len() > 0 and report.body.any(part => part.kind == "heading") { contents }
+  lay-out(report.body)
+}

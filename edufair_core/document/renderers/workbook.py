@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from edufair_core.document.blocks import (
-    Block,
     Bullets,
     Callout,
     Document,
     Heading,
     Paragraph,
+    Part,
     Table,
+    Tiles,
 )
 from edufair_core.errors import printable
 
@@ -24,23 +25,20 @@ Sheets = dict[str, list[Line]]
 
 
 def workbook(document: Document, numbers: Sheets) -> bytes:
-    """The cover as a sheet, then the sheets of `numbers`, then each chapter's tables."""
+    """The brief as a sheet, then the sheets of `numbers`, then each chapter's tables."""
     # Imported late, since most results never become a workbook.
     import xlsxwriter
 
-    sheets: Sheets = {"Summary": [(True, [document.title]), *_prose(document.cover)], **numbers}
+    summary = [line for part in document.brief for line in _lines_of(part)]
+    sheets: Sheets = {"Summary": [(True, [document.title]), *summary], **numbers}
     title, heading = "Tables", ""
     for block in document.body:
         if isinstance(block, Heading):
             heading = block.text
-            title = heading if block.level == 1 and document.cover else title
+            title = heading if block.level == 1 and document.brief else title
         elif isinstance(block, Table) and block.rows:
-            lines: list[Line] = [
-                (True, [heading]),
-                (True, block.header),
-                *((False, r) for r in block.rows),
-            ]
-            sheets.setdefault(title.partition(":")[0][:31], []).extend([*lines, (False, [])])
+            lines: list[Line] = [(True, [heading]), *_table_lines(block)]
+            sheets.setdefault(title.partition(":")[0][:31], []).extend(lines)
     with xlsxwriter.Workbook(file := io.BytesIO(), _OPTIONS) as book:
         bold = book.add_format({"bold": True})
         for name, lines in sheets.items():
@@ -60,12 +58,25 @@ def _write(sheet: Any, lines: Sequence[Line], bold: Any) -> None:
     sheet.autofit(_WIDEST)
 
 
-def _prose(cover: Sequence[Block]) -> Iterator[Line]:
-    for block in cover:
+def _table_lines(table: Table) -> list[Line]:
+    return [(True, table.header), *((False, row) for row in table.rows), (False, [])]
+
+
+def _lines_of(part: Part) -> Iterator[Line]:
+    """A sheet has no last page, so it takes all of a part but its charts."""
+    lines: list[Line] = []
+    for block in (*part.blocks, *part.if_room):
         match block:
             case Heading(text) | Paragraph(text):
-                yield isinstance(block, Heading), [text]
+                lines.append((isinstance(block, Heading), [text]))
             case Callout(_, headline, sentences):
-                yield from ((False, [text]) for text in (headline, *sentences))
+                lines += [(False, [text]) for text in (headline, *sentences)]
             case Bullets(items):
-                yield from ((False, [text]) for text in items)
+                lines += [(False, [text]) for text in items]
+            case Tiles(figures):
+                lines += [(False, [f"{figure} {label}"]) for figure, label in figures]
+            case Table():
+                lines += _table_lines(block)
+    if lines and part.heading:
+        yield True, [part.heading]
+    yield from lines

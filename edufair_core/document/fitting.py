@@ -1,0 +1,102 @@
+"""Choosing what the brief shows, so that it fills two pages at its normal size and no more."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import groupby
+
+from edufair_core.document.blocks import Block, Bullets, Figures, Heading, Part, is_empty
+
+
+class Claim(IntEnum):
+    """The order in which pieces get room. Words come before charts, as they hold the cautions."""
+
+    OPENING = 0
+    WORDS = 1
+    CHART = 2
+    IF_ROOM = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A block that is shown whole or not at all. `place` is its position in its part."""
+
+    block: Block
+    part: int
+    place: int
+    claim: Claim
+
+
+def pieces_of(parts: Sequence[Part]) -> list[Piece]:
+    """Return all that the brief could show, in reading order. A heading has place -1."""
+    pieces = []
+    for index, part in enumerate(parts):
+        if part.heading:
+            pieces.append(Piece(Heading(part.heading), index, -1, Claim.WORDS))
+        claims = [(block, _claim(block, index)) for block in part.blocks]
+        claims += [(block, Claim.IF_ROOM) for block in _one_by_one(part.if_room)]
+        present = [(block, claim) for block, claim in claims if not is_empty(block)]
+        pieces += [Piece(own, index, place, claim) for place, (own, claim) in enumerate(present)]
+    return pieces
+
+
+def _claim(block: Block, part: int) -> Claim:
+    if part == 0:
+        return Claim.OPENING
+    return Claim.CHART if isinstance(block, Figures) else Claim.WORDS
+
+
+def _one_by_one(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Bullets):
+            yield from (replace(block, items=[item]) for item in block.items)
+        else:
+            yield block
+
+
+def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[list[Block]]:
+    """Return the blocks of each page. `heights` has every piece, in reading order.
+
+    The parts take turns, so that no part uses up the room of the others.
+    """
+    headings = {piece.part: piece for piece in heights if piece.place < 0}
+    chosen: set[Piece] = set()
+    pages: list[list[Piece]] = []
+    for piece in _in_turns([piece for piece in heights if piece.place >= 0]):
+        wanted = chosen | {piece, headings.get(piece.part, piece)}
+        if found := _broken([own for own in heights if own in wanted], heights, rooms):
+            chosen, pages = wanted, found
+    return [_with_lists_joined(page) for page in pages if page]
+
+
+def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
+    def turn(piece: Piece) -> tuple[Claim, int]:
+        rivals = (own for own in pieces if (own.part, own.claim) == (piece.part, piece.claim))
+        return piece.claim, sum(own.place < piece.place for own in rivals)
+
+    return sorted(pieces, key=turn)
+
+
+def _broken(
+    pieces: list[Piece], heights: dict[Piece, float], rooms: tuple[float, float]
+) -> list[list[Piece]]:
+    """Return two pages with the first as full as it can be, or none if the pieces do not fit."""
+    used, end = 0.0, 0
+    for _, part in groupby(pieces, lambda piece: piece.part):
+        own = [heights[piece] for piece in part]
+        if (used := used + sum(own)) > rooms[0]:
+            break
+        end += len(own)
+    fits = end > 0 and sum(heights[piece] for piece in pieces[end:]) <= rooms[1]
+    return [pieces[:end], pieces[end:]] if fits else []
+
+
+def _with_lists_joined(pieces: Sequence[Piece]) -> list[Block]:
+    blocks: list[Block] = []
+    for block in (piece.block for piece in pieces):
+        match blocks[-1:], block:
+            case [Bullets() as last], Bullets() if last.numbered == block.numbered:
+                blocks[-1] = replace(last, items=[*last.items, *block.items])
+            case _:
+                blocks.append(block)
+    return blocks

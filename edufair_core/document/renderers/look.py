@@ -1,0 +1,28 @@
+"""The measures and colours that the PDF, the Word file and the HTML file share."""
+
+from edufair_core.vocabulary import Paper
+
+# In points.
+PAPERS: dict[Paper, tuple[float, float]] = {"a4": (595.28, 841.89), "letter": (612, 792)}
+TEXT_WIDTH = 486
+TOP_MARGIN, BOTTOM_MARGIN = 46, 54
+GUTTER = 12
+LOGO_ROOM = (130, 44)
+
+COLOURS = {
+    "ink": "#1B2430",
+    "muted": "#566170",
+    "accent": "#14456B",
+    "rule": "#D3D9E0",
+    "panel": "#F3F5F8",
+}
+# By verdict: a strong colour, and its tint.
+VERDICT_COLOURS = {
+    "gap": ("#B84A00", "#FCEFE5"),
+    "within_tolerance": ("#0072B2", "#E8F2F9"),
+    "inconclusive": ("#66707D", "#F0F2F4"),
+}
+
+
+def chart_width(across: int) -> float:
+    return (TEXT_WIDTH - GUTTER * (across - 1)) / across
