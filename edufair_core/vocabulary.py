@@ -60,7 +60,6 @@ ENCODERS = {
 }
 
 CHAPTERS: dict[Chapter, str] = {
-    "data": "Data and rows left out",
     "audit": "Audit",
     "sources": "Bias sources",
     "debiasing": "Debiasing",
@@ -69,6 +68,7 @@ CHAPTERS: dict[Chapter, str] = {
     "explanations": "What the model relies on",
     "drivers": "Drivers",
     "earlier": "Since the earlier audit",
+    "data": "Data and rows left out",
     "governance": "Governance",
     "limits": "Limits",
     "glossary": "Method and glossary",

@@ -15,17 +15,16 @@ from edufair_core.ui.widgets.take_home import take_classes_home, take_home
 
 st.title("Report")
 work = steps.workspace()
-st.write(
-    passing_on_sentence(work.study, "the report, its tables and the JSON")
-    + " The study holds your choices, for next term."
-)
 
 # The fields are drawn before anything is waited for, so that they stay under the typist's hands.
 top = st.container()
-form.governance(work)
-sections = st.container()
-form.looks(work)
-form.earlier(work)
+text.caption(passing_on_sentence(work.study, "the report, its tables and the JSON"))
+paper, choices = st.columns([3, 2], gap="medium")
+with choices:
+    form.looks(work)
+    sections = st.container()
+    form.governance(work)
+    form.earlier(work)
 
 with top:
     try:
@@ -37,29 +36,35 @@ with top:
 if isinstance(result, DriversResult):
     with top:
         pdf = view.downloads(work, result)
-    view.preview(work, pdf)
+    with choices:
+        view.further_downloads(work, result)
+    with paper:
+        view.preview(work, pdf)
     st.stop()
 with sections:
     form.sections(work, gathering.offered(work, result))
-view.repeat(work, result)
 
 with top:
-    if result.withholds:
-        text.info(withheld_sentence(work.study))
     try:
         shifts = result.shifts
     except InputError as error:
         text.warning(str(error))
         st.stop()
     pdf = view.downloads(work, result)
+    if result.withholds:
+        text.info(withheld_sentence(work.study))
+with choices:
     if shifts:
         st.subheader("Since the earlier audit")
         st.text(" ".join(shifts.sentences))
         with st.expander("Each gap, then and now"):
             display.table(shifts.table())
+    view.further_downloads(work, result)
+with paper:
+    view.preview(work, pdf)
 
+view.repeat(work, result)
 if isinstance(result.main, YesNoAudit):
     take_home(work, result.main.final)
 else:
     take_classes_home(result)
-view.preview(work, pdf)

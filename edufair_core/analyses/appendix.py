@@ -44,7 +44,8 @@ def fewest_runs(runs: Sequence[Run]) -> list[Run]:
 def _files(origin: Origin, run: Run) -> dict[str, str]:
     names = {role: file.name for role, file in origin.files.items()}
     names.setdefault("table", "TABLE.csv")
-    wanted = ("table", "join") + ("activity", "pool") * (run.command != "drivers")
+    further = () if run.command == "drivers" else ("activity", "pool")
+    wanted = ("table", "join", *further)
     return {role: names[role] for role in wanted if role in names}
 
 
@@ -58,7 +59,8 @@ def commands(runs: Sequence[Run], origin: Origin) -> str:
         files = _files(origin, run)
         words = ["edufair", run.command, _path(files.pop("table")), "--study", STUDY_FILE]
         words += [word for role, name in files.items() for word in (f"--{role}", _path(name))]
-        words += [f"--debias-for={run.debias_for}"] * bool(run.debias_for)
+        if run.debias_for:
+            words.append(f"--debias-for={run.debias_for}")
         words += [word for method in run.methods for word in ("--method", method)]
         words += [f"--{switch}" for switch in run.switches]
         lines.append(
@@ -70,7 +72,7 @@ def commands(runs: Sequence[Run], origin: Origin) -> str:
 def python(runs: Sequence[Run], origin: Origin) -> str:
     functions = [_FUNCTIONS.get(run.command, run.command) for run in runs]
     files = _files(origin, runs[0])
-    joining = ["join_tables"] * ("join" in files)
+    joining = ["join_tables"] if "join" in files else []
     imported = sorted([*functions, *joining, "read_table"])
     lines = [
         "from pathlib import Path",
@@ -84,11 +86,10 @@ def python(runs: Sequence[Run], origin: Origin) -> str:
         lines.append("ids = study.reading.join.id, study.reading.join.to")
         lines.append("table = join_tables(table, second, *ids).table")
     for run, function in zip(runs, functions, strict=True):
-        arguments = [
-            "table",
-            "study" + f".updated(debias_for={run.debias_for!r})" * bool(run.debias_for),
-        ]
-        arguments += [f"methods={list(run.methods)}"] * bool(run.methods)
+        study = f"study.updated(debias_for={run.debias_for!r})" if run.debias_for else "study"
+        arguments = ["table", study]
+        if run.methods:
+            arguments.append(f"methods={list(run.methods)}")
         arguments += [f"{switch}=True" for switch in run.switches]
         further = {r: n for r, n in _files(origin, run).items() if r in ("activity", "pool")}
         arguments += [
@@ -103,8 +104,11 @@ def python(runs: Sequence[Run], origin: Origin) -> str:
 
 
 def _versions(study: Study) -> str:
-    deep = study.activity is not None or study.text is not None
-    names = [*_LIBRARIES, *_FURTHER["drivers"] * bool(study.drivers), *_FURTHER["deep"] * deep]
+    names = list(_LIBRARIES)
+    if study.drivers:
+        names += _FURTHER["drivers"]
+    if study.activity is not None or study.text is not None:
+        names += _FURTHER["deep"]
     found = [f"Python {platform.python_version()}"]
     for name in names:
         with suppress(PackageNotFoundError):

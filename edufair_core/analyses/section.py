@@ -82,7 +82,10 @@ class Section:
     run: Run | None = None
     """The command that repeats it, if a plain audit does not."""
     brief: Callable[[], Iterable[Part]] = tuple
-    """What it adds to the brief, under one of the headings below or under its own."""
+    """What it adds to the brief, under one of the headings below or under its own.
+
+    The audit's own section gives the `OPENING`, and `NEXT_STEPS` as numbered `Bullets`.
+    """
     printed: Callable[[], Sequence[Sequence[str] | pd.DataFrame]] = tuple
     """What its own command prints: sentences, and tables."""
     advice: str = ""
@@ -92,8 +95,10 @@ class Section:
 
 
 # Headings of the brief that several sections may write under.
+OPENING = ""
 AFFECTED = "Who is affected"
 REMEDIES = "The options, and their price"
+NEXT_STEPS = "What to do next"
 # Two questions of the governance chapter.
 PROXIES = "Are there proxies?"
 STRUCTURE = "Do outcomes and representation already differ in the data?"

@@ -8,9 +8,11 @@ from edufair_core.cli.outputs import check_outputs
 from edufair_core.data.readers.reading import read_file
 from edufair_core.document.exportable import Exportable
 from edufair_core.document.origin import InputFile, Origin, logo_png
+from edufair_core.errors import InputError
 
 # From the role of a table to the `dest` of its option.
 _TABLES = {"table": "table", "join": "join", "activity": "log", "pool": "pool"}
+_REPORTS = ("pdf", "docx", "html")
 
 
 def _given(options: Namespace, *names: str) -> list[Path | None]:
@@ -19,7 +21,9 @@ def _given(options: Namespace, *names: str) -> list[Path | None]:
 
 def check_files(options: Namespace) -> None:
     """Before the work starts, so that a mistake costs no waiting."""
-    outputs = _given(options, "json", "pdf", "xlsx", "csv", "predictions", "save_model")
+    outputs = _given(options, *_REPORTS, "json", "xlsx", "csv", "predictions", "save_model")
+    if getattr(options, "brief", False) and not any(_given(options, *_REPORTS)):
+        raise InputError("--brief needs a file to write: add --pdf, --docx or --html.")
     check_outputs(outputs, _given(options, *_TABLES.values(), "study", "logo", "earlier"))
     _logo(options)
 
@@ -41,8 +45,15 @@ def _origin(options: Namespace) -> Origin:
 
 def report_files(result: Exportable, options: Namespace) -> dict[Path, bytes]:
     files = {options.json: result.to_json().encode()} if options.json else {}
-    if options.pdf or options.xlsx:
-        origin = _origin(options)
-        formats = (options.pdf, result.to_pdf), (options.xlsx, result.to_xlsx)
-        files |= {path: render(origin) for path, render in formats if path}
+    if not any(_given(options, *_REPORTS, "xlsx")):
+        return files
+    origin = _origin(options)
+    if options.pdf:
+        files[options.pdf] = result.to_pdf(origin, brief=options.brief)
+    if options.docx:
+        files[options.docx] = result.to_docx(origin, brief=options.brief)
+    if options.html:
+        files[options.html] = result.to_html(origin, brief=options.brief).encode()
+    if options.xlsx:
+        files[options.xlsx] = result.to_xlsx(origin)
     return files

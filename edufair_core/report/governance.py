@@ -126,7 +126,7 @@ def _provisions(
         "Art. 26: deployers": _asked(answers, "logs", "review", "informed"),
         "Art. 27: impact assessment": [
             *_asked(answers, "process", "harms"),
-            _measured("The groups affected", "See page one."),
+            _measured("The groups affected", "See the brief."),
         ],
         "Art. 86: explanation": [
             see("What the model relies on", "explanations"),

@@ -1,6 +1,6 @@
 """`AuditResult`: an audit and the analyses that go with it, with their ways out."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -19,7 +19,7 @@ from edufair_core.document.renderers.workbook import Sheets
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.report import reference
-from edufair_core.report.cover import cover
+from edufair_core.report.brief import brief_parts
 from edufair_core.report.earlier import Shifts, shifts
 from edufair_core.report.governance import GovernanceChapter
 from edufair_core.report.sheets import sheets_of_numbers
@@ -156,8 +156,17 @@ class AuditResult(Exportable):
     def sheets_of_numbers(self) -> Sheets:
         return sheets_of_numbers(self.to_dict())
 
-    def document(self, origin: Origin) -> Document:
-        protected, choices = self.protected, self.study.report
+    def document(self, origin: Origin, brief: bool = False) -> Document:
+        choices, order = self.study.report, list(CHAPTERS)
+        sections = sorted(
+            self.sections, key=lambda s: (order.index(s.chapter), not s.opens_chapter)
+        )
+        parts = brief_parts(self.protected, sections, self.shifts, origin.name, choices.governance)
+        body = [] if brief else self._evidence(sections, origin)
+        return Document(choices.title or "Fairness audit", body, parts, choices, origin.logo)
+
+    def _evidence(self, sections: Sequence[Section], origin: Origin) -> list[Block]:
+        protected = self.protected
         own: dict[Chapter, Iterable[Block]] = {
             "data": reference.data_section(protected),
             "governance": self._governance.blocks(),
@@ -167,18 +176,13 @@ class AuditResult(Exportable):
         }
         if self.shifts:
             own["earlier"] = [Bullets(self.shifts.sentences), Table.of(self.shifts.table())]
-        order = list(CHAPTERS)
-        sections = sorted(
-            self.sections, key=lambda s: (order.index(s.chapter), not s.opens_chapter)
-        )
         body: list[Block] = []
         for chapter in self._included:
             body += [Heading(CHAPTERS[chapter]), *own.get(chapter, ())]
             for section in sections:
                 if section.chapter == chapter and section.blocks:
                     body += section.blocks()
-        first = list(cover(protected, sections, origin.name, choices.governance))
-        return Document(choices.title or "Fairness audit", body, first, choices, origin.logo)
+        return body
 
     def predictions(self) -> pd.DataFrame:
         """One line for each scored row, after any debiasing. This is personal data."""

@@ -7,7 +7,7 @@ import pandas as pd
 from edufair_core.analyses.appendix import Run, appendix
 from edufair_core.analyses.drivers.findings import Findings
 from edufair_core.analyses.drivers.json import drivers_json
-from edufair_core.analyses.drivers.section import drivers_blocks
+from edufair_core.analyses.drivers.section import drivers_blocks, drivers_brief
 from edufair_core.analyses.drivers.tables import regression_table
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Document
@@ -29,16 +29,17 @@ class DriversResult(Findings, Exportable):
     def to_dict(self) -> Json:
         return {"format": FORMAT, "study": self.study.to_dict(), **drivers_json(self)}
 
-    def document(self, origin: Origin) -> Document:
+    def document(self, origin: Origin, brief: bool = False) -> Document:
         choices = self.study.report
+        title = choices.title or "Drivers of students' results"
+        if brief:
+            return Document(title, (), drivers_brief(self, origin.name), choices, origin.logo)
         body: list[blocks.Block] = (
             [blocks.Paragraph(f"Data: {origin.name}.")] if origin.name else []
         )
         body += [*drivers_blocks(self, level=1), blocks.Heading(CHAPTERS["appendix"])]
         body += appendix(self.study, [Run("drivers")], origin, {})
-        return Document(
-            choices.title or "Drivers of students' results", body, (), choices, origin.logo
-        )
+        return Document(title, body, (), choices, origin.logo)
 
     def regression_table(self) -> pd.DataFrame:
         """One line for each term of each fit."""

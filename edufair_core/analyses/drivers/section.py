@@ -12,7 +12,7 @@ from edufair_core.analyses.drivers.findings import Findings
 from edufair_core.analyses.drivers.json import drivers_json
 from edufair_core.analyses.drivers.notices import screening_setting
 from edufair_core.analyses.drivers.screening.screening import Screening
-from edufair_core.analyses.section import Protected, Section, Topic
+from edufair_core.analyses.section import OPENING, Protected, Section, Topic
 from edufair_core.auditing.result import Audit, Verdict
 from edufair_core.cohort.design.students import student_codes
 from edufair_core.document import blocks
@@ -91,6 +91,24 @@ def drivers_blocks(result: Findings, level: int) -> Iterator[Block]:
     study = shared.study
     settings = f"Levels under {study.min_group_size} students are left out or withheld."
     yield blocks.Bullets([*_METHOD, f"{settings} Seed: {study.seed}."])
+
+
+def drivers_brief(result: Findings, source: str) -> list[blocks.Part]:
+    """Return the answer, its chart and its cautions, for a report that holds no audit."""
+    shared = result.protected()
+    question = f'What goes with "{shared.data.outcome.name}"?'
+    opening: list[Block] = [blocks.Paragraph(f"{question} Data: {source}." if source else question)]
+    if answer := shared.answer:
+        opening.append(blocks.Callout(_NEUTRAL, answer[0], answer[1:], large=True))
+    if shared.estimation and shared.estimation.answer:
+        opening.append(blocks.Figures.of(charts.ladder_chart(shared.estimation), across=1))
+    elif shared.screening:
+        opening.append(blocks.Figures.of(charts.correlation_chart(shared.screening), across=1))
+    return [
+        blocks.Part(OPENING, opening),
+        blocks.Part("Read with care", [blocks.Bullets([text]) for text in shared.cautions]),
+        blocks.Part("What was used", [], [blocks.Bullets(shared.setting)]),
+    ]
 
 
 def _estimation(found: Estimation, level: int) -> Iterator[Block]:

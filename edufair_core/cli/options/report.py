@@ -1,4 +1,4 @@
-"""The options that dress a report. Each one's `dest` is a field of `Report`, or names a file."""
+"""The options that dress a report. Most set a field of `Report`, or name a file."""
 
 import argparse
 from pathlib import Path
@@ -9,6 +9,9 @@ from edufair_core.vocabulary import CHAPTERS, Paper
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the report").add_argument
+    add("--docx", type=Path, metavar="F", help="the report as a Word file, to edit")
+    add("--html", type=Path, metavar="F", help="the report as one web page")
+    add("--brief", action="store_true", help="write only its two-page brief")
     add("--xlsx", type=Path, metavar="F", help="its tables, with small groups protected")
     for name in ("title", "author", "institution"):
         add(f"--{name}", metavar="TEXT")

@@ -53,7 +53,7 @@ def looks(work: Workspace) -> None:
 def sections(work: Workspace, offered: Sequence[Chapter]) -> None:
     def tick(section: Chapter, on: bool) -> None:
         others = [name for name in work.study.report.omit if name != section]
-        _change(work, "omit", others + [section] * (not on))
+        _change(work, "omit", others if on else [*others, section])
 
     with st.expander("Sections", key="sections"):
         for section in offered:
@@ -74,16 +74,15 @@ def governance(work: Workspace) -> None:
         _change(work, "governance", dict(work.study.report.governance) | {name: value})
 
     with st.expander("Questions on use, oversight and appeal", key="governance"):
-        cells = (cell for _ in QUESTIONS for cell in st.columns(2, vertical_alignment="bottom"))
-        for (name, question), cell in zip(QUESTIONS.items(), cells, strict=False):
+        for name, question in QUESTIONS.items():
             widget = bound(f"governance {name}", getattr(answers, name), partial(store, name))
             if name == "purpose":
-                cell.selectbox(question, PURPOSES, None, PURPOSES.__getitem__, **widget)
+                st.selectbox(question, PURPOSES, None, PURPOSES.__getitem__, **widget)
             elif Governance.model_fields[name].annotation is str:
-                cell.text_input(question, **widget)
+                st.text_input(question, **widget)
             else:
                 words = {True: "Yes", False: "No"}
-                cell.selectbox(question, words, None, words.__getitem__, **widget)
+                st.selectbox(question, words, None, words.__getitem__, **widget)
         st.caption(
             f"{unanswered(answers)} of {len(QUESTIONS)} are open. Your answers are saved with the "
             "study and printed in the report, so name no student."

@@ -53,18 +53,42 @@ def origin_of(work: Workspace) -> Origin:
 
 
 def downloads(work: Workspace, result: Exportable) -> bytes:
-    origin = origin_of(work)
-    pdf = work.run(Task("report", (result, origin.logo), lambda p: result.to_pdf(origin, p)))
-    with st.container(horizontal=True):
-        display.download("Download the PDF", pdf, "edufair-report.pdf", primary=True)
+    """Offer the report in each of its formats, and return the PDF."""
+    origin, brief = origin_of(work), _is_brief(work)
+    name = "edufair-brief" if brief else "edufair-report"
+    draw = partial(result.to_pdf, origin, brief=brief)
+    pdf = work.run(Task("report", (result, origin.logo, brief), draw))
+    store = bound("only brief", _is_brief(work), lambda new: work.view.update(only_brief=new))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        display.download("Download the PDF", pdf, f"{name}.pdf", primary=True)
         display.download(
-            "Download for Excel", lambda: result.to_xlsx(origin), "edufair-tables.xlsx"
+            "Download for Word", lambda: result.to_docx(origin, brief=brief), f"{name}.docx"
         )
+        display.download(
+            "Download as a web page",
+            lambda: result.to_html(origin, brief=brief).encode(),
+            f"{name}.html",
+        )
+        st.toggle("Only the two-page brief", **store)
+    return pdf
+
+
+def _is_brief(work: Workspace) -> bool:
+    return bool(work.view.get("only_brief", False))
+
+
+def further_downloads(work: Workspace, result: Exportable) -> None:
+    origin = origin_of(work)
+    st.subheader("Figures, and next term")
+    st.caption("The study repeats your choices, and the JSON lets you see what has changed.")
+    with st.container(horizontal=True):
+        display.download("Download the study", work.study.to_toml(), appendix.STUDY_FILE)
         display.download(
             "Download the JSON", lambda: result.to_json().encode(), "edufair-results.json"
         )
-        display.download("Download the study", work.study.to_toml(), appendix.STUDY_FILE)
-    return pdf
+        display.download(
+            "Download for Excel", lambda: result.to_xlsx(origin), "edufair-tables.xlsx"
+        )
 
 
 def _page_image(pdf: bytes, wanted: int) -> tuple[bytes, int, int]:
@@ -82,9 +106,8 @@ def preview(work: Workspace, pdf: bytes) -> None:
     shown = pdf, work.view.get("previewed", 1)
     png, number, pages = work.run(Task("preview", shown, lambda _: _page_image(*shown), quick=True))
     store = bound("previewed", number, lambda new: work.view.update(previewed=new))
-    st.subheader("Preview")
-    st.number_input(f"Page (of {pages})", 1, pages, width=180, **store)
-    st.container(border=True, width=850).image(png, width="stretch")
+    st.container(border=True).image(png, width="stretch")
+    st.number_input(f"Preview page (of {pages})", 1, pages, width=180, **store)
 
 
 def repeat(work: Workspace, result: AuditResult) -> None:
