@@ -1,0 +1,95 @@
+"""The brief, which stands alone: what each section adds, in order, with what to do next."""
+
+from collections.abc import Iterable, Sequence
+
+from edufair_core.analyses.section import (
+    AFFECTED,
+    NEXT_STEPS,
+    OPENING,
+    REMEDIES,
+    Protected,
+    Section,
+)
+from edufair_core.auditing.sentences.findings import lead_question, lead_tolerances
+from edufair_core.document.blocks import Block, Bullets, Paragraph, Part
+from edufair_core.report.earlier import Shifts
+from edufair_core.report.governance import unanswered
+from edufair_core.study.report import Governance
+from edufair_core.vocabulary import CHAPTERS, USES
+
+_CAUTIONS = "Read with care"
+_KEY = "How to read this"
+# Any other heading stands between these two runs.
+_FIRST = (OPENING, AFFECTED)
+_LAST = (CHAPTERS["earlier"], REMEDIES, NEXT_STEPS, _CAUTIONS, _KEY)
+_MOST_WARNINGS = 3
+
+
+def brief_parts(
+    protected: Protected,
+    sections: Sequence[Section],
+    shifts: Shifts | None,
+    source: str,
+    answers: Governance,
+) -> list[Part]:
+    parts = [Part(OPENING, [Paragraph(_setting(protected, source))])]
+    parts += [part for section in sections for part in section.brief()]
+    if shifts:
+        parts.append(shifts.part(protected.audit.leads, debiased=bool(protected.debiased)))
+    steps = Bullets(_closing_steps(protected, sections, answers), numbered=True)
+    parts += [Part(NEXT_STEPS, [steps]), _cautions(protected.warnings), _key(protected)]
+    return _in_order(parts)
+
+
+def _in_order(parts: Iterable[Part]) -> list[Part]:
+    joined: dict[str, Part] = {}
+    for part in parts:
+        so_far = joined.get(part.heading, Part(part.heading, []))
+        joined[part.heading] = Part(
+            part.heading, [*so_far.blocks, *part.blocks], [*so_far.if_room, *part.if_room]
+        )
+    others = [heading for heading in joined if heading not in (*_FIRST, *_LAST)]
+    return [joined[heading] for heading in (*_FIRST, *others, *_LAST) if heading in joined]
+
+
+def _setting(protected: Protected, source: str) -> str:
+    use = protected.audit.study.use
+    return (
+        f"The model {protected.task}. "
+        + ("What then happens to them is not decided yet." if use == "undecided" else f"{USES[use]}.")
+        + (f" Data: {source}." if source else "")
+    )
+
+
+def _closing_steps(
+    protected: Protected, sections: Sequence[Section], answers: Governance
+) -> list[str]:
+    steps = []
+    if any(finding.verdict == "gap" for finding in protected.findings):
+        steps += [section.advice for section in sections if section.advice][:1]
+    if answers.informed is False:
+        steps.append("Tell students that the prediction is used, and how to appeal.")
+    elif unanswered(answers) and not (answers.overseer and answers.appeal):
+        steps.append("Write down who can overrule the model, and how a student can appeal.")
+    return [*steps, "Repeat the audit next term with the saved study, and compare the two."]
+
+
+def _cautions(warnings: Sequence[str]) -> Part:
+    shown: list[Block] = [Bullets([text]) for text in warnings[:_MOST_WARNINGS]]
+    if len(warnings) > _MOST_WARNINGS:
+        shown.append(Paragraph(f'The full report has more under "{CHAPTERS["limits"]}".', True))
+    return Part(_CAUTIONS, shown)
+
+
+def _key(protected: Protected) -> Part:
+    audit = protected.audit
+    verdicts = (
+        f"The verdicts rest on {lead_question(audit)} (tolerance: {lead_tolerances(audit)}). A gap "
+        "is a difference beyond that tolerance and beyond chance. Within tolerance means that even "
+        "allowing for chance it is smaller. Anything else is inconclusive, which is not a pass."
+    )
+    limits = (
+        "Only the chosen groups were compared, and recorded outcomes are taken as true. This says "
+        "what was measured; it does not certify the model."
+    )
+    return Part(_KEY, [Paragraph(f"{verdicts} {limits}", quiet=True)])
