@@ -1,6 +1,6 @@
 """The pieces of a document. All text in them is literal, and no renderer reads it as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Self, TypeVar, cast
 
@@ -63,9 +63,11 @@ class Table:
     gaps: Sequence[int] = ()
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> Self:
+    def of(cls, frame: pd.DataFrame, gaps: Iterable[bool] = ()) -> Self:
+        """`gaps` says of each row whether it shows one."""
         rows = [[str(cell) for cell in row] for row in frame.itertuples(index=False)]
-        return cls([str(name) for name in frame.columns], rows)
+        tinted = [index for index, is_gap in enumerate(gaps) if is_gap]
+        return cls([str(name) for name in frame.columns], rows, tinted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from edufair_core.analyses.audit.brief import audit_brief
 from edufair_core.analyses.audit.final_model import fit_final_model
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.explain.student import StudentStory, find_row, student_story
@@ -80,6 +81,7 @@ class YesNoAudit(MainAudit):
             lambda: opening_json(final) | audit_json(final),
             None if final.overall.withheld else partial(audit_blocks, protected.curves[0]),
             [text for finding in findings(final) for text in finding.texts],
+            brief=partial(audit_brief, protected),
         )
 
     @property

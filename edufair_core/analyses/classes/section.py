@@ -8,6 +8,7 @@ import pandas as pd
 from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.classes import exports, sentences
 from edufair_core.analyses.classes.audit import ClassAudit, decide_classes, rank_classes
+from edufair_core.analyses.classes.brief import classes_brief
 from edufair_core.analyses.classes.explanation import (
     ClassExplanation,
     explain_classes,
@@ -77,6 +78,7 @@ class ManyClassAudit(MainAudit):
             lambda: opening_json(protected.audit) | exports.classes_json(found),
             partial(exports.classes_blocks, found),
             [*verdicts, protected.performance],
+            brief=partial(classes_brief, found),
         )
 
     @property

@@ -1,4 +1,4 @@
-"""The report's chapter on an audit of a yes/no outcome."""
+"""The report's chapter on an audit of a yes/no outcome, with most room for the gaps."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.stepped import MOST_PAIRS_DRAWN, SteppedCharts
 from edufair_core.auditing.exports import tables
 from edufair_core.auditing.exports.within import within_section
-from edufair_core.auditing.result import AttributeAudit
+from edufair_core.auditing.result import VERDICTS, AttributeAudit, GroupAudit
 from edufair_core.auditing.sentences.findings import (
     MOST_SENTENCES,
     Finding,
@@ -14,8 +14,10 @@ from edufair_core.auditing.sentences.findings import (
     callout,
     findings,
 )
+from edufair_core.auditing.sentences.headline import by_urgency
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
+from edufair_core.document.charts import Chart
 
 MOST_GROUPS_IN_FULL = 8
 _GROUPS_ACROSS = 4
@@ -23,14 +25,16 @@ _GROUPS_ACROSS = 4
 
 def audit_blocks(curves: SteppedCharts) -> Iterator[Block]:
     audit = curves.audit
-    if audit.cohort.scale.kind != "decision":
-        yield blocks.Paragraph(curves.note)
-    for attribute, finding in zip(audit.attributes, findings(audit), strict=True):
-        yield from _attribute(curves, attribute, finding)
+    has_curves = audit.cohort.scale.kind != "decision"
+    if has_curves:
+        yield blocks.Paragraph(curves.note, quiet=True)
+    by_name = {finding.attribute: finding for finding in findings(audit)}
+    for attribute in by_urgency(audit):
+        yield from _attribute(curves, attribute, by_name[attribute.name])
     yield blocks.Heading("All students together", 2)
-    yield blocks.Table.of(tables.figures_table([audit.overall]))
-    if audit.cohort.scale.kind != "decision":
+    if has_curves:
         yield blocks.Figures.of(curves.tradeoff(), across=1)
+    yield from _figures_tables([audit.overall])
 
 
 def _attribute(
@@ -38,37 +42,57 @@ def _attribute(
 ) -> Iterator[Block]:
     audit, reference = curves.audit, attribute.reference
     yield blocks.Heading(attribute.name, 2)
-    yield callout(finding, most=MOST_SENTENCES + 2)
-    compared = [g for g in by_concern(attribute) if g.n and reference.n]
+    yield callout(finding, most=MOST_SENTENCES + 2 if attribute.verdict == "gap" else 1)
+    compared = [group for group in by_concern(attribute) if group.n and reference.n]
     if len(compared) > MOST_GROUPS_IN_FULL:
         yield blocks.Figures.of(exact.gap_chart(audit, attribute, attribute.lead), across=1)
-    elif len(compared) > 1:
-        yield blocks.Figures.of(
-            curves.roc(attribute),
-            exact.gap_chart(audit, attribute, attribute.lead),
-        )
+    yield blocks.Figures.of(*_charts(curves, attribute, compared))
     yield from within_section(audit, attribute)
-    for group in compared[: 1 if attribute.crossed else MOST_PAIRS_DRAWN]:
-        yield blocks.Heading(f"{group.label} against {reference.label}", 3)
-        yield blocks.Figures.of(
-            curves.abroca(attribute, group),
-            exact.ratio_chart(audit, group, reference),
-            curves.density(attribute, group),
-            curves.calibration(attribute, group),
-        )
     if compared:
         yield blocks.Heading(f"Gaps against {reference.label}", 3)
-        yield blocks.Table.of(tables.gaps_table(attribute, gaps_shown(attribute)))
+        yield _gaps_table(attribute, audit.leads if attribute.crossed else gaps_shown(attribute))
     shown = [group for group in attribute.groups if not group.withheld]
-    if len(shown) > MOST_GROUPS_IN_FULL:
-        yield blocks.Paragraph(
-            "With so many groups, the other measures are in the workbook and the JSON."
-        )
-        return
-    if shown:
+    if attribute.crossed or len(shown) > MOST_GROUPS_IN_FULL:
+        yield blocks.Paragraph("The other measures are in the workbook and the JSON.", quiet=True)
+    elif shown:
         yield blocks.Heading("Each group", 3)
-    for start in range(0, len(shown), _GROUPS_ACROSS):
-        yield blocks.Table.of(tables.figures_table(shown[start : start + _GROUPS_ACROSS]))
+        yield from _figures_tables(shown)
+
+
+def _charts(
+    curves: SteppedCharts, attribute: AttributeAudit, compared: list[GroupAudit]
+) -> Iterator[Chart | None]:
+    """Draw all groups together, and then the pairs that have a gap or else the first pair."""
+    audit, reference = curves.audit, attribute.reference
+    if 1 < len(compared) <= MOST_GROUPS_IN_FULL:
+        yield curves.roc(attribute)
+        yield exact.gap_chart(audit, attribute, attribute.lead)
+    if attribute.crossed and attribute is not by_urgency(audit)[0]:
+        return
+    with_gap = [own for own in compared[:MOST_PAIRS_DRAWN] if _has_gap(own, *audit.leads)]
+    for group in with_gap or compared[:1]:
+        yield curves.abroca(attribute, group)
+        yield exact.ratio_chart(audit, group, reference)
+        # Where the groups are alike, these two show only lines that lie on each other.
+        if with_gap or _has_gap(group, "madd", "calibration_difference"):
+            yield curves.density(attribute, group)
+            yield curves.calibration(attribute, group)
+
+
+def _has_gap(group: GroupAudit, *metrics: str) -> bool:
+    return any(group.gaps[metric].verdict == "gap" for metric in metrics)
+
+
+def _gaps_table(attribute: AttributeAudit, metrics: tuple[str, ...]) -> blocks.Table:
+    """Measures that the data do not allow are left out; the limits say why."""
+    known = [m for m in metrics if any(own.gaps[m].estimate.defined for own in attribute.others)]
+    frame = tables.gaps_table(attribute, known or metrics)
+    return blocks.Table.of(frame, gaps=frame["Verdict"] == VERDICTS["gap"])
+
+
+def _figures_tables(groups: list[GroupAudit]) -> Iterator[Block]:
+    for start in range(0, len(groups), _GROUPS_ACROSS):
+        yield blocks.Table.of(tables.figures_table(groups[start : start + _GROUPS_ACROSS]))
 
 
 def gaps_shown(attribute: AttributeAudit) -> tuple[str, ...]:
