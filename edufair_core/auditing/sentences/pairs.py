@@ -48,7 +48,7 @@ def pair_sentence(audit: Audit, pair: Pair) -> str:
             f"Between {both} there are too few {what} to tell: this measure needs "
             f"{need_text(audit, pair.metric)}. {_students_needed(audit, gap, small)}"
         ).strip()
-    return f"{observation(audit, pair)} {judgement(audit, pair)}".strip()
+    return f"{observation(audit, pair)} {_judgement(audit, pair)}".strip()
 
 
 def observation(audit: Audit, pair: Pair) -> str:
@@ -56,7 +56,7 @@ def observation(audit: Audit, pair: Pair) -> str:
     return GAPS[pair.metric].wording.observation(audit, pair)
 
 
-def judgement(audit: Audit, pair: Pair) -> str:
+def _judgement(audit: Audit, pair: Pair) -> str:
     gap, metric = pair.gap, pair.metric
     low, high = GAPS[metric].tolerance(audit.study)
     limit = f"the tolerance of {tolerance_text(metric, audit)}"
