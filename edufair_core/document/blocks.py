@@ -53,6 +53,12 @@ class Tiles:
 
     items: Sequence[tuple[str, str]]
 
+    @property
+    def shares(self) -> list[float]:
+        """Each tile's share of the width, so that a long figure stays on one line."""
+        lengths = [min(max(len(figure), 9), 18) + 2 for figure, _ in self.items]
+        return [length / sum(lengths) for length in lengths]
+
 
 @dataclass(frozen=True)
 class Table:

@@ -13,7 +13,7 @@ from edufair_core.analyses.section import (
 from edufair_core.auditing.sentences.findings import lead_question, lead_tolerances
 from edufair_core.document.blocks import Block, Bullets, Paragraph, Part
 from edufair_core.report.earlier import Shifts
-from edufair_core.report.governance import unanswered
+from edufair_core.report.since import SINCE, since_part
 from edufair_core.study.report import Governance
 from edufair_core.vocabulary import CHAPTERS, USES
 
@@ -21,7 +21,7 @@ _CAUTIONS = "Read with care"
 _KEY = "How to read this"
 # Any other heading stands between these two runs.
 _FIRST = (OPENING, AFFECTED)
-_LAST = (CHAPTERS["earlier"], REMEDIES, NEXT_STEPS, _CAUTIONS, _KEY)
+_LAST = (SINCE, REMEDIES, NEXT_STEPS, _CAUTIONS, _KEY)
 _MOST_WARNINGS = 3
 
 
@@ -35,7 +35,7 @@ def brief_parts(
     parts = [Part(OPENING, [Paragraph(_setting(protected, source))])]
     parts += [part for section in sections for part in section.brief()]
     if shifts:
-        parts.append(shifts.part(protected.audit.leads, debiased=bool(protected.debiased)))
+        parts.append(since_part(shifts, protected.audit.leads, debiased=bool(protected.debiased)))
     steps = Bullets(_closing_steps(protected, sections, answers), numbered=True)
     parts += [Part(NEXT_STEPS, [steps]), _cautions(protected.warnings), _key(protected)]
     return _in_order(parts)
@@ -53,12 +53,11 @@ def _in_order(parts: Iterable[Part]) -> list[Part]:
 
 
 def _setting(protected: Protected, source: str) -> str:
-    use = protected.audit.study.use
-    return (
-        f"The model {protected.task}. "
-        + ("What then happens to them is not decided yet." if use == "undecided" else f"{USES[use]}.")
-        + (f" Data: {source}." if source else "")
-    )
+    sentences, use = [f"The model {protected.task}."], protected.audit.study.use
+    sentences.append("Its use is not decided yet." if use == "undecided" else f"{USES[use]}.")
+    if source:
+        sentences.append(f"Data: {source}.")
+    return " ".join(sentences)
 
 
 def _closing_steps(
@@ -69,7 +68,7 @@ def _closing_steps(
         steps += [section.advice for section in sections if section.advice][:1]
     if answers.informed is False:
         steps.append("Tell students that the prediction is used, and how to appeal.")
-    elif unanswered(answers) and not (answers.overseer and answers.appeal):
+    if not (answers.overseer and answers.appeal):
         steps.append("Write down who can overrule the model, and how a student can appeal.")
     return [*steps, "Repeat the audit next term with the saved study, and compare the two."]
 
@@ -77,7 +76,8 @@ def _closing_steps(
 def _cautions(warnings: Sequence[str]) -> Part:
     shown: list[Block] = [Bullets([text]) for text in warnings[:_MOST_WARNINGS]]
     if len(warnings) > _MOST_WARNINGS:
-        shown.append(Paragraph(f'The full report has more under "{CHAPTERS["limits"]}".', True))
+        more = f'The full report has more under "{CHAPTERS["limits"]}".'
+        shown.append(Paragraph(more, quiet=True))
     return Part(_CAUTIONS, shown)
 
 

@@ -27,6 +27,8 @@ _HARMLESS = {"reading", "all_columns", "groups", "intersect", "min_group_size"} 
 }
 _LEAST_STUDENTS = 10
 
+Figures = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Shift:
@@ -36,6 +38,8 @@ class Shift:
     metric: str
     earlier: Estimate
     now: Estimate
+    figures: tuple[Figures, Figures]
+    """The two groups' own figures, earlier and now."""
     adjusted_p_value: float
 
     @property
@@ -81,7 +85,7 @@ class Shifts:
 
     def to_dict(self) -> Json:
         gaps = [
-            vars(gap)
+            {name: value for name, value in vars(gap).items() if name != "figures"}
             | {"earlier": estimate_json(gap.earlier), "now": estimate_json(gap.now)}
             | {"verdict": gap.verdict}
             for gap in self.gaps
@@ -132,7 +136,7 @@ def shifts(earlier: Json, now: Json) -> Shifts:
         )
     if changed:
         notes.append(f"The two studies differ in {quoted(changed)}, which can itself move a gap.")
-    adjusted = holm([_p_value(*pair[3:]) for pair in pairs])
+    adjusted = holm([_p_value(*pair[3:6]) for pair in pairs])
     return Shifts(
         tuple(Shift(*pair, p) for pair, p in zip(pairs, adjusted, strict=True)), tuple(notes)
     )
@@ -163,7 +167,9 @@ class _Match:
         groups = self.now["groups"].items()
         return [own["label"] for key, own in groups if own["n"] and key not in self.earlier_keys]
 
-    def pairs(self) -> Iterator[tuple[str, str, str, str, Estimate, Estimate]]:
+    def pairs(
+        self,
+    ) -> Iterator[tuple[str, str, str, str, Estimate, Estimate, tuple[Figures, Figures]]]:
         """Against today's reference, or if the earlier audit lacks it, the next group."""
         keys, groups = self.earlier_keys, self.now["groups"]
         ordered = sorted(keys, key=lambda key: key != self.now["reference"])
@@ -178,6 +184,10 @@ class _Match:
                     metric,
                     was,
                     gap,
+                    (
+                        _figures(self.before, metric, keys[group], keys[reference]),
+                        _figures(self.now, metric, group, reference),
+                    ),
                 )
 
 
@@ -195,6 +205,11 @@ def _estimate(found: Json | None) -> Estimate | None:
     if not found or found["value"] is None:
         return None
     return Estimate(float(found["value"]), float(found["low"]), float(found["high"]))
+
+
+def _figures(attribute: Json, metric: str, group: str, reference: str) -> Figures:
+    own, theirs = (attribute["groups"][key][GAPS[metric].figure] for key in (group, reference))
+    return float(own["value"]), float(theirs["value"])
 
 
 def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate | None:

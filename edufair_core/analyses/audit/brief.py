@@ -2,27 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from edufair_core.analyses.audit.next_steps import next_steps
 from edufair_core.analyses.section import AFFECTED, NEXT_STEPS, OPENING, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
 from edufair_core.auditing.charts.stepped import SteppedCharts
-from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
-from edufair_core.auditing.measures.counts import how_many, roughly
-from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.affected import affected_sentences
 from edufair_core.auditing.sentences.findings import Finding, by_concern
-from edufair_core.auditing.sentences.headline import by_urgency, caveats, headline, hidden_gap
-from edufair_core.auditing.sentences.pairs import judgement
-from edufair_core.document.blocks import Block, Bullets, Callout, Figures, Paragraph, Part, Tiles
+from edufair_core.auditing.sentences.headline import (
+    by_urgency,
+    caveats,
+    certainty,
+    headline,
+    hidden_gap,
+)
+from edufair_core.auditing.sentences.key_figures import key_figures
+from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
+from edufair_core.document.charts import Chart, LineChart
 
-OTHER_VERDICTS = "The other verdicts"
-RANKING = "How well the model ranks each group"
+_RANKING = "How well the model ranks each group"
+_ROC_KEY = (
+    "The nearer a curve lies to the top left, the better the model orders that group's students. "
+    "A group can be ordered well and still be flagged less, if all its scores run lower."
+)
 # More attributes than this would not leave room for the headline above the chart.
-MOST_ATTRIBUTES_DRAWN = 7
-MOST_GROUPS_DRAWN = 10
+_MOST_ATTRIBUTES = 7
+_MOST_GROUPS = 10
+_MOST_CURVES = 4
 
 
 def audit_brief(protected: Protected) -> Iterator[Part]:
@@ -35,20 +44,17 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
     answer = answer_callout(audit, first, headline(audit))
     if protected.debiased:
         answer = replace(answer, sentences=[*answer.sentences, _after_debiasing(protected, first)])
-    yield Part(OPENING, [answer, _tiles(audit, first), overview(audit)])
+    yield Part(OPENING, [answer, Tiles(key_figures(audit)), overview(audit)])
     yield affected_part(audit, first)
-    by_name = {finding.attribute: finding for finding in protected.findings}
-    yield other_verdicts([by_name[own.name] for own in attributes])
+    yield also_found(protected.findings, attributes)
     yield ranking_part(protected.curves[0], attributes)
     yield Part(NEXT_STEPS, [Bullets(next_steps(audit), numbered=True)])
 
 
 def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Callout:
     """Return the headline with how sure it is, and what it assumes."""
-    hidden = hidden_gap(attribute) and attribute.verdict != "gap"
-    sentences = [] if hidden else [judgement(audit, attribute.worst)]
-    sentences.append(" ".join(f"{caveat}." for caveat in caveats(audit)))
-    verdict = "gap" if hidden else attribute.verdict
+    sentences = [certainty(audit), " ".join(f"{caveat}." for caveat in caveats(audit))]
+    verdict = "gap" if hidden_gap(attribute) else attribute.verdict
     return Callout(verdict, sentence, [own for own in sentences if own], large=True)
 
 
@@ -59,33 +65,12 @@ def _after_debiasing(protected: Protected, attribute: AttributeAudit) -> str:
 
 
 def overview(audit: Audit) -> Figures:
-    drawn = replace(audit, attributes=tuple(by_urgency(audit)[:MOST_ATTRIBUTES_DRAWN]))
-    chart = overview_chart(drawn, most=MOST_GROUPS_DRAWN)
+    drawn = replace(audit, attributes=tuple(by_urgency(audit)[:_MOST_ATTRIBUTES]))
+    chart = overview_chart(drawn, most=_MOST_GROUPS)
     if chart and len(drawn.attributes) < len(audit.attributes):
         shown = f"{len(drawn.attributes)} of {len(audit.attributes)} attributes are drawn"
         chart = replace(chart, subtitle=f"{chart.subtitle}. {shown}")
     return Figures.of(chart, across=1)
-
-
-def _tiles(audit: Audit, attribute: AttributeAudit) -> Tiles:
-    everyone, pair = audit.overall, attribute.worst
-    tiles = [
-        (f"{everyone.sample.students:,}", "students"),
-        (how_many(everyone, FIGURES["selection_rate"]), "are flagged"),
-    ]
-    if everyone.figures["tpr"].defined:
-        found = f"are found, of students {audit.cohort.words.positive}"
-        tiles.append((how_many(everyone, FIGURES["tpr"]), found))
-    wording = GAPS[pair.metric].wording
-    if attribute.verdict == "gap" and isinstance(wording, RateWording) and _shown(attribute):
-        excess = wording.excess(pair)
-        who = f"{'fewer' if excess < 0 else 'more'} {pair.worse.people} are {wording.did}"
-        tiles.append((f"About {roughly(abs(excess))}", who))
-    return Tiles(tiles)
-
-
-def _shown(attribute: AttributeAudit) -> bool:
-    return bool(attribute.worst.worse.n and attribute.worst.better.n)
 
 
 def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
@@ -108,22 +93,43 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     return Part(AFFECTED, [Paragraph(sentences[0]), Figures(sides)], further)
 
 
-def other_verdicts(findings: Sequence[Finding]) -> Part:
-    """Give what the opening leaves unsaid. The first finding is the headline's."""
-    first, *rest = findings
-    gaps = [own for own in rest if own.verdict == "gap"]
-    others = [own for own in rest if own.verdict != "gap"]
-    lines = [f"{own.headline} {own.sentences[0]}" for own in gaps]
-    lines += [*first.asides, *(f"{own.headline} {own.sentences[0]}" for own in others)]
-    return Part(OTHER_VERDICTS, [], [Bullets(lines)])
+def also_found(findings: Sequence[Finding], attributes: Sequence[AttributeAudit]) -> Part:
+    """Give what the opening leaves unsaid. The first attribute is the headline's.
+
+    An intersection counts the same students again, so it is left to the chart.
+    """
+    by_name = {finding.attribute: finding for finding in findings}
+    whole = [by_name[own.name] for own in attributes[1:] if not own.crossed]
+    gaps = [own for own in whole if own.verdict == "gap"]
+    asides = by_name[attributes[0].name].asides
+    rest = [_in_short(own) for own in whole if own.verdict != "gap"]
+    return Part("Also found", [], [Bullets([*map(_in_short, gaps), *asides[:2], *rest])])
+
+
+def _in_short(finding: Finding) -> str:
+    return f"{finding.headline} {finding.sentences[0]}"
 
 
 def ranking_part(curves: SteppedCharts, attributes: Sequence[AttributeAudit]) -> Part:
-    """Draw the ROC curves and ratios of the first attribute, and if there is room of the next."""
-    rows: list[Block] = []
-    for attribute in [own for own in attributes if own is attributes[0] or not own.crossed][:2]:
-        group, reference = by_concern(attribute)[0], attribute.reference
-        roc = curves.abroca(attribute, group, f"ROC curves: {attribute.name}")
-        if roc and reference.n and group.n:
-            rows.append(Figures.of(roc, exact.ratio_chart(curves.audit, group, reference)))
-    return Part(RANKING, rows[:1], rows[1:])
+    """Draw the ROC curves of the first two attributes, or of one beside its disparity ratios."""
+    first = attributes[0]
+    wanted = [first, *(own for own in attributes[1:] if not own.crossed)]
+    charts: list[Chart] = list(islice(filter(None, (_roc(curves, own) for own in wanted)), 2))
+    if not charts:
+        return Part(_RANKING, [])
+    worst = by_concern(first)[0]
+    ratios = exact.ratio_chart(curves.audit, worst, first.reference) if len(charts) < 2 else None
+    return Part(
+        _RANKING,
+        [Figures.of(*charts, ratios)],
+        [Paragraph(_ROC_KEY, quiet=True)],
+    )
+
+
+def _roc(curves: SteppedCharts, attribute: AttributeAudit) -> LineChart | None:
+    """More than a few curves would take too much room, so the worst pair stands for many."""
+    several = 2 < len(attribute.groups) <= _MOST_CURVES
+    chart = curves.roc(attribute) if several else curves.abroca(attribute, by_concern(attribute)[0])
+    if chart is None or len(chart.lines) < 2:
+        return None
+    return replace(chart, title=f"ROC curves: {attribute.name}")

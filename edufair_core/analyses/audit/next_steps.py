@@ -4,11 +4,11 @@ from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.counts import roughly
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap
+from edufair_core.auditing.sentences.pairs import what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
-from edufair_core.auditing.verdicts.rules import differs
-from edufair_core.errors import listed
 
-_MOST_NAMED = 3
+_MOST_UNSETTLED = 2
+_ADD_TERMS = "Add more terms, or merge small groups."
 SETTLE_FIRST = 'First settle the points under "Read with care": they can change every verdict.'
 
 
@@ -22,11 +22,15 @@ def next_steps(audit: Audit) -> list[str]:
     if attributes[0].verdict == "gap":
         steps.append(_safeguard(audit, attributes[0]))
         if not audit.cohort.score_source.is_trained:
-            steps.append("Send this brief to whoever supplies the scores, and ask for their answer.")
+            steps.append(
+                "Send this brief to whoever supplies the scores, and ask for their answer."
+            )
     elif all(own.verdict == "within_tolerance" and not hidden_gap(own) for own in attributes):
         steps.append("These results call for no change to the model.")
     if audit.study.use == "undecided":
-        steps.append("Decide what happens to a flagged student, since that decides which gap matters.")
+        steps.append(
+            "Decide what happens to a flagged student, since that decides which gap matters."
+        )
     for attribute in attributes:
         if hidden := hidden_gap(attribute):
             steps.append(
@@ -34,9 +38,7 @@ def next_steps(audit: Audit) -> list[str]:
                 "charge there; the full report has it."
             )
             break
-    if not why_no_verdict(audit):
-        steps += unsettled_steps([own for own in attributes if own.verdict == "inconclusive"])
-    return steps
+    return steps + unsettled_steps(audit)
 
 
 def _safeguard(audit: Audit, attribute: AttributeAudit) -> str:
@@ -63,25 +65,14 @@ def _safeguard(audit: Audit, attribute: AttributeAudit) -> str:
     return f"Tell the staff who read the scores that {harm}, and let them overrule a score."
 
 
-def unsettled_steps(attributes: list[AttributeAudit]) -> list[str]:
-    """More students help only where the groups are not yet known to differ."""
-    whole = [own for own in attributes if not own.crossed] or attributes
-    close = [own.name for own in whole if differs(own.worst.gap) and not own.worst.gap.too_few]
-    steps = []
-    if close:
-        steps.append(
-            f"For {_named(close)}, the groups differ by about the tolerance. Decide whether a "
-            "difference of that size is acceptable."
-        )
-    if unknown := [own.name for own in whole if own.name not in close]:
-        steps.append(
-            f"For {_named(unknown)}, do not take the result as a pass. Add earlier terms to the "
-            "table, or merge small groups, and audit again."
-        )
-    return steps
-
-
-def _named(names: list[str]) -> str:
-    if len(names) <= _MOST_NAMED:
-        return listed(names)
-    return listed([*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} others"])
+def unsettled_steps(audit: Audit) -> list[str]:
+    """Say what would settle the first inconclusive verdicts. An intersection comes last."""
+    if why_no_verdict(audit):
+        return []
+    unsettled = [own for own in by_urgency(audit) if own.verdict == "inconclusive"]
+    if any(own.verdict != "within_tolerance" and not own.crossed for own in audit.attributes):
+        unsettled = [own for own in unsettled if not own.crossed]
+    return [
+        f"Do not take {own.name} as passed. {what_would_settle(audit, own.worst) or _ADD_TERMS}"
+        for own in unsettled[:_MOST_UNSETTLED]
+    ]

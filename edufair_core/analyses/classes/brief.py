@@ -10,11 +10,9 @@ from edufair_core.analyses.classes.audit import ClassAudit
 from edufair_core.analyses.section import NEXT_STEPS, OPENING
 from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.measures.catalogue import GAPS
-from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.result import VERDICTS, Audit
 from edufair_core.auditing.sentences.headline import (
     by_urgency,
-    headline,
     leading_attribute,
     urgency,
 )
@@ -30,30 +28,19 @@ def classes_brief(found: ClassAudit) -> Iterator[Part]:
     names = sorted(audits, key=lambda name: urgency(audits[name], leading_attribute(audits[name])))
     name, audit = names[0], audits[names[0]]
     attributes = by_urgency(audit)
-    answer = brief.answer_callout(audit, attributes[0], f"{name}: {headline(audit)}")
+    answer = brief.answer_callout(audit, attributes[0], sentences.headline(found))
     overview = brief.overview(audit)
     titled = [replace(chart, title=f"{chart.title}: {name}") for chart in overview.charts]
-    yield Part(OPENING, [answer, _tiles(found), replace(overview, charts=titled)])
+    yield Part(
+        OPENING, [answer, Tiles(sentences.key_figures(found)), replace(overview, charts=titled)]
+    )
     yield brief.affected_part(audit, attributes[0])
     order = [attribute.name for attribute in attributes]
     yield Part("Each class", [_verdicts({own: audits[own] for own in names}, order)])
-    by_name = {finding.attribute: finding for finding in sentences.findings(found)}
-    yield brief.other_verdicts([by_name[own] for own in order])
-    ranking = brief.ranking_part(SteppedCharts(audit), attributes[:1])
+    yield brief.also_found(sentences.findings(found), attributes)
+    ranking = brief.ranking_part(SteppedCharts(audit), attributes)
     yield replace(ranking, heading=f"{ranking.heading}: {name}")
     yield Part(NEXT_STEPS, [Bullets(_next_steps(audit, name), numbered=True)])
-
-
-def _tiles(found: ClassAudit) -> Tiles:
-    with_gap = sum(leading_attribute(audit).verdict == "gap" for audit in found.audits)
-    return Tiles(
-        [
-            (f"{found.overall.group.sample.students:,}", "students"),
-            (in_100(found.overall.accuracy.value), "are given the right class"),
-            (in_100(float(found.overall.real.max())), "would be, by always naming the commonest"),
-            (f"{with_gap} of {len(found.audits)}", "classes show a gap"),
-        ]
-    )
 
 
 def _verdicts(audits: dict[str, Audit], attributes: list[str]) -> Table:
@@ -63,7 +50,10 @@ def _verdicts(audits: dict[str, Audit], attributes: list[str]) -> Table:
     first = "Class" if len(names) == len(audits) else f"Class ({len(names)} of {len(audits)})"
     return Table(
         [first, *shown],
-        [[name, *map(VERDICTS.__getitem__, own)] for name, own in zip(names, verdicts, strict=True)],
+        [
+            [name, *map(VERDICTS.__getitem__, own)]
+            for name, own in zip(names, verdicts, strict=True)
+        ],
         [index for index, own in enumerate(verdicts) if "gap" in own],
     )
 
@@ -78,4 +68,4 @@ def _next_steps(audit: Audit, name: str) -> list[str]:
             f'Let no student be placed by the prediction alone. Tell advisers that for "{name}", '
             f"{harm}."
         )
-    return steps + unsettled_steps([a for a in by_urgency(audit) if a.verdict == "inconclusive"])
+    return steps + unsettled_steps(audit)

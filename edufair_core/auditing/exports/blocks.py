@@ -29,12 +29,29 @@ def audit_blocks(curves: SteppedCharts) -> Iterator[Block]:
     if has_curves:
         yield blocks.Paragraph(curves.note, quiet=True)
     by_name = {finding.attribute: finding for finding in findings(audit)}
-    for attribute in by_urgency(audit):
+    attributes = by_urgency(audit)
+    # All students take a free column of the first table that has one.
+    roomy = (own for own in attributes if len(_tabled(own)) % _GROUPS_ACROSS)
+    host = next(roomy, None)
+    for attribute in attributes:
         yield from _attribute(curves, attribute, by_name[attribute.name])
-    yield blocks.Heading("All students together", 2)
-    if has_curves:
-        yield blocks.Figures.of(curves.tradeoff(), across=1)
-    yield from _figures_tables([audit.overall])
+        if groups := _tabled(attribute):
+            yield blocks.Heading("Each group", 3)
+            yield from _figures_tables([*groups, audit.overall] if attribute is host else groups)
+        elif any(group.n for group in attribute.groups):
+            yield blocks.Paragraph("The workbook and the JSON have the other measures.", quiet=True)
+    tradeoff = curves.tradeoff() if has_curves else None
+    if tradeoff or host is None:
+        yield blocks.Heading("All students together", 2)
+        yield blocks.Figures.of(tradeoff, across=1)
+    if host is None:
+        yield from _figures_tables([audit.overall])
+
+
+def _tabled(attribute: AttributeAudit) -> list[GroupAudit]:
+    """Return the groups whose every figure is printed."""
+    shown = [group for group in attribute.groups if not group.withheld]
+    return [] if attribute.crossed or len(shown) > MOST_GROUPS_IN_FULL else shown
 
 
 def _attribute(
@@ -42,7 +59,8 @@ def _attribute(
 ) -> Iterator[Block]:
     audit, reference = curves.audit, attribute.reference
     yield blocks.Heading(attribute.name, 2)
-    yield callout(finding, most=MOST_SENTENCES + 2 if attribute.verdict == "gap" else 1)
+    in_full = attribute.verdict == "gap" and not attribute.crossed
+    yield callout(finding, most=MOST_SENTENCES + 2 if in_full else 1)
     compared = [group for group in by_concern(attribute) if group.n and reference.n]
     if len(compared) > MOST_GROUPS_IN_FULL:
         yield blocks.Figures.of(exact.gap_chart(audit, attribute, attribute.lead), across=1)
@@ -51,12 +69,6 @@ def _attribute(
     if compared:
         yield blocks.Heading(f"Gaps against {reference.label}", 3)
         yield _gaps_table(attribute, audit.leads if attribute.crossed else gaps_shown(attribute))
-    shown = [group for group in attribute.groups if not group.withheld]
-    if attribute.crossed or len(shown) > MOST_GROUPS_IN_FULL:
-        yield blocks.Paragraph("The other measures are in the workbook and the JSON.", quiet=True)
-    elif shown:
-        yield blocks.Heading("Each group", 3)
-        yield from _figures_tables(shown)
 
 
 def _charts(

@@ -109,12 +109,16 @@ def _block(block: Block, pictures: Pictures) -> str:
             content = f"<p>{_tag('strong', headline)}</p>{_tags('p', sentences)}"
             return f'<div class="{kinds}">{content}</div>'
         case Tiles(figures):
-            tiles = (f"<p>{_tag('strong', own)} {_tag('span', label)}</p>" for own, label in figures)
+            tiles = (
+                f"<p>{_tag('strong', own)} {_tag('span', label)}</p>" for own, label in figures
+            )
             return f'<div class="tiles">{"".join(tiles)}</div>'
         case Table():
             return _table(block)
         case Figures(_, across):
-            attributes = f'class="figures scrolls" data-across="{across}" style="--across: {across}"'
+            attributes = (
+                f'class="figures scrolls" data-across="{across}" style="--across: {across}"'
+            )
             return f"<div {attributes}>{''.join(map(_figure, pictures[block]))}</div>"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from edufair_core.document.blocks import Block, Code, Document, Figures, is_empty, with_texts
 from edufair_core.document.fitting import pieces_of, two_pages
 from edufair_core.document.renderers import look
-from edufair_core.document.renderers.pictures import Pictures
+from edufair_core.document.renderers.pictures import Pictures, drawn
 from edufair_core.document.renderers.typesetting import measured
 from edufair_core.errors import printable
 from edufair_core.runtime.progress import Progress
@@ -24,17 +24,19 @@ class Layout:
 
     @property
     def blocks(self) -> list[Block]:
+        """All that is shown, in reading order."""
         return [block for part in (*self.pages, self.document.body) for block in part]
 
 
 def lay_out(document: Document, progress: Progress) -> Layout:
-    document, pictures = _printable(document), Pictures()
+    document = _printable(document)
     pieces = pieces_of(document.brief)
     candidates = [piece.block for piece in pieces]
     figures = [block for block in (*candidates, *document.body) if isinstance(block, Figures)]
-    for done, block in enumerate(figures):
-        progress.report("Drawing the report", done, len(figures))
-        pictures[block]
+    pictures: Pictures = {}
+    for block in figures:
+        progress.report("Drawing the report", len(pictures), len(figures))
+        pictures[block] = drawn(block)
     if not pieces:
         return Layout(document, [], pictures)
     masthead, heights = measured(document, candidates, pictures)

@@ -24,16 +24,15 @@ class Picture:
     alt: str
 
 
-class Pictures(dict[Figures, list[Picture]]):
-    """Each block's charts are drawn when they are first asked for, and only once."""
+Pictures = dict[Figures, list[Picture]]
 
-    def __missing__(self, figures: Figures) -> list[Picture]:
-        inches = chart_width(figures.across) / _POINTS_PER_INCH
-        self[figures] = [
-            Picture(to_svg(chart, inches), chart.title, chart.subtitle, _described(chart))
-            for chart in figures.charts
-        ]
-        return self[figures]
+
+def drawn(figures: Figures) -> list[Picture]:
+    inches = chart_width(figures.across) / _POINTS_PER_INCH
+    return [
+        Picture(to_svg(chart, inches), chart.title, chart.subtitle, _described(chart))
+        for chart in figures.charts
+    ]
 
 
 def _described(chart: Chart) -> str:

@@ -7,8 +7,8 @@
 #let verdict-colours(verdict) = report.verdicts.at(verdict).map(rgb)
 #let (paper-width, paper-height) = report.paper.map(side => side * 1pt)
 #let text-width = report.width * 1pt
-#let between-blocks = 9pt
-#let above-heading = 17pt
+#let between-blocks = 11pt
+#let above-heading = 19pt
 
 #set document(
   title: report.title,
@@ -30,7 +30,7 @@
   )),
 )
 #set text(ink, font: "DejaVu Sans", size: 9pt, lang: "en")
-#set par(leading: 0.62em, spacing: 0.8em)
+#set par(leading: 0.62em, spacing: 1em)
 #set block(spacing: between-blocks)
 #show title: set text(19pt, accent)
 #show heading: set block(above: above-heading, below: between-blocks)
@@ -65,19 +65,21 @@
     fill: tint,
     stroke: (left: 3pt + colour),
     breakable(40, {
-      par(text(if part.large { 12.5pt } else { 9pt }, strong(part.headline)))
+      let headline = text(if part.large { 12.5pt } else { 9pt }, strong(part.headline))
+      block(below: if part.large { 11pt } else { 9pt }, par(headline))
       for sentence in part.sentences { par(sentence) }
     }),
   )
 }
 
 #let tiles(part) = grid(
-  columns: (1fr,) * part.items.len(),
+  columns: part.shares.map(share => share * 1fr),
   gutter: 6pt,
   fill: panel,
   inset: 8pt,
   ..part.items.map(((figure, label)) => breakable(18, {
-    par(text(15pt, accent, strong(figure)))
+    set par(spacing: 0.85em)
+    par(text(14pt, accent, strong(figure)))
     par(text(8pt, muted, label))
   })),
 )
@@ -111,13 +113,13 @@
   if part.kind == "heading" {
     breakable(40, heading(level: part.level, outlined: outlined, part.text))
   } else if part.kind == "paragraph" {
-    // A paragraph that introduces a table stays with it.
-    let leads = parts.at(index + 1, default: part).kind in ("table", "code")
+    // A paragraph that introduces a chart or a table stays with it.
+    let leads = parts.at(index + 1, default: part).kind in ("figures", "table", "code")
     set text(8pt, muted) if part.quiet
     block(sticky: leads, breakable(65, par(part.text)))
   } else if part.kind == "bullets" {
     let listed = if part.numbered { enum.with(numbering: n => strong[#n.]) } else { list }
-    block(breakable(65, listed(spacing: 7.5pt, ..part.items)))
+    block(breakable(65, listed(spacing: 8.5pt, ..part.items)))
   } else if part.kind == "code" {
     block(width: 100%, inset: 6pt, fill: panel, raw(part.text, block: true))
   } else {
@@ -129,7 +131,7 @@
   columns: (1fr, auto),
   gutter: 1em,
   breakable(30, {
-    title()
+    block(below: 9pt, title())
     text(muted, report.byline.join(" · "))
   }),
   if report.logo != none {
@@ -158,7 +160,7 @@
     [#metadata((height(masthead), ..heights)) <heights>]
   }
 } else {
-  masthead
+  block(masthead)
   for parts in report.brief {
     lay-out(parts, outlined: false)
     pagebreak(weak: true)

@@ -10,7 +10,7 @@ from typing import Any
 
 import typst
 
-from edufair_core.document.blocks import Block, Document, Figures, Table
+from edufair_core.document.blocks import Block, Document, Figures, Table, Tiles
 from edufair_core.document.json import Json
 from edufair_core.document.renderers import look
 from edufair_core.document.renderers.fonts import fonts
@@ -23,6 +23,8 @@ _BITMAPS = b"""
 #for svg in json(bytes(sys.inputs.document)) { page(image(bytes(svg), format: "svg")) }
 """
 _PIXELS_PER_INCH = 220
+# In characters.
+_SHORT_CELL, _LONGEST_CELL = 28, 90
 
 
 @contextmanager
@@ -97,6 +99,8 @@ def _plain(block: Block, pictures: Pictures) -> Json:
         case Table():
             words, shares = column_needs(block)
             fields = asdict(block) | {"longest_words": words, "shares": shares}
+        case Tiles():
+            fields = asdict(block) | {"shares": block.shares}
         case _:
             fields = asdict(block)
     return {"kind": type(block).__name__.lower(), **fields}
@@ -105,16 +109,16 @@ def _plain(block: Block, pictures: Pictures) -> Json:
 def column_needs(table: Table) -> tuple[list[str], list[int]]:
     """Return each column's longest word, and its share of the room that those words leave.
 
-    The share follows the column's longest text, within limits, so no name crowds out figures.
+    Where cells must wrap, the table is shortest if the share follows how much text a column holds.
+    Short cells, such as figures, count in full so that they stay on one line.
     """
-    count = len(table.header)
-    longest = 28 if count > 4 else 50 if count > 2 else 90
     columns = list(zip(table.header, *table.rows, strict=True))
     words = [max(" ".join(cells).split(), key=len, default="") for cells in columns]
-    shares = [
-        max(1, min(longest, max(map(len, cells))) - min(20, len(word)))
-        for cells, word in zip(columns, words, strict=True)
-    ]
+    shares = []
+    for cells, word in zip(columns, words, strict=True):
+        lengths = [min(len(cell), _LONGEST_CELL) for cell in cells]
+        wanted = max(min(max(lengths), _SHORT_CELL), round(sum(lengths) / len(lengths)))
+        shares.append(max(1, wanted - min(20, len(word))))
     return words, shares
 
 

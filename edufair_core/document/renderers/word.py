@@ -39,7 +39,7 @@ def render_word(document: Document) -> bytes:
     for number, blocks in enumerate([*layout.pages, layout.document.body]):
         for index, block in enumerate(blocks):
             if number and not index:
-                writer.new_page(block)
+                writer.start_page(block)
             else:
                 writer.write(block)
     writer.file.save(content := io.BytesIO())
@@ -62,7 +62,9 @@ class _Writer:
         if document.logo:
             width, _ = logo_size(document.logo)
             names, corner = self._grid([look.TEXT_WIDTH - width - look.GUTTER, width + look.GUTTER])
-            self._fill(names, [(document.title, "Title"), (" · ".join(byline(document)), "Subtitle")])
+            self._fill(
+                names, [(document.title, "Title"), (" · ".join(byline(document)), "Subtitle")]
+            )
             corner.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
             _add_image(corner.paragraphs[0], document.logo, width, "Logo", "Logo")
             self._paragraph("", "After Table")
@@ -70,7 +72,7 @@ class _Writer:
             self._paragraph(document.title, "Title")
             self._paragraph(" · ".join(byline(document)), "Subtitle")
 
-    def new_page(self, first: Block) -> None:
+    def start_page(self, first: Block) -> None:
         """A break that is a paragraph of its own could leave a page empty after an edit."""
         if isinstance(first, Heading):
             opening = self._paragraph(first.text, f"Heading {first.level}")
@@ -114,6 +116,10 @@ class _Writer:
 
     def _new_table(self, widths: Sequence[float]) -> Any:
         table = self.file.add_table(0, len(widths))
+        before = table._tbl.getprevious()
+        if before is not None and before.style == self.style_ids["Normal"]:
+            # A plain paragraph introduces what follows it.
+            before.get_or_add_pPr().keepNext_val = True
         table.autofit = False
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Pt(width)
@@ -136,7 +142,7 @@ class _Writer:
         self._paragraph("", "After Table")
 
     def _tiles(self, tiles: Tiles) -> None:
-        cells = self._grid([look.TEXT_WIDTH / len(tiles.items)] * len(tiles.items), padded=True)
+        cells = self._grid([look.TEXT_WIDTH * share for share in tiles.shares], padded=True)
         for cell, (figure, label) in zip(cells, tiles.items, strict=True):
             word_styles.fill_as_panel(cell, look.COLOURS["panel"])
             self._fill(cell, [(figure, "Large Figure"), (label, "Note")])
@@ -178,6 +184,9 @@ def _add_row(table: Any) -> Any:
 
 def _add_image(paragraph: Any, png: bytes, width: float, title: str, alt: str) -> None:
     image = paragraph.add_run().add_picture(io.BytesIO(png), width=Pt(width))
+    for side in "TBLR":
+        # Otherwise LibreOffice sets a margin around it, which pushes it out of its cell.
+        image._inline.set(f"dist{side}", "0")
     image._inline.docPr.set("title", title)
     image._inline.docPr.set("descr", alt)
 
