@@ -22,15 +22,11 @@ def next_steps(audit: Audit) -> list[str]:
     if attributes[0].verdict == "gap":
         steps.append(_safeguard(audit, attributes[0]))
         if not audit.cohort.score_source.is_trained:
-            steps.append(
-                "Send this brief to whoever supplies the scores, and ask for their answer."
-            )
+            steps.append("Send this brief to whoever supplies the scores, and ask for a reply.")
     elif all(own.verdict == "within_tolerance" and not hidden_gap(own) for own in attributes):
         steps.append("These results call for no change to the model.")
     if audit.study.use == "undecided":
-        steps.append(
-            "Decide what happens to a flagged student, since that decides which gap matters."
-        )
+        steps.append("Decide what happens to a flagged student. That decides which gap matters.")
     for attribute in attributes:
         if hidden := hidden_gap(attribute):
             steps.append(
