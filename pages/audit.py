@@ -1,12 +1,14 @@
-"""The verdicts, then the evidence for them."""
+"""The answer and its picture, then the evidence, then the tables."""
 
 import streamlit as st
 
+from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.findings import findings
+from edufair_core.auditing.sentences.headline import by_urgency, headline
+from edufair_core.auditing.sentences.key_figures import key_figures
+from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
-from edufair_core.ui.audit.details import details
-from edufair_core.ui.audit.questions import questions
 from edufair_core.ui.audit.within import within_strata
 from edufair_core.ui.classes import views as classes
 from edufair_core.ui.shell import navigation
@@ -14,34 +16,45 @@ from edufair_core.ui.state import steps
 from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets import encoding as first_phase
 
-st.title("Audit")
+top = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
+top.title("Audit", width="content")
 work = steps.workspace()
 if classes.in_use(work):
-    classes.audit(work)
-    navigation.link("models", "Next: compare models")
+    classes.audit(work, top)
+    navigation.link("explain", "Next: see what the model relies on")
     st.stop()
 audit = steps.analysis(work).audit
 
+
+def who_is_flagged() -> Audit:
+    cutoff_control(work, audit)
+    return audit
+
+
+with top:
+    first_screen.names_on_offer(work, [audit])
+first_screen.answer(work, [audit], headline(audit))
+display.big_figures(*key_figures(audit))
+first_screen.pictures(who_is_flagged)
 with st.container():
-    if work.study.debias:
-        st.caption("This is the model before debiasing. The Debias page shows it after.")
-    questions(work, [audit])
-    display.giveaways(work, audit.cohort.giveaways)
-    for finding in findings(audit):
-        display.finding(finding)
+    text.caption(notices.cutoff_sentence(audit))
     for sentence in (*notices.defining_features_sentences(audit), *notices.limits(audit)):
         text.info(sentence)
-    setting = notices.source_sentence(audit), notices.left_out_sentence(audit.cohort)
-    assumed = *audit.cohort.design.notices, *notices.plausible_values_sentences(audit.cohort)
-    text.caption(" ".join([*setting, *assumed]))
 
+st.subheader("One group against another")
 with st.container():
+    attribute, group = details.choose_pair(work, audit)
+    details.curves_and_ratios(audit, attribute, group)
+
+st.subheader("Every verdict")
+with st.container():
+    told = {finding.attribute: finding for finding in findings(audit)}
+    for own in by_urgency(audit):
+        display.finding(told[own.name])
     within_strata(audit)
 
-st.subheader("Who is flagged")
-with st.container():
-    cutoff_control(work, audit)
 st.subheader("Look closer")
-details(work, audit)
+details.tabs(work, audit, attribute, group)
+text.caption(" ".join(notices.setting_sentences(audit)))
 first_phase.what_it_did(work, audit)
-navigation.link("sources", "Next: see where a gap comes from")
+navigation.link("explain", "Next: see where a gap comes from")

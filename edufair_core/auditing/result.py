@@ -24,7 +24,7 @@ Verdict = Literal["gap", "within_tolerance", "inconclusive"]
 VERDICTS: dict[Verdict, str] = {
     "gap": "Gap",
     "within_tolerance": "Within tolerance",
-    "inconclusive": "Inconclusive",
+    "inconclusive": "Cannot tell",
 }
 
 
@@ -92,6 +92,11 @@ class Pair:
     better: GroupAudit
     metric: str
     gap: Gap
+
+    @property
+    def starts_at_reference(self) -> bool:
+        """Whether its gap is the reverse of the tables' own, which runs against the reference."""
+        return not self.worse.gaps
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.design.design import id_column
 from edufair_core.cohort.design.students import student_codes
 from edufair_core.cohort.design.witnesses import Witnesses
-from edufair_core.cohort.group_names import GroupName, people
+from edufair_core.cohort.group_names import GroupName, is_code, people
 from edufair_core.cohort.prepared import TableFacts
 from edufair_core.data.columns import Categories, Column, fold
 from edufair_core.data.table import Table
@@ -60,6 +60,12 @@ class Grouping:
     @property
     def crossed(self) -> bool:
         return len(self.rules) > 1
+
+    @property
+    def codes_to_name(self) -> list[GroupName]:
+        """These values, such as 1 or F, have not been given a name yet."""
+        own = (name for label in self.labels for name in self.names.get(label, ()))
+        return [name for name in own if not name.given and is_code(name.value)]
 
     @lazy
     def sizes(self) -> Ints:

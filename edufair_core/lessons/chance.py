@@ -47,8 +47,10 @@ def _areas(size: int) -> Floats:
 
 def _judgement(gap: Gap) -> str:
     found = "too few students to tell" if gap.too_few else HEADLINES[gap.verdict]
-    alarm = " That is a false alarm: an audit allows up to 1 in 20." * (gap.verdict == "gap")
-    return f"The audit's verdict on this class: {found}.{alarm}"
+    sentence = f"The audit's verdict on this class: {found}."
+    if gap.verdict == "gap":
+        sentence += " That is a false alarm: an audit allows up to 1 in 20."
+    return sentence
 
 
 def _answer(size: int, number: int) -> Answer:

@@ -64,7 +64,7 @@ def _answer(bias: str, fix: str) -> Answer:
             f"{before.overall.n:,} students.",
         ]
     return Answer(
-        f"{'After the fix: ' * bool(fix)}{school.missed(final)} {school.wrongly_flagged(final)}",
+        f"{'After the fix: ' if fix else ''}{school.missed(final)} {school.wrongly_flagged(final)}",
         tuple(details),
         tuple(
             school.share_bars(title, among, {when: (a, rate) for when, a in audits.items()})

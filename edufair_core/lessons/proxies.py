@@ -39,7 +39,7 @@ def _answer(shown: tuple[str, ...], usual: float) -> Answer:
         found.even,
     )
     return Answer(
-        f"Given a girl and a boy, the model's columns tell which is which {right}. "
+        f"The model's columns tell a girl from a boy {right}. "
         f"The model flags {school.both(audit, 'selection_rate')}.",
         (
             f"A coin toss is right 50 times in 100, so these columns reveal "

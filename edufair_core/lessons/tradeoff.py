@@ -12,7 +12,7 @@ def _answer(knows_group: bool, apart: float) -> Answer:
     # This bias changes how many of a group fail, but not the records of those who do or do not.
     # So a model without the group has equal error rates, and one with it is calibrated.
     students = simulated_school(Biases(global_stereotype=apart), _STUDENTS)
-    features = (*school.RECORDS, *["Home language"] * knows_group)
+    features = (*school.RECORDS, "Home language") if knows_group else school.RECORDS
     audit = school.analysed(students, school.BY_LANGUAGE.updated(features=features)).audit
     groups = school.pair(audit)
     expected = " and ".join(f"{g.sample.score.mean() * 100:.0f} in 100 {g.label}" for g in groups)

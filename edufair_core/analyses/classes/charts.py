@@ -76,7 +76,7 @@ def steering_chart(found: ClassAudit, attribute: str) -> HeatMap | None:
         excess,
         (-reach, reach),
         _labels(excess, "+z.0f"),
-        "Predicted less real share, in points. Compare across a row; small groups vary by chance",
+        "In 100 students, how many more are predicted than are there. Small groups vary by chance",
     )
 
 

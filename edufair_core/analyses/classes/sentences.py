@@ -2,8 +2,10 @@
 
 from edufair_core.analyses.classes.audit import TOP, ClassAudit, Steering, Tally
 from edufair_core.auditing.disclosure.protection import withheld_sentence
-from edufair_core.auditing.measures.catalogue import FIGURES
-from edufair_core.auditing.sentences.findings import MOST_SENTENCES, Finding, lead_question
+from edufair_core.auditing.sentences.findings import MOST_SENTENCES, Finding, about_leads
+from edufair_core.auditing.sentences.headline import headline as headline_of_one
+from edufair_core.auditing.sentences.headline import leading_audit
+from edufair_core.auditing.sentences.key_figures import KeyFigure, most_affected, students_figure
 from edufair_core.auditing.sentences.notices import (
     cohort_sentences,
     giveaway_sentence,
@@ -26,6 +28,26 @@ def by_class_concern(found: ClassAudit, attribute: str) -> list[int]:
     )
 
 
+def headline(found: ClassAudit) -> str:
+    """Return one sentence on the class, attribute and measure that matter most."""
+    audit = leading_audit(found.audits)
+    sentence = headline_of_one(audit)
+    if audit.cohort.words.positive in sentence or why_unsound(audit):
+        return sentence
+    return f'For "{found.classes.names[found.audits.index(audit)]}" against the rest: {sentence}'
+
+
+def key_figures(found: ClassAudit) -> list[KeyFigure]:
+    """Return the students, the classes, how often the model is right, and the most affected."""
+    commonest = in_100(float(found.overall.real.max()))
+    return [
+        students_figure(found.audits[0]),
+        (str(len(found.audits)), f"classes of {found.classes.column}"),
+        (in_100(found.overall.accuracy.value), f"right; the commonest class gives {commonest}"),
+        most_affected(leading_audit(found.audits)),
+    ]
+
+
 def findings(found: ClassAudit) -> list[Finding]:
     return [_finding(found, attribute) for attribute in found.attributes]
 
@@ -33,13 +55,12 @@ def findings(found: ClassAudit) -> list[Finding]:
 def _finding(found: ClassAudit, attribute: str) -> Finding:
     names, verdict = found.classes.names, found.verdict(attribute)
     verdicts = [audit.attribute(attribute).verdict for audit in found.audits]
-    answer = HEADLINES[verdict]
+    answer = f"{HEADLINES[verdict]} {about_leads(found.audits[0], verdict)}"
     if gaps := [name for name, own in zip(names, verdicts, strict=True) if own == "gap"]:
-        answer += f" for {quoted(gaps, 4)}"
+        answer = f"{HEADLINES['gap']} for {quoted(gaps, 4)}"
     elif verdict == "inconclusive" and (within := verdicts.count("within_tolerance")):
-        answer = (
-            f"within the tolerance for {within} of {len(names)} classes; for the rest, {answer}"
-        )
+        answer = f"within the tolerance for {within} of {len(names)} classes"
+        answer += f"; for the rest, {HEADLINES[verdict]}"
     if reason := why_unsound(found.audits[0]):
         answer = f"no verdict, because {reason}"
     audits = {names[index]: found.audits[index] for index in by_class_concern(found, attribute)}
@@ -61,7 +82,7 @@ def _finding(found: ClassAudit, attribute: str) -> Finding:
     return Finding(
         attribute,
         verdict,
-        f"{attribute}, {lead_question(found.audits[0])}: {answer}.",
+        f"{attribute}: {answer}.",
         tuple(sentences),
         (*(_steering_sentence(found, item) for item in steered[:2]), *strata[:2]),
     )
@@ -75,24 +96,25 @@ def _steering_sentence(found: ClassAudit, item: Steering) -> str:
 
     sides = sorted((item.own, item.reference), key=lambda side: -abs(excess(side)))
     steered, other = (
-        f"{in_100(side.predicted[item.index])} among {side.group.label} (really "
-        f"{in_100(side.real[item.index])})"
+        f"{in_100(side.predicted[item.index])} {side.group.people}, where "
+        f"{in_100(side.real[item.index])} would be right"
         for side in sides
     )
     return (
-        f"Beyond chance, the model steers {sides[0].group.label} "
+        f"The model steers {sides[0].group.people} "
         f"{'towards' if excess(sides[0]) > 0 else 'away from'} "
-        f'"{found.classes.names[item.index]}" more than {sides[1].group.label}: it '
-        f"predicts it for {steered} and for {other}."
+        f'"{found.classes.names[item.index]}", by more than chance explains. It predicts it for '
+        f"{steered}, and for {other}."
     )
 
 
 def accuracy_sentence(found: ClassAudit) -> str:
-    overall, text = found.overall, FIGURES["accuracy"].text
-    sentence = f"The model names the right class in {text(overall.accuracy)} of cases"
+    overall = found.overall
+    sentence = f"The model names the right class for {in_100(overall.accuracy.value)} students"
     if overall.top_accuracy.defined and len(found.audits) > TOP:
-        sentence += f", and has it among its top {TOP} in {text(overall.top_accuracy)}"
-    return f"{sentence}. Always naming the commonest would give {overall.real.max():.1%}."
+        sentence += f", and has it among its top {TOP} for {in_100(overall.top_accuracy.value)}"
+    commonest = in_100(float(overall.real.max()))
+    return f"{sentence}. Always naming the commonest class would be right for {commonest}."
 
 
 def setting(found: ClassAudit) -> list[str]:
@@ -106,9 +128,11 @@ def setting(found: ClassAudit) -> list[str]:
 
 def warnings(found: ClassAudit) -> list[str]:
     first = found.audits[0]
-    giveaways = [giveaway_sentence(*item) for item in found.cohort.giveaways.items()]
+    told = [giveaway_sentence(*item) for item in found.cohort.giveaways.items()]
     if found.cohort.parts:
-        giveaways.insert(0, parts_sentence(found.cohort))
-    unused = (found.study.cutoff, found.study.flag_share) != (None, None)
-    cutoff = ["The study's cut-off is not used: the likeliest class is predicted."] * unused
-    return giveaways + cutoff + [withheld_sentence(first.study)] * first.withholds
+        told.insert(0, parts_sentence(found.cohort))
+    if (found.study.cutoff, found.study.flag_share) != (None, None):
+        told.append("The study's cut-off is not used: the likeliest class is predicted.")
+    if first.withholds:
+        told.append(withheld_sentence(first.study))
+    return told

@@ -6,12 +6,14 @@ from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, MAIN_GAPS, M
 from edufair_core.auditing.measures.counts import how_many, small_count
 from edufair_core.auditing.measures.wording import RateWording, capitalised
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit
+from edufair_core.auditing.sentences.findings import lead_question
 from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.pairs import service
 from edufair_core.document.charts import Axis, Crowd, PeopleChart, RateChart, RatePanel, RateRow
 
 MOST_ROWS = 12
+_MOST_CROSSED = 4
 
 
 def overview_chart(
@@ -35,7 +37,7 @@ def overview_chart(
     wording, overall = measure.wording, audit.overall.figures[measure.figure]
     unit = "Pairs of students ranked in the right order (AUC)"
     if isinstance(wording, RateWording):
-        unit = f"{capitalised(wording.did)}, of {wording.students(audit)}"
+        unit = f"Share of {wording.students(audit)}"
     return RateChart(
         capitalised(wording.question),
         Axis(unit, (0.0, min(1.0, max(0.01, 1.05 * max(ends)))), percent=True),
@@ -53,6 +55,7 @@ def _share_out(sizes: Sequence[int], crossed: Sequence[bool], most: int | None) 
     """Give each attribute two rows, and then one more in turn, an intersection last."""
     if most is None:
         return list(sizes)
+    sizes = [min(n, _MOST_CROSSED) if both else n for n, both in zip(sizes, crossed, strict=True)]
     room = [min(2, size) for size in sizes]
     while sum(room) < most and (short := [i for i, size in enumerate(sizes) if room[i] < size]):
         room[min(short, key=lambda i: (crossed[i], room[i]))] += 1
@@ -91,6 +94,8 @@ def _panel(
     if attribute.verdict == "gap" and attribute.worst.metric != metric:
         shown = any(pair.metric == metric for pair in attribute.beside) and metric in audit.leads
         status += "" if shown else f" in {GAPS[attribute.worst.metric].wording.short}"
+    elif metric not in audit.leads:
+        status += f" ({lead_question(audit)})"
     elif attribute.verdict != "gap" and (hidden := hidden_gap(attribute)):
         status += f', but a gap within "{hidden[0]}"'
     note = f"{len(rows)} of {len(attribute.groups)} groups"

@@ -17,6 +17,7 @@ from edufair_core.auditing.measures.wording import Wording
 from edufair_core.auditing.result import Gap, GroupAudit, Pair
 from edufair_core.cohort.needs import ANY_STUDENTS, Need
 from edufair_core.stats.roc import abroca
+from edufair_core.stats.uncertainty.estimate import Estimate, undefined
 from edufair_core.stats.uncertainty.resampling import GRID, area_between
 from edufair_core.study import Study
 
@@ -88,6 +89,16 @@ class GapMeasure(Measure, ABC):
         if not self.is_ratio:
             return np.abs(values)
         return 1 - np.minimum(values, 1 / np.maximum(values, 1e-12))
+
+    def reversed(self, gap: Estimate) -> Estimate:
+        """Return the same gap with the two groups the other way round."""
+        if not (gap.defined and self.has_sign):
+            return gap
+        if not self.is_ratio:
+            return Estimate(-gap.value, -gap.high, -gap.low)
+        if not gap.value:
+            return undefined("the other group's rate is 0")
+        return Estimate(1 / gap.value, 1 / gap.high, 1 / gap.low if gap.low else np.inf)
 
     def signed(self, value: float) -> float:
         """Put a value on a scale where no gap is 0, and a gap is as large as its reverse."""

@@ -54,10 +54,11 @@ def findings(audit: Audit) -> list[Finding]:
 def by_concern(attribute: AttributeAudit, metric: str | None = None) -> list[GroupAudit]:
     """Order the groups other than the reference: the worst-served, then gaps by their size."""
     metric, worst = metric or attribute.lead, attribute.worst
+    named = worst.better if worst.starts_at_reference else worst.worse
 
     def concern(group: GroupAudit) -> tuple[bool, bool, bool, float]:
         gap = group.gaps[metric]
-        featured = metric == worst.metric and not worst.gap.too_few and group.key == worst.worse.key
+        featured = metric == worst.metric and not worst.gap.too_few and group.key == named.key
         size = float(GAPS[metric].size(np.nan_to_num(np.array(gap.estimate.value))))
         return not featured, gap.verdict != "gap", gap.too_few or not gap.estimate.defined, -size
 
@@ -65,11 +66,12 @@ def by_concern(attribute: AttributeAudit, metric: str | None = None) -> list[Gro
 
 
 def answer(audit: Audit, attribute: AttributeAudit) -> str:
+    """Give an attribute's verdict as a clause that follows its name."""
     if attribute.verdict == "gap":
-        return HEADLINES["gap"]
+        return f"{HEADLINES['gap']} in {GAPS[attribute.lead].wording.question}"
     if reason := why_no_verdict(audit):
         return f"no verdict, because {reason}"
-    text = HEADLINES[attribute.verdict]
+    text = f"{HEADLINES[attribute.verdict]} {about_leads(audit, attribute.verdict)}"
     if attribute.rest_within:
         text = "too few students to tell for some groups, and within the tolerance for the rest"
     if columns := hiding_columns(attribute):
@@ -77,22 +79,25 @@ def answer(audit: Audit, attribute: AttributeAudit) -> str:
     return text
 
 
+def about_leads(audit: Audit, verdict: Verdict) -> str:
+    """Name the measures that a verdict other than a gap rests on, to follow its `HEADLINES`."""
+    measures = listed([GAPS[lead].wording.short for lead in audit.leads])
+    if verdict == "within_tolerance":
+        return f"for {measures}"
+    return f"whether {measures} differ by more than the tolerance"
+
+
 def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
-    question = (
-        GAPS[attribute.lead].wording.question
-        if attribute.verdict == "gap"
-        else lead_question(audit)
-    )
     asides = [_beside(audit, pair) for pair in attribute.beside]
     asides += [sentence for within in attribute.within for sentence in within_sentences(within)]
     if attribute.unjudged and not attribute.worst.gap.too_few:
         asides.append(_unjudged(audit, attribute))
     if labels := [label for _, label in audit.cohort.grouping(attribute.name).set_aside]:
-        asides.append(f"Not judged, being so few: {', '.join(labels)}.")
+        asides.append(f"Too few to judge: {'; '.join(labels)}.")
     return Finding(
         attribute.name,
         attribute.verdict,
-        f"{attribute.name}, {question}: {answer(audit, attribute)}.",
+        f"{attribute.name}: {answer(audit, attribute)}.",
         tuple(pair_sentence(audit, pair) for pair in attribute.pairs),
         tuple(asides),
     )
@@ -109,15 +114,12 @@ def _beside(audit: Audit, pair: Pair) -> str:
 
 def _unjudged(audit: Audit, attribute: AttributeAudit) -> str:
     labels = [group.label for group in attribute.unjudged]
-    names = ", ".join(labels[:MOST_SENTENCES])
+    names = "; ".join(labels[:MOST_SENTENCES])
     if len(labels) > MOST_SENTENCES:
         names += f" and {len(labels) - MOST_SENTENCES} more"
     if attribute.verdict == "within_tolerance":
-        return f"Not judged, being so few: {names}."
-    return (
-        f"Not judged in full: {names}. There are too few students to tell, as a verdict needs "
-        f"{need_text(audit, audit.leads[0])}."
-    )
+        return f"Too few to judge: {names}."
+    return f"Too few to judge in full: {names}. A verdict needs {need_text(audit, audit.leads[0])}."
 
 
 def callout(finding: Finding, most: int) -> Callout:

@@ -1,12 +1,22 @@
 """An audit in one sentence, with what must be read beside it. A protected audit has one too."""
 
+from collections.abc import Sequence
+
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
-from edufair_core.auditing.result import AttributeAudit, Audit, Pair, Pattern
-from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.auditing.result import AttributeAudit, Audit, Pattern
+from edufair_core.auditing.sentences.pairs import (
+    has_figures,
+    how_sure,
+    need_text,
+    too_few_text,
+    what_would_settle,
+)
+from edufair_core.auditing.sentences.within import overall_and_within
+from edufair_core.auditing.verdicts.no_verdict import why_no_verdict, why_unsound
 from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.auditing.verdicts.rules import differs, judged_estimate
-from edufair_core.errors import quoted
+from edufair_core.errors import listed, quoted
 
 # A longer headline drops its figures, which the chart beside it gives.
 _MOST_WORDS = 30
@@ -23,7 +33,7 @@ def urgency(audit: Audit, attribute: AttributeAudit) -> tuple[int, bool, bool, f
     An intersection counts the same students again, so it follows the attributes of its rank.
     """
     rank = {"gap": 0, "inconclusive": 2, "within_tolerance": 4}[attribute.verdict]
-    if attribute.rest_within:
+    if attribute.rest_within or (rank == 2 and why_no_verdict(audit)):
         rank = 3
     if rank and hidden_gap(attribute):
         rank = 1
@@ -37,16 +47,15 @@ def leading_attribute(audit: Audit) -> AttributeAudit:
     return by_urgency(audit)[0]
 
 
+def leading_audit(audits: Sequence[Audit]) -> Audit:
+    """Of the audits of several classes, return the one that matters most."""
+    return min(audits, key=lambda audit: urgency(audit, leading_attribute(audit)))
+
+
 def hidden_gap(attribute: AttributeAudit) -> tuple[str, Pattern] | None:
     """Return the first column within which a gap appears that the raw figures lack."""
     found = ((w.column, p) for w in attribute.within for p in w.patterns if p.kind == "hidden")
     return next(found, None)
-
-
-def has_figures(pair: Pair) -> bool:
-    figure = GAPS[pair.metric].figure
-    known = all(group.figures[figure].defined for group in (pair.worse, pair.better))
-    return known and pair.worse is not pair.better
 
 
 def headline(audit: Audit) -> str:
@@ -89,8 +98,41 @@ def _opening(attribute: AttributeAudit) -> str:
     if attribute.verdict == "within_tolerance":
         return "The groups are within the tolerance"
     if pair.gap.too_few or not judged_estimate(pair.metric, pair.gap).defined:
-        return "Too few clusters to tell" if pair.gap.few_clusters else "Too few students to tell"
+        return too_few_text(pair)
+    if pair.gap.verdict == "within_tolerance":
+        return "Too few students to judge in full"
     return "Too close to the tolerance to call" if differs(pair.gap) else "These data cannot tell"
+
+
+def certainty(audit: Audit) -> str:
+    """Say how sure the headline is. It is empty if there is no verdict, or no figure to show."""
+    attribute = leading_attribute(audit)
+    pair = attribute.worst
+    if attribute.verdict != "gap":
+        if why_no_verdict(audit):
+            return ""
+        if hidden := hidden_gap(attribute):
+            return overall_and_within(*hidden)
+    if attribute.verdict == "inconclusive" and pair.gap.verdict == "within_tolerance":
+        return f"A verdict needs {need_text(audit, audit.leads[0])}."
+    return "" if pair.worse.withheld or pair.better.withheld else how_sure(audit, pair)
+
+
+def next_step(audit: Audit) -> str:
+    """Say what to do about the headline, on the dashboard."""
+    attribute = leading_attribute(audit)
+    if why_unsound(audit):
+        return "Answer the question below first."
+    if attribute.verdict == "gap" or hidden_gap(attribute):
+        if not audit.cohort.outcome.known:
+            return "Audit again once outcomes are known, to see whether they differ as much."
+        return "See why under Explain, and what would narrow it under Debias."
+    if why_no_verdict(audit):
+        return "Equal rates say nothing then. Check how the model decides who is flagged."
+    if attribute.verdict == "within_tolerance":
+        return "Keep the report, and audit again next term."
+    settle = what_would_settle(audit, attribute.worst)
+    return settle or "Add more terms, or merge small groups."
 
 
 def caveats(audit: Audit) -> list[str]:
@@ -109,4 +151,20 @@ def caveats(audit: Audit) -> list[str]:
         found.append(f"{quoted(list(cohort.giveaways), 2)} may give away the outcome")
     if audit.overall.figures["auc"].low <= 0.5 and audit.classes == 1 and not why_no_verdict(audit):
         found.append("The model may be no better than a coin toss")
-    return found
+    return [*found, *_other_findings(audit)]
+
+
+def _other_findings(audit: Audit) -> list[str]:
+    """Name what the audit also found, if the headline would mislead without it."""
+    attribute = leading_attribute(audit)
+    if attribute.verdict != "gap":
+        beside = (pair.metric for own in audit.attributes for pair in own.beside)
+        shorts = [GAPS[metric].wording.short for metric in dict.fromkeys(beside)]
+        return [f"For another use, a gap in {listed(shorts)} would count"] if shorts else []
+    where = {"between": "Arises mostly between the values of", "reversed": "Reversed within"}
+    return [
+        f'{where[pattern.kind]} "{within.column}"'
+        for within in attribute.within
+        for pattern in within.patterns
+        if pattern.kind in where and pattern.raw.metric == attribute.worst.metric
+    ][:1]

@@ -71,6 +71,13 @@ def source_sentence(audit: Audit) -> str:
     return audit.cohort.score_source.sentence(audit.study, len(audit.scores.folds))
 
 
+def setting_sentences(audit: Audit) -> list[str]:
+    """Say where the scores come from, which rows are used, and what was assumed about them."""
+    cohort = audit.cohort
+    assumed = *cohort.design.notices, *plausible_values_sentences(cohort)
+    return [source_sentence(audit), left_out_sentence(cohort), *assumed]
+
+
 def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
     share = audit.flagged_share
@@ -84,7 +91,7 @@ def cutoff_sentence(audit: Audit) -> str:
         tied = ", since tied scores are never split" if missed else ""
         return f"{sentence}, for a capacity of {in_100(study.flag_share)}{tied}."
     if cohort.outcome.known:
-        sentence += ", as near as possible to the share who have the outcome"
+        sentence += f", about as many as there are students {cohort.words.positive}"
     if audit.cutoff_is_assumed:
         return f"{sentence}. This cut-off is an assumption: give the one that is really in use."
     return f"{sentence}."

@@ -1,13 +1,12 @@
-"""Two groups' gap in plain words, the worse-served group first."""
+"""Two groups' gap in plain words: what was measured, how sure it is, and what would settle it."""
 
 from math import isnan
 
 from edufair_core.auditing.measures.catalogue import GAPS
-from edufair_core.auditing.measures.counts import in_100 as in_100
 from edufair_core.auditing.measures.counts import roughly
-from edufair_core.auditing.result import Audit, Gap, GroupAudit, Pair, Verdict
+from edufair_core.auditing.result import Audit, Pair, Verdict
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
-from edufair_core.auditing.verdicts.rules import doubles, judged_estimate, may_double
+from edufair_core.auditing.verdicts.rules import differs, doubles, judged_estimate, may_double
 from edufair_core.cohort.needs import LEAST_CLUSTERS_OF_A_GROUP
 from edufair_core.stats.uncertainty.estimate import ALPHA
 
@@ -16,6 +15,8 @@ HEADLINES: dict[Verdict, str] = {
     "within_tolerance": "within the tolerance",
     "inconclusive": "these data cannot tell",
 }
+# No school can pool more terms than this, so a larger number would be no advice.
+_MOST_TIMES = 10
 
 
 def tolerance_text(metric: str, audit: Audit) -> str:
@@ -34,21 +35,27 @@ def need_text(audit: Audit, metric: str) -> str:
     return f"at least {need.least} {who} in each group"
 
 
+def has_figures(pair: Pair) -> bool:
+    figure = GAPS[pair.metric].figure
+    known = all(group.figures[figure].defined for group in (pair.worse, pair.better))
+    return known and pair.worse is not pair.better
+
+
+def too_few_text(pair: Pair) -> str:
+    lacks_clusters = pair.gap.few_clusters and isnan(pair.gap.times_needed)
+    return f"Too few {'clusters' if lacks_clusters else 'students'} to tell"
+
+
 def pair_sentence(audit: Audit, pair: Pair) -> str:
     """Say what was measured in a pair of groups, and what can be concluded from it."""
-    gap, both = pair.gap, f"{pair.worse.label} and {pair.better.label}"
+    gap, both = pair.gap, f"{pair.worse.people} and {pair.better.people}"
     if pair.worse.withheld or pair.better.withheld:
         return f"Between {both}: {HEADLINES[gap.verdict]}. The figures are withheld."
     if not (estimate := judged_estimate(pair.metric, gap)).defined:
-        return f"The comparison of {both} cannot be made: {estimate.reason}."
-    if gap.too_few:
-        what = "clusters" if isnan(gap.times_needed) else "students"
-        small = pair.better if gap.students[1] < gap.students[0] else pair.worse
-        return (
-            f"Between {both} there are too few {what} to tell: this measure needs "
-            f"{need_text(audit, pair.metric)}. {_students_needed(audit, gap, small)}"
-        ).strip()
-    return f"{observation(audit, pair)} {_judgement(audit, pair)}".strip()
+        return f"There is no comparing {both}: {estimate.reason}."
+    opening = f"{too_few_text(pair)}." if gap.too_few else ""
+    parts = observation(audit, pair), opening, how_sure(audit, pair), what_would_settle(audit, pair)
+    return " ".join(filter(None, parts))
 
 
 def observation(audit: Audit, pair: Pair) -> str:
@@ -56,34 +63,68 @@ def observation(audit: Audit, pair: Pair) -> str:
     return GAPS[pair.metric].wording.observation(audit, pair)
 
 
-def _judgement(audit: Audit, pair: Pair) -> str:
+def how_sure(audit: Audit, pair: Pair) -> str:
+    """Say how large the gap may really be, beside the tolerance."""
     gap, metric = pair.gap, pair.metric
-    low, high = GAPS[metric].tolerance(audit.study)
-    limit = f"the tolerance of {tolerance_text(metric, audit)}"
     estimate = judged_estimate(metric, gap)
-    if gap.verdict == "gap":
-        rare = low <= estimate.value <= high and doubles(metric, gap)
-        size = "at least twice as often" if rare else f"outside {limit}"
-        harm = GAPS[metric].wording.who_is_worse_off(audit, pair)
-        return f"That is more than chance explains, and {size}: {harm}."
+    if gap.too_few or not estimate.defined:
+        return f"A verdict needs {need_text(audit, metric)}."
+    low, high = GAPS[metric].tolerance(audit.study)
+    limit = f"the tolerance is {tolerance_text(metric, audit)}"
     if gap.verdict == "within_tolerance":
-        return f"Even allowing for chance, the difference is within {limit}."
+        return f"Even allowing for chance, {_likely(pair)}; {limit}."
+    if gap.verdict == "gap":
+        if low <= estimate.value <= high and doubles(metric, gap):
+            return "That is more than chance explains, and at least twice as often."
+        return f"That is more than chance explains: {_likely(pair)}, and {limit}."
     if why_no_verdict(audit):
         return ""
-    needed = _students_needed(audit, gap, min(pair.worse, pair.better, key=lambda g: g.n))
     if low <= estimate.low and estimate.high <= high and may_double(metric, gap):
-        return f"That is few points apart, but twice the rate cannot be ruled out. {needed}"
-    if gap.adjusted_p_value <= ALPHA:
-        return f"The groups do differ, but it is unclear whether by more than {limit}. {needed}"
-    among = "Among several comparisons, that" if gap.p_value <= ALPHA else "That"
-    return f"{among} could be chance, yet a gap outside {limit} cannot be ruled out. {needed}"
+        return "The rates are only a few points apart, but one could still be twice the other."
+    if differs(gap):
+        return f"The groups do differ a little: {_likely(pair)}, and {limit}."
+    among = "With so many comparisons, that" if gap.p_value <= ALPHA else "That"
+    return f"{among} could be chance, but {_likely(pair, settled=False)}; {limit}."
 
 
-def _students_needed(audit: Audit, gap: Gap, smaller: GroupAudit) -> str:
-    if isnan(times := gap.times_needed):
+def _likely(pair: Pair, settled: bool = True) -> str:
+    """Return a clause with the gap's 95% interval. A difference is told by its size alone."""
+    measure, estimate = GAPS[pair.metric], pair.gap.estimate
+    verb = "is likely" if settled else "could be"
+    if measure.is_ratio:
+        if pair.starts_at_reference:
+            estimate = pair.better.gaps[pair.metric].estimate
+        if not estimate.defined:
+            estimate = judged_estimate(pair.metric, pair.gap)
+        return f"the ratio of their rates {verb} {estimate.low:.2f} to {estimate.high:.2f}"
+    least, most = sorted((abs(estimate.low), abs(estimate.high)))
+    if measure.unit != "points":
+        name, ends, unit = "the area between their ROC curves", (f"{least:.3f}", f"{most:.3f}"), ""
+    else:
+        # Near the tolerance, whole numbers could seem to contradict the verdict.
+        name, unit = "the real difference", " in 100"
+        ends = (f"{100 * least:.{int(least < 0.1)}f}", f"{100 * most:.{int(most < 0.1)}f}")
+    if pair.gap.verdict == "within_tolerance":
+        return f"{name} is at most {ends[1]}{unit}"
+    if estimate.covers(0) or not settled:
+        return f"{name} could be as much as {ends[1]}{unit}"
+    return f"{name} is likely {ends[0]} to {ends[1]}{unit}"
+
+
+def what_would_settle(audit: Audit, pair: Pair) -> str:
+    """Say what would turn "cannot tell" into a verdict. It is empty if there is one."""
+    gap, times = pair.gap, pair.gap.times_needed
+    if gap.verdict != "inconclusive" or why_no_verdict(audit):
         return ""
-    more = f"It would take about {times:,.{int(times < 3)}f} times as many"
+    if gap.too_few or isnan(times):
+        source = "schools or classes" if gap.few_clusters else "terms"
+        return f"Add more {source}, or merge small groups."
+    if differs(gap):
+        return "Decide whether a difference of that size matters to you."
+    if times > _MOST_TIMES:
+        return "A few more terms will not settle it: decide whether you could accept that much."
+    more = f"About {times:.{int(times < 3)}f} times as many students"
     if audit.cohort.clustering:
-        return f"{more} students, from further clusters, to tell."
-    needed = roughly(times * smaller.sample.students)
-    return f"{more} students to tell ({needed} among {smaller.label})."
+        return f"{more}, from further clusters, would settle it."
+    needed = roughly(times * audit.overall.sample.students)
+    return f"{more} ({needed} in all) would settle it, so add more terms."

@@ -45,7 +45,9 @@ class YesNo(TwoSided):
     @property
     def summary(self) -> str:
         count, rows = int(self.positive.sum()), len(self.positive)
-        return f"{count:,} ({count / rows:.0%}) are of students {self.words.positive}."
+        share = count / rows
+        percent = "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+        return f"Students {self.words.positive} make up {count:,} of them ({percent})."
 
     def obstacle(self, task: str, until_known: str = "") -> str:
         return ""

@@ -4,7 +4,6 @@ import numpy as np
 import streamlit as st
 
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences.notices import cutoff_sentence
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import text
 from edufair_core.ui.widgets.binding import bound, view_choice
@@ -13,24 +12,39 @@ _MODES = {"share": "Capacity", "cutoff": "Cut-off"}
 
 
 def cutoff_control(work: Workspace, audit: Audit) -> None:
-    study, scale = work.study, audit.cohort.scale
-    if scale.kind != "decision":
-        # Someone else's scores usually come with a cut-off; for a new model, capacity is the limit.
-        usual = "cutoff" if study.cutoff is not None or audit.cutoff_is_assumed else "share"
-        modes = list(_MODES)
-        choice = view_choice(work, "cut-off mode", modes, usual)
-        if (
-            st.radio("Set by", modes, format_func=_MODES.__getitem__, horizontal=True, **choice)
-            == "share"
-        ):
-            _capacity_slider(work, audit)
-        else:
-            _cutoff_slider(work, audit, scale.to_user(audit.cutoff))
-    (text.warning if audit.cutoff_is_assumed else text.caption)(cutoff_sentence(audit))
-    if study.cutoff is not None or study.flag_share is not None:
-        st.button(
-            "Back to the default", on_click=work.change, kwargs={"cutoff": None, "flag_share": None}
+    study = work.study
+    if audit.cohort.scale.kind == "decision":
+        return
+    # Someone else's scores usually come with a cut-off; for a new model, capacity is the limit.
+    usual = "cutoff" if study.cutoff is not None or audit.cutoff_is_assumed else "share"
+    modes = list(_MODES)
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
+        mode = st.radio(
+            "Set by",
+            modes,
+            format_func=_MODES.__getitem__,
+            horizontal=True,
+            label_visibility="collapsed",
+            **view_choice(work, "cut-off mode", modes, usual),
         )
+        if audit.cutoff_is_assumed:
+            confirmed = {"cutoff": _as_shown(audit)}
+            st.button("Confirm this cut-off", on_click=work.change, kwargs=confirmed)
+        elif study.cutoff is not None or study.flag_share is not None:
+            unset = {"cutoff": None, "flag_share": None}
+            st.button("Back to the default", on_click=work.change, kwargs=unset, type="tertiary")
+    (_capacity_slider if mode == "share" else _cutoff_slider)(work, audit)
+
+
+def _as_shown(audit: Audit) -> float | str:
+    """Return the cut-off in the score's own units, or as the first band that it flags."""
+    scale = audit.cohort.scale
+    if not scale.bands:
+        return scale.to_user(audit.cutoff)
+    first_flagged = float(np.clip(np.ceil(audit.cutoff), 1, len(scale.bands)))
+    return scale.bands[int(scale.to_user(first_flagged)) - 1]
 
 
 def _capacity_slider(work: Workspace, audit: Audit) -> None:
@@ -39,19 +53,18 @@ def _capacity_slider(work: Workspace, audit: Audit) -> None:
     st.slider("Share of students you can act on", 1, 99, format="%d%%", **store)
 
 
-def _cutoff_slider(work: Workspace, audit: Audit, cutoff: float) -> None:
-    scale = audit.cohort.scale
+def _cutoff_slider(work: Workspace, audit: Audit) -> None:
+    scale, cutoff = audit.cohort.scale, _as_shown(audit)
 
     def store(new: float | str) -> None:
         work.change(cutoff=new)
 
-    if bands := scale.bands:
-        band = bands[int(np.clip(np.ceil(cutoff), 1, len(bands))) - 1]
+    if isinstance(cutoff, str):
         st.select_slider(
             "Flag this band and those beyond it",
-            bands,
+            scale.bands,
             format_func=text.literal,
-            **bound("band", band, store),
+            **bound("band", cutoff, store),
         )
         return
     low, high = 0.0, 1.0
@@ -59,7 +72,7 @@ def _cutoff_slider(work: Workspace, audit: Audit, cutoff: float) -> None:
         shown = scale.flip(audit.scores.score)
         low, high = float(np.floor(shown.min())), float(np.ceil(shown.max()))
     step = float(10 ** np.floor(np.log10((high - low) / 100)))
-    slider, box = st.columns([4, 1])
+    slider, box = st.columns([3, 1])
     low, high = min(low, cutoff), max(high, cutoff)
     slider.slider("Cut-off", low, high, step=step, format="%.4g", **bound("cutoff", cutoff, store))
     box.number_input(

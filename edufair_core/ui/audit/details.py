@@ -1,12 +1,17 @@
-"""The charts and tables of one attribute, a tab at a time."""
+"""The charts and tables of one attribute, and of one of its groups against the reference."""
+
+from dataclasses import replace
 
 import streamlit as st
 
 from edufair_core.auditing.charts import exact as charts
+from edufair_core.auditing.charts.overview import overview_chart
 from edufair_core.auditing.exports import tables
-from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, RATE_GAPS
+from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, MAIN_GAPS, RATE_GAPS
+from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences.findings import by_concern
+from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets.binding import bound, view_choice
@@ -14,9 +19,8 @@ from edufair_core.ui.widgets.binding import bound, view_choice
 
 def choose_attribute(work: Workspace, audit: Audit) -> AttributeAudit:
     names = [attribute.name for attribute in audit.attributes]
-    return audit.attribute(
-        st.selectbox("Attribute", names, **view_choice(work, "attribute", names, names[0]))
-    )
+    choice = view_choice(work, "attribute", names, leading_attribute(audit).name)
+    return audit.attribute(st.selectbox("Attribute", names, **choice))
 
 
 def choose_group(work: Workspace, attribute: AttributeAudit) -> GroupAudit:
@@ -26,7 +30,8 @@ def choose_group(work: Workspace, attribute: AttributeAudit) -> GroupAudit:
     return groups[st.selectbox("Group", keys, format_func=lambda key: groups[key].label, **choice)]
 
 
-def details(work: Workspace, audit: Audit, has_cutoff: bool = True) -> None:
+def choose_pair(work: Workspace, audit: Audit) -> tuple[AttributeAudit, GroupAudit]:
+    """Ask for an attribute, one of its groups, and the reference to set it against."""
     left, middle, right = st.columns(3)
     with left:
         attribute = choose_attribute(work, audit)
@@ -44,9 +49,33 @@ def details(work: Workspace, audit: Audit, has_cutoff: bool = True) -> None:
             lambda key: work.change(references={**work.study.references, attribute.name: key}),
         ),
     )
+    return attribute, group
+
+
+def curves_and_ratios(audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> None:
+    """Show the ROC curves with ABROCA, and the disparity ratios."""
+    reference = attribute.reference
+    left, right = st.columns(2, gap="large")
+    with left:
+        display.charts("roc", charts.abroca_chart(group, reference))
+        _explain("abroca", group)
+    with right:
+        display.charts("ratios", charts.ratio_chart(audit, group, reference))
+        st.caption(
+            "Where outcomes differ, even a perfect model flags groups unequally: compare the "
+            "selection ratio with the hollow outcome ratio. The usual band of 0.8 to 1.25 comes "
+            "from US employment practice, and is a screen, not a legal test."
+        )
+    if len(attribute.others) > 1:
+        every = charts.roc_chart(audit, attribute), charts.gap_chart(audit, attribute, "abroca")
+        display.charts("abroca", *every)
+
+
+def tabs(work: Workspace, audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> None:
+    has_cutoff = audit.classes == 1
     views = {n: show for n, show in _TABS.items() if has_cutoff or show not in (_scores, _cutoffs)}
-    tabs = st.tabs(list(views), key="audit tab", on_change="rerun")
-    for tab, show in zip(tabs, views.values(), strict=True):
+    opened = st.tabs(list(views), key="audit tab", on_change="rerun")
+    for tab, show in zip(opened, views.values(), strict=True):
         if tab.open:
             with tab:
                 show(work, audit, attribute, group)
@@ -60,29 +89,18 @@ def _explain(metric: str, group: GroupAudit) -> None:
         text.info(f"{GAPS[metric].name} is not available: {estimate.reason}.")
 
 
-def _roc(work: Workspace, audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> None:
-    many = len(attribute.others) > 1
-    pair = charts.abroca_chart(group, attribute.reference)
-    second = (
-        charts.roc_chart(audit, attribute) if many else charts.gap_chart(audit, attribute, "abroca")
+def _every_group(
+    work: Workspace, audit: Audit, attribute: AttributeAudit, group: GroupAudit
+) -> None:
+    metrics = [key for key, gap in MAIN_GAPS.items() if audit.overall.figures[gap.figure].defined]
+    metric = st.selectbox(
+        "Measure",
+        metrics,
+        format_func=lambda key: capitalised(MAIN_GAPS[key].wording.question),
+        **view_choice(work, "overview measure", metrics, attribute.worst.metric),
     )
-    display.charts("roc", pair, second)
-    _explain("abroca", group)
-    if many:
-        display.charts("abroca", charts.gap_chart(audit, attribute, "abroca"))
-
-
-def _ratios(work: Workspace, audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> None:
-    display.charts("ratios", charts.ratio_chart(audit, group, attribute.reference))
-    _explain("selection_ratio", group)
-    st.caption(
-        "Where outcomes differ, even a perfect model flags groups unequally: compare the "
-        "selection ratio with the hollow outcome ratio. The usual band of 0.8 to 1.25 comes from "
-        "US employment practice, and is a screen, not a legal test."
-    )
-    if len(attribute.others) > 1:
-        metric = attribute.lead if attribute.lead != "abroca" else "selection_ratio"
-        display.charts("all groups", charts.gap_chart(audit, attribute, metric))
+    rates = overview_chart(replace(audit, attributes=(attribute,)), metric, most=None)
+    display.charts("every group", rates, charts.gap_chart(audit, attribute, metric))
 
 
 def _scores(work: Workspace, audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> None:
@@ -131,10 +149,9 @@ def _tables(work: Workspace, audit: Audit, attribute: AttributeAudit, group: Gro
 
 
 _TABS = {
-    "ROC curves": _roc,
-    "Disparity ratios": _ratios,
     "Score distributions": _scores,
     "Calibration": _calibration,
     "All cut-offs": _cutoffs,
+    "Every group": _every_group,
     "Full table": _tables,
 }

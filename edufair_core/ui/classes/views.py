@@ -1,15 +1,17 @@
 """The pages' parts for an outcome with many classes."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from edufair_core.analyses.classes import charts, exports, sentences
 from edufair_core.analyses.classes.audit import ClassAudit
 from edufair_core.analyses.classes.section import CLASS_EXPLANATION, class_audit, models_task
 from edufair_core.analyses.explain.charts import permutation_chart
 from edufair_core.analyses.explain.section import explanation_task
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences.headline import leading_audit
 from edufair_core.cohort.outcomes.classes import Classes
-from edufair_core.ui.audit.details import choose_attribute, details
-from edufair_core.ui.audit.questions import questions
+from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.within import within_strata
 from edufair_core.ui.explain import tabs
 from edufair_core.ui.state import steps
@@ -48,33 +50,45 @@ def _choose_class(work: Workspace, names: tuple[str, ...], first: int = 0) -> in
     )
 
 
-def audit(work: Workspace) -> None:
+def audit(work: Workspace, top: DeltaGenerator) -> None:
+    """Show the Audit page. `top` is the row of its title."""
     found = class_audit(work.analysis)
-    questions(work, found.audits)
-    display.giveaways(work, found.cohort.giveaways)
-    for finding in sentences.findings(found):
-        display.finding(finding, "The other classes")
-    st.text(sentences.accuracy_sentence(found))
-    with st.expander("What was audited"):
-        text.caption(" ".join(sentences.setting(found)))
+
+    def one_class() -> Audit:
+        first = found.audits.index(leading_audit(found.audits))
+        return found.audits[_choose_class(work, found.classes.names, first)]
+
+    with top:
+        first_screen.names_on_offer(work, found.audits)
+    first_screen.answer(work, found.audits, sentences.headline(found))
+    display.big_figures(*sentences.key_figures(found))
+    own = first_screen.pictures(one_class)
+    text.caption(sentences.accuracy_sentence(found))
     for notice in found.classes.notices:
         text.info(notice)
+    st.subheader("One group against another")
+    with st.container():
+        attribute, group = details.choose_pair(work, own)
+        details.curves_and_ratios(own, attribute, group)
+    st.subheader("Every verdict")
+    with st.container():
+        for finding in sorted(sentences.findings(found), key=lambda told: told.verdict != "gap"):
+            display.finding(finding, "The other classes")
+        within_strata(own)
+    st.subheader("Look closer")
     together, each = st.tabs(
         ["All classes", "One class against the rest"], key="classes tab", on_change="rerun"
     )
     if together.open:
         with together:
-            _all_classes(work, found)
+            _all_classes(work, found, attribute.name)
     if each.open:
         with each:
-            first = sentences.by_class_concern(found, found.attributes[0])[0]
-            own = found.audits[_choose_class(work, found.classes.names, first)]
-            within_strata(own)
-            details(work, own, False)
+            details.tabs(work, own, attribute, group)
+    text.caption(" ".join(sentences.setting(found)))
 
 
-def _all_classes(work: Workspace, found: ClassAudit) -> None:
-    attribute = choose_attribute(work, found.audits[0]).name
+def _all_classes(work: Workspace, found: ClassAudit, attribute: str) -> None:
     display.table(exports.verdicts_table(found, attribute))
     display.charts("accuracy", *charts.accuracy_charts(found, attribute))
     display.charts("steering", charts.steering_chart(found, attribute))

@@ -73,24 +73,26 @@ def finding(found: Finding, rest: str = "The other groups") -> None:
                     st.text(sentence)
 
 
+def chart(key: str, drawn: Chart | Beeswarm) -> None:
+    """Show one chart under its title, without the table of its figures."""
+    st.markdown(f"**{text.literal(drawn.title)}**  \n:small[{text.literal(drawn.subtitle)}]")
+    st.plotly_chart(to_plotly(drawn), key=key, config={"displayModeBar": False})
+
+
 def charts(key: str, *drawn: Chart | Beeswarm | None) -> bool:
-    """Side by side. False if none of them could be drawn."""
-    present = [chart for chart in drawn if chart is not None]
+    """Show the charts side by side, and say whether any of them could be drawn."""
+    present = [own for own in drawn if own is not None]
     columns = st.columns(len(present)) if present else []
-    for index, (column, chart) in enumerate(zip(columns, present, strict=True)):
-        with column:
-            st.markdown(
-                f"**{text.literal(chart.title)}**  \n:small[{text.literal(chart.subtitle)}]"
-            )
-            figure = to_plotly(chart)
-            st.plotly_chart(figure, key=f"{key} {index}", config={"displayModeBar": False})
+    for index, (column, own) in enumerate(zip(columns, present, strict=True)):
+        with column, st.container(gap="xsmall"):
+            chart(f"{key} {index}", own)
     if present:
         label = "As a table" if len(present) == 1 else "As tables"
         figures = st.expander(label, type="compact", key=f"table of {key}", on_change="rerun")
         with figures:
-            for chart in present if figures.open else ():
-                text.caption(chart.title)
-                table(as_table(chart))
+            for own in present if figures.open else ():
+                text.caption(own.title)
+                table(as_table(own))
     return bool(present)
 
 

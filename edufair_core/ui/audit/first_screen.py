@@ -1,0 +1,47 @@
+"""What the Audit page shows without scrolling: the answer, and the pictures of it."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
+from edufair_core.auditing.result import Audit
+from edufair_core.auditing.sentences import headline as words
+from edufair_core.ui.audit.naming import offer_names
+from edufair_core.ui.audit.questions import questions
+from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import display
+
+
+def answer(work: Workspace, audits: Sequence[Audit], sentence: str) -> None:
+    """Show the headline and what it waits on. `audits` has one for each class, or just one."""
+    audit = words.leading_audit(audits)
+    attribute, caveats = words.leading_attribute(audit), words.caveats(audit)
+    if work.study.debias:
+        caveats.append("Before debiasing")
+    detail = f"{words.certainty(audit)} {words.next_step(audit)}"
+    display.headline(sentence, attribute.verdict, caveats, detail, verdict_label(audit, attribute))
+    # One container whatever it holds, so that what follows keeps its place.
+    with st.container(key="questions"):
+        questions(work, audits)
+        display.giveaways(work, audit.cohort.giveaways)
+
+
+def pictures(control: Callable[[], Audit]) -> Audit:
+    """Draw the overview, and beside it the people under the `control` that moves them.
+
+    The control returns the audit to draw, and so does this.
+    """
+    left, right = st.columns([3, 2], gap="large")
+    with right, st.container(key="people", gap="xsmall"):
+        audit = control()
+        if people := people_chart(audit, words.leading_attribute(audit)):
+            display.chart("people", people)
+    with left:
+        display.charts("overview", overview_chart(audit))
+    return audit
+
+
+def names_on_offer(work: Workspace, audits: Sequence[Audit]) -> None:
+    audit = words.leading_audit(audits)
+    offer_names(work, audit, words.leading_attribute(audit))
