@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.analyses.sources.proxies import proxies
-from edufair_core.auditing.sentences.pairs import in_100
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.data.examples.school import simulated_school
 from edufair_core.document.charts import Axis, Bar, BarChart
 from edufair_core.lessons import school

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from edufair_core.analysis import Analysis
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.result import Audit, GroupAudit
-from edufair_core.auditing.sentences.pairs import HEADLINES, in_100
+from edufair_core.auditing.sentences.pairs import HEADLINES
 from edufair_core.data.table import Table
 from edufair_core.document.charts import Axis, Bar, BarChart
 from edufair_core.study import Study

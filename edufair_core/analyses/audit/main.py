@@ -21,10 +21,10 @@ from edufair_core.auditing.exports.json import audit_json, opening_json
 from edufair_core.auditing.exports.predictions import predictions_table
 from edufair_core.auditing.exports.settings import settings
 from edufair_core.auditing.measures.catalogue import FIGURES
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.findings import findings
-from edufair_core.auditing.sentences.pairs import in_100
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError

@@ -2,6 +2,7 @@
 
 from edufair_core.analyses.classes.audit import TOP, ClassAudit, Steering, Tally
 from edufair_core.auditing.disclosure.protection import withheld_sentence
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.sentences.findings import MOST_SENTENCES, Finding, about_leads
 from edufair_core.auditing.sentences.headline import headline as headline_of_one
 from edufair_core.auditing.sentences.headline import leading_audit
@@ -12,7 +13,7 @@ from edufair_core.auditing.sentences.notices import (
     parts_sentence,
     source_sentence,
 )
-from edufair_core.auditing.sentences.pairs import HEADLINES, in_100, pair_sentence
+from edufair_core.auditing.sentences.pairs import HEADLINES, pair_sentence
 from edufair_core.auditing.sentences.within import hiding_columns, within_sentences
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
 from edufair_core.errors import quoted

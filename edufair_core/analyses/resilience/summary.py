@@ -12,7 +12,7 @@ from edufair_core.auditing.disclosure.groupings import (
     exposes,
     withheld_groups,
 )
-from edufair_core.auditing.sentences.pairs import in_100
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.errors import InputError

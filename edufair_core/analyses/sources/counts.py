@@ -4,7 +4,7 @@ import numpy as np
 
 from edufair_core.analyses.sources.finding import LEVEL, Bar, SourceFinding
 from edufair_core.arrays import Floats
-from edufair_core.auditing.sentences.pairs import in_100
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import NOT_RECORDED, Grouping
 from edufair_core.stats import association

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.analyses.sources.finding import LEVEL, Bar, SourceFinding
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.ranking import scored_sample
-from edufair_core.auditing.sentences.pairs import in_100
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.modelling.scores import Scores

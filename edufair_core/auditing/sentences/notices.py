@@ -3,8 +3,8 @@
 import numpy as np
 
 from edufair_core.auditing.measures.catalogue import FIGURES
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences.pairs import in_100
 from edufair_core.auditing.verdicts.no_verdict import all_or_none_flagged, runs_backwards
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.errors import counted, quoted
