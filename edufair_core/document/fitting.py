@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import groupby
+from itertools import accumulate
 
 from edufair_core.document.blocks import Block, Bullets, Figures, Heading, Part, is_empty
 
@@ -66,7 +66,7 @@ def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[l
         wanted = chosen | {piece, headings.get(piece.part, piece)}
         if found := _broken([own for own in heights if own in wanted], heights, rooms):
             chosen, pages = wanted, found
-    return [_with_lists_joined(page) for page in pages if page]
+    return [_with_lists_joined(page) for page in pages]
 
 
 def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
@@ -80,15 +80,20 @@ def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
 def _broken(
     pieces: list[Piece], heights: dict[Piece, float], rooms: tuple[float, float]
 ) -> list[list[Piece]]:
-    """Return two pages with the first as full as it can be, or none if the pieces do not fit."""
-    used, end = 0.0, 0
-    for _, part in groupby(pieces, lambda piece: piece.part):
-        own = [heights[piece] for piece in part]
-        if (used := used + sum(own)) > rooms[0]:
-            break
-        end += len(own)
-    fits = end > 0 and sum(heights[piece] for piece in pieces[end:]) <= rooms[1]
-    return [pieces[:end], pieces[end:]] if fits else []
+    """Return two pages that are as evenly filled as can be, or none if the pieces do not fit.
+
+    A part is never broken. All that fits on one page stays on one.
+    """
+    above = list(accumulate(heights[piece] for piece in pieces))
+    if above[-1] <= rooms[0]:
+        return [pieces]
+
+    def fullest(end: int) -> float:
+        return max(above[end - 1] / rooms[0], (above[-1] - above[end - 1]) / rooms[1])
+
+    ends = [end for end in range(1, len(pieces)) if pieces[end].part != pieces[end - 1].part]
+    end = min((own for own in ends if fullest(own) <= 1), key=fullest, default=0)
+    return [pieces[:end], pieces[end:]] if end else []
 
 
 def _with_lists_joined(pieces: Sequence[Piece]) -> list[Block]:

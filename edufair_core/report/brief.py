@@ -18,10 +18,11 @@ from edufair_core.study.report import Governance
 from edufair_core.vocabulary import CHAPTERS, USES
 
 _CAUTIONS = "Read with care"
+_AUDITED = "What was audited"
 _KEY = "How to read this"
 # Any other heading stands between these two runs.
 _FIRST = (OPENING, AFFECTED)
-_LAST = (SINCE, REMEDIES, NEXT_STEPS, _CAUTIONS, _KEY)
+_LAST = (SINCE, REMEDIES, NEXT_STEPS, _CAUTIONS, _AUDITED, _KEY)
 _MOST_WARNINGS = 3
 
 
@@ -36,8 +37,8 @@ def brief_parts(
     parts += [part for section in sections for part in section.brief()]
     if shifts:
         parts.append(since_part(shifts, protected.audit.leads, debiased=bool(protected.debiased)))
-    steps = Bullets(_closing_steps(protected, sections, answers), numbered=True)
-    parts += [Part(NEXT_STEPS, [steps]), _cautions(protected.warnings), _key(protected)]
+    parts += [_closing_steps(protected, sections, answers), _cautions(protected.warnings)]
+    parts += [Part(_AUDITED, [], [Bullets(protected.setting)]), _key(protected)]
     return _in_order(parts)
 
 
@@ -60,17 +61,16 @@ def _setting(protected: Protected, source: str) -> str:
     return " ".join(sentences)
 
 
-def _closing_steps(
-    protected: Protected, sections: Sequence[Section], answers: Governance
-) -> list[str]:
-    steps = []
+def _closing_steps(protected: Protected, sections: Sequence[Section], answers: Governance) -> Part:
+    steps, later = [], []
     if any(finding.verdict == "gap" for finding in protected.findings):
         steps += [section.advice for section in sections if section.advice][:1]
     if answers.informed is False:
         steps.append("Tell students that the prediction is used, and how to appeal.")
     if not (answers.overseer and answers.appeal):
-        steps.append("Write down who can overrule the model, and how a student can appeal.")
-    return [*steps, "Repeat the audit next term with the saved study, and compare the two."]
+        later.append("Write down who can overrule the model, and how a student can appeal.")
+    later.append("Repeat the audit next term with the saved study, and compare the two.")
+    return Part(NEXT_STEPS, [Bullets(steps, numbered=True)], [Bullets(later, numbered=True)])
 
 
 def _cautions(warnings: Sequence[str]) -> Part:
@@ -86,7 +86,7 @@ def _key(protected: Protected) -> Part:
     verdicts = (
         f"The verdicts rest on {lead_question(audit)} (tolerance: {lead_tolerances(audit)}). A gap "
         "is a difference beyond that tolerance and beyond chance. Within tolerance means that even "
-        "allowing for chance it is smaller. Anything else is inconclusive, which is not a pass."
+        'allowing for chance it is smaller. "Cannot tell" is neither, and is not a pass.'
     )
     limits = (
         "Only the chosen groups were compared, and recorded outcomes are taken as true. This says "

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
-from math import hypot
+from math import hypot, nan
 
 import pandas as pd
 
@@ -40,7 +40,7 @@ class Shift:
     now: Estimate
     figures: tuple[Figures, Figures]
     """The two groups' own figures, earlier and now."""
-    adjusted_p_value: float
+    adjusted_p_value: float = nan
 
     @property
     def verdict(self) -> str:
@@ -136,10 +136,9 @@ def shifts(earlier: Json, now: Json) -> Shifts:
         )
     if changed:
         notes.append(f"The two studies differ in {quoted(changed)}, which can itself move a gap.")
-    adjusted = holm([_p_value(*pair[3:6]) for pair in pairs])
-    return Shifts(
-        tuple(Shift(*pair, p) for pair, p in zip(pairs, adjusted, strict=True)), tuple(notes)
-    )
+    adjusted = holm([_p_value(pair.metric, pair.earlier, pair.now) for pair in pairs])
+    gaps = (replace(pair, adjusted_p_value=p) for pair, p in zip(pairs, adjusted, strict=True))
+    return Shifts(tuple(gaps), tuple(notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,9 +166,7 @@ class _Match:
         groups = self.now["groups"].items()
         return [own["label"] for key, own in groups if own["n"] and key not in self.earlier_keys]
 
-    def pairs(
-        self,
-    ) -> Iterator[tuple[str, str, str, str, Estimate, Estimate, tuple[Figures, Figures]]]:
+    def pairs(self) -> Iterator[Shift]:
         """Against today's reference, or if the earlier audit lacks it, the next group."""
         keys, groups = self.earlier_keys, self.now["groups"]
         ordered = sorted(keys, key=lambda key: key != self.now["reference"])
@@ -177,7 +174,7 @@ class _Match:
             reference = ordered[0]
             was = _gap(self.before, metric, keys[group], keys[reference])
             if was and (gap := _gap(self.now, metric, group, reference)):
-                yield (
+                yield Shift(
                     self.title,
                     groups[group]["label"],
                     groups[reference]["label"],

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from edufair_core.analyses.audit.next_steps import next_steps
-from edufair_core.analyses.section import AFFECTED, NEXT_STEPS, OPENING, Protected
+from edufair_core.analyses.audit.next_steps import steps_part, urgent_steps
+from edufair_core.analyses.section import AFFECTED, OPENING, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
 from edufair_core.auditing.charts.stepped import SteppedCharts
@@ -20,6 +20,7 @@ from edufair_core.auditing.sentences.headline import (
     hidden_gap,
 )
 from edufair_core.auditing.sentences.key_figures import key_figures
+from edufair_core.auditing.sentences.within import within_sentences
 from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
 from edufair_core.document.charts import Chart, LineChart
 
@@ -48,7 +49,7 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
     yield affected_part(audit, first)
     yield also_found(protected.findings, attributes)
     yield ranking_part(protected.curves[0], attributes)
-    yield Part(NEXT_STEPS, [Bullets(next_steps(audit), numbered=True)])
+    yield steps_part(audit, urgent_steps(audit))
 
 
 def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Callout:
@@ -61,11 +62,13 @@ def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Ca
 def _after_debiasing(protected: Protected, attribute: AttributeAudit) -> str:
     """The change itself is given once, with the options."""
     verdict = verdict_label(protected.final, protected.final.attribute(attribute.name))
-    return f'This is the model before debiasing. After it, the verdict is "{verdict.lower()}".'
+    return f'These figures are before debiasing. After it, the verdict is "{verdict}".'
 
 
 def overview(audit: Audit) -> Figures:
-    drawn = replace(audit, attributes=tuple(by_urgency(audit)[:_MOST_ATTRIBUTES]))
+    first, *rest = by_urgency(audit)
+    kept = [first, *sorted(rest, key=lambda own: own.crossed)][:_MOST_ATTRIBUTES]
+    drawn = replace(audit, attributes=tuple(kept))
     chart = overview_chart(drawn, most=_MOST_GROUPS)
     if chart and len(drawn.attributes) < len(audit.attributes):
         shown = f"{len(drawn.attributes)} of {len(audit.attributes)} attributes are drawn"
@@ -86,7 +89,7 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     if not with_gaps:
         sentences = ["No group is shown to be worse off beyond the tolerance."]
         if any(own.verdict == "inconclusive" for own in audit.attributes):
-            sentences[0] += " Where the verdict is inconclusive, one may be."
+            sentences[0] += " Where these data cannot tell, one may be."
     chart = people_chart(audit, attribute)
     sides = [replace(chart, crowds=(crowd,)) for crowd in chart.crowds] if chart else []
     further = [Paragraph(text) for text in sentences[1:3]]
@@ -99,15 +102,16 @@ def also_found(findings: Sequence[Finding], attributes: Sequence[AttributeAudit]
     An intersection counts the same students again, so it is left to the chart.
     """
     by_name = {finding.attribute: finding for finding in findings}
-    whole = [by_name[own.name] for own in attributes[1:] if not own.crossed]
-    gaps = [own for own in whole if own.verdict == "gap"]
-    asides = by_name[attributes[0].name].asides
-    rest = [_in_short(own) for own in whole if own.verdict != "gap"]
-    return Part("Also found", [], [Bullets([*map(_in_short, gaps), *asides[:2], *rest])])
-
-
-def _in_short(finding: Finding) -> str:
-    return f"{finding.headline} {finding.sentences[0]}"
+    first, *rest = attributes
+    whole = [(own, by_name[own.name]) for own in rest if not own.crossed]
+    lines = [f"{own.headline} {own.sentences[0]}" for _, own in whole if own.verdict == "gap"]
+    lines += [
+        finding.headline for own, finding in whole if own.verdict != "gap" and hidden_gap(own)
+    ]
+    # What the strata show can overturn the headline, so it goes before the other measures.
+    strata = tuple(text for within in first.within for text in within_sentences(within))
+    lines += sorted(by_name[first.name].asides, key=lambda aside: not aside.endswith(strata))
+    return Part("Also found", [], [Bullets(lines)])
 
 
 def ranking_part(curves: SteppedCharts, attributes: Sequence[AttributeAudit]) -> Part:

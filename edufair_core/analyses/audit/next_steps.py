@@ -1,18 +1,28 @@
 """What a school can do about an audit's verdicts, with the staff and the model that it has."""
 
+from edufair_core.analyses.section import NEXT_STEPS
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.counts import roughly
 from edufair_core.auditing.result import AttributeAudit, Audit
-from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap
+from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.document.blocks import Bullets, Part
 
 _MOST_UNSETTLED = 2
 _ADD_TERMS = "Add more terms, or merge small groups."
 SETTLE_FIRST = 'First settle the points under "Read with care": they can change every verdict.'
 
 
-def next_steps(audit: Audit) -> list[str]:
+def steps_part(audit: Audit, urgent: list[str]) -> Part:
+    """Follow the `urgent` steps with the open verdicts, which are urgent only if they lead."""
+    unsettled = _unsettled_steps(audit)
+    leading = 1 if leading_attribute(audit).verdict == "inconclusive" else 0
+    first, later = [*urgent, *unsettled[:leading]], unsettled[leading:]
+    return Part(NEXT_STEPS, [Bullets(first, numbered=True)], [Bullets(later, numbered=True)])
+
+
+def urgent_steps(audit: Audit) -> list[str]:
     """Return the steps for the model as it stands, the most urgent first."""
     steps, attributes = [], by_urgency(audit)
     if audit.cohort.giveaways or why_no_verdict(audit):
@@ -24,7 +34,7 @@ def next_steps(audit: Audit) -> list[str]:
         if not audit.cohort.score_source.is_trained:
             steps.append("Send this brief to whoever supplies the scores, and ask for a reply.")
     elif all(own.verdict == "within_tolerance" and not hidden_gap(own) for own in attributes):
-        steps.append("These results call for no change to the model.")
+        steps.append("Keep this report. On what was measured, nothing calls for a change.")
     if audit.study.use == "undecided":
         steps.append("Decide what happens to a flagged student. That decides which gap matters.")
     for attribute in attributes:
@@ -34,7 +44,7 @@ def next_steps(audit: Audit) -> list[str]:
                 "charge there; the full report has it."
             )
             break
-    return steps + unsettled_steps(audit)
+    return steps
 
 
 def _safeguard(audit: Audit, attribute: AttributeAudit) -> str:
@@ -61,7 +71,7 @@ def _safeguard(audit: Audit, attribute: AttributeAudit) -> str:
     return f"Tell the staff who read the scores that {harm}, and let them overrule a score."
 
 
-def unsettled_steps(audit: Audit) -> list[str]:
+def _unsettled_steps(audit: Audit) -> list[str]:
     """Say what would settle the first inconclusive verdicts. An intersection comes last."""
     if why_no_verdict(audit):
         return []
@@ -69,6 +79,6 @@ def unsettled_steps(audit: Audit) -> list[str]:
     if any(own.verdict != "within_tolerance" and not own.crossed for own in audit.attributes):
         unsettled = [own for own in unsettled if not own.crossed]
     return [
-        f"Do not take {own.name} as passed. {what_would_settle(audit, own.worst) or _ADD_TERMS}"
+        f"The verdict on {own.name} is open. {what_would_settle(audit, own.worst) or _ADD_TERMS}"
         for own in unsettled[:_MOST_UNSETTLED]
     ]

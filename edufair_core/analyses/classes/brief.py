@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from edufair_core.analyses.audit import brief
-from edufair_core.analyses.audit.next_steps import SETTLE_FIRST, unsettled_steps
+from edufair_core.analyses.audit.next_steps import SETTLE_FIRST, steps_part
 from edufair_core.analyses.classes import sentences
 from edufair_core.analyses.classes.audit import ClassAudit
-from edufair_core.analyses.section import NEXT_STEPS, OPENING
+from edufair_core.analyses.section import OPENING
 from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import VERDICTS, Audit
@@ -17,7 +17,7 @@ from edufair_core.auditing.sentences.headline import (
     urgency,
 )
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
-from edufair_core.document.blocks import Bullets, Part, Table, Tiles
+from edufair_core.document.blocks import Part, Table, Tiles
 
 _MOST_CLASSES = 8
 _MOST_ATTRIBUTES = 4
@@ -31,16 +31,15 @@ def classes_brief(found: ClassAudit) -> Iterator[Part]:
     answer = brief.answer_callout(audit, attributes[0], sentences.headline(found))
     overview = brief.overview(audit)
     titled = [replace(chart, title=f"{chart.title}: {name}") for chart in overview.charts]
-    yield Part(
-        OPENING, [answer, Tiles(sentences.key_figures(found)), replace(overview, charts=titled)]
-    )
+    tiles = Tiles(sentences.key_figures(found))
+    yield Part(OPENING, [answer, tiles, replace(overview, charts=titled)])
     yield brief.affected_part(audit, attributes[0])
     order = [attribute.name for attribute in attributes]
     yield Part("Each class", [_verdicts({own: audits[own] for own in names}, order)])
     yield brief.also_found(sentences.findings(found), attributes)
     ranking = brief.ranking_part(SteppedCharts(audit), attributes)
     yield replace(ranking, heading=f"{ranking.heading}: {name}")
-    yield Part(NEXT_STEPS, [Bullets(_next_steps(audit, name), numbered=True)])
+    yield steps_part(audit, _urgent_steps(audit, name))
 
 
 def _verdicts(audits: dict[str, Audit], attributes: list[str]) -> Table:
@@ -51,21 +50,22 @@ def _verdicts(audits: dict[str, Audit], attributes: list[str]) -> Table:
     return Table(
         [first, *shown],
         [
-            [name, *map(VERDICTS.__getitem__, own)]
+            [name, *(VERDICTS[verdict] for verdict in own)]
             for name, own in zip(names, verdicts, strict=True)
         ],
         [index for index, own in enumerate(verdicts) if "gap" in own],
     )
 
 
-def _next_steps(audit: Audit, name: str) -> list[str]:
+def _urgent_steps(audit: Audit, name: str) -> list[str]:
     if why_unsound(audit):
         return [SETTLE_FIRST]
-    steps, first = [SETTLE_FIRST] if audit.cohort.giveaways else [], leading_attribute(audit)
+    steps = [SETTLE_FIRST] if audit.cohort.giveaways else []
+    first = leading_attribute(audit)
     if first.verdict == "gap":
         harm = GAPS[first.worst.metric].wording.who_is_worse_off(audit, first.worst)
         steps.append(
             f'Let no student be placed by the prediction alone. Tell advisers that for "{name}", '
             f"{harm}."
         )
-    return steps + unsettled_steps(audit)
+    return steps

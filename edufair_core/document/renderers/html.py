@@ -116,9 +116,7 @@ def _block(block: Block, pictures: Pictures) -> str:
         case Table():
             return _table(block)
         case Figures(_, across):
-            attributes = (
-                f'class="figures scrolls" data-across="{across}" style="--across: {across}"'
-            )
+            attributes = f'class="figures scrolls across-{across}" style="--across: {across}"'
             return f"<div {attributes}>{''.join(map(_figure, pictures[block]))}</div>"
 
 

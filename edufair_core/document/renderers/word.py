@@ -59,18 +59,17 @@ class _Writer:
         self.style_ids = {style.name: style.style_id for style in self.file.styles}
 
     def masthead(self, document: Document) -> None:
+        lines = [(document.title, "Title"), (" · ".join(byline(document)), "Subtitle")]
         if document.logo:
             width, _ = logo_size(document.logo)
             names, corner = self._grid([look.TEXT_WIDTH - width - look.GUTTER, width + look.GUTTER])
-            self._fill(
-                names, [(document.title, "Title"), (" · ".join(byline(document)), "Subtitle")]
-            )
+            self._fill(names, lines)
             corner.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
             _add_image(corner.paragraphs[0], document.logo, width, "Logo", "Logo")
             self._paragraph("", "After Table")
         else:
-            self._paragraph(document.title, "Title")
-            self._paragraph(" · ".join(byline(document)), "Subtitle")
+            for text, style in lines:
+                self._paragraph(text, style)
 
     def start_page(self, first: Block) -> None:
         """A break that is a paragraph of its own could leave a page empty after an edit."""

@@ -80,10 +80,9 @@ def _describe(file: WordFile, document: Document) -> None:
     about.language = "en-GB"
     about.created = about.modified = datetime.now(UTC).replace(microsecond=0)
     relations = file.part.package.rels
-    for key in [
-        key for key, own in relations.items() if own.reltype == RELATIONSHIP_TYPE.THUMBNAIL
-    ]:
-        del relations[key]
+    for key, relation in list(relations.items()):
+        if relation.reltype == RELATIONSHIP_TYPE.THUMBNAIL:
+            del relations[key]
     for mode in file.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
         mode.set(qn("w:val"), "15")
     for language in file.styles.element.xpath(".//w:docDefaults//w:lang"):
