@@ -103,11 +103,13 @@ def also_found(findings: Sequence[Finding], attributes: Sequence[AttributeAudit]
     """
     by_name = {finding.attribute: finding for finding in findings}
     first, *rest = attributes
-    whole = [(own, by_name[own.name]) for own in rest if not own.crossed]
-    lines = [f"{own.headline} {own.sentences[0]}" for _, own in whole if own.verdict == "gap"]
-    lines += [
-        finding.headline for own, finding in whole if own.verdict != "gap" and hidden_gap(own)
-    ]
+    lines = []
+    for attribute in (own for own in rest if not own.crossed):
+        finding = by_name[attribute.name]
+        if finding.verdict == "gap":
+            lines.append(f"{finding.headline} {finding.sentences[0]}")
+        elif hidden_gap(attribute):
+            lines.append(finding.headline)
     # What the strata show can overturn the headline, so it goes before the other measures.
     strata = tuple(text for within in first.within for text in within_sentences(within))
     lines += sorted(by_name[first.name].asides, key=lambda aside: not aside.endswith(strata))

@@ -2,12 +2,12 @@
 
 from edufair_core.analyses.section import NEXT_STEPS
 from edufair_core.auditing.measures.catalogue import GAPS
-from edufair_core.auditing.measures.counts import roughly
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.document.blocks import Bullets, Part
+from edufair_core.errors import listed
 
 _MOST_UNSETTLED = 2
 _ADD_TERMS = "Add more terms, or merge small groups."
@@ -63,10 +63,9 @@ def _safeguard(audit: Audit, attribute: AttributeAudit) -> str:
                 f"Make sure that {pair.worse.people} hear of it."
             )
         case "sanction":
-            flagged = roughly(audit.flagged_share * audit.overall.sample.students)
             return (
                 "Let no sanction follow from a flag alone: ask for other evidence, and hear the "
-                f"student. Only flagged students need this, about {flagged} here."
+                f"student. Tell those who decide that {harm}."
             )
     return f"Tell the staff who read the scores that {harm}, and let them overrule a score."
 
@@ -78,7 +77,7 @@ def _unsettled_steps(audit: Audit) -> list[str]:
     unsettled = [own for own in by_urgency(audit) if own.verdict == "inconclusive"]
     if any(own.verdict != "within_tolerance" and not own.crossed for own in audit.attributes):
         unsettled = [own for own in unsettled if not own.crossed]
-    return [
-        f"The verdict on {own.name} is open. {what_would_settle(audit, own.worst) or _ADD_TERMS}"
-        for own in unsettled[:_MOST_UNSETTLED]
-    ]
+    by_advice: dict[str, list[str]] = {}
+    for own in unsettled[:_MOST_UNSETTLED]:
+        by_advice.setdefault(what_would_settle(audit, own.worst) or _ADD_TERMS, []).append(own.name)
+    return [f"For {listed(names)}, the answer is open. {how}" for how, names in by_advice.items()]
