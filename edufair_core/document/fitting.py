@@ -82,7 +82,7 @@ def _broken(
 ) -> list[list[Piece]]:
     """Return two pages that are as evenly filled as can be, or none if the pieces do not fit.
 
-    A part is never broken. All that fits on one page stays on one.
+    Only an opening that is too long for page one is broken. All that fits on one page stays on one.
     """
     above = list(accumulate(heights[piece] for piece in pieces))
     if above[-1] <= rooms[0]:
@@ -91,7 +91,10 @@ def _broken(
     def fullest(end: int) -> float:
         return max(above[end - 1] / rooms[0], (above[-1] - above[end - 1]) / rooms[1])
 
+    opening = sum(piece.part == 0 for piece in pieces)
     ends = [end for end in range(1, len(pieces)) if pieces[end].part != pieces[end - 1].part]
+    if above[opening - 1] > rooms[0]:
+        ends = list(range(1, opening))
     end = min((own for own in ends if fullest(own) <= 1), key=fullest, default=0)
     return [pieces[:end], pieces[end:]] if end else []
 

@@ -152,7 +152,7 @@ def test_the_command_writes_the_brief_alone_in_each_format(tmp_path, monkeypatch
     word = word_paragraphs((tmp_path / "b.docx").read_bytes())
     assert len(printed) == 2
     assert word == WebPage((tmp_path / "b.html").read_text(encoding="utf-8")).texts
-    assert all(text in " ".join(printed) for text in word)
+    assert [text for text in word if " ".join(text.split()) not in " ".join(printed)] == []
     assert "Governance" not in word
     assert "governance" in json.loads((tmp_path / "b.json").read_text())
     for options, words in [("--brief", "--pdf, --docx or"), ("--docx x --html x", "overwrite")]:

@@ -72,9 +72,8 @@ def test_it_says_who_is_worse_off_by_how_much_and_what_to_do():
     result = audit(table, STUDY.updated(names={"g": {"day": "locals", "evening": "commuters"}}))
     first, second = brief = pages(result.to_pdf("class.csv", brief=True))
     rates, failed = missed(table), ((table.y == 1) & (table.g == "evening")).sum()
-    assert (
-        f"misses {100 * rates.evening:.0f} in 100 commuters, but {100 * rates.day:.0f} in 100 locals"
-    ) in first
+    worse, better = (f"{100 * rates[group]:.0f} in 100" for group in ("evening", "day"))
+    assert f"misses {worse} commuters, but {better} locals" in first
     more = float(f"{(rates.evening - rates.day) * failed:.2g}")
     assert f"About {more:.0f} more commuters are missed" in first
     for words in ("1,600 students", "class.csv", "get support", "more than chance explains"):

@@ -24,5 +24,10 @@ VERDICT_COLOURS = {
 }
 
 
+def title_size(title: str) -> int:
+    """A title as long as a sentence would push the answer down the page."""
+    return 19 if len(title) <= 60 else 13
+
+
 def chart_width(across: int) -> float:
     return (TEXT_WIDTH - GUTTER * (across - 1)) / across

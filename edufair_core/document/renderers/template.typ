@@ -32,7 +32,7 @@
 #set text(ink, font: "DejaVu Sans", size: 9pt, lang: "en")
 #set par(leading: 0.62em, spacing: 1em)
 #set block(spacing: between-blocks)
-#show title: set text(19pt, accent)
+#show title: set text(report.title_size * 1pt, accent)
 #show heading: set block(above: above-heading, below: between-blocks)
 #show heading.where(level: 1): set text(12.5pt, accent)
 #show heading.where(level: 2): set text(10.5pt)

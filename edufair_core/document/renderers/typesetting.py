@@ -77,6 +77,7 @@ def _settings(document: Document) -> Json:
     choices = document.choices
     return {
         "title": document.title,
+        "title_size": look.title_size(document.title),
         "authors": [choices.author] if choices.author else [],
         "byline": byline(document),
         "date": date.today().isoformat(),

@@ -22,7 +22,7 @@ CELL_PADDING = 4
 # By name: size, colour, whether it is bold, and the space above and below, in points.
 _STYLES = {
     "Normal": (9.5, "ink", False, 0, 5),
-    "Title": (20, "accent", True, 0, 2),
+    "Title": (19, "accent", True, 0, 2),
     "Subtitle": (9.5, "muted", False, 0, 7),
     "Heading 1": (13, "accent", True, 10, 4),
     "Heading 2": (11, "ink", True, 10, 4),
@@ -56,6 +56,7 @@ def empty_file(document: Document) -> WordFile:
     _describe(file, document)
     for name in _STYLES:
         _set_style(file, name)
+    file.styles["Title"].font.size = Pt(look.title_size(document.title))
     file.styles.element.append(_table_style())
     page = file.sections[0]
     width, height = look.PAPERS[document.choices.paper]
