@@ -1,7 +1,7 @@
 """Evidence and the user's answers, by level of bias and by provision of the EU AI Act."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 
 import pandas as pd
 
@@ -41,6 +41,13 @@ class Item:
     topic: str
     status: str
     content: str = ""
+
+    @property
+    def text(self) -> str:
+        """Evidence speaks for itself, but a reader must see that an answer is the user's own."""
+        if self.status == ANSWERED:
+            return f"{ANSWERED}: {self.content}"
+        return self.content or self.status
 
 
 def _answer(answers: Governance, name: str) -> Item:
@@ -137,13 +144,11 @@ def _provisions(
 
 def _table(first: str, found: dict[str, list[Item]]) -> Block:
     lines = [
-        ("" if index else name, *astuple(item))
+        ("" if index else name, item.topic, item.text)
         for name, items in found.items()
         for index, item in enumerate(items)
     ]
-    return blocks.Table.of(
-        pd.DataFrame(lines, columns=[first, "Question", "Status", "Evidence or answer"])
-    )
+    return blocks.Table.of(pd.DataFrame(lines, columns=[first, "Question", "Evidence or answer"]))
 
 
 @dataclass(frozen=True, eq=False)

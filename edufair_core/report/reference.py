@@ -23,7 +23,7 @@ _METHOD = (
     "A gap is reported when the estimate lies outside the tolerance and differs from no gap beyond "
     "chance, after Bonferroni's correction for all comparisons. Misses or wrong flags at twice "
     "another group's rate are outside it too. Within tolerance means that the whole interval lies "
-    "inside. Anything else is inconclusive, as is any comparison with fewer than 10 students in a "
+    "inside. Otherwise the data cannot tell, as in any comparison with fewer than 10 students in a "
     "class that it needs (20 for ABROCA).",
     "Where students sit in schools or classes, intervals come from the jackknife over those "
     "clusters, or from a survey's replicate weights. A gap within strata such as modules is pooled "

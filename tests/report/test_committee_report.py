@@ -1,4 +1,4 @@
-"""The report as a committee gets it: page one, governance, the workbook and the appendix."""
+"""The report as a committee gets it: its sections, governance, the workbook and the appendix."""
 
 import hashlib
 import io
@@ -21,35 +21,16 @@ from edufair_core.data.examples.catalogue import EXAMPLES
 from edufair_core.document.origin import InputFile, Origin, logo_png
 from edufair_core.vocabulary import CHAPTERS
 from tests.support.dashboard import Dashboard, load
+from tests.support.documents import pages
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped
 
 AWKWARD = ["=1+1", "<b>x</b>", "**a** [x](y)", '#read("x")', "{=2+2}"]
 SUPPORT = TRAINED.updated(use="support")
 
 
-def pages(pdf):
-    return [" ".join(p.get_textpage().get_text_range().split()) for p in pypdfium2.PdfDocument(pdf)]
-
-
 def cells(xlsx):
     book = openpyxl.load_workbook(io.BytesIO(xlsx))
     return {sheet.title: [list(row) for row in sheet.iter_rows()] for sheet in book}
-
-
-def test_page_one_stands_alone_and_counts_who_is_affected():
-    table = stereotyped(2000)
-    result = audit(table, SUPPORT.updated(debias=["group-cutoffs"]))
-    first, second, *_ = pages(result.to_pdf("class.csv"))
-    flagged, had = result.main.original.flagged, table["y"] == 1
-    missed = [1 - flagged[had & (table["g"] == g)].mean() for g in (0, 1)]
-    count = (had & (table["g"] == 0)).sum()
-    more = round((missed[0] - missed[1]) * count)
-    assert f"g = 0: of {count} students whose y is 1, about {more:.0f} more are missed" in first
-    for words in ("2,000 students (class.csv)", "get support", "a gap was found", "gap narrowed"):
-        assert words in first
-    assert "The decision changed for" in first
-    assert "Decide whether the remedy is worth its cost" in first
-    assert second.startswith("Contents")
 
 
 def test_sections_follow_the_ticks_and_the_json_agrees_with_both_files(pdf_text):
@@ -98,7 +79,7 @@ def test_awkward_names_stay_text_in_the_report_the_workbook_and_the_command(pdf_
     assert shlex.split(command)[2] == f"./{name}"
 
 
-def test_long_names_many_groups_and_other_scripts_keep_page_one_to_one_page():
+def test_long_names_many_groups_and_other_scripts_stay_inside_the_margins():
     names = [
         "学生" * 20,
         "طلاب السنة الأولى",
@@ -113,7 +94,7 @@ def test_long_names_many_groups_and_other_scripts_keep_page_one_to_one_page():
     report = {"title": "A long title " * 15, "paper": "letter"}
     study = SCORED.updated(groups=["g", *table.columns[3:]], intersect=False, resamples=50)
     pdf = audit(table, study.updated(use="opportunity", report=report)).to_pdf()
-    assert pages(pdf)[1].startswith("Contents")
+    assert pages(pdf)[2].startswith("The evidence")
     for page in pypdfium2.PdfDocument(pdf):
         assert page.get_size() == (612, 792)
         text = page.get_textpage()

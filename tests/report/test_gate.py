@@ -240,7 +240,7 @@ def test_a_lone_blank_leaves_the_main_groups_of_real_data_as_they_are(shared, fi
 
 
 def page_one(result):
-    return " ".join(map(str, result.document(Origin()).cover))
+    return " ".join(map(str, result.document(Origin()).brief))
 
 
 def test_page_one_names_the_worst_cell_with_the_screens_figures():

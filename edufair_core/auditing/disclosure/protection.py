@@ -49,7 +49,7 @@ def groups_to_withhold(audit: Audit, whole: Outcome | None = None) -> Withheld:
     sample, rows = audit.overall.sample, audit.scores.rows
     outcome = (whole or audit.cohort.outcome).labels[rows]
     groupings = [grouping.take(rows) for grouping in audit.cohort.groupings]
-    # The cells that page one names. Whole attributes keep one order for every part of a report.
+    # The cells that the brief names. Whole attributes keep one order for every part of a report.
     featured = [
         (attribute.name, group.key)
         for attribute in audit.attributes

@@ -14,7 +14,7 @@ from edufair_core.auditing.sentences.findings import (
     callout,
     findings,
 )
-from edufair_core.auditing.sentences.headline import by_urgency
+from edufair_core.auditing.sentences.headline import by_urgency, leading_attribute
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.charts import Chart
@@ -26,8 +26,6 @@ _GROUPS_ACROSS = 4
 def audit_blocks(curves: SteppedCharts) -> Iterator[Block]:
     audit = curves.audit
     has_curves = audit.cohort.scale.kind != "decision"
-    if has_curves:
-        yield blocks.Paragraph(curves.note, quiet=True)
     by_name = {finding.attribute: finding for finding in findings(audit)}
     attributes = by_urgency(audit)
     # All students take a free column of the first table that has one.
@@ -46,6 +44,8 @@ def audit_blocks(curves: SteppedCharts) -> Iterator[Block]:
         yield blocks.Figures.of(tradeoff, across=1)
     if host is None:
         yield from _figures_tables([audit.overall])
+    if has_curves:
+        yield blocks.Paragraph(curves.note, quiet=True)
 
 
 def _tabled(attribute: AttributeAudit) -> list[GroupAudit]:
@@ -62,9 +62,12 @@ def _attribute(
     in_full = attribute.verdict == "gap" and not attribute.crossed
     yield callout(finding, most=MOST_SENTENCES + 2 if in_full else 1)
     compared = [group for group in by_concern(attribute) if group.n and reference.n]
-    if len(compared) > MOST_GROUPS_IN_FULL:
+    # An intersection counts the same students again, so it gets curves only if it leads.
+    with_curves = not attribute.crossed or attribute is leading_attribute(audit)
+    if len(compared) > MOST_GROUPS_IN_FULL or not with_curves:
         yield blocks.Figures.of(exact.gap_chart(audit, attribute, attribute.lead), across=1)
-    yield blocks.Figures.of(*_charts(curves, attribute, compared))
+    if with_curves:
+        yield blocks.Figures.of(*_charts(curves, attribute, compared))
     yield from within_section(audit, attribute)
     if compared:
         yield blocks.Heading(f"Gaps against {reference.label}", 3)
@@ -79,8 +82,6 @@ def _charts(
     if 1 < len(compared) <= MOST_GROUPS_IN_FULL:
         yield curves.roc(attribute)
         yield exact.gap_chart(audit, attribute, attribute.lead)
-    if attribute.crossed and attribute is not by_urgency(audit)[0]:
-        return
     with_gap = [own for own in compared[:MOST_PAIRS_DRAWN] if _has_gap(own, *audit.leads)]
     for group in with_gap or compared[:1]:
         yield curves.abroca(attribute, group)

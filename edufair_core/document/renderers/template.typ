@@ -61,7 +61,7 @@
   block(
     width: 100%,
     inset: if part.large { 12pt } else { 8pt },
-    breakable: false,
+    breakable: part.sentences.len() > 3,
     fill: tint,
     stroke: (left: 3pt + colour),
     breakable(40, {
@@ -91,7 +91,7 @@
     columns: column-widths(part),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
     fill: (_, y) => if y - 1 in part.gaps { verdict-colours("gap").last() },
-    inset: (x: 4pt, y: 3.6pt),
+    inset: (x: 4pt, y: 3.4pt),
     table.header(..part.header.map(strong)),
     ..part.rows.flatten(),
   )))
@@ -143,6 +143,7 @@
   let chapters = query(heading.where(level: 1, outlined: true))
   heading(outlined: false)[The evidence]
   set text(8pt)
+  show outline.entry: set block(spacing: 6pt)
   grid(
     columns: (1fr, 1fr),
     column-gutter: 2em,
@@ -165,6 +166,8 @@
     lay-out(parts, outlined: false)
     pagebreak(weak: true)
   }
+  set block(spacing: 9pt)
+  show heading: set block(above: 16pt, below: 9pt)
   if report.brief.len() > 0 and report.body.any(part => part.kind == "heading") { contents }
   lay-out(report.body)
 }

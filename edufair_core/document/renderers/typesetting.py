@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import typst
@@ -118,7 +119,7 @@ def column_needs(table: Table) -> tuple[list[str], list[int]]:
     shares = []
     for cells, word in zip(columns, words, strict=True):
         lengths = [min(len(cell), _LONGEST_CELL) for cell in cells]
-        wanted = max(min(max(lengths), _SHORT_CELL), round(sum(lengths) / len(lengths)))
+        wanted = max(min(max(lengths), _SHORT_CELL), max(lengths) // 2, round(mean(lengths)))
         shares.append(max(1, wanted - min(20, len(word))))
     return words, shares
 
