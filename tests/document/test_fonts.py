@@ -8,14 +8,14 @@ import typst
 
 from edufair_core import audit
 from edufair_core.document.blocks import Document, Paragraph
-from edufair_core.document.renderers import fonts, pdf
+from edufair_core.document.renderers import fonts, typesetting
 from tests.support.simulated import SCORED, scored
 
 
 @pytest.fixture(autouse=True)
 def no_system_fonts(monkeypatch):
     own = typst.Fonts(False, font_paths=[Path(matplotlib.get_data_path()) / "fonts" / "ttf"])
-    for module in (fonts, pdf):
+    for module in (fonts, typesetting):
         monkeypatch.setattr(module, "fonts", lambda: own)
 
 
