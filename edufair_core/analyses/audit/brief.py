@@ -1,6 +1,6 @@
 """What an audit of a yes/no outcome puts in the brief."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -9,7 +9,7 @@ from edufair_core.analyses.section import AFFECTED, OPENING, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
 from edufair_core.auditing.charts.stepped import SteppedCharts
-from edufair_core.auditing.result import AttributeAudit, Audit
+from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit
 from edufair_core.auditing.sentences.affected import affected_sentences
 from edufair_core.auditing.sentences.findings import Finding, by_concern
 from edufair_core.auditing.sentences.headline import (
@@ -23,15 +23,16 @@ from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.auditing.sentences.within import within_sentences
 from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
 from edufair_core.document.charts import Chart, LineChart
+from edufair_core.errors import quoted
 
 _RANKING = "How well the model ranks each group"
 _ROC_KEY = (
     "The nearer a curve lies to the top left, the better the model orders that group's students. "
     "A group can be ordered well and still be flagged less, if all its scores run lower."
 )
-# More attributes than this would not leave room for the headline above the chart.
-_MOST_ATTRIBUTES = 7
-_MOST_GROUPS = 10
+_MOST_ATTRIBUTES, _MOST_GROUPS = 7, 10
+# The overview's height in lines, and how many characters a label has on one line.
+_MOST_LINES, _LABEL_WIDTH = 22, 47
 _MOST_CURVES = 4
 
 
@@ -45,9 +46,10 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
     answer = answer_callout(audit, first, headline(audit))
     if protected.debiased:
         answer = replace(answer, sentences=[*answer.sentences, _after_debiasing(protected, first)])
-    yield Part(OPENING, [answer, Tiles(key_figures(audit)), overview(audit)])
+    chart, drawn = overview(audit)
+    yield Part(OPENING, [answer, Tiles(key_figures(audit)), chart])
     yield affected_part(audit, first)
-    yield also_found(protected.findings, attributes)
+    yield also_found(protected.findings, attributes, drawn)
     yield ranking_part(protected.curves[0], attributes)
     yield steps_part(audit, urgent_steps(audit))
 
@@ -65,15 +67,20 @@ def _after_debiasing(protected: Protected, attribute: AttributeAudit) -> str:
     return f'These figures are before debiasing. After it, the verdict is "{verdict}".'
 
 
-def overview(audit: Audit) -> Figures:
+def overview(audit: Audit) -> tuple[Figures, list[str]]:
+    """Return the chart of as many attributes as leave room for the answer, and their names."""
     first, *rest = by_urgency(audit)
-    kept = [first, *sorted(rest, key=lambda own: own.crossed)][:_MOST_ATTRIBUTES]
-    drawn = replace(audit, attributes=tuple(kept))
-    chart = overview_chart(drawn, most=_MOST_GROUPS)
-    if chart and len(drawn.attributes) < len(audit.attributes):
-        shown = f"{len(drawn.attributes)} of {len(audit.attributes)} attributes are drawn"
+    wanted = [first, *sorted(rest, key=lambda own: own.crossed)]
+    for count in range(min(len(wanted), _MOST_ATTRIBUTES), 0, -1):
+        drawn = replace(audit, attributes=tuple(wanted[:count]))
+        chart = overview_chart(drawn, most=_MOST_GROUPS)
+        if chart is None or chart.placed(_LABEL_WIDTH)[-1] <= _MOST_LINES:
+            break
+    if chart and count < len(wanted):
+        shown = f"{count} of {len(wanted)} attributes are drawn"
         chart = replace(chart, subtitle=f"{chart.subtitle}. {shown}")
-    return Figures.of(chart, across=1)
+    names = [panel.heading for panel in chart.panels] if chart else []
+    return Figures.of(chart, across=1), names
 
 
 def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
@@ -96,7 +103,9 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     return Part(AFFECTED, [Paragraph(sentences[0]), Figures(sides)], further)
 
 
-def also_found(findings: Sequence[Finding], attributes: Sequence[AttributeAudit]) -> Part:
+def also_found(
+    findings: Sequence[Finding], attributes: Sequence[AttributeAudit], drawn: Collection[str]
+) -> Part:
     """Give what the opening leaves unsaid. The first attribute is the headline's.
 
     An intersection counts the same students again, so it is left to the chart.
@@ -113,7 +122,15 @@ def also_found(findings: Sequence[Finding], attributes: Sequence[AttributeAudit]
     # What the strata show can overturn the headline, so it goes before the other measures.
     strata = tuple(text for within in first.within for text in within_sentences(within))
     lines += sorted(by_name[first.name].asides, key=lambda aside: not aside.endswith(strata))
-    return Part("Also found", [], [Bullets(lines)])
+    undrawn = [by_name[own.name] for own in rest if not own.crossed and own.name not in drawn]
+    return Part("Also found", [_verdicts_in_short(undrawn)], [Bullets(lines)])
+
+
+def _verdicts_in_short(findings: Sequence[Finding]) -> Paragraph:
+    names: dict[str, list[str]] = {}
+    for finding in findings:
+        names.setdefault(VERDICTS[finding.verdict], []).append(finding.attribute)
+    return Paragraph(" ".join(f"{verdict}: {quoted(own, 4)}." for verdict, own in names.items()))
 
 
 def ranking_part(curves: SteppedCharts, attributes: Sequence[AttributeAudit]) -> Part:

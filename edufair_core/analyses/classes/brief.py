@@ -29,14 +29,14 @@ def classes_brief(found: ClassAudit) -> Iterator[Part]:
     name, audit = names[0], audits[names[0]]
     attributes = by_urgency(audit)
     answer = brief.answer_callout(audit, attributes[0], sentences.headline(found))
-    overview = brief.overview(audit)
+    overview, drawn = brief.overview(audit)
     titled = [replace(chart, title=f"{chart.title}: {name}") for chart in overview.charts]
     tiles = Tiles(sentences.key_figures(found))
     yield Part(OPENING, [answer, tiles, replace(overview, charts=titled)])
     yield brief.affected_part(audit, attributes[0])
     order = [attribute.name for attribute in attributes]
     yield Part("Each class", [_verdicts({own: audits[own] for own in names}, order)])
-    yield brief.also_found(sentences.findings(found), attributes)
+    yield brief.also_found(sentences.findings(found), attributes, drawn)
     ranking = brief.ranking_part(SteppedCharts(audit), attributes)
     yield replace(ranking, heading=f"{ranking.heading}: {name}")
     yield steps_part(audit, _urgent_steps(audit, name))
