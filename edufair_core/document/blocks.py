@@ -101,12 +101,14 @@ class Part:
     """What stands under one heading of the brief. Parts with the same heading are joined.
 
     The brief has two pages. `blocks` are what a reader must not miss, so keep them to a few
-    sentences and one small table or chart. Those in `if_room` follow while there is room.
+    sentences and one small table or chart. Those in `if_room` follow while there is room,
+    and if the part is only `background`, after those of all other parts.
     """
 
     heading: str
     blocks: Sequence[Block]
     if_room: Sequence[Block] = ()
+    background: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ class Claim(IntEnum):
     WORDS = 1
     CHART = 2
     IF_ROOM = 3
+    BACKGROUND = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,8 @@ def pieces_of(parts: Sequence[Part]) -> list[Piece]:
         if part.heading:
             pieces.append(Piece(Heading(part.heading), index, -1, Claim.WORDS))
         claims = [(block, _claim(block, index)) for block in part.blocks]
-        claims += [(block, Claim.IF_ROOM) for block in _one_by_one(part.if_room)]
+        extra = Claim.BACKGROUND if part.background else Claim.IF_ROOM
+        claims += [(block, extra) for block in _one_by_one(part.if_room)]
         present = [(block, claim) for block, claim in claims if not is_empty(block)]
         pieces += [Piece(own, index, place, claim) for place, (own, claim) in enumerate(present)]
     return pieces
@@ -57,15 +59,22 @@ def _one_by_one(blocks: Sequence[Block]) -> Iterator[Block]:
 def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[list[Block]]:
     """Return the blocks of each page. `heights` has every piece, in reading order.
 
-    The parts take turns, so that no part uses up the room of the others.
+    The parts take turns, so that no part uses up the room of the others. A part gets its
+    extras only if it has all else, since they may explain a chart that was left out.
     """
     headings = {piece.part: piece for piece in heights if piece.place < 0}
     chosen: set[Piece] = set()
     pages: list[list[Piece]] = []
+    incomplete: set[int] = set()
     for piece in _in_turns([piece for piece in heights if piece.place >= 0]):
+        is_extra = piece.claim >= Claim.IF_ROOM
+        if is_extra and piece.part in incomplete:
+            continue
         wanted = chosen | {piece, headings.get(piece.part, piece)}
         if found := _broken([own for own in heights if own in wanted], heights, rooms):
             chosen, pages = wanted, found
+        elif not is_extra:
+            incomplete.add(piece.part)
     return [_with_lists_joined(page) for page in pages]
 
 

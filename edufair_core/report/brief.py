@@ -1,6 +1,7 @@
 """The brief, which stands alone: what each section adds, in order, with what to do next."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from edufair_core.analyses.section import (
     AFFECTED,
@@ -38,7 +39,7 @@ def brief_parts(
     if shifts:
         parts.append(since_part(shifts, protected.audit.leads, debiased=bool(protected.debiased)))
     parts += [_closing_steps(protected, sections, answers), _cautions(protected.warnings)]
-    parts += [Part(_AUDITED, [], [Bullets(protected.setting)]), _key(protected)]
+    parts += [Part(_AUDITED, [], [Bullets(protected.setting)], background=True), _key(protected)]
     return _in_order(parts)
 
 
@@ -46,9 +47,8 @@ def _in_order(parts: Iterable[Part]) -> list[Part]:
     joined: dict[str, Part] = {}
     for part in parts:
         so_far = joined.get(part.heading, Part(part.heading, []))
-        joined[part.heading] = Part(
-            part.heading, [*so_far.blocks, *part.blocks], [*so_far.if_room, *part.if_room]
-        )
+        blocks, extras = [*so_far.blocks, *part.blocks], [*so_far.if_room, *part.if_room]
+        joined[part.heading] = replace(part, blocks=blocks, if_room=extras)
     others = [heading for heading in joined if heading not in (*_FIRST, *_LAST)]
     return [joined[heading] for heading in (*_FIRST, *others, *_LAST) if heading in joined]
 

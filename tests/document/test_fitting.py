@@ -47,3 +47,15 @@ def test_a_late_caution_outlasts_early_extras_and_parts_share_what_is_left():
     )
     assert first[1:] == [Heading("A"), Bullets(extras[0].items[:3])]
     assert second == [Heading("B"), Bullets(extras[1].items[:3]), Heading("Care"), caution]
+
+
+def test_a_note_does_not_outlive_what_it_explains_and_background_comes_last():
+    pages = fitted(
+        [
+            Part("", [Paragraph("answer".ljust(70))]),
+            Part("Too tall", [Paragraph("x" * 101)], [Paragraph("note")]),
+            Part("Background", [], [Paragraph("b" * 60)], background=True),
+            Part("Steps", [], [Paragraph("s" * 30), Paragraph("t" * 30)]),
+        ]
+    )
+    assert [block.text[0] for page in pages for block in page] == ["a", "S", "s", "t"]

@@ -62,7 +62,8 @@ def with_numbered_names(document: Document) -> Document:
         return with_texts(block, partial(runs.sub, lambda run: run[0] + number(run)))
 
     def numbered_part(part: Part) -> Part:
-        return Part(part.heading, [*map(numbered, part.blocks)], [*map(numbered, part.if_room)])
+        always, extras = ([*map(numbered, own)] for own in (part.blocks, part.if_room))
+        return replace(part, blocks=always, if_room=extras)
 
     brief, body = [*map(numbered_part, document.brief)], [*map(numbered, document.body)]
     if not numbers:
