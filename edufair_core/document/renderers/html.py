@@ -108,16 +108,21 @@ def _block(block: Block, pictures: Pictures) -> str:
             kinds = escape(f"callout {verdict} large" if large else f"callout {verdict}")
             content = f"<p>{_tag('strong', headline)}</p>{_tags('p', sentences)}"
             return f'<div class="{kinds}">{content}</div>'
-        case Tiles(figures):
-            tiles = (
-                f"<p>{_tag('strong', own)} {_tag('span', label)}</p>" for own, label in figures
-            )
-            return f'<div class="tiles">{"".join(tiles)}</div>'
+        case Tiles():
+            return _tiles(block)
         case Table():
             return _table(block)
         case Figures(_, across):
             attributes = f'class="figures scrolls across-{across}" style="--across: {across}"'
             return f"<div {attributes}>{''.join(map(_figure, pictures[block]))}</div>"
+
+
+def _tiles(tiles: Tiles) -> str:
+    content = "".join(
+        f'<p style="flex-grow: {100 * share:.0f}">{_tag("strong", own)} {_tag("span", label)}</p>'
+        for (own, label), share in zip(tiles.items, tiles.shares, strict=True)
+    )
+    return f'<div class="tiles">{content}</div>'
 
 
 def _table(table: Table) -> str:
