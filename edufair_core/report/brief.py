@@ -38,7 +38,10 @@ def brief_parts(
     parts += [part for section in sections for part in section.brief()]
     if shifts:
         parts.append(since_part(shifts, protected.audit.leads, debiased=bool(protected.debiased)))
-    parts += [_closing_steps(protected, sections, answers), _cautions(protected.warnings)]
+    advice = [section.advice for section in sections if section.advice]
+    if protected.audit.cohort.outcome.known and all(part.heading != REMEDIES for part in parts):
+        advice.append("Try the remedies on EduFair's Debias page, and weigh the price of each.")
+    parts += [_closing_steps(protected, advice, answers), _cautions(protected.warnings)]
     parts += [Part(_AUDITED, [], [Bullets(protected.setting)], background=True), _key(protected)]
     return _in_order(parts)
 
@@ -61,10 +64,11 @@ def _setting(protected: Protected, source: str) -> str:
     return " ".join(sentences)
 
 
-def _closing_steps(protected: Protected, sections: Sequence[Section], answers: Governance) -> Part:
-    steps, later = [], []
+def _closing_steps(protected: Protected, advice: Sequence[str], answers: Governance) -> Part:
+    steps: list[str] = []
+    later: list[str] = []
     if any(finding.verdict == "gap" for finding in protected.findings):
-        steps += [section.advice for section in sections if section.advice][:1]
+        steps += advice[:1]
     if answers.informed is False:
         steps.append("Tell students that the prediction is used, and how to appeal.")
     if not (answers.overseer and answers.appeal):
