@@ -68,7 +68,6 @@ ENCODERS = {
 }
 
 CHAPTERS: dict[Chapter, str] = {
-    "data": "Data and rows left out",
     "audit": "Audit",
     "sources": "Bias sources",
     "debiasing": "Debiasing",
@@ -77,6 +76,7 @@ CHAPTERS: dict[Chapter, str] = {
     "explanations": "What the model relies on",
     "drivers": "Drivers",
     "earlier": "Since the earlier audit",
+    "data": "Data and rows left out",
     "governance": "Governance",
     "limits": "Limits",
     "glossary": "Method and glossary",

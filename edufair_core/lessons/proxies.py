@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.analyses.sources.proxies import proxies
-from edufair_core.auditing.sentences.pairs import in_100
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.data.examples.school import simulated_school
 from edufair_core.document.charts import Axis, Bar, BarChart
 from edufair_core.lessons import school
@@ -39,7 +39,7 @@ def _answer(shown: tuple[str, ...], usual: float) -> Answer:
         found.even,
     )
     return Answer(
-        f"Given a girl and a boy, the model's columns tell which is which {right}. "
+        f"The model's columns tell a girl from a boy {right}. "
         f"The model flags {school.both(audit, 'selection_rate')}.",
         (
             f"A coin toss is right 50 times in 100, so these columns reveal "
