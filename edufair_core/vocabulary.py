@@ -68,7 +68,6 @@ ENCODERS = {
 }
 
 CHAPTERS: dict[Chapter, str] = {
-    "data": "Data and rows left out",
     "audit": "Audit",
     "explanations": "Why the gaps arise",
     "sources": "Bias sources",
@@ -77,6 +76,7 @@ CHAPTERS: dict[Chapter, str] = {
     "models": "Comparison of models",
     "drivers": "Drivers",
     "earlier": "Since the earlier audit",
+    "data": "Data and rows left out",
     "governance": "Governance",
     "limits": "Limits",
     "glossary": "Method and glossary",
