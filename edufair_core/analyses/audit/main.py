@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from edufair_core.analyses.audit.brief import audit_brief
 from edufair_core.analyses.audit.final_model import fit_final_model
 from edufair_core.analyses.audit.predictions import predictions_table
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
@@ -21,10 +22,10 @@ from edufair_core.auditing.exports.blocks import audit_blocks
 from edufair_core.auditing.exports.json import audit_json, opening_json
 from edufair_core.auditing.exports.settings import settings
 from edufair_core.auditing.measures.catalogue import FIGURES
+from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.findings import findings
-from edufair_core.auditing.sentences.pairs import in_100
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
@@ -80,6 +81,7 @@ class YesNoAudit(MainAudit):
             lambda: opening_json(final) | audit_json(final),
             None if final.overall.withheld else partial(audit_blocks, protected.curves[0]),
             [text for finding in findings(final) for text in finding.texts],
+            brief=partial(audit_brief, protected),
         )
 
     @property

@@ -16,6 +16,7 @@ from edufair_core.auditing.measures.replicates import Replicates
 from edufair_core.auditing.measures.wording import Wording
 from edufair_core.auditing.result import Gap, GroupAudit, Pair
 from edufair_core.cohort.needs import ANY_STUDENTS, Need
+from edufair_core.stats.uncertainty.estimate import Estimate, undefined
 from edufair_core.stats.uncertainty.resampling import GRID, area_between
 from edufair_core.study import Study
 
@@ -92,6 +93,16 @@ class GapMeasure(Measure, ABC):
         """Return each value's size, with the sign of the side of no gap that it lies on."""
         with np.errstate(invalid="ignore"):
             return np.asarray(self.size(values) * np.sign(values - self.no_gap))
+
+    def reversed(self, gap: Estimate) -> Estimate:
+        """Return the same gap with the two groups the other way round."""
+        if not (gap.defined and self.has_sign):
+            return gap
+        if not self.is_ratio:
+            return Estimate(-gap.value, -gap.high, -gap.low)
+        if not gap.value:
+            return undefined("the other group's rate is 0")
+        return Estimate(1 / gap.value, 1 / gap.high, 1 / gap.low if gap.low else np.inf)
 
     def signed(self, value: float) -> float:
         """Put a value on a scale where no gap is 0, and a gap is as large as its reverse."""
