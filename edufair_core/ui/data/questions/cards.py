@@ -20,7 +20,7 @@ def questions(work: Workspace, outcome: Form) -> None:
         "groups": ("Who should be compared?", groups),
         "scores": ("Which model, and what for?", model),
     }
-    columns = st.container(key="questions").columns(len(cards), border=True)
+    columns = st.container(key="three questions").columns(len(cards), border=True)
     for column, (question, (title, form)) in zip(columns, cards.items(), strict=True):
         with column:
             with st.container(horizontal=True, gap="xsmall"):

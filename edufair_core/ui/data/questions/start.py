@@ -14,7 +14,7 @@ from edufair_core.ui.widgets import display, text
 
 def start(work: Workspace) -> bool:
     """Return whether the answers are enough for an audit."""
-    row = st.container(horizontal=True, vertical_alignment="center", key="start")
+    row = st.container(horizontal=True, vertical_alignment="center", key="run audit")
     # Never disabled: the click that ends the typing of a pass mark must count.
     pressed = row.button("Run the audit", type="primary", width=190)
     try:
