@@ -2,6 +2,7 @@
 
 from benchmarks.real_data import DROPOUT, OULAD, PORTUGUESE
 from edufair_core import compare, read_table
+from edufair_core.analyses.compare.leaderboard import Skipped
 from edufair_core.analyses.compare.section import COMPARISON
 from edufair_core.analyses.compare.sentences import answer
 
@@ -9,15 +10,17 @@ TABLES = {"Dropout": DROPOUT, "OULAD": OULAD, "Portuguese": PORTUGUESE}
 MARKS = {"better": " ↓", "worse": " ↑", "unclear": ""}
 
 
-def cell(auc, abroca, gap, marks=("", "")):
-    return f"{auc.value:.3f} / {abroca.value:.3f}{marks[0]} / {100 * gap.value:.1f}{marks[1]}"
-
-
-def row_cell(row):
-    if not row.ran:
-        return row.trial.reason
-    marks = MARKS[row.abroca.verdict], MARKS[row.gap.verdict] + " L" * row.levels_down
-    return cell(row.auc.after, row.abroca.after, row.gap.after, marks)
+def cell(row):
+    if isinstance(row, Skipped):
+        return "not run"
+    judgement = row.judgement
+    gap = f"{100 * judgement.size_after:.1f}{MARKS[judgement.gap.verdict]}"
+    if judgement.gap.overshoots:
+        gap += " R"
+    if judgement.transfer == "levelling down":
+        gap += " L"
+    abroca = f"{row.abroca.after.value:.3f}{MARKS[row.abroca.verdict]}"
+    return f"{judgement.auc.after.value:.3f} / {abroca} / {gap}"
 
 
 def main():
@@ -27,9 +30,9 @@ def main():
     }
     print(f"| Method | {' | '.join(f'{name}: {c.attribute}' for name, c in found.items())} |")
     print("|---" * 4 + "|")
-    print(f"| none | {' | '.join(cell(c.auc, c.abroca, c.gap) for c in found.values())} |")
-    for rows in zip(*(comparison.rows for comparison in found.values()), strict=True):
-        print(f"| `{rows[0].recipe.id}` | {' | '.join(map(row_cell, rows))} |")
+    print(f"| none | {' | '.join(cell(c.unchanged) for c in found.values())} |")
+    for rows in zip(*(comparison.attempts for comparison in found.values()), strict=True):
+        print(f"| `{rows[0].recipe.id}` | {' | '.join(map(cell, rows))} |")
     print()
     for name, comparison in found.items():
         print(f"- **{name}.** {answer(comparison)}")

@@ -33,7 +33,7 @@ def main():
         visitor.open()
         visitor.upload(DROPOUT[0])
         visitor.choose("Sensitive columns", "Scholarship holder")
-        visitor.go("Compare")
+        visitor.debias_tab("Compare all methods")
         start, first_row, peak = perf_counter(), None, 0
         visitor.main.get_by_role("button", name="Compare all methods").click()
         while not visitor.main.get_by_role("heading", name="Leaderboard").count():
@@ -42,7 +42,7 @@ def main():
             peak = max(peak, megabytes(Path(name)))
             visitor.page.wait_for_timeout(200)
         whole = perf_counter() - start
-        visitor.sees("28 of 28 methods")
+        visitor.sees("30 methods and recipes ran")
     print("| | Measured | Target |\n|---|---|---|")
     print(f"| First row on screen | {first_row:.1f} s | 5 s |")
     print(f"| All 28 methods | {whole:.0f} s | 45 s |")

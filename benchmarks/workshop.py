@@ -73,7 +73,7 @@ def workshop(room, browser, address):
             assert f"{2000 + number:,} rows" in text
             assert not visitor.errors
     for visitor in visitors[:COMPARING]:
-        turn_to(visitor, "Compare")
+        visitor.debias_tab("Compare all methods")
         visitor.main.get_by_role("button", name="Compare all methods").click()
     seconds = []
     for visitor in visitors[COMPARING:][:10]:
@@ -101,7 +101,7 @@ def main():
         first = Visitor(browser, address)
         first.open()
         first.click("Simulated school")
-        first.go("Compare")
+        first.debias_tab("Compare all methods")
         first.click("Compare all methods")
         first.sees("Leaderboard")
         first.go("Report")

@@ -22,11 +22,12 @@ with (
     visitor.settle()
     visitor.screenshot(DOCS / "images/audit.png")
 
-    visitor.go("Compare")
+    visitor.debias_tab("Compare all methods")
     visitor.click("Compare all methods")
     visitor.sees("Leaderboard")
-    visitor.click("Try it on the Debias page")
-    visitor.sees("Before and after")
+    visitor.click("Options", role="tab")
+    visitor.click("Apply")
+    visitor.sees("The rule to use")
     visitor.settle()
     visitor.screenshot(DOCS / "images/debias.png")
 

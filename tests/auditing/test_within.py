@@ -68,7 +68,7 @@ def test_a_remedy_that_opens_a_gap_within_modules_is_not_recommended(shared):
     (row,) = found["methods"]
     assert (row["verdict"], row["opens_gap_within"]) == ("better", "code_module")
     assert found["recommended"] == []
-    assert any('open a gap within "code_module"' in sentence for sentence in result.findings)
+    assert any('opens a gap within each "code_module"' in sentence for sentence in result.findings)
     applied = audit(table, study.updated(debias=["group-cutoffs"]))
     assert any('opens a gap within each "code_module"' in text for text in applied.findings)
 

@@ -150,12 +150,12 @@ def test_levelling_down_and_spill_over_are_always_spoken_of():
     table["score"] = expit(distance * signal + logit(0.3))
     harmful = summary(table, debias=["calibrated-eqodds-weighted"], groups=["g", "h"])
     assert harmful["debias"]["change"]["attributes"]["g"]["levels_down"] == ["b"]
-    assert "got worse for g = a" in " ".join(harmful["findings"])
+    assert gets worse for in " ".join(harmful["findings"])
     helpful = " ".join(
         summary(stereotyped(), TRAINED, debias=["group-cutoffs"], use="support")["findings"]
     )
-    assert "no gap is shown to have closed only" in helpful
-    assert "Spill-over cannot be checked" in helpful
+    assert "It is not shown to level down" in helpful
+    assert "gaps for others cannot be checked" in helpful
 
 
 def test_spill_over_names_the_attribute_that_got_worse():
@@ -165,7 +165,9 @@ def test_spill_over_names_the_attribute_that_got_worse():
         (table["g"] == "b") & (table["h"] == "z"), 4, 0.9 + 0.1 * (table["g"] == "a")
     )
     found = summary(table, debias=["group-cutoffs"], groups=["g", "h"], use="sanction")
-    assert 'a gap widened beyond chance for "h"' in " ".join(found["findings"])
+    widens = found["debias"]["change"]["attributes"]["g"]["judgement"]["widens"]
+    assert {"attribute": "h", "metric": "fpr_difference"} in widens
+    assert "It widens the gap in who is wrongly flagged between" in " ".join(found["findings"])
 
 
 @pytest.mark.parametrize(

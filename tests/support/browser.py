@@ -109,6 +109,11 @@ class Visitor:
         self.arrives(title)
         self.settle()
 
+    def debias_tab(self, name):
+        """Open a tab of the Debias page, without waiting for the options."""
+        self.menu.get_by_role("link", name="Debias").click()
+        self.click(name, role="tab")
+
     def arrives(self, title):
         titles = f"{title}|{WELCOME}" if title == "Data" else title
         expect(self.main.get_by_role("heading", level=1)).to_have_text(re.compile(f"^({titles})"))

@@ -47,6 +47,10 @@ class Dashboard:
         self.widget("button", label).click()
         return self.settle()
 
+    def choose_methods(self, *methods):
+        self.work.view["debias tab"] = "Choose a method"
+        return self.open("debias").set("multiselect", "Methods", list(methods))
+
     def upload(self, name, content):
         first = next(box for box in self.app.file_uploader if box.label != "Study file")
         first.set_value((name, content, "text/csv"))

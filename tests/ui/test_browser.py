@@ -63,11 +63,12 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         visitor.click(tab, role="tab")
         assert visitor.errors == []
 
-    visitor.go("Debias")
+    visitor.debias_tab("Choose a method")
     visitor.choose("Methods", "Reweighing")
+    visitor.choose("For the groups of", "Gender")
     visitor.click("Apply")
-    visitor.sees("Before and after")
-    change = re.search(r"Wrong flag gap between men and women went from.*", visitor.text)[0]
+    visitor.sees("What it changes")
+    change = re.search(r"The gap in [^.]* between men and women, .*?chance", visitor.text)[0]
     visitor.go("Explain")
     visitor.sees("The whole gap")
     chart = visitor.main.locator(".js-plotly-plot").first.bounding_box()
@@ -92,7 +93,10 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         debias_for="Gender",
     )
     downloaded = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
-    assert downloaded == audit(read_table(file), study, explain=True, sources=True).to_dict()
+    assert (
+        downloaded
+        == audit(read_table(file), study, explain=True, sources=True, options=True).to_dict()
+    )
 
     visitor.go("Data")
     assert visitor.main.get_by_label("Gender 0").input_value() == "women"
@@ -115,28 +119,28 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     switch.click()
     visitor.sees("show columns that give the group away.")
 
-    visitor.go("Debias")
+    visitor.debias_tab("Choose a method")
     visitor.choose("Methods", "Correlation remover")
     visitor.choose("Methods", "Massaging")
     visitor.sees("The steps run as Massaging, then Correlation remover")
     visitor.click("Apply")
-    visitor.sees("Massaging + Correlation remover, for Home language")
-    for words in ("The gap narrowed", "Spill-over:", "Levelling down:", "The decision changed for"):
+    visitor.sees('Massaging + Correlation remover was applied for "Home language"')
+    for words in ("multilingual students, narrows from", "in all", "The decision changes for"):
         visitor.sees(words)
     visitor.click("Train the model on all students")
     model = visitor.download("Download the model", tmp_path / "model.json")
 
-    visitor.go("Compare")
+    visitor.debias_tab("Compare all methods")
     visitor.main.get_by_role("button", name="Compare all methods").click()
     visitor.sees("Results so far")
     visitor.click("Cancel")
     visitor.sees("Cancelled")
     visitor.click("Start again")
     visitor.click("Compare all methods")
-    visitor.sees("28 of 28 methods")
-    answer = re.search(r"(.*) narrows the gap for .*", visitor.text)
-    visitor.click("Try it on the Debias page")
-    visitor.sees(f"{answer[1]}, for Home language")
+    visitor.sees("30 methods and recipes ran")
+    answer = re.search(r".* narrows the gap for .*", visitor.text)
+    visitor.click("Apply it")
+    visitor.sees('was applied for "Home language"')
     visitor.go("Report")
     assert answer[0] in pdf_text(
         visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes()

@@ -113,19 +113,16 @@ def test_results_follow_a_changed_setting():
 
 def test_a_method_fitted_for_one_cutoff_goes_stale_when_it_moves():
     dashboard = Dashboard(stereotyped(300), TRAINED.updated(debias=["reduction-eqodds"]))
-    assert "went from" in dashboard.open("debias").text
+    assert "What it changes" in dashboard.open("debias").text
     dashboard.open("audit").set("slider", "Share of students", 15).open("debias")
     assert "stale" in dashboard.text
-    assert "went from" not in dashboard.text
-    assert "went from" in dashboard.click("Refit").text
+    assert "What it changes" not in dashboard.text
+    assert "What it changes" in dashboard.click("Refit").text
 
 
 def test_a_clash_is_explained_and_a_setting_takes_effect_only_when_applied():
-    dashboard = Dashboard(stereotyped(300), TRAINED).open("debias")
-    assert (
-        "Use smote-demo"
-        in dashboard.set("multiselect", "Methods", ["cb-demo", "reduction-dp"]).text
-    )
+    dashboard = Dashboard(stereotyped(300), TRAINED)
+    assert "Use smote-demo" in dashboard.choose_methods("cb-demo", "reduction-dp").text
     assert dashboard.widget("button", "Apply").disabled
     dashboard.set("multiselect", "Methods", ["correlation-remover"]).click("Apply")
     dashboard.set("number_input", "Share of the difference", 0.0)
@@ -223,7 +220,7 @@ def test_a_log_is_uploaded_mapped_and_never_encoded_again(monkeypatch):
     assert "after 9" in dashboard.set("text_input", "activity up to", "9").text
     fits = calls_to(monkeypatch, SkillCounts, "fit")
     assert "Mean success rate" in dashboard.open("audit").set("slider", "Share of", 15).text
-    dashboard.open("debias").set("multiselect", "Methods", ["embedding-projection"]).click("Apply")
+    dashboard.choose_methods("embedding-projection").click("Apply")
     assert "a computer could tell" in dashboard.text
     assert dashboard.open("report").reported.results.of(FIRST_PHASE).probe
     assert len(fits) == 5
@@ -245,6 +242,6 @@ def test_an_encoder_is_downloaded_only_when_asked_and_tuning_is_timed(tiny_bert,
     assert "TF-IDF" in dashboard.open("audit").text
     assert not loads
     assert "No text is cut off" in dashboard.open("data").click("Download it").text
-    dashboard.open("debias").set("multiselect", "Methods", ["debiased-bert"])
+    dashboard.choose_methods("debiased-bert")
     assert "DebiasedBERT will take" in dashboard.text
-    assert "DebiasedBERT, for First language" in dashboard.click("Apply").text
+    assert 'DebiasedBERT was applied for "' in dashboard.click("Apply").text

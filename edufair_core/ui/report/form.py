@@ -19,7 +19,6 @@ from edufair_core.vocabulary import CHAPTERS, Chapter
 _PAPERS = {"a4": "A4", "letter": "Letter"}
 _ELSEWHERE: dict[Chapter, str] = {
     "debiasing": "Debias",
-    "comparison": "Compare",
     "models": "Models",
     "drivers": "Drivers",
 }

@@ -207,9 +207,9 @@ def test_every_page_works_and_a_debiaser_takes_one_class_against_the_rest():
     dashboard.app.session_state["classes tab"] = "One class against the rest"
     assert "ROC curves" in dashboard.settle().text
     assert dashboard.reported.models is not None
-    assert "needs two classes" in dashboard.open("debias").text
+    assert "one class against the rest" in dashboard.open("debias").text
     dashboard.set("selectbox", "Class", "drama").click("against the rest")
-    dashboard.set("multiselect", "Methods", ["independence"]).click("Apply")
+    dashboard.choose_methods("independence").click("Apply")
     assert "whose major is drama" in dashboard.open("data").text
 
 

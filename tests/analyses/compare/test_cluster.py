@@ -9,7 +9,8 @@ import distributed
 import pytest
 
 from edufair_core import InputError, Study
-from edufair_core.analyses.compare.section import comparison_json, learners_table
+from edufair_core.analyses.compare.section import comparison_json
+from edufair_core.analyses.compare.tables import learners_table
 from edufair_core.cli.main import main
 from edufair_core.runtime.progress import CancelledError, Progress
 from tests.support.simulated import QUICK, calls_to, comparison_of, stereotyped

@@ -3,12 +3,14 @@ import multiprocessing
 from contextlib import suppress
 
 import numpy as np
-import pytest
 
 from edufair_core import audit, compare
 from edufair_core.analyses.compare import comparison as comparing
 from edufair_core.analyses.compare.section import comparison_json
 from edufair_core.analyses.compare.sentences import answer
+from edufair_core.analyses.compare.sentences import remarks as said
+from edufair_core.analyses.compare.tables import leaderboard
+from edufair_core.auditing.exports.judgement_json import judgement_json
 from edufair_core.data.examples.catalogue import EXAMPLES
 from edufair_core.data.examples.school import Biases, simulated_school
 from edufair_core.debias import base
@@ -35,28 +37,28 @@ def compared(table, study=SUPPORT, methods=FEW, jobs=1, **changes):
     return comparison_of(table, study, methods, jobs=jobs)
 
 
-def test_a_row_agrees_with_the_debias_page_and_its_interval_is_wider():
+def test_a_row_has_the_judgement_that_applying_it_gives():
     table = stereotyped()
     (row,) = (row for row in compared(table).rows if row.recipe.id == "massaging")
-    alone = audit(table, SUPPORT.updated(debias=["massaging"])).main.debiased
-    gaps = alone.attributes[0].others[0].gaps
-    assert row.auc.after.value == pytest.approx(alone.overall.figures["auc"].after.value)
-    assert row.abroca.after.value == pytest.approx(gaps["abroca"].after.value)
-    assert row.gap.after.value == pytest.approx(abs(gaps["fnr_difference"].after.value))
-    assert row.auc.change.high > alone.overall.figures["auc"].change.high
+    alone = audit(table, SUPPORT.updated(debias=["massaging"])).main.debiased.attributes[0]
+    assert judgement_json(row.judgement) == judgement_json(alone.judgement)
+    assert row.abroca.after == alone.others[0].gaps["abroca"].after
 
 
-def test_three_groups_are_ranked_by_the_mean_gap_of_those_large_enough():
+def test_three_groups_are_judged_on_the_pair_that_the_audit_leads_with():
     table = stereotyped(1500, (0.3, 0.4, 0.6))
     table.loc[:11, ["g", "y"]] = np.column_stack([np.full(12, 7), np.arange(12) % 2])
     found, plain = compared(table, methods=["balanced-class"]), audit(table, SUPPORT).main.original
-    sizes = [
-        abs(g.gaps["fnr_difference"].estimate.value)
-        for g in plain.attributes[0].others
-        if g.key != "7"
-    ]
-    assert found.gap.value == pytest.approx(np.mean(sizes))
-    assert found.rows[0].largest_gap == pytest.approx(max(sizes), abs=0.03)
+    assert found.unchanged.judgement.gap.before == plain.attributes[0].worst.gap.estimate
+
+
+def test_the_leaderboard_is_ranked_in_numbers_and_at_most_three_are_recommended():
+    found = compared(stereotyped(3000), methods=[*FEW, "balanced-list", "label-debias-eqopp"])
+    table = leaderboard(found)
+    assert table["Rank"].tolist() == list(range(8))
+    assert table["Method"][1:4].tolist() == [row.name for row in found.recommended]
+    assert table["Result"].tolist().count("Narrower: recommended") == 3
+    assert table.select_dtypes("number").shape[1] == 6
 
 
 def test_the_recommended_recipe_narrows_the_gap_on_fresh_students():
@@ -67,7 +69,7 @@ def test_the_recommended_recipe_narrows_the_gap_on_fresh_students():
     found = compared(
         simulated_school(planted, 4000), study, [*FEW, "label-debias-eqopp", "fairbatch-eqopp"]
     )
-    assert {row.trial.kind for row in found.rows} >= {"multi-source", "multi-stage"}
+    assert {row.kind for row in found.rows} >= {"multi-source", "multi-stage"}
     (winner,) = found.recommended
     assert "confirmed on students" in answer(found)
     fresh = simulated_school(planted, 20_000, seed=1)
@@ -100,7 +102,7 @@ def test_the_auc_limit_holds_back_a_method_that_helps():
     ]
     strict = compared(stereotyped(4000), methods=methods, max_auc_loss=0.001)
     assert not strict.recommended
-    assert "cost too much AUC" in answer(strict)
+    assert "of AUC, and the limit is 0.001" in answer(strict)
 
 
 def test_groups_drawn_by_lot_rarely_get_a_recommendation():
@@ -117,7 +119,8 @@ def test_groups_drawn_by_lot_rarely_get_a_recommendation():
 
 def test_a_class_too_small_to_judge_gets_no_recommendation():
     found = compared(stereotyped(40), use="undecided")
-    assert answer(found).startswith("Nothing is recommended: there are too few students")
+    assert answer(found).startswith("Nothing is recommended")
+    assert {row.judgement.gap.verdict for row in found.rows} == {"unclear"}
 
 
 def test_a_failing_method_is_listed_and_stops_nothing(monkeypatch):
@@ -147,16 +150,15 @@ def test_a_remark_does_not_tell_the_outcome_of_a_withheld_group():
     table.loc[:2, "g"] = "in care"
     for outcomes in ([1, 1, 1], [0, 0, 0], [0, 1, 1]):
         table.loc[:2, "y"] = outcomes
-        remarks.add(compared(table, methods=["cb-demo"]).rows[0].trial.reason)
+        remarks.add(tuple(said(compared(table, methods=["cb-demo"]))))
     assert len(remarks) == 1
 
 
 def test_a_method_that_only_moves_cutoffs_shows_its_cost_in_accuracy():
     table = stereotyped(2000, rates=(0.1, 0.8))
     (row,) = (found := compared(table, methods=["group-cutoffs"], use="opportunity")).rows
-    assert row.auc.change.value == 0
-    assert row.accuracy.verdict == "worse"
-    assert f"Accuracy went from {found.accuracy.value:.1%}" in answer(found)
+    assert (row.judgement.auc.change.value, row.judgement.accuracy.verdict) == (0, "worse")
+    assert f"finds {-row.judgement.overall.more_found} fewer students" in answer(found)
 
 
 def test_post_processors_share_their_fits(monkeypatch):
@@ -170,7 +172,7 @@ def test_repeats_average_other_splits():
     once, thrice = (
         compared(stereotyped(500), methods=["cb-demo"], repeats=n).rows[0] for n in (1, 3)
     )
-    assert 0 < abs(once.auc.after.value - thrice.auc.after.value) < 0.01
+    assert 0 < abs(once.judgement.auc.after.value - thrice.judgement.auc.after.value) < 0.01
 
 
 def test_workers_give_the_same_result():

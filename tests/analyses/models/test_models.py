@@ -8,6 +8,7 @@ from edufair_core import audit, compare_models
 from edufair_core.analyses.models.charts import precision_recall_chart
 from edufair_core.analyses.models.section import MODELS
 from edufair_core.cli.main import main
+from edufair_core.modelling.saved.file import parse_model
 from edufair_core.vocabulary import LEARNERS
 from tests.support.simulated import TRAINED, stereotyped
 
@@ -70,3 +71,12 @@ def test_the_command_reports_every_model_and_no_small_group(tmp_path, capsys, pd
     assert all(name in printed and name in report for name in LEARNERS.values())
     rows = json.loads((tmp_path / "r.json").read_text())["models"]["rows"]
     assert {row["attributes"]["g"]["groups"]["few"]["n"] for row in rows} == {None}
+
+
+def test_a_method_that_always_gives_a_logistic_model_is_shown_and_saved_as_one():
+    study = TRAINED.updated(model="catboost", debias=["adversarial-debiasing"], resamples=50)
+    result = compare_models(stereotyped(150), study.updated(validation="holdout"))
+    assert [row["id"] for row in result.to_dict()["models"]["rows"]] == ["logistic"]
+    description = parse_model(result.to_model(), "model.json").description
+    assert description.startswith("Logistic regression, with Adversarial")
+    assert "personal data" not in description

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from edufair_core import InputError, audit, compare
-from edufair_core.analyses.compare.leaderboard import Row
 from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.auditing.judging.judgement import Judgement
 from edufair_core.data.examples.forum import simulated_forum
 from edufair_core.data.table import Table
 from edufair_core.debias.before.debiased_bert import DebiasedBert, select
@@ -144,12 +144,12 @@ def test_retrained_weights_are_saved_and_score_new_texts(study, monkeypatch):
 
 
 def test_the_slow_method_joins_a_comparison_and_its_recipes(study, monkeypatch):
-    monkeypatch.setattr(Row, "within", lambda row, loss: row.ran)
+    monkeypatch.setattr(Judgement, "is_harmless", lambda *_: True)
     study = study.updated(validation="holdout", combine=True, max_auc_loss=0.5)
     found = compare(FORUM, study, methods=["debiased-bert", "independence"], jobs=2).results.of(
         COMPARISON
     )
-    assert "debiased-bert+independence" in [row.recipe.id for row in found.rows if row.ran]
+    assert "debiased-bert+independence" in [row.recipe.id for row in found.rows]
 
 
 def test_it_tells_the_time_left_and_stops_when_cancelled(study):

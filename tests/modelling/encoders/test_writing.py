@@ -220,7 +220,7 @@ def test_a_saved_model_scores_new_texts_as_it_was_fitted(explained):
 def test_the_comparison_and_its_search_include_the_quick_method_only():
     methods = ["embedding-projection", "independence"]
     found = compare(FORUM, POSTS.updated(combine=True, max_auc_loss=0.2), methods=methods, jobs=2)
-    ran = [row.recipe.id for row in found.results.of(COMPARISON).rows if row.ran]
+    ran = [row.recipe.id for row in found.results.of(COMPARISON).rows]
     assert ran == [*methods, "+".join(methods)]
     cohort = found.main.original.cohort
     assert usual_methods(cohort, POSTS)[0] == "embedding-projection"

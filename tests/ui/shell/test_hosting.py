@@ -20,7 +20,7 @@ def test_a_visitor_who_leaves_or_asks_to_be_forgotten_leaves_no_work_running(bro
             assert "mine.csv" not in visitor.page.inner_text("body")
             visitor.upload(tmp_path / "mine.csv")
             visitor.choose("Model", "Random forest", exact=True)
-            visitor.go("Compare")
+            visitor.debias_tab("Compare all methods")
             visitor.main.get_by_role("button", name="Compare all methods").click()
             wait_for(lambda: workers(tmp_path), stays)
             if visitor is stays:

@@ -115,8 +115,7 @@ def test_a_reference_that_a_later_table_lacks_can_be_given_up():
 
 @pytest.mark.parametrize("way", ["Remove", "Apply"])
 def test_a_removed_debiaser_takes_its_settings_along(way):
-    dashboard = Dashboard(TABLE, TRAINED).open("debias")
-    dashboard.set("multiselect", "Methods", ["correlation-remover"])
+    dashboard = Dashboard(TABLE, TRAINED).choose_methods("correlation-remover")
     dashboard.set("number_input", "Share of the difference", 0.0).click("Apply")
     assert list(dashboard.work.study.debias_settings) == ["correlation-remover"]
     dashboard.set("multiselect", "Methods", ["independence"]).click(way)

@@ -99,6 +99,7 @@ CHANGES = {
         {"debias": ["correlation-remover"]},
     ),
     "recalibrate": (True, {"debias": ["calibrated-eqodds-fnr"]}),
+    "group_use": ("none", {}),
     "repeats": (2, {}),
     "learners": (["lightgbm"], {}),
     "combine": (True, {}),
@@ -156,10 +157,13 @@ def test_after_a_change_the_dashboard_shows_what_a_fresh_one_does(field, started
 
 def test_the_dashboard_shows_what_the_library_gives():
     study = BASE.without("drivers")
-    assert shown(workspace(study)) == audit(TABLE, study, explain=True, sources=True).to_dict()
+    found = audit(TABLE, study, explain=True, sources=True, options=True)
+    assert shown(workspace(study)) == found.to_dict()
 
 
-@pytest.mark.parametrize("field", ["repeats", "learners", "max_auc_loss", "abroca_tolerance"])
+@pytest.mark.parametrize(
+    "field", ["group_use", "repeats", "learners", "max_auc_loss", "abroca_tolerance"]
+)
 def test_a_comparison_is_not_kept_for_other_options(field):
     value, others = CHANGES[field]
     before = Analysis(Table(TABLE), BASE.updated(**others))
