@@ -42,7 +42,7 @@ def fresh_gap(audit, fresh):
 
 
 def planted(run, fresh):
-    """Return the gap on fresh students before and after the first option, and a blind one's luck."""
+    """Return the fresh gap before and after the first option, and if a blind one qualifies."""
     study = EXAMPLES["simulated"].study.updated(seed=run)
     analysis = Analysis.of_frame(simulated_school(PLANTED, STUDENTS, seed=run), study)
     options, before = analysis.run(OPTIONS.task_for(analysis)), fresh_gap(analysis.audit, fresh)
