@@ -175,6 +175,16 @@ def test_a_column_that_is_no_module_is_refused(column, message):
         Analysis.of_frame(table, study).check_recipe()
 
 
+def test_no_cutoffs_go_unasked_by_a_students_background_or_by_what_folds_keep_whole():
+    table = in_modules(900).rename(columns={"module": "Father's occupation"})
+    table["school"] = [f"s{row % 30}" for row in range(900)]
+    study = TRAINED.updated(debias=["module-cutoffs"], cluster="school")
+    with pytest.raises(InputError, match="needs a column such as the module"):
+        Analysis.of_frame(table, study).check_recipe()
+    with pytest.raises(InputError, match='keep each value of "school" whole'):
+        Analysis.of_frame(table, study.updated(within=["school"])).check_recipe()
+
+
 @pytest.mark.parametrize(
     "rescale", [lambda p: 100 * p, lambda p: np.log(p / (1 - p)), lambda p: 1e6 * p**4 - 50]
 )

@@ -9,6 +9,7 @@ from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.clustering import MOST_STRATA
 from edufair_core.cohort.groups import NOT_RECORDED, Grouping, group_values, grouping_of
 from edufair_core.data.columns import Column
+from edufair_core.data.roles.matching import plain_words, words
 from edufair_core.data.roles.names import Names, what_it_names
 from edufair_core.errors import InputError
 from edufair_core.stats.likeness import is_cut_from
@@ -17,6 +18,11 @@ from edufair_core.study import Study
 
 # A few whole numbers from here up are years or codes, and no counts.
 _LEAST_CODE = 100
+# Only such a column gets cut-offs unasked. Others, like a parent's occupation, describe a student.
+_MODULE_WORDS = words(
+    "module course subject program programme degree major department school campus curso materia"
+    " asignatura disciplina carrera cours kurs modul fach studiengang corso vak opleiding"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +69,11 @@ def module_column(cohort: Cohort, study: Study) -> str | None:
     """Return the first column that the study looks within, or one named as a module or school."""
     if study.within:
         return study.within[0]
-    sensitive = {grouping.name for grouping in cohort.groupings}
-    names = (strata.column for strata in strata_of(cohort, study))
-    return next((name for name in names if _names_modules(name) and name not in sensitive), None)
+    barred = {grouping.name for grouping in cohort.groupings}
+    if cohort.clustering and cohort.clustering.column:
+        barred.add(cohort.clustering.column)
+    names = (strata.column for strata in strata_of(cohort, study) if strata.column not in barred)
+    return next((n for n in names if _names_modules(n) and plain_words(n) & _MODULE_WORDS), None)
 
 
 def stratum_grouping(cohort: Cohort, study: Study, name: str) -> Grouping:

@@ -25,6 +25,7 @@ from edufair_core.debias.group_guess import GroupGuess
 from edufair_core.debias.lookup import Lookup
 from edufair_core.debias.risk_curve import RiskCurve
 from edufair_core.errors import InputError, quoted
+from edufair_core.runtime import memory
 from edufair_core.stats.dealing import deal
 from edufair_core.stats.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
@@ -32,6 +33,8 @@ from edufair_core.study import Study
 # With this many rows for each feature, a guess is hardly better on its own rows than on others.
 _ROWS_PER_FEATURE = 100
 _MOST_CUTOFFS = 10_000
+# At its peak, solving holds about this many matrices of rows by groups.
+_COPIES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +113,12 @@ class BalancedList(ColumnDebiaser):
                 f"The groups are too small for a balanced list: two of them need {context.least} "
                 "training students who count in the rate. Merge some groups."
             )
+        groups = sum(len(lookup.keys) for lookup in found)
+        memory.check_fits(
+            8 * len(train) * groups * _COPIES,
+            f"A balanced list of {len(train):,} rows in {groups:,} groups",
+            "Choose one column to debias for, or merge some groups.",
+        )
         cutoffs = math.prod(len(lookup.keys) + 1 for lookup in found)
         if self.described().needs_group and cutoffs > _MOST_CUTOFFS:
             raise InputError(

@@ -16,6 +16,11 @@ from edufair_core.errors import InputError
 from edufair_core.study import Study
 
 
+def _settles(modules: Grouping, codes: Ints) -> bool:
+    """Say whether all rows of a module have the same code."""
+    return len(np.unique(codes * len(modules.keys) + modules.codes)) == len(modules.keys)
+
+
 class ModuleCutoffs(ColumnDebiaser):
     card = Card(
         "module-cutoffs",
@@ -39,12 +44,16 @@ class ModuleCutoffs(ColumnDebiaser):
             )
         modules = stratum_grouping(cohort, study, name)
         for grouping in cohort.groupings:
-            pairs = np.unique(modules.codes * len(grouping.keys) + grouping.codes)
-            if len(pairs) == len(modules.keys):
+            if _settles(modules, grouping.codes):
                 raise InputError(
                     f'"{modules.name}" gives away "{grouping.name}", so its cut-offs would be '
                     "cut-offs by group. Choose another column, or a cut-off for each group."
                 )
+        if _settles(modules, cohort.fold_unit):
+            raise InputError(
+                f'Folds keep each value of "{modules.name}" whole, so its cut-offs could not be '
+                "tested on other students. Choose another column, or no cluster."
+            )
         return [modules]
 
     def lookups(self, cohort: Cohort, study: Study, train: Ints, context: Context) -> list[Lookup]:
