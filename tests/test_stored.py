@@ -31,6 +31,13 @@ def test_two_phase_models_still_give_their_scores(model, tables):
     assert found["score"].to_numpy() == pytest.approx(students["expected"], abs=1e-6)
 
 
+def test_a_model_of_format_2_still_gives_its_scores_and_flags():
+    students = pd.read_csv(STORED.with_name("format-2") / "simulated-students.csv")
+    found = load_model(STORED.with_name("format-2") / "group-cutoffs.json").predict(students).table
+    assert found["score"].to_numpy() == pytest.approx(students["expected"], abs=1e-6)
+    assert (found["flagged"] == students["expected_flag"]).all()
+
+
 def holds(whole, part):
     if isinstance(part, dict):
         return all(holds(whole[key], value) for key, value in part.items())
