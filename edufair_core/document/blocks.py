@@ -1,6 +1,6 @@
 """The pieces of a document. All text in them is literal, and no renderer reads it as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Self, TypeVar, cast
 
@@ -20,7 +20,10 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A `quiet` one is a note, in smaller grey type."""
+
     text: str
+    quiet: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,46 @@ class Code:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+    numbered: bool = False
 
 
 @dataclass(frozen=True)
 class Callout:
-    """A framed answer. The `verdict` picks its colour."""
+    """A framed answer. The `verdict` picks its colour, and a `large` one opens the brief."""
 
     verdict: str
     headline: str
     sentences: Sequence[str]
+    large: bool = False
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """A row of large figures, each with its label."""
+
+    items: Sequence[tuple[str, str]]
+
+    @property
+    def shares(self) -> list[float]:
+        """Each tile's share of the width, so that a long figure stays on one line."""
+        lengths = [min(max(len(figure), 9), 18) + 2 for figure, _ in self.items]
+        return [length / sum(lengths) for length in lengths]
 
 
 @dataclass(frozen=True)
 class Table:
+    """`gaps` are the positions of the rows that show a gap, which are tinted."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    gaps: Sequence[int] = ()
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> Self:
+    def of(cls, frame: pd.DataFrame, gaps: Iterable[bool] = ()) -> Self:
+        """`gaps` says of each row whether it shows one."""
         rows = [[str(cell) for cell in row] for row in frame.itertuples(index=False)]
-        return cls([str(name) for name in frame.columns], rows)
+        tinted = [index for index, is_gap in enumerate(gaps) if is_gap]
+        return cls([str(name) for name in frame.columns], rows, tinted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +93,7 @@ class Figures:
         return cls([chart for chart in charts if chart is not None], across)
 
 
-Block = Heading | Paragraph | Code | Bullets | Callout | Table | Figures
+Block = Heading | Paragraph | Code | Bullets | Callout | Tiles | Table | Figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,23 +101,34 @@ class Part:
     """What stands under one heading of the brief. Parts with the same heading are joined.
 
     The brief has two pages. `blocks` are what a reader must not miss, so keep them to a few
-    sentences and one small table or chart. Those in `if_room` follow while there is room.
+    sentences and one small table or chart. Those in `if_room` follow while there is room,
+    and if the part is only `background`, after those of all other parts.
     """
 
     heading: str
     blocks: Sequence[Block]
     if_room: Sequence[Block] = ()
+    background: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A `cover` gets page one to itself, and is followed by the contents."""
+    """The `brief` gets the first two pages to itself, and is followed by the contents."""
 
     title: str
     body: Sequence[Block]
-    cover: Sequence[Block] = ()
+    brief: Sequence[Part] = ()
     choices: Report = Report()  # noqa: RUF009 (it is frozen)
     logo: bytes | None = None
+
+
+def is_empty(block: Block) -> bool:
+    match block:
+        case Bullets(content) | Tiles(content) | Figures(content) | Table(_, content):
+            return not content
+        case Paragraph(text):
+            return not text
+    return False
 
 
 def with_texts(value: T, change: Callable[[str], str]) -> T:
