@@ -17,7 +17,7 @@ GREY = "#8A8A8A"
 DASHES = 4
 DOTS_ACROSS = 20
 # Each can be read on white and on the dark theme.
-VERDICT_COLOURS = {"gap": "#D9412B", "within_tolerance": "#2B86C0", "inconclusive": "#85858C"}
+VERDICT_COLOURS = {"gap": "#E04A33", "within_tolerance": "#2B86C0", "inconclusive": "#85858C"}
 
 
 def colour(style: int) -> str:
@@ -134,14 +134,14 @@ class RateChart:
     def placed(self, width: int) -> tuple[list[float], list[tuple[float, RateRow]], float]:
         """Return the middles of the headings and of the rows, and the whole height, in lines.
 
-        A label that is wider than `width` takes two lines.
+        A label that is wider than `width` takes up to three.
         """
         headings, rows, top = [], [], 0.0
         for panel in self.panels:
             headings.append(top + 0.75)
             top += 1.35
             for row in panel.rows:
-                height = 1.5 if len(wrapped(row.label, width)) > 1 else 1.0
+                height = 0.3 + 0.7 * max(1, len(wrapped(row.label, width)))
                 rows.append((top + height / 2, row))
                 top += height
         return headings, rows, top + 0.2

@@ -33,9 +33,10 @@ def headline(found: ClassAudit) -> str:
     """Return one sentence on the class, attribute and measure that matter most."""
     audit = leading_audit(found.audits)
     sentence = headline_of_one(audit)
-    if audit.cohort.words.positive in sentence or why_unsound(audit):
+    words = audit.cohort.words
+    if words.positive in sentence or f'"{words.one_class}"' in sentence or why_unsound(audit):
         return sentence
-    return f'For "{found.classes.names[found.audits.index(audit)]}" against the rest: {sentence}'
+    return f"{words.one_class}: {sentence}"
 
 
 def key_figures(found: ClassAudit) -> list[KeyFigure]:

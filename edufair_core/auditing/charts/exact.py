@@ -107,7 +107,7 @@ def binned_density_chart(
         _score_axis(audit, span),
         Axis("Share of the group", (0.0, top), percent=True),
         tuple(lines),
-        f"MADD {gap.estimate.value:.2f} on {gap.bins} bins; chance gives about {gap.chance:.2f}",
+        f"MADD {gap.estimate.value:.3f} on {gap.bins} bins; chance gives about {gap.chance:.3f}",
         Shade("MADD", np.append(x, x[::-1]), np.append(lines[0].y, lines[1].y[::-1])),
         cutoff=audit.cutoff,
     )

@@ -35,14 +35,17 @@ def overview_chart(
     if not (ends := [row.estimate.high for panel in panels for row in panel.rows]):
         return None
     wording, overall = measure.wording, audit.overall.figures[measure.figure]
-    unit = "Pairs of students ranked in the right order (AUC)"
+    title, unit = capitalised(wording.question), "AUC"
+    among = "Pairs of students in the right order"
     if isinstance(wording, RateWording):
-        unit = f"Share of {wording.students(audit)}"
+        unit, among = f"Share {wording.did}", f"Of {wording.students(audit)}"
+    if name := audit.cohort.words.one_class:
+        title += f' for "{name}"'
     return RateChart(
-        capitalised(wording.question),
+        title,
         Axis(unit, (0.0, min(1.0, max(0.01, 1.05 * max(ends)))), percent=True),
         panels,
-        "Lines are 95% intervals; the dotted line is all students",
+        f"{among}. Lines are 95% intervals; dotted is everyone",
         overall.value if overall.defined else None,
     )
 
@@ -55,7 +58,9 @@ def _share_out(sizes: Sequence[int], crossed: Sequence[bool], most: int | None) 
     """Give each attribute two rows, and then one more in turn, an intersection last."""
     if most is None:
         return list(sizes)
-    sizes = [min(n, _MOST_CROSSED) if both else n for n, both in zip(sizes, crossed, strict=True)]
+    # Three columns make long labels, so only the two ends of their intersection are drawn.
+    cells = _MOST_CROSSED if crossed.count(False) < 3 else 2
+    sizes = [min(n, cells) if both else n for n, both in zip(sizes, crossed, strict=True)]
     room = [min(2, size) for size in sizes]
     while sum(room) < most and (short := [i for i, size in enumerate(sizes) if room[i] < size]):
         room[min(short, key=lambda i: (crossed[i], room[i]))] += 1
@@ -82,7 +87,7 @@ def _panel(
     measure = MAIN_GAPS[metric]
     rows = tuple(
         RateRow(
-            group.label,
+            _under_heading(audit, attribute, group),
             group.figures[measure.figure],
             group.position,
             how_many(group, measure.of),
@@ -100,7 +105,14 @@ def _panel(
         status += f', but a gap within "{hidden[0]}"'
     note = f"{len(rows)} of {len(attribute.groups)} groups"
     partial = len(rows) < len(attribute.groups)
-    return RatePanel(attribute.name, attribute.verdict, status, rows, note if partial else "")
+    heading = "Combined" if attribute.crossed and len(audit.attributes) > 1 else attribute.name
+    return RatePanel(heading, attribute.verdict, status, rows, note if partial else "")
+
+
+def _under_heading(audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> str:
+    """Return a group's label without the column's name, which stands above it."""
+    names = audit.cohort.grouping(attribute.name).names.get(group.label, ())
+    return names[0].value if len(names) == 1 else group.label
 
 
 def verdict_label(audit: Audit, attribute: AttributeAudit) -> str:
@@ -135,5 +147,5 @@ def people_chart(audit: Audit, attribute: AttributeAudit, most: int = 2) -> Peop
     return PeopleChart(
         f"{'The' if counted else 'Of every 100'} {wording.students(audit)}",
         tuple(crowds),
-        f"● {wording.did}   ○ {wording.otherwise}",
+        f"● {wording.did}, ○ {wording.otherwise}",
     )

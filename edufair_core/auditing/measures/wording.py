@@ -51,17 +51,24 @@ class RateWording(Wording):
     otherwise: str = "not flagged"
     """It says what became of the other students, as in "found"."""
 
+    def verb(self, audit: Audit) -> str:
+        """Say what the model does. To flag a student for a class is to predict that class."""
+        if name := audit.cohort.words.one_class:
+            return self.does.replace("flags", f'predicts "{name}" for')
+        return self.does
+
     def figures(self, audit: Audit, pair: Pair) -> str:
         groups, link = (pair.worse, pair.better), ", but" if pair.gap.verdict == "gap" else " and"
         worse, better = (f"{how_many(group, self.rate)} {group.people}" for group in groups)
         if self.rate.cells.outcome is None:
-            return f"the model {self.does} {worse}{link} {better}"
+            return f"the model {self.verb(audit)} {worse}{link} {better}"
         # The opening has said "students" already.
         worse, better = (side.replace(" students with ", " with ", 1) for side in (worse, better))
-        return f"of {self.students(audit)}, the model {self.does} {worse}{link} {better}"
+        return f"of {self.students(audit)}, the model {self.verb(audit)} {worse}{link} {better}"
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
-        return f"the model {self.does} {pair.worse.people} more often than {pair.better.people}"
+        worse, better = pair.worse.people, pair.better.people
+        return f"the model {self.verb(audit)} {worse} more often than {better}"
 
     def affected(self, audit: Audit, pair: Pair) -> str:
         excess = self.excess(pair)

@@ -82,8 +82,10 @@ def headline(audit: Audit) -> str:
             "tolerance."
         )
     opening = _opening(attribute)
-    if has_figures(pair) and _fits(sentence := f"{opening}: {wording.figures(audit, pair)}."):
-        return sentence
+    if has_figures(pair):
+        figures = wording.figures(audit, pair).replace("of students ", "of those ", 1)
+        if _fits(sentence := f"{opening}: {figures}."):
+            return sentence
     if attribute.verdict == "within_tolerance":
         return f"{opening} for {wording.question}."
     return f"{opening}: {attribute.name} may or may not make a difference to {wording.question}."
@@ -126,7 +128,7 @@ def next_step(audit: Audit) -> str:
     if attribute.verdict == "gap" or hidden_gap(attribute):
         if not audit.cohort.outcome.known:
             return "Audit again once outcomes are known, to see whether they differ as much."
-        return "See why under Explain, and what would narrow it under Debias."
+        return "Explain shows why, and Debias what would narrow it."
     if why_no_verdict(audit):
         return "Equal rates say nothing then. Check how the model decides who is flagged."
     if attribute.verdict == "within_tolerance":

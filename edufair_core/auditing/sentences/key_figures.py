@@ -16,7 +16,7 @@ def key_figures(audit: Audit) -> list[KeyFigure]:
         return []
     flagged = in_100(audit.flagged_share), "flagged"
     if count := head_count(overall, SELECTION_RATE):
-        flagged = f"{count[0]:,}", f"flagged, or {in_100(audit.flagged_share)}"
+        flagged = f"{count[0]:,}", f"flagged ({how_many(overall, SELECTION_RATE)})"
     figures = [students_figure(audit), flagged]
     if overall.figures[TPR.key].defined:
         figures.append((how_many(overall, TPR), f"found, of those {audit.cohort.words.positive}"))
@@ -41,5 +41,5 @@ def most_affected(audit: Audit) -> KeyFigure:
     excess = wording.excess(pair)
     return (
         f"About {roughly(abs(excess))} {'fewer' if excess < 0 else 'more'}",
-        f"{pair.worse.people} {wording.did} than at an equal rate",
+        f"{pair.worse.people} {wording.did} than if rates were equal",
     )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edufair_core.auditing.measures.catalogue import FIGURES
-from edufair_core.auditing.measures.counts import in_100
+from edufair_core.auditing.measures.catalogue import FIGURES, SELECTION_RATE
+from edufair_core.auditing.measures.counts import how_many, in_100
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.verdicts.no_verdict import all_or_none_flagged, runs_backwards
 from edufair_core.cohort.cohort import Cohort
@@ -80,8 +80,8 @@ def setting_sentences(audit: Audit) -> list[str]:
 
 def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
-    share = audit.flagged_share
-    sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {in_100(share)}"
+    share, flagged = audit.flagged_share, how_many(audit.overall, SELECTION_RATE)
+    sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {flagged}"
     if cohort.scale.kind == "decision":
         return f"{sentence}. These are decisions already, so no cut-off or capacity applies."
     if study.cutoff is not None:

@@ -72,38 +72,39 @@ def how_sure(audit: Audit, pair: Pair) -> str:
     low, high = GAPS[metric].tolerance(audit.study)
     limit = f"the tolerance is {tolerance_text(metric, audit)}"
     if gap.verdict == "within_tolerance":
-        return f"Even allowing for chance, {_likely(pair)}; {limit}."
+        return f"Allowing for chance, {_likely(audit, pair)}, and {limit}."
     if gap.verdict == "gap":
         if low <= estimate.value <= high and doubles(metric, gap):
             return "That is more than chance explains, and at least twice as often."
-        return f"That is more than chance explains: {_likely(pair)}, and {limit}."
+        return f"That is more than chance explains: {_likely(audit, pair)}, and {limit}."
     if why_no_verdict(audit):
         return ""
     if low <= estimate.low and estimate.high <= high and may_double(metric, gap):
         return "The rates are only a few points apart, but one could still be twice the other."
     if differs(gap):
-        return f"The groups do differ a little: {_likely(pair)}, and {limit}."
+        return f"The groups do differ a little: {_likely(audit, pair)}, and {limit}."
     among = "With so many comparisons, that" if gap.p_value <= ALPHA else "That"
-    return f"{among} could be chance, but {_likely(pair, settled=False)}; {limit}."
+    return f"{among} could be chance, but {_likely(audit, pair, settled=False)}, and {limit}."
 
 
-def _likely(pair: Pair, settled: bool = True) -> str:
+def _likely(audit: Audit, pair: Pair, settled: bool = True) -> str:
     """Return a clause with the gap's 95% interval. A difference is told by its size alone."""
     measure, estimate = GAPS[pair.metric], pair.gap.estimate
     verb = "is likely" if settled else "could be"
     if measure.is_ratio:
         if pair.starts_at_reference:
-            estimate = pair.better.gaps[pair.metric].estimate
+            estimate = measure.reversed(estimate)
         if not estimate.defined:
             estimate = judged_estimate(pair.metric, pair.gap)
         return f"the ratio of their rates {verb} {estimate.low:.2f} to {estimate.high:.2f}"
     least, most = sorted((abs(estimate.low), abs(estimate.high)))
-    if measure.unit != "points":
-        name, ends, unit = "the area between their ROC curves", (f"{least:.3f}", f"{most:.3f}"), ""
-    else:
-        # Near the tolerance, whole numbers could seem to contradict the verdict.
-        name, unit = "the real difference", " in 100"
-        ends = (f"{100 * least:.{int(least < 0.1)}f}", f"{100 * most:.{int(most < 0.1)}f}")
+    name, unit, scale, digits = "the area between their ROC curves", "", 1, 3
+    if measure.unit == "points":
+        # Beside 0 or the tolerance, a whole number could seem to contradict the verdict.
+        marks = 0, round(100 * measure.tolerance(audit.study)[1])
+        close = any(round(100 * end) in marks for end in (least, most))
+        name, unit, scale, digits = "the real difference", " in 100", 100, int(close)
+    ends = [f"{scale * end:.{digits}f}" for end in (least, most)]
     if pair.gap.verdict == "within_tolerance":
         return f"{name} is at most {ends[1]}{unit}"
     if estimate.covers(0) or not settled:

@@ -110,7 +110,8 @@ class Classes(Outcome):
 
     def words(self, index: int) -> OutcomeWords:
         name = self.names[index]
-        return OutcomeWords(f"whose {self.column} is {name}", f"whose {self.column} is not {name}")
+        whose = f"whose {self.column} is"
+        return OutcomeWords(f"{whose} {name}", f"{whose} not {name}", name)
 
     @property
     def notices(self) -> list[str]:

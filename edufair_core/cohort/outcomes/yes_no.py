@@ -22,6 +22,8 @@ class OutcomeWords:
 
     positive: str = "with the outcome"
     negative: str = "without the outcome"
+    one_class: str = ""
+    """If the outcome is one class against the rest, this is its name."""
 
 
 @dataclass(frozen=True, eq=False)

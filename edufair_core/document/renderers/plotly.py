@@ -161,9 +161,10 @@ def _draw_intervals(figure: Any, chart: IntervalChart) -> None:
     _name_rows(figure, [row.label for row in chart.rows], 42 if len(chart.rows) < 15 else 32)
 
 
-def _note(text: str, x: float, y: float, anchor: str = "left") -> dict[str, Any]:
+def _note(text: str, x: float, y: float) -> dict[str, Any]:
     """Return an annotation whose `x` runs from 0 to 1 across the plot."""
-    return {"text": text, "x": x, "y": y, "xref": "paper", "xanchor": anchor, "showarrow": False}
+    place = {"x": x, "y": y, "xref": "paper", "xanchor": "left"}
+    return {"text": text, "showarrow": False, "font": {"size": 13}, **place}
 
 
 def _draw_rates(figure: Any, chart: RateChart) -> None:
@@ -173,7 +174,7 @@ def _draw_rates(figure: Any, chart: RateChart) -> None:
         [(r.estimate.value, r.estimate.low, r.estimate.high) for r in rows]
     ).T
     shades = [colour(row.style) for row in rows]
-    faint = {"color": shades, "opacity": [0.12 if row.hollow else 0.4 for row in rows]}
+    faint = {"color": shades, "opacity": [0.18 if row.hollow else 0.5 for row in rows]}
     figure.add_bar(x=value, y=y, orientation="h", width=0.72, marker=faint, hoverinfo="skip")
     figure.add_scatter(
         x=value,
@@ -205,14 +206,15 @@ def _draw_rates(figure: Any, chart: RateChart) -> None:
         guides = [line | {"y0": at - 0.5, "y1": at + 0.5} for at in y]
     names = [f"<b>{_text(panel.heading, _LABEL_WIDTH, 1)}</b>" for panel in chart.panels]
     figure.update_layout(
-        height=round(60 + 20 * height * max(1, min(1.6, 12 / height))),
+        height=round(32 + 21 * height * max(1, min(1.6, 12 / height))),
         annotations=notes,
         shapes=guides,
         margin={"t": 0, "r": 76},
-        xaxis={"title_standoff": 4, "title_font_size": 12},
+        xaxis={"title": None},
         yaxis={
             "tickvals": [*headings, *y],
-            "ticktext": [*names, *(_text(row.label, _LABEL_WIDTH, 2) for row in rows)],
+            "ticktext": [*names, *(_text(row.label, _LABEL_WIDTH) for row in rows)],
+            "tickfont": {"size": 13},
             "range": [height, 0],
             "showgrid": False,
             "zeroline": False,
@@ -227,16 +229,20 @@ def _draw_people(figure: Any, chart: PeopleChart) -> None:
     for crowd, (top, x, y) in zip(chart.crowds, placed, strict=True):
         marked = np.arange(crowd.total) < crowd.marked
         look = {
-            "size": np.where(marked, 11, 9),
+            "size": np.where(marked, 12, 10),
             "color": np.where(marked, colour(crowd.style), GREY),
             "symbol": np.where(marked, "circle", "circle-open"),
             "opacity": np.where(marked, 1, 0.7),
             "line_width": np.where(marked, 0, 1),
         }
         figure.add_scatter(x=x, y=y, mode="markers", marker=look, hoverinfo="skip")
-        notes.append(_note(f"<b>{_text(crowd.text)}</b>  {_text(crowd.label, 36, 1)}", 0, top))
+        notes.append(
+            _note(
+                f"{_text(crowd.label, 56 - len(crowd.text), 1)}: <b>{_text(crowd.text)}</b>", 0, top
+            )
+        )
     figure.update_layout(
-        height=round(15 * height),
+        height=round(16 * height),
         annotations=notes,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         xaxis_range=[0, DOTS_ACROSS],

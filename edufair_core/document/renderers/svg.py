@@ -196,7 +196,7 @@ def _draw_rates(axes: Axes, chart: RateChart, label_width: int) -> float:
         look = {"color": VERDICT_COLOURS[panel.verdict], "weight": "bold", "in_layout": False}
         axes.text(0.0, at, status, look, **across)
     names = [_text(panel.heading, label_width, 1) for panel in chart.panels]
-    labels = [_text(row.label, label_width, 2) for _, row in placed]
+    labels = [_text(row.label, label_width) for _, row in placed]
     axes.set_yticks([*headings, *(at for at, _ in placed)], [*names, *labels])
     for heading in axes.get_yticklabels()[: len(names)]:
         heading.set_fontweight("bold")
@@ -212,7 +212,7 @@ def _draw_people(axes: Axes, chart: PeopleChart, inches: float) -> float:
         axes.plot(x[: crowd.marked], y[: crowd.marked], "o", color=colour(crowd.style), ms=6)
         rest = x[crowd.marked :], y[crowd.marked :]
         axes.plot(*rest, "o", color=GREY, mfc="white", ms=5, mew=0.6)
-        heading = _text(f"{crowd.text}: {crowd.label}", int(inches * 16), 1)
+        heading = f"{_text(crowd.label, int(inches * 15) - len(crowd.text), 1)}: {crowd.text}"
         axes.text(0.2, top, heading, va="center", weight="bold", in_layout=False)
     # On a wide page the dots stay close together.
     axes.set(xlim=(0, max(DOTS_ACROSS, inches / 0.16)), ylim=(height, 0))

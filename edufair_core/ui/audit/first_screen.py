@@ -22,7 +22,7 @@ def answer(work: Workspace, audits: Sequence[Audit], sentence: str) -> None:
     detail = f"{words.certainty(audit)} {words.next_step(audit)}"
     display.headline(sentence, attribute.verdict, caveats, detail, verdict_label(audit, attribute))
     # One container whatever it holds, so that what follows keeps its place.
-    with st.container(key="questions"):
+    with st.container():
         questions(work, audits)
         display.giveaways(work, audit.cohort.giveaways)
 
@@ -33,7 +33,7 @@ def pictures(control: Callable[[], Audit]) -> Audit:
     The control returns the audit to draw, and so does this.
     """
     left, right = st.columns([3, 2], gap="large")
-    with right, st.container(key="people", gap="xsmall"):
+    with right, st.container(gap="xsmall"):
         audit = control()
         if people := people_chart(audit, words.leading_attribute(audit)):
             display.chart("people", people)

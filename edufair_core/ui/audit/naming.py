@@ -19,9 +19,9 @@ def offer_names(work: Workspace, audit: Audit, attribute: AttributeAudit) -> Non
     groupings = sorted(audit.cohort.groupings, key=lambda own: own.name != attribute.name)
     codes = [name for own in groupings if not own.crossed for name in own.codes_to_name]
     codes = codes[:_MOST_CODES]
-    coded_outcome = any(map(is_code, study.positive)) and not study.outcome_name
     columns = list(dict.fromkeys(name.column for name in codes))
-    if coded_outcome and study.outcome:
+    unnamed_outcome = audit.cohort.outcome.known and audit.classes == 1 and not study.outcome_name
+    if unnamed_outcome and study.outcome and any(map(is_code, study.positive)):
         columns.append(study.outcome)
     if not columns:
         return
@@ -32,7 +32,7 @@ def offer_names(work: Workspace, audit: Audit, attribute: AttributeAudit) -> Non
     ):
         for name in codes:
             st.text_input(text.literal(f"{name.label} stands for"), key=_key(name))
-        if coded_outcome:
+        if unnamed_outcome:
             asked = f"Students {audit.cohort.words.positive} are those who"
             st.text_input(text.literal(asked), placeholder="dropped out", key="name of the outcome")
         st.caption("Values that are given the same name become one group.")

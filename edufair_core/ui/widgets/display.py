@@ -61,7 +61,7 @@ def big_figures(*figures: tuple[str, str]) -> None:
 
 
 def finding(found: Finding, rest: str = "The other groups") -> None:
-    with st.container(border=True):
+    with st.container(border=True, gap="xsmall"):
         badge = f":{_BADGES[found.verdict]}-badge[{VERDICTS[found.verdict]}]"
         st.markdown(f"{badge} **{text.literal(found.headline)}**")
         st.text(found.sentences[0])
