@@ -38,7 +38,7 @@ def overview_chart(
     title, unit = capitalised(wording.question), "AUC"
     among = "Pairs of students in the right order"
     if isinstance(wording, RateWording):
-        unit, among = f"Share {wording.did}", f"Of {wording.students(audit)}"
+        unit, among = f"Share {wording.did}", f"Of all {wording.students(audit)}"
     if name := audit.cohort.words.one_class:
         title += f' for "{name}"'
     return RateChart(
@@ -103,7 +103,7 @@ def _panel(
         status += f" ({lead_question(audit)})"
     elif attribute.verdict != "gap" and (hidden := hidden_gap(attribute)):
         status += f', but a gap within "{hidden[0]}"'
-    note = f"{len(rows)} of {len(attribute.groups)} groups"
+    note = f"({len(rows)} of {len(attribute.groups)} groups shown)"
     partial = len(rows) < len(attribute.groups)
     heading = "Combined" if attribute.crossed and len(audit.attributes) > 1 else attribute.name
     return RatePanel(heading, attribute.verdict, status, rows, note if partial else "")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pattern
+from edufair_core.auditing.sentences.findings import answer, lead_question
 from edufair_core.auditing.sentences.pairs import (
     has_figures,
     how_sure,
@@ -87,8 +88,8 @@ def headline(audit: Audit) -> str:
         if _fits(sentence := f"{opening}: {figures}."):
             return sentence
     if attribute.verdict == "within_tolerance":
-        return f"{opening} for {wording.question}."
-    return f"{opening}: {attribute.name} may or may not make a difference to {wording.question}."
+        return f"{opening} in {lead_question(audit)}."
+    return f"{attribute.name}: {answer(audit, attribute)}."
 
 
 def _fits(sentence: str) -> bool:
@@ -103,7 +104,9 @@ def _opening(attribute: AttributeAudit) -> str:
         return too_few_text(pair)
     if pair.gap.verdict == "within_tolerance":
         return "Too few students to judge in full"
-    return "Too close to the tolerance to call" if differs(pair.gap) else "These data cannot tell"
+    if differs(pair.gap):
+        return "Too close to the tolerance to call"
+    return "Cannot tell whether there is a gap"
 
 
 def certainty(audit: Audit) -> str:
@@ -161,8 +164,14 @@ def _other_findings(audit: Audit) -> list[str]:
     attribute = leading_attribute(audit)
     if attribute.verdict != "gap":
         beside = (pair.metric for own in audit.attributes for pair in own.beside)
-        shorts = [GAPS[metric].wording.short for metric in dict.fromkeys(beside)]
-        return [f"For another use, a gap in {listed(shorts)} would count"] if shorts else []
+        questions = [GAPS[metric].wording.question for metric in dict.fromkeys(beside)]
+        found = [f"For another use, a gap in {listed(questions)} would count"] if questions else []
+        left_out = any(grouping.set_aside for grouping in audit.cohort.groupings)
+        if attribute.verdict == "within_tolerance" and (
+            left_out or any(own.unjudged for own in audit.attributes)
+        ):
+            found.append("A few students are not judged")
+        return found
     where = {"between": "Arises mostly between the values of", "reversed": "Reversed within"}
     return [
         f'{where[pattern.kind]} "{within.column}"'

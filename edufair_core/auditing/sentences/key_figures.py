@@ -4,7 +4,8 @@ from edufair_core.auditing.measures.catalogue import GAPS, SELECTION_RATE, TPR
 from edufair_core.auditing.measures.counts import head_count, how_many, in_100, roughly
 from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences.headline import leading_attribute
+from edufair_core.auditing.sentences.findings import lead_question
+from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import has_figures
 
 KeyFigure = tuple[str, str]
@@ -32,8 +33,8 @@ def students_figure(audit: Audit) -> KeyFigure:
 def most_affected(audit: Audit) -> KeyFigure:
     attribute = leading_attribute(audit)
     pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
-    if all(own.verdict == "within_tolerance" and not own.within for own in audit.attributes):
-        return "No group", "is worse off beyond the tolerance"
+    if attribute.verdict == "within_tolerance" and not hidden_gap(attribute):
+        return "No group", f"is beyond the tolerance in {lead_question(audit)}"
     if attribute.verdict != "gap" or not has_figures(pair):
         return "Not clear", "which group is most affected, if any"
     if not isinstance(wording, RateWording):

@@ -84,32 +84,40 @@ def how_sure(audit: Audit, pair: Pair) -> str:
     if differs(gap):
         return f"The groups do differ a little: {_likely(audit, pair)}, and {limit}."
     among = "With so many comparisons, that" if gap.p_value <= ALPHA else "That"
-    return f"{among} could be chance, but {_likely(audit, pair, settled=False)}, and {limit}."
+    return f"{among} could be chance, but {_likely(audit, pair)}, and {limit}."
 
 
-def _likely(audit: Audit, pair: Pair, settled: bool = True) -> str:
+def _likely(audit: Audit, pair: Pair) -> str:
     """Return a clause with the gap's 95% interval. A difference is told by its size alone."""
-    measure, estimate = GAPS[pair.metric], pair.gap.estimate
-    verb = "is likely" if settled else "could be"
+    measure, gap = GAPS[pair.metric], pair.gap
     if measure.is_ratio:
-        if pair.starts_at_reference:
-            estimate = measure.reversed(estimate)
-        if not estimate.defined:
-            estimate = judged_estimate(pair.metric, pair.gap)
-        return f"the ratio of their rates {verb} {estimate.low:.2f} to {estimate.high:.2f}"
-    least, most = sorted((abs(estimate.low), abs(estimate.high)))
-    name, unit, scale, digits = "the area between their ROC curves", "", 1, 3
-    if measure.unit == "points":
-        # Beside 0 or the tolerance, a whole number could seem to contradict the verdict.
-        marks = 0, round(100 * measure.tolerance(audit.study)[1])
-        close = any(round(100 * end) in marks for end in (least, most))
-        name, unit, scale, digits = "the real difference", " in 100", 100, int(close)
-    ends = [f"{scale * end:.{digits}f}" for end in (least, most)]
-    if pair.gap.verdict == "within_tolerance":
-        return f"{name} is at most {ends[1]}{unit}"
-    if estimate.covers(0) or not settled:
-        return f"{name} could be as much as {ends[1]}{unit}"
-    return f"{name} is likely {ends[0]} to {ends[1]}{unit}"
+        return _likely_ratio(pair)
+    ends = sorted((abs(gap.estimate.low), abs(gap.estimate.high)))
+    verb = "is likely"
+    if gap.verdict == "within_tolerance":
+        verb, ends = "is at most", ends[1:]
+    elif not differs(gap) or gap.estimate.covers(0):
+        verb, ends = "could be as much as", ends[1:]
+    if measure.unit != "points":
+        return f"the area between their ROC curves {verb} {' to '.join(f'{e:.3f}' for e in ends)}"
+    # Beside 0 or the tolerance, a whole number could seem to contradict the verdict.
+    marks = 0, round(100 * measure.tolerance(audit.study)[1])
+    digits = int(any(round(100 * end) in marks for end in ends))
+    return f"the real difference {verb} {' to '.join(f'{100 * e:.{digits}f}' for e in ends)} in 100"
+
+
+def _likely_ratio(pair: Pair) -> str:
+    """The ratio is the same way up as in the tables, unless that would divide by 0."""
+    own, other, ratio = pair.worse, pair.better, pair.gap.estimate
+    if not ratio.defined:
+        own, other, ratio = other, own, judged_estimate(pair.metric, pair.gap)
+    elif pair.starts_at_reference and ratio.low > 0:
+        own, other, ratio = other, own, GAPS[pair.metric].reversed(ratio)
+    verb = "is likely" if pair.gap.verdict != "inconclusive" or differs(pair.gap) else "could be"
+    return (
+        f"the rate for {own.people} {verb} {ratio.low:.2f} to {ratio.high:.2f} times that for "
+        f"{other.people}"
+    )
 
 
 def what_would_settle(audit: Audit, pair: Pair) -> str:
@@ -122,10 +130,13 @@ def what_would_settle(audit: Audit, pair: Pair) -> str:
         return f"Add more {source}, or merge small groups."
     if differs(gap):
         return "Decide whether a difference of that size matters to you."
+    if gap.p_value <= ALPHA:
+        # The widest of many gaps is inflated, so `times` would promise too much.
+        return "See whether the same groups stand out next term."
     if times > _MOST_TIMES:
         return "A few more terms will not settle it: decide whether you could accept that much."
     more = f"About {times:.{int(times < 3)}f} times as many students"
     if audit.cohort.clustering:
-        return f"{more}, from further clusters, would settle it."
+        return f"{more}, from further clusters, could settle it."
     needed = roughly(times * audit.overall.sample.students)
-    return f"{more} ({needed} in all) would settle it, so add more terms."
+    return f"{more} ({needed} in all) could settle it, so add more terms."

@@ -192,7 +192,7 @@ def _draw_rates(axes: Axes, chart: RateChart, label_width: int) -> float:
         if chart.guide is not None:
             axes.vlines(chart.guide, at - 0.5, at + 0.5, GREY, "dotted", linewidth=0.7)
     for at, panel in zip(headings, chart.panels, strict=True):
-        status = _text(" · ".join(filter(None, [panel.status, panel.note])), label_width + 10, 1)
+        status = _text(f"{panel.status} {panel.note}", label_width + 10, 1)
         look = {"color": VERDICT_COLOURS[panel.verdict], "weight": "bold", "in_layout": False}
         axes.text(0.0, at, status, look, **across)
     names = [_text(panel.heading, label_width, 1) for panel in chart.panels]
