@@ -81,7 +81,7 @@ def test_a_group_in_two_schools_gets_no_verdict():
     table.loc[table["group"] == "b", "score"] /= 2
     found = summary(table, STUDY)
     assert found["attributes"]["group"]["verdict"] == "inconclusive"
-    assert "too few clusters" in found["findings"][1]
+    assert "Too few clusters" in found["findings"][1]
     assert summary(table, STUDY, cluster="")["attributes"]["group"]["verdict"] == "gap"
 
 

@@ -255,10 +255,10 @@ def test_page_one_names_the_worst_cell_with_the_screens_figures():
         worst = result.main.original.attributes[2].worst
         assert worst.worse.key == "c × v"
         rates = [
-            f"{100 * g.figures['fnr'].value:.0f} in 100 among {g.label}"
+            f"{100 * g.figures['fnr'].value:.0f} in 100 {g.people.removeprefix('students ')}"
             for g in (worst.worse, worst.better)
         ]
-        assert " and ".join(rates) in page_one(result)
+        assert ", but ".join(rates) in page_one(result)
 
 
 def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():
@@ -267,7 +267,7 @@ def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():
     found = audit(table, SCORED, sources=True).to_dict()
     groups = found["attributes"]["g"]["groups"]
     assert [groups[key]["n"] for key in "abcd"] == [200, 150, None, None]
-    assert "g = d" not in str(found["diagnosis"]).replace("g = c plus g = d", "")
+    assert "g d" not in re.sub(r"g c plus g d|\wg d", "", str(found["diagnosis"]))
     usual = scored({"a": 200, "b": 150, "d": 12}, rate=0.1)
     usual.loc[usual.g == "d", "y"] = 0
     assert not summary(usual)["withheld"]

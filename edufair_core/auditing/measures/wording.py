@@ -89,15 +89,19 @@ class RateWording(Wording):
         return need_for(self.rate.cells).students_text(audit.cohort)
 
 
+@dataclass(frozen=True, kw_only=True)
 class SelectionWording(RateWording):
+    perfect: RateFigure
+    """It is the share that a perfect model would flag."""
+
     def observation(self, audit: Audit, pair: Pair) -> str:
-        sentence = super().observation(audit, pair)
-        own, other = (side.figures["outcome_rate"] for side in (pair.worse, pair.better))
-        if not (own.defined and other.defined):
-            return sentence
-        return (
-            f"{sentence} A perfect model would flag {in_100(own.value)} and {in_100(other.value)}."
-        )
+        sentence, groups = super().observation(audit, pair), (pair.worse, pair.better)
+        if all(group.figures[self.perfect.key].defined for group in groups):
+            shares = " and ".join(how_many(group, self.perfect) for group in groups)
+            sentence = f"{sentence.removesuffix('.')}, where a perfect model would flag {shares}."
+        if pair.gap.verdict == "gap" and audit.study.use in WANTED_FLAGS:
+            sentence += f" So {self.who_is_worse_off(audit, pair)}."
+        return sentence
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
         if audit.study.use not in WANTED_FLAGS:

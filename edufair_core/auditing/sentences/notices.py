@@ -81,6 +81,8 @@ def setting_sentences(audit: Audit) -> list[str]:
 def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
     share, flagged = audit.flagged_share, how_many(audit.overall, SELECTION_RATE)
+    if not audit.scores.has_one_cutoff:
+        return f"No one cut-off holds for all students. The remedy's rule flags {flagged}."
     sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {flagged}"
     if cohort.scale.kind == "decision":
         return f"{sentence}. These are decisions already, so no cut-off or capacity applies."

@@ -190,7 +190,7 @@ def _draw_rates(figure: Any, chart: RateChart) -> None:
         hovertemplate="%{x:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})<extra></extra>",
         cliponaxis=False,
     )
-    notes = [_note(_text(row.text), 1, at) for at, row in placed]
+    notes = [_note(_text(row.text), 1, at) | {"xshift": 6} for at, row in placed]
     guides = []
     for at, panel in zip(headings, chart.panels, strict=True):
         ink = VERDICT_COLOURS[panel.verdict]
@@ -229,18 +229,15 @@ def _draw_people(figure: Any, chart: PeopleChart) -> None:
     for crowd, (top, x, y) in zip(chart.crowds, placed, strict=True):
         marked = np.arange(crowd.total) < crowd.marked
         look = {
-            "size": np.where(marked, 12, 10),
+            "size": np.where(marked, 11, 9),
             "color": np.where(marked, colour(crowd.style), GREY),
             "symbol": np.where(marked, "circle", "circle-open"),
             "opacity": np.where(marked, 1, 0.7),
             "line_width": np.where(marked, 0, 1),
         }
         figure.add_scatter(x=x, y=y, mode="markers", marker=look, hoverinfo="skip")
-        notes.append(
-            _note(
-                f"{_text(crowd.label, 56 - len(crowd.text), 1)}: <b>{_text(crowd.text)}</b>", 0, top
-            )
-        )
+        label = _text(crowd.label, 56 - len(crowd.text), 1)
+        notes.append(_note(f"{label}: <b>{_text(crowd.text)}</b>", 0, top))
     figure.update_layout(
         height=round(16 * height),
         annotations=notes,

@@ -32,7 +32,7 @@ def pictures(control: Callable[[], Audit]) -> Audit:
 
     The control returns the audit to draw, and so does this.
     """
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns([3, 2], gap="medium")
     with right, st.container(gap="xsmall"):
         audit = control()
         if people := people_chart(audit, words.leading_attribute(audit)):
