@@ -108,7 +108,7 @@ def test_a_group_too_small_to_judge_never_passes():
     )
     found = summary(table, abroca_tolerance=0.9)
     assert found["attributes"]["g"]["verdict"] == "inconclusive"
-    assert "Too few students to tell" in " ".join(found["findings"][1:3])
+    assert "too few students to tell" in " ".join(found["findings"][1:3])
 
 
 def test_a_group_without_positives_is_undefined_and_all_else_is_reported():

@@ -76,17 +76,17 @@ def test_groups_that_are_known_to_differ_a_little_ask_for_no_more_students():
 
 
 def test_the_figures_and_the_dots_count_the_students():
-    audit = audited(school(women=(430, 1000), men=(2, 20)))
+    audit = audited(school(women=(430, 1000), men=(2, 40)))
     values = [value for value, _ in key_figures(audit)]
-    assert values == ["2,040", f"{570 + 200 + 18 + 4}", "58 in 100", "About 330 more"]
+    assert values == ["2,080", f"{570 + 200 + 38 + 8}", "58 in 100", "About 380 more"]
     chart = people_chart(audit, audit.attributes[0])
     counts = [(crowd.label, crowd.marked, crowd.total) for crowd in chart.crowds]
-    assert counts == [("women", 43, 100), ("men", 2, 20)]
+    assert counts == [("women", 43, 100), ("men", 2, 40)]
     drawn = [
         (list(dots.marker.symbol).count("circle"), len(dots.x)) for dots in to_plotly(chart).data
     ]
-    assert drawn == [(43, 100), (2, 20)]
-    assert to_svg(chart, 3.3).count("<use ") == 120
+    assert drawn == [(43, 100), (2, 40)]
+    assert to_svg(chart, 3.3).count("<use ") == 140
 
 
 def test_weighted_students_are_never_told_as_a_count():

@@ -172,7 +172,7 @@ def test_the_blank_genders_of_pisa_leave_its_verdict_as_it_is(shared):
     table = read_table(shared / "pisa/pisa2022_sample.csv")
     study = Study(resilience={}, groups=["ST004D01T"], use="sanction", resamples=100)
     for rows in (table, table.dropna(subset="ST004D01T")):
-        assert audit(rows, study).findings[0].endswith("within the tolerance.")
+        assert audit(rows, study).findings[0].endswith("within the tolerance for wrong flags.")
 
 
 def test_a_backwards_score_has_no_verdict_until_its_direction_is_given(tmp_path):

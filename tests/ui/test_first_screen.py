@@ -16,31 +16,25 @@ from tests.support.browser import Visitor, server
 PAGES = ("Audit",)
 LAPTOP, NARROW, PHONE = (1366, 768), (1024, 768), (390, 844)
 
-_SIDEWAYS = """() => [document.documentElement, document.querySelector('[data-testid=stMain]')]
+_FITS_ACROSS = """() => [document.documentElement, document.querySelector('[data-testid=stMain]')]
     .every(box => box.scrollWidth <= box.clientWidth)"""
 
 
 @pytest.fixture(scope="module")
-def visitor(browser, tmp_path_factory):
-    with server(tmp_path_factory.mktemp("server")) as address:
-        visitor = Visitor(browser, address, *LAPTOP)
-        visitor.open("data")
-        yield visitor
+def address(tmp_path_factory):
+    with server(tmp_path_factory.mktemp("server")) as started:
+        yield started
 
 
-def resize(visitor, width, height):
-    visitor.page.set_viewport_size({"width": width, "height": height})
+@pytest.fixture
+def visitor(browser, address):
+    visitor = Visitor(browser, address, *LAPTOP)
+    visitor.open("data")
+    yield visitor
+    visitor.page.close()
 
 
-def check_pages(visitor, table, study, folder):
-    """Saved work is the one way in that is the same for an example and a file."""
-    saved = folder / "work.edufair"
-    saved.write_bytes(projects.pack(Workspace(folder.name, table, study), CourseRecords()))
-    visitor.go("Data")
-    visitor.file_input.set_input_files(saved)
-    expect(visitor.page.get_by_test_id("stSidebar")).to_contain_text(folder.name)
-    visitor.settle()
-    # A reload keeps the work, and drops the offer to undo its opening.
+def check_pages(visitor):
     for title in PAGES:
         visitor.go(title)
         headline = visitor.main.locator('[class*="st-key-headline"] h3').first
@@ -50,16 +44,27 @@ def check_pages(visitor, table, study, folder):
             box = part.bounding_box()
             assert 0 <= box["y"] <= LAPTOP[1] - box["height"], (title, box)
         assert visitor.errors == []
-        for size in (NARROW, PHONE, LAPTOP):
-            resize(visitor, *size)
-            visitor.page.wait_for_function(_SIDEWAYS, timeout=10_000)
+    # The menu closes on a phone, so the narrow screens come last, by the browser's own history.
+    for title in PAGES[::-1]:
+        expect(visitor.main.get_by_role("heading", level=1)).to_have_text(title)
+        for width, height in (NARROW, PHONE):
+            visitor.page.set_viewport_size({"width": width, "height": height})
+            visitor.settle()
+            assert visitor.page.evaluate(_FITS_ACROSS), (title, width)
+        visitor.page.go_back()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_shows_its_answer_on_the_first_screen(visitor, name, tmp_path):
-    check_pages(visitor, EXAMPLES[name].table(), EXAMPLES[name].study, tmp_path)
+def test_an_example_shows_its_answer_on_the_first_screen(visitor, name):
+    visitor.click(EXAMPLES[name].title)
+    check_pages(visitor)
 
 
 def test_so_does_the_dropout_file_with_three_attributes(visitor, shared, tmp_path):
-    study = DROPOUT[1].updated(groups=[*DROPOUT[1].groups, "Age at enrollment"])
-    check_pages(visitor, Table(read_table(DROPOUT[0])), study, tmp_path)
+    path, study = DROPOUT
+    study = study.updated(groups=[*study.groups, "Age at enrollment"])
+    work = Workspace(path.name, Table(read_table(path)), study)
+    (tmp_path / "work.edufair").write_bytes(projects.pack(work, CourseRecords()))
+    visitor.file_input.set_input_files(tmp_path / "work.edufair")
+    visitor.sees(path.name)
+    check_pages(visitor)

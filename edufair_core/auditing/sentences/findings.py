@@ -93,7 +93,7 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
     if attribute.unjudged and not attribute.worst.gap.too_few:
         asides.append(_unjudged(audit, attribute))
     if labels := [label for _, label in audit.cohort.grouping(attribute.name).set_aside]:
-        asides.append(f"Too few to judge: {'; '.join(labels)}.")
+        asides.append(f"Not judged, with too few students: {'; '.join(labels)}.")
     return Finding(
         attribute.name,
         attribute.verdict,
@@ -118,8 +118,11 @@ def _unjudged(audit: Audit, attribute: AttributeAudit) -> str:
     if len(labels) > MOST_SENTENCES:
         names += f" and {len(labels) - MOST_SENTENCES} more"
     if attribute.verdict == "within_tolerance":
-        return f"Too few to judge: {names}."
-    return f"Too few to judge in full: {names}. A verdict needs {need_text(audit, audit.leads[0])}."
+        return f"Not judged, with too few students: {names}."
+    return (
+        f"Not judged in full: {names}. There are too few students to tell, as a verdict needs "
+        f"{need_text(audit, audit.leads[0])}."
+    )
 
 
 def callout(finding: Finding, most: int) -> Callout:

@@ -83,8 +83,10 @@ def how_sure(audit: Audit, pair: Pair) -> str:
         return "The rates are only a few points apart, but one could still be twice the other."
     if differs(gap):
         return f"The groups do differ a little: {_likely(audit, pair)}, and {limit}."
-    among = "With so many comparisons, that" if gap.p_value <= ALPHA else "That"
-    return f"{among} could be chance, but {_likely(audit, pair)}, and {limit}."
+    doubt = "The groups may be alike"
+    if gap.p_value <= ALPHA:
+        doubt = "With so many comparisons, that could be chance"
+    return f"{doubt}, but {_likely(audit, pair)}, and {limit}."
 
 
 def _likely(audit: Audit, pair: Pair) -> str:
