@@ -21,17 +21,22 @@ _FITS_ACROSS = """() => [document.documentElement, document.querySelector('[data
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with server(tmp_path_factory.mktemp("server")) as started:
-        yield started
+def tab(browser, tmp_path_factory):
+    with server(tmp_path_factory.mktemp("server")) as address:
+        yield Visitor(browser, address)
 
 
 @pytest.fixture
-def visitor(browser, address):
-    visitor = Visitor(browser, address, *LAPTOP)
-    visitor.open("data")
-    yield visitor
-    visitor.page.close()
+def visitor(tab):
+    """A new visit in the same tab, which has the page's scripts in its cache."""
+    resize(tab, *LAPTOP)
+    tab.open("data")
+    yield tab
+    tab.page.evaluate("sessionStorage.clear(); localStorage.clear()")
+
+
+def resize(visitor, width, height):
+    visitor.page.set_viewport_size({"width": width, "height": height})
 
 
 def check_pages(visitor):
@@ -48,7 +53,7 @@ def check_pages(visitor):
     for title in PAGES[::-1]:
         expect(visitor.main.get_by_role("heading", level=1)).to_have_text(title)
         for width, height in (NARROW, PHONE):
-            visitor.page.set_viewport_size({"width": width, "height": height})
+            resize(visitor, width, height)
             visitor.settle()
             assert visitor.page.evaluate(_FITS_ACROSS), (title, width)
         visitor.page.go_back()
@@ -65,6 +70,7 @@ def test_so_does_the_dropout_file_with_three_attributes(visitor, shared, tmp_pat
     study = study.updated(groups=[*study.groups, "Age at enrollment"])
     work = Workspace(path.name, Table(read_table(path)), study)
     (tmp_path / "work.edufair").write_bytes(projects.pack(work, CourseRecords()))
-    visitor.file_input.set_input_files(tmp_path / "work.edufair")
+    visitor.unfold("Load a saved study")
+    visitor.main.locator('input[accept*="edufair"]').set_input_files(tmp_path / "work.edufair")
     visitor.sees(path.name)
     check_pages(visitor)

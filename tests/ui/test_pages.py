@@ -179,7 +179,7 @@ def test_a_pass_mark_can_be_chosen():
     table = stereotyped(200).assign(grade=np.arange(200) % 20)
     dashboard = Dashboard(table, TRAINED).open("data").set("selectbox", "Outcome column", "grade")
     assert (
-        "100 (50%) are of students whose grade is below 10"
+        "Students whose grade is below 10 make up 100 of them (50%)"
         in dashboard.set("number_input", "Pass mark", 10).text
     )
     assert "grade is at least 10" in dashboard.set("selectbox", "Flag marks", "at_least").text
