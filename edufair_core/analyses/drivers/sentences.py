@@ -102,7 +102,9 @@ class _Wording:
     @property
     def _among(self) -> str:
         alike = self.found.plain.control_columns
-        return "Among similar students" if alike else "With nothing held equal"
+        if len(alike) > 1:
+            return "Among similar students"
+        return f'Among students alike in "{alike[0]}"' if alike else "With nothing held equal"
 
     def plain(self) -> Iterator[str]:
         yield from self._clear() if is_clear(self.answer.estimate) else self._unclear()

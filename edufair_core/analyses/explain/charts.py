@@ -135,23 +135,17 @@ def _dots(rows: Ints, most: int) -> Ints:
 
 
 def dependence_chart(
-    explanation: Explanation, name: str, groups: Sequence[ExplainedGroup], least: int | None = None
+    explanation: Explanation, name: str, groups: Sequence[ExplainedGroup]
 ) -> LineChart | None:
-    """Draw a dot for each student or, for a report, means of at least `least` students."""
-    found, lines = dependence(explanation, name, least or 1), []
+    """Draw a dot for each student, so it is for the page only."""
+    found, lines = dependence(explanation, name), []
     for index, group in enumerate(groups):
-        if least is None:
-            rows = _dots(
-                np.flatnonzero(group.members & ~np.isnan(found.x)), MOST_DOTS // len(groups)
-            )
-            x, y = found.x[rows], found.push[rows]
-        else:
-            x, y = found.binned(explanation, group, least)
+        rows = _dots(np.flatnonzero(group.members & ~np.isnan(found.x)), MOST_DOTS // len(groups))
+        x, y = found.x[rows], found.push[rows]
         if found.names:
             x = x + 0.5 * ((index + 0.5) / len(groups) - 0.5)
-        dots = least is None or bool(found.names) or len(x) == 1
         if len(x):
-            lines.append(Line(group.audit.label, x, y, group.audit.position, dots=dots))
+            lines.append(Line(group.audit.label, x, y, group.audit.position, dots=True))
     if not lines:
         return None
     return LineChart(
@@ -159,8 +153,7 @@ def dependence_chart(
         Axis(name, ticks=tuple(enumerate(found.names))),
         Axis("Push on the score"),
         tuple(lines),
-        ("Means of similar students" if least else "One dot per student") + "; blanks are left out",
-        shareable=least is not None,
+        "One dot per student; blanks are left out",
     )
 
 

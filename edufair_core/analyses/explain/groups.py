@@ -131,7 +131,7 @@ class Dependence:
     def binned(
         self, explanation: Explanation, group: ExplainedGroup, least: int
     ) -> tuple[Floats, Floats]:
-        """Return the mean value and push in bins of at least `least` students, for a report."""
+        """Return the mean value and push in bins of at least `least` students, for the JSON."""
         rows = group.members & ~np.isnan(self.x)
         x, push, weight = self.x[rows], self.push[rows], explanation.weight[rows]
         few = self.names or len(np.unique(x)) <= _MOST_BINS

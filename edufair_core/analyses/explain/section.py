@@ -17,6 +17,7 @@ from edufair_core.analyses.explain.importance import Loss
 from edufair_core.analyses.explain.lead_gap.answer import GapAnswer
 from edufair_core.analyses.explain.lead_gap.exports import (
     lead_gap_blocks,
+    lead_gap_brief,
     lead_gaps_json,
     shared_answers,
 )
@@ -24,9 +25,7 @@ from edufair_core.analyses.first_phase.section import words_json, words_section
 from edufair_core.analyses.section import Protected, Section, Topic
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.change import BeforeAfter
-from edufair_core.auditing.charts.exact import MOST_LINES
 from edufair_core.auditing.result import AttributeAudit, Audit
-from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.json import Json, number_json
@@ -62,6 +61,7 @@ def _section(explanation: Explanation, protected: Protected) -> Section:
         partial(_blocks, explanation, audit, answers, debiased=protected.debiased is not None),
         [*(answer.headline for answer in answers), explanation.sentence],
         run=Run("audit", ("explain",)),
+        brief=partial(lead_gap_brief, answers),
     )
 
 
@@ -160,13 +160,9 @@ def _blocks(
     yield blocks.Paragraph(explanation.sentence)
     if explanation.withheld or not any(explanation.importance.values()):
         return
-    least, attribute = audit.study.min_group_size, leading_attribute(audit)
-    groups = explained_groups(explanation, audit, attribute, least)[:MOST_LINES]
-    names = explanation.plain_columns[:2]
     yield blocks.Figures.of(
         charts.importance_chart(explanation, _MOST_BARS),
         charts.permutation_chart(explanation.permutation, explanation.measure, _MOST_BARS),
-        *(charts.dependence_chart(explanation, name, groups, least) for name in names),
     )
     yield blocks.Paragraph(explanation.unit_note, quiet=True)
     yield from words_section(explanation, audit)

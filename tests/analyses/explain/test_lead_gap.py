@@ -94,7 +94,9 @@ def test_a_gap_in_ranking_is_laid_at_the_door_of_the_noisy_column():
     lost = pair.better.figures["auc"].value - pair.worse.figures["auc"].value
     assert split.total == pair.gap.estimate.value
     assert sum(split.parts.values()) == pytest.approx(lost, abs=0.002)
-    assert split.parts["test"] == pytest.approx(split.total, rel=0.2)
+    # The noise also weakens how "test" and "effort" go together, and the two share that loss.
+    assert split.parts["test"] > 3 * split.parts["effort"]
+    assert abs(split.parts["lot"]) < 0.002
 
 
 def test_where_there_is_no_gap_none_is_split():

@@ -71,7 +71,7 @@ def _of_numbers(audit: Audit, pair: Pair, column: "pd.Series[Any]", sets: list[B
     direction = "higher" if own > other else "lower"
     sentence = f'"{column.name}" is {direction} for {pair.worse.people}'
     if audit.protected:
-        return f"{sentence}."
+        return f"{sentence} than for {pair.better.people}."
     return f"{sentence}: {_number(own)} on average, against {_number(other)}."
 
 
@@ -82,7 +82,7 @@ def _of_separation(audit: Audit, pair: Pair, column: "pd.Series[Any]", sets: lis
         return ""
     sentence = f'"{column.name}" says less about the outcome for {pair.worse.people}'
     if audit.protected:
-        return f"{sentence}."
+        return f"{sentence} than for {pair.better.people}."
     return f"{sentence}: the two outcomes average {_number(own)} apart, against {_number(other)}."
 
 
@@ -97,7 +97,7 @@ def _of_categories(audit: Audit, pair: Pair, column: "pd.Series[Any]", sets: lis
         return ""
     sentence = f'"{column.name}" is more often "{value}" for {pair.worse.people}'
     if audit.protected:
-        return f"{sentence}."
+        return f"{sentence} than for {pair.better.people}."
     return f"{sentence}: {in_100(own[value])}, against {in_100(other.get(value, 0.0))}."
 
 

@@ -11,6 +11,7 @@ from edufair_core.analyses.explain.lead_gap.answer import (
 )
 from edufair_core.analyses.explain.lead_gap.charts import split_chart
 from edufair_core.analyses.explain.lead_gap.differences import differences_heading
+from edufair_core.analyses.section import AFFECTED
 from edufair_core.auditing.disclosure.protection import need_protected
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.headline import by_urgency
@@ -44,6 +45,12 @@ def lead_gaps_json(answers: Sequence[GapAnswer]) -> Json:
             if (split := answer.split)
         }
     }
+
+
+def lead_gap_brief(answers: Sequence[GapAnswer]) -> Iterator[blocks.Part]:
+    """Give the brief the reason for the most urgent gap, if it has room."""
+    if answers and answers[0].split:
+        yield blocks.Part(AFFECTED, (), if_room=[blocks.Paragraph(answers[0].headline)])
 
 
 def lead_gap_blocks(answers: Sequence[tuple[str, GapAnswer]]) -> Iterator[Block]:
