@@ -35,7 +35,7 @@ class GroupRate:
 
 @dataclass(frozen=True)
 class Description:
-    """A number column: how many rows have it, its mean and spread, and its mean by outcome."""
+    """It describes a number column by its count, mean and spread, and its mean by outcome."""
 
     n: int
     mean: float
@@ -54,29 +54,31 @@ class ResilienceSummary:
     eligible_share: float
     country: str
     rates: Mapping[str, Sequence[GroupRate]]
-    """By sensitive column and by country, highest first."""
+    """These go by sensitive column and by country, with the highest first."""
     descriptions: Mapping[str, Description]
 
     @property
     def sentences(self) -> list[str]:
+        among_eligible = ""
+        if self.rate_among_eligible.defined:
+            among_eligible = (
+                f", and {in_100(self.rate_among_eligible.value)} of those with a low status"
+            )
         found = [
-            f"{self.resilient:,} of {self.n:,} students are resilient. The rate is "
-            f"{100 * self.rate.value:.1f} in 100 of all students"
-            + f", and {in_100(self.rate_among_eligible.value)} of those with a low status"
-            * self.rate_among_eligible.defined
-            + "."
+            f"{self.resilient:,} of {self.n:,} students are resilient. That stands for "
+            f"{100 * self.rate.value:.1f} in 100 of all students{among_eligible}."
         ]
         if len(ranked := [g for g in self.rates.get(self.country, ()) if g.key != COMBINED]) > 1:
             found.append(
-                f"It is highest for {ranked[0].label} and lowest for {ranked[-1].label}; where "
-                "intervals overlap, the order may be chance."
+                f"Resilience is commonest in {ranked[0].label} and rarest in {ranked[-1].label}. "
+                "Where intervals overlap, the order may be chance."
             )
         # Ties can put far more students at or below a percentile than its name suggests.
         return [*found, self.definition, f"{in_100(self.eligible_share)} have such a low status."]
 
 
 def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | None:
-    """Pooled over the draws. Groups are left out as needed to hide those under `least`."""
+    """Pool the draws, and leave out groups as needed to hide those under `least`."""
     cohort = draws[0]
     definition = cohort.facts.derivation
     if not isinstance(definition, Definition) or len(cohort) < least:
@@ -132,7 +134,7 @@ def summarise(draws: Sequence[Cohort], least: int = 1) -> ResilienceSummary | No
 
 
 def _country(cohort: Cohort, name: str | None) -> Grouping | None:
-    """The countries as a grouping, unless they are one of the sensitive columns already."""
+    """Group by country, unless that is one of the sensitive columns already."""
     if not name or any(grouping.name == name for grouping in cohort.groupings):
         return None
     try:

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 from scipy import optimize, stats
 
-from edufair_core.analyses.drivers.design import Design, standardised
 from edufair_core.analyses.drivers.estimating.regression import (
     EXACT,
     Fit,
@@ -16,6 +15,7 @@ from edufair_core.analyses.drivers.estimating.regression import (
     correlation,
     residuals,
 )
+from edufair_core.analyses.drivers.terms import TermMatrix, standardised
 from edufair_core.arrays import Floats
 from edufair_core.errors import InputError
 from edufair_core.stats.uncertainty.estimate import ALPHA
@@ -34,7 +34,7 @@ class Test:
 
 @dataclass(frozen=True)
 class AndersonRubin:
-    """The slopes that are not rejected, however weak the instrument. Ends may be infinite."""
+    """These slopes are not rejected, however weak the instrument. Ends may be infinite."""
 
     intervals: Intervals
     p_at_zero: float
@@ -64,7 +64,7 @@ class Instrumented:
 
     @property
     def contradicted(self) -> bool:
-        """Whether its levels give answers that disagree beyond chance."""
+        """Say whether its levels give answers that disagree beyond chance."""
         test = self.over_identification
         return not self.anderson_rubin.intervals or bool(test and test.p_value < ALPHA)
 
@@ -73,7 +73,7 @@ class Instrumented:
         return not (self.weak or self.contradicted)
 
 
-def two_stage(spec: Specification, instruments: Design, name: str) -> Instrumented:
+def two_stage(spec: Specification, instruments: TermMatrix, name: str) -> Instrumented:
     root = np.sqrt(spec.data.weight)[:, None]
     exogenous = np.column_stack([np.ones(len(root)), spec.z[:, 1:]])
     given = standardised(instruments.x, spec.data.weight)[0]
@@ -143,7 +143,7 @@ def _fit(spec: Specification, exogenous: Floats, instruments: Floats) -> Fit:
 
 
 class _Wald:
-    """The F test of the instruments in a regression of `a`·cos θ − `b`·sin θ on them.
+    """This is the F test of the instruments in a regression of `a`·cos θ − `b`·sin θ on them.
 
     With `a` the 2SLS residual and `b` the factor times its standard error, tan θ counts standard
     errors from the estimate. So one scan finds narrow sets and far ends alike, in any units.
