@@ -68,15 +68,15 @@ ENCODERS = {
 }
 
 CHAPTERS: dict[Chapter, str] = {
-    "data": "Data and rows left out",
     "audit": "Audit",
+    "explanations": "Why the gaps arise",
     "sources": "Bias sources",
     "debiasing": "Debiasing",
     "comparison": "Comparison of debiasers",
     "models": "Comparison of models",
-    "explanations": "What the model relies on",
     "drivers": "Drivers",
     "earlier": "Since the earlier audit",
+    "data": "Data and rows left out",
     "governance": "Governance",
     "limits": "Limits",
     "glossary": "Method and glossary",

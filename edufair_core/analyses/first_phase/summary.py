@@ -26,15 +26,16 @@ class ProbeChange:
     @property
     def sentence(self) -> str:
         return (
-            f"A probe tells {self.group} from the first phase's features with an AUC of "
-            f"{self.before.value:.2f} before and {self.after.value:.2f} after; 0.5 is a coin toss."
+            f"From what the model reads, a computer could tell {self.group} from other students "
+            f"{100 * self.before.value:.0f} times in 100 before the remedy, and "
+            f"{100 * self.after.value:.0f} after it. Guessing gives 50."
         )
 
 
 @dataclass(frozen=True, eq=False)
 class FirstPhase:
     encoders: Mapping[str, str]
-    """By source, what turns it into features."""
+    """For each source, this says what turns it into features."""
     notices: tuple[str, ...]
     tracing: Tracing | None
     probe: ProbeChange | None = None
@@ -42,7 +43,7 @@ class FirstPhase:
     @property
     def sentences(self) -> list[str]:
         return [
-            *(f'"{name}" is turned into features by {how}.' for name, how in self.encoders.items()),
+            *(f'"{name}" is turned into numbers by {how}.' for name, how in self.encoders.items()),
             *self.notices,
             *(self.tracing.sentences if self.tracing else ()),
             *([self.probe.sentence] if self.probe else ()),
@@ -69,7 +70,7 @@ def probe_change(
     study: Study,
     progress: Progress,
 ) -> ProbeChange | None:
-    """If the recipe acts on the first phase: for the group that was easiest to tell before it."""
+    """Probe the group that was easiest to tell, if the recipe acts on the first phase."""
     if all(card.stage != "first" for card in Recipe.of(study).cards):
         return None
     progress.report("Probing the features for the group")

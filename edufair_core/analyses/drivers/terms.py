@@ -19,7 +19,7 @@ MOST_CELLS = 40_000_000
 
 @dataclass(frozen=True)
 class Term:
-    """A number, or an indicator of one `level`. `columns` are those that it is built from."""
+    """A term is a number or an indicator of one `level`, and is built from its `columns`."""
 
     name: str
     columns: tuple[str, ...]
@@ -29,7 +29,7 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class TermMatrix:
     """`x` has one column for each term."""
 
     terms: tuple[Term, ...]
@@ -38,26 +38,28 @@ class Design:
     def __len__(self) -> int:
         return len(self.terms)
 
-    def only(self, positions: Iterable[int]) -> "Design":
+    def only(self, positions: Iterable[int]) -> "TermMatrix":
         kept = list(positions)
-        return Design(tuple(self.terms[position] for position in kept), self.x[:, kept])
+        return TermMatrix(tuple(self.terms[position] for position in kept), self.x[:, kept])
 
-    def take(self, rows: Bools) -> "Design":
+    def take(self, rows: Bools) -> "TermMatrix":
         return replace(self, x=self.x[rows])
 
-    def times(self, other: "Design") -> "Design":
+    def times(self, other: "TermMatrix") -> "TermMatrix":
         terms = tuple(
             Term(f"{a.name} × {b.name}", (*a.columns, *b.columns))
             for a in self.terms
             for b in other.terms
         )
-        return Design(terms, (self.x[:, :, None] * other.x[:, None, :]).reshape(len(self.x), -1))
+        return TermMatrix(
+            terms, (self.x[:, :, None] * other.x[:, None, :]).reshape(len(self.x), -1)
+        )
 
 
-def joined(designs: Iterable[Design], rows: int) -> Design:
+def joined(designs: Iterable[TermMatrix], rows: int) -> TermMatrix:
     parts = list(designs)
     terms = tuple(term for part in parts for term in part.terms)
-    return Design(terms, np.hstack([np.empty((rows, 0)), *(part.x for part in parts)]))
+    return TermMatrix(terms, np.hstack([np.empty((rows, 0)), *(part.x for part in parts)]))
 
 
 def positions_by_column(terms: Sequence[Term]) -> dict[str, list[int]]:
@@ -82,7 +84,7 @@ def count_students(student: Ints) -> int:
 
 
 def students_behind(values: Floats, student: Ints) -> int:
-    """How many students a term's figure tells of: the smaller side, if it splits them in two."""
+    """Count the students behind a term's figure: the smaller side, if it splits them in two."""
     distinct, counts = np.unique(values, return_counts=True)
     if counts.max() == 1:
         return count_students(student)
@@ -92,7 +94,7 @@ def students_behind(values: Floats, student: Ints) -> int:
 
 
 def standardised(x: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
-    """With mean 0 and variance 1, then the means and spreads. A constant becomes all zeros."""
+    """Return `x` with mean 0 and variance 1, then its means and spreads. Constants become 0."""
     varies = x.max(axis=0) > x.min(axis=0)
     centre = weight @ x / weight.sum()
     z = x - centre
@@ -120,7 +122,7 @@ class Variable:
 
     @property
     def width(self) -> int:
-        """The most terms that it gives."""
+        """It gives at most this many terms."""
         many = self.levels is not None and len(self.distinct) > 2
         return (len(self.distinct) if many else 1) + bool(self.blank.any())
 
@@ -136,18 +138,18 @@ class Variable:
         return code
 
     def reference(self, wanted: str | None, student: Ints) -> int:
-        """The level that the others are compared with: by default the first that is not rare."""
+        """Choose the level to compare with, which by default is the first that is not rare."""
         if wanted is not None:
             return self.code_of(wanted)
         sizes = {int(code): count_students(student[self.values == code]) for code in self.distinct}
         return max(sizes, key=lambda code: min(sizes[code], FEW))
 
-    def in_full(self) -> Design:
-        """For a LASSO, which needs no reference level: one term for each of three or more."""
+    def in_full(self) -> TermMatrix:
+        """Give each of three or more levels a term, since a LASSO needs no reference level."""
         return self._terms(self.distinct[-1:] if len(self.distinct) == 2 else self.distinct)
 
-    def against(self, wanted: str | None, student: Ints) -> Design:
-        """For a regression: one term for each level but the reference."""
+    def against(self, wanted: str | None, student: Ints) -> TermMatrix:
+        """Give each level but the reference a term, for a regression."""
         if self.blank.all():
             raise InputError(f"{quoted([self.name])} is blank in every row that is in use.")
         if self.levels is None and wanted is not None:
@@ -156,7 +158,7 @@ class Variable:
             return self.in_full()
         return self._terms(self.distinct[self.distinct != self.reference(wanted, student)])
 
-    def _terms(self, codes: Floats) -> Design:
+    def _terms(self, codes: Floats) -> TermMatrix:
         own = (self.name,)
         if self.levels is None:
             middle = np.median(self.values[~self.blank]) if len(self.distinct) else 0.0
@@ -168,4 +170,4 @@ class Variable:
         if self.blank.any():
             terms.append(Term(f"{self.name}={NOT_RECORDED}", own, NOT_RECORDED, marks_blanks=True))
             x = np.column_stack([x, self.blank])
-        return Design(tuple(terms), x)
+        return TermMatrix(tuple(terms), x)
