@@ -13,7 +13,8 @@ from edufair_core.analyses.explain.lead_gap.split import (
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pair
-from edufair_core.auditing.sentences.headline import has_figures, hidden_gap
+from edufair_core.auditing.sentences.headline import hidden_gap
+from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.rules import differs
 
