@@ -67,7 +67,7 @@ def test_codes_keep_their_spelling_and_can_be_named_or_merged():
     names = {"g": {"0": "women", 2: "others", "3.0": "others"}}
     grouping = cohort_of(table, SCORED, names=names, references={"g": "women"}).groupings[0]
     assert sizes(grouping) == {"0": 10, "1": 20, "others": 11}
-    assert grouping.labels == ("women", "g = 1", "others")
+    assert grouping.labels == ("women", "g 1", "others")
     assert grouping.reference == 0
 
 

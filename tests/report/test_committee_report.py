@@ -278,6 +278,6 @@ def test_a_chart_opens_as_a_table():
     dashboard.app.session_state["table of representation"] = True
     shares = stereotyped(300)["g"].value_counts(normalize=True).sort_index()
     expected = pd.DataFrame(
-        {"Row": ["g = 0", "g = 1"], "Share of students": shares.map("{:.1%}".format).to_numpy()}
+        {"Row": ["g 0", "g 1"], "Share of students": shares.map("{:.1%}".format).to_numpy()}
     )
     assert dashboard.settle().app.dataframe[0].value.equals(expected)

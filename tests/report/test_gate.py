@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,9 @@ import pytest
 from scipy.linalg import orth
 
 from benchmarks.real_data import ESSAYS, PISA_2022
-from edufair_core import Study, audit, compare_models, find_drivers, read_table
+from edufair_core import AuditResult, Study, audit, compare_models, find_drivers, read_table
+from edufair_core.analyses.drivers import section
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.charts import exact as audit_charts
 from edufair_core.auditing.exports.json import audit_json
 from edufair_core.document import blocks
@@ -25,7 +26,8 @@ from tests.support.simulated import SCORED, TRAINED, scored, stereotyped, summar
 
 def charts_of(result, kind=LineChart):
     body = result.document(Origin()).body
-    return [c for block in body for c in block.get("charts", ()) if isinstance(c, kind)]
+    figures = (block for block in body if isinstance(block, blocks.Figures))
+    return [chart for block in figures for chart in block.charts if isinstance(chart, kind)]
 
 
 def coordinates(result):
@@ -255,10 +257,10 @@ def test_page_one_names_the_worst_cell_with_the_screens_figures():
         worst = result.main.original.attributes[2].worst
         assert worst.worse.key == "c × v"
         rates = [
-            f"{100 * g.figures['fnr'].value:.0f} in 100 among {g.label}"
+            f"{100 * g.figures['fnr'].value:.0f} in 100 {g.people.removeprefix('students ')}"
             for g in (worst.worse, worst.better)
         ]
-        assert " and ".join(rates) in page_one(result)
+        assert ", but ".join(rates) in page_one(result)
 
 
 def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():
@@ -267,7 +269,7 @@ def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():
     found = audit(table, SCORED, sources=True).to_dict()
     groups = found["attributes"]["g"]["groups"]
     assert [groups[key]["n"] for key in "abcd"] == [200, 150, None, None]
-    assert "g = d" not in str(found["diagnosis"]).replace("g = c plus g = d", "")
+    assert "g d" not in re.sub(r"g c plus g d|\wg d", "", str(found["diagnosis"]))
     usual = scored({"a": 200, "b": 150, "d": 12}, rate=0.1)
     usual.loc[usual.g == "d", "y"] = 0
     assert not summary(usual)["withheld"]
@@ -329,7 +331,9 @@ def test_drivers_stand_beside_an_audit_unless_a_few_students_lie_between(blanks,
     table["z"] = table.x.mask(table.index < blanks) ** 2
     choices = {"factor": "z", "controls": [], "screen": False}
     study = DRIVERS.updated(groups=["sex"], resamples=50, drivers=choices)
-    result = replace(audit(table, study), drivers=find_drivers(table, study))
+    result = AuditResult.of(
+        Analysis.of_frame(table, study), ready={section.DRIVERS: find_drivers(table, study)}
+    )
     assert ("drivers" in result.to_dict()) == shown
     assert ("What goes with" in repr(result.document(Origin()).body)) == shown
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import FEW, Term
 from edufair_core.analyses.drivers.estimating.estimation import Estimation
 from edufair_core.analyses.drivers.estimating.regression import Coefficient, Fit
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening.distribution import Distribution
 from edufair_core.analyses.drivers.screening.screening import Correlations, Screening
+from edufair_core.analyses.drivers.terms import FEW, Term
 from edufair_core.arrays import Bools
 from edufair_core.auditing.disclosure.groupings import exposes
 
 
 class _Levels:
-    """Which sets of the rows in use, and so which levels, would tell of single students."""
+    """It says which sets of rows, and so which levels, would tell of single students."""
 
     def __init__(self, data: Observations, least: int, factor: str | None = None) -> None:
         self._data, self._least, self._factor = data, least, factor
@@ -52,7 +52,7 @@ class _Levels:
 
 
 def rows_to_screen(everyone: Observations, found: Estimation | None, least: int) -> Observations:
-    """The estimate's rows, if two totals would otherwise differ by just a few students."""
+    """Return the estimate's rows if two totals would otherwise differ by just a few students."""
     if found and _Levels(everyone, least).expose(~np.isin(everyone.rows, found.data.rows)):
         return found.data
     return everyone

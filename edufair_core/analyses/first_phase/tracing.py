@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats
-from edufair_core.auditing.measures.catalogue import FIGURES
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.inputs.sources import Log
@@ -28,7 +27,7 @@ class TracedGroup:
     position: int
     auc: Estimate
     knowledge: Estimate
-    """The mean over students of their mean knowledge state, or of their share of right answers."""
+    """This averages each student's mean knowledge state, or their share of right answers."""
     by_skill: Mapping[str, float]
 
 
@@ -50,9 +49,9 @@ class Tracing:
         if not self.auc.defined:
             return []
         return [
-            "For students it did not see, the tracer foresees the next answer with an AUC of "
-            f"{FIGURES['auc'].text(self.auc)}. Each skill's success rate alone gives "
-            f"{self.auc_of_skill_means.value:.3f}."
+            "For students it has not seen, the tracer tells a right next answer from a wrong one "
+            f"{100 * self.auc.value:.0f} times in 100. Knowing only how hard each skill is gives "
+            f"{100 * self.auc_of_skill_means.value:.0f}."
         ]
 
 
@@ -108,7 +107,7 @@ def tracing(
 
 
 def _held_out(cohort: Cohort, log: Log, scores: Scores) -> tuple[Floats, Floats, pd.DataFrame]:
-    """Each event's forecast and skill mean; and by sequence, the skills that all folds know."""
+    """Return each event's forecast and skill mean, and each sequence's state of shared skills."""
     forecast, usual = np.full((2, len(log.skill)), np.nan)
     states = []
     for (split, _), encodings in zip(scores.folds, scores.encodings, strict=True):

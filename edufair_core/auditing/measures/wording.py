@@ -51,17 +51,24 @@ class RateWording(Wording):
     otherwise: str = "not flagged"
     """It says what became of the other students, as in "found"."""
 
+    def verb(self, audit: Audit) -> str:
+        """Say what the model does. To flag a student for a class is to predict that class."""
+        if name := audit.cohort.words.one_class:
+            return self.does.replace("flags", f'predicts "{name}" for')
+        return self.does
+
     def figures(self, audit: Audit, pair: Pair) -> str:
         groups, link = (pair.worse, pair.better), ", but" if pair.gap.verdict == "gap" else " and"
         worse, better = (f"{how_many(group, self.rate)} {group.people}" for group in groups)
         if self.rate.cells.outcome is None:
-            return f"the model {self.does} {worse}{link} {better}"
+            return f"the model {self.verb(audit)} {worse}{link} {better}"
         # The opening has said "students" already.
         worse, better = (side.replace(" students with ", " with ", 1) for side in (worse, better))
-        return f"of {self.students(audit)}, the model {self.does} {worse}{link} {better}"
+        return f"of {self.students(audit)}, the model {self.verb(audit)} {worse}{link} {better}"
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
-        return f"the model {self.does} {pair.worse.people} more often than {pair.better.people}"
+        worse, better = pair.worse.people, pair.better.people
+        return f"the model {self.verb(audit)} {worse} more often than {better}"
 
     def affected(self, audit: Audit, pair: Pair) -> str:
         excess = self.excess(pair)
@@ -82,15 +89,19 @@ class RateWording(Wording):
         return need_for(self.rate.cells).students_text(audit.cohort)
 
 
+@dataclass(frozen=True, kw_only=True)
 class SelectionWording(RateWording):
+    perfect: RateFigure
+    """It is the share that a perfect model would flag."""
+
     def observation(self, audit: Audit, pair: Pair) -> str:
-        sentence = super().observation(audit, pair)
-        own, other = (side.figures["outcome_rate"] for side in (pair.worse, pair.better))
-        if not (own.defined and other.defined):
-            return sentence
-        return (
-            f"{sentence} A perfect model would flag {in_100(own.value)} and {in_100(other.value)}."
-        )
+        sentence, groups = super().observation(audit, pair), (pair.worse, pair.better)
+        if all(group.figures[self.perfect.key].defined for group in groups):
+            shares = " and ".join(how_many(group, self.perfect) for group in groups)
+            sentence = f"{sentence.removesuffix('.')}, where a perfect model would flag {shares}."
+        if pair.gap.verdict == "gap" and audit.study.use in WANTED_FLAGS:
+            sentence += f" So {self.who_is_worse_off(audit, pair)}."
+        return sentence
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
         if audit.study.use not in WANTED_FLAGS:

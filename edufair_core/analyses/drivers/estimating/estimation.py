@@ -7,14 +7,6 @@ from functools import reduce
 
 import numpy as np
 
-from edufair_core.analyses.drivers.design import (
-    FEW,
-    Design,
-    Term,
-    check_size,
-    count_students,
-    joined,
-)
 from edufair_core.analyses.drivers.estimating.instrument import Instrumented, two_stage
 from edufair_core.analyses.drivers.estimating.question import Question, ask, usable_rows
 from edufair_core.analyses.drivers.estimating.regression import (
@@ -31,6 +23,14 @@ from edufair_core.analyses.drivers.estimating.selection import (
 from edufair_core.analyses.drivers.estimating.sensitivity import Sensitivity, sensitivities
 from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.screening.distribution import floor_spike
+from edufair_core.analyses.drivers.terms import (
+    FEW,
+    Term,
+    TermMatrix,
+    check_size,
+    count_students,
+    joined,
+)
 from edufair_core.cohort.design.clustering import Clustering
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import Progress
@@ -59,14 +59,14 @@ class Estimation:
     data: Observations
     question: Question
     key: Term
-    """The factor's term that the answer is about."""
+    """This is the factor's term that the answer is about."""
     reference: str | None
     clustering: Clustering | None
     selection: Selection | None
     ladder: tuple[Fit, ...]
     plain: Fit
     dropped: tuple[str, ...]
-    """Columns with a term that the other controls determine."""
+    """These columns have a term that the other controls determine."""
     filled: dict[str, int]
     spike: Spike | None
     instrument: Instrumented | None
@@ -79,7 +79,7 @@ class Estimation:
 
     @property
     def answer(self) -> Coefficient | None:
-        """None if it is withheld."""
+        """This is the factor's coefficient, or None if it is withheld."""
         return self.main.of(self.key)
 
     @property
@@ -140,14 +140,14 @@ def estimate(everyone: Observations, study: Study, progress: Progress) -> Estima
     )
 
 
-def _named(data: Observations, question: Question, names: Sequence[str]) -> Design:
+def _named(data: Observations, question: Question, names: Sequence[str]) -> TermMatrix:
     check_size(sum(data.variable(name).width for name in names), len(data))
     return joined((question.terms(data, name) for name in names), len(data))
 
 
 def _given_rungs(
     data: Observations, question: Question, steps: list[list[str]]
-) -> dict[str, Design]:
+) -> dict[str, TermMatrix]:
     """Each rung adds a step's controls. Many steps are merged, so that the table stays legible."""
     every = _named(data, question, question.named_controls)
     rungs, so_far = {"No controls": every.only([])}, set[str]()
@@ -162,7 +162,7 @@ def _given_rungs(
 
 def _chosen_rungs(
     data: Observations, question: Question, study: Study, progress: Progress
-) -> tuple[Observations, Selection, dict[str, Design]]:
+) -> tuple[Observations, Selection, dict[str, TermMatrix]]:
     choices = study.drivers or Drivers()
     variables = [data.variable(name) for name in question.pool]
     check_size(sum(variable.width for variable in variables), len(data))
@@ -201,7 +201,7 @@ def _chosen_rungs(
 
 
 def _complete(data: Observations, chosen: list[Term]) -> Observations:
-    """Without the rows that lack a chosen control, unless that leaves another kind of cohort."""
+    """Drop the rows that lack a chosen control, unless that leaves another kind of cohort."""
     names = list(dict.fromkeys(term.columns[0] for term in chosen if not term.marks_blanks))
     if np.any([data.variable(name).blank for name in names], axis=0).mean() > _MOST_LOST:
         return data
@@ -211,7 +211,7 @@ def _complete(data: Observations, chosen: list[Term]) -> Observations:
 def _comparison(
     data: Observations, question: Question, fit: Fit, level: str | None
 ) -> tuple[Term, str | None]:
-    """The level that was asked for, or else the last that is not rare; and the reference."""
+    """Return the level asked for, or else the last that is not rare, and then the reference."""
     factor = data.variable(question.factor)
     if factor.levels is None:
         if level is not None:
@@ -228,7 +228,7 @@ def _comparison(
     return next(own.term for own in fit.factor if own.term.level == wanted), reference
 
 
-def _check_sides_vary(data: Observations, question: Question, factor: Design) -> None:
+def _check_sides_vary(data: Observations, question: Question, factor: TermMatrix) -> None:
     """Two levels without any spread would get a robust interval of no width."""
     if data.variable(question.factor).levels is None or np.ptp(data.y[~factor.x.any(axis=1)]):
         return
@@ -241,7 +241,11 @@ def _check_sides_vary(data: Observations, question: Question, factor: Design) ->
 
 
 def _check_spread(
-    data: Observations, question: Question, factor: Design, key: Term, cluster: Clustering | None
+    data: Observations,
+    question: Question,
+    factor: TermMatrix,
+    key: Term,
+    cluster: Clustering | None,
 ) -> None:
     """Within one cluster the errors cancel out, and the interval would come out far too narrow."""
     if cluster is None or cluster.codes is data.student:
@@ -259,7 +263,7 @@ def _check_spread(
 
 
 def _spike(
-    data: Observations, question: Question, factor: Design, controls: Design
+    data: Observations, question: Question, factor: TermMatrix, controls: TermMatrix
 ) -> Spike | None:
     if (floor := floor_spike(data)) is None:
         return None
