@@ -78,7 +78,8 @@ def test_each_planted_bias_is_found_and_no_fix_mends_them_all():
     for (bias, fix), answer in found.items():
         if fix == "None yet":
             assert ("a gap was found" in answer.details[0]) == (bias != "Nothing")
-            assert ("finds signs" in answer.details[1]) == (bias != "Nothing")
+            nothing = answer.details[1].endswith("no clear source of bias.")
+            assert nothing == (bias == "Nothing")
         elif bias in ("Label bias", "Noisier records"):
             assert "a gap was found" in answer.details[1]
 

@@ -354,7 +354,7 @@ def test_the_simulated_university_gives_an_audit_without_a_leak():
         made.records, university.COLUMNS, degrees=made.degrees, students=students
     )
     study = study_for(Table(frame), university.COLUMNS).updated(resamples=50)
-    result = audit(frame, study)
+    result = audit(frame, study, explain=True)
     assert set(result.main.original.cohort.features) == set(frame.filter(regex="^(credits|grade)_"))
     assert 0.62 < result.to_dict()["overall"]["auc"]["value"] < 0.8
     assert frame.attrs["notes"][1] in result.findings
@@ -362,6 +362,11 @@ def test_the_simulated_university_gives_an_audit_without_a_leak():
     assert frame.attrs["notes"][0] not in result.findings
     hardest = frame.filter(regex="^grade_").mean().nsmallest(3).index.str.removeprefix("grade_")
     assert set(hardest) == {"Mathematics", "Chemistry", "Economics"}
+    explained = result.to_dict()["explanation"]
+    by_grade = sorted(explained["departments"], key=lambda own: own["mean_grade"])
+    assert [own["name"] for own in by_grade[:3]] == list(hardest)
+    lost = explained["permutation_importance"][f"grade_{hardest[0]}"]
+    assert by_grade[0]["grade"]["mean"] == lost
 
 
 def test_the_command_writes_a_file_that_keeps_its_reasons_and_a_study_that_repeats_it(
