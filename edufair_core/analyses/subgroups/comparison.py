@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edufair_core.analyses.subgroups.candidates import Candidates, list_candidates
+from edufair_core.analyses.subgroups.candidates import NO_VALUE, Candidates, list_candidates
 from edufair_core.analyses.subgroups.cluster_errors import ClusterErrors, measure_cluster_errors
 from edufair_core.analyses.subgroups.likelihood import gap_interval, rate_interval, studentised_gap
 from edufair_core.analyses.subgroups.rows import Rows
@@ -34,6 +34,25 @@ class Comparison:
         if self.cluster_errors is None:
             return by_size
         return np.minimum(by_size, self.cluster_errors.studentised(rate[0] - rate[1]).round(6))
+
+    @lazy
+    def handicap(self) -> Floats:
+        """What each candidate's squared strength gives up for having many rivals of its kind.
+
+        Candidates with three conditions far outnumber simpler ones. Without this they would take
+        nearly all of the 5% risk, and a gap between whole groups would be hard to find.
+        """
+        conditions = (self.candidates.conditions != NO_VALUE).sum(axis=1)
+        rivals = np.bincount(conditions)[conditions]
+        return np.asarray(np.log(rivals / rivals.min()))
+
+    @lazy
+    def score(self) -> Floats:
+        """Each candidate's strength after its handicap. All scores are held to one bar."""
+        return handicapped(self.strength, self.handicap)
+
+    def strength_needed(self, candidate: int, bar: float) -> float:
+        return float(np.sqrt(bar**2 + self.handicap[candidate]))
 
     def students(self, candidate: int) -> int:
         inside = self.candidates.holds(candidate)[self.candidates.cell]
@@ -76,6 +95,12 @@ def compare(
     effect = errors.design_effect(shares.size, rows.likeness(rows.clusters.block))
     shares = replace(shares, size=shares.size / effect)
     return Comparison(rows, candidates.take(judged), shares.take(judged), errors.take(judged))
+
+
+def handicapped(strength: Floats, handicap: Floats) -> Floats:
+    """Take the handicap off the squared strength, and return to the strength's own scale."""
+    squared = strength * np.abs(strength) - handicap
+    return np.asarray(np.sign(squared) * np.sqrt(np.abs(squared)))
 
 
 def _widened(estimate: Estimate, half_width: float, lowest: float) -> Estimate:

@@ -23,26 +23,28 @@ _OWN_PART = 0.75
 def distinct_candidates(
     comparison: Comparison, bar: float, most_within_chance: int, progress: Progress
 ) -> list[int]:
-    """Choose the distinct candidates whose strength is over `bar`, then a few that are not.
+    """Choose the distinct candidates whose score is over `bar`, then a few that are not.
 
-    They are taken from the strongest down, and each must add to those before it.
+    They are taken from the highest score down, and each must add to those before it.
     """
-    strength = comparison.strength
+    strength, score = comparison.strength, comparison.score
     chosen = _Chosen(comparison)
     beyond_chance = {
         tuple(comparison.candidates.conditions[candidate].tolist()): int(candidate)
-        for candidate in np.flatnonzero(strength > bar)
+        for candidate in np.flatnonzero(score > bar)
     }
     within_chance = 0
-    for candidate in np.argsort(-strength, kind="stable").tolist():
+    order = np.argsort(-score, kind="stable")
+    for candidate in order[strength[order] > 0].tolist():
         progress.check()
-        if strength[candidate] > bar:
+        if score[candidate] > bar:
             wider = _wider(comparison.candidates.conditions[candidate])
             simpler = [beyond_chance[own] for own in wider if own in beyond_chance]
             stands_out = all(chosen.excess_within(candidate, own) > Z for own in simpler)
-            if stands_out and chosen.own_strength(candidate) > bar:
+            needed = comparison.strength_needed(candidate, bar)
+            if stands_out and chosen.own_strength(candidate) > needed:
                 chosen.add(candidate)
-        elif strength[candidate] <= 0 or within_chance == most_within_chance:
+        elif within_chance == most_within_chance:
             break
         elif chosen.own_strength(candidate) > _OWN_PART * strength[candidate]:
             chosen.add(candidate)

@@ -10,7 +10,7 @@ from edufair_core.analyses.subgroups.comparison import Comparison, compare
 from edufair_core.analyses.subgroups.distinct import distinct_candidates
 from edufair_core.analyses.subgroups.result import Mistake, Subgroup, SubgroupSearch
 from edufair_core.analyses.subgroups.rows import Rows
-from edufair_core.analyses.subgroups.shuffling import largest_chance_gaps
+from edufair_core.analyses.subgroups.shuffling import highest_chance_scores
 from edufair_core.arrays import Floats, Ints
 from edufair_core.metrics.clusters import Clusters, ReplicateWeights
 from edufair_core.metrics.estimate import Z, margin
@@ -67,29 +67,29 @@ def search_subgroups(
 def _judge(
     names: Sequence[str], comparisons: Mapping[str, Comparison], seed: int, progress: Progress
 ) -> SubgroupSearch:
-    chance = largest_chance_gaps(list(comparisons.values()), seed, progress)
+    chance = highest_chance_scores(list(comparisons.values()), seed, progress)
     # With very few mistakes the shuffles hardly vary, but a search is never easier than one test.
     bar = max(margin(chance), Z)
 
     def describe(metric: str, candidate: int) -> Subgroup:
         comparison = comparisons[metric]
-        strength = float(comparison.strength[candidate])
+        score = max(0.0, float(comparison.score[candidate]))
         codes = comparison.candidates.conditions[candidate].tolist()
         return Subgroup(
             {name: code for name, code in zip(names, codes, strict=True) if code != NO_VALUE},
             metric,
             comparison.students(candidate),
-            *comparison.estimates(candidate, bar),
-            max(Chance.among(strength, chance).p_value, float(2 * ndtr(-strength))),
+            *comparison.estimates(candidate, comparison.strength_needed(candidate, bar)),
+            max(Chance.among(score, chance).p_value, float(2 * ndtr(-score))),
         )
 
     chosen = [
-        (float(comparison.strength[candidate]), metric, candidate)
+        (float(comparison.score[candidate]), metric, candidate)
         for metric, comparison in comparisons.items()
         for candidate in distinct_candidates(comparison, bar, MOST_WITHIN_CHANCE, progress)
     ]
     chosen.sort(key=lambda own: -own[0])
-    found = [describe(metric, own) for strength, metric, own in chosen if strength > bar]
+    found = [describe(metric, own) for score, metric, own in chosen if score > bar]
     closest = chosen[len(found) :][:MOST_WITHIN_CHANCE]
     return SubgroupSearch(
         found=tuple(sorted(found, key=lambda subgroup: -subgroup.gap.value)),

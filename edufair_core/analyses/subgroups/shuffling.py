@@ -1,6 +1,6 @@
-"""The largest studentised gap that chance alone gives, when the mistakes are shuffled.
+"""The highest score that chance alone gives any candidate, when the mistakes are shuffled.
 
-Judging each gap against that largest one corrects for the search: it is the single-step max-T
+Judging each score against that highest one corrects for the search: it is the single-step max-T
 adjustment of Westfall and Young (1993). Only the number of mistakes that fall into each cell
 matters, so that is all that a shuffle draws.
 """
@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from edufair_core.analyses.subgroups.comparison import Comparison
+from edufair_core.analyses.subgroups.comparison import Comparison, handicapped
 from edufair_core.analyses.subgroups.likelihood import studentised_gap
 from edufair_core.arrays import Floats
 from edufair_core.progress import Progress
@@ -24,12 +24,14 @@ _COUNTS_AT_ONCE = 2_000_000
 _COST_OF_A_CELL = 15
 
 
-def largest_chance_gaps(comparisons: Sequence[Comparison], seed: int, progress: Progress) -> Floats:
-    """Give each shuffle's largest studentised gap, over all candidates and all the mistakes."""
+def highest_chance_scores(
+    comparisons: Sequence[Comparison], seed: int, progress: Progress
+) -> Floats:
+    """Give each shuffle's highest score, over all candidates and all the mistakes."""
     rng = np.random.default_rng(seed)
     entries = sum(comparison.candidates.incidence.nnz for comparison in comparisons)
     shuffles = _SHUFFLES if entries < _LARGE_SEARCH_ENTRIES else _SHUFFLES_OF_A_LARGE_SEARCH
-    largest = np.zeros(shuffles)
+    highest = np.zeros(shuffles)
     for index, comparison in enumerate(comparisons):
         shuffle = _Shuffle(comparison)
         widest = max(comparison.candidates.incidence.shape)
@@ -37,9 +39,9 @@ def largest_chance_gaps(comparisons: Sequence[Comparison], seed: int, progress: 
         for start in range(0, shuffles, at_once):
             done = index + start / shuffles
             progress.report("Checking the subgroups against chance", done, len(comparisons))
-            some = largest[start : start + at_once]
-            np.maximum(some, shuffle.largest_gaps(len(some), rng), out=some)
-    return largest
+            some = highest[start : start + at_once]
+            np.maximum(some, shuffle.highest_scores(len(some), rng), out=some)
+    return highest
 
 
 class _Shuffle:
@@ -54,19 +56,23 @@ class _Shuffle:
         self._total = int(self._students.sum())
         self._mistakes = ceil(rows.rate * self._total - 1e-6)
         sizes = candidates.incidence @ self._students
-        order = np.argsort(sizes, kind="stable")
+        order = np.lexsort((sizes, comparison.handicap))
         self._incidence = candidates.incidence[order].astype(np.float32)
-        distinct, self._first_of_size = np.unique(sizes[order], return_index=True)
-        self._sizes = np.stack([distinct, self._total - distinct])[..., np.newaxis]
+        kinds, self._first_of_kind = np.unique(
+            np.stack([comparison.handicap, sizes])[:, order], axis=1, return_index=True
+        )
+        self._handicap, size = kinds[..., np.newaxis]
+        self._sizes = np.stack([size, self._total - size])
 
-    def largest_gaps(self, shuffles: int, rng: np.random.Generator) -> Floats:
+    def highest_scores(self, shuffles: int, rng: np.random.Generator) -> Floats:
         dealt = min(self._mistakes, self._total - self._mistakes)
         method: Literal["count", "marginals"] = (
             "count" if dealt < _COST_OF_A_CELL * len(self._students) else "marginals"
         )
         by_cell = rng.multivariate_hypergeometric(self._students, self._mistakes, shuffles, method)
         inside = self._incidence @ np.ascontiguousarray(by_cell.T, dtype=np.float32)
-        # Among candidates of one size, the one with the most mistakes has the largest gap.
-        most = np.maximum.reduceat(inside, self._first_of_size).astype(float)
+        # Among candidates of one size and handicap, the one with the most mistakes scores highest.
+        most = np.maximum.reduceat(inside, self._first_of_kind).astype(float)
         rates = np.stack([most, self._mistakes - most]) / self._sizes
-        return np.asarray(studentised_gap(rates, self._sizes).max(axis=0))
+        scores = handicapped(studentised_gap(rates, self._sizes), self._handicap)
+        return np.asarray(scores.max(axis=0))

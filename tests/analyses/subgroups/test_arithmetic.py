@@ -11,7 +11,7 @@ from edufair_core.analyses.subgroups.candidates import list_candidates
 from edufair_core.analyses.subgroups.comparison import compare
 from edufair_core.analyses.subgroups.likelihood import gap_interval, rate_interval, studentised_gap
 from edufair_core.analyses.subgroups.rows import Rows
-from edufair_core.analyses.subgroups.shuffling import largest_chance_gaps
+from edufair_core.analyses.subgroups.shuffling import highest_chance_scores
 from edufair_core.errors import InputError
 from edufair_core.metrics.clusters import Clusters, ReplicateWeights
 from edufair_core.metrics.rates import share_of
@@ -132,6 +132,7 @@ def test_shuffling_the_cells_counts_is_shuffling_the_rows(students):
     shuffled = np.random.default_rng(1).permuted(np.tile(sample.outcome, (999, 1)), axis=1)
     hits, size = inside @ shuffled.T, inside.sum(axis=1, keepdims=True)
     sizes = np.stack([size, students - size])
-    by_rows = studentised_gap(np.stack([hits, sample.outcome.sum() - hits]) / sizes, sizes)
-    by_cells = largest_chance_gaps([comparison], 0, Progress())
+    gaps = studentised_gap(np.stack([hits, sample.outcome.sum() - hits]) / sizes, sizes)
+    by_rows = np.sqrt((gaps.clip(0) ** 2 - comparison.handicap[:, np.newaxis]).clip(0))
+    by_cells = highest_chance_scores([comparison], 0, Progress())
     assert stats.ks_2samp(by_rows.max(axis=0), by_cells).pvalue > 0.01

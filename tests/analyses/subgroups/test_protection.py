@@ -102,6 +102,11 @@ def test_a_leak_that_needs_halving_is_found():
     assert not exported(cells, [{"c": 0}], lambda columns: [columns["a"], columns["b"]])
 
 
+def test_tiny_groups_elsewhere_do_not_withhold_a_subgroup_that_is_just_large_enough():
+    cells = grid(4, 3, c00=(11, 11), c30=(1, 9), c31=(1, 9), c32=(1, 9))
+    assert exported(cells, [{"a": 0, "b": 0}])
+
+
 def test_a_least_size_of_one_withholds_nothing():
     assert exported(grid(2, 2, c00=(1, 0)), [{"a": 0, "b": 0}], least=1)
 

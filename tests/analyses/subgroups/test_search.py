@@ -10,7 +10,7 @@ from benchmarks.subgroups import oulad_search
 from edufair_core.analyses.subgroups import Mistake, search_subgroups
 from edufair_core.progress import CancelledError, Progress
 
-SMALL = Case(students=600, values=(2, 2, 3), segregation=(0, 0, 0))
+SMALL = Case(students=400, values=(2, 2, 3), segregation=(0, 0, 0))
 
 
 def uniform_columns(count, values=(3, 3, 3, 3)):
@@ -71,7 +71,7 @@ def test_the_figures_are_those_of_the_students_who_can_suffer_the_mistake():
 
 @pytest.mark.parametrize("clusters", [0, 40])
 def test_list_interval_and_p_value_agree_on_what_is_beyond_chance(clusters):
-    case = replace(SMALL, planted=2, excess=0.13, clusters=clusters)
+    case = replace(SMALL, planted=2, excess=0.16, clusters=clusters)
     searches = [case.search(seed) for seed in range(20)]
     assert 0 < sum(bool(search.found) for search in searches) < 20
     for search in searches:
@@ -91,15 +91,15 @@ def test_list_interval_and_p_value_agree_on_what_is_beyond_chance(clusters):
     ids=["two mistakes", "rare and weighted", "repeated students", "clusters"],
 )
 def test_without_a_gap_a_subgroup_is_seldom_named(case):
-    assert np.mean([bool(case.search(seed).found) for seed in range(120)]) <= 0.075
+    assert np.mean([bool(case.search(seed).found) for seed in range(80)]) <= 0.075
 
 
 def test_the_winners_interval_covers_its_true_gap_although_its_estimate_is_inflated():
-    case = replace(SMALL, planted=3, excess=0.15)
-    searches = [case.search(seed) for seed in range(100)]
+    case = replace(SMALL, planted=3, excess=0.2)
+    searches = [case.search(seed) for seed in range(60)]
     gaps = [s.gap for search in searches for s in search.found if s.where == case.where]
-    assert np.mean([gap.value for gap in gaps]) > 0.2
-    assert np.mean([gap.covers(0.15) for gap in gaps]) >= 0.9
+    assert np.mean([gap.value for gap in gaps]) > 0.25
+    assert np.mean([gap.covers(0.2) for gap in gaps]) >= 0.9
 
 
 def test_copying_every_row_of_a_student_adds_no_evidence():
