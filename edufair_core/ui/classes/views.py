@@ -29,15 +29,15 @@ def in_use(work: Workspace) -> bool:
     return isinstance(steps.analysis(work).cohort.outcome, Classes)
 
 
-def offer_one_class(work: Workspace, task: str) -> None:
-    """If the outcome has many classes, the page ends here."""
+def offer_one_class(work: Workspace, task: str, chosen: int | None = None) -> None:
+    """If the outcome has many classes, the page ends here. It asks for one if none is `chosen`."""
     if not isinstance(classes := steps.analysis(work).cohort.outcome, Classes):
         return
     text.info(
         f'{task} needs two classes, and "{classes.column}" has {len(classes.names)}. You can go on '
         "with one class against the rest. The Data page changes it back."
     )
-    index = _choose_class(work, classes.names)
+    index = _choose_class(work, classes.names) if chosen is None else chosen
     st.button(
         "Use this class against the rest",
         type="primary",
@@ -157,5 +157,5 @@ def explain(work: Workspace) -> Subject:
         explanation=of_one,
         class_name=name,
         all_classes=all_classes,
-        offer_one_class=partial(offer_one_class, work),
+        offer_one_class=partial(offer_one_class, work, chosen=index),
     )
