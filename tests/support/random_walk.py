@@ -10,6 +10,7 @@ from collections import Counter
 
 from edufair_core import InputError, Study, audit
 from edufair_core.auditing.sentences.findings import findings
+from edufair_core.auditing.sentences.headline import headline
 from edufair_core.data.examples.catalogue import EXAMPLES, PLANTED
 from edufair_core.data.examples.school import simulated_school
 from edufair_core.study.drivers import Drivers
@@ -315,12 +316,9 @@ class Walk:
             self.visitor.settle()
         work, _ = projects.unpack(self.visitor.saved_work(), "saved work")
         self._settle()
-        if (
-            work is None
-            or work.awaits_scores
-            or work.awaits_rule
-            or work.table.activity is not None
-        ):
+        if work is None or work.awaits_scores or work.awaits_rule:
+            return False
+        if work.table.activity is not None:
             return False
         study = work.study.without("debias", "drivers")
         try:
@@ -331,6 +329,7 @@ class Walk:
         if "classes" in fresh.to_dict() or "lacks columns" in self.visitor.text:
             return False
         shown = " ".join(self.visitor.text.split())
+        assert headline(fresh.main.original) in shown
         for finding in findings(fresh.main.original):
             for sentence in (finding.headline, finding.sentences[0]):
                 assert " ".join(sentence.split()) in shown
