@@ -47,8 +47,8 @@ def test_halved_scores_rank_alike_and_are_still_a_gap(shared):
     assert found["gaps"]["F"]["abroca"]["verdict"] == "within_tolerance"
     assert pair(found) == ("gap", "F", "M", "fnr_difference")
     assert found["lead_metric"] == "fnr_difference"
-    assert result.findings[0] == "gender, who is missed: a gap was found."
-    assert "missed 100 in 100 among gender = F" in result.findings[1]
+    assert result.findings[0] == "gender: a gap was found in who is missed."
+    assert 'misses 100 in 100 with gender "F"' in result.findings[1]
 
 
 def test_a_rare_error_many_times_as_often_is_a_gap(tmp_path):
@@ -133,8 +133,9 @@ def test_an_intersection_leads_with_its_worst_served_group():
     table = table.assign(h=table["g"].str[1], g=table["g"].str[0])
     found = summary(table, AT_HALF, groups=["g", "h"], use="support")
     assert pair(found["attributes"]["g × h"])[:3] == ("gap", "b × y", "a × y")
-    headline = found["findings"].index("g × h, who is missed: a gap was found.")
-    assert "missed 62 in 100 among g = b & h = y and 10 in 100" in found["findings"][headline + 1]
+    headline = found["findings"].index("g × h: a gap was found in who is missed.")
+    told = found["findings"][headline + 1]
+    assert 'misses 62 in 100 with g "b" and h "y", but 10 in 100' in told
 
 
 def test_a_gap_in_another_measure_is_stated_in_figures_and_is_not_the_verdict():
@@ -142,7 +143,7 @@ def test_a_gap_in_another_measure_is_stated_in_figures_and_is_not_the_verdict():
         decided(a=(4000, 0.3, 4000, 0.1), b=(4000, 0.3, 4000, 0.3)), AT_HALF, use="support"
     )
     assert found["attributes"]["g"]["verdict"] == "within_tolerance"
-    assert any("wrongly flagged 30 in 100 among g = b and 10" in s for s in found["findings"])
+    assert any('wrongly flags 30 in 100 with g "b", but 10' in s for s in found["findings"])
 
 
 @pytest.mark.parametrize("blanks", [1, 3, 40])
@@ -171,7 +172,7 @@ def test_the_blank_genders_of_pisa_leave_its_verdict_as_it_is(shared):
     table = read_table(shared / "pisa/pisa2022_sample.csv")
     study = Study(resilience={}, groups=["ST004D01T"], use="sanction", resamples=100)
     for rows in (table, table.dropna(subset="ST004D01T")):
-        assert audit(rows, study).findings[0].endswith("within the tolerance.")
+        assert audit(rows, study).findings[0].endswith("within the tolerance for wrong flags.")
 
 
 def test_a_backwards_score_has_no_verdict_until_its_direction_is_given(tmp_path):

@@ -200,7 +200,9 @@ SELECTION_RATIO = register(
         "Selection ratio",
         "Disparate impact. Share flagged",
         SELECTION_RATE,
-        told_as=SelectionWording("who is flagged", "flags", SELECTION_RATE, "flags", "flagged"),
+        told_as=SelectionWording(
+            "who is flagged", "flags", SELECTION_RATE, "flags", "flagged", perfect=OUTCOME_RATE
+        ),
     )
 )
 register(
