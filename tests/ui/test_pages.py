@@ -72,7 +72,8 @@ def test_the_cutoff_names_and_reference_never_refit(monkeypatch):
     assert "score of 0.7 or more" in dashboard.text
     dashboard.open("data").set("text_input", "g 0", "women").open("audit")
     dashboard.set("selectbox", "Reference group", "0")
-    assert "Each group against women" in dashboard.text
+    dashboard.app.session_state["audit tab"] = "Full table"
+    assert "Gaps against women" in dashboard.settle().text
 
 
 def test_a_model_is_adopted_with_one_click_and_the_old_scores_stay_out_of_it():

@@ -39,10 +39,12 @@ def verdicts_table(found: ClassAudit, attribute: str) -> pd.DataFrame:
     for index in sentences.by_class_concern(found, attribute):
         own = found.audits[index].attribute(attribute)
         pair, measure = own.worst, GAPS[own.worst.metric]
-        cells = (pair.worse.label, pair.better.label, measure.name, measure.text(pair.gap.estimate))
+        group, other, gap = measure.as_in_tables(pair)
+        compared = f"{group.label} against {other.label}"
+        cells = (pair.worse.label, measure.name, compared, measure.text(gap))
         verdict = "Too few students to tell" if pair.gap.too_few else VERDICTS[own.verdict]
         lines.append((found.classes.names[index], *cells, verdict))
-    columns = ["Class", "Served worst", "Against", "Measure", "Gap (95% interval)", "Verdict"]
+    columns = ["Class", "Served worst", "Measure", "Compared", "Gap (95% interval)", "Verdict"]
     return pd.DataFrame(lines, columns=columns)
 
 

@@ -100,6 +100,12 @@ class GapMeasure(Measure, ABC):
             return undefined("the other group's rate is 0")
         return Estimate(1 / gap.value, 1 / gap.high, 1 / gap.low if gap.low else np.inf)
 
+    def as_in_tables(self, pair: Pair) -> tuple[GroupAudit, GroupAudit, Estimate]:
+        """Return a pair's two groups and their gap, turned so that a reference comes second."""
+        if pair.starts_at_reference and (turned := self.reversed(pair.gap.estimate)).defined:
+            return pair.better, pair.worse, turned
+        return pair.worse, pair.better, pair.gap.estimate
+
     def signed(self, value: float) -> float:
         """Put a value on a scale where no gap is 0, and a gap is as large as its reverse."""
         return float(np.log(max(value, 1e-6))) if self.is_ratio else value

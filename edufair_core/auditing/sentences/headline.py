@@ -131,7 +131,7 @@ def next_step(audit: Audit) -> str:
     if attribute.verdict == "gap" or hidden_gap(attribute):
         if not audit.cohort.outcome.known:
             return "Audit again once outcomes are known, to see whether they differ as much."
-        return "Explain shows why, and Debias what would narrow it."
+        return "Next, trace it in Explain and try remedies in Debias."
     if why_no_verdict(audit):
         return "Equal rates say nothing then. Check how the model decides who is flagged."
     if attribute.verdict == "within_tolerance":

@@ -109,12 +109,10 @@ def _likely(audit: Audit, pair: Pair) -> str:
 
 
 def _likely_ratio(pair: Pair) -> str:
-    """The ratio is the same way up as in the tables, unless that would divide by 0."""
-    own, other, ratio = pair.worse, pair.better, pair.gap.estimate
+    """Return that clause for a ratio, which is as in the tables unless that would divide by 0."""
+    own, other, ratio = GAPS[pair.metric].as_in_tables(pair)
     if not ratio.defined:
         own, other, ratio = other, own, judged_estimate(pair.metric, pair.gap)
-    elif pair.starts_at_reference and ratio.low > 0:
-        own, other, ratio = other, own, GAPS[pair.metric].reversed(ratio)
     verb = "is likely" if pair.gap.verdict != "inconclusive" or differs(pair.gap) else "could be"
     return (
         f"the rate for {own.people} {verb} {ratio.low:.2f} to {ratio.high:.2f} times that for "

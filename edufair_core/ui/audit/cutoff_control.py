@@ -72,9 +72,9 @@ def _cutoff_slider(work: Workspace, audit: Audit) -> None:
         shown = scale.flip(audit.scores.score)
         low, high = float(np.floor(shown.min())), float(np.ceil(shown.max()))
     step = float(10 ** np.floor(np.log10((high - low) / 100)))
-    slider, box = st.columns([3, 1])
+    slider, box = st.columns([5, 2])
     low, high = min(low, cutoff), max(high, cutoff)
-    slider.slider("Cut-off", low, high, step=step, format="%.4g", **bound("cutoff", cutoff, store))
+    slider.slider("Cut-off", low, high, step=step, format="%.6g", **bound("cutoff", cutoff, store))
     box.number_input(
-        "Exactly", low, high, step=step, format="%.4g", **bound("exact", cutoff, store)
+        "Exactly", low, high, step=step, format="%.6g", **bound("exact", cutoff, store)
     )

@@ -29,20 +29,20 @@ def in_use(work: Workspace) -> bool:
     return isinstance(steps.analysis(work).cohort.outcome, Classes)
 
 
-def offer_one_class(work: Workspace, task: str) -> None:
-    """If the outcome has many classes, the page ends here."""
+def offer_one_class(work: Workspace, task: str, index: int | None = None) -> None:
+    """End the page if the outcome has many classes. It asks for one unless `index` gives it."""
     if not isinstance(classes := steps.analysis(work).cohort.outcome, Classes):
         return
     text.info(
         f'{task} needs two classes, and "{classes.column}" has {len(classes.names)}. You can go on '
         "with one class against the rest. The Data page changes it back."
     )
-    index = _choose_class(work, classes.names)
+    values = classes.values(_choose_class(work, classes.names) if index is None else index)
     st.button(
         "Use this class against the rest",
         type="primary",
-        disabled=not classes.values(index) or classes.predicted is not None,
-        on_click=lambda: work.change(positive=classes.values(index)),
+        disabled=not values or classes.predicted is not None,
+        on_click=lambda: work.change(positive=values),
     )
     if classes.predicted is not None:
         st.caption("Predicted classes cannot be adjusted. Have a model trained on the Data page.")
@@ -157,5 +157,5 @@ def explain(work: Workspace) -> Subject:
         explanation=of_one,
         class_name=name,
         all_classes=all_classes,
-        offer_one_class=partial(offer_one_class, work),
+        offer_one_class=partial(offer_one_class, work, index=index),
     )
