@@ -36,7 +36,6 @@ class Protected:
     task: str
     """Completes "a model that"."""
     findings: Sequence[Finding]
-    performance: str
     setting: Sequence[str]
     """Which rows, which scores and which cut-off."""
     warnings: Sequence[str]

@@ -23,9 +23,15 @@ from edufair_core.ui.widgets.passing_on import passing_on_sentence
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped, summary
 
 
+def blocks_of(result):
+    document = result.document(Origin())
+    brief = [block for part in document.brief for block in (*part.blocks, *part.if_room)]
+    return [*brief, *document.body]
+
+
 def charts_of(result, kind=LineChart):
-    body = result.document(Origin()).body
-    return [c for block in body for c in block.get("charts", ()) if isinstance(c, kind)]
+    figures = [block for block in blocks_of(result) if isinstance(block, blocks.Figures)]
+    return [chart for block in figures for chart in block.charts if isinstance(chart, kind)]
 
 
 def coordinates(result):
@@ -38,7 +44,7 @@ def everything(result):
     """All that is passed on, with the workbook's sheets and each chart's coordinates."""
     book = zipfile.ZipFile(io.BytesIO(result.to_xlsx()))
     sheets = [book.read(name).decode() for name in book.namelist() if name.startswith("xl/")]
-    body = [b for b in result.document(Origin()).body if not isinstance(b, blocks.Figures)]
+    body = [b for b in blocks_of(result) if not isinstance(b, blocks.Figures)]
     bars = [chart.heights.tolist() for chart in charts_of(result, Histogram)]
     return result.to_json(), sheets, repr(body), coordinates(result).tolist(), bars
 
@@ -57,7 +63,7 @@ def counted_sets(result, table, columns):
             groups[" & ".join(f"{n} = {k}" for n, k in zip(names, key, strict=True))] = rows
     found = []
     for chart in charts_of(result):
-        if chart.title in ("ROC curves", "Before", "After"):
+        if chart.title.startswith(("ROC curves", "Before", "After")):
             for line in chart.lines:
                 rows = groups[line.label.partition(" (")[0]].sort_values("score", ascending=False)
                 counts = np.rint(line.x * (1 - rows.y).sum() + line.y * rows.y.sum()).astype(int)

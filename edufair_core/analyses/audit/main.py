@@ -21,8 +21,6 @@ from edufair_core.auditing.disclosure.protection import (
 from edufair_core.auditing.exports.blocks import audit_blocks
 from edufair_core.auditing.exports.json import audit_json, opening_json
 from edufair_core.auditing.exports.settings import settings
-from edufair_core.auditing.measures.catalogue import FIGURES
-from edufair_core.auditing.measures.counts import in_100
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.findings import findings
@@ -66,7 +64,6 @@ class YesNoAudit(MainAudit):
             hidden=hidden,
             task=f"flags students {audit.cohort.words.positive}",
             findings=findings(audit),
-            performance=_performance(audit),
             setting=_setting(audit, debiased is not None),
             warnings=warnings,
             settings=settings(final, Recipe.of(final.study) if debiased else Recipe()),
@@ -100,15 +97,6 @@ class YesNoAudit(MainAudit):
 
     def model_file(self, progress: Progress) -> bytes:
         return model_bytes(fit_final_model(self.final, progress))
-
-
-def _performance(audit: Audit) -> str:
-    if audit.overall.withheld:
-        return ""
-    sentence = f"It flags {in_100(audit.flagged_share)}"
-    if (auc := audit.overall.figures["auc"]).defined:
-        sentence += f", and its AUC is {FIGURES['auc'].text(auc)}, where 0.5 is a coin toss"
-    return f"{sentence}."
 
 
 def _setting(audit: Audit, debiased: bool) -> list[str]:

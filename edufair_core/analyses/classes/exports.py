@@ -136,7 +136,8 @@ def classes_blocks(found: ClassAudit) -> Iterator[Block]:
     yield blocks.Heading("All students together", 2)
     yield blocks.Paragraph(sentences.accuracy_sentence(found))
     yield blocks.Figures.of(charts.confusion_chart(found, found.overall), across=across)
-    for attribute, finding in zip(found.attributes, sentences.findings(found), strict=True):
+    for finding in sorted(sentences.findings(found), key=lambda own: own.verdict != "gap"):
+        attribute = finding.attribute
         tallies = list(found.tallies[attribute])
         yield blocks.Heading(attribute, 2)
         yield callout(finding, most=len(finding.sentences))

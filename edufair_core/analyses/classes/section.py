@@ -63,7 +63,6 @@ class ManyClassAudit(MainAudit):
             hidden=hidden,
             task=f'predicts "{classes.column}", which has {len(audits)} classes',
             findings=sentences.findings(found),
-            performance=sentences.accuracy_sentence(found),
             setting=sentences.setting(found),
             warnings=sentences.warnings(found),
             settings=settings(audits[0], Recipe()) | {"Outcome": classes.column},
@@ -77,7 +76,7 @@ class ManyClassAudit(MainAudit):
             "audit",
             lambda: opening_json(protected.audit) | exports.classes_json(found),
             partial(exports.classes_blocks, found),
-            [*verdicts, protected.performance],
+            [*verdicts, sentences.accuracy_sentence(found)],
             brief=partial(classes_brief, found),
         )
 

@@ -1,5 +1,6 @@
 """The measures and colours that the PDF, the Word file and the HTML file share."""
 
+from edufair_core.document import charts
 from edufair_core.vocabulary import Paper
 
 # In points.
@@ -16,12 +17,9 @@ COLOURS = {
     "rule": "#D3D9E0",
     "panel": "#F3F5F8",
 }
-# By verdict: a strong colour, and its tint.
-VERDICT_COLOURS = {
-    "gap": ("#B84A00", "#FCEFE5"),
-    "within_tolerance": ("#0072B2", "#E8F2F9"),
-    "inconclusive": ("#66707D", "#F0F2F4"),
-}
+_TINTS = {"gap": "#FCEFEA", "within_tolerance": "#E8F2F9", "inconclusive": "#F0F2F4"}
+# By verdict: the colour that charts give it, and its tint.
+VERDICT_COLOURS = {name: (charts.VERDICT_COLOURS[name], tint) for name, tint in _TINTS.items()}
 
 
 def title_size(title: str) -> int:

@@ -8,6 +8,7 @@ from edufair_core.document.blocks import (
     Bullets,
     Callout,
     Document,
+    Figures,
     Heading,
     Paragraph,
     Part,
@@ -63,7 +64,9 @@ def _table_lines(table: Table) -> list[Line]:
 
 
 def _lines_of(part: Part) -> Iterator[Line]:
-    """A sheet has no last page, so it takes all of a part but its charts."""
+    """A sheet has no last page, so it takes all of a part but its charts and their notes."""
+    if part.blocks and all(isinstance(block, Figures) for block in part.blocks):
+        return
     lines: list[Line] = []
     for block in (*part.blocks, *part.if_room):
         match block:
