@@ -105,4 +105,4 @@ def test_one_tiny_group_does_not_unsettle_the_verdict_on_the_others():
     table = pd.concat([scored({"a": 9000, "b": 8000}), scored({"c": 4})])
     found = summary(table, use="opportunity")
     assert found["attributes"]["g"]["verdict"] == "within_tolerance"
-    assert "Not judged, being so few: g = c." in found["findings"]
+    assert "Not judged, with too few students: g c." in found["findings"]

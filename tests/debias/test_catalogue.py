@@ -95,7 +95,7 @@ def test_a_group_first_seen_at_prediction_passes_through(method):
     cohort, split = cohort_of(table), Split(np.arange(400), np.arange(400, 500))
     study = TRAINED.updated(debias_settings={"fair-projection": {"mode": "known"}})
     adjusted, plain = (first_fold(cohort, study, methods, split) for methods in ([method], []))
-    assert "g = 7 was not seen in fitting" in " ".join(adjusted.notes)
+    assert "g 7 was not seen in fitting" in " ".join(adjusted.notes)
     assert adjusted.decide(cohort, study)[1][80:].any()
     if method != "correlation-remover":
         assert adjusted.score[80:] == pytest.approx(plain.score[80:])
@@ -130,7 +130,7 @@ def test_a_method_that_changes_nothing_says_so():
 def test_a_group_without_an_outcome_is_refused_by_name():
     table = stereotyped(400)
     table.loc[table["g"] == 0, "y"] = 0
-    with pytest.raises(InputError, match='more than "g = 0" has'):
+    with pytest.raises(InputError, match='more than "g 0" has'):
         summary(table, TRAINED, debias=["independence"])
     assert summary(table, TRAINED, debias=["balanced-class"])["overall"]["auc"]["value"] > 0.8
 
@@ -150,7 +150,7 @@ def test_levelling_down_and_spill_over_are_always_spoken_of():
     table["score"] = expit(distance * signal + logit(0.3))
     harmful = summary(table, debias=["calibrated-eqodds-weighted"], groups=["g", "h"])
     assert harmful["debias"]["change"]["attributes"]["g"]["levels_down"] == ["b"]
-    assert "got worse for g = a" in " ".join(harmful["findings"])
+    assert "got worse for g a" in " ".join(harmful["findings"])
     helpful = " ".join(
         summary(stereotyped(), TRAINED, debias=["group-cutoffs"], use="support")["findings"]
     )

@@ -56,7 +56,11 @@ def test_awkward_names_stay_text_in_the_pdf_the_charts_and_the_csv(pdf_text):
             {},
             "not probabilities",
         ),
-        (lambda t: t.assign(y=t["y"] * (t["g"] == "a")), {"use": "support"}, "cannot be made"),
+        (
+            lambda t: t.assign(y=t["y"] * (t["g"] == "a")),
+            {"use": "support"},
+            "There is no comparing",
+        ),
         (lambda t: t, {"cutoff": 1, "use": "opportunity"}, "Nobody is flagged"),
     ],
 )

@@ -71,7 +71,7 @@ def test_groups_that_cannot_be_matched_are_named():
     last, this = two_terms()
     study = SCORED.updated(groups=["g", "h"], cutoff=0.4)
     result = audit(this.assign(g=this["g"].str[0]), study).since(summary(last, study))
-    assert any('has no group "g = F", "g = M"' in sentence for sentence in result.findings)
+    assert any('has no group "g F", "g M"' in sentence for sentence in result.findings)
 
 
 @pytest.mark.parametrize(("value", "words"), [("1", "who failed"), ("0", "whose y is 0")])
@@ -80,4 +80,4 @@ def test_the_outcomes_wording_goes_with_its_value(value, words, tmp_path, capsys
     (tmp_path / "study.toml").write_text(f'{OLD_STUDY}outcome_name = "failed"', encoding="utf-8")
     files = [str(tmp_path / "class.csv"), "--study", str(tmp_path / "study.toml")]
     main(["audit", *files, "--positive", value, "--resamples", "50"])
-    assert f"are of students {words}." in capsys.readouterr().out
+    assert f"Students {words} make up" in capsys.readouterr().out

@@ -4,7 +4,8 @@ from edufair_core.auditing.measures.catalogue import GAPS, SELECTION_RATE, TPR
 from edufair_core.auditing.measures.counts import head_count, how_many, in_100, roughly
 from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences.headline import leading_attribute
+from edufair_core.auditing.sentences.findings import lead_question
+from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import has_figures
 
 KeyFigure = tuple[str, str]
@@ -16,7 +17,7 @@ def key_figures(audit: Audit) -> list[KeyFigure]:
         return []
     flagged = in_100(audit.flagged_share), "flagged"
     if count := head_count(overall, SELECTION_RATE):
-        flagged = f"{count[0]:,}", f"flagged, or {in_100(audit.flagged_share)}"
+        flagged = f"{count[0]:,}", f"flagged ({how_many(overall, SELECTION_RATE)})"
     figures = [students_figure(audit), flagged]
     if overall.figures[TPR.key].defined:
         figures.append((how_many(overall, TPR), f"found, of those {audit.cohort.words.positive}"))
@@ -32,8 +33,8 @@ def students_figure(audit: Audit) -> KeyFigure:
 def most_affected(audit: Audit) -> KeyFigure:
     attribute = leading_attribute(audit)
     pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
-    if all(own.verdict == "within_tolerance" and not own.within for own in audit.attributes):
-        return "No group", "is worse off beyond the tolerance"
+    if attribute.verdict == "within_tolerance" and not hidden_gap(attribute):
+        return "No group", f"is beyond the tolerance in {lead_question(audit)}"
     if attribute.verdict != "gap" or not has_figures(pair):
         return "Not clear", "which group is most affected, if any"
     if not isinstance(wording, RateWording):
@@ -41,5 +42,5 @@ def most_affected(audit: Audit) -> KeyFigure:
     excess = wording.excess(pair)
     return (
         f"About {roughly(abs(excess))} {'fewer' if excess < 0 else 'more'}",
-        f"{pair.worse.people} {wording.did} than at an equal rate",
+        f"{pair.worse.people} {wording.did} than if rates were equal",
     )

@@ -23,7 +23,7 @@ def test_three_blanks_are_set_aside_until_the_limit_is_lowered(browser, tmp_path
         visitor.open()
         visitor.upload(tmp_path / "class.csv")
         visitor.click("Run the audit")
-        visitor.sees("Not judged, being so few: sex = Not recorded")
+        visitor.sees("Not judged, with too few students: sex not recorded")
         visitor.go("Report")
         visitor.sees("so you can pass them on")
         sizes = table["sex"].value_counts().to_dict()

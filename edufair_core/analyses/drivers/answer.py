@@ -21,8 +21,8 @@ from edufair_core.study.drivers import Drivers
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
-    """There is no `estimation` without a factor."""
+class DriversAnswer:
+    """These are the results of the three stages. There is no `estimation` without a factor."""
 
     study: Study
     data: Observations
@@ -86,11 +86,11 @@ class Findings:
             return list(self.notes)
         marked = notices.EXPLORATORY if self.choices.exploratory else notices.LISTED
         others = notices.cautions(self.estimation, self.choices)
-        return [*[marked] * self.exploratory, *others, *self.notes]
+        return [marked, *others, *self.notes] if self.exploratory else [*others, *self.notes]
 
     @property
     def setting(self) -> list[str]:
-        """Which rows, which controls and which errors."""
+        """These sentences say which rows, controls and errors were used."""
         own = notices.estimation_setting(self.estimation, self.choices) if self.estimation else ()
         return [*own, *notices.data_setting(self.data)]
 
