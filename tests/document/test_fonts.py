@@ -25,8 +25,8 @@ def test_names_without_a_font_have_one_number_in_sentences_charts_and_key(pdf_te
     boys, girls = ("[1]", "[2]") if "[1] 男 U+7537" in text else ("[2]", "[1]")
     for name, number in (("男", boys), ("女", girls)):
         assert f"{number} {name} U+{ord(name):X}" in text
-        assert f"g = {name}{number}" in text
-        assert f"g = {number} (AUC" in text
+        assert f"{name}{number}" in text
+        assert f"{number} (AUC" in text
     assert "Ждан (AUC" in text
     assert "[3]" not in text
 

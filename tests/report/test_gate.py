@@ -61,7 +61,7 @@ def counted_sets(result, table, columns):
     groups = {"all": table}
     for names in (*([name] for name in columns), columns):
         for key, rows in table.groupby(names):
-            groups[" & ".join(f"{n} = {k}" for n, k in zip(names, key, strict=True))] = rows
+            groups[", ".join(f"{n} {k}" for n, k in zip(names, key, strict=True))] = rows
     found = []
     for chart in charts_of(result):
         if chart.title.startswith(("ROC curves", "Before", "After")):
@@ -246,11 +246,11 @@ def test_a_lone_blank_leaves_the_main_groups_of_real_data_as_they_are(shared, fi
     assert main_groups(blank) == main_groups(table)
 
 
-def page_one(result):
+def brief_of(result):
     return " ".join(map(str, result.document(Origin()).brief))
 
 
-def test_page_one_names_the_worst_cell_with_the_screens_figures():
+def test_the_brief_names_the_worst_cell_with_the_screens_figures():
     table = scored({"a": 900, "b": 700, "c": 500}).sample(frac=1, random_state=0, ignore_index=True)
     table["h"] = np.resize(["u", "v", "w"], 2100)
     table.loc[(table.g == "c") & (table.h == "v"), "score"] *= 0.3
@@ -265,7 +265,7 @@ def test_page_one_names_the_worst_cell_with_the_screens_figures():
             f"{100 * g.figures['fnr'].value:.0f} in 100 {g.people.removeprefix('students ')}"
             for g in (worst.worse, worst.better)
         ]
-        assert ", but ".join(rates) in page_one(result)
+        assert ", but ".join(rates) in brief_of(result)
 
 
 def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():

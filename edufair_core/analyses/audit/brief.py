@@ -21,6 +21,7 @@ from edufair_core.auditing.sentences.headline import (
 )
 from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.auditing.sentences.within import within_sentences
+from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
 from edufair_core.document.charts import Chart, LineChart
 from edufair_core.errors import quoted
@@ -34,6 +35,7 @@ _MOST_ATTRIBUTES, _MOST_GROUPS = 7, 10
 # The overview's height in lines, and how many characters a label has on one line.
 _MOST_LINES, _LABEL_WIDTH = 22, 47
 _MOST_CURVES = 4
+_MUCH_LARGER = 1.5
 
 
 def audit_brief(protected: Protected) -> Iterator[Part]:
@@ -49,7 +51,7 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
     chart, drawn = overview(audit)
     yield Part(OPENING, [answer, Tiles(key_figures(audit)), chart])
     yield affected_part(audit, first)
-    yield also_found(protected.findings, attributes, drawn)
+    yield also_found(audit, protected.findings, drawn)
     yield ranking_part(protected.curves[0], attributes)
     yield steps_part(audit, urgent_steps(audit))
 
@@ -103,18 +105,20 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     return Part(AFFECTED, [Paragraph(sentences[0]), Figures(sides)], further)
 
 
-def also_found(
-    findings: Sequence[Finding], attributes: Sequence[AttributeAudit], drawn: Collection[str]
-) -> Part:
-    """Give what the opening leaves unsaid. The first attribute is the headline's.
+def also_found(audit: Audit, findings: Sequence[Finding], drawn: Collection[str]) -> Part:
+    """Give what the opening leaves unsaid.
 
-    An intersection counts the same students again, so it is left to the chart.
+    An intersection counts the same students again, so it is left to the chart unless its gap is
+    much the larger.
     """
     by_name = {finding.attribute: finding for finding in findings}
-    first, *rest = attributes
+    first, *rest = by_urgency(audit)
+    much_larger = _MUCH_LARGER * pair_size(audit, first.worst)
     lines = []
-    for attribute in (own for own in rest if not own.crossed):
+    for attribute in rest:
         finding = by_name[attribute.name]
+        if attribute.crossed and pair_size(audit, attribute.worst) <= much_larger:
+            continue
         if finding.verdict == "gap":
             lines.append(f"{finding.headline} {finding.sentences[0]}")
         elif hidden_gap(attribute):

@@ -36,7 +36,7 @@ def classes_brief(found: ClassAudit) -> Iterator[Part]:
     yield brief.affected_part(audit, attributes[0])
     order = [attribute.name for attribute in attributes]
     yield Part("Each class", [_verdicts({own: audits[own] for own in names}, order)])
-    yield brief.also_found(sentences.findings(found), attributes, drawn)
+    yield brief.also_found(audit, sentences.findings(found), drawn)
     ranking = brief.ranking_part(SteppedCharts(audit), attributes)
     yield replace(ranking, heading=f"{ranking.heading}: {name}")
     yield steps_part(audit, _urgent_steps(audit, name))
