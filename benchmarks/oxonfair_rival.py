@@ -64,5 +64,9 @@ def _one_fold(data, y, group, split, share):
                 recompute=False,
                 additional_constraints=[(group_metrics.pos_pred_rate, share, "<")],
             )
+            if fast and use == "training":
+                # It has no offset for a group that it never inferred in fitting, and would fail.
+                unseen = data.shape[1] - 1 - len(predictor.offset)
+                predictor.offset = np.append(predictor.offset, np.full(unseen, predictor.offset[0]))
             adjusted = predictor.predict_proba(held)
             yield name, allowed, adjusted[:, 1] - adjusted[:, 0]
