@@ -81,7 +81,7 @@ def overview(audit: Audit) -> tuple[Figures, list[str]]:
     if chart and count < len(wanted):
         shown = f"{count} of {len(wanted)} attributes are drawn"
         chart = replace(chart, subtitle=f"{chart.subtitle}. {shown}")
-    names = [panel.heading for panel in chart.panels] if chart else []
+    names = [own.name for own in wanted[:count]] if chart else []
     return Figures.of(chart, across=1), names
 
 

@@ -30,9 +30,8 @@ def classes_brief(found: ClassAudit) -> Iterator[Part]:
     attributes = by_urgency(audit)
     answer = brief.answer_callout(audit, attributes[0], sentences.headline(found))
     overview, drawn = brief.overview(audit)
-    titled = [replace(chart, title=f"{chart.title}: {name}") for chart in overview.charts]
     tiles = Tiles(sentences.key_figures(found))
-    yield Part(OPENING, [answer, tiles, replace(overview, charts=titled)])
+    yield Part(OPENING, [answer, tiles, overview])
     yield brief.affected_part(audit, attributes[0])
     order = [attribute.name for attribute in attributes]
     yield Part("Each class", [_verdicts({own: audits[own] for own in names}, order)])

@@ -93,7 +93,8 @@
     fill: (_, y) => if y - 1 in part.gaps { verdict-colours("gap").last() },
     inset: (x: 4pt, y: 3.4pt),
     table.header(..part.header.map(strong)),
-    ..part.rows.flatten(),
+    // Only a cell that might be taller than a page may run over its end.
+    ..part.rows.flatten().map(cell => table.cell(breakable: cell.len() > 600, cell)),
   )))
 }
 
