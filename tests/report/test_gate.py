@@ -56,6 +56,15 @@ def assert_no_score_shows(result, score):
     assert not np.isclose(shown[:, None], np.asarray(score), rtol=0, atol=1e-12).any()
 
 
+def curves_on_offer(result):
+    """A report leaves out curves that say little, but each must be safe beside all the others."""
+    curves = result.protected.curves[0]
+    for attribute in curves.audit.attributes:
+        yield curves.roc(attribute)
+        for group in attribute.others:
+            yield from (curves.abroca(attribute, group), curves.density(attribute, group))
+
+
 def counted_sets(result, table, columns):
     """The rows that each vertex of the ROC curves and of the sweep counts, as a reader has it."""
     groups = {"all": table}
@@ -63,7 +72,7 @@ def counted_sets(result, table, columns):
         for key, rows in table.groupby(names):
             groups[", ".join(f"{n} {k}" for n, k in zip(names, key, strict=True))] = rows
     found = []
-    for chart in charts_of(result):
+    for chart in (*charts_of(result), *filter(None, curves_on_offer(result))):
         if chart.title.startswith(("ROC curves", "Before", "After")):
             for line in chart.lines:
                 rows = groups[line.label.partition(" (")[0]].sort_values("score", ascending=False)

@@ -80,7 +80,9 @@ def _charts(
     """Draw all groups together, and then the pairs that have a gap or else the first pair."""
     audit, reference = curves.audit, attribute.reference
     if 1 < len(compared) <= MOST_GROUPS_IN_FULL:
-        yield curves.roc(attribute)
+        roc = curves.roc(attribute)
+        # One curve alone compares nothing.
+        yield roc if roc and len(roc.lines) > 1 else None
         yield exact.gap_chart(audit, attribute, attribute.lead)
     with_gap = [own for own in compared[:MOST_PAIRS_DRAWN] if _has_gap(own, *audit.leads)]
     for group in with_gap or compared[:1]:
