@@ -24,9 +24,14 @@ from edufair_core.ui.widgets.passing_on import passing_on_sentence
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped, summary
 
 
+def blocks_of(result):
+    document = result.document(Origin())
+    brief = [block for part in document.brief for block in (*part.blocks, *part.if_room)]
+    return [*brief, *document.body]
+
+
 def charts_of(result, kind=LineChart):
-    body = result.document(Origin()).body
-    figures = (block for block in body if isinstance(block, blocks.Figures))
+    figures = [block for block in blocks_of(result) if isinstance(block, blocks.Figures)]
     return [chart for block in figures for chart in block.charts if isinstance(chart, kind)]
 
 
@@ -40,7 +45,7 @@ def everything(result):
     """All that is passed on, with the workbook's sheets and each chart's coordinates."""
     book = zipfile.ZipFile(io.BytesIO(result.to_xlsx()))
     sheets = [book.read(name).decode() for name in book.namelist() if name.startswith("xl/")]
-    body = [b for b in result.document(Origin()).body if not isinstance(b, blocks.Figures)]
+    body = [b for b in blocks_of(result) if not isinstance(b, blocks.Figures)]
     bars = [chart.heights.tolist() for chart in charts_of(result, Histogram)]
     return result.to_json(), sheets, repr(body), coordinates(result).tolist(), bars
 
@@ -51,15 +56,24 @@ def assert_no_score_shows(result, score):
     assert not np.isclose(shown[:, None], np.asarray(score), rtol=0, atol=1e-12).any()
 
 
+def curves_on_offer(result):
+    """A report leaves out curves that say little, but each must be safe beside all the others."""
+    curves = result.protected.curves[0]
+    for attribute in curves.audit.attributes:
+        yield curves.roc(attribute)
+        for group in attribute.others:
+            yield from (curves.abroca(attribute, group), curves.density(attribute, group))
+
+
 def counted_sets(result, table, columns):
     """The rows that each vertex of the ROC curves and of the sweep counts, as a reader has it."""
     groups = {"all": table}
     for names in (*([name] for name in columns), columns):
         for key, rows in table.groupby(names):
-            groups[" & ".join(f"{n} = {k}" for n, k in zip(names, key, strict=True))] = rows
+            groups[", ".join(f"{n} {k}" for n, k in zip(names, key, strict=True))] = rows
     found = []
-    for chart in charts_of(result):
-        if chart.title in ("ROC curves", "Before", "After"):
+    for chart in (*charts_of(result), *filter(None, curves_on_offer(result))):
+        if chart.title.startswith(("ROC curves", "Before", "After")):
             for line in chart.lines:
                 rows = groups[line.label.partition(" (")[0]].sort_values("score", ascending=False)
                 counts = np.rint(line.x * (1 - rows.y).sum() + line.y * rows.y.sum()).astype(int)
@@ -241,11 +255,11 @@ def test_a_lone_blank_leaves_the_main_groups_of_real_data_as_they_are(shared, fi
     assert main_groups(blank) == main_groups(table)
 
 
-def page_one(result):
+def brief_of(result):
     return " ".join(map(str, result.document(Origin()).brief))
 
 
-def test_page_one_names_the_worst_cell_with_the_screens_figures():
+def test_the_brief_names_the_worst_cell_with_the_screens_figures():
     table = scored({"a": 900, "b": 700, "c": 500}).sample(frac=1, random_state=0, ignore_index=True)
     table["h"] = np.resize(["u", "v", "w"], 2100)
     table.loc[(table.g == "c") & (table.h == "v"), "score"] *= 0.3
@@ -260,7 +274,7 @@ def test_page_one_names_the_worst_cell_with_the_screens_figures():
             f"{100 * g.figures['fnr'].value:.0f} in 100 {g.people.removeprefix('students ')}"
             for g in (worst.worse, worst.better)
         ]
-        assert ", but ".join(rates) in page_one(result)
+        assert ", but ".join(rates) in brief_of(result)
 
 
 def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():

@@ -30,13 +30,12 @@ def classes_brief(found: ClassAudit) -> Iterator[Part]:
     attributes = by_urgency(audit)
     answer = brief.answer_callout(audit, attributes[0], sentences.headline(found))
     overview, drawn = brief.overview(audit)
-    titled = [replace(chart, title=f"{chart.title}: {name}") for chart in overview.charts]
     tiles = Tiles(sentences.key_figures(found))
-    yield Part(OPENING, [answer, tiles, replace(overview, charts=titled)])
+    yield Part(OPENING, [answer, tiles, overview])
     yield brief.affected_part(audit, attributes[0])
     order = [attribute.name for attribute in attributes]
     yield Part("Each class", [_verdicts({own: audits[own] for own in names}, order)])
-    yield brief.also_found(sentences.findings(found), attributes, drawn)
+    yield brief.also_found(audit, sentences.findings(found), drawn)
     ranking = brief.ranking_part(SteppedCharts(audit), attributes)
     yield replace(ranking, heading=f"{ranking.heading}: {name}")
     yield steps_part(audit, _urgent_steps(audit, name))
