@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from edufair_core.analyses.resilience.section import resilience_task
 from edufair_core.ui.data import (
     absent,
     design_form,
+    first_phase_form,
     loaded_table,
     more_options,
     resilience,
@@ -18,10 +18,9 @@ from edufair_core.ui.data.questions.start import start
 from edufair_core.ui.data.transcripts import form as transcripts
 from edufair_core.ui.data.transcripts.records import course_records
 from edufair_core.ui.state import session
-from edufair_core.ui.widgets import encoding as first_phase
 from edufair_core.ui.widgets.planting import planting
 
-# The page may end at any open question, so the ways out of one are drawn first, in their places.
+# The page may end at an open question, so the means to answer it are drawn first, further down.
 top, asking, starting = st.container(), st.container(), st.container()
 folded = st.container(key="folded", gap=None)
 about_table, about_audit, other_starts = (folded.container(gap=None) for _ in range(3))
@@ -62,10 +61,10 @@ with asking:
 with about_audit:
     design_form.schools_and_modules(work)
     with st.container():
-        first_phase.choices(work)
+        first_phase_form.writing_or_log(work)
     with st.expander("More options"):
         more_options.more_options(work)
 with starting:
     is_ready = start(work)
-if is_ready and (summary := work.run(resilience_task(work.analysis, shareable=False))):
-    resilience.who_is_resilient(summary)
+if is_ready:
+    resilience.who_is_resilient(work)

@@ -52,7 +52,7 @@ def ask_for_names(
     key: str,
     known: Collection[str] = (),
 ) -> None:
-    """A question for each of the first few absent columns. `rename` gets None if one is gone.
+    """Ask about the first few absent columns. `rename` gets None for one that is gone.
 
     Columns that the last table did not have, and so are not `known`, are offered first.
     """

@@ -30,7 +30,7 @@ class Attempt:
     problem: str = ""
 
     def read(self, before: Table | None = None) -> Table:
-        """With the activity log and pool of the table `before`."""
+        """Read the files into a table, which keeps the activity log and pool of `before`."""
         frame = self._parse("table", self.reading)
         if "join" in self.files:
             spec, second = self.reading.join or Join(), self._parse("join", self.reading.second)

@@ -6,8 +6,6 @@ from typing import Any
 import streamlit as st
 
 from edufair_core.analyses.resilience.charts import rate_charts
-from edufair_core.analyses.resilience.section import descriptions_table
-from edufair_core.analyses.resilience.summary import ResilienceSummary
 from edufair_core.data import pisa
 from edufair_core.study import Resilience
 from edufair_core.ui.shell import arrival
@@ -92,7 +90,12 @@ def definition(work: Workspace, spec: Resilience) -> None:
     st.button("Choose an outcome column", on_click=choosing.resilience, args=(work, False))
 
 
-def who_is_resilient(summary: ResilienceSummary) -> None:
+def who_is_resilient(work: Workspace) -> None:
+    # Late: the first page must not wait for the code of the report's sections.
+    from edufair_core.analyses.resilience.section import descriptions_table, resilience_task
+
+    if not (summary := work.run(resilience_task(work.analysis, shareable=False))):
+        return
     st.subheader("Who is resilient")
     st.text(" ".join(summary.sentences))
     display.table(descriptions_table(summary))

@@ -86,7 +86,7 @@ def _applied(study: Study, name: str) -> bool:
 
 
 def _table_for(work: Workspace, study: Study) -> tuple[Table, Reading]:
-    """As the study reads it, but joined to a second table only if the visitor has added one."""
+    """Read the table as the study does, but join a second one only if the visitor has added it."""
     own, wanted = work.study.reading, study.reading
     join = (wanted.join or own.join or Join()) if "join" in work.files else None
     reading = wanted.model_copy(update={"join": join})

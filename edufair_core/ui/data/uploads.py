@@ -46,7 +46,7 @@ def table_upload(label: str) -> None:
 
 
 def read_again(work: Workspace, reading: Reading) -> Table:
-    """The workspace's table as these choices read its files. It changes nothing."""
+    """Return the workspace's table as these choices read its files. It changes nothing."""
     if "table" not in work.files:
         return work.table
     return Attempt(work.files, reading).read(work.table)

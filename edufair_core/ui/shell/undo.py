@@ -68,7 +68,7 @@ def show() -> None:
 
 
 def before_a_detour() -> Workspace | None:
-    """The work that was replaced, if nothing has been chosen since."""
+    """Return the work that was replaced, if nothing has been chosen since."""
     earlier, work = _offered(), session.current()
     return earlier.work if earlier and work and work.study == earlier.study_after else None
 

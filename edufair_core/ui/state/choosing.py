@@ -83,7 +83,7 @@ def resilience(work: Workspace, on: bool) -> None:
 
 
 def score_column(work: Workspace, name: str | None) -> None:
-    """With None, a column is still to be chosen."""
+    """Audit this column's scores. With None, the column is still to be chosen."""
     _leave_score(work)
     if name in (former := former_scores(work)):
         learn_from(work, name)
@@ -108,7 +108,7 @@ def supplied_scores(work: Workspace, supplied: bool) -> None:
 
 
 def adopt_learner(work: Workspace, learner: Learner, flag_share: float | None) -> None:
-    """In place of a column's scores, it flags the share of students that they did."""
+    """Train this learner. If it replaces a column's scores, it flags the same share of students."""
     if (score := work.study.score) is not None:
         undo.offer(f'{LEARNERS[learner]} has replaced the scores in "{score}".')
         supplied_scores(work, False)
@@ -117,7 +117,7 @@ def adopt_learner(work: Workspace, learner: Learner, flag_share: float | None) -
 
 
 def former_scores(work: Workspace) -> list[str]:
-    """The columns that are left out only because they have served as a model's scores."""
+    """Return the columns that are left out only because they have served as a model's scores."""
     return [name for name in work.view.get("former scores", ()) if name in work.study.exclude]
 
 
@@ -144,7 +144,7 @@ def _enter_score(work: Workspace, name: str | None) -> None:
 
 
 def attributes(work: Workspace, **changes: Any) -> None:
-    """Other sensitive columns, or their intersection on or off."""
+    """Change the sensitive columns, or switch their intersection on or off."""
     study = work.study.updated(**changes)
     names = [*study.groups]
     if study.intersect:
@@ -159,7 +159,7 @@ def attributes(work: Workspace, **changes: Any) -> None:
 
 
 def regroup(work: Workspace, **changes: Any) -> None:
-    """Other names, bands or types. A reference stays with its students while they stay together."""
+    """Change names, bands or types. A reference follows its students if they stay together."""
     references = work.study.references
     before = _cohort(work) if references else None
     work.aside.pop("references", None)
@@ -171,7 +171,7 @@ def regroup(work: Workspace, **changes: Any) -> None:
 
 
 def is_barred_by_reference(work: Workspace) -> bool:
-    """Whether a study that is refused would run but for a reference group that is gone."""
+    """Return whether a refused study would run but for a reference group that is gone."""
     if not work.study.references:
         return False
     trial = work.copy()

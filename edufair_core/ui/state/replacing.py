@@ -21,7 +21,7 @@ _BY_COLUMN = ("names", "cut_points", "types")
 
 
 def continues(old: Workspace, table: Table) -> bool:
-    """Whether this is a corrected or later table, in which a few columns may have changed."""
+    """Return whether this is a corrected or later table, in which a few columns may differ."""
     before, now = (set(map(loose_name, own)) for own in (_main_columns(old), table.columns))
     if before == now:
         return True
@@ -39,7 +39,7 @@ def ends_a_detour(table: Table) -> bool:
 
 
 def _main_columns(work: Workspace) -> set[str]:
-    """Without those that a second table has added."""
+    """Return the table's columns, without those that a second table has added."""
     return set(work.table.found["table"].columns if "join" in work.files else work.table.columns)
 
 
@@ -69,7 +69,7 @@ def carry_over(old: Workspace, new: Workspace) -> None:
 
 
 def general_choices(old: Workspace) -> dict[str, Any]:
-    """The visitor's own. What an example came with is not passed on."""
+    """Return the visitor's choices that hold for any table, less those an example came with."""
     given = old.preset or Study()
     return {
         name: own for name, own in old.study if name in _GENERAL and own != getattr(given, name)

@@ -1,4 +1,4 @@
-"""The first phase on the pages: choosing it, what it did, and training its encoder further."""
+"""The first phase on the pages: what it did, and training its encoder further."""
 
 from functools import partial
 
@@ -12,24 +12,10 @@ from edufair_core.document.charts import IntervalChart
 from edufair_core.modelling.encoding import tuning_seconds
 from edufair_core.runtime.progress import duration
 from edufair_core.study import Study
-from edufair_core.ui.data.activity_form import activity
-from edufair_core.ui.data.writing_form import writing
 from edufair_core.ui.state import steps
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, further_tables, text
 from edufair_core.ui.widgets.binding import view_choice
-
-
-def choices(work: Workspace) -> None:
-    study = work.study
-    if work.has_supplied_scores and not (study.text or study.embedding or study.activity):
-        return
-    kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
-    in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)
-    # Fixed at first sight: a change of `expanded` would fold the form up in the user's hands.
-    with st.expander("Learn from writing or an activity log", work.view.setdefault("fed", in_use)):
-        writing(work)
-        activity(work)
 
 
 def what_it_did(work: Workspace, audit: Audit) -> None:

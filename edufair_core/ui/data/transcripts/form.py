@@ -64,7 +64,7 @@ def offer(work: Workspace) -> None:
 
 
 def prepared() -> Workspace:
-    """The prepared table's workspace. Until there is one, the page ends with what is missing."""
+    """Return the prepared table's workspace, or end the page with what is still missing."""
     records = course_records()
     label = "Upload course records, with a student, term, department, credits and grade in each row"
     files.upload(records, "records", label)

@@ -42,7 +42,7 @@ class File:
 
 @dataclass
 class CourseRecords:
-    """Any change closes the prepared table's workspace, so no page shows one that is stale."""
+    """A visitor's records. Any change closes their prepared table, so no page shows a stale one."""
 
     shown: bool = False
     """Whether the Data page is asking for course records."""

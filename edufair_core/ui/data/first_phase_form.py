@@ -1,0 +1,19 @@
+"""The Data page's offer to learn from writing or an activity log."""
+
+import streamlit as st
+
+from edufair_core.ui.data.activity_form import activity
+from edufair_core.ui.data.writing_form import writing
+from edufair_core.ui.state.session import Workspace
+
+
+def writing_or_log(work: Workspace) -> None:
+    study = work.study
+    if work.has_supplied_scores and not (study.text or study.embedding or study.activity):
+        return
+    kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
+    in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)
+    # Fixed at first sight: a change of `expanded` would fold the form up in the user's hands.
+    with st.expander("Learn from writing or an activity log", work.view.setdefault("fed", in_use)):
+        writing(work)
+        activity(work)
