@@ -89,6 +89,8 @@ def headline(audit: Audit) -> str:
             return sentence
     if attribute.verdict == "within_tolerance":
         return f"{opening} in {lead_question(audit)}."
+    if pair.gap.too_few:
+        return f"{opening} whether {attribute.name} makes a difference to {wording.question}."
     return f"{attribute.name}: {answer(audit, attribute)}."
 
 
@@ -137,7 +139,7 @@ def next_step(audit: Audit) -> str:
     if attribute.verdict == "within_tolerance":
         return "Keep the report, and audit again next term."
     settle = what_would_settle(audit, attribute.worst)
-    return settle or "Add more terms, or merge small groups."
+    return settle or "Add students from more terms, or merge small groups."
 
 
 def caveats(audit: Audit) -> list[str]:

@@ -4,6 +4,7 @@ from math import isnan
 
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.counts import roughly
+from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import Audit, Pair, Verdict
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.rules import differs, doubles, judged_estimate, may_double
@@ -28,8 +29,10 @@ def tolerance_text(metric: str, audit: Audit) -> str:
 
 def need_text(audit: Audit, metric: str) -> str:
     """Say what each group must have for a verdict on this measure."""
-    need = GAPS[metric].need
+    need, wording = GAPS[metric].need, GAPS[metric].told_as
     who = need.students_text(audit.cohort)
+    if isinstance(wording, RateWording):
+        who = wording.students(audit)
     if audit.cohort.clustering:
         who += f", from at least {LEAST_CLUSTERS_OF_A_GROUP} clusters,"
     return f"at least {need.least} {who} in each group"
@@ -127,7 +130,7 @@ def what_would_settle(audit: Audit, pair: Pair) -> str:
         return ""
     if gap.too_few or isnan(times):
         source = "schools or classes" if gap.few_clusters else "terms"
-        return f"Add more {source}, or merge small groups."
+        return f"Add students from more {source}, or merge small groups."
     if differs(gap):
         return "Decide whether a difference of that size matters to you."
     if gap.p_value <= ALPHA:
@@ -139,4 +142,4 @@ def what_would_settle(audit: Audit, pair: Pair) -> str:
     if audit.cohort.clustering:
         return f"{more}, from further clusters, could settle it."
     needed = roughly(times * audit.overall.sample.students)
-    return f"{more} ({needed} in all) could settle it, so add more terms."
+    return f"{more} ({needed} in all) could settle it: pool several terms."
