@@ -86,10 +86,10 @@ def test_the_three_verdicts():
 @pytest.mark.parametrize(
     ("use", "lead", "words"),
     [
-        ("undecided", "abroca", "misses more among men"),
-        ("support", "fnr_difference", "misses more among men"),
-        ("opportunity", "selection_ratio", "reaches fewer among men"),
-        ("sanction", "fpr_difference", "other than those who failed, the model wrongly flagged"),
+        ("undecided", "abroca", " in 100 men, but"),
+        ("support", "fnr_difference", " in 100 men, but"),
+        ("opportunity", "selection_ratio", "reaches men less often"),
+        ("sanction", "fpr_difference", "who need no flag, the model wrongly flags"),
     ],
 )
 def test_the_use_picks_the_lead_metric_and_the_sentence_names_who_is_worse_off(use, lead, words):

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,9 @@ import pytest
 from scipy.linalg import orth
 
 from benchmarks.real_data import ESSAYS, PISA_2022
-from edufair_core import Study, audit, compare_models, find_drivers, read_table
+from edufair_core import AuditResult, Study, audit, compare_models, find_drivers, read_table
+from edufair_core.analyses.drivers import section
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.charts import exact as audit_charts
 from edufair_core.auditing.exports.json import audit_json
 from edufair_core.document import blocks
@@ -23,9 +24,15 @@ from edufair_core.ui.widgets.passing_on import passing_on_sentence
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped, summary
 
 
+def blocks_of(result):
+    document = result.document(Origin())
+    brief = [block for part in document.brief for block in (*part.blocks, *part.if_room)]
+    return [*brief, *document.body]
+
+
 def charts_of(result, kind=LineChart):
-    body = result.document(Origin()).body
-    return [c for block in body for c in block.get("charts", ()) if isinstance(c, kind)]
+    figures = [block for block in blocks_of(result) if isinstance(block, blocks.Figures)]
+    return [chart for block in figures for chart in block.charts if isinstance(chart, kind)]
 
 
 def coordinates(result):
@@ -38,7 +45,7 @@ def everything(result):
     """All that is passed on, with the workbook's sheets and each chart's coordinates."""
     book = zipfile.ZipFile(io.BytesIO(result.to_xlsx()))
     sheets = [book.read(name).decode() for name in book.namelist() if name.startswith("xl/")]
-    body = [b for b in result.document(Origin()).body if not isinstance(b, blocks.Figures)]
+    body = [b for b in blocks_of(result) if not isinstance(b, blocks.Figures)]
     bars = [chart.heights.tolist() for chart in charts_of(result, Histogram)]
     return result.to_json(), sheets, repr(body), coordinates(result).tolist(), bars
 
@@ -49,15 +56,24 @@ def assert_no_score_shows(result, score):
     assert not np.isclose(shown[:, None], np.asarray(score), rtol=0, atol=1e-12).any()
 
 
+def curves_on_offer(result):
+    """A report leaves out curves that say little, but each must be safe beside all the others."""
+    curves = result.protected.curves[0]
+    for attribute in curves.audit.attributes:
+        yield curves.roc(attribute)
+        for group in attribute.others:
+            yield from (curves.abroca(attribute, group), curves.density(attribute, group))
+
+
 def counted_sets(result, table, columns):
     """The rows that each vertex of the ROC curves and of the sweep counts, as a reader has it."""
     groups = {"all": table}
     for names in (*([name] for name in columns), columns):
         for key, rows in table.groupby(names):
-            groups[" & ".join(f"{n} = {k}" for n, k in zip(names, key, strict=True))] = rows
+            groups[", ".join(f"{n} {k}" for n, k in zip(names, key, strict=True))] = rows
     found = []
-    for chart in charts_of(result):
-        if chart.title in ("ROC curves", "Before", "After"):
+    for chart in (*charts_of(result), *filter(None, curves_on_offer(result))):
+        if chart.title.startswith(("ROC curves", "Before", "After")):
             for line in chart.lines:
                 rows = groups[line.label.partition(" (")[0]].sort_values("score", ascending=False)
                 counts = np.rint(line.x * (1 - rows.y).sum() + line.y * rows.y.sum()).astype(int)
@@ -239,11 +255,11 @@ def test_a_lone_blank_leaves_the_main_groups_of_real_data_as_they_are(shared, fi
     assert main_groups(blank) == main_groups(table)
 
 
-def page_one(result):
+def brief_of(result):
     return " ".join(map(str, result.document(Origin()).brief))
 
 
-def test_page_one_names_the_worst_cell_with_the_screens_figures():
+def test_the_brief_names_the_worst_cell_with_the_screens_figures():
     table = scored({"a": 900, "b": 700, "c": 500}).sample(frac=1, random_state=0, ignore_index=True)
     table["h"] = np.resize(["u", "v", "w"], 2100)
     table.loc[(table.g == "c") & (table.h == "v"), "score"] *= 0.3
@@ -255,10 +271,10 @@ def test_page_one_names_the_worst_cell_with_the_screens_figures():
         worst = result.main.original.attributes[2].worst
         assert worst.worse.key == "c × v"
         rates = [
-            f"{100 * g.figures['fnr'].value:.0f} in 100 among {g.label}"
+            f"{100 * g.figures['fnr'].value:.0f} in 100 {g.people.removeprefix('students ')}"
             for g in (worst.worse, worst.better)
         ]
-        assert " and ".join(rates) in page_one(result)
+        assert ", but ".join(rates) in brief_of(result)
 
 
 def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():
@@ -267,7 +283,7 @@ def test_a_group_that_all_failed_is_withheld_with_what_would_give_it_away():
     found = audit(table, SCORED, sources=True).to_dict()
     groups = found["attributes"]["g"]["groups"]
     assert [groups[key]["n"] for key in "abcd"] == [200, 150, None, None]
-    assert "g = d" not in str(found["diagnosis"]).replace("g = c plus g = d", "")
+    assert "g d" not in re.sub(r"g c plus g d|\wg d", "", str(found["diagnosis"]))
     usual = scored({"a": 200, "b": 150, "d": 12}, rate=0.1)
     usual.loc[usual.g == "d", "y"] = 0
     assert not summary(usual)["withheld"]
@@ -329,7 +345,9 @@ def test_drivers_stand_beside_an_audit_unless_a_few_students_lie_between(blanks,
     table["z"] = table.x.mask(table.index < blanks) ** 2
     choices = {"factor": "z", "controls": [], "screen": False}
     study = DRIVERS.updated(groups=["sex"], resamples=50, drivers=choices)
-    result = replace(audit(table, study), drivers=find_drivers(table, study))
+    result = AuditResult.of(
+        Analysis.of_frame(table, study), ready={section.DRIVERS: find_drivers(table, study)}
+    )
     assert ("drivers" in result.to_dict()) == shown
     assert ("What goes with" in repr(result.document(Origin()).body)) == shown
 

@@ -56,9 +56,9 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.type("Gender 0", "women")
     visitor.type("Gender 1", "men")
     visitor.click("Run the audit")
-    visitor.sees("Scholarship holder, who is missed: a gap was found")
-    verdicts = re.findall(r"Of the students whose.*", visitor.text)[:2]
-    assert "among men and" in verdicts[0]
+    visitor.sees("Scholarship holder: a gap was found in who is missed")
+    verdicts = re.findall(r"Of students whose.*", visitor.text)[:2]
+    assert re.search(r"\d in 100 men, but \d+ in 100 women", visitor.text)
     for tab in visitor.main.get_by_role("tab").all_inner_texts():
         visitor.click(tab, role="tab")
         assert visitor.errors == []

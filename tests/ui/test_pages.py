@@ -72,7 +72,8 @@ def test_the_cutoff_names_and_reference_never_refit(monkeypatch):
     assert "score of 0.7 or more" in dashboard.text
     dashboard.open("data").set("text_input", "g 0", "women").open("audit")
     dashboard.set("selectbox", "Reference group", "0")
-    assert "Each group against women" in dashboard.text
+    dashboard.app.session_state["audit tab"] = "Full table"
+    assert "Gaps against women" in dashboard.settle().text
 
 
 def test_a_model_is_adopted_with_one_click_and_the_old_scores_stay_out_of_it():
@@ -176,7 +177,7 @@ def test_a_pass_mark_can_be_chosen():
     table = stereotyped(200).assign(grade=np.arange(200) % 20)
     dashboard = Dashboard(table, TRAINED).open("data").set("selectbox", "Outcome column", "grade")
     assert (
-        "100 (50%) are of students whose grade is below 10"
+        "Students whose grade is below 10 make up 100 of them (50%)"
         in dashboard.set("number_input", "Pass mark", 10).text
     )
     assert "grade is at least 10" in dashboard.set("selectbox", "Flag marks", "at_least").text

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pattern
+from edufair_core.auditing.sentences.findings import answer, lead_question
 from edufair_core.auditing.sentences.pairs import (
     has_figures,
     how_sure,
@@ -82,11 +83,15 @@ def headline(audit: Audit) -> str:
             "tolerance."
         )
     opening = _opening(attribute)
-    if has_figures(pair) and _fits(sentence := f"{opening}: {wording.figures(audit, pair)}."):
-        return sentence
+    if has_figures(pair):
+        figures = wording.figures(audit, pair).replace("of students ", "of those ", 1)
+        if _fits(sentence := f"{opening}: {figures}."):
+            return sentence
     if attribute.verdict == "within_tolerance":
-        return f"{opening} for {wording.question}."
-    return f"{opening}: {attribute.name} may or may not make a difference to {wording.question}."
+        return f"{opening} in {lead_question(audit)}."
+    if pair.gap.too_few:
+        return f"{opening} whether {attribute.name} makes a difference to {wording.question}."
+    return f"{attribute.name}: {answer(audit, attribute)}."
 
 
 def _fits(sentence: str) -> bool:
@@ -101,7 +106,9 @@ def _opening(attribute: AttributeAudit) -> str:
         return too_few_text(pair)
     if pair.gap.verdict == "within_tolerance":
         return "Too few students to judge in full"
-    return "Too close to the tolerance to call" if differs(pair.gap) else "These data cannot tell"
+    if differs(pair.gap):
+        return "Too close to the tolerance to call"
+    return "Cannot tell whether there is a gap"
 
 
 def certainty(audit: Audit) -> str:
@@ -126,13 +133,13 @@ def next_step(audit: Audit) -> str:
     if attribute.verdict == "gap" or hidden_gap(attribute):
         if not audit.cohort.outcome.known:
             return "Audit again once outcomes are known, to see whether they differ as much."
-        return "See why under Explain, and what would narrow it under Debias."
+        return "Next, trace it in Explain and try remedies in Debias."
     if why_no_verdict(audit):
         return "Equal rates say nothing then. Check how the model decides who is flagged."
     if attribute.verdict == "within_tolerance":
         return "Keep the report, and audit again next term."
     settle = what_would_settle(audit, attribute.worst)
-    return settle or "Add more terms, or merge small groups."
+    return settle or "Add students from more terms, or merge small groups."
 
 
 def caveats(audit: Audit) -> list[str]:
@@ -159,8 +166,14 @@ def _other_findings(audit: Audit) -> list[str]:
     attribute = leading_attribute(audit)
     if attribute.verdict != "gap":
         beside = (pair.metric for own in audit.attributes for pair in own.beside)
-        shorts = [GAPS[metric].wording.short for metric in dict.fromkeys(beside)]
-        return [f"For another use, a gap in {listed(shorts)} would count"] if shorts else []
+        questions = [GAPS[metric].wording.question for metric in dict.fromkeys(beside)]
+        found = [f"For another use, a gap in {listed(questions)} would count"] if questions else []
+        left_out = any(grouping.set_aside for grouping in audit.cohort.groupings)
+        if attribute.verdict == "within_tolerance" and (
+            left_out or any(own.unjudged for own in audit.attributes)
+        ):
+            found.append("A few students are not judged")
+        return found
     where = {"between": "Arises mostly between the values of", "reversed": "Reversed within"}
     return [
         f'{where[pattern.kind]} "{within.column}"'

@@ -55,7 +55,7 @@ def choose_pair(work: Workspace, audit: Audit) -> tuple[AttributeAudit, GroupAud
 def curves_and_ratios(audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> None:
     """Show the ROC curves with ABROCA, and the disparity ratios."""
     reference = attribute.reference
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         display.charts("roc", charts.abroca_chart(group, reference))
         _explain("abroca", group)

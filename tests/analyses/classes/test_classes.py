@@ -83,11 +83,11 @@ def test_verdicts_are_corrected_across_the_classes(result):
 
 
 def test_steering_is_found_where_planted_and_seldom_elsewhere(result):
-    assert 'steers g = b towards "art"' in " ".join(result.findings)
+    assert 'steers students with g "b" towards "art"' in " ".join(result.findings)
     study = STUDY.updated(resamples=50, use="opportunity")
     fair = [audit(majors(300, seed), study) for seed in range(20)]
     assert sum("steers" in " ".join(own.findings) for own in fair) <= 2
-    assert sum(own.audit.verdict("g") == "gap" for own in fair) <= 2
+    assert sum(own.main.audit.verdict("g") == "gap" for own in fair) <= 2
 
 
 def test_models_stand_beside_both_baselines(result):
@@ -205,8 +205,9 @@ def test_every_page_works_and_a_debiaser_takes_one_class_against_the_rest():
     for page in ("data", "sources", "compare", "models", "explain", "report", "audit"):
         assert not dashboard.open(page).app.error
     dashboard.app.session_state["classes tab"] = "One class against the rest"
-    assert "ROC curves" in dashboard.settle().text
-    assert dashboard.reported.models is not None
+    assert "Calibration gap" in dashboard.settle().text
+    assert "ROC curves" in dashboard.text
+    assert "models" in dashboard.reported.chapters
     assert "one class against the rest" in dashboard.open("debias").text
     dashboard.set("selectbox", "Class", "drama").click("against the rest")
     dashboard.choose_methods("independence").click("Apply")
@@ -219,8 +220,8 @@ def test_the_side_called_steered_is_the_one_predicted_wrongly():
     given = np.where((group == "a") & (real == "art"), "law", real)
     table = pd.DataFrame({"major": real, "g": group, "given": given})
     findings = " ".join(audit(table, STUDY.updated(score="given")).findings)
-    assert 'steers g = a away from "art" more than g = b' in findings
-    assert "steers g = b" not in findings
+    assert 'steers students with g "a" away from "art"' in findings
+    assert 'steers students with g "b"' not in findings
 
 
 def test_a_forest_reaches_every_one_of_many_classes():

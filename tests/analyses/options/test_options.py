@@ -109,10 +109,10 @@ def test_without_a_gap_nothing_is_tried(size, why):
 
 
 def test_the_brief_has_the_options_with_their_price(result, tried):
-    cover = repr(result.document(Origin()).cover)
+    brief = repr(result.document(Origin()).brief)
     best = tried[result.to_dict()["options"]["recommended"][0]]
-    assert best["price"] in cover
-    assert f"{100 * best['gap']['value']:.1f} points" in cover
+    assert best["price"] in brief
+    assert f"{100 * best['gap']['value']:.1f} points" in brief
 
 
 def test_the_trade_off_runs_from_the_model_as_it_stands_to_the_option(analysis, options):

@@ -12,7 +12,7 @@ from tests.support.simulated import SCORED, scored
 
 def test_the_example_is_one_click_from_a_verdict_and_choices_survive_a_change():
     dashboard = Dashboard().open("data").click("Simulated university")
-    assert "Family background, who is missed: a gap was found" in dashboard.open("audit").text
+    assert "Family background: a gap was found in who is missed" in dashboard.open("audit").text
     dashboard.open("data").set("radio", "predict", "completion")
     dashboard.set("multiselect", "Columns to leave out", ["credits_Music"])
     dashboard.set("number_input", "First-year load", 15.0)

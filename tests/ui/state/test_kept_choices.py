@@ -104,7 +104,7 @@ def test_the_reference_stays_with_its_students():
     dashboard.set("text_input", "g b", "others").set("checkbox", "intersection", False)
     dashboard.set("checkbox", "intersection", True)
     references = [own.reference.label for own in dashboard.work.analysis.audit.attributes]
-    assert references == ["others", "h = 0", "others & h = 1"]
+    assert references == ["others", "h 0", "others, h 1"]
 
 
 def test_a_reference_that_a_later_table_lacks_can_be_given_up():
