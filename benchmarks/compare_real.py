@@ -17,7 +17,7 @@ def cell(row):
     gap = f"{100 * judgement.size_after:.1f}{MARKS[judgement.gap.verdict]}"
     if judgement.gap.overshoots:
         gap += " R"
-    if judgement.transfer == "levelling down":
+    if judgement.levelled:
         gap += " L"
     abroca = f"{row.abroca.after.value:.3f}{MARKS[row.abroca.verdict]}"
     return f"{judgement.auc.after.value:.3f} / {abroca} / {gap}"

@@ -33,7 +33,7 @@ def test_places_that_move_from_a_small_group_to_a_large_one_are_a_reallocation()
     sizes = {"many": 9000, "few": 600}
     found = changed(sizes, {"many": 0.4, "few": 0.25}, {"many": 0.39, "few": 0.4}).judgement
     assert [side.counts.more_found for side in found.sides] == [45, -45]
-    assert found.transfer == "reallocation"
+    assert (found.reallocates, found.levelled) == (True, "")
     assert found.shortfall(FIXED.updated(max_auc_loss=0.5), 1) is None
     assert change.price(found).endswith("; as many in all.")
 
@@ -63,7 +63,7 @@ def test_a_gap_that_is_closed_exactly_is_narrower_even_where_it_was_barely_shown
 def test_an_interval_that_leaves_out_zero_beside_no_verdict_has_its_reason():
     found = changed({"a": 120, "b": 120}, {"a": 0.45, "b": 0.3}, {"a": 0.3, "b": 0.3})
     gap = found.judgement.gap
-    assert (gap.verdict, gap.change.high < 0, found.judgement.transfer) == ("unclear", True, None)
+    assert (gap.verdict, gap.change.high < 0, found.judgement.levelled) == ("unclear", True, "")
     assert change.gap_sentence(found.judgement).endswith("the gap itself could have been chance.")
     table = gap_changes_table(found, ["fnr_difference"])
     assert table["Result"].tolist() == ["Unclear: the gap itself could have been chance"]

@@ -150,7 +150,7 @@ def test_levelling_down_and_spill_over_are_always_spoken_of():
     table["score"] = expit(distance * signal + logit(0.3))
     harmful = summary(table, debias=["calibrated-eqodds-weighted"], groups=["g", "h"])
     assert harmful["debias"]["change"]["attributes"]["g"]["levels_down"] == ["b"]
-    assert "gets worse for students with g" in " ".join(harmful["findings"])
+    assert 'gets worse for students with g "a"' in " ".join(harmful["findings"])
     helpful = " ".join(
         summary(stereotyped(), TRAINED, debias=["group-cutoffs"], use="support")["findings"]
     )

@@ -126,7 +126,7 @@ def _counts(group: GroupChange) -> Json:
 
 def _attribute_json(attribute: AttributeChange) -> Json:
     judgement, levelled = attribute.judgement, []
-    if judgement.transfer == "levelling down":
+    if judgement.levelled:
         levelled = [s.key for s in judgement.sides if s.key != attribute.reference.group.key]
     return {
         "groups": {side.group.key: _figure_changes(side) for side in attribute.groups},

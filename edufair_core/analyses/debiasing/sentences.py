@@ -1,5 +1,7 @@
 """An applied recipe in plain words."""
 
+from dataclasses import replace
+
 from edufair_core.analyses.options.standard import remedy_name
 from edufair_core.auditing.change import AttributeChange, BeforeAfter
 from edufair_core.auditing.measures.catalogue import AUC
@@ -51,8 +53,12 @@ def cost(result: BeforeAfter) -> list[str]:
 
 def harms(result: BeforeAfter) -> list[str]:
     """Tell of the harms for the target first, and then of any for the other attributes."""
-    judgements = [own.judgement for own in (target_of(result), *result.attributes)]
-    return list(dict.fromkeys(text for own in judgements for text in change.harm_sentences(own)))
+    target = target_of(result)
+    found = change.harm_sentences(target.judgement)
+    for other in (own for own in result.attributes if own is not target):
+        # The target's judgement has the gaps that open for any attribute.
+        found += change.harm_sentences(replace(other.judgement, opened=()))
+    return list(dict.fromkeys(found))
 
 
 def side_effects(result: BeforeAfter) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -107,8 +106,17 @@ class RemedyJudge:
                 remaining = other
             if self._is_opened(other, attribute):
                 opened.append(other)
-        transfer = self._transfer(aim, found, after)
-        return replace(found, transfer=transfer, remaining=remaining, opened=tuple(opened))
+        losers = (self._levelled(own, after) for own in (aim, *self._aims_beside(aim)))
+        levelled = next((group.people for group in losers if group), "")
+        takes_places = found.measure.needs_cutoff and self._takes_from_better(aim, after)
+        reallocates = takes_places and found.overall.holds_capacity and not levelled
+        return replace(
+            found,
+            levelled=levelled,
+            reallocates=reallocates,
+            remaining=remaining,
+            opened=tuple(opened),
+        )
 
     def change(self, aim: Aim, metric: str, after: ModelFigures) -> Change:
         """Return the change in any main measure between the two groups of the aim."""
@@ -211,27 +219,37 @@ class RemedyJudge:
         a, b = (model.group(aim.attribute.name, side).curve for side in (aim.worse, aim.better))
         return abroca(a, b) if a and b else np.nan
 
-    def _transfer(
-        self, aim: Aim, found: Judgement, after: ModelFigures
-    ) -> Literal["reallocation", "levelling down"] | None:
-        """Weigh gains against losses in students, since a point of a small group is few of them."""
-        figure = found.measure.of
-        direction, lost = figure.direction(self.audit.study.use), found.sides[1].figure.change
-        if found.gap.verdict != "better" or lost.covers(0) or not direction * lost.value < 0:
+    def _aims_beside(self, aim: Aim) -> Iterator[Aim]:
+        """Yield the attribute's gaps in the other measures that its verdict rests on."""
+        for pair in aim.attribute.beside:
+            if pair.metric in self.audit.leads and pair.metric != aim.metric:
+                yield Aim(self.audit, aim.attribute, pair.metric, pair.worse, pair.better, True)
+
+    def _takes_from_better(self, aim: Aim, after: ModelFigures) -> bool:
+        """Say whether the gap narrowed, and the better-served group lost, both beyond chance."""
+        if self.change(aim, aim.metric, after).verdict != "better":
+            return False
+        figure = MAIN_GAPS[aim.metric].of
+        lost = self._side(aim, aim.better, after).figure.change
+        return not lost.covers(0) and figure.direction(self.audit.study.use) * lost.value < 0
+
+    def _levelled(self, aim: Aim, after: ModelFigures) -> GroupAudit | None:
+        """Return the better-served group, if the gap narrowed by levelling it down.
+
+        Gains are weighed against losses in students, since a point of a small group is few of them.
+        """
+        if not self._takes_from_better(aim, after):
             return None
-        gains = []
+        figure, gains = MAIN_GAPS[aim.metric].of, []
         for group in (group for group in aim.attribute.groups if group.n):
             old, new = (
                 model.group(aim.attribute.name, group).figures[figure.key].value
                 for model in (self.before, after)
             )
-            among = len(figure.counted_among(group.sample))
-            gains.append(float(np.nan_to_num(direction * (new - old) * among)))
-        if sum(gain for gain in gains if gain > 0) < _LEAST_GAIN * -sum(g for g in gains if g < 0):
-            return "levelling down"
-        return (
-            "reallocation" if found.overall.holds_capacity and found.measure.needs_cutoff else None
-        )
+            gain = figure.direction(self.audit.study.use) * np.nan_to_num(new - old)
+            gains.append(gain * len(figure.counted_among(group.sample)))
+        gained, lost = np.maximum(gains, 0).sum(), -np.minimum(gains, 0).sum()
+        return aim.better if gained < _LEAST_GAIN * lost else None
 
 
 def _unmeasured(reason: Estimate) -> Change:

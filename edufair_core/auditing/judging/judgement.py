@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal
 
 import numpy as np
 
@@ -77,8 +76,10 @@ class Judgement:
     """It is false if some students have several rows, each of which is counted."""
     auc: Change
     accuracy: Change
-    transfer: Literal["reallocation", "levelling down"] | None = None
-    """How the gap narrowed, if the better-served group lost by it."""
+    levelled: str = ""
+    """The students whom it serves worse, if that is nearly all that narrows one of the gaps."""
+    reallocates: bool = False
+    """The gap narrows because places on the list move from one group to the other."""
     remaining: OtherGap | None = None
     """The gap that an audit would then find between two other groups of the attribute."""
     opened: tuple[OtherGap, ...] = ()
@@ -134,7 +135,7 @@ class Judgement:
         return {
             Shortfall.UNMEASURED: not self.gap.change.defined,
             Shortfall.OVERSHOOTS: self.gap.overshoots,
-            Shortfall.LEVELS_DOWN: self.transfer == "levelling down",
+            Shortfall.LEVELS_DOWN: bool(self.levelled),
             Shortfall.OPENS_ANOTHER: bool(self.opened),
             Shortfall.OPENS_WITHIN: self.opened_within is not None,
             Shortfall.COSTLY: self.auc.change.value < -study.max_auc_loss,

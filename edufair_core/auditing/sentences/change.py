@@ -119,7 +119,7 @@ def unit_note(judgement: Judgement) -> list[str]:
 
 
 def reallocation_sentences(judgement: Judgement) -> list[str]:
-    if judgement.transfer != "reallocation":
+    if not judgement.reallocates:
         return []
     gives, takes = sorted(judgement.sides, key=lambda side: side.counts.more_flagged)
     return [
@@ -128,10 +128,10 @@ def reallocation_sentences(judgement: Judgement) -> list[str]:
 
 
 def levelling_sentences(judgement: Judgement) -> list[str]:
-    if judgement.transfer != "levelling down":
+    if not judgement.levelled:
         return []
     return [
-        f"It levels down: the model gets worse for {judgement.sides[1].people}, and under a tenth "
+        f"It levels down: the model gets worse for {judgement.levelled}, and under a tenth "
         "as many students gain as lose."
     ]
 
@@ -189,7 +189,7 @@ def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -
         case Shortfall.UNCLEAR:
             return judgement.gap.doubt or "any change in the gap could be chance"
         case Shortfall.LEVELS_DOWN:
-            return f"it mostly just makes the model worse for {judgement.sides[1].people}"
+            return f"it mostly just makes the model worse for {judgement.levelled}"
         case Shortfall.TOO_LITTLE if judgement.largest_left > judgement.size_after:
             assert judgement.remaining is not None
             return f"a {_other_gap(judgement.remaining)} remains"

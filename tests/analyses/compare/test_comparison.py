@@ -138,7 +138,9 @@ def test_supplied_scores_run_the_post_processors_and_reach_the_pdf(pdf_text):
         scored({"a": 300, "b": 200}).assign(h=np.arange(500) % 2), SCORED.updated(groups=["g", "h"])
     )
     found, report = json.loads(result.to_json()), pdf_text(result.to_pdf())
-    assert [row["status"] for row in found["methods"]] == ["skipped"] * 23 + ["ok"] * 5
+    assert [row["status"] for row in found["methods"]] == ["skipped"] * 23 + ["ok"] * 5 + [
+        "skipped"
+    ] * 2
     assert found["recommended"] == []
     for words in ("Nothing is recommended", "Bias sources", "Spill-over", "Not run."):
         assert words in report
