@@ -109,6 +109,7 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     visitor.sees('For "Home language", the data show columns that give the group away')
     assert "and a rare outcome" not in visitor.text
     visitor.main.get_by_text("Plant a bias in the simulated school").click()
+    visitor.settle()
     switch = visitor.main.get_by_test_id("stCheckbox").get_by_text("Class imbalance")
     switch.click()
     visitor.sees("a rare outcome.")

@@ -9,7 +9,7 @@ from edufair_core.data.examples.school import Biases, simulated_school
 from edufair_core.data.table import Table
 from edufair_core.ui.state import session
 from edufair_core.ui.state.session import Workspace
-from edufair_core.ui.widgets.binding import bound
+from edufair_core.ui.widgets.binding import bound, view_choice
 
 _STRENGTH_WHEN_SWITCHED_ON = 0.8
 
@@ -29,7 +29,9 @@ def planting(work: Workspace) -> None:
     def switch(name: str, on: bool) -> None:
         plant(name, _STRENGTH_WHEN_SWITCHED_ON if on else 0.0)
 
-    with st.expander("Plant a bias in the simulated school"):
+    # The page is drawn anew once the new school is audited, and the switches must stay in view.
+    stays_open = view_choice(work, "planting open", [False, True], False)
+    with st.expander("Plant a bias in the simulated school", **stays_open):
         for bias in fields(Biases):
             strength, label = getattr(biases, bias.name), bias.metadata["name"]
             left, right = st.columns(2, vertical_alignment="center")
