@@ -105,6 +105,19 @@ def test_the_next_steps_follow_the_use_and_the_verdict(sizes, factor, use, step)
     assert ("whoever supplies the scores" in steps) == (factor < 1)
 
 
+def test_a_debiased_model_is_told_apart_from_the_one_before_it():
+    table = stereotyped(1500)
+    result = audit(table, TRAINED.updated(use="support", debias=["group-cutoffs"], resamples=50))
+    answer = result.document(Origin(), brief=True).brief[0].blocks[1]
+    audits = result.main.original, result.main.final
+    for own, sentence in zip(audits, (answer.headline, answer.sentences[-1]), strict=True):
+        rates = (1 - pd.Series(own.flagged))[table.y == 1].groupby(table.g).mean()
+        assert (
+            re.findall(r"(\d+) in 100", sentence) == [f"{100 * r:.0f}" for r in sorted(rates)][::-1]
+        )
+    assert "before debiasing" in answer.sentences[-1]
+
+
 def test_last_terms_figures_stand_beside_this_terms():
     sizes = {"a": 1500, "b": 1200}
     before, now = with_gap(sizes), with_gap(sizes, 1, seed=1)

@@ -9,6 +9,7 @@ from edufair_core.analyses.section import AFFECTED, OPENING, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
 from edufair_core.auditing.charts.stepped import SteppedCharts
+from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit
 from edufair_core.auditing.sentences.affected import affected_sentences
 from edufair_core.auditing.sentences.findings import Finding, by_concern
@@ -20,6 +21,7 @@ from edufair_core.auditing.sentences.headline import (
     hidden_gap,
 )
 from edufair_core.auditing.sentences.key_figures import key_figures
+from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.sentences.within import within_sentences
 from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
@@ -64,9 +66,13 @@ def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Ca
 
 
 def _after_debiasing(protected: Protected, attribute: AttributeAudit) -> str:
-    """The change itself is given once, with the options."""
-    verdict = verdict_label(protected.final, protected.final.attribute(attribute.name))
-    return f'These figures are before debiasing. After it, the verdict is "{verdict}".'
+    """Say where the groups end up. The size of the change is given once, with the options."""
+    final = protected.final
+    after = final.attribute(attribute.name)
+    sentences = ["These figures are before debiasing."]
+    if has_figures(pair := after.worst):
+        sentences.append(f"After it, {GAPS[pair.metric].wording.figures(final, pair)}.")
+    return " ".join([*sentences, f'The verdict afterwards is "{verdict_label(final, after)}".'])
 
 
 def overview(audit: Audit) -> tuple[Figures, list[str]]:
