@@ -146,7 +146,7 @@ def test_rare_classes_are_pooled_visibly_and_small_groups_withheld(pdf_text):
         'too few students in "g" to judge "tiny"': 4,
     }
     assert '"Rare classes" pools "greek", "latin", "zulu"' in text
-    assert f"{found['overall']['accuracy']['value']:.1%}" in text
+    assert f"right class for {100 * found['overall']['accuracy']['value']:.0f} in 100" in text
     assert "tiny" not in found["attributes"]["g"]["groups"]
     assert found["classes"]["art"]["attributes"]["g"]["groups"]["tiny"]["n"] is None
 
