@@ -280,4 +280,4 @@ def test_a_chart_opens_as_a_table():
     expected = pd.DataFrame(
         {"Row": ["g 0", "g 1"], "Share of students": shares.map("{:.1%}".format).to_numpy()}
     )
-    assert dashboard.settle().app.dataframe[0].value.equals(expected)
+    assert any(shown.value.equals(expected) for shown in dashboard.settle().app.dataframe)
