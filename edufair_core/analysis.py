@@ -34,6 +34,8 @@ from edufair_core.study.steps import Step
 
 T = TypeVar("T")
 
+DEBIASED_MODELS = "debiased models"
+
 
 class DebiasingKey(NamedTuple):
     fit: Key
@@ -141,6 +143,9 @@ class Analysis:
         """The slow part of debiasing. A post-processor's strength and cut-off are not in it."""
         cohorts, baselines, study = self.cohorts, self.run(self.scoring), self.audited_study
         recipe = Recipe.of(study)
+        # Checked here, since a fit that is at hand from before the limit was set would not be.
+        if forbidden := recipe.why_not_allowed(study):
+            raise InputError(forbidden)
         fit_key = study.without("debias_settings").read_by(Step.DEBIASING)
         fit_key += (("settings", recipe.slow_settings),)
         if any(card.uses_cutoff for card in recipe.cards):
@@ -152,7 +157,7 @@ class Analysis:
             pairs = zip(cohorts, baselines, strict=True)
             return [fitted_folds(cohort, study, scores, progress) for cohort, scores in pairs]
 
-        return Task("debiased models", key, fit)
+        return Task(DEBIASED_MODELS, key, fit)
 
     @property
     def debiasing(self) -> Task[list[Scores]]:
