@@ -275,8 +275,8 @@ def test_answers_and_drivers_reach_the_report_without_any_new_audit():
 
 def test_a_chart_opens_as_a_table():
     dashboard = Dashboard(stereotyped(300), SUPPORT).open("sources")
-    dashboard.app.session_state["table of representation"] = True
-    shares = stereotyped(300)["g"].value_counts(normalize=True).sort_index()
+    dashboard.app.session_state["table of g local_stereotype"] = True
+    shares = stereotyped(300).groupby("g")["y"].mean()
     expected = pd.DataFrame(
         {"Row": ["g 0", "g 1"], "Share of students": shares.map("{:.1%}".format).to_numpy()}
     )
