@@ -132,7 +132,7 @@ class BalancedList(ColumnDebiaser):
             return super().guessed(rows, context)
         counts = counted(goal_of(self, context), rows.y)
         pairs = [
-            _guess(rows, codes, size, counts & (codes >= 0), context)
+            _guess(rows, codes, size, counts, context)
             for codes, size in zip(rows.codes, rows.sizes, strict=True)
         ]
         return tuple(guess for guess, _ in pairs), np.hstack([chances for _, chances in pairs])
@@ -196,18 +196,23 @@ class _Column:
 def _guess(
     rows: Rows, codes: Ints, size: int, counts: Bools, context: Context
 ) -> tuple[GroupGuess, Floats]:
-    """Return a model of the group, and chances that are no better than it gives new students."""
+    """Return a model of the group, and chances that are no better than it gives new students.
+
+    It learns from both outcomes, since a small group has too few students with just one of them.
+    """
+    x, fitted = np.column_stack([rows.x, ~counts]), codes >= 0
 
     def fit(among: Bools) -> GroupGuess:
         context.progress.check()
-        return GroupGuess.fit(rows.x[among], codes[among], size, rows.weight[among], context.least)
+        guess = GroupGuess.fit(x[among], codes[among], size, rows.weight[among], context.least)
+        return replace(guess, slopes=guess.slopes[:-1])
 
-    guess = fit(counts)
+    guess = fit(fitted)
     chances = guess.chances(rows.x)
-    if counts.sum() < _ROWS_PER_FEATURE * rows.x.shape[1] * (size - 1):
-        fold = deal(np.where(counts, codes + 1, 0), rows.student, INNER_FOLDS, context.seed)
+    if fitted.sum() < _ROWS_PER_FEATURE * x.shape[1] * (size - 1):
+        fold = deal(codes + 1, rows.student, INNER_FOLDS, context.seed)
         for held in (fold == index for index in range(INNER_FOLDS)):
-            chances[held] = fit(counts & ~held).chances(rows.x[held])
+            chances[held] = fit(fitted & ~held).chances(rows.x[held])
     return guess, chances
 
 
