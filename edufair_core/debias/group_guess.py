@@ -7,6 +7,9 @@ from scipy.special import softmax
 
 from edufair_core.arrays import Floats, Ints
 
+# Noise in a guess costs places on the list, so its slopes are shrunk more than by default.
+_FREEDOM = 0.2
+
 
 @dataclass(frozen=True, eq=False)
 class GroupGuess:
@@ -25,7 +28,7 @@ class GroupGuess:
         intercepts = np.log(np.bincount(group, weight, groups) / weight.sum() + 1e-9)
         if used.any() and len(present) > 1:
             solver = "newton-cholesky" if used.sum() * (len(present) - 1) <= 300 else "lbfgs"
-            model = LogisticRegression(solver=solver, max_iter=1000, tol=1e-3)
+            model = LogisticRegression(C=_FREEDOM, solver=solver, max_iter=1000, tol=1e-3)
             model.fit(x[:, used], group, weight / weight.mean())
             # For two groups, scikit-learn gives only the second one's log odds.
             intercepts[present] = 0
