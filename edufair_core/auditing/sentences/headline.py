@@ -89,6 +89,8 @@ def headline(audit: Audit) -> str:
             return sentence
     if attribute.verdict == "within_tolerance":
         return f"{opening} in {lead_question(audit)}."
+    if pair.gap.too_few:
+        return f"{opening} whether {attribute.name} makes a difference to {wording.question}."
     return f"{attribute.name}: {answer(audit, attribute)}."
 
 
@@ -131,13 +133,13 @@ def next_step(audit: Audit) -> str:
     if attribute.verdict == "gap" or hidden_gap(attribute):
         if not audit.cohort.outcome.known:
             return "Audit again once outcomes are known, to see whether they differ as much."
-        return "Explain shows why, and Debias what would narrow it."
+        return "Next, trace it in Explain and try remedies in Debias."
     if why_no_verdict(audit):
         return "Equal rates say nothing then. Check how the model decides who is flagged."
     if attribute.verdict == "within_tolerance":
         return "Keep the report, and audit again next term."
     settle = what_would_settle(audit, attribute.worst)
-    return settle or "Add more terms, or merge small groups."
+    return settle or "Add students from more terms, or merge small groups."
 
 
 def caveats(audit: Audit) -> list[str]:
