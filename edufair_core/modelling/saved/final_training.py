@@ -136,7 +136,7 @@ class FinalTraining(Training):
 
 def _rounded(adjustment: CutoffsByGroup | CutoffTable, in_order: Floats) -> Adjustment:
     def each(cutoffs: Floats, rounded: Callable[[float, Floats], float]) -> Floats:
-        return np.reshape([rounded(one, in_order) for one in cutoffs.ravel()], cutoffs.shape)
+        return np.reshape([rounded(float(one), in_order) for one in cutoffs.flat], cutoffs.shape)
 
     if isinstance(adjustment, CutoffTable):
         return replace(adjustment, table=each(adjustment.table, round_cutoff))
