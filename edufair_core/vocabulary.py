@@ -14,6 +14,7 @@ Chapter = Literal[
     "data",
     "audit",
     "sources",
+    "options",
     "debiasing",
     "comparison",
     "models",
@@ -46,8 +47,15 @@ USES: dict[Use, str] = {
 # From the least use of a student's group to the most.
 GROUP_USES: dict[GroupUse, str] = {
     "none": "Not at all",
-    "training": "To train the model, but not to score a student",
-    "decision": "To decide on a student, too",
+    "training": "To train the model",
+    "decision": "Also to decide on a student",
+}
+
+# When a remedy needs a student's group, in a word or two.
+GROUP_NEEDS: dict[GroupUse, str] = {
+    "none": "Never",
+    "training": "To train",
+    "decision": "To decide",
 }
 
 TRACERS: dict[Tracer, str] = {
@@ -71,6 +79,7 @@ CHAPTERS: dict[Chapter, str] = {
     "audit": "Audit",
     "explanations": "Why the gaps arise",
     "sources": "Bias sources",
+    "options": "Options",
     "debiasing": "Debiasing",
     "comparison": "Comparison of debiasers",
     "models": "Comparison of models",
