@@ -98,7 +98,7 @@ def _too_few_students(audit: Audit) -> str:
 def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     """Fit the audited recipe on all rows.
 
-    It keeps the audit's cut-off, which was found on students that the model had not seen.
+    A trained model keeps the audit's cut-off, which was found on students that it had not seen.
     """
     cohort, study, refusal = audit.cohort, audit.study, _too_few_students(audit)
     recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
@@ -127,7 +127,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     model = SavedModel(
         description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
         pipeline=replace(pipeline, group_numbers={}),
-        cutoff=_carried_over(audit, pipeline) if study.cutoff is None else audit.cutoff,
+        cutoff=_final_cutoff(audit, pipeline, training),
         scale=cohort.scale,
         score_column=study.score and cohort.table[study.score].name,
         id_column=cohort.identifier.name if cohort.identifier else None,
@@ -210,6 +210,17 @@ def _reader(source: Source, encoded: Encoded) -> SourceReader:
             source.name, encoded.encoder, (), source.spec.model_dump(), unknown_share
         )
     return SourceReader(source.name, encoded.encoder, source.columns)
+
+
+def _final_cutoff(audit: Audit, pipeline: Pipeline, training: FinalTraining) -> float:
+    cohort, study = training.cohort, audit.study
+    if study.cutoff is not None:
+        return audit.cutoff
+    if cohort.score_source.is_trained or pipeline.adjustment is None:
+        return _carried_over(audit, pipeline)
+    # Each fold adjusts supplied scores in its own way, so their cut-off would miss the capacity.
+    score, _ = pipeline.predict(training.inputs(training.train))
+    return nobodys_cutoff(Scores(training.train, score).decide(cohort, study)[0], score)
 
 
 def _carried_over(audit: Audit, pipeline: Pipeline) -> float:

@@ -126,6 +126,14 @@ def test_rule_and_saved_model_agree_on_a_trained_model(variant):
         assert model.predict(fresh.drop(columns=["y", "g", "h"])).table.equals(predicted)
 
 
+@pytest.mark.parametrize("variant", ["balanced-list", "balanced-list, known", "fair-projection"])
+def test_the_rule_fills_the_capacity_on_scores_with_a_heavy_tail(variant):
+    table, study = supplied("0 to 100", 400)
+    table["risk"] = np.exp(table["risk"] / 5 + table["x3"] / 100)
+    result = audit(table, with_method(study.updated(flag_share=0.05), variant))
+    assert result.predictions()["flagged"].sum() == 20
+
+
 def test_a_report_states_each_cutoff_and_never_one_for_all():
     table, study = supplied("0 to 100")
     result = audit(table, study.updated(debias=["group-cutoffs"]))
