@@ -1,4 +1,4 @@
-"""The one pipeline: a table and a study to a cohort, scores, a ranking and an audit."""
+"""The pipeline that turns a table and a study into a cohort, scores, a ranking and an audit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -63,7 +63,7 @@ class Analysis:
         progress: Progress | None = None,
         **further: pd.DataFrame | None,
     ) -> Self:
-        """What the study leaves to the table is settled here, so that results record it.
+        """Start an analysis of a data frame, filling in the choices that the study leaves open.
 
         The `further` tables are `activity` and `pool`.
         """
@@ -75,7 +75,7 @@ class Analysis:
         return cls(table, study, InPlace(progress or Progress()))
 
     def with_study(self, study: Study) -> Self:
-        """The same table under other choices. The steps that they do not reach are not repeated."""
+        """Return an analysis of the same table under another study, reusing unaffected steps."""
         return replace(self, study=study)
 
     def branch(self, study: Study) -> Self:
@@ -103,12 +103,12 @@ class Analysis:
 
     @property
     def shareable_groupings(self) -> Sequence[Grouping]:
-        """The cohort's groups, with those that are too small to be shown merged."""
+        """The cohort's groupings, in which groups too small to be shown are merged."""
         return shareable_groupings(self.cohort, self.study.min_group_size)
 
     @property
     def scores_key(self) -> Key:
-        """Groups matter to training only if some of them were set aside."""
+        """The choices that the scores depend on. Groups count only if some were set aside."""
         if self.cohort.set_aside:
             return (*self.study.read_by(Step.SCORES, Step.GROUPS), ("set aside", True))
         return self.study.read_by(Step.SCORES)
@@ -128,7 +128,7 @@ class Analysis:
 
     @property
     def audit(self) -> Audit:
-        """The audit of the model as it stands."""
+        """The audit of the model before any debiasing."""
         return self._audit("", self.scoring)
 
     def check_recipe(self) -> None:
@@ -140,7 +140,7 @@ class Analysis:
 
     @property
     def debias_fitting(self) -> Task[list[FittedFolds]]:
-        """The slow part of debiasing. A post-processor's strength and cut-off are not in it."""
+        """The task that trains the debiased models. Post-processing is left to `debiasing`."""
         cohorts, baselines, study = self.cohorts, self.run(self.scoring), self.audited_study
         recipe = Recipe.of(study)
         # Checked here, since a fit that is at hand from before the limit was set would not be.
@@ -173,7 +173,7 @@ class Analysis:
 
     @property
     def debiased(self) -> BeforeAfter | None:
-        """The study's recipe against the model as it stands, if there is a recipe."""
+        """The audits before and after debiasing, or None if the study has no debiaser."""
         return self.run(self.before_and_after) if self.study.debias else None
 
     @property

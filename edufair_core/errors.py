@@ -14,14 +14,14 @@ def listed(parts: Sequence[str]) -> str:
 
 
 def quoted(values: Iterable[object], most: int = 8) -> str:
-    """A short list of the user's own names or values, for a message."""
+    """Quote the first `most` values for a message, and say how many more there are."""
     names = [f'"{value}"' for value in values]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
 
 def suggestion(wanted: str, known: Iterable[str]) -> str:
-    """The closest known name as a question, or else the known names."""
+    """Return a sentence that suggests the closest `known` name, or lists them if none is close."""
     by_folded = {name.casefold(): name for name in known}
     if close := get_close_matches(wanted.casefold(), by_folded, n=1):
         return f'Did you mean "{by_folded[close[0]]}"?'

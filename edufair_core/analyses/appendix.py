@@ -34,7 +34,7 @@ class Run:
 
 
 def fewest_runs(runs: Sequence[Run]) -> list[Run]:
-    """The audit, with every switch that one of the `runs` gives it, and then the other commands."""
+    """Merge the audit runs into one that has all their switches, and put the others after it."""
     switches = sorted(own for run in runs if run.command == "audit" for own in run.switches)
     audit = next((run for run in runs if run.repeats_audit), Run("audit"))
     others = [run for run in runs if run.command not in ("audit", audit.command)]

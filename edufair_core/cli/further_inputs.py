@@ -1,4 +1,4 @@
-"""What the commands need for writing and logs: further tables, and word of downloads and waits."""
+"""Loading a log or a pool for a command, and telling the user about downloads and waits."""
 
 import sys
 from argparse import Namespace
@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_LINES = 20
 
 
 class TerminalProgress(Progress):
-    """Slow steps say now and then how long they still need. Quick ones end before they would."""
+    """Prints the time left to standard error, seldom enough that quick steps print nothing."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ def announce_download(encoder: str, revision: str | None = None) -> None:
 
 
 def extras(options: Namespace, study: Study) -> dict[str, Any]:
-    """The keyword arguments that `audit` and its kin share."""
+    """Return the further tables and a progress printer, as keyword arguments for the API."""
     files = {"activity": options.log, "pool": options.pool}
     reading = Reading(**reading_from(options, study.reading))
     tables = {

@@ -25,7 +25,7 @@ from edufair_core.study.reading import Join, Reading
 
 
 def read_usual(path: Path, named: Iterable[str | None], reading: Reading) -> pd.DataFrame:
-    """Of a wide PISA file, only the usual columns and those `named`."""
+    """Read a table. From a wide PISA file, load only the usual columns and the `named` ones."""
     notes = []
 
     def keep(names: list[str]) -> list[str]:
@@ -52,12 +52,12 @@ def _for_merged(table: pd.DataFrame, study: Study) -> Study:
 
 
 def read_for(options: Namespace, study: Study) -> tuple[pd.DataFrame, Study]:
-    """The command's table, and the study with the options on how it was read."""
+    """Return the command's table, after any join, and a study that records how it was read."""
     study = study.updated(reading=reading_from(options, study.reading))
     reading, spec = study.reading, study.reading.join or Join()
 
     def keep(names: list[str]) -> list[str]:
-        """Columns that the study would pass over in any case need not be loaded."""
+        """Return the columns that the study may use, so that the rest are not loaded."""
         nonlocal study
         study = with_column_choice(study, names)
         return columns_in_use(study, names)

@@ -9,7 +9,7 @@ from edufair_core.errors import InputError
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Called before the work starts, so that a typing mistake costs no waiting."""
+    """Raise an InputError if an output is a folder, lacks its folder or repeats another path."""
     taken = [path for path in inputs if path]
     for path in filter(None, outputs):
         if any(_is_same_file(path, other) for other in taken):
@@ -31,7 +31,7 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Nothing is replaced until every file has been written in full."""
+    """Write each file, replacing none until all of them have been written in full."""
     staged: dict[Path, Path] = {}
     try:
         for path, content in contents.items():

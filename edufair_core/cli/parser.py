@@ -1,4 +1,4 @@
-"""The parser of every command: its mistakes are the user's, and its defaults the study's."""
+"""An argument parser that raises InputError, and shows the study's defaults in its help."""
 
 import argparse
 from typing import Any, NoReturn

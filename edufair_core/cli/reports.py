@@ -20,7 +20,7 @@ def _given(options: Namespace, *names: str) -> list[Path | None]:
 
 
 def check_files(options: Namespace) -> None:
-    """Before the work starts, so that a mistake costs no waiting."""
+    """Check the output paths and the logo before the work starts, so that mistakes show early."""
     outputs = _given(options, *_REPORTS, "json", "xlsx", "csv", "predictions", "save_model")
     if getattr(options, "brief", False) and not any(_given(options, *_REPORTS)):
         raise InputError("--brief needs a file to write: add --pdf, --docx or --html.")

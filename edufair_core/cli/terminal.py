@@ -1,4 +1,4 @@
-"""Printing users' text without letting it steer the terminal or trip its encoding."""
+"""Printing users' text safely, without control characters or encoding errors."""
 
 import os
 import sys

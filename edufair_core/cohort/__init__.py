@@ -1,1 +1,1 @@
-"""A table and a study to the students, outcome, groups and features of an audit."""
+"""Turning a table and a study into the students, outcome, groups and features of an audit."""

@@ -35,7 +35,10 @@ from edufair_core.study import Study
 
 
 def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
-    """A later plausible value takes its students, clusters and references from the `first`."""
+    """Build the cohort of a prepared table.
+
+    For a later plausible value, pass the `first` cohort to reuse its students and groups.
+    """
     table, facts = prepared.table, prepared.facts
     study = prepared.with_student(with_activity(table, with_cluster_as_such(prepared.study)))
     _check_roles(table, study)

@@ -57,7 +57,7 @@ class Cohort:
 
     @property
     def yes_no(self) -> YesNo:
-        """The outcome, for code that only a known yes or no reaches."""
+        """The outcome as a known yes or no. Any other kind raises a TypeError."""
         return YesNo.of(self.outcome)
 
     @property
@@ -70,7 +70,7 @@ class Cohort:
 
     @property
     def usable_rows(self) -> Ints:
-        """Its own rows and those that were set aside, in the table's order."""
+        """The cohort's rows and those that were set aside, in the table's order."""
         return np.union1d(self.rows, self.set_aside.rows) if self.set_aside else self.rows
 
     @property
@@ -99,7 +99,7 @@ class Cohort:
 
     @lazy
     def fold_unit(self) -> Ints:
-        """A fold keeps clusters whole if each outcome is in enough of them, and else students."""
+        """Each row's unit for folds: its cluster if there are enough, or else its student."""
         if not self.outcome.known:
             return self.student
         return self.design.fold_unit(list(self.outcome.needed_in_each_fold.values()), spare=1)
@@ -107,7 +107,7 @@ class Cohort:
     def sample(
         self, rows: Ints | None = None, score: Floats | None = None, outcome: Bools | None = None
     ) -> Sample:
-        """These rows with their weights, students and clusters. The arrays go by `rows`."""
+        """Return `rows`, or all rows, as a `Sample`. Give one `score` and `outcome` for each."""
         rows = np.arange(len(self)) if rows is None else rows
         return Sample(
             np.zeros(len(rows)) if score is None else score,
@@ -118,7 +118,7 @@ class Cohort:
         )
 
     def grouping(self, name: str | None) -> Grouping:
-        """The named grouping, or the first."""
+        """Return the grouping with this name, or the first one if `name` is None."""
         by_name = {grouping.name: grouping for grouping in self.groupings}
         if name is not None and name not in by_name:
             raise InputError(f'"{name}" is not a sensitive column. {suggestion(name, by_name)}')

@@ -49,7 +49,7 @@ class GroupName:
 
     @property
     def noun(self) -> str:
-        """It reads "women" or "Asian students", and is empty if the value makes no such noun."""
+        """A noun such as "women" or "Asian students", or "" if the value makes none."""
         if not self._stands_alone:
             return ""
         if _PEOPLE.search(self.value):
@@ -59,7 +59,7 @@ class GroupName:
 
     @property
     def trait(self) -> str:
-        """It follows "students with"."""
+        """The words that follow "students with", such as "age under 20"."""
         if self.value[:1].isalpha() and not (self._is_blank or _NEEDS_COLUMN.fullmatch(self.value)):
             return f'{self.column} "{self.value}"'
         return self._with_column

@@ -1,4 +1,4 @@
-"""Sensitive columns to groups of students."""
+"""Turning sensitive columns into groups of students."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -38,7 +38,10 @@ class GroupRule:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """`keys` are the values as the file spells them; `labels` are what charts call them."""
+    """The groups of one attribute. `codes` gives each row's position in `keys` and `labels`.
+
+    Keys are the values as the file spells them, and labels are what charts call them.
+    """
 
     name: str
     keys: tuple[str, ...]
@@ -63,7 +66,7 @@ class Grouping:
 
     @property
     def codes_to_name(self) -> list[GroupName]:
-        """These values, such as 1 or F, have not been given a name yet."""
+        """The values, such as 1 or F, that need a name and have not been given one."""
         own = (name for label in self.labels for name in self.names.get(label, ()))
         return [name for name in own if not name.given and is_code(name.value)]
 
@@ -78,7 +81,7 @@ class Grouping:
         return replace(self, codes=self.codes[rows])
 
     def keeping(self, rows: Ints) -> "Grouping":
-        """Unlike `take`, this sets aside the groups that have no row left."""
+        """Return the grouping for `rows`. Unlike `take`, it sets aside groups left empty."""
         present, codes = np.unique(self.codes[rows], return_inverse=True)
         names = list(zip(self.keys, self.labels, strict=True))
         keys, labels = zip(*(names[code] for code in present), strict=True)
@@ -90,7 +93,7 @@ class Grouping:
         return kept.with_reference(None)
 
     def with_reference(self, wanted: str | None) -> "Grouping":
-        """The named group, or else the largest."""
+        """Return a copy whose reference is the `wanted` group, or the largest if that is None."""
         if wanted is None:
             return replace(self, reference=int(self.sizes.argmax()))
         for names in (self.keys, self.labels):
@@ -105,7 +108,7 @@ class Grouping:
 def build_groupings(
     table: Table, study: Study, rows: Ints, facts: TableFacts
 ) -> tuple[list[Grouping], list[str]]:
-    """One grouping per sensitive column, then their intersection; and notices about them."""
+    """Return a grouping for each sensitive column and their intersection, and any notices."""
     if not study.groups:
         raise InputError("Choose at least one sensitive column to compare groups by.")
     groupings, notices = [], []
@@ -147,12 +150,12 @@ def is_banded(table: Table, name: str, study: Study) -> bool:
 
 
 def most_groups(rows: int) -> float:
-    """A column with more values than this names students rather than groups."""
+    """Return the most values that a sensitive column may have in a table of this many rows."""
     return min(MOST_GROUPS, max(MOST_UNBANDED, rows / 2))
 
 
 def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categories:
-    """The column's values or bands, before the user's names are applied."""
+    """Return the column's values or bands for `rows`, before the user's names are applied."""
     edges = _edges(table, name, study, rows)
     present = 0 if edges else table[name].series.iloc[rows].nunique()
     # Merging spellings is slow for a million identifiers, and could not bring them under the cap.
@@ -168,7 +171,7 @@ def group_values(table: Table, name: str, study: Study, rows: Ints) -> Categorie
 
 
 def _edges(table: Table, name: str, study: Study, rows: Ints) -> tuple[float, ...]:
-    """Where a number is cut into bands; nothing for a column whose values are its groups."""
+    """Return the points at which a column is cut into bands, or () if it is not banded."""
     if not is_banded(table, name, study):
         return ()
     numbers = table[name].numbers[rows]
@@ -180,7 +183,7 @@ def _edges(table: Table, name: str, study: Study, rows: Ints) -> tuple[float, ..
     witnesses = Witnesses(table, study)
 
     def shareable(edge: float) -> float:
-        """It names a group in every export, so it is a value of many students or of none."""
+        """Return the edge, or move it if few students have that value: exports show it."""
         own, least = rows[numbers == edge], study.min_group_size
         if len(own) >= least and student_codes(id_column(witnesses), own).max() + 1 >= least:
             return edge
@@ -201,7 +204,7 @@ def _values(column: Column, edges: Sequence[float]) -> Categories:
 
 
 def apply_rules(table: Table, rules: Sequence[GroupRule]) -> tuple[Ints, list[str]]:
-    """The groups of a new table's rows, under the keys that the rules' own table had."""
+    """Group a new table by saved rules. Return each row's code, and each code's group key."""
     keys = pd.Series("", index=range(len(table)))
     for index, rule in enumerate(rules):
         found = _values(table[rule.column], rule.edges)
@@ -222,7 +225,7 @@ def _quartiles(numbers: Floats) -> Floats:
 def _named(
     column: str, values: Categories, edges: tuple[float, ...], names: Mapping[str, str]
 ) -> Grouping:
-    """Values that were given the same name become one group, under that name."""
+    """Build a grouping with the user's `names`. Values with the same name become one group."""
     spelled = (*values.values, NOT_RECORDED)
     lookup = Categories(values.codes, spelled)
     given = {lookup.find(value): name.strip() for value, name in names.items() if name.strip()}
@@ -260,7 +263,7 @@ def _named(
 
 
 def cross_codes(groupings: Sequence[Grouping]) -> tuple[Ints, Ints]:
-    """Each row's combination of groups, and the first row of each combination."""
+    """Return a code for each row's combination of groups, and each combination's first row."""
     codes = np.zeros_like(groupings[0].codes)
     for grouping in groupings:
         _, first, codes = np.unique(

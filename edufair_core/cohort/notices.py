@@ -11,7 +11,7 @@ from edufair_core.study import Study
 
 
 def names_without_values(table: Table, study: Study, groupings: list[Grouping]) -> list[str]:
-    """In a later term's file, a value that was renamed would quietly form a group of its own."""
+    """Return notices about values that the study names but no row has, as after a renaming."""
     notices = []
     for rule in (grouping.rules[0] for grouping in groupings if not grouping.crossed):
         found, named = table[rule.column].categories, study.names.get(rule.column, {})

@@ -27,7 +27,7 @@ class Survey:
 
     @property
     def school_within_country(self) -> list[Column]:
-        """Each country may number its schools from 1."""
+        """The columns that identify a school, since each country may number its own from 1."""
         return [column for column in (self.country, self.school) if column]
 
     @property
@@ -35,7 +35,10 @@ class Survey:
         return dict.fromkeys(self.weights, "a survey weight")
 
     def replicate_factors(self, rows: Ints) -> Floats | None:
-        """As multiples of the full weight, they also serve an audit that is not weighted."""
+        """Return the replicate weights of `rows` divided by their full weight, or None.
+
+        In this form they also serve an audit that is not weighted.
+        """
         if not (self.replicates and self.weight):
             return None
         full = self.weight.weights[rows]

@@ -11,7 +11,10 @@ from edufair_core.study import Study
 
 
 def with_default_references(cohort: Cohort, study: Study) -> tuple[Grouping, ...]:
-    """Where the study names none: the largest group that has enough for the lead measures."""
+    """Return the groupings, with a reference chosen wherever the study names none.
+
+    It is the largest of the groups that have enough students for the most lead measures.
+    """
     if not cohort.outcome.has_lead_measures:
         return cohort.groupings
     leads = lead_needs(cohort, study)

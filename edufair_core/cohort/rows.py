@@ -13,7 +13,10 @@ from edufair_core.errors import InputError, quoted, suggestion
 
 
 def usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str, int]]:
-    """A row is counted under the first reason that applies, so the counts add up."""
+    """Return the usable rows, and how many were left out for each reason.
+
+    A row is counted under the first reason that applies, so the counts add up.
+    """
     keep, left_out = np.ones(total, dtype=bool), {}
     for reason, rows in unusable.items():
         if count := int((keep & rows).sum()):
@@ -23,7 +26,7 @@ def usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str,
 
 
 def outside_the_part(table: Table, where: Mapping[str, Sequence[str]]) -> dict[str, Bools]:
-    """A row is in the part if it has one of the wanted values in each of these columns."""
+    """Mark the rows that lack a wanted value in each `where` column, keyed by the reason."""
     outside = {}
     for name, wanted in ((name, wanted) for name, wanted in where.items() if wanted):
         found = table[name].categories

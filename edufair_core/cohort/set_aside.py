@@ -20,7 +20,10 @@ _MOST_LOST = 0.05
 
 @dataclass(frozen=True, eq=False)
 class SetAside:
-    """`rows` are their positions in the table. The rest covers the cohort's rows, then these."""
+    """The rows that were set aside. `rows` are their positions in the table.
+
+    The other fields cover the cohort's rows first, and then these.
+    """
 
     rows: Ints
     groupings: tuple[Grouping, ...]
@@ -35,7 +38,10 @@ def _students_by_code(codes: Ints, student: Ints, count: int) -> Ints:
 
 
 def in_tiny_groups(codes: Ints, student: Ints, least: int) -> Bools:
-    """The rows of the small groups, if even together they are few and two others remain."""
+    """Mark the rows of groups that have fewer than `least` students.
+
+    None is marked if those groups together reach `least`, or if under two others would remain.
+    """
     large = _students_by_code(codes, student, int(codes.max()) + 1) >= least
     small = ~large[codes]
     if large.sum() < 2 or len(np.unique(student[small])) >= least:
@@ -44,7 +50,7 @@ def in_tiny_groups(codes: Ints, student: Ints, least: int) -> Bools:
 
 
 def rows_to_set_aside(groupings: Sequence[Grouping], student: Ints, least: int) -> dict[str, Bools]:
-    """By reason. No row is under two reasons."""
+    """Return the rows of tiny groups, keyed by the reason. No row is under two reasons."""
     found: dict[str, Bools] = {}
     kept = np.ones(len(student), dtype=bool)
     # Setting rows aside can make another column's group small, so each find starts a new search.

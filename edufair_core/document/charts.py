@@ -21,17 +21,17 @@ VERDICT_COLOURS = {"gap": "#E04A33", "within_tolerance": "#2B86C0", "inconclusiv
 
 
 def colour(style: int) -> str:
-    """A group's style is its position in its attribute. A negative style is neutral."""
+    """Return the colour of a style, which is a group's position. A negative one is grey."""
     return GREY if style < 0 else _COLOURS[style % len(_COLOURS)]
 
 
 def dash(style: int) -> int:
-    """Colours and dashes repeat at different periods, so 28 groups all look different."""
+    """Return a style's dash pattern. Together with the colours, 28 groups look different."""
     return max(style, 0) % DASHES
 
 
 def wrapped(text: str, width: int, most: int = 3) -> list[str]:
-    """A label's lines, cut short if there are too many. Chinese characters are twice as wide."""
+    """Wrap a label into at most `most` lines. East Asian characters count as twice as wide."""
     wide = sum(east_asian_width(c) in "WF" for c in text) / max(1, len(text))
     lines = wrap(text, max(2, int(width / (1 + wide))))
     return [*lines[: most - 1], f"{lines[most - 1]}…"] if len(lines) > most else lines
@@ -47,7 +47,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """With `low` and `high`, each point is marked and has an error bar. `dots` are not joined."""
+    """A series of points. `low` and `high` add error bars; with `dots`, no line joins them."""
 
     label: str
     x: Floats
@@ -101,7 +101,7 @@ class IntervalChart:
 
 @dataclass(frozen=True)
 class RateRow:
-    """`text` is written at the end of the row. A `hollow` one rests on too few to be judged."""
+    """One rate, with `text` at its end. It is `hollow` if it has too few students to judge."""
 
     label: str
     estimate: Estimate
@@ -149,7 +149,7 @@ class RateChart:
 
 @dataclass(frozen=True)
 class Crowd:
-    """`marked` of its `total` dots are filled, and `text` says so in words."""
+    """One group's block of `total` dots, of which `marked` are filled. `text` says so."""
 
     label: str
     marked: int
@@ -182,7 +182,7 @@ class PeopleChart:
 
 @dataclass(frozen=True)
 class Bar:
-    """It runs from `start` over a length of `value`."""
+    """A bar that runs from `start` to `start + value`."""
 
     label: str
     value: float
@@ -230,7 +230,7 @@ class ScatterChart:
         return kinds
 
     def marked(self) -> list[Point]:
-        """The points with room for their mark: on the path first, then where it is not crowded."""
+        """Return the points that have room for their mark, favouring those on the path."""
         across, up = (
             float(np.ptp(values)) for values in np.array([(p.x, p.y) for p in self.points]).T
         )
@@ -243,7 +243,7 @@ class ScatterChart:
 
 @dataclass(frozen=True, eq=False)
 class Swarm:
-    """`level` colours a dot from 0 (low value) to 1 (high); NaN is a category or a blank."""
+    """A row of dots. `level` colours each from 0 (low) to 1 (high), or is NaN for no number."""
 
     label: str
     x: Floats
@@ -291,11 +291,11 @@ class HeatMap:
 
     @property
     def colours(self) -> tuple[str, ...]:
-        """Evenly spaced over `range`, which must start at 0 or be centred on it."""
+        """Colours spaced evenly over `range`, which must start at 0 or be centred on it."""
         return (colour(5), "#F4F4F4", colour(0)) if self.range[0] < 0 else ("#F4F4F4", colour(0))
 
     def cells(self) -> list[tuple[int, int, str, str]]:
-        """The column, row, text and text colour of each label."""
+        """Return the column, row, text and text colour of each label."""
         deep = np.abs(self.values) > 0.65 * self.range[1]
         return [
             (column, row, label, "white" if deep[row, column] else "black")

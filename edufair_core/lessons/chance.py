@@ -23,7 +23,7 @@ STUDY = school.BY_GENDER.updated(score="Risk", use="undecided")
 
 @cache
 def _scored_school() -> pd.DataFrame:
-    """Large enough that no two classes of one size share a student."""
+    """Return a simulated school with scores, large enough for `CLASSES` separate classes."""
     students = simulated_school(students=CLASSES * max(SIZES))
     study = school.BY_GENDER.updated(features=school.RECORDS, validation="folds")
     scores = school.analysed(students, study).scores

@@ -29,7 +29,7 @@ _FOUND = Memo(most=len(_BIASES))
 
 
 def _found(bias: str) -> tuple[Analysis, Audit, str]:
-    """The analysis and audit before any fix, and what the search for sources says."""
+    """Plant a bias. Return the analysis, its audit and a sentence on the sources of bias."""
     students = simulated_school(Biases(**{bias: 1.0}) if bias else None)
     analysis = school.analysed(students, school.BY_LANGUAGE)
     audit = analysis.audit

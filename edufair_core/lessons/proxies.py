@@ -15,7 +15,10 @@ _MARKED_DOWN = 0.35
 
 
 def gendered_school(usual: float) -> pd.DataFrame:
-    """Some boys who passed are recorded as failing. A share `usual` take their gender's club."""
+    """Return a simulated school in which some boys who passed are recorded as failing.
+
+    `usual` is the share of students who are in their gender's usual club.
+    """
     students = simulated_school()
     boy = students["Gender"] == "boys"
     marked_down, unusual = np.random.default_rng(1).random((2, len(students)))

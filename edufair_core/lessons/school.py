@@ -34,7 +34,7 @@ def analysed(school: pd.DataFrame, study: Study) -> Analysis:
 
 
 def pair(audit: Audit) -> tuple[GroupAudit, GroupAudit]:
-    """The compared group, then the reference."""
+    """Return the compared group and the reference group."""
     reference, group = audit.attributes[0].groups
     return group, reference
 
@@ -56,7 +56,7 @@ def verdict(audit: Audit, metric: str) -> str:
 
 
 def share_bars(title: str, subtitle: str, rows: Mapping[str, tuple[Audit, str]]) -> BarChart:
-    """A bar for each group in each row. A row names an audit and one of its figures."""
+    """Chart a bar for each group in each of `rows`, which name an audit and a figure."""
     bars = tuple(
         Bar(
             f"{name}: {g.label.split()[0]}" if name else g.label,

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Memo:
-    """Keeps the `most` results last used. Unless it `travels`, a worker process gets it empty."""
+    """A cache of the `most` results last used. It is pickled empty unless it `travels`."""
 
     def __init__(self, most: int, travels: bool = False) -> None:
         self._most, self._travels = most, travels
@@ -25,7 +25,10 @@ class Memo:
         return Memo, (self._most, self._travels), {"_results": results}
 
     def get(self, key: Hashable, compute: Callable[[], T], progress: Progress | None = None) -> T:
-        """A job that wants what another is computing waits for it, and can still be cancelled."""
+        """Return the result for `key`, computing it if need be.
+
+        If another job is computing it, this one waits, and can still be cancelled.
+        """
         with self._guard:
             turn = self._at_work.setdefault(key, Lock())
         while not turn.acquire(timeout=0.2):

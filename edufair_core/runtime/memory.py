@@ -19,7 +19,10 @@ _CONTAINER_FILES = (
 
 
 def check_fits(needed: float, job: str, advice: str) -> None:
-    """Where memory runs out, the system may end the whole server without a word."""
+    """Raise an InputError if the `needed` bytes are not free.
+
+    When memory runs out, the system may end the whole server without warning.
+    """
     if needed > _SMALL and needed > (free := available()):
         raise InputError(
             f"{job} would need about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB "
@@ -28,7 +31,7 @@ def check_fits(needed: float, job: str, advice: str) -> None:
 
 
 def available() -> int:
-    """The bytes that this process can still get from the machine, its container and its limit."""
+    """Return the bytes that this process can still get, within its machine's and own limits."""
     import psutil
 
     process = psutil.Process()
@@ -47,7 +50,7 @@ def available() -> int:
 
 
 def share_one_heap() -> None:
-    """A thread's own heap is hardly ever given back. To be called before threads start."""
+    """Make all threads share a heap, so that memory can be given back. Call it before any start."""
     _glibc("mallopt", _M_ARENA_MAX, 1)
 
 
@@ -61,6 +64,6 @@ def give_back() -> None:
 
 
 def _glibc(function: str, *arguments: int) -> None:
-    """Only Linux's C library holds on to freed memory, and has these calls."""
+    """Call a function of Linux's C library. On other systems this does nothing."""
     with suppress(OSError, AttributeError, TypeError):
         getattr(ctypes.CDLL(None), function)(*arguments)

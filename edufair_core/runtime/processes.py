@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 
 @contextmanager
 def own_pool(count: int, env: Mapping[str, str] | None = None) -> Iterator[Any]:
-    """An executor whose processes are killed when the block ends, or when this process does."""
+    """Yield an executor whose processes are killed when the block or this process ends."""
     pool = ProcessPoolExecutor(count, initializer=_start_child, initargs=(os.getpid(),), env=env)
     try:
         yield pool
@@ -43,7 +43,7 @@ def _start_child(parent_id: int) -> None:
 
 
 def _end_with(parent_id: int) -> None:
-    """A parent that is killed cannot stop its children, so each child watches for itself."""
+    """End this process once its parent is gone, since a killed parent cannot stop it."""
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(parent_id)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
@@ -86,7 +86,10 @@ def _failure(what: str, problem: str) -> InputError:
 
 
 def _enforce(limits: Limits, child: psutil.Process, passed_limits: list[str]) -> None:
-    """Memory is watched, since only Linux can cap it, and then only what is reserved."""
+    """Kill the child if it passes a limit, and say which in `passed_limits`.
+
+    Memory is watched, since only Linux can cap it, and then only what is reserved.
+    """
     deadline = time.monotonic() + limits.seconds
     with suppress(psutil.Error):
         while child.is_running() and not passed_limits:

@@ -10,7 +10,7 @@ class CancelledError(Exception):
 
 
 class Turn:
-    """Work's share of a server, whose methods wait until it may go on. This one never waits."""
+    """The hooks by which work waits for its turn on a server. This base class never waits."""
 
     def go_on(self, heavy: bool = False) -> None: ...
 
@@ -19,7 +19,7 @@ class Turn:
 
 @dataclass
 class Progress:
-    """Written by the working thread and read by the one that shows it."""
+    """How far work has come. The working thread writes it, and the page reads it."""
 
     fraction: float = 0.0
     message: str = "Starting"
@@ -50,11 +50,11 @@ class Progress:
         self.turn.go_on()
 
     def wait_for_room(self) -> None:
-        """Before work takes up whole processes."""
+        """Wait for a turn as heavy work. Call this before starting worker processes."""
         self.turn.go_on(heavy=True)
 
     def inner(self) -> "Progress":
-        """For work within this work. It leaves the bar alone, but passes its details on."""
+        """Return a progress for a sub-step, which passes on details but leaves the bar alone."""
         return Progress(cancelled=self.cancelled, outer=self, turn=self.turn)
 
 

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Task(Generic[T]):
-    """A keeper holds one result for each `name`. `key` has all that the result depends on."""
+    """A piece of work. Its result is kept under `name`, and reused while `key` is the same."""
 
     name: str
     key: Hashable
@@ -22,10 +22,10 @@ class Task(Generic[T]):
 
 class Keeper(Protocol):
     def run(self, task: Task[T]) -> T:
-        """The task's result, which is worked out unless it is there already."""
+        """Return the task's result, working it out unless it is already kept."""
 
     def finished(self, task: Task[T]) -> T | None:
-        """The task's result if it is there. Nothing is started."""
+        """Return the task's result if it is kept, or else None. Nothing is started."""
 
 
 @dataclass
@@ -46,5 +46,5 @@ class InPlace:
         return cast(T, kept[1]) if kept and kept[0] == task.key else None
 
     def copy(self) -> "InPlace":
-        """A keeper that starts from these results, and leaves them as they are."""
+        """Return a separate keeper that starts with this one's results."""
         return InPlace(self.progress, dict(self._results))

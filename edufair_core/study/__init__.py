@@ -43,7 +43,10 @@ _ALTERNATIVES = (
 
 
 class Resilience(Choices):
-    """A low status and a high score. Columns left open take PISA's names; country "" is none."""
+    """Defines resilience as a low status with a high score.
+
+    Columns left open take PISA's names. A country of "" means that there is no such column.
+    """
 
     country: Annotated[Text | None, Names.COLUMN] = None
     status: Annotated[Text | None, Names.COLUMN] = None
@@ -138,7 +141,7 @@ class Study(Choices):
     @field_validator("debias")
     @classmethod
     def _one_by_one(cls, entries: Sequence[str]) -> tuple[str, ...]:
-        """A comparison names a recipe "a+b"."""
+        """Split entries such as "a+b", which is how a comparison names a recipe."""
         return tuple(dict.fromkeys(part for entry in entries for part in entry.split("+")))
 
     @property
@@ -156,7 +159,7 @@ class Study(Choices):
         return named_columns(self.without("drivers"))
 
     def renamed(self, old: str, new: str | None) -> Self:
-        """The study for a table in which a column has another name, or is gone (`None`)."""
+        """Return the study with the column `old` called `new`, or dropped if `new` is None."""
         study, new_names = self, {old: new}
         if new is None and self.drivers:
             study = self.updated(drivers=self.drivers.without_column(old))
@@ -171,7 +174,7 @@ class Study(Choices):
         return with_names(study, new_names)
 
     def updated(self, **changes: Any) -> Self:
-        """A copy with these changes. Making a choice drops its alternatives."""
+        """Return a copy with these changes. Making a choice drops its alternatives."""
         kept = dict(self)
         for names in _ALTERNATIVES:
             if any(is_chosen(changes.get(name)) for name in names):
@@ -179,21 +182,24 @@ class Study(Choices):
         return type(self)(**(kept | changes))
 
     def with_band_as_cutoff(self, bands: Sequence[str]) -> Self:
-        """A band's number means another band as soon as one is added, so its name is kept."""
+        """Return the study with a numeric cut-off replaced by the name of its band.
+
+        A number would mean another band as soon as one was added.
+        """
         if not isinstance(self.cutoff, float) or len(bands) < 3:
             return self
         place = floor(self.cutoff) if self.reverse_score else ceil(self.cutoff)
         return self.updated(cutoff=bands[place - 1]) if 1 <= place <= len(bands) else self
 
     def without(self, *names: str) -> Self:
-        """A copy with these settings back at their defaults."""
+        """Return a copy with these settings back at their defaults."""
         return type(self)(**{name: value for name, value in self if name not in names})
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
     def to_toml(self, brief: bool = False) -> str:
-        """In full, it keeps its meaning even if a later release has other defaults."""
+        """Return the study as TOML. `brief` leaves out defaults, which a release may change."""
         choices = self.model_dump(mode="json", exclude_none=True, exclude_defaults=brief)
         return tomli_w.dumps({"format": FORMAT} | choices)
 

@@ -11,7 +11,10 @@ from edufair_core.vocabulary import Tracer
 
 
 class Activity(Choices):
-    """Columns left open are found by their names. `left` is a column of the student table."""
+    """The roles of a log's columns. Those left open are found by their names.
+
+    `left` is the student table's column that says when a student left.
+    """
 
     student: Text | None = None
     order: Text | None = None

@@ -45,11 +45,11 @@ class Choices(BaseModel):
 
     @classmethod
     def marks(cls, field: str) -> set[Enum]:
-        """The steps that read this field, and what it names."""
+        """Return the `Step` and `Names` marks that a field is annotated with."""
         return {mark for mark in cls.model_fields[field].metadata if isinstance(mark, Enum)}
 
     def read_by(self, *steps: Step) -> Key:
-        """The choices that these steps' results depend on, less those left at their defaults."""
+        """Return the choices that these steps depend on, leaving out those at their defaults."""
         reading = set[Enum]().union(*(step.with_earlier() for step in steps))
         found: list[tuple[str, Hashable]] = []
         for field, value in self:

@@ -10,7 +10,7 @@ C = TypeVar("C", bound=Choices)
 
 
 class Names(Enum):
-    """What a field's text names. In a mapping, the keys do the naming."""
+    """Marks a field as holding names of columns or attributes. In a mapping, the keys do."""
 
     COLUMN = auto()
     ATTRIBUTE = auto()
@@ -18,7 +18,7 @@ class Names(Enum):
 
 
 def named_columns(choices: Choices) -> list[str]:
-    """Every column that these choices and their parts name, each once."""
+    """Return every column that these choices and their parts name, each once."""
     found: list[str | None] = []
     for field, value in choices:
         if Names.COLUMN in choices.marks(field):
@@ -38,7 +38,7 @@ def _entries(value: Any) -> Iterator[Any]:
 
 
 def with_names(choices: C, new_names: Mapping[str, str | None]) -> C:
-    """A copy with other names for some columns. A column whose new name is None is dropped."""
+    """Return a copy with columns renamed. A column whose new name is None is dropped."""
     return type(choices)(**_renamed_fields(choices, new_names))
 
 

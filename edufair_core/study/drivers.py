@@ -16,7 +16,7 @@ Penalty = Literal["plug-in", "cross-validated"]
 
 
 class RowFilter(Choices):
-    """The rows to keep."""
+    """A condition, such as age < 20, that a row must meet to be kept."""
 
     column: Annotated[Text, Names.COLUMN]
     op: Comparison
@@ -27,7 +27,7 @@ class RowFilter(Choices):
 
 
 class Drivers(Choices):
-    """docs/drivers.md describes each field."""
+    """The choices of a Drivers analysis. docs/drivers.md describes each field."""
 
     outcome: Annotated[Text | None, Step.OBSERVATIONS, Names.COLUMN] = None
     positive: Annotated[Several[Text], Step.OBSERVATIONS] = ()
@@ -47,7 +47,7 @@ class Drivers(Choices):
     """If it is left open, a factor that the screening lists counts as picked from it."""
 
     controls: Annotated[Several[Several[Text]] | None, Step.ESTIMATE, Names.COLUMN] = None
-    """Given outright, each entry being one step of the ladder. None has them chosen."""
+    """The controls to add at each step. If this is None, EduFair chooses them."""
     candidates: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
     force: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
     bar: Annotated[Several[Text], Step.ESTIMATE, Names.COLUMN] = ()
@@ -64,7 +64,7 @@ class Drivers(Choices):
         return list(dict.fromkeys(name for step in self.controls or () for name in step))
 
     def without_column(self, name: str) -> Self:
-        """A copy less the filters and interactions that cannot do without this column."""
+        """Return a copy without the filters and interactions that use this column."""
         filters = [own for own in self.filters if own.column != name]
         interactions = [pair for pair in self.interactions if name not in pair]
         return type(self)(**dict(self) | {"filters": filters, "interactions": interactions})

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainSerializer
 
 
 def plain(value: Any) -> Any:
-    """NumPy's and pandas' values as Python's. A Series is left for its field to read."""
+    """Convert NumPy and pandas values to Python's. A Series is left for its field to read."""
     if isinstance(value, Mapping):
         return {plain(key): plain(item) for key, item in value.items()}
     if not hasattr(value, "tolist") or hasattr(value, "to_dict"):
@@ -20,7 +20,7 @@ def plain(value: Any) -> Any:
 
 
 def is_chosen(value: Any) -> bool:
-    """None and an empty list leave a choice open. An empty mapping takes a part's defaults."""
+    """Tell whether a value is a choice. None and an empty list are not; an empty mapping is."""
     value = plain(value)
     return value is not None and (
         isinstance(value, str | Mapping) or not isinstance(value, Sized) or len(value) > 0

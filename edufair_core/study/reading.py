@@ -18,7 +18,10 @@ def _known_encoding(name: str) -> str:
 
 
 class Layout(Choices):
-    """One file. `sheet` also names a file in a zip; `header_row` counts from 1, blank rows too."""
+    """How one file is laid out.
+
+    `sheet` also names a file in a zip. `header_row` counts from 1, and includes blank rows.
+    """
 
     sheet: Text | None = None
     header_row: int | None = Field(None, ge=1, le=1000)
@@ -35,12 +38,12 @@ class Join(Layout):
 
 
 class Corrections(Layout):
-    """A first table. Its `missing` codes hold for the tables beside it, which subclasses name."""
+    """How a main table is read. Its `missing` codes also hold for its further tables."""
 
     missing: Several[Text] = ()
 
     def layout_of(self, role: str | None = None) -> Layout:
-        """Of the table that is beside this one in that role, or else of this one."""
+        """Return the layout of the further table in this `role`, or of the main one for None."""
         own = self if role is None else getattr(self, role) or Layout()
         return Layout(**own.model_dump(include=set(Layout.model_fields)))
 
@@ -50,12 +53,12 @@ class Corrections(Layout):
         return self.model_copy(update={role: None if layout == Layout() else layout})
 
     def of(self, role: str | None) -> "Reading":
-        """All that `read_table` needs to read that table."""
+        """Return what `read_table` needs to read the table in this `role`."""
         return Reading(**dict(self.layout_of(role)), missing=self.missing)
 
 
 class Reading(Corrections):
-    """The table of an audit, a second one that is joined to it, its activity log and its pool."""
+    """How to read an audit's table, a second table joined to it, its log and its pool."""
 
     join: Join | None = None
     activity: Layout | None = None
@@ -68,7 +71,7 @@ class Reading(Corrections):
 
 
 class RecordsReading(Corrections):
-    """Course records, the table of degrees and the student table."""
+    """How to read course records, the table of degrees and the student table."""
 
     degrees: Layout | None = None
     students: Layout | None = None

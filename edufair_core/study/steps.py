@@ -25,7 +25,7 @@ class Step(Enum):
     REPORT = auto()
 
     def with_earlier(self) -> set["Step"]:
-        """This step and all those whose results it uses."""
+        """Return this step and all the steps whose results it uses."""
         return {self}.union(*(step.with_earlier() for step in _BUILDS_ON.get(self, ())))
 
 

@@ -20,7 +20,10 @@ class Grade(Choices):
 
 
 class Transcripts(Choices):
-    """docs/transcripts.md describes each field. An optional column is looked for; "" is none."""
+    """How course records are prepared. docs/transcripts.md describes each field.
+
+    An optional column that is left open is looked for, and "" means that there is none.
+    """
 
     reading: RecordsReading = RecordsReading()
 

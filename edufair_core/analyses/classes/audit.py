@@ -35,9 +35,9 @@ class Tally:
     accuracy: Estimate
     top_accuracy: Estimate
     excess_variance: Floats
-    """For each class, that of the predicted less the real share."""
+    """For each class, the variance of the predicted share minus the real share."""
     excess_spreads: tuple[Spread, ...]
-    """The same over clusters, if there are any."""
+    """The spread of that difference over clusters, if there are any."""
 
     @property
     def real(self) -> Floats:
@@ -84,14 +84,17 @@ class ClassAudit:
 
     @lazy
     def tallies(self) -> Mapping[str, Sequence[Tally]]:
-        """By attribute, the reference first. A withheld group has none."""
+        """Each attribute's tallies, with the reference first. Withheld groups are left out."""
         return {
             attribute.name: [tally(self.cohort, self.scores, g) for g in attribute.groups if g.n]
             for attribute in self.audits[0].attributes
         }
 
     def steering(self, attribute: str) -> list[Steering]:
-        """Largest first, with Bonferroni's correction for all groups and classes."""
+        """Compare each group's over-prediction of each class with the reference's.
+
+        The largest difference comes first. P-values have Bonferroni's correction.
+        """
         tallies, found = self.tallies[attribute], []
         if not self.audits[0].attribute(attribute).reference.n:
             return []

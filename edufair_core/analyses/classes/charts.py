@@ -23,7 +23,7 @@ def _labels(values: Floats, spec: str) -> tuple[tuple[str, ...], ...]:
 
 
 def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Short names for columns and full ones for rows. Long names are told by their number."""
+    """Return column labels and row labels. If the names are long, columns get numbers."""
     if sum(map(len, names)) <= 40:
         return tuple(names), tuple(names)
     numbers = tuple(str(number) for number in range(1, len(names) + 1))

@@ -1,4 +1,4 @@
-"""A protected audit of many classes as tables, as JSON and as blocks of the report."""
+"""Tables, JSON and report blocks for an audit of many classes, with small groups withheld."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -34,7 +34,7 @@ _share = FIGURES["accuracy"]
 
 
 def verdicts_table(found: ClassAudit, attribute: str) -> pd.DataFrame:
-    """Each class, with the pair of groups that its verdict leads with."""
+    """Return a row for each class, with its verdict and its worst pair of groups."""
     lines = []
     for index in sentences.by_class_concern(found, attribute):
         own = found.audits[index].attribute(attribute)

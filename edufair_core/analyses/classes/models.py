@@ -17,7 +17,7 @@ _COMPARED: tuple[Learner, ...] = ("logistic", "random-forest")
 
 @dataclass(frozen=True, eq=False)
 class ClassModelRow:
-    """`by_class` is the share of each class's students for whom it is predicted."""
+    """One model's results. `by_class` is the share of each class that it predicts correctly."""
 
     id: str
     name: str
@@ -84,7 +84,7 @@ def _row(learner: Learner, own: Tally) -> ClassModelRow:
 
 
 def _baselines(shares: Floats) -> tuple[ClassModelRow, ClassModelRow]:
-    """What each way of guessing gives on average, for these very students."""
+    """Return the expected results of naming the commonest class, and of guessing by `shares`."""
     top, commonest = np.sort(shares)[-TOP:].sum(), np.eye(len(shares))[shares.argmax()]
     return (
         ClassModelRow(

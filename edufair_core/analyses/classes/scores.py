@@ -21,7 +21,7 @@ from edufair_core.study import Study
 
 @dataclass(frozen=True, eq=False)
 class ClassScores:
-    """An existing model's answers have no folds, and probabilities of 0 or 1."""
+    """Each row's class probabilities. Supplied predictions have only 0 and 1, and no folds."""
 
     rows: Ints
     probability: Floats
@@ -33,12 +33,15 @@ class ClassScores:
         return np.asarray(self.probability.argmax(axis=1))
 
     def among_top(self, label: Ints, top: int) -> Bools:
-        """Ties go to the earlier class, as they do for the prediction itself."""
+        """Mark the rows whose `label` is among their `top` likeliest. Earlier classes win ties."""
         likeliest = np.argsort(-self.probability, axis=1, kind="stable")[:, :top]
         return np.asarray((likeliest == label[:, None]).any(axis=1))
 
     def of_class(self, index: int) -> Scores:
-        """A student is flagged for the class that is predicted, so each has a cut-off of 0 or 2."""
+        """Return one class's scores, flagging the students who are predicted to be in it.
+
+        A cut-off of 0 flags a student whatever the probability, and a cut-off of 2 never does.
+        """
         folds = tuple(
             (split, replace(pipeline, model=OneClass(model, index)))
             for split, pipeline, model in self.folds
@@ -69,7 +72,10 @@ def class_scores(cohort: Cohort, study: Study, progress: Progress) -> ClassScore
 def answers_for_everyone(
     cohort: Cohort, scores: ClassScores, study: Study
 ) -> tuple[Ints, Floats, list[str]]:
-    """The table's rows with a predicted class, those set aside last; its score; and its name."""
+    """Return table rows, their highest probability and their predicted class.
+
+    Students who were set aside are included, and come last.
+    """
     classes = Classes.of(cohort.outcome)
     names = classes.names
     rows, score = cohort.rows[scores.rows], scores.probability.max(axis=1)

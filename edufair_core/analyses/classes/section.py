@@ -89,7 +89,7 @@ class ManyClassAudit(MainAudit):
         return class_predictions_table(self.audit)
 
     def student(self, identifier: str | None, row: int | None, results: Results) -> StudentStory:
-        """How the score of the class that is predicted for this student adds up."""
+        """Explain a student's score for the class that the model predicts for them."""
         found = self.audit
         need_trained_model(found)
         place = find_row(found.audits[0], identifier, row)
@@ -126,7 +126,7 @@ def models_task(analysis: Analysis) -> Task[ClassModels]:
 
 
 def _models_section(found: ClassModels, _: Protected) -> Section:
-    """It has no figure of any group, so there is nothing to withhold."""
+    """Build the section on models. It shows no group's figures, so nothing is withheld."""
     return Section(
         "models",
         lambda: {"models": exports.models_json(found)},

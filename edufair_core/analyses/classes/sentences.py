@@ -21,7 +21,7 @@ from edufair_core.stats.uncertainty.estimate import ALPHA
 
 
 def by_class_concern(found: ClassAudit, attribute: str) -> list[int]:
-    """Classes with a gap first, then the commonest."""
+    """Return the class indices, those with a gap first, and then from common to rare."""
     real = found.overall.real
     return sorted(
         range(len(found.audits)),
@@ -91,7 +91,7 @@ def _finding(found: ClassAudit, attribute: str) -> Finding:
 
 
 def _steering_sentence(found: ClassAudit, item: Steering) -> str:
-    """The test compares two sides. The one steered is the one further from its real share."""
+    """Describe a steering, starting with the group that is further from its real share."""
 
     def excess(side: Tally) -> float:
         return float(side.predicted[item.index] - side.real[item.index])

@@ -1,4 +1,4 @@
-"""The options that the user gave, as settings. One that was left out is None."""
+"""Picking out the options that the user gave. An option that was left out is None."""
 
 from argparse import Namespace
 from collections.abc import Container
@@ -10,7 +10,7 @@ def given_fields(options: Namespace, fields: Container[str]) -> dict[str, Any]:
 
 
 def given_under(options: Namespace, prefix: str) -> dict[str, Any]:
-    """Those whose `dest` has this prefix, without it."""
+    """Return the given options whose `dest` starts with `prefix`, with the prefix removed."""
     return {
         name.removeprefix(prefix): value
         for name, value in vars(options).items()

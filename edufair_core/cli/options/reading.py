@@ -24,7 +24,10 @@ _LAYOUT: dict[str, dict[str, Any]] = {
 
 
 def add_reading_options(parser: argparse.ArgumentParser, join: bool = True) -> None:
-    """A `dest` of read_NAME sets that field of `Reading`, and of_ROLE_NAME a further table's."""
+    """Add the options for reading tables.
+
+    A `dest` of read_NAME sets that field of `Reading`, and of_ROLE_NAME that of a further table.
+    """
     add = parser.add_argument_group("reading the table").add_argument
     for name, settings in _LAYOUT.items():
         add(f"--{name}", dest=f"read_{name.replace('-', '_')}", **settings)
@@ -45,7 +48,7 @@ def add_reading_options(parser: argparse.ArgumentParser, join: bool = True) -> N
 
 
 def add_layout_options(parser: argparse.ArgumentParser, *roles: str) -> None:
-    """For each further table, options such as --degrees-sheet. The help names them in one line."""
+    """Add options such as --degrees-sheet for each role. The help sums them up in one line."""
     examples = ", ".join(f"--{role}-sheet" for role in roles)
     add = parser.add_argument_group(
         "reading a further table",
@@ -58,7 +61,7 @@ def add_layout_options(parser: argparse.ArgumentParser, *roles: str) -> None:
 
 
 def reading_from(options: argparse.Namespace, saved: "Corrections") -> dict[str, Any]:
-    """The saved choices, with those that the options override."""
+    """Return the saved reading choices, overridden by any options that were given."""
     choices = dict(saved) | given_under(options, "read_")
     for role in choices:
         if given := given_under(options, f"of_{role}_"):

@@ -1,4 +1,4 @@
-"""The options that dress a report. Most set a field of `Report`, or name a file."""
+"""The options for the report. Most set a field of `Report`, or name a file."""
 
 import argparse
 from pathlib import Path

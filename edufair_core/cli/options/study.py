@@ -115,7 +115,7 @@ def add_columns_option(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_first_phase_options(parser: argparse.ArgumentParser) -> None:
-    """An option such as `--activity-skill` sets that field of `Activity`."""
+    """Add the options for writing and logs. Each --activity-NAME sets a field of `Activity`."""
     add = parser.add_argument_group("writing").add_argument
     add("--text", metavar="COL", help="learn from this column of writing")
     add("--encoder", metavar="NAME", help="tfidf (default), a Hugging Face encoder or a folder")
@@ -135,7 +135,7 @@ def _add_first_phase_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_resilience_options(parser: argparse.ArgumentParser) -> None:
-    """Each one's `dest` is a field of `Resilience`."""
+    """Add an option for each field of `Resilience`."""
     add = parser.add_argument_group("definition").add_argument
     add(
         "--country",

@@ -115,7 +115,7 @@ class FoundClusters:
 def find_clusters(
     witnesses: Witnesses, columns: list[Column], rows: Ints, student: Ints
 ) -> FoundClusters:
-    """Return those of `columns` that stand for clusters. `student` has each row's code."""
+    """Find the `columns` that stand for clusters. `student` has a code for each of `rows`."""
     ranks, named = {}, []
     for column in columns:
         if not _could_be_a_cluster(witnesses, column):

@@ -104,7 +104,7 @@ def _holds_codes(column: Column) -> bool:
 
 
 def _is_worth_a_look(strata: Strata, cohort: Cohort) -> bool:
-    """Pass over a single stratum, and bands of the score, within which all are treated alike."""
+    """Tell whether there are several strata, and they are not just bands of the score."""
     source = cohort.score_source
     bands_the_score = not source.is_trained and is_cut_from(strata.codes, source.scores)
     return len(strata.values) > 1 and not bands_the_score

@@ -45,7 +45,7 @@ def find_identifier(witnesses: Witnesses) -> Column | None:
 
 
 def _merit(column: Column, witnesses: Witnesses) -> _Merit | None:
-    """Return None for a column that cannot be the identifier."""
+    """Rate a column as the identifier, or return None if it cannot be one."""
     meaning = what_it_names(column.name)
     if meaning < Names.NOTHING or column.name in witnesses.study.features:
         return None
@@ -145,7 +145,10 @@ def _has_each_occasion_once(column: Column, witnesses: Witnesses) -> bool:
 
 
 def _agreement_with_trend(column: Column, witness: Column, witnesses: Witnesses) -> Likeness:
-    """Count a trend along the values as agreement too, since identifiers may be sorted by group."""
+    """Return how far rows with one value agree in `witness`, counting a trend as agreement.
+
+    Identifiers may be sorted by group.
+    """
     return likeness(witnesses.levels(column), witnesses.levels(witness))
 
 

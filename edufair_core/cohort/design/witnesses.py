@@ -63,7 +63,7 @@ class Witnesses:
     def agreement(
         self, column: Column, witness: Column | None, rows: Ints | slice = slice(None)
     ) -> Likeness:
-        """Return how far those of `rows` that share a value of `column` agree in `witness`."""
+        """Return how far the `rows` that share a value of `column` agree in `witness`."""
         if witness is None or witness is column:
             return Likeness()
         levels = self.levels(column)[rows], self.levels(witness)[rows]

@@ -38,7 +38,7 @@ _WRONG = ("0", "false", "no", "n", "incorrect", "wrong", "fail")
 
 
 def suggested(log: Table, spec: Activity) -> Activity:
-    """With the columns that were left open filled in, where their names say enough."""
+    """Return `spec` with its open columns filled in, where the log's names are clear enough."""
     found = {role: name for role in ROLES if (name := getattr(spec, role))}
     for role in (role for role in ROLES if role not in found):
         free = [name for name in log.columns if name not in found.values()]
@@ -80,13 +80,14 @@ def read_log(table: Table, log: Table, identifier: Column, spec: Activity) -> Lo
     present, starts = np.unique(who[in_order], return_index=True)
     sequence = pd.Index(present).get_indexer(pd.Index(of_row))
     unusable = _gone(table, spec, order, until)
-    unusable["no activity in the log" + f" up to {spec.until}" * bool(spec.until)] = sequence < 0
+    period = f" up to {spec.until}" if spec.until else ""
+    unusable[f"no activity in the log{period}"] = sequence < 0
     mark = "" if spec.pass_mark is None else f" of {spec.pass_mark:g} or more"
+    left_out = f" Left out: {reasons}." if reasons else ""
     notices = [
         f"{len(kept):,} of the activity log's {len(log):,} events are used, in the order of "
         f'"{order.name}", with "{skill.name}" as the skill and "{answer.name}"{mark} as correct.'
-        + f" Left out: {reasons}."
-        * bool(reasons)
+        + left_out
     ]
     if tied:
         notices.append(
@@ -125,7 +126,7 @@ def _columns(log: Table, spec: Activity) -> list[Column]:
 
 
 def _correct(column: Column, pass_mark: float | None) -> Floats:
-    """1, 0, or NaN for a blank."""
+    """Return 1 for each correct answer, 0 for a wrong one and NaN for a blank."""
     if pass_mark is None:
         right = column.categories.holds(_RIGHT)
         odd = ~(right | column.categories.holds(_WRONG) | column.missing)
@@ -148,7 +149,7 @@ def _correct(column: Column, pass_mark: float | None) -> Floats:
 
 
 def _join(identifier: Column, student: Column) -> tuple[Ints, Ints]:
-    """The student of each row and of each event, as a code of the identifier, or -1."""
+    """Return the student code of each table row and of each event, with -1 for none."""
     titles = ("activity log", "table")
     place = match_ids(student.spellings, identifier.spellings, titles, typed=True)
     of_event = np.append(place, -1)[student.exact_codes]
@@ -163,7 +164,10 @@ def _join(identifier: Column, student: Column) -> tuple[Ints, Ints]:
 def _time_order(
     names: "pd.Series[str]", who: Ints, when: Floats, what: Ints, right: Bools
 ) -> tuple[Ints, int]:
-    """Ties are drawn by lot. Sorting them by answer would teach a tracer that pattern."""
+    """Return the order of the events, and how many share a student and a time.
+
+    Ties go by skill and then by lot. Sorting them by answer would teach a tracer that pattern.
+    """
     name = pd.util.hash_array(names.to_numpy(dtype=object))[who]
     events = pd.DataFrame({"name": name, "when": when, "right": right})
     events["copy"] = events.groupby([who, when, what, right]).cumcount()
@@ -172,7 +176,7 @@ def _time_order(
 
 
 def _gone(table: Table, spec: Activity, order: Column, until: float) -> dict[str, Bools]:
-    """Students who left before the prediction is made need none."""
+    """Return the rows of students who left before the prediction is made, under that reason."""
     if not spec.left or spec.until is None:
         return {}
     left = table[spec.left]

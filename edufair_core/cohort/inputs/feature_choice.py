@@ -31,7 +31,7 @@ class FeatureChoice:
 
 
 def candidate_features(cohort: Cohort, study: Study) -> pd.DataFrame:
-    """The model's features; for supplied scores, the columns that a model could learn from."""
+    """Return the model's features, or for supplied scores, the columns that a model could use."""
     return (
         cohort.features
         if cohort.score_source.is_trained
@@ -59,7 +59,7 @@ def with_other_columns(cohort: Cohort, study: Study) -> Cohort:
 
 
 def choose_features(cohort: Cohort, study: Study) -> FeatureChoice:
-    """A column that the study names in `features` is one, whatever it holds."""
+    """Choose the features, leaving out copies of the outcome unless the study names them."""
     features, unfit = _by_role_and_type(cohort, study)
     if features.empty or not cohort.outcome.known:
         return FeatureChoice(features, unfit, {}, ())
@@ -77,7 +77,7 @@ def choose_features(cohort: Cohort, study: Study) -> FeatureChoice:
 
 
 def _marks(cohort: Cohort, study: Study) -> Floats | None:
-    """The outcome's own numbers, if it has them."""
+    """Return the outcome column's numbers, or None if it is derived or not all numbers."""
     if study.outcome is None or cohort.facts.derivation:
         return None
     numbers = cohort.table[study.outcome].numbers[cohort.rows]

@@ -23,7 +23,7 @@ UNFIT = {"identifier": "an identifier", "text": "free text", "date": "a date"}
 def unfit_columns(
     table: Table, study: Study, taken: Collection[str], identifier: Column | None, facts: TableFacts
 ) -> dict[str, str]:
-    """Columns without a role that are no features unless the user names them, and why."""
+    """Return the columns, apart from those `taken`, that make poor features, with the reasons."""
     reasons = {}
     for name, column in table.columns.items():
         if name in taken:
@@ -41,7 +41,10 @@ def unfit_columns(
 def feature_names(
     table: Table, study: Study, taken: Collection[str], defining: Collection[str]
 ) -> list[str]:
-    """A list that serves many tables does not name a column that is `defining` the outcome."""
+    """Return the features that the study lists, or else all columns that are not `taken`.
+
+    Excluded columns are dropped, and `features_if_present` skips those `defining` the outcome.
+    """
     excluded = {table[name].name for name in study.exclude}
     if study.features or study.features_if_present:
         by_upper = {name.upper(): name for name in table.columns}
@@ -57,7 +60,7 @@ def feature_names(
 
 
 def feature_frame(table: Table, study: Study, names: list[str], rows: Ints) -> pd.DataFrame:
-    """Floats with NaN for number columns, and pandas categories for the others."""
+    """Return the named columns for `rows`: numbers as floats, and the others as categories."""
     columns: dict[str, object] = {}
     for name in names:
         column = table[name]
@@ -73,13 +76,13 @@ def feature_frame(table: Table, study: Study, names: list[str], rows: Ints) -> p
 
 
 def giveaways(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
-    """Features that alone predict the outcome almost perfectly, with their AUC."""
+    """Return the features that alone predict the outcome almost perfectly, with their AUC."""
     found = single_column_aucs(features, outcome)
     return {name: auc for name, auc in found.items() if auc >= GIVEAWAY_AUC}
 
 
 def single_column_aucs(features: pd.DataFrame, outcome: Bools) -> dict[str, float]:
-    """How well each column predicts the outcome on its own."""
+    """Return the AUC with which each column predicts the outcome on its own."""
     rng = np.random.default_rng(0)
     rows = np.concatenate(
         [rng.permutation(np.flatnonzero(of))[: _GIVEAWAY_ROWS // 2] for of in (~outcome, outcome)]
@@ -104,7 +107,10 @@ def single_column_aucs(features: pd.DataFrame, outcome: Bools) -> dict[str, floa
 
 
 def _rate_in_other_half(level: Ints, outcome: Bools) -> Floats:
-    """Each level's outcome rate, learned on other rows so that rare levels prove nothing."""
+    """Return the outcome rate of each row's level, as measured in the other half of the rows.
+
+    A rare level then cannot predict its own outcome.
+    """
     rate, odd = np.empty(len(level)), np.arange(len(level)) % 2 == 1
     for half in (odd, ~odd):
         hits = np.bincount(level[~half], outcome[~half], level.max() + 1)

@@ -19,7 +19,10 @@ _LEAST_MARKS = 5
 def outcome_copies(
     features: pd.DataFrame, aucs: Mapping[str, float], marks: Floats | None
 ) -> list[str]:
-    """`aucs` say how well each feature alone predicts the outcome; `marks` are its numbers."""
+    """Return the features that are copies of the outcome.
+
+    `aucs` has each feature's AUC on its own, and `marks` has the outcome's numbers, if any.
+    """
     copies = {
         name
         for name, auc in aucs.items()
@@ -36,7 +39,7 @@ def outcome_copies(
 
 
 def parts_of(marks: Floats, features: pd.DataFrame) -> list[str]:
-    """The features of which the marks are a weighted sum, to within rounding; or none."""
+    """Return the features whose weighted sum gives the marks, to within rounding, if any do."""
     step = max(1, len(marks) // _MOST_ROWS)
     numbers, marks = features.iloc[::step].select_dtypes("number"), marks[::step]
     numbers = numbers.loc[:, (numbers.count() > len(numbers) / 2) & (numbers.std() > 0)]

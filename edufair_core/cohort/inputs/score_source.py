@@ -1,4 +1,4 @@
-"""Where a cohort's scores come from. Each source answers for itself."""
+"""Where a cohort's scores come from: a model that is trained here, or a column."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,7 @@
-"""What a first phase reads. Each source covers the whole table, and keeps what was made of it."""
+"""Writing, embeddings and logs: the sources that a model's first phase turns into features.
+
+Each source covers the whole table, and keeps the encodings that were made from it.
+"""
 
 import re
 from collections import Counter
@@ -29,7 +32,7 @@ class Source:
     """The table's columns that it takes up."""
     fits: Memo = field(default_factory=lambda: Memo(_MOST_FITS, travels=True))
     bulky: Memo = field(default_factory=lambda: Memo(16))
-    """For what is too large to send to a worker process."""
+    """Results that are too large to send to a worker process."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class Texts(Source):
 
 @dataclass(frozen=True, eq=False)
 class Embeddings(Source):
-    """Made elsewhere. A row without one is NaN."""
+    """Vectors that the user supplies, one for each row. A row without one holds NaN."""
 
     vectors: Floats
 
@@ -58,7 +61,7 @@ class Log(Source):
     correct: Bools
     starts: Ints
     sequence: Ints
-    """Of each row of the table, or -1."""
+    """The sequence of each row of the table, or -1 if it has none."""
     unusable: dict[str, Bools]
     notices: tuple[str, ...]
 
@@ -79,13 +82,13 @@ def read_texts(table: Table, name: str) -> Texts:
 
 
 def embedding_names(names: Iterable[str]) -> list[str]:
-    """The beginnings that many numbered columns share, such as "emb_"."""
+    """Return the prefixes that many numbered columns share, such as "emb_"."""
     counts = Counter(found[1] for name in names if (found := _NUMBERED.fullmatch(name)))
     return [start for start, count in counts.items() if start and count >= _LEAST_DIMENSIONS]
 
 
 def embedding_columns(table: Table, name: str) -> list[str]:
-    """The column of that name, or else those that add a number to it."""
+    """Return the column called `name`, or else the columns called `name` plus a number."""
     if (start := tidy_name(name)) in table.columns:
         return [start]
     numbered = re.compile(rf"{re.escape(start)}[ _.-]?\d+")
@@ -115,7 +118,7 @@ def read_embeddings(table: Table, name: str, columns: Sequence[str]) -> Embeddin
 
 
 def _unpacked(column: Column) -> Floats:
-    """Cells are lists, as in Parquet, or texts like "[0.1, -0.4]"."""
+    """Return a matrix from cells that are lists, as in Parquet, or texts like "[0.1, -0.4]"."""
     vectors = np.full((len(column.series), 0), np.nan)
     for row in np.flatnonzero(~column.missing):
         cell = column.series.iloc[row]

@@ -33,7 +33,7 @@ class Scale:
     reversed: bool = False
 
     def flip(self, value: Floats) -> Floats:
-        """Between the column's own units and EduFair's. The same step goes either way."""
+        """Convert values from the column's own direction to EduFair's, or back."""
         if not self.reversed:
             return value
         if self.bands:
@@ -59,7 +59,7 @@ class Scale:
         return round(self.from_user(cutoff), 12) if self.reversed else cutoff
 
     def describe(self, cutoff: float) -> str:
-        """Who is flagged, to follow "students with"."""
+        """Describe the flagged scores, in words that follow "students with"."""
         if self.bands:
             ranks = self.flip(np.arange(1.0, len(self.bands) + 1))
             flagged = [band for band, rank in zip(self.bands, ranks, strict=True) if rank >= cutoff]
@@ -68,7 +68,7 @@ class Scale:
 
 
 def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
-    """NaN where a row has no usable score."""
+    """Return each row's score, with NaN where it has none, and the scale of the scores."""
     if column.missing.all():
         raise InputError(f'"{column.name}" is empty. Choose the column that holds the scores.')
     if column.mostly_numbers and not study.score_order:
@@ -97,7 +97,7 @@ def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
 
 
 def _order(column: Column, study: Study) -> tuple[str, ...]:
-    """The cut-off's band keeps its place even in a term when no student is in it."""
+    """Return the bands, lowest first. The cut-off's band is included even if it is empty."""
     values = band_values(column)
     absent = isinstance(study.cutoff, str) and column.categories.find(study.cutoff) is None
     with_cutoff = _known_order([*values, str(study.cutoff)]) if absent else ()
@@ -105,7 +105,7 @@ def _order(column: Column, study: Study) -> tuple[str, ...]:
 
 
 def with_band_as_cutoff(study: Study, table: Table) -> Study:
-    """A cut-off that is given as a band's number comes back as that band."""
+    """Return the study with a cut-off that is a band's number replaced by that band's name."""
     if not isinstance(study.cutoff, float) or (column := table.find(study.score or "")) is None:
         return study
     in_bands = study.score_order or not column.mostly_numbers
@@ -113,7 +113,7 @@ def with_band_as_cutoff(study: Study, table: Table) -> Study:
 
 
 def scores_on(column: Column, scale: Scale) -> Floats:
-    """A new table's scores, on the scale of an earlier one."""
+    """Read a new table's scores on the `scale` of an earlier table."""
     if scale.bands:
         return scale.flip(_band_ranks(column, scale.bands))
     score = column.numbers
@@ -138,7 +138,7 @@ def _refuse_codes_among_probabilities(column: Column) -> None:
 
 
 def band_values(column: Column) -> list[str]:
-    """The column's words, less marks for a missing value. "None" can be a band."""
+    """Return the column's values, without marks for a missing one. "None" can be a band."""
     found = column.categories
     real = set(np.unique(found.codes[~column.missing]).tolist()) | {found.find("none")}
     return [value for code, value in enumerate(found.values) if code in real]

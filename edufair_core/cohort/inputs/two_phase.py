@@ -29,7 +29,10 @@ _COPY_WITHOUT_IDS, _COPY_BETWEEN_STUDENTS = 50, 300
 
 
 def with_activity(table: Table, study: Study) -> Study:
-    """With the log's columns filled in. Its student column is the identifier, if none is named."""
+    """Return the study with the log's columns filled in.
+
+    If the study names no identifier, the table's column of the log's students serves as one.
+    """
     if table.activity is None:
         if study.activity is not None:
             raise InputError("The study uses an activity log, but none is given. Add the log.")
@@ -40,7 +43,10 @@ def with_activity(table: Table, study: Study) -> Study:
 
 
 def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[Source, ...]:
-    """They stay with the table, so that no change of outcome or groups encodes anything again."""
+    """Return the study's writing, embeddings and log as sources.
+
+    They are kept with the table, so a change of outcome or groups encodes nothing again.
+    """
     text, embedding, log = study.text, study.embedding, table.activity
     if study.score is not None and (text or embedding or log):
         raise InputError(
@@ -73,7 +79,10 @@ def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[S
 
 
 def with_copies_together(student: Ints, sources: Sequence[Source], rows: Ints) -> Ints:
-    """An essay listed once for each rater must not be learned in one fold and scored in another."""
+    """Return student codes in which rows with the same writing or embedding are one student.
+
+    An essay listed once for each rater must not be learned in one fold and scored in another.
+    """
     count = int(student.max()) + 1
     for source in sources:
         if isinstance(source, Texts):

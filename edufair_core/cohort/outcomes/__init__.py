@@ -1,1 +1,1 @@
-"""The kinds of outcome, each of which answers for what it can do."""
+"""The kinds of outcome: yes or no, not yet known, and many classes."""

@@ -29,7 +29,7 @@ _MOST_NUMBERS = 10
 
 @dataclass(frozen=True, eq=False)
 class Classes(Outcome):
-    """`label` indexes `names`. If values were `pooled`, they are the last class."""
+    """An outcome of many classes. `label` indexes `names`; `pooled` values form the last."""
 
     column: str
     names: tuple[str, ...]
@@ -140,7 +140,10 @@ def may_be_classes(column: Column, coded: bool) -> bool:
 
 
 def has_classes(table: Table, study: Study, facts: TableFacts) -> bool:
-    """No value is singled out, there are more than two, and any given scores name them too."""
+    """Tell whether the outcome is to be audited as many classes.
+
+    It needs over two values, none chosen as positive, and any score column must name them too.
+    """
     if not study.outcome or study.positive or (study.at_least, study.below) != (None, None):
         return False
     column = table[study.outcome]

@@ -1,4 +1,4 @@
-"""What every kind of outcome answers for itself."""
+"""The methods that every kind of outcome provides."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -38,7 +38,7 @@ class Outcome(ABC):
     @property
     @abstractmethod
     def labels(self) -> Ints:
-        """Rows with one label have the same outcome, for dealing folds and for disclosure."""
+        """A code for each row's outcome, used to deal folds and to protect small groups."""
 
     @property
     @abstractmethod
@@ -81,7 +81,7 @@ class Outcome(ABC):
 
     @property
     def needed_in_each_fold(self) -> Mapping[str, Bools]:
-        """The sets of rows that every fold needs some of, by the words after "students"."""
+        """The sets of rows that every fold needs some of, keyed by their description."""
         return {}
 
     def column_aucs(self, features: pd.DataFrame) -> dict[str, float]:

@@ -87,7 +87,7 @@ class NotYetKnown(TwoSided):
 
     @property
     def labels(self) -> Ints:
-        """Nothing tells the rows apart yet, so they share one label."""
+        """The same label for every row, since no outcome is known yet."""
         return np.zeros(self.row_count, dtype=np.intp)
 
     @property

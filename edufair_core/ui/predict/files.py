@@ -22,7 +22,10 @@ from edufair_core.ui.widgets.binding import bound
 
 @dataclass
 class ScoringRequest(JobKeeper):
-    """A new file takes the old one's place even if it is refused, so no old scores stay in view."""
+    """The Predict page's files and choices.
+
+    A new file replaces the old one even if it is refused, so that no old scores stay in view.
+    """
 
     files: dict[str, Upload] = field(default_factory=dict)
     """Under "model", "table" and "log"."""

@@ -24,7 +24,7 @@ class Admission:
     trust_unconfirmed_email: bool = False
 
     def refusal(self, claims: Mapping[str, Any]) -> str | None:
-        """Why a visitor whom the provider has signed in may not enter, or None if they may."""
+        """Return why a signed-in visitor may not enter, or None if they may."""
         if self.allow_everyone:
             return None
         name, _, domain = (address := str(claims.get("email") or "")).rpartition("@")
@@ -45,12 +45,12 @@ class Admission:
 
 
 def _folded(address: str) -> bytes:
-    """Only A to Z are folded, since Unicode's rules would take "straße" for "strasse"."""
+    """Lower the case of A to Z only, since Unicode's rules would take "straße" for "strasse"."""
     return address.encode().lower()
 
 
 def read_admission(secrets: Mapping[str, Any]) -> Admission | None:
-    """None if the secrets have nothing to do with signing in."""
+    """Return the rules for entry, or None if the secrets have no sign-in settings."""
     if not _SIGNS_OF_SIGN_IN & {name.lower() for name in _names(secrets)}:
         return None
     provider, own = secrets.get("auth"), secrets.get("edufair", {})

@@ -1,4 +1,4 @@
-"""Where a visitor lands: at the top of the page, with the menu out of her way."""
+"""Opening each page at its top, with the menu out of the way."""
 
 from importlib.resources import files
 
@@ -15,5 +15,5 @@ def watch() -> None:
 
 
 def scroll_to_top() -> None:
-    """Call it in the callback of a control whose effect shows far above it."""
+    """Scroll to the top on the next run. Use it when a control's effect shows far above."""
     st.session_state[_REQUESTS] = st.session_state.get(_REQUESTS, 0) + 1

@@ -14,32 +14,32 @@ _make_download = MediaFileManager.execute_deferred
 
 
 def copy_work(source: ScriptRunContext, target: ScriptRunContext) -> None:
-    """All that a visitor has loaded or chosen is in dataclasses. The rest belongs to widgets."""
+    """Copy a visitor's work, which is all in dataclasses, from one session to another."""
     for key, value in source.session_state._state.filtered_state.items():
         if is_dataclass(value):
             target.session_state._state[key] = value
 
 
 def drop_widgets(context: ScriptRunContext) -> None:
-    """Streamlit keeps each widget's callback, and so its data."""
+    """Drop the widgets' callbacks, which Streamlit keeps along with the data they refer to."""
     context.session_state._state._new_widget_state.widget_metadata.clear()
 
 
 def drop_state(context: ScriptRunContext) -> None:
-    """Streamlit's loop holds on to the last session that it served, even a closed one."""
+    """Clear a session's state, since Streamlit holds on to the last session that it served."""
     context.session_state._state.clear()
     context.fragment_storage.clear()
     drop_widgets(context)
 
 
 def drop_upload(file_id: str) -> None:
-    """Of the visitor whose page is running."""
+    """Delete one upload of the visitor whose page is running."""
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
 
 
 def drop_files(context: ScriptRunContext) -> None:
-    """The session's uploads, downloads, images and scrolling tables."""
+    """Delete the session's uploads, downloads, images and scrolling tables."""
     server = runtime.get_instance()
     context.uploaded_file_mgr.remove_session_files(context.session_id)
     server.dataframe_source_mgr.clear_all_for_session(context.session_id)
@@ -68,5 +68,5 @@ def keep_downloads_with_their_page() -> None:
 
 
 def age_downloads() -> None:
-    """A download that no page shows is marked by one call, and deleted by the next."""
+    """Mark the downloads that no page shows, and delete those that the last call marked."""
     runtime.get_instance().media_file_mgr.remove_orphaned_files()

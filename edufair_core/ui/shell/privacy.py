@@ -6,7 +6,7 @@ import traceback
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
-# Of a page, of a download that is made on a click, and of the sweeper.
+# These log the errors of a page, of a download that is made on a click, and of the sweeper.
 _LOGGERS_OF_EXCEPTIONS = (
     "streamlit.error_util",
     "streamlit.runtime.backend_operation_handler",
@@ -24,7 +24,7 @@ def keep_student_data_in_memory() -> None:
 
 
 def _without_exception_text(record: logging.LogRecord) -> bool:
-    """An exception's message can quote a cell. Its type and place are enough to find the fault."""
+    """Remove an exception's message from a log record, because it can quote a cell."""
     if record.exc_info and record.exc_info[0]:
         kind, _, frames = record.exc_info
         record.msg = f"Unexpected {kind.__name__}\n{''.join(traceback.format_tb(frames))}"

@@ -15,7 +15,7 @@ def save_button() -> None:
     work, records = session.current(), course_records()
     if work is None and "records" not in records.files:
         return
-    # Here and below, late: the first page must not wait for the libraries of every analysis.
+    # Imported late, here and below, so that the first page does not wait for every library.
     from edufair_core.ui.state import projects
 
     st.download_button(

@@ -18,7 +18,7 @@ _guarded = Event()
 
 
 def guard() -> None:
-    """Called before any page runs. Unless the visitor may enter, the run ends here."""
+    """End the run unless the visitor may enter. Call this before any page runs."""
     try:
         admission = _admission()
     except SetupError as mistake:
@@ -65,7 +65,7 @@ def _admission() -> Admission | None:
 
 
 def _serves_others() -> bool:
-    """Whether it listens beyond loopback, or answers to a public name."""
+    """Tell whether the server listens beyond loopback, or answers to a public name."""
     names = {st.get_option("server.address"), st.get_option("browser.serverAddress")}
     return not names.union(st.get_option("server.allowedHosts") or ["*"]) <= _THIS_MACHINE
 

@@ -1,4 +1,4 @@
-"""The browser tab's own part: it says who it is, and lets no click overtake what was typed.
+"""The script that identifies a browser tab, and lets no click overtake what was typed.
 
 Its secret lies in the tab's session storage, so neither a link nor another tab carries it.
 """

@@ -48,7 +48,10 @@ def _present(notice: str) -> _Earlier:
 
 
 def offer(notice: str) -> None:
-    """Call it just before the step. An example never takes the place of the visitor's own work."""
+    """Keep the present work for "Undo". Call this just before the step that replaces it.
+
+    An offer that holds the visitor's own data is never replaced by one that holds an example.
+    """
     present, offered = _present(notice), _offered()
     if offered and offered.has_own_data and not present.has_own_data:
         return

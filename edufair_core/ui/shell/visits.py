@@ -72,7 +72,7 @@ def _is_connected(session: str) -> bool:
 
 
 def arrive() -> None:
-    """Called as a page starts, when the callbacks of its last run are over."""
+    """Note the visitor's connection and drop outdated widgets. Call this as a page starts."""
     visit = _mine()
     visit.connection = st.context.headers.get(_CONNECTION_HEADER)
     if visit.outdated and visit.context:
@@ -82,7 +82,7 @@ def arrive() -> None:
 
 
 def may_be_returning() -> bool:
-    """Whether this tab has yet to say who it is, while another's work is waiting."""
+    """Tell whether this tab is still unidentified while a disconnected tab's work waits."""
     away = (visit.tab and not _is_connected(own) for own, visit in list(_visits.items()))
     return _mine().tab is None and any(away)
 
@@ -122,7 +122,7 @@ def clear_mine() -> None:
 
 
 def noting_closed_tabs(app: ASGIApp) -> ASGIApp:
-    """Middleware. Streamlit does not tell a closed tab from a lost connection."""
+    """Wrap the app to note closed tabs, which Streamlit cannot tell from lost connections."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         async def noting() -> Message:
@@ -171,7 +171,10 @@ async def sweeping(app: object) -> AsyncIterator[None]:
 
 
 def _sweep(session: str, visit: _Visit) -> None:
-    """Streamlit drops a lapsed session only when another visitor leaves, which may be never."""
+    """Stop the jobs and drop the data of a visit that has lapsed.
+
+    Streamlit does that only when another visitor leaves, which may be never.
+    """
     if _is_connected(session) and not visit.handed_over:
         visit.seen, visit.closed = monotonic(), False
         return

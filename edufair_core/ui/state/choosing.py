@@ -1,4 +1,4 @@
-"""Choices that bear on others. Each keeps what still applies, and a switch back loses nothing."""
+"""Changing choices that affect others, so that switching back loses nothing."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ _MOST_VALUES_OF_A_CATEGORY = 5
 
 
 def mark_as_guesses(work: Workspace) -> None:
-    """Call it when the study has just been suggested from the table."""
+    """Mark the outcome, groups and scores as guesses. Call this after suggesting a study."""
     study = work.study
     answers: dict[Question, object] = {
         "outcome": study.outcome or study.resilience,
@@ -69,7 +69,7 @@ def other_rule(work: Workspace, rule: Rule | None) -> None:
 
 
 def fill_rule(work: Workspace, rule: Rule, value: object) -> None:
-    """Set the values or the pass mark. If she empties the field, the audit waits for her."""
+    """Set the positive values or the pass mark. If it is left empty, the audit waits."""
     work.change(**(NO_RULE | {rule: value}))
     work.asked_rule = rule
     work.guessed -= {"outcome"}
@@ -127,7 +127,10 @@ def learn_from(work: Workspace, name: str) -> None:
 
 
 def _leave_score(work: Workspace) -> None:
-    """An old model's scores must not become a feature of a new one, but a slip leaves no trace."""
+    """Set the score column's choices aside, and keep it out of a new model's features.
+
+    A column that was neither suggested nor audited was picked by mistake, and is not excluded.
+    """
     name = work.study.score
     work.set_aside(("score", name), *_PLAIN_SCORE)
     if name is None or name in work.study.exclude:

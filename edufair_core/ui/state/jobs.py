@@ -20,7 +20,10 @@ _PATIENCE = 0.8
 
 
 class Job(Generic[T]):
-    """`key` holds every choice that the result depends on. `work` must not call Streamlit."""
+    """Runs `work` in a thread, where it must not call Streamlit.
+
+    `key` holds every choice that the result depends on.
+    """
 
     def __init__(self, key: Hashable, work: Callable[[Progress], T], queues: bool = True) -> None:
         self.key = key
@@ -74,7 +77,7 @@ class JobKeeper:
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
 
     def start(self, task: Task[T]) -> Job[T]:
-        """The task's job. One of its name that was made for other choices is stopped."""
+        """Return the task's job, starting it if need be. An outdated one is cancelled."""
         job = self.jobs.get(task.name)
         if job is None or job.key != task.key or (task.quick and job.progress.cancelled.is_set()):
             self.drop(task.name)
@@ -82,7 +85,7 @@ class JobKeeper:
         return job
 
     def run(self, task: Task[T], preview: Preview | None = None) -> T:
-        """The task's result. Unless it is quick, the page ends here until there is one."""
+        """Return the task's result. For a slow task, the page ends here until there is one."""
         if task.quick:
             return self.start(task).result()
         return await_result(self.start(task), partial(self.drop, task.name), preview)
@@ -112,7 +115,7 @@ class JobKeeper:
 
 
 def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:
-    """The job's result. Until there is one, the page ends here with its progress."""
+    """Return the job's result. Until there is one, show its progress and end the page."""
     if job.progress.cancelled.is_set():
         why = "The server's queue is full" if job.ticket.turned_away else "Cancelled"
         st.info(f"{why}. Your file and choices are as they were.")

@@ -44,7 +44,7 @@ class SavedExtras(BaseModel):
 
 
 class SavedTable(BaseModel):
-    """`uploads` are as they came. `made` are Parquet files of tables that came from no upload."""
+    """A saved table. `uploads` are the original files; `made` are other tables, as Parquet."""
 
     source: str
     credit: str = ""
@@ -72,7 +72,7 @@ class SavedRecords(BaseModel):
 
 
 class Project(BaseModel):
-    """Each `study` is the text of a study file."""
+    """The description in a project file. Each `study` in it is the text of a study file."""
 
     table: SavedTable | None = None
     records: SavedRecords | None = None

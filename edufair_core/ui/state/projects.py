@@ -1,4 +1,4 @@
-"""A visitor's work to a project file, and back."""
+"""Saving a visitor's work as a project file, and restoring it."""
 
 import json
 from collections.abc import Mapping

@@ -7,7 +7,7 @@ from time import monotonic, thread_time
 
 from edufair_core.runtime.progress import CancelledError, Turn
 
-# Of its own computing, so that a busy server does not make light work look heavy.
+# This counts the job's own CPU time, so that a busy server does not make it look heavy.
 LIGHT_SECONDS = 4.0
 # By the clock: work that is stuck in one long step must not hold up the light lane.
 STUCK_SECONDS = 12.0
@@ -37,7 +37,7 @@ class Ticket(Turn):
 
     @property
     def place(self) -> int:
-        """From 1, or 0 if it is not waiting."""
+        """The ticket's place in the queue, from 1, or 0 if it is not waiting."""
         with _changed:
             lane = self._lane
             return max(0, lane.tickets.index(self) + 1 - lane.width) if lane else 0

@@ -30,7 +30,10 @@ def continues(old: Workspace, table: Table) -> bool:
 
 
 def ends_a_detour(table: Table) -> bool:
-    """If a wrong file or an example came between this table and its forerunner, that is undone."""
+    """Undo a wrong file or an example if `table` continues the work that it replaced.
+
+    Return whether anything was undone.
+    """
     work, earlier = session.current(), undo.before_a_detour()
     if not (work and earlier and continues(earlier, table)) or continues(work, table):
         return False
@@ -88,7 +91,10 @@ def _fitting_choices(old: Workspace, new: Workspace) -> dict[str, Any]:
 
 
 def _earlier_join(old: Workspace, new: Workspace) -> EarlierJoin | None:
-    """The old second table may be last term's, so it is joined again only on request."""
+    """Return the old second table if the new one lacks its columns, or else None.
+
+    It may be last term's, so it is joined again only on request.
+    """
     earlier = old.earlier_join
     if "join" in old.files and old.study.reading.join:
         added = old.table.columns.keys() - _main_columns(old)

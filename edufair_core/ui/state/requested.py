@@ -29,7 +29,10 @@ T = TypeVar("T")
 
 
 def comparison(analysis: Analysis, target: str) -> Task[Comparison]:
-    """Return a comparison that applying a remedy leaves as it is. Only a search needs the limit."""
+    """Return the task that compares debiasers for the attribute `target`.
+
+    Choices that it does not read are dropped, so that applying a remedy does not restart it.
+    """
     unused = ("debias",) if analysis.study.combine else ("debias", "max_auc_loss")
     given = analysis.study.debias_settings.items()
     settings = {method: own for method, own in given if method not in STANDARD_METHODS}
@@ -63,7 +66,7 @@ class Request:
     """Which part of the chapter it gives, as in "the estimate of "."""
 
     def analysis(self, work: Workspace) -> Analysis:
-        """Drivers needs no scores, and so need not wait for them."""
+        """Return the analysis to run on. Drivers needs no scores, so it skips their checks."""
         return work.analysis if self.chapter == "drivers" else steps.analysis(work)
 
 
@@ -118,7 +121,10 @@ def restart(work: Workspace) -> None:
 
 
 def results_for_report(work: Workspace) -> dict[Topic[Any], Any]:
-    """Each that the report is to hold is worked out again, or the page says that it is missing."""
+    """Return the comparisons of debiasers and of models that are ready for the report.
+
+    It first waits for each analysis that the report includes, and warns of any that fails.
+    """
     found: dict[Topic[Any], Any] = {}
     for request in requests(work):
         if request.chapter not in work.study.report.omit:

@@ -34,7 +34,7 @@ _ANSWERS: dict[Question, tuple[str, ...]] = {
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """Kept so that it can be read again in another way."""
+    """An uploaded file, kept so that it can be read again with other settings."""
 
     name: str
     content: bytes
@@ -70,7 +70,7 @@ class Extras:
 
 @dataclass
 class Workspace(JobKeeper):
-    """Results live here, so a new table can never be shown with another one's."""
+    """A visitor's table, study and results, kept together so that they cannot be mismatched."""
 
     source: str
     table: Table
@@ -120,7 +120,7 @@ class Workspace(JobKeeper):
         return self.study == self.preset and self.extras == Extras()
 
     def copy(self) -> "Workspace":
-        """One that later changes do not reach, with the results that are complete."""
+        """Return a copy that later changes do not affect. It keeps only the finished jobs."""
         return replace(
             self,
             jobs={slot: job for slot, job in self.jobs.items() if job.succeeded},
@@ -145,7 +145,7 @@ class Workspace(JobKeeper):
         self.files |= {role: file} if file else {}
 
     def change(self, **changes: Any) -> None:
-        """Choices that only describe or tune a changed one go with it."""
+        """Update the study, and reset the wording or settings that belonged to an old choice."""
         study = self.study.updated(**changes)
         if "outcome_name" not in changes:
             study = study.updated(**self._wording_for(study))
@@ -201,6 +201,6 @@ def open_workspace(workspace: Workspace | None) -> None:
 
 
 def forget() -> None:
-    """Every file, choice and result of this visitor."""
+    """Drop every file, choice and result of this visitor."""
     visits.clear_mine()
     st.session_state.clear()

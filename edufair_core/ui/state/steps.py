@@ -1,4 +1,4 @@
-"""What the pages add to the steps of an `Analysis`: their questions and their ways back."""
+"""Getting an analysis for a page, and telling the visitor what is missing or has failed."""
 
 from typing import Any, cast
 
@@ -53,7 +53,10 @@ def has_audited(work: Workspace, score: str) -> bool:
 
 
 def debiased(work: Workspace) -> BeforeAfter | None:
-    """Return the study's recipe against the model as it stands, or offer a way on."""
+    """Return the audits before and after debiasing, or None if no debiaser is chosen.
+
+    If debiasing fails, the page ends here with an offer to go on without it.
+    """
     if not work.study.debias:
         return None
     own = analysis(work)

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def guarded(action: Callable[[], object]) -> Callable[[], None]:
-    """A callback whose InputError is shown at the top of the page."""
+    """Wrap an action as a callback whose InputError is shown at the top of the page."""
 
     def callback() -> None:
         try:
@@ -30,7 +30,7 @@ def show_refusal() -> None:
 
 
 def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
-    """Widget arguments that show `value` and pass each change to `store`.
+    """Return widget arguments that show `value` and pass each change to `store`.
 
     The workspace stays the only record, so nothing is lost when a page's widgets go away.
     """
@@ -41,7 +41,7 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
 
 def setting(workspace: Workspace, name: str) -> dict[str, Any]:
-    """Widget arguments for one field of the study."""
+    """Return widget arguments that show and change one field of the study."""
     value = getattr(workspace.study, name)
     shown = list(value) if isinstance(value, tuple) else value
     return bound(name, shown, lambda new: workspace.change(**{name: new}))

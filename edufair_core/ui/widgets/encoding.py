@@ -34,7 +34,7 @@ def what_it_did(work: Workspace, audit: Audit) -> None:
 
 
 def tuning(work: Workspace, study: Study) -> None:
-    """The pool and the time that a recipe's slow step will take."""
+    """If the recipe trains an encoder, offer a pool of texts and say how long it will take."""
     if (method := Recipe.of(study).slow_step) is None:
         return
 

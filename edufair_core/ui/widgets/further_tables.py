@@ -42,7 +42,7 @@ class Slot:
 
 
 def beside(work: Workspace, role: str, attach: Callable[[Upload], None]) -> Slot:
-    """For the activity log or the pool. `attach` reads a file as the study says."""
+    """Return the slot of the activity log or the pool. `attach` reads a file into place."""
 
     def accept(file: Upload, layout: Layout) -> None:
         before = work.study
@@ -58,7 +58,7 @@ def beside(work: Workspace, role: str, attach: Callable[[Upload], None]) -> Slot
 
 
 def upload(slot: Slot, label: str, more: Callable[[], None] | None = None) -> None:
-    """The upload box and the corrections to its file. `more` adds widgets to those."""
+    """Show the upload box and the corrections to its file. `more` adds further widgets."""
     uploads.uploader(label, FILE_TYPES, lambda content, name: _receive(slot, Upload(name, content)))
     refusal: _Refusal | None = st.session_state.get(slot.key)
     # One container whatever it holds, or the forms below would fold up when it changes.
@@ -93,7 +93,7 @@ def _corrections(slot: Slot, file: Upload, found: ReadingReport) -> None:
 
 
 def _receive(slot: Slot, file: Upload) -> None:
-    """It is read as the last file was, or as a loaded study says, if that fits it."""
+    """Read a new file with the slot's present layout if that fits, or else work one out."""
     layout = Layout()
     if slot.layout != layout:
         with suppress(InputError):

@@ -6,7 +6,7 @@ DEFAULT_LEAST = Study().min_group_size
 
 
 def passing_on_sentence(study: Study, files: str) -> str:
-    """What a page may say of its downloads."""
+    """Return a sentence that says whether the downloads called `files` may be passed on."""
     if (least := study.min_group_size) < DEFAULT_LEAST:
         return (
             f"The smallest group shown is set to {least}, below the usual {DEFAULT_LEAST}, so "

@@ -52,7 +52,9 @@ def columns(records: CourseRecords) -> None:
 def grade_scale(records: CourseRecords) -> None:
     scale = records.preparation.scale
     entries = scale.entries[:_MOST_GRADES_LISTED]
-    summary = [entry.label or "blank" for entry in entries[:24]] + ["…"] * (len(entries) > 24)
+    summary = [entry.label or "blank" for entry in entries[:24]]
+    if len(entries) > 24:
+        summary.append("…")
     if scale.number_range:
         passing = "" if scale.pass_mark is None else f" with a pass mark of {scale.pass_mark:g}"
         summary.insert(0, f"numbers{passing}")
