@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from edufair_core.analyses.options.standard import remedy_name
 from edufair_core.auditing.change import AttributeChange, BeforeAfter
-from edufair_core.auditing.measures.catalogue import AUC
+from edufair_core.auditing.measures.catalogue import AUC, GAPS
 from edufair_core.auditing.result import VERDICTS
 from edufair_core.auditing.sentences import change
 from edufair_core.auditing.sentences.headline import leading_attribute
@@ -32,7 +32,10 @@ def applied(result: BeforeAfter) -> str:
 
 
 def verdict_then(result: BeforeAfter, attribute: AttributeChange) -> str:
-    verdict = VERDICTS[result.after.attribute(attribute.name).verdict].lower()
+    after = result.after.attribute(attribute.name)
+    verdict = VERDICTS[after.verdict].lower()
+    if after.verdict == "gap":
+        verdict = f"a gap in {GAPS[after.lead].wording.short}"
     return f'The verdict for "{attribute.name}" is then: {verdict}.'
 
 

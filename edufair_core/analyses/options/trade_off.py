@@ -1,7 +1,7 @@
 """The balanced list from no strength to full. All is worked out once, so a slider only draws."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -165,9 +165,10 @@ def trade_off_chart(
     points += [point(own, at) for own in trade_offs if own is not chosen for at in own.stops[1:]]
     path = [point(chosen, at) for at in chosen.stops]
     marked = sorted(path, key=lambda own: own.kind == "Your choice")
+    widest = max(own.x for own in (*points, *path))
     return ScatterChart(
         "What closing the gap costs",
-        gap_size_axis(measure.key, chosen.attribute),
+        replace(gap_size_axis(measure.key, chosen.attribute), range=(-widest / 15, 1.1 * widest)),
         FOUND_AXIS,
         (*marked[:-1], *points, marked[-1]),
         "Top left is best",

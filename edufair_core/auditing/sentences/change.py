@@ -90,12 +90,18 @@ def price_of(measure: FigureGap, sides: list[tuple[str, Counts]], overall: Count
     if not sides:
         return f"It finds {in_all}{more_flagged_clause(overall)}."
     each = " and ".join(
-        f"{more_or_fewer(count)} of the {people}"
+        f"{more_or_fewer(count)} {_of(people)}"
         for count, (people, _) in zip(counts, sides, strict=True)
     )
     if verb != "finds":
         in_all = f"it finds {in_all}"
     return f"It {verb} {each}; {in_all}{more_flagged_clause(overall)}."
+
+
+def _of(people: str) -> str:
+    if people.startswith("students with "):
+        return people.removeprefix("students ")
+    return f"of the {people}"
 
 
 def more_flagged_clause(overall: Counts) -> str:

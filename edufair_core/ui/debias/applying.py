@@ -76,7 +76,7 @@ def remove_recipe(work: Workspace) -> None:
 
 def _put_in_force(work: Workspace, study: Study) -> None:
     work.study = study
-    for name in ("draft", "balanced columns"):
+    for name in ("draft", "balanced columns", "balanced list", "strength"):
         work.view.pop(name, None)
     # A fit that is left from an earlier cut-off would make this recipe look stale at once.
     if not study.debias or any(step.card.uses_cutoff for step in Recipe.of(study).training_steps):

@@ -1,5 +1,6 @@
 """The options as cards: a picture, a price and one button each."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from edufair_core.ui.widgets import text
 from edufair_core.ui.widgets.binding import guarded
 
 STYLE = Path(__file__).with_name("cards.css")
+_COUNT = re.compile(r"\d[\d\\,]* (more|fewer)\b")
 _PICTURE_HEIGHT = 128
 # Two figures need this share of the picture's height between them to be read.
 _LEAST_APART = 0.17
@@ -52,7 +54,7 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
         st.markdown(f"##### {text.literal(remedy.name)}", anchors=False)
         st.plotly_chart(_small(picture), key=f"picture {remedy.id}", config={"staticPlot": True})
         st.markdown(f"**Gap {text.literal(change.gap_from_to(judgement))}**")
-        st.markdown(text.literal(change.price(judgement)))
+        st.markdown(_COUNT.sub(r"**\g<0>**", text.literal(change.price(judgement))))
         notes = sentences.group_note(remedy), change.also_widens(judgement)
         st.markdown(f":gray[{text.literal(' '.join(notes))}]")
         with st.container(horizontal=True, vertical_alignment="center"):

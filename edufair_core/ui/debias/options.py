@@ -24,7 +24,7 @@ from edufair_core.ui.widgets.take_home import take_home
 def options_tab(work: Workspace) -> None:
     taken = applying.taken(work)
     replaces_model = taken is not None and not taken.remedy.is_recipe
-    if taken:
+    if taken and replaces_model:
         options = taken.options
     else:
         options = work.run(options_task(steps.analysis(work), work.view.get("target")))

@@ -49,27 +49,19 @@ def _slider(
     in_force = {name: strength_applied(own.remedy, work.study) for name, own in by_name.items()}
     names = list(by_name)
     name = next((name for name in names if in_force[name] is not None), names[0])
-    left, right = st.columns([2, 3], gap="large")
-    if len(names) > 1:
-        name = left.radio("Remedy", names, **view_choice(work, "balanced list", names, name))
+    left, middle, right = st.columns([3, 4, 2], gap="large", vertical_alignment="center")
+    name = left.radio("Remedy", names, **view_choice(work, "balanced list", names, name))
     start = 100 if (applied := in_force[name]) is None else 10 * round(10 * applied)
-    percent = (right if len(names) > 1 else left).slider(
-        "Strength",
-        0,
-        100,
-        step=10,
-        format="%d%%",
-        **view_choice(work, "strength", _PERCENTS, start),
-    )
+    choice = view_choice(work, "strength", _PERCENTS, start)
+    percent = middle.slider("Strength", 0, 100, step=10, format="%d%%", **choice)
     chosen = by_name[name]
     stop = chosen.at(percent / 100)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(text.literal(traced.stop_sentence(chosen, stop)), width="stretch")
-        is_applied = in_force[name] == stop.strength
-        label = "Applied" if is_applied else f"Apply at {percent}%"
-        if st.button(label, key="apply at strength", disabled=is_applied or not percent):
-            applying.take(work, options, chosen.remedy.at_strength(stop.strength))
-            st.rerun()
+    is_applied = in_force[name] == stop.strength
+    label = "Applied" if is_applied else f"Apply at {percent}%"
+    if right.button(label, key="apply at strength", disabled=is_applied or not percent):
+        applying.take(work, options, chosen.remedy.at_strength(stop.strength))
+        st.rerun()
+    st.markdown(text.literal(traced.stop_sentence(chosen, stop)))
     display.charts(
         "trade-off",
         traced.trade_off_chart(found, chosen, stop, others),

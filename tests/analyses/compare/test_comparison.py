@@ -144,7 +144,7 @@ def test_supplied_scores_run_the_post_processors_and_reach_the_pdf(pdf_text):
     assert found["recommended"] == []
     for words in ("Nothing is recommended", "Bias sources", "Spill-over", "Not run."):
         assert words in report
-    assert f"{found['methods'][-2]['abroca']['value']:.3f}" in report
+    assert f"{found['methods'][-4]['abroca']['value']:.3f}" in report
 
 
 def test_a_remark_does_not_tell_the_outcome_of_a_withheld_group():
