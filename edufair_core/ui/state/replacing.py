@@ -15,7 +15,7 @@ from edufair_core.ui.state.session import EarlierJoin, Extras, Workspace
 _GENERAL = (
     *("report", "use", "flag_share", "model", "validation", "intersect", "min_group_size"),
     *("abroca_tolerance", "difference_tolerance", "ratio_tolerance", "resamples", "seed"),
-    *("repeats", "learners", "combine", "slow_methods", "max_auc_loss"),
+    *("repeats", "learners", "combine", "slow_methods", "max_auc_loss", "group_use"),
 )
 _BY_COLUMN = ("names", "cut_points", "types")
 
