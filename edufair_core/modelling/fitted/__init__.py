@@ -1,0 +1,1 @@
+"""Models that were fitted elsewhere: ONNX files, saved models and objects in memory."""

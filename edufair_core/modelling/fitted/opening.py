@@ -1,0 +1,53 @@
+"""Telling what kind of model was supplied, without opening it."""
+
+import os
+import re
+from pathlib import Path
+
+from edufair_core.data.readers.reading import read_file
+from edufair_core.errors import InputError
+from edufair_core.modelling.fitted.contract import FittedModel, ModelFile
+from edufair_core.modelling.fitted.estimator import Estimator
+from edufair_core.modelling.fitted.onnx_file import OnnxFile
+from edufair_core.modelling.fitted.saved_file import LoadedModel, SavedFile
+from edufair_core.modelling.saved.model import SavedModel
+
+MOST_MEGABYTES = 200
+PICKLE_TYPES = ("pkl", "pickle", "joblib")
+EXPORT_LINES = (
+    "from skl2onnx import to_onnx\n"
+    "exported = to_onnx(model, X[:1])\n"
+    'open("model.onnx", "wb").write(exported.SerializeToString())'
+)
+# A pickle's first byte, and those of joblib's compressions: zlib, gzip, bzip2, xz, LZMA and LZ4.
+_PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d")
+
+
+def model_file(name: str, content: bytes) -> ModelFile:
+    _check_size(name, len(content))
+    if content.startswith(_PICKLE_STARTS) or name.lower().rpartition(".")[2] in PICKLE_TYPES:
+        raise InputError(
+            f'"{name}" looks like a pickle or joblib file. Opening one can run any code, so '
+            "EduFair never does. Ask its maker to export it to ONNX, where X is the table that it "
+            f"was trained on:\n{EXPORT_LINES}"
+        )
+    return (SavedFile if re.match(rb"\s*\{", content) else OnnxFile)(name, content)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MOST_MEGABYTES * 1e6:
+        raise InputError(
+            f'"{name}" is larger than {MOST_MEGABYTES} MB. Export a smaller model, or audit a '
+            "column of its scores."
+        )
+
+
+def fitted_model(given: object) -> FittedModel:
+    """Take the path of a model file, a model from `load_model`, or any fitted object."""
+    if isinstance(given, str | os.PathLike):
+        if (path := Path(given)).is_file():
+            _check_size(path.name, path.stat().st_size)
+        return model_file(path.name, read_file(path))
+    if isinstance(given, SavedModel):
+        return LoadedModel("saved model", given)
+    return Estimator(type(given).__name__, given)
