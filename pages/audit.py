@@ -9,6 +9,7 @@ from edufair_core.auditing.sentences.headline import by_urgency, headline
 from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
+from edufair_core.ui.audit.subgroups import served_worst
 from edufair_core.ui.audit.within import within_strata
 from edufair_core.ui.classes import views as classes
 from edufair_core.ui.shell import navigation
@@ -33,13 +34,16 @@ def who_is_flagged() -> Audit:
 
 with top:
     first_screen.names_on_offer(work, [audit])
-first_screen.answer(work, [audit], headline(audit))
-display.big_figures(*key_figures(audit))
-first_screen.pictures(who_is_flagged)
+    further, unfinished = first_screen.further_gap(work, audit)
+first_screen.answer(work, [audit], headline(audit), further, unfinished)
+display.big_figures(*key_figures(audit, further.key_figure if further else None))
+first_screen.pictures(who_is_flagged, further)
 with st.container():
     text.caption(notices.cutoff_sentence(audit))
     for sentence in (*notices.defining_features_sentences(audit), *notices.limits(audit)):
         text.info(sentence)
+
+served_worst(work, audit)
 
 st.subheader("One group against another")
 with st.container():

@@ -26,6 +26,7 @@ from edufair_core.analyses.models.section import MODELS
 from edufair_core.analyses.resilience.section import RESILIENCE
 from edufair_core.analyses.section import MainAudit, Topic
 from edufair_core.analyses.sources.section import BIAS_SOURCES
+from edufair_core.analyses.subgroups.section import SUBGROUPS
 from edufair_core.analysis import Analysis
 from edufair_core.cohort.outcomes.classes import Classes
 from edufair_core.cohort.outcomes.kinds import Outcome
@@ -47,6 +48,7 @@ class Offer:
 _YES_NO = Offer(
     YesNoAudit.of,
     (
+        SUBGROUPS,
         BIAS_SOURCES,
         COMPARISON,
         DEBIASING,

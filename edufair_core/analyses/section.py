@@ -15,7 +15,9 @@ from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.disclosure.protection import Withheld, need_protected
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.findings import Finding
+from edufair_core.auditing.sentences.key_figures import KeyFigure
 from edufair_core.document.blocks import Block, Part
+from edufair_core.document.charts import PeopleChart
 from edufair_core.document.json import Json
 from edufair_core.lazy import lazy
 from edufair_core.runtime.progress import Progress
@@ -23,6 +25,36 @@ from edufair_core.runtime.tasks import Task
 from edufair_core.vocabulary import Chapter
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class FurtherGap:
+    """A gap that the verdicts on whole columns miss. The page and the brief then open on it."""
+
+    label: str
+    """It stands in place of the verdict."""
+    headline: str
+    detail: str
+    key_figure: KeyFigure
+    affected: str
+    step: str
+    """What to do about it."""
+    people: PeopleChart | None = None
+
+
+def may_be_overruled(audit: Audit) -> bool:
+    """Say whether a `FurtherGap` would lead. It gives way to a column, not to an intersection."""
+    return not any(own.verdict == "gap" and not own.crossed for own in audit.attributes)
+
+
+@dataclass(frozen=True)
+class GapSearch(Generic[T]):
+    """How the Audit page looks for an analysis's `FurtherGap` in the model as it stands."""
+
+    task: Callable[[Audit], Task[T] | None]
+    gap: Callable[[T], FurtherGap | None]
+    caveat: str
+    """It stands beside the headline until the task has a result."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +76,8 @@ class Protected:
     no_verdict: str
     """Why the model cannot pass until something is put right, to follow "because"; or ""."""
     debiased: BeforeAfter | None = None
+    further_gap: FurtherGap | None = None
+    """It is given only to the audit's own section, which is made after the others."""
 
     def __post_init__(self) -> None:
         for audit in self.audits.values():
@@ -91,6 +125,10 @@ class Section:
     """What to do about a gap, as one of the brief's next steps."""
     evidence: Mapping[str, str] = field(default_factory=dict)
     """Answers for the governance chapter, by their question."""
+    further_gap: FurtherGap | None = None
+    """What the brief must open on, for the model as it stands."""
+    has_gap: bool = False
+    """Whether it finds a gap in the model that the study ends with."""
 
 
 # Headings of the brief that several sections may write under.
@@ -98,7 +136,8 @@ OPENING = ""
 AFFECTED = "Who is affected"
 REMEDIES = "The options, and their price"
 NEXT_STEPS = "What to do next"
-# Two questions of the governance chapter.
+# Three questions of the governance chapter.
+UNEQUAL_ERRORS = "Do errors differ by group?"
 PROXIES = "Are there proxies?"
 STRUCTURE = "Do outcomes and representation already differ in the data?"
 
@@ -117,6 +156,7 @@ class Topic(Generic[T]):
     asked_for_by: Chapter | None = None
     """If it is slow: the chapter that someone must ask for."""
     even_if_all_withheld: bool = False
+    gap_search: GapSearch[Any] | None = None
 
     def task_for(self, analysis: Analysis) -> Task[T]:
         """The task of a topic that is known to suit the study."""

@@ -129,8 +129,9 @@ def build_groupings(
             groupings.append(crossed)
         else:
             notices.append(
-                f"The intersection has more than {MOST_GROUPS} groups and was not audited. "
-                "Merge some groups or choose fewer sensitive columns."
+                f"The full intersection has more than {MOST_GROUPS} groups, too many to judge one "
+                "by one. Unless the outcome has many classes, combinations of up to three values "
+                "are searched instead."
             )
     return [g.with_reference(study.references.get(g.name)) for g in groupings], notices
 

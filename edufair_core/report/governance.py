@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from edufair_core.analyses.section import PROXIES, STRUCTURE, Protected, Section
+from edufair_core.analyses.section import PROXIES, STRUCTURE, UNEQUAL_ERRORS, Protected, Section
 from edufair_core.auditing.sentences.findings import lead_question, lead_tolerances
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
@@ -81,11 +81,10 @@ def _levels(
     }
     flagging = f"Groups are flagged at clearly unequal rates for: {', '.join(uneven)}."
     evidence = {question: own for s in sections for question, own in s.evidence.items()}
+    errors = [*(finding.headline for finding in protected.findings), evidence.get(UNEQUAL_ERRORS)]
     return {
         "Technical": [
-            _measured(
-                "Do errors differ by group?", " ".join(f.headline for f in protected.findings)
-            ),
+            _measured(UNEQUAL_ERRORS, " ".join(filter(None, errors))),
             _measured(
                 "Does one cut-off fall unequally on the groups?",
                 flagging if uneven else "No unequal flagging is shown beyond the tolerance.",

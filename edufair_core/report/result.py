@@ -81,12 +81,15 @@ class AuditResult(Exportable):
             for topic, result in self.results.items()
             if topic.even_if_all_withheld or not all_withheld
         ]
-        return [self.main.section(protected), *filter(None, found)]
+        sections = [section for section in found if section]
+        if further_gap := next((own.further_gap for own in sections if own.further_gap), None):
+            protected = replace(protected, further_gap=further_gap)
+        return [self.main.section(protected), *sections]
 
     @property
     def has_gap(self) -> bool:
-        """Whether a verdict is "gap" for the model that the study ends with."""
-        return self.main.has_gap
+        """Whether a verdict or an analysis finds a gap in the model that the study ends with."""
+        return self.main.has_gap or any(section.has_gap for section in self.sections)
 
     @property
     def no_verdict(self) -> str:

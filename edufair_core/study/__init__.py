@@ -88,6 +88,7 @@ class Study(Choices):
     id: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     cluster: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     within: Annotated[Several[Text], Step.COHORT, Names.COLUMN] = ()
+    search_columns: Annotated[Several[Text], Step.SUBGROUPS, Names.COLUMN] = ()
     weight: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     validation: Annotated[Validation, Step.SCORES] = "auto"
 

@@ -16,6 +16,7 @@ class Step(Enum):
     RANKING = auto()
     CUTOFF = auto()
     VERDICTS = auto()
+    SUBGROUPS = auto()
     DEBIASING = auto()
     COMPARISON = auto()
     OBSERVATIONS = auto()
@@ -36,6 +37,7 @@ _BUILDS_ON = {
     Step.SCORES: [Step.INPUTS],
     Step.RANKING: [Step.COHORT, Step.SCORES],
     Step.VERDICTS: [Step.RANKING, Step.CUTOFF],
+    Step.SUBGROUPS: [Step.VERDICTS],
     Step.DEBIASING: [Step.SCORES, Step.GROUPS],
     Step.COMPARISON: [Step.VERDICTS, Step.DEBIASING],
     Step.OBSERVATIONS: [Step.GROUPS, Step.WORDING],

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from edufair_core.analyses.audit.next_steps import steps_part, urgent_steps
-from edufair_core.analyses.section import AFFECTED, OPENING, Protected
+from edufair_core.analyses.section import AFFECTED, OPENING, FurtherGap, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
 from edufair_core.auditing.charts.stepped import SteppedCharts
@@ -23,7 +23,7 @@ from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.auditing.sentences.within import within_sentences
 from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
-from edufair_core.document.charts import Chart, LineChart
+from edufair_core.document.charts import Chart, LineChart, PeopleChart
 from edufair_core.errors import quoted
 
 _RANKING = "How well the model ranks each group"
@@ -44,27 +44,39 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
         yield Part(OPENING, [Paragraph("There are too few students for any figure to be shown.")])
         return
     attributes = by_urgency(audit)
-    first = attributes[0]
-    answer = answer_callout(audit, first, headline(audit))
+    first, further = attributes[0], protected.further_gap
+    answer = answer_callout(audit, first, headline(audit), further)
     if protected.debiased:
         answer = replace(answer, sentences=[*answer.sentences, _after_debiasing(protected, first)])
     chart, drawn = overview(audit)
-    yield Part(OPENING, [answer, Tiles(key_figures(audit)), chart])
-    yield affected_part(audit, first)
+    yield Part(
+        OPENING, [answer, Tiles(key_figures(audit, further.key_figure if further else None)), chart]
+    )
+    if further:
+        yield Part(AFFECTED, [Paragraph(further.affected), _side_by_side(further.people)])
+    else:
+        yield affected_part(audit, first)
     yield also_found(audit, protected.findings, drawn)
     yield ranking_part(protected.curves[0], attributes)
-    yield steps_part(audit, urgent_steps(audit))
+    yield steps_part(audit, urgent_steps(audit, further))
 
 
-def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Callout:
+def answer_callout(
+    audit: Audit, attribute: AttributeAudit, sentence: str, further: FurtherGap | None = None
+) -> Callout:
     """Return the headline with how sure it is, and what it assumes."""
-    sentences = [certainty(audit), " ".join(f"{caveat}." for caveat in caveats(audit))]
-    verdict = "gap" if hidden_gap(attribute) else attribute.verdict
+    sentence, detail = (
+        (further.headline, further.detail) if further else (sentence, certainty(audit))
+    )
+    sentences = [detail, " ".join(f"{caveat}." for caveat in caveats(audit))]
+    verdict = "gap" if further or hidden_gap(attribute) else attribute.verdict
     return Callout(verdict, sentence, [own for own in sentences if own], large=True)
 
 
 def _after_debiasing(protected: Protected, attribute: AttributeAudit) -> str:
     """The change itself is given once, with the options."""
+    if protected.further_gap:
+        return "These figures are before debiasing."
     verdict = verdict_label(protected.final, protected.final.attribute(attribute.name))
     return f'These figures are before debiasing. After it, the verdict is "{verdict}".'
 
@@ -99,10 +111,13 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
         sentences = ["No group is shown to be worse off beyond the tolerance."]
         if any(own.verdict == "inconclusive" for own in audit.attributes):
             sentences[0] += " Where these data cannot tell, one may be."
-    chart = people_chart(audit, attribute)
-    sides = [replace(chart, crowds=(crowd,)) for crowd in chart.crowds] if chart else []
+    sides = _side_by_side(people_chart(audit, attribute))
     further = [Paragraph(text) for text in sentences[1:3]]
-    return Part(AFFECTED, [Paragraph(sentences[0]), Figures(sides)], further)
+    return Part(AFFECTED, [Paragraph(sentences[0]), sides], further)
+
+
+def _side_by_side(chart: PeopleChart | None) -> Figures:
+    return Figures([replace(chart, crowds=(crowd,)) for crowd in chart.crowds] if chart else [])
 
 
 def also_found(audit: Audit, findings: Sequence[Finding], drawn: Collection[str]) -> Part:

@@ -1,6 +1,6 @@
 """What a school can do about an audit's verdicts, with the staff and the model that it has."""
 
-from edufair_core.analyses.section import NEXT_STEPS
+from edufair_core.analyses.section import NEXT_STEPS, FurtherGap
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
@@ -22,15 +22,15 @@ def steps_part(audit: Audit, urgent: list[str]) -> Part:
     return Part(NEXT_STEPS, [Bullets(first, numbered=True)], [Bullets(later, numbered=True)])
 
 
-def urgent_steps(audit: Audit) -> list[str]:
+def urgent_steps(audit: Audit, further: FurtherGap | None = None) -> list[str]:
     """Return the steps for the model as it stands, the most urgent first."""
     steps, attributes = [], by_urgency(audit)
     if audit.cohort.giveaways or why_no_verdict(audit):
         steps.append(SETTLE_FIRST)
     if audit.cutoff_is_assumed:
         steps.append("Find out which cut-off is really in use, and audit again with it.")
-    if attributes[0].verdict == "gap":
-        steps.append(_safeguard(audit, attributes[0]))
+    if further or attributes[0].verdict == "gap":
+        steps.append(further.step if further else _safeguard(audit, attributes[0]))
         if not audit.cohort.score_source.is_trained:
             steps.append("Send this brief to whoever supplies the scores, and ask for a reply.")
     elif all(own.verdict == "within_tolerance" and not hidden_gap(own) for own in attributes):

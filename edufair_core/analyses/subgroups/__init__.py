@@ -2,6 +2,6 @@
 
 from edufair_core.analyses.subgroups.protection import exportable_subgroups
 from edufair_core.analyses.subgroups.result import Mistake, Subgroup, SubgroupSearch
-from edufair_core.analyses.subgroups.search import search_subgroups
+from edufair_core.analyses.subgroups.searching.search import search_subgroups
 
 __all__ = ["Mistake", "Subgroup", "SubgroupSearch", "exportable_subgroups", "search_subgroups"]

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from edufair_core.analyses.subgroups.candidates import cross, indicators
 from edufair_core.analyses.subgroups.result import Mistake, Subgroup
+from edufair_core.analyses.subgroups.searching.candidates import cross, indicators
 from edufair_core.analyses.subgroups.subtraction import Published
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.auditing.disclosure.groupings import exposes, uncommon_outcomes

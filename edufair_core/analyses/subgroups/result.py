@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edufair_core.arrays import Bools, Ints
-from edufair_core.stats.uncertainty.estimate import Estimate
+from edufair_core.stats.uncertainty.estimate import Estimate, Z
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,8 @@ class Subgroup:
     others: Estimate
     gap: Estimate
     adjusted_p_value: float
+    z: float = Z
+    """How many standard errors its intervals reach to either side."""
 
     def members(self, columns: Mapping[str, Ints]) -> Bools:
         """Mark the rows that meet the conditions, whether or not they can suffer the mistake."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, MAIN_GAPS, MISS_GAP
+from edufair_core.auditing.measures.catalogue import GAPS, MAIN_GAPS, MISS_GAP
 from edufair_core.auditing.measures.counts import how_many, small_count
 from edufair_core.auditing.measures.wording import RateWording, capitalised
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit
@@ -131,10 +131,16 @@ def people_chart(audit: Audit, attribute: AttributeAudit, most: int = 2) -> Peop
     measure = MAIN_GAPS[attribute.worst.metric]
     if not isinstance(measure.wording, RateWording):
         measure = MISS_GAP
-    wording, figure = measure.wording, FIGURES[measure.figure]
-    assert isinstance(wording, RateWording)
-    crowds = []
-    for group in _extremes(audit, attribute, measure.key, most):
+    assert isinstance(measure.wording, RateWording)
+    return crowds_chart(audit, measure.wording, _extremes(audit, attribute, measure.key, most))
+
+
+def crowds_chart(
+    audit: Audit, wording: RateWording, groups: Sequence[GroupAudit]
+) -> PeopleChart | None:
+    """Draw the rate that the wording tells of, as a block of dots for each of these groups."""
+    figure, crowds = wording.rate, []
+    for group in groups:
         marked, total = small_count(group, figure) or (
             round(100 * group.figures[figure.key].value),
             100,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
-from edufair_core.auditing.result import AttributeAudit, Audit, Pattern
+from edufair_core.auditing.result import AttributeAudit, Audit, Pair, Pattern
 from edufair_core.auditing.sentences.findings import answer, lead_question
 from edufair_core.auditing.sentences.pairs import (
     has_figures,
@@ -66,9 +66,7 @@ def headline(audit: Audit) -> str:
     if attribute.verdict == "gap":
         if not has_figures(pair):
             return f"{attribute.name} shows a gap in {wording.question}; its figures are withheld."
-        figures = wording.figures(audit, pair)
-        short = figures if _fits(figures) else wording.who_is_worse_off(audit, pair)
-        return f"{capitalised(short)}."
+        return gap_headline(audit, pair)
     if reason := why_no_verdict(audit):
         return f"There is no verdict, because {reason}."
     if hidden := hidden_gap(attribute):
@@ -92,6 +90,13 @@ def headline(audit: Audit) -> str:
     if pair.gap.too_few:
         return f"{opening} whether {attribute.name} makes a difference to {wording.question}."
     return f"{attribute.name}: {answer(audit, attribute)}."
+
+
+def gap_headline(audit: Audit, pair: Pair) -> str:
+    wording = GAPS[pair.metric].wording
+    figures = wording.figures(audit, pair)
+    short = figures if _fits(figures) else wording.who_is_worse_off(audit, pair)
+    return f"{capitalised(short)}."
 
 
 def _fits(sentence: str) -> bool:

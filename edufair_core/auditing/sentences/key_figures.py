@@ -3,7 +3,7 @@
 from edufair_core.auditing.measures.catalogue import GAPS, SELECTION_RATE, TPR
 from edufair_core.auditing.measures.counts import head_count, how_many, in_100, roughly
 from edufair_core.auditing.measures.wording import RateWording
-from edufair_core.auditing.result import Audit
+from edufair_core.auditing.result import Audit, Pair
 from edufair_core.auditing.sentences.findings import lead_question
 from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import has_figures
@@ -11,7 +11,7 @@ from edufair_core.auditing.sentences.pairs import has_figures
 KeyFigure = tuple[str, str]
 
 
-def key_figures(audit: Audit) -> list[KeyFigure]:
+def key_figures(audit: Audit, affected: KeyFigure | None = None) -> list[KeyFigure]:
     """Return the students, the flagged, the found and the most affected, as far as known."""
     if (overall := audit.overall).withheld:
         return []
@@ -21,7 +21,7 @@ def key_figures(audit: Audit) -> list[KeyFigure]:
     figures = [students_figure(audit), flagged]
     if overall.figures[TPR.key].defined:
         figures.append((how_many(overall, TPR), f"found, of those {audit.cohort.words.positive}"))
-    return [*figures, most_affected(audit)]
+    return [*figures, affected or most_affected(audit)]
 
 
 def students_figure(audit: Audit) -> KeyFigure:
@@ -32,11 +32,16 @@ def students_figure(audit: Audit) -> KeyFigure:
 
 def most_affected(audit: Audit) -> KeyFigure:
     attribute = leading_attribute(audit)
-    pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
+    pair = attribute.worst
     if attribute.verdict == "within_tolerance" and not hidden_gap(attribute):
         return "No group", f"is beyond the tolerance in {lead_question(audit)}"
     if attribute.verdict != "gap" or not has_figures(pair):
         return "Not clear", "which group is most affected, if any"
+    return affected_figure(pair)
+
+
+def affected_figure(pair: Pair) -> KeyFigure:
+    wording = GAPS[pair.metric].wording
     if not isinstance(wording, RateWording):
         return f"{pair.worse.sample.students:,}", f"{pair.worse.people}, the most affected"
     excess = wording.excess(pair)

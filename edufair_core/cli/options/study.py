@@ -54,6 +54,13 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--cluster", metavar="COL", help='the school or class; "" for none; default: look for one')
     add("--within", action="append", metavar="COL", help="also give gaps within these strata")
     add(
+        "--search-column",
+        dest="search_columns",
+        action="append",
+        metavar="COL",
+        help="also search this column for who is served worst",
+    )
+    add(
         "--where",
         dest="part",
         action="append",

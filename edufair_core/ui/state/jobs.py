@@ -87,6 +87,19 @@ class JobKeeper:
             return self.start(task).result()
         return await_result(self.start(task), partial(self.drop, task.name), preview)
 
+    def meanwhile(self, task: Task[T]) -> T | None:
+        """The task's result. Until there is one, its progress is shown and the page goes on."""
+        job = self.start(task)
+        return job.result() if _is_ready(job, partial(self.drop, task.name), None) else None
+
+    def if_soon(self, task: Task[T]) -> T | None:
+        """The task's result if it comes in a moment. Otherwise the page runs again once it ends."""
+        job = self.start(task)
+        if not job.finished.wait(_PATIENCE):
+            _rerun_after(job)
+            return None
+        return job.result() if job.succeeded else None
+
     def has(self, name: str, key: Hashable) -> bool:
         return name in self.jobs and self.jobs[name].key == key
 
@@ -113,17 +126,30 @@ class JobKeeper:
 
 def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:
     """The job's result. Until there is one, the page ends here with its progress."""
+    if not _is_ready(job, restart, preview):
+        st.stop()
+    return job.result()
+
+
+def _is_ready(job: Job[Any], restart: Callable[[], None], preview: Preview | None) -> bool:
+    """Wait a moment for the job, and if it has no result by then, show why."""
     if job.progress.cancelled.is_set():
         why = "The server's queue is full" if job.ticket.turned_away else "Cancelled"
         st.info(f"{why}. Your file and choices are as they were.")
         st.button("Start again", on_click=restart)
         if preview:
             preview(job)
-        st.stop()
+        return False
     if not job.finished.wait(_PATIENCE) or job.progress.cancelled.is_set():
         _show_progress(job, preview)
-        st.stop()
-    return job.result()
+        return False
+    return True
+
+
+@st.fragment(run_every=0.7)
+def _rerun_after(job: Job[Any]) -> None:
+    if job.finished.is_set():
+        st.rerun()
 
 
 @st.fragment(run_every=0.7)

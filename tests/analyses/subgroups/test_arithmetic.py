@@ -7,11 +7,15 @@ import pytest
 from scipy import optimize, stats
 
 from benchmarks.subgroup_data import Case
-from edufair_core.analyses.subgroups.candidates import list_candidates
-from edufair_core.analyses.subgroups.comparison import compare
-from edufair_core.analyses.subgroups.likelihood import gap_interval, rate_interval, studentised_gap
-from edufair_core.analyses.subgroups.rows import Rows
-from edufair_core.analyses.subgroups.shuffling import highest_chance_scores
+from edufair_core.analyses.subgroups.searching.candidates import list_candidates
+from edufair_core.analyses.subgroups.searching.comparison import compare
+from edufair_core.analyses.subgroups.searching.likelihood import (
+    gap_interval,
+    rate_interval,
+    studentised_gap,
+)
+from edufair_core.analyses.subgroups.searching.rows import Rows
+from edufair_core.analyses.subgroups.searching.shuffling import highest_chance_scores
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.rates import share_of

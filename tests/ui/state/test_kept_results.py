@@ -84,6 +84,7 @@ CHANGES = {
     "id": ("room", {}),
     "cluster": ("room", {}),
     "within": (["band"], {}),
+    "search_columns": (["band"], {}),
     "weight": ("w", {}),
     "validation": ("holdout", {}),
     "use": ("sanction", {}),

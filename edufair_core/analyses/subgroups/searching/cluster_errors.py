@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from edufair_core.analyses.subgroups.candidates import Candidates
-from edufair_core.analyses.subgroups.rows import Rows
+from edufair_core.analyses.subgroups.searching.candidates import Candidates
+from edufair_core.analyses.subgroups.searching.rows import Rows
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.uncertainty.clusters import FAY_FACTOR, Clusters

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from edufair_core.analyses.subgroups.candidates import Candidates
-from edufair_core.analyses.subgroups.rows import Rows
+from edufair_core.analyses.subgroups.searching.candidates import Candidates
+from edufair_core.analyses.subgroups.searching.rows import Rows
 from edufair_core.arrays import Bools, Floats
 from edufair_core.runtime.progress import Progress
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import ndtr
 
-from edufair_core.analyses.subgroups.candidates import NO_VALUE
-from edufair_core.analyses.subgroups.comparison import Comparison, compare
-from edufair_core.analyses.subgroups.distinct import distinct_candidates
 from edufair_core.analyses.subgroups.result import Mistake, Subgroup, SubgroupSearch
-from edufair_core.analyses.subgroups.rows import Rows
-from edufair_core.analyses.subgroups.shuffling import highest_chance_scores
+from edufair_core.analyses.subgroups.searching.candidates import NO_VALUE
+from edufair_core.analyses.subgroups.searching.comparison import Comparison, compare
+from edufair_core.analyses.subgroups.searching.distinct import distinct_candidates
+from edufair_core.analyses.subgroups.searching.rows import Rows
+from edufair_core.analyses.subgroups.searching.shuffling import highest_chance_scores
 from edufair_core.arrays import Floats, Ints
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.uncertainty.clusters import Clusters, ReplicateWeights
@@ -75,12 +75,14 @@ def _judge(
         comparison = comparisons[metric]
         score = max(0.0, float(comparison.score[candidate]))
         codes = comparison.candidates.conditions[candidate].tolist()
+        z = comparison.strength_needed(candidate, bar)
         return Subgroup(
             {name: code for name, code in zip(names, codes, strict=True) if code != NO_VALUE},
             metric,
             comparison.students(candidate),
-            *comparison.estimates(candidate, comparison.strength_needed(candidate, bar)),
+            *comparison.estimates(candidate, z),
             max(Chance.among(score, chance).p_value, float(2 * ndtr(-score))),
+            z,
         )
 
     chosen = [

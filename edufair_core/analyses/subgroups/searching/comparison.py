@@ -5,11 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edufair_core.analyses.subgroups.candidates import NO_VALUE, Candidates, list_candidates
-from edufair_core.analyses.subgroups.cluster_errors import ClusterErrors, measure_cluster_errors
-from edufair_core.analyses.subgroups.likelihood import gap_interval, rate_interval, studentised_gap
-from edufair_core.analyses.subgroups.rows import Rows
-from edufair_core.analyses.subgroups.shares import Shares, measure_shares
+from edufair_core.analyses.subgroups.searching.candidates import (
+    NO_VALUE,
+    Candidates,
+    list_candidates,
+)
+from edufair_core.analyses.subgroups.searching.cluster_errors import (
+    ClusterErrors,
+    measure_cluster_errors,
+)
+from edufair_core.analyses.subgroups.searching.likelihood import (
+    gap_interval,
+    rate_interval,
+    studentised_gap,
+)
+from edufair_core.analyses.subgroups.searching.rows import Rows
+from edufair_core.analyses.subgroups.searching.shares import Shares, measure_shares
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.needs import LEAST_CLUSTERS_OF_A_GROUP
 from edufair_core.lazy import lazy

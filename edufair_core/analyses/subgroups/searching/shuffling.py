@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from edufair_core.analyses.subgroups.comparison import Comparison, handicapped
-from edufair_core.analyses.subgroups.likelihood import studentised_gap
+from edufair_core.analyses.subgroups.searching.comparison import Comparison, handicapped
+from edufair_core.analyses.subgroups.searching.likelihood import studentised_gap
 from edufair_core.arrays import Floats
 from edufair_core.runtime.progress import Progress
 

@@ -10,8 +10,8 @@ from itertools import combinations
 
 import numpy as np
 
-from edufair_core.analyses.subgroups.candidates import NO_VALUE
-from edufair_core.analyses.subgroups.comparison import Comparison
+from edufair_core.analyses.subgroups.searching.candidates import NO_VALUE
+from edufair_core.analyses.subgroups.searching.comparison import Comparison
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.uncertainty.estimate import Z

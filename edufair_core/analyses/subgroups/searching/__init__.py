@@ -1,0 +1,1 @@
+"""The search itself, on arrays of codes. It knows nothing of audits or labels."""
