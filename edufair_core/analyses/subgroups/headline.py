@@ -28,11 +28,11 @@ def subgroup_gap(result: AuditedSubgroups) -> FurtherGap | None:
         )
     pair = as_pair(result, worst)
     harm = wording.who_is_worse_off(audit, pair)
-    context = "No sensitive column shows a gap on its own. " if len(worst.where) > 1 else ""
+    context = " No sensitive column shows a gap on its own." if len(worst.where) > 1 else ""
     return FurtherGap(
         label=_LABEL,
         headline=gap_headline(audit, pair),
-        detail=f"{context}{certainty(result, worst)}",
+        detail=f"{certainty(result, worst)}{context}",
         key_figure=affected_figure(pair),
         affected=wording.affected(audit, pair),
         step=f"Tell the staff who read the scores that {harm}, and let them overrule a score.",

@@ -33,7 +33,7 @@ def wording_of(subgroup: Subgroup) -> RateWording:
 def as_group(result: AuditedSubgroups, subgroup: Subgroup) -> GroupAudit:
     members, rate = subgroup.members(result.codes()), told_rates(subgroup)[0]
     names = label_of(result, subgroup), people(_names(result, subgroup))
-    return _group(result, subgroup, members, rate, *names, _OWN_STYLE)
+    return _group(result, subgroup, members, rate, *names, _style(result, subgroup, members))
 
 
 def as_pair(result: AuditedSubgroups, subgroup: Subgroup) -> Pair:
@@ -43,6 +43,15 @@ def as_pair(result: AuditedSubgroups, subgroup: Subgroup) -> Pair:
     return Pair(
         as_group(result, subgroup), others, measure_of(subgroup).key, Gap(gap, verdict="gap")
     )
+
+
+def _style(result: AuditedSubgroups, subgroup: Subgroup, members: Bools) -> int:
+    """A subgroup that is also a group of the audit keeps that group's colour."""
+    row = result.audit.scores.rows[members.argmax()]
+    for grouping in result.audit.cohort.groupings:
+        if {rule.column for rule in grouping.rules} == subgroup.where.keys():
+            return int(grouping.codes[row])
+    return _OWN_STYLE
 
 
 def _names(result: AuditedSubgroups, subgroup: Subgroup) -> list[GroupName]:

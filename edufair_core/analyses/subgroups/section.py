@@ -34,7 +34,7 @@ from edufair_core.document.blocks import Block, Figures, Heading, Paragraph, Par
 from edufair_core.document.json import Json, estimate_json
 from edufair_core.runtime.tasks import Task
 
-_ROWS_IN_THE_BRIEF = 4
+_ROWS_IN_THE_BRIEF = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,19 +127,18 @@ def _subgroup_json(result: AuditedSubgroups, subgroup: Subgroup) -> Json:
 
 def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
     original, debiased = searches.original, searches.debiased
-    opening = []
-    if original and _is_news(original) and not leads:
-        opening.append(answer(original))
-    if debiased and (leads or opening or gaps_among(debiased)):
-        opening.append(f"After debiasing: {answer(debiased)}")
-    yield Part(OPENING, [Paragraph(" ".join(opening))])
-    if original is None:
-        return
-    chart = Figures(ranked_charts(original, _ROWS_IN_THE_BRIEF)[:1], across=1)
-    if original.search.found and (leads or _is_news(original)):
-        yield Part(TITLE, [chart])
-    elif not (leads or _is_news(original)):
-        yield Part(TITLE, [], [Paragraph(answer(original))])
+    if original:
+        charts = ranked_charts(original, _ROWS_IN_THE_BRIEF) if original.search.found else []
+        chart, sentence = Figures(charts[:1], across=1), Paragraph(answer(original))
+        if leads:
+            yield Part(TITLE, [chart])
+        elif _is_news(original):
+            # After a sentence on the debiased model, the chart would seem to be of that one.
+            yield Part(OPENING, [sentence], [] if debiased else [chart])
+        else:
+            yield Part(TITLE, [], [sentence])
+    if debiased and (leads or gaps_among(debiased)):
+        yield Part(OPENING, [Paragraph(f"After debiasing: {answer(debiased)}")])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:

@@ -211,5 +211,6 @@ def test_oulad_with_six_columns(shared):
     worst = result.to_dict()["subgroups"][0]
     assert worst["where"] == {"region": "Ireland", "highest_education": "A Level or Equivalent"}
     assert [round(worst[side]["value"], 2) for side in ("rate", "others")] == [0.59, 0.32]
+    assert any("59 in 100 Ireland students with" in own for own in result.findings)
     failing = table["final_result"].isin(study.positive)
     assert_counted_as_pandas_does(worst, table, table.score < 0.5, failing)
