@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,13 @@ import pytest
 
 from benchmarks.real_data import OULAD, THREE_SCORES
 from edufair_core import InputError, Study, audit
+from edufair_core.analyses.subgroups import audited
 from edufair_core.analyses.subgroups.audited import search_task
 from edufair_core.analyses.subgroups.pooling import pooled_over_draws
 from edufair_core.analyses.subgroups.searching import candidates
 from edufair_core.analysis import Analysis
 from edufair_core.cli.main import main
+from tests.support.browser import ROOT
 from tests.support.dashboard import Dashboard
 from tests.support.documents import WebPage, pages
 
@@ -185,6 +188,23 @@ def test_a_finding_must_hold_under_the_other_plausible_values():
     assert disagreeing.within_chance[0].rate.value == pytest.approx((0.6 + 0.3) / 2)
 
 
+def test_a_resilience_audit_gives_the_mean_rate_of_its_plausible_values():
+    table, rng = simulated().drop(columns="y"), np.random.default_rng(2)
+    table = table.assign(ESCS=rng.normal(size=len(table)), CNT="AAA")
+    names = ["PV1MATH", "PV2MATH", "PV3MATH"]
+    ability = np.tile(np.repeat([600, 400], 200), 4)
+    table[names] = ability[:, np.newaxis] + rng.normal(0, 20, (len(table), 3))
+    limits = {"status_percentile": 80, "score_percentile": 55}
+    result = audit(table, STUDY.updated(resilience=limits))
+    worst, rates = result.to_dict()["subgroups"][0], []
+    for name in names:
+        resilient = table.ESCS <= table.ESCS.quantile(0.8)
+        resilient &= table[name] >= table[name].quantile(0.55)
+        rates.append((table.score < 0.5)[resilient & inside(table, worst["where"])].mean())
+    assert np.ptp(rates) > 0.005
+    assert worst["rate"]["value"] == pytest.approx(np.mean(rates))
+
+
 def test_the_command_searches_an_added_column_and_fails_on_its_gap(tmp_path):
     table, study, out = (tmp_path / name for name in ("t.csv", "s.toml", "out.json"))
     simulated().to_csv(table, index=False)
@@ -200,6 +220,27 @@ def test_the_page_opens_on_the_subgroup_once_its_column_is_added():
     assert "North" not in dashboard.app.subheader[0].value
     dashboard.set("multiselect", "Also search", ["town"])
     assert "60 in 100 North women" in dashboard.app.subheader[0].value
+    assert "Gap in a subgroup" in dashboard.text
+
+
+def test_the_page_goes_on_while_a_slow_search_runs_and_says_so(monkeypatch):
+    released, search = Event(), audited.search_subgroups
+
+    def slow(*arguments, **options):
+        released.wait(60)
+        return search(*arguments, **options)
+
+    monkeypatch.setattr(audited, "search_subgroups", slow)
+    dashboard = Dashboard(simulated(), STUDY)
+    dashboard.app.switch_page(ROOT / "pages" / "audit.py")
+    try:
+        while "subgroups" not in dashboard.work.jobs:
+            assert not dashboard.app.run().exception
+        assert "Subgroups are not searched yet" in dashboard.text
+        assert "Every verdict" in dashboard.text
+    finally:
+        released.set()
+    assert "not searched yet" not in dashboard.settle().text
     assert "Gap in a subgroup" in dashboard.text
 
 
