@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from edufair_core.cli.options.given import given_fields, given_under
 from edufair_core.cli.options.reading import add_reading_options
 from edufair_core.errors import InputError
-from edufair_core.vocabulary import LEARNERS, TRACERS, USES
+from edufair_core.vocabulary import GROUP_USES, LEARNERS, TRACERS, USES
 
 if TYPE_CHECKING:
     from edufair_core.study import Resilience, Study
@@ -95,6 +95,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         help="default: the first sensitive column, or all for balanced-list",
     )
+    add("--group-use", choices=GROUP_USES, help="the most that a remedy may use a student's group")
     add("--setting", action="append", metavar="ID.NAME=VALUE", help="a debiaser's setting")
     add(
         "--recalibrate",

@@ -146,7 +146,7 @@ def test_rare_classes_are_pooled_visibly_and_small_groups_withheld(pdf_text):
         'too few students in "g" to judge "tiny"': 4,
     }
     assert '"Rare classes" pools "greek", "latin", "zulu"' in text
-    assert f"{found['overall']['accuracy']['value']:.1%}" in text
+    assert f"right class for {100 * found['overall']['accuracy']['value']:.0f} in 100" in text
     assert "tiny" not in found["attributes"]["g"]["groups"]
     assert found["classes"]["art"]["attributes"]["g"]["groups"]["tiny"]["n"] is None
 
@@ -208,9 +208,9 @@ def test_every_page_works_and_a_debiaser_takes_one_class_against_the_rest():
     assert "Calibration gap" in dashboard.settle().text
     assert "ROC curves" in dashboard.text
     assert "models" in dashboard.reported.chapters
-    assert "needs two classes" in dashboard.open("debias").text
+    assert "one class against the rest" in dashboard.open("debias").text
     dashboard.set("selectbox", "Class", "drama").click("against the rest")
-    dashboard.set("multiselect", "Methods", ["independence"]).click("Apply")
+    dashboard.choose_methods("independence").click("Apply")
     assert "whose major is drama" in dashboard.open("data").text
 
 

@@ -198,7 +198,7 @@ def test_a_resilience_audit_gives_the_mean_rate_of_its_plausible_values():
     result = audit(table, STUDY.updated(resilience=limits))
     worst, rates = result.to_dict()["subgroups"][0], []
     for name in names:
-        resilient = table.ESCS <= table.ESCS.quantile(0.8)
+        resilient = table.ESCS.quantile(0.8) >= table.ESCS
         resilient &= table[name] >= table[name].quantile(0.55)
         rates.append((table.score < 0.5)[resilient & inside(table, worst["where"])].mean())
     assert np.ptp(rates) > 0.005
