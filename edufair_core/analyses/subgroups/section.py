@@ -22,6 +22,7 @@ from edufair_core.analyses.subgroups.result import Subgroup
 from edufair_core.analyses.subgroups.sentences import (
     TITLE,
     answer,
+    answer_after_debiasing,
     further_sentences,
     gaps_among,
     method_sentence,
@@ -73,7 +74,6 @@ def _section(whole: Searches, protected: Protected) -> Section:
         partial(_json, searches),
         partial(_blocks, searches),
         [answer(final), *further_sentences(final)] if final else [],
-        opens_chapter=further_gap is not None,
         brief=partial(_brief, searches, leads=further_gap is not None),
         evidence={UNEQUAL_ERRORS: answer(original)} if original else {},
         further_gap=further_gap,
@@ -138,7 +138,7 @@ def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
         else:
             yield Part(TITLE, [], [sentence])
     if debiased and (leads or gaps_among(debiased)):
-        yield Part(OPENING, [Paragraph(f"After debiasing: {answer(debiased)}")])
+        yield Part(OPENING, [Paragraph(answer_after_debiasing(debiased))])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:

@@ -17,7 +17,7 @@ def gaps_among(result: AuditedSubgroups) -> list[Subgroup]:
     return [own for own in found if beyond_tolerance(own, result.audit.study)]
 
 
-def answer(result: AuditedSubgroups) -> str:
+def answer(result: AuditedSubgroups, opening: str = "Served worst") -> str:
     """Give the search's result in a sentence or two."""
     search = result.search
     if result.obstacle:
@@ -29,13 +29,18 @@ def answer(result: AuditedSubgroups) -> str:
         shown = (
             " of those that can be shown" if largest_withheld > search.found[0].gap.value else ""
         )
-        return _finding(result, search.found[0], f"Served worst{shown}")
+        return _finding(result, search.found[0], f"{opening}{shown}")
     if result.withheld:
         return "A subgroup is served worse beyond chance. It is withheld to protect a few students."
     return (
         "No subgroup is served worse than everybody else beyond chance. A gap in a small one "
         "could go unseen."
     )
+
+
+def answer_after_debiasing(result: AuditedSubgroups) -> str:
+    sentence = answer(result, "These are served worst")
+    return f"After debiasing, {sentence[0].lower()}{sentence[1:]}"
 
 
 def further_sentences(result: AuditedSubgroups) -> list[str]:

@@ -20,7 +20,10 @@ _PATIENCE = 0.8
 
 
 class Job(Generic[T]):
-    """`key` holds every choice that the result depends on. `work` must not call Streamlit."""
+    """Runs `work` in a thread, where it must not call Streamlit.
+
+    `key` holds every choice that the result depends on.
+    """
 
     def __init__(self, key: Hashable, work: Callable[[Progress], T], queues: bool = True) -> None:
         self.key = key
@@ -74,7 +77,7 @@ class JobKeeper:
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
 
     def start(self, task: Task[T]) -> Job[T]:
-        """The task's job. One of its name that was made for other choices is stopped."""
+        """Return the task's job, starting it if need be. An outdated one is cancelled."""
         job = self.jobs.get(task.name)
         if job is None or job.key != task.key or (task.quick and job.progress.cancelled.is_set()):
             self.drop(task.name)
@@ -82,18 +85,18 @@ class JobKeeper:
         return job
 
     def run(self, task: Task[T], preview: Preview | None = None) -> T:
-        """The task's result. Unless it is quick, the page ends here until there is one."""
+        """Return the task's result. For a slow task, the page ends here until there is one."""
         if task.quick:
             return self.start(task).result()
         return await_result(self.start(task), partial(self.drop, task.name), preview)
 
     def meanwhile(self, task: Task[T]) -> T | None:
-        """The task's result. Until there is one, its progress is shown and the page goes on."""
+        """Return the task's result. Until there is one, show its progress and carry on."""
         job = self.start(task)
         return job.result() if _is_ready(job, partial(self.drop, task.name), None) else None
 
     def if_soon(self, task: Task[T]) -> T | None:
-        """The task's result if it comes in a moment. Otherwise the page runs again once it ends."""
+        """Return the task's result if it comes in a moment, or else rerun the page when it ends."""
         job = self.start(task)
         if not job.finished.wait(_PATIENCE):
             _rerun_after(job)
@@ -125,7 +128,7 @@ class JobKeeper:
 
 
 def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:
-    """The job's result. Until there is one, the page ends here with its progress."""
+    """Return the job's result. Until there is one, show its progress and end the page."""
     if not _is_ready(job, restart, preview):
         st.stop()
     return job.result()

@@ -138,6 +138,8 @@ def test_with_a_debiaser_the_top_level_is_the_debiased_model():
     assert_counted_as_pandas_does(summary["subgroups"][0], table, missed_after, failing)
     before = summary["debias"]["before"]["subgroups"][0]
     assert_counted_as_pandas_does(before, table, table.score < 0.5, failing)
+    brief = " ".join(WebPage(result.to_html(brief=True)).texts)
+    assert brief.index("before debiasing") < brief.index("After debiasing, these are served worst")
 
 
 def test_a_subgroup_is_withheld_if_a_few_students_would_follow_by_subtraction():
