@@ -12,7 +12,7 @@ def answer(comparison: Comparison) -> str:
     best = recommended[0]
     sentence = (
         f'{best.name} narrows the gap for "{comparison.attribute}" '
-        f"{change.gap_from_to(best.judgement)}, and {change.price_in_all(best.judgement.overall)}."
+        f"{change.gap_from_to(best.judgement)}, and {change.price_in_all(best.judgement)}."
     )
     if comparison.study.combine:
         sentence += " That was confirmed on students that the search never used."

@@ -13,7 +13,7 @@ OTHER_LEARNERS = (
     "so picking the best cell of all would flatter it."
 )
 FOUND, FLAGGED = "More found", "More flagged"
-_AUC, _ABROCA = "Ranking (AUC)", "Ranking gap (ABROCA)"
+_AUC, _ABROCA = "Ranking (AUC)", "Ranking gap"
 MEANINGS = {
     FOUND: "How many more students with the outcome are flagged. Below 0, fewer are.",
     FLAGGED: "How many more students are flagged in all.",

@@ -70,7 +70,7 @@ def effect(name: str, judgement: Judgement) -> str:
     opening = f"{name} {verb} {what} {change.gap_from_to(judgement)}"
     if gap.verdict == "unclear" and not gap.overshoots:
         return f"{opening}, but {gap.doubt or 'that could be chance'}."
-    return f"{opening}, and {change.price_in_all(judgement.overall)}."
+    return f"{opening}, and {change.price_in_all(judgement)}."
 
 
 def headline(options: Options, study: Study) -> str:

@@ -72,7 +72,7 @@ def remedy_name(recipe: Recipe, study: Study) -> str:
         if method.described().needs_group:
             parts.append("with known groups")
         if study.debias_for is not None and len(study.groups) > 1:
-            parts.append(f"for {study.debias_for} only")
+            parts.append(f"({study.debias_for} only)")
         if (strength := method.number("strength")) < 1:
             parts.append(f"at {strength:.0%} strength")
     return " ".join(parts)

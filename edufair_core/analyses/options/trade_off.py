@@ -158,7 +158,15 @@ def trade_off_chart(
         return Point(*place, "", label, name, style, size=0.7)
 
     points = [
-        Point(on_axis(measure, own.gap.after.value), own.overall.more_found, "", name, "Others", -1)
+        Point(
+            on_axis(measure, own.gap.after.value),
+            own.overall.more_found,
+            "",
+            name,
+            "Others",
+            -1,
+            0.7,
+        )
         for name, own in others
         if own.gap.change.defined and not change.more_flagged_clause(own.overall)
     ]

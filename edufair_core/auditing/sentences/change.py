@@ -112,10 +112,13 @@ def more_flagged_clause(overall: Counts) -> str:
     return f", with {more_or_fewer(overall.more_flagged)} flagged"
 
 
-def price_in_all(overall: Counts) -> str:
+def price_in_all(judgement: Judgement) -> str:
     """Return the price as a short clause, as in "finds 3 fewer students"."""
-    students = "student" if abs(overall.more_found) == 1 else "students"
-    return f"finds {more_or_fewer(overall.more_found)} {students}{more_flagged_clause(overall)}"
+    overall = judgement.overall
+    what = "student" if abs(overall.more_found) == 1 else "students"
+    if not judgement.counts_students:
+        what = "in all"
+    return f"finds {more_or_fewer(overall.more_found)} {what}{more_flagged_clause(overall)}"
 
 
 def unit_note(judgement: Judgement) -> list[str]:

@@ -79,11 +79,13 @@ def _rows_so_far(job: Job[Comparison]) -> None:
 
 def _table(comparison: Comparison, **selection: Any) -> Any:
     columns: dict[str, Any] = {
-        name: st.column_config.NumberColumn(format=f"%{spec}", help=tables.MEANINGS.get(name))
+        name: st.column_config.NumberColumn(
+            format=f"%{spec.lstrip('+')}", help=tables.MEANINGS.get(name)
+        )
         for name, spec in tables.formats(comparison).items()
     }
     # Sized by hand: the table keeps the widths that it found while rows were still coming.
-    columns |= {"Method": {"width": 250}, "Result": {"width": 190}}
+    columns |= {"Method": {"width": 235}, "Result": {"width": 180}}
     table = tables.leaderboard(comparison)
     return st.dataframe(
         table, hide_index=True, height="content", column_config=columns, **selection
