@@ -29,6 +29,7 @@ def ask_group_use(work: Workspace) -> None:
             list(GROUP_USES),
             format_func=GROUP_USES.__getitem__,
             label_visibility="collapsed",
+            wrap=True,
             **binding.setting(work, "group_use"),
         )
         if work.study.group_use is None:
