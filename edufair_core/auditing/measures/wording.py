@@ -3,6 +3,7 @@
 They give each group's own figure and never a signed gap, which always runs against the reference.
 """
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from edufair_core.auditing.measures.counts import how_many, in_100, roughly
 from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS, RateFigure
 from edufair_core.auditing.result import Audit, Pair
 from edufair_core.cohort.needs import need_for
+
+_AFTER_A_COUNT = re.compile(r"(?<=\d) students with ")
 
 
 def capitalised(text: str) -> str:
@@ -63,7 +66,7 @@ class RateWording(Wording):
         if self.rate.cells.outcome is None:
             return f"the model {self.verb(audit)} {worse}{link} {better}"
         # The opening has said "students" already.
-        worse, better = (side.replace(" students with ", " with ", 1) for side in (worse, better))
+        worse, better = (_AFTER_A_COUNT.sub(" with ", side, count=1) for side in (worse, better))
         return f"of {self.students(audit)}, the model {self.verb(audit)} {worse}{link} {better}"
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:

@@ -90,6 +90,19 @@ class JobKeeper:
             return self.start(task).result()
         return await_result(self.start(task), partial(self.drop, task.name), preview)
 
+    def meanwhile(self, task: Task[T]) -> T | None:
+        """Return the task's result. Until there is one, show its progress and carry on."""
+        job = self.start(task)
+        return job.result() if _is_ready(job, partial(self.drop, task.name), None) else None
+
+    def if_soon(self, task: Task[T]) -> T | None:
+        """Return the task's result if it comes in a moment, or else rerun the page when it ends."""
+        job = self.start(task)
+        if not job.finished.wait(_PATIENCE):
+            _rerun_after(job)
+            return None
+        return job.result() if job.succeeded else None
+
     def has(self, name: str, key: Hashable) -> bool:
         return name in self.jobs and self.jobs[name].key == key
 
@@ -116,17 +129,30 @@ class JobKeeper:
 
 def await_result(job: Job[T], restart: Callable[[], None], preview: Preview | None = None) -> T:
     """Return the job's result. Until there is one, show its progress and end the page."""
+    if not _is_ready(job, restart, preview):
+        st.stop()
+    return job.result()
+
+
+def _is_ready(job: Job[Any], restart: Callable[[], None], preview: Preview | None) -> bool:
+    """Wait a moment for the job, and if it has no result by then, show why."""
     if job.progress.cancelled.is_set():
         why = "The server's queue is full" if job.ticket.turned_away else "Cancelled"
         st.info(f"{why}. Your file and choices are as they were.")
         st.button("Start again", on_click=restart)
         if preview:
             preview(job)
-        st.stop()
+        return False
     if not job.finished.wait(_PATIENCE) or job.progress.cancelled.is_set():
         _show_progress(job, preview)
-        st.stop()
-    return job.result()
+        return False
+    return True
+
+
+@st.fragment(run_every=0.7)
+def _rerun_after(job: Job[Any]) -> None:
+    if job.finished.is_set():
+        st.rerun()
 
 
 @st.fragment(run_every=0.7)
