@@ -23,6 +23,10 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.modelling.encoding import tracer_of
+from edufair_core.modelling.fitted.contract import FittedModel, Signature
+from edufair_core.modelling.fitted.opening import fitted_model
+from edufair_core.modelling.fitted.source import ModelRun
+from edufair_core.modelling.fitted.wiring import wiring_for
 from edufair_core.modelling.scores import FittedFolds, Scores, baseline_scores, fitted_folds
 from edufair_core.prepare.handover import build_draws
 from edufair_core.prepare.survey import with_column_choice
@@ -54,6 +58,8 @@ class Analysis:
     table: Table
     study: Study
     keeper: Keeper = field(default_factory=InPlace)
+    model: FittedModel | None = None
+    """It is audited if the study's `fitted` is set."""
 
     @classmethod
     def of_frame(
@@ -61,18 +67,25 @@ class Analysis:
         frame: pd.DataFrame,
         study: Study,
         progress: Progress | None = None,
+        *,
+        model: object = None,
         **further: pd.DataFrame | None,
     ) -> Self:
         """Start an analysis of a data frame, filling in the choices that the study leaves open.
 
-        The `further` tables are `activity` and `pool`.
+        The `further` tables are `activity` and `pool`. A `model` is a fitted object or a path.
         """
+        fitted = None if model is None else fitted_model(model)
+        if fitted and study.fitted is None:
+            if study.score or study.model:
+                raise InputError('Give either a fitted model, or "score" or "model", not both.')
+            study = study.updated(fitted={})
         table = Table(without_codes(frame, study.reading.missing)).along_with(**further)
         study = with_column_choice(respelled(study, table), list(table.columns))
         study = with_band_as_cutoff(study, table)
         if "activity" in further and (spec := (study := with_activity(table, study)).activity):
             study = study.updated(activity=spec.model_copy(update={"tracer": tracer_of(study)}))
-        return cls(table, study, InPlace(progress or Progress()))
+        return cls(table, study, InPlace(progress or Progress()), fitted)
 
     def with_study(self, study: Study) -> Self:
         """Return an analysis of the same table under another study, reusing unaffected steps."""
@@ -92,10 +105,26 @@ class Analysis:
         return self.study.without("report", "drivers")
 
     @property
+    def model_signature(self) -> Signature:
+        if self.model is None:
+            raise InputError("These choices audit a fitted model. Give its file (--model-file).")
+        return self.run(Task("model file", self.model, self.model.signature))
+
+    @property
+    def model_run(self) -> ModelRun:
+        """The fitted model's answer for every row. Only other inputs or outputs change it."""
+        signature = self.model_signature
+        assert self.model is not None
+        wiring = wiring_for(signature, self.table, self.study)
+        score = partial(ModelRun.of, self.model, signature, wiring, self.table)
+        return self.run(Task("model output", (self.model, wiring), score))
+
+    @property
     def cohorts(self) -> list[Cohort]:
         table, study = self.table, self.audited_study
         key = study.read_by(Step.COHORT)
-        return self.run(Task("cohort", key, lambda _: build_draws(table, study), quick=True))
+        model = None if study.fitted is None else self.model_run.read
+        return self.run(Task("cohort", key, lambda _: build_draws(table, study, model), quick=True))
 
     @property
     def cohort(self) -> Cohort:

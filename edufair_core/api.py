@@ -26,6 +26,7 @@ def audit(
     explain: bool = False,
     sources: bool = False,
     options: bool = False,
+    model: object = None,
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
@@ -33,8 +34,9 @@ def audit(
     """Audit a table as the study says.
 
     `explain` adds SHAP, `sources` the sources of bias, and `options` the standard remedies.
+    `model` is a fitted object to audit, or the path of an ONNX file or a saved model.
     """
-    analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
+    analysis = Analysis.of_frame(table, study, progress, model=model, activity=activity, pool=pool)
     asked: list[Chapter] = ["explanations"] if explain else []
     if sources:
         analysis.cohort.outcome.require("Looking for sources of bias")
@@ -50,15 +52,16 @@ def compare_models(
     study: Study,
     *,
     explain: bool = False,
+    model: object = None,
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
 ) -> AuditResult:
     """The six learners compared, and an audit of the study's own model, or else of the best."""
-    analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
+    analysis = Analysis.of_frame(table, study, progress, model=model, activity=activity, pool=pool)
     topic, study = offer_for(analysis).models, analysis.study
     found = analysis.run(topic.task_for(analysis))
-    if isinstance(found, ModelComparison) and study.model is None and study.score is None:
+    if isinstance(found, ModelComparison) and study.model is None and study.trains:
         analysis = analysis.with_study(study.updated(model=found.best.id))
     analysis.check_recipe()
     return AuditResult.of(analysis, ["explanations"] if explain else [], {topic: found})
@@ -72,6 +75,7 @@ def compare(
     jobs: int | None = None,
     scheduler: str | None = None,
     on_row: Callable[[Comparison], object] | None = None,
+    model: object = None,
     activity: pd.DataFrame | None = None,
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
@@ -80,7 +84,7 @@ def compare(
 
     By default all methods are compared, and the standard options are tried too.
     """
-    analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
+    analysis = Analysis.of_frame(table, study, progress, model=model, activity=activity, pool=pool)
     task = comparison_task(analysis, methods, jobs, scheduler, on_row)
     # The comparison starts from the audit's own model, once that is there.
     analysis.run(analysis.scoring)

@@ -67,6 +67,9 @@ TRACERS: dict[Tracer, str] = {
 # Set by whoever starts the server. No study or page can name a cluster.
 SCHEDULER_VARIABLE = "EDUFAIR_SCHEDULER"
 
+# The role of a fitted model among the files of an audit, and the name of its option.
+MODEL_FILE = "model-file"
+
 TFIDF = "tfidf"
 ENCODERS = {
     TFIDF: "Word weights (TF-IDF): quick, no download",

@@ -9,6 +9,7 @@ from edufair_core.auditing.sentences.headline import by_urgency, headline
 from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
+from edufair_core.ui.audit.flip import flip_test
 from edufair_core.ui.audit.subgroups import served_worst
 from edufair_core.ui.audit.within import within_strata
 from edufair_core.ui.classes import views as classes
@@ -44,6 +45,7 @@ with st.container():
         text.info(sentence)
 
 served_worst(work, audit)
+flip_place = st.container()
 
 st.subheader("One group against another")
 with st.container():
@@ -62,3 +64,6 @@ details.tabs(work, audit, attribute, group)
 text.caption(" ".join(notices.setting_sentences(audit)))
 first_phase.what_it_did(work, audit)
 navigation.link("explain", "Next: see where a gap comes from")
+# It comes last, since the page ends here while the model runs.
+with flip_place:
+    flip_test(steps.analysis(work))

@@ -13,6 +13,7 @@ from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
 from edufair_core.document.origin import Origin
 from edufair_core.study import Study
+from edufair_core.vocabulary import MODEL_FILE
 
 STUDY_FILE = "edufair-study.toml"
 _LIBRARIES = ["edufair", "numpy", "scipy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu"]
@@ -44,7 +45,7 @@ def fewest_runs(runs: Sequence[Run]) -> list[Run]:
 def _files(origin: Origin, run: Run) -> dict[str, str]:
     names = {role: file.name for role, file in origin.files.items()}
     names.setdefault("table", "TABLE.csv")
-    further = () if run.command == "drivers" else ("activity", "pool")
+    further = () if run.command == "drivers" else ("activity", "pool", MODEL_FILE)
     wanted = ("table", "join", *further)
     return {role: names[role] for role in wanted if role in names}
 
@@ -91,6 +92,8 @@ def python(runs: Sequence[Run], origin: Origin) -> str:
         if run.methods:
             arguments.append(f"methods={list(run.methods)}")
         arguments += [f"{switch}=True" for switch in run.switches]
+        if model := _files(origin, run).get(MODEL_FILE):
+            arguments.append(f"model={model!r}")
         further = {r: n for r, n in _files(origin, run).items() if r in ("activity", "pool")}
         arguments += [
             f"{role}=read_table({name!r}, reading=study.reading.of({role!r}))"
@@ -105,6 +108,8 @@ def python(runs: Sequence[Run], origin: Origin) -> str:
 
 def _versions(study: Study) -> str:
     names = list(_LIBRARIES)
+    if study.fitted is not None:
+        names.append("onnxruntime")
     if study.drivers:
         names += _FURTHER["drivers"]
     if study.activity is not None or study.text is not None:

@@ -22,6 +22,7 @@ from edufair_core.analyses.departments.section import (
 from edufair_core.analyses.drivers.section import DRIVERS
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.first_phase.section import FIRST_PHASE
+from edufair_core.analyses.flip.section import FLIP
 from edufair_core.analyses.models.section import MODELS
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
@@ -50,6 +51,7 @@ _YES_NO = Offer(
     YesNoAudit.of,
     (
         SUBGROUPS,
+        FLIP,
         BIAS_SOURCES,
         OPTIONS,
         COMPARISON,

@@ -191,10 +191,17 @@ class Audit:
         return self.overall.figures["selection_rate"].value
 
     @property
+    def has_one_cutoff(self) -> bool:
+        """Say whether one cut-off decides everyone, which a remedy or a saved model can prevent."""
+        by_source = self.cohort.score_source.own_cutoffs is not None and not self.scores.folds
+        return self.scores.has_one_cutoff and not by_source
+
+    @property
     def cutoff_is_assumed(self) -> bool:
         """The scores are someone else's, and the user has not said how they are used."""
         chosen = self.study.cutoff is not None or self.study.flag_share is not None
-        supplied = not self.cohort.score_source.is_trained
+        source = self.cohort.score_source
+        supplied = not source.is_trained and source.cutoff is None
         return supplied and not chosen and self.cohort.scale.kind != "decision"
 
     def attribute(self, name: str) -> AttributeAudit:

@@ -35,7 +35,7 @@ def announce_download(encoder: str, revision: str | None = None) -> None:
 
 
 def extras(options: Namespace, study: Study) -> dict[str, Any]:
-    """Return the further tables and a progress printer, as keyword arguments for the API."""
+    """Return the further tables, model and progress printer, as keyword arguments for the API."""
     files = {"activity": options.log, "pool": options.pool}
     reading = Reading(**reading_from(options, study.reading))
     tables = {
@@ -43,4 +43,4 @@ def extras(options: Namespace, study: Study) -> dict[str, Any]:
     }
     if study.text and study.encoder != TFIDF:
         announce_download(study.encoder)
-    return tables | {"progress": TerminalProgress()}
+    return tables | {"model": options.model_file, "progress": TerminalProgress()}

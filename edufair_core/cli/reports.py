@@ -9,9 +9,16 @@ from edufair_core.data.readers.reading import read_file
 from edufair_core.document.exportable import Exportable
 from edufair_core.document.origin import InputFile, Origin, logo_png
 from edufair_core.errors import InputError
+from edufair_core.vocabulary import MODEL_FILE
 
-# From the role of a table to the `dest` of its option.
-_TABLES = {"table": "table", "join": "join", "activity": "log", "pool": "pool"}
+# From the role of a table or a model to the `dest` of its option.
+_TABLES = {
+    "table": "table",
+    "join": "join",
+    "activity": "log",
+    "pool": "pool",
+    MODEL_FILE: "model_file",
+}
 _REPORTS = ("pdf", "docx", "html")
 
 

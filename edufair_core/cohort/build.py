@@ -1,5 +1,6 @@
 """Builds a `Cohort` from a prepared table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -33,8 +34,13 @@ from edufair_core.data.table import Table
 from edufair_core.errors import InputError, counted, quoted
 from edufair_core.study import Study
 
+ModelOutput = Callable[[Outcome, Study], tuple[ScoreSource, dict[str, Bools]]]
+"""It gives a fitted model's scores for the whole table, and the rows that they leave unusable."""
 
-def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
+
+def cohort_from(
+    prepared: PreparedTable, first: Cohort | None = None, model: ModelOutput | None = None
+) -> Cohort:
     """Build the cohort of a prepared table.
 
     For a later plausible value, pass the `first` cohort to reuse its students and groups.
@@ -47,6 +53,10 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     score_source: ScoreSource = TrainedLearner()
     if study.score is not None:
         score_source, unscored = reading.outcome.read_scores(table[study.score], study)
+        unusable |= unscored
+    elif study.fitted is not None:
+        assert model is not None
+        score_source, unscored = model(reading.outcome, study)
         unusable |= unscored
     weight: Floats = np.ones(len(table))
     if study.weight is not None:
@@ -66,7 +76,7 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     reading.outcome.take(rows).check_varies(study)
 
     groupings, group_notices = build_groupings(table, study, rows, facts)
-    notices = [*prepared.table_notices, *group_notices, *reading.notices]
+    notices = [*prepared.table_notices, *group_notices, *reading.notices, *score_source.notices]
     notices += names_without_values(table, study, groupings)
     design = first.design if first else _design(prepared, witnesses, identifier, rows, sources)
     if first:
@@ -179,7 +189,7 @@ def _read_outcome(table: Table, study: Study, facts: TableFacts) -> OutcomeReadi
         return read_classes(table, study)
     if study.outcome is not None and not table[study.outcome].missing.all():
         return read_yes_no(table[study.outcome], study)
-    if study.score is not None:
+    if not study.trains:
         return OutcomeReading(NotYetKnown(OutcomeWords(), len(table)))
     problem = f'"{study.outcome}" is empty' if study.outcome else "No outcome is chosen"
     raise InputError(

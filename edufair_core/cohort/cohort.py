@@ -138,6 +138,8 @@ class Cohort:
                     "probabilities. Give a cut-off between 0 and 1."
                 )
             return CutoffRule(cutoff=cutoff)
+        if study.flag_share is None and source.cutoff is not None:
+            return CutoffRule(cutoff=source.cutoff)
         if study.flag_share is not None or self.outcome.known or source.is_trained:
             return CutoffRule(share=study.flag_share)
         expected = float(np.average(source.scores, weights=self.weight))

@@ -41,7 +41,7 @@ class Recipe:
             if name not in CATALOGUE:
                 raise InputError(f'There is no debiaser "{name}". {suggestion(name, CATALOGUE)}')
         steps = [CATALOGUE[name](study.debias_settings.get(name)) for name in dict.fromkeys(given)]
-        if study.score is not None:
+        if not study.trains:
             steps = [step.without_features() for step in steps]
         ordered = sorted(steps, key=lambda step: (step.card.slot, step.card.stage != "pre"))
         for first, second in combinations(ordered, 2):
@@ -207,4 +207,4 @@ def _variants(name: str, study: Study) -> Iterator[Recipe]:
     changes = [{s.name: option} for s in method.card.settings for option in s.options]
     for change in ({}, *changes):
         step = method({**given, **change})
-        yield Recipe((step if study.score is None else step.without_features(),))
+        yield Recipe((step if study.trains else step.without_features(),))

@@ -70,8 +70,8 @@ def flags(score: Floats, own_cutoff: Floats | None, cutoff: float) -> Bools:
 
 def baseline_scores(cohort: Cohort, study: Study, progress: Progress) -> Scores:
     cohort.outcome.require("This step")
-    if not cohort.score_source.is_trained:
-        return Scores(np.arange(len(cohort)), cohort.score_source.scores)
+    if not (source := cohort.score_source).is_trained:
+        return Scores(np.arange(len(cohort)), source.scores, source.own_cutoffs)
     plain = study.without("debias_for")
     return CrossFit(cohort, plain, study_splits(cohort, study), progress).scores(Recipe())
 

@@ -44,7 +44,9 @@ def everyone_scored(cohort: Cohort, scores: Scores, study: Study) -> tuple[Cohor
         score, own_cutoff = pipeline.predict(inputs)
         folds = ((replace(split, test=np.concatenate([split.test, added])), pipeline), *folds[1:])
     else:
-        score, own_cutoff = whole.score_source.scores[added], np.full(len(added), np.nan)
+        source = whole.score_source.take(added)
+        score, own = source.scores, source.own_cutoffs
+        own_cutoff = np.full(len(added), np.nan) if own is None else own
     before = np.full(len(scores.rows), np.nan) if scores.own_cutoff is None else scores.own_cutoff
     return whole, replace(
         scores,

@@ -36,6 +36,8 @@ def with_column_choice(study: Study, names: Sequence[str]) -> Study:
         return study
     if study.drivers and study.drivers.outcome:
         chooses = study.drivers.screen or study.drivers.controls is None
+    elif study.fitted is not None:
+        chooses = True
     else:
         of_resilience = study.resilience is not None or study.outcome == COLUMN
         chooses = not (of_resilience or study.score or study.features or study.features_if_present)

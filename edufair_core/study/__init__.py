@@ -15,6 +15,7 @@ from edufair_core.study.choices import Choices
 from edufair_core.study.columns import Names, named_columns, with_names
 from edufair_core.study.drivers import Drivers
 from edufair_core.study.fields import ByName, Several, Text, is_chosen
+from edufair_core.study.fitted import Fitted
 from edufair_core.study.reading import Reading
 from edufair_core.study.report import Report
 from edufair_core.study.steps import Step
@@ -35,7 +36,7 @@ FORMAT = 1
 _ALTERNATIVES = (
     ("outcome", "resilience"),
     ("positive", "at_least", "below", "resilience"),
-    ("score", "model"),
+    ("score", "model", "fitted"),
     ("features", "features_if_present"),
     ("cutoff", "flag_share"),
     ("text", "embedding"),
@@ -84,6 +85,9 @@ class Study(Choices):
     score_order: Annotated[Several[Text], Step.INPUTS] = ()
     reverse_score: Annotated[bool, Step.INPUTS] = False
     confirm_direction: Annotated[bool, Step.VERDICTS] = False
+    fitted: Annotated[Fitted | None, Step.ROWS] = None
+    trained_on_these: Annotated[bool | None, Step.VERDICTS] = None
+    """Whether the `fitted` model was trained on any of the table's students, if that is known."""
     model: Annotated[Learner | None, Step.SCORES] = None
     features: Annotated[Several[Text], Step.INPUTS, Names.COLUMN] = ()
     features_if_present: Annotated[Several[Text], Step.INPUTS, Names.COLUMN] = ()
@@ -148,6 +152,11 @@ class Study(Choices):
     @property
     def learner(self) -> Learner:
         return self.model or "logistic"
+
+    @property
+    def trains(self) -> bool:
+        """Whether EduFair trains the model, since neither its scores nor its file are given."""
+        return self.score is None and self.fitted is None
 
     def allows(self, use: GroupUse) -> bool:
         """Say whether a remedy may use a student's group this far."""

@@ -83,6 +83,8 @@ def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     """Return the audited recipe as a model that can be saved, or raise an `InputError`."""
     if refusal := _too_few_students(audit):
         raise InputError(refusal)
+    if audit.study.fitted is not None and not audit.scores.folds:
+        raise InputError("The model was supplied, and has no remedy: there is nothing to save.")
     if (fit := final_fit(audit, progress)).refusal:
         raise InputError(fit.refusal)
     return fit.model
@@ -121,7 +123,10 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     )
     pipeline = replace(pipeline, lookups=tuple(lookups))
     learner = LEARNERS[Recipe.of(study).learner(study)]
-    source = f'The scores in "{study.score}"' if study.score else learner
+    source = learner if study.trains else cohort.score_source.title(study)
+    score_column = study.score and cohort.table[study.score].name
+    if study.fitted is not None:
+        source, score_column = f'{source} (not included: give its output as "score")', "score"
     debiased = f", with {recipe.name}" if recipe.steps else ""
     description = f"{source}{debiased}; it flags students {cohort.words.positive}."
     model = SavedModel(
@@ -129,7 +134,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
         pipeline=replace(pipeline, group_numbers={}),
         cutoff=_final_cutoff(audit, pipeline, training),
         scale=cohort.scale,
-        score_column=study.score and cohort.table[study.score].name,
+        score_column=score_column,
         id_column=cohort.identifier.name if cohort.identifier else None,
         group_rules=(),
         readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),

@@ -17,6 +17,8 @@ def predictions_table(audit: Audit) -> pd.DataFrame:
         score, supplier = supplied_scores(
             score, cohort.score_source.scores[scored], supplier, cohort.rows[scored], cohort.scale
         )
+    elif not cohort.scale.bands:
+        score = cohort.scale.flip(score)
     added = {
         "outcome": pd.Series(positive, index=range(len(scored)), dtype="Int64"),
         "score": score,

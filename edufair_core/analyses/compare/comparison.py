@@ -116,7 +116,7 @@ def comparison_task(
             others = {
                 learner: under(study.updated(model=learner), lambda _: None, None)
                 for learner in study.learners
-                if learner != study.learner and not study.score
+                if learner != study.learner and study.trains
             }
         return replace(own, asked=tuple(methods), other_learners=others)
 

@@ -146,6 +146,8 @@ def rule_of(audit: Audit, progress: Progress) -> Rule:
     cohort, study = audit.cohort, audit.study
     recipe, supplied = Recipe.of(study), not cohort.score_source.is_trained
     rule = Rule(cohort.scale, cohort.table[study.score].name if study.score else None)
+    if study.fitted is not None:
+        rule = replace(rule, score_column=cohort.score_source.name(study))
     by_hand = any(card.sets_cutoffs for card in recipe.cards)
     if not (supplied or by_hand):
         return rule

@@ -46,11 +46,13 @@ def _top(values: Mapping[str, float], most: int = MOST_COLUMNS) -> tuple[Bar, ..
 
 def importance_chart(explanation: Pushes, most: int = MOST_COLUMNS) -> BarChart:
     subject = "model" if explanation.explainer.fidelity is None else "surrogate"
+    # What a supplied model has seen is not known here.
+    held_out = f" that the {subject} did not see" if explanation.explainer.scores.folds else ""
     return BarChart(
         f"What the {subject} relies on",
         _PUSH_SIZE,
         _top(explanation.importance, most),
-        f"Measured on {len(explanation.rows):,} rows that the {subject} did not see",
+        f"Measured on {len(explanation.rows):,} rows{held_out}",
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.analyses.explain.explainer import LEAST_FIDELITY, Explainer, explainer_of
+from edufair_core.analyses.explain.fitted import FittedExplainer
 from edufair_core.analyses.explain.importance import (
     Loss,
     own_importance,
@@ -19,6 +20,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.lazy import lazy
 from edufair_core.modelling.learners.classes import OneClass
+from edufair_core.modelling.pipeline import Pipeline
 from edufair_core.modelling.scores import Scores
 from edufair_core.runtime.progress import Progress
 from edufair_core.study import Study
@@ -147,11 +149,11 @@ class Explanation(Pushes):
 
     @property
     def caveats(self) -> list[str]:
-        pipeline = next(self.explainer.folds()).pipeline
+        pipeline = next((fold.pipeline for fold in self.explainer.folds()), Pipeline())
         found = []
         if pipeline.shift is not None:
             found.append("The remedy shifts each group's columns, and these are the shifted ones.")
-        if pipeline.adjustment is not None:
+        if self.explainer.is_post_processed:
             found.append(
                 "The post-processor acts after the model, so it is outside these SHAP values. In "
                 "a gap between groups, it is a part of its own."
@@ -164,6 +166,8 @@ class Explanation(Pushes):
 
 
 def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explanation:
+    if study.fitted is not None:
+        return _of_fitted_model(FittedExplainer.of(cohort, scores, study), study, progress)
     explainer = explainer_of(cohort, scores, study, progress)
     rows, weight = explained_rows(explainer, cohort.outcome.labels, study)
     parts, names = explainer.parts(rows, progress), explainer.cohort.feature_names
@@ -173,6 +177,14 @@ def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) ->
     if texts := cohort.texts:
         words = word_pushes(cohort, rows, parts.values[:, names.index(texts.name)], weight)
     return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer), words)
+
+
+def _of_fitted_model(explainer: FittedExplainer, study: Study, progress: Progress) -> Explanation:
+    rows, weight = explained_rows(explainer, explainer.cohort.outcome.labels, study)
+    parts = explainer.parts(rows, progress)
+    top = columns_to_shuffle(explainer.cohort, mean_sizes(parts, weight))
+    lost = explainer.shuffled(top, study.seed, progress)
+    return Explanation(explainer, rows, weight, parts, lost, {}, None)
 
 
 def mean_sizes(parts: Parts, weight: Floats) -> Floats:
@@ -192,7 +204,10 @@ def explained_rows(explainer: Explainer, outcome: Ints, study: Study) -> tuple[I
     """Students of small groups and rare outcomes are drawn more often, and weighted down again."""
     cohort, rows = explainer.cohort, explainer.scores.rows
     forest = explainer.fidelity is None and study.learner == "random-forest"
-    if len(rows) <= (most := MOST_FOREST_ROWS if forest else MOST_ROWS):
+    most = MOST_FOREST_ROWS if forest else MOST_ROWS
+    if isinstance(explainer, FittedExplainer):
+        most = min(most, explainer.most_rows)
+    if len(rows) <= most:
         return rows, cohort.weight[rows]
     cells = [g.codes[rows] + len(g.keys) * outcome[rows] for g in cohort.groupings if not g.crossed]
     smallest = np.min([np.bincount(cell)[cell] for cell in cells], axis=0)

@@ -20,7 +20,7 @@ from edufair_core.stats.sample import Sample
 _MOST_ROWS = 20_000
 # Columns times rows, beyond which fewer rows are shuffled.
 _MOST_CELLS = 400_000
-_SHUFFLES = 3
+SHUFFLES = 3
 
 Quality = Callable[[Fold, Floats, Ints], list[float]]
 """It says how well a fold's model does on each stacked copy of these held-out rows."""
@@ -52,13 +52,18 @@ def permutation_importance(
         for name in names:
             done = len(lost) * len(names) + len(own)
             progress.report("Shuffling each column", done, len(folds) * len(names))
-            span, copies = fold.spans[cohort.feature_names.index(name)], np.tile(x, (_SHUFFLES, 1))
-            order = np.concatenate([rng.permutation(len(x)) for _ in range(_SHUFFLES)])
+            span, copies = fold.spans[cohort.feature_names.index(name)], np.tile(x, (SHUFFLES, 1))
+            order = np.concatenate([rng.permutation(len(x)) for _ in range(SHUFFLES)])
             copies[:, span] = x[order, span]
             own.append(whole - np.array(quality(fold, copies, held)))
         if np.isfinite(whole):
             lost.append(own)
-    by_name = np.concatenate(lost, axis=1) if lost else np.zeros((len(names), _SHUFFLES))
+    by_name = np.concatenate(lost, axis=1) if lost else np.zeros((len(names), SHUFFLES))
+    return losses(names, by_name)
+
+
+def losses(names: Sequence[str], by_name: Floats) -> dict[str, Loss]:
+    """Summarise each name's row of losses, and put the largest first."""
     found = {
         n: Loss(float(v.mean()), float(v.std(ddof=1))) for n, v in zip(names, by_name, strict=True)
     }
@@ -66,8 +71,12 @@ def permutation_importance(
 
 
 def _quality(explainer: Explainer, fold: Fold, x: Floats, held: Ints) -> list[float]:
+    return qualities(explainer, fold.model.predict(x).reshape(-1, len(held)), held)
+
+
+def qualities(explainer: Explainer, scores: Floats, held: Ints) -> list[float]:
+    """Say how good each row of `scores` is as the scores of the `held` students."""
     weight = explainer.cohort.weight[held]
-    scores = fold.model.predict(x).reshape(-1, len(held))
     if explainer.fidelity is not None:
         return [r_squared(explainer.score_of(held), score, weight) for score in scores]
     outcome = explainer.cohort.yes_no.positive[held]

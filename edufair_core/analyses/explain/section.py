@@ -28,6 +28,7 @@ from edufair_core.auditing.change import BeforeAfter
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
+from edufair_core.document.charts import Chart
 from edufair_core.document.json import Json, number_json
 from edufair_core.runtime.tasks import Task
 from edufair_core.study.steps import Step
@@ -160,10 +161,10 @@ def _blocks(
     yield blocks.Paragraph(explanation.sentence)
     if explanation.withheld or not any(explanation.importance.values()):
         return
-    yield blocks.Figures.of(
-        charts.importance_chart(explanation, _MOST_BARS),
-        charts.permutation_chart(explanation.permutation, explanation.measure, _MOST_BARS),
-    )
+    shown: list[Chart] = [charts.importance_chart(explanation, _MOST_BARS)]
+    if lost := explanation.permutation:
+        shown.append(charts.permutation_chart(lost, explanation.measure, _MOST_BARS))
+    yield blocks.Figures.of(*shown)
     yield blocks.Paragraph(explanation.unit_note, quiet=True)
     yield from words_section(explanation, audit)
 

@@ -111,7 +111,7 @@ def compare_models(
     inner = progress.inner()
     if not cohort.score_source.is_trained:
         given = _audited(cohort, baseline_scores(cohort, study, inner), study, inner)
-        rows.append(ModelRow(SUPPLIED, f'The scores in "{study.score}"', given))
+        rows.append(ModelRow(SUPPLIED, cohort.score_source.title(study), given))
         cohort, study = _for_training(given)
     splits, recipe = study_splits(cohort, study), Recipe.of(study)
     for index, (learner, name) in enumerate(LEARNERS.items()):

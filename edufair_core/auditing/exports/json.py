@@ -54,7 +54,7 @@ def verdict_json(audit: Audit, attribute: AttributeAudit) -> Json:
 
 def audit_json(audit: Audit) -> Json:
     need_protected(audit)
-    stated = audit.scores.has_one_cutoff and not audit.overall.withheld
+    stated = audit.has_one_cutoff and not audit.overall.withheld
     cutoff = audit.cohort.scale.to_user(audit.cutoff) if stated else None
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {

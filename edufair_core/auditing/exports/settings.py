@@ -17,7 +17,7 @@ def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
     return {
         "Outcome": cohort.outcome.known and outcome,
         "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
-        "Scores": study.score or LEARNERS[recipe.learner(study)],
+        "Scores": cohort.score_source.name(study) or LEARNERS[recipe.learner(study)],
         "Features": quoted(cohort.feature_names, _MOST_FEATURES),
         "Student identifier": cohort.identifier and cohort.identifier.name,
         "Cluster": cohort.clustering and cohort.clustering.column,

@@ -11,8 +11,9 @@ from edufair_core.errors import counted, quoted
 
 
 def backwards_sentence(audit: Audit) -> str:
+    name = audit.cohort.score_source.name(audit.study)
     sentence = (
-        f'"{audit.study.score}" seems to run the wrong way: students {audit.cohort.words.positive} '
+        f'"{name}" seems to run the wrong way: students {audit.cohort.words.positive} '
         "have lower scores than the rest."
     )
     if audit.study.confirm_direction:
@@ -81,7 +82,7 @@ def setting_sentences(audit: Audit) -> list[str]:
 def cutoff_sentence(audit: Audit) -> str:
     study, cohort = audit.study, audit.cohort
     share, flagged = audit.flagged_share, how_many(audit.overall, SELECTION_RATE)
-    if not audit.scores.has_one_cutoff:
+    if not audit.has_one_cutoff:
         return f"No one cut-off holds for all students. The remedy's rule flags {flagged}."
     sentence = f"Students with {cohort.scale.describe(audit.cutoff)} are flagged: {flagged}"
     if cohort.scale.kind == "decision":
@@ -92,6 +93,8 @@ def cutoff_sentence(audit: Audit) -> str:
         missed = abs(share - study.flag_share) > 0.01
         tied = ", since tied scores are never split" if missed else ""
         return f"{sentence}, for a capacity of {in_100(study.flag_share)}{tied}."
+    if cohort.score_source.cutoff is not None:
+        return f"{sentence}. That is the model's own cut-off."
     if cohort.outcome.known:
         sentence += f", about as many as there are students {cohort.words.positive}"
     if audit.cutoff_is_assumed:
@@ -124,7 +127,7 @@ def cohort_sentences(cohort: Cohort) -> list[str]:
 
 def limits(audit: Audit) -> list[str]:
     """List what these scores do not allow, and signs that the model or cut-off is of little use."""
-    cohort, found = audit.cohort, []
+    cohort, found = audit.cohort, audit.cohort.score_source.limits(audit.study)
     if not cohort.outcome.known:
         found.append(
             "Outcomes are not known yet, so only who is flagged and how scores are spread can be "

@@ -3,6 +3,8 @@
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import Audit
 
+_REMEMBERED_AUC = 0.98
+
 
 def runs_backwards(audit: Audit) -> bool:
     """Say whether a supplied score is clearly worse than a coin toss, and so probably reversed."""
@@ -18,6 +20,9 @@ def why_unsound(audit: Audit) -> str:
     """Return why no gap can be judged at all, to follow "because". It is empty if they can."""
     if runs_backwards(audit) and not audit.study.confirm_direction:
         return "the score seems to run the wrong way"
+    may_know = audit.cohort.score_source.may_know_the_students(audit.study)
+    if may_know and audit.overall.figures["auc"].low > _REMEMBERED_AUC:
+        return "the model seems to remember these students from its training"
     return "the outcome is worked out from the model's own features" if audit.cohort.parts else ""
 
 

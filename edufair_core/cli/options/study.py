@@ -84,6 +84,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--exclude", action="append", metavar="COL", help="never learn from these")
     add("--validation", choices=("auto", "folds", "holdout"), help="five folds, or 80/20")
 
+    _add_fitted_model_options(parser)
     _add_first_phase_options(parser)
     add = parser.add_argument_group("audit").add_argument
     add("--use", choices=USES, help="what happens to a flagged student; picks the lead metric")
@@ -118,6 +119,25 @@ def add_columns_option(parser: argparse.ArgumentParser) -> None:
         "--all-columns",
         action=argparse.BooleanOptionalAction,
         help="of a wide PISA file, or just the usual ones; default: as the study needs",
+    )
+
+
+def _add_fitted_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("a fitted model").add_argument
+    add("--model-file", type=Path, metavar="F", help="an ONNX model, or one that EduFair saved")
+    add("--model-input", action="append", metavar="INPUT=COL", help="default: by name; repeatable")
+    add("--model-output", dest="fitted_output", metavar="NAME", help="the output to audit")
+    add(
+        "--model-class",
+        dest="fitted_classes",
+        action="append",
+        metavar="VALUE",
+        help="a class that flags a student; default: the positive values, or 1",
+    )
+    add(
+        "--trained-on-these",
+        action=argparse.BooleanOptionalAction,
+        help="whether the model was trained on any of these students",
     )
 
 
@@ -178,6 +198,11 @@ def study_from(options: argparse.Namespace) -> "Study":
         changes["resilience"] = {}
     if activity := given_under(options, "activity_"):
         changes["activity"] = dict(study.activity or {}) | activity
+    fitted = given_under(options, "fitted_")
+    if inputs := _values_by_column(options.model_input, "--model-input"):
+        fitted["inputs"] = dict(study.fitted.inputs if study.fitted else {}) | inputs
+    if fitted or options.model_file:
+        changes["fitted"] = dict(study.fitted or {}) | fitted
     if report := given_fields(options, type(study.report).model_fields):
         changes["report"] = dict(study.report) | report
     if part := _values_by_column(vars(options).get("part"), "--where"):

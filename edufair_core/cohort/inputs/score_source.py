@@ -14,6 +14,9 @@ from edufair_core.vocabulary import LEARNERS
 class ScoreSource(ABC):
     scale: Scale
 
+    cutoff: float | None = field(default=None, kw_only=True)
+    """The cut-off that comes with the scores, if one does."""
+
     is_trained: ClassVar[bool] = False
     """Whether EduFair trains the model. If not, the scores are there from the start."""
 
@@ -22,8 +25,32 @@ class ScoreSource(ABC):
         """The score of each row."""
         raise TypeError(f"{type(self).__name__} brings no scores of its own.")
 
+    @property
+    def own_cutoffs(self) -> Floats | None:
+        """Where it is not NaN, the source holds a row to this cut-off and to no other."""
+        return None
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return ()
+
     def take(self, rows: Ints) -> Self:
         return self
+
+    def name(self, study: Study) -> str | None:
+        """Return the name of the column or the model file, if there is one."""
+        return study.score
+
+    def title(self, study: Study) -> str:
+        return f'The scores in "{study.score}"'
+
+    def may_know_the_students(self, study: Study) -> bool:
+        """Say whether a supplied model may have been trained on the students that it scores."""
+        return False
+
+    def limits(self, study: Study) -> list[str]:
+        """List what a reader must know before trusting these scores."""
+        return []
 
     @abstractmethod
     def sentence(self, study: Study, folds: int) -> str:

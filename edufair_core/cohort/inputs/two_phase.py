@@ -48,10 +48,10 @@ def sources_of(table: Table, study: Study, identifier: Column | None) -> tuple[S
     They are kept with the table, so a change of outcome or groups encodes nothing again.
     """
     text, embedding, log = study.text, study.embedding, table.activity
-    if study.score is not None and (text or embedding or log):
+    if not study.trains and (text or embedding or log):
         raise InputError(
             "Writing and activity logs are for a model that is trained here. Leave them out to "
-            f'audit the scores in "{study.score}".'
+            + (f'audit the scores in "{study.score}".' if study.score else "audit a fitted model.")
         )
     if study.encoder != TFIDF and not text:
         raise InputError(f'Choose the column of text that "{study.encoder}" should read.')

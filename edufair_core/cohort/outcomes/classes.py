@@ -151,7 +151,8 @@ def has_classes(table: Table, study: Study, facts: TableFacts) -> bool:
     if not may_be_classes(column, kind == "category" or column.name in facts.coded_columns):
         return False
     if study.score is None:
-        return True
+        # A fitted model is audited for one class against the rest.
+        return study.trains
     given = table[study.score]
     return bool((_as_values_of(column, given) >= 0).sum() > 0.5 * (~given.missing).sum())
 

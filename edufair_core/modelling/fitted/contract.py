@@ -122,7 +122,9 @@ class FittedModel(ABC):
         With `checks`, it also compares the values with those of training, if it knows them.
         """
 
-    def run(self, work: Callable[[Progress], T], progress: Progress, rows: int = 0, cells: int = 0) -> T:
+    def run(
+        self, work: Callable[[Progress], T], progress: Progress, rows: int = 0, cells: int = 0
+    ) -> T:
         """Do work that scores `rows` rows in all, from a feed of `cells` values."""
         return work(progress.inner())
 
@@ -134,7 +136,9 @@ class ModelFile(FittedModel):
     name: str
     content: bytes = field(repr=False)
 
-    def run(self, work: Callable[[Progress], T], progress: Progress, rows: int = 0, cells: int = 0) -> T:
+    def run(
+        self, work: Callable[[Progress], T], progress: Progress, rows: int = 0, cells: int = 0
+    ) -> T:
         limits = Limits(
             LIMITS.seconds + _SECONDS_A_ROW * rows, LIMITS.megabytes + _MEGABYTES_A_CELL * cells
         )

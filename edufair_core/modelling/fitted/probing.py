@@ -49,7 +49,9 @@ class Probe:
 
         return self.model.run(work, progress, count, self.cells)
 
-    def answers(self, rows: Ints, exchanges: Sequence[Exchange], progress: Progress) -> list[Answer]:
+    def answers(
+        self, rows: Ints, exchanges: Sequence[Exchange], progress: Progress
+    ) -> list[Answer]:
         """Return the model's answer for these rows under each exchange."""
 
         def work(own: Progress) -> list[Answer]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Bools, Floats, Ints
+from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.inputs.score_source import ScoreColumn, ScoreSource
 from edufair_core.cohort.outcomes.kinds import Outcome
 from edufair_core.data.columns import Column
@@ -35,7 +36,12 @@ class ModelRun:
 
     @classmethod
     def of(
-        cls, model: FittedModel, signature: Signature, wiring: Wiring, table: Table, progress: Progress
+        cls,
+        model: FittedModel,
+        signature: Signature,
+        wiring: Wiring,
+        table: Table,
+        progress: Progress,
     ) -> Self:
         progress.report("Running the model")
         feeding = Feeding.of(table, signature, wiring)
@@ -72,6 +78,12 @@ class ModelScores(ScoreColumn):
 
     run: ModelRun
     rows: Ints
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        """Return the source of a cohort that the caller knows to be scored by a fitted model."""
+        assert isinstance(cohort.score_source, cls)
+        return cohort.score_source
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Send a worker only the scores. The model's inputs may identify students."""
@@ -110,6 +122,9 @@ class ModelScores(ScoreColumn):
         source = f"{self.title(study)} scored each student from {quoted(wiring.columns)}."
         return f"{source} {described or f'The score is {taken}{turned}.'}"
 
+    def may_know_the_students(self, study: Study) -> bool:
+        return study.trained_on_these is not False
+
     def limits(self, study: Study) -> list[str]:
         found = []
         if study.outcome in self.run.probe.wiring.columns:
@@ -117,5 +132,7 @@ class ModelScores(ScoreColumn):
         if study.trained_on_these:
             found.append(f"The model was trained on these students. {IF_SEEN} Audit a later class.")
         elif study.trained_on_these is None and (study.outcome or study.resilience):
-            found.append(f"Was the model trained on these students? Find out, and say. {IF_SEEN}")
+            found.append(
+                f"It is not known whether the model was trained on these students. {IF_SEEN}"
+            )
         return found

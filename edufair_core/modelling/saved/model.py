@@ -94,11 +94,9 @@ class SavedModel:
             NewTableChecks(as_given, list(frame.attrs.get("notes", ()))),
             np.arange(len(given)),
         )
-        table = self._with_needed_columns(given)
-        inputs = self._inputs(table, until, checks, progress or Progress())
+        inputs = self._inputs(given, until, checks, progress or Progress())
         score, own_cutoff = self.scores_of(inputs)
-        checks.notices += self._unnamed_notices(inputs)
-        scored, reasons = usable_rows(len(table), checks.unscored)
+        scored, reasons = usable_rows(len(given), checks.unscored)
         blank, notices = ~np.isin(rows, scored), checks.notices
         notices += [f"{count:,} rows get no decision: {why}." for why, count in reasons.items()]
         flagged = pd.Series(flags(score, own_cutoff, self.cutoff), dtype="Int64").mask(blank)
@@ -114,13 +112,19 @@ class SavedModel:
         result = personal_table(given, rows, added, [identifier, supplier])
         return Predictions(result, tuple(notices), int(flagged.sum()))
 
+    def checked_scores(self, frame: pd.DataFrame, checks: NewTableChecks) -> tuple[Floats, Floats]:
+        """Like `scores_of`, for a new table. What is odd about it is added to the `checks`."""
+        table = Table(without_codes(frame, self.missing))
+        return self.scores_of(self._inputs(table, None, checks, Progress()))
+
     def scores_of(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """Return each row's score, and its own cut-off or NaN."""
         unnamed = dict.fromkeys(inputs.group_keys if self.group_rules else (), self.unnamed_group)
         numbers = unnamed | dict(self.pipeline.group_numbers)
         return replace(self.pipeline, group_numbers=numbers).predict(inputs)
 
-    def _with_needed_columns(self, table: Table) -> Table:
+    @property
+    def needed_columns(self) -> list[str]:
         encoder = self.pipeline.encoder
         needed = [self.score_column, *(c.name for c in (encoder.columns if encoder else ()))]
         needed += [rule.column for rule in self.group_rules]
@@ -128,10 +132,11 @@ class SavedModel:
         needed += [name for reader in self.readers for name in reader.columns]
         if self.reads_log:
             needed.append(self.id_column)
-        table = with_trained_names(table, filter(None, [*needed, self.id_column]))
-        if missing := [
-            name for name in dict.fromkeys(needed) if name and name not in table.columns
-        ]:
+        return [name for name in dict.fromkeys(needed) if name]
+
+    def _with_needed_columns(self, table: Table) -> Table:
+        table = with_trained_names(table, filter(None, [*self.needed_columns, self.id_column]))
+        if missing := [name for name in self.needed_columns if name not in table.columns]:
             raise InputError(
                 f"The table lacks {quoted(missing)}, which the model needs. Add or rename these "
                 "columns to match the table that it was trained on."
@@ -141,6 +146,7 @@ class SavedModel:
     def _inputs(
         self, table: Table, until: str | None, checks: NewTableChecks, progress: Progress
     ) -> Inputs:
+        table = self._with_needed_columns(table)
         features, supplied, encoder = pd.DataFrame(), None, self.pipeline.encoder
         if encoder is not None:
             usual = [own for own in self.usual_values if own.name != self.score_column]
@@ -162,7 +168,7 @@ class SavedModel:
             checks.unscored |= _unreadable(source, encoded, encoder)
         group, keys = apply_rules(table, self.group_rules)
         rows = np.arange(len(table))
-        return Inputs(
+        inputs = Inputs(
             features,
             supplied,
             group,
@@ -171,6 +177,8 @@ class SavedModel:
             lambda lookup: lookup.codes(table),
             vectors,
         )
+        checks.notices += self._unnamed_notices(inputs)
+        return inputs
 
     def _unnamed_notices(self, inputs: Inputs) -> list[str]:
         """Return a sentence for each column that has rows in groups that the file does not name."""

@@ -56,6 +56,10 @@ class NewTableChecks:
     as_given: bool
     notices: list[str]
     unscored: dict[str, Bools] = field(default_factory=dict)
+    quotes_values: bool = True
+
+    def _examples(self, values: Iterable[object]) -> str:
+        return f" ({quoted(values, 4)})" if self.quotes_values else ""
 
     def features(
         self, table: Table, encoder: ColumnEncoder, usual: Sequence[UsualValues]
@@ -90,7 +94,7 @@ class NewTableChecks:
         if len(new := values[(known.places(values) < 0) & values.notna()]):
             self.notices.append(
                 f'In "{known.name}", {len(new):,} rows have a value that is new or was too rare to '
-                f"learn from ({quoted(new.unique(), 4)}). It counts as none of the known."
+                f"learn from{self._examples(new.unique())}. It counts as none of the known."
             )
 
     def numbers(self, known: UsualValues, values: Floats) -> None:
@@ -109,8 +113,8 @@ class NewTableChecks:
         if other_units or known.has_shifted(given):
             self.notices.append(f"{known.comparison(given)} Check its units.")
         if (wrong := known.impossible(values)).any():
-            examples = quoted((f"{value:g}" for value in np.unique(values[wrong])), 4)
-            found = f'"{known.name}" is unlike any value in training ({examples})'
+            examples = self._examples(f"{value:g}" for value in np.unique(values[wrong]))
+            found = f'"{known.name}" is unlike any value in training{examples}'
             if self.as_given:
                 self.notices.append(f"In {wrong.sum():,} rows, {found}.")
             else:

@@ -9,7 +9,7 @@ from edufair_core.ui.state.session import Workspace
 
 def writing_or_log(work: Workspace) -> None:
     study = work.study
-    if work.has_supplied_scores and not (study.text or study.embedding or study.activity):
+    if work.score_source != "trained" and not (study.text or study.embedding or study.activity):
         return
     kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
     in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)

@@ -58,7 +58,7 @@ def more_options(work: Workspace) -> None:
     left.selectbox(
         "Sampling weights", names, index=None, placeholder="None", **setting(work, "weight")
     )
-    if study.score is None:
+    if study.trains:
         right.selectbox(
             "Validation",
             list(_VALIDATIONS),

@@ -61,7 +61,7 @@ def _choices(work: Workspace) -> None:
         help="Averages over other splits of the students. Each repeat takes as long again.",
         **binding.setting(work, "repeats"),
     )
-    if work.study.score is None:
+    if work.study.trains:
         st.multiselect(
             "Also with these models",
             list(LEARNERS),

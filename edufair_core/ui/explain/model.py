@@ -64,12 +64,11 @@ def importance(subject: Subject) -> None:
         display.charts("change", charts.before_after_chart(before, explanation))
     display.charts("importance", charts.importance_chart(explanation))
     display.charts("beeswarm", charts.beeswarm_chart(explanation))
-    display.charts(
-        "others",
-        charts.permutation_chart(explanation.permutation, explanation.measure),
-        charts.own_chart(explanation),
-    )
-    st.caption(charts.OWN_BIAS)
+    if lost := explanation.permutation:
+        own = charts.own_chart(explanation) if explanation.own else None
+        display.charts("others", charts.permutation_chart(lost, explanation.measure), own)
+    if explanation.own:
+        st.caption(charts.OWN_BIAS)
     departments(subject.audit, explanation.permutation, explanation.measure, "one")
 
 

@@ -33,7 +33,7 @@ def results(work: Workspace, found: ModelComparison) -> None:
     display.table(performance_table(found))
     with st.container(horizontal=True):
         for row in (row for row in found.rows if row.id != SUPPLIED):
-            in_use = work.study.score is None and row.id == work.study.learner
+            in_use = work.study.trains and row.id == work.study.learner
             label = f"{row.name} is in use" if in_use else f"Use {row.name}"
             st.button(label, disabled=in_use, on_click=_adopt, args=(work, row))
     display.charts("curves", charts.roc_chart(found), charts.precision_recall_chart(found))

@@ -18,6 +18,7 @@ from edufair_core.runtime.tasks import Task
 from edufair_core.ui.state.session import Upload, Workspace
 from edufair_core.ui.widgets import display
 from edufair_core.ui.widgets.binding import bound
+from edufair_core.vocabulary import MODEL_FILE
 
 # PDFium must not be entered by two threads at once.
 _PDFIUM = Lock()
@@ -35,6 +36,8 @@ class Files:
 def files_of(work: Workspace) -> Files:
     tables = {"table": work.table, "activity": work.table.activity, "pool": work.table.pool}
     uploaded = dict(work.files)
+    if work.study.fitted is None:
+        uploaded.pop(MODEL_FILE, None)
 
     def digested(_: Progress) -> Files:
         made = {

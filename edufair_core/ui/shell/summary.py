@@ -10,7 +10,7 @@ from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.study.steps import Step
 from edufair_core.ui.data.transcripts.records import course_records
 from edufair_core.ui.state.session import Question, Workspace
-from edufair_core.vocabulary import LEARNERS, USES
+from edufair_core.vocabulary import LEARNERS, MODEL_FILE, USES
 
 _NOT_CHOSEN = "not chosen yet"
 _AUDIT_JOBS = ("scores", "ranking", "audit")
@@ -59,7 +59,7 @@ def _outcome(work: Workspace) -> str:
     if study.resilience:
         return "Academic resilience"
     if study.outcome is None:
-        return "not known yet" if work.has_supplied_scores else _NOT_CHOSEN
+        return _NOT_CHOSEN if work.score_source == "trained" else "not known yet"
     if work.awaits_rule:
         awaited = "values" if work.rule == "positive" else "pass mark"
         return f"{study.outcome}, {awaited} {_NOT_CHOSEN}"
@@ -76,6 +76,8 @@ def _outcome(work: Workspace) -> str:
 
 def _model(work: Workspace) -> str:
     study = work.study
+    if study.fitted is not None:
+        return work.files[MODEL_FILE].name if MODEL_FILE in work.files else "not uploaded yet"
     if work.has_supplied_scores:
         return f"Scores in {study.score}" if study.score else f"score column {_NOT_CHOSEN}"
     sources = [name for name in (study.text, study.embedding) if name]
@@ -111,5 +113,7 @@ def _is_answered(work: Workspace) -> bool:
     cohort = work.jobs.get("cohort")
     if cohort and cohort.key == study.read_by(Step.COHORT):
         return cohort.succeeded
-    has_roles = bool(study.groups and (study.outcome or study.resilience or study.score))
+    has_model = study.fitted is None or "model output" in work.jobs
+    has_task = study.outcome or study.resilience or not study.trains
+    has_roles = bool(study.groups and has_task and has_model)
     return has_roles and not absent_columns(work.table, study)

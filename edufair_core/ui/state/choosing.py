@@ -7,10 +7,11 @@ import numpy as np
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.data.roles.suggestion import suggest_positive, suggest_study
 from edufair_core.errors import InputError
+from edufair_core.modelling.fitted.opening import model_file
 from edufair_core.ui.shell import undo
 from edufair_core.ui.state import steps
-from edufair_core.ui.state.session import Question, Rule, Workspace
-from edufair_core.vocabulary import LEARNERS, Learner
+from edufair_core.ui.state.session import Question, Rule, Source, Upload, Workspace
+from edufair_core.vocabulary import LEARNERS, MODEL_FILE, Learner
 
 NO_RULE: dict[str, Any] = {"positive": (), "below": None, "at_least": None}
 _PLAIN_SCORE: dict[str, Any] = {
@@ -107,11 +108,40 @@ def supplied_scores(work: Workspace, supplied: bool) -> None:
     work.change(**work.aside.get("learner", {}))
 
 
+def score_source(work: Workspace, source: Source) -> None:
+    """Switch the source by way of a trained model, whose own choices are set aside and restored."""
+    if work.score_source == "fitted":
+        work.set_aside("fitted model", "fitted", *_PLAIN_SCORE)
+        _enter_score(work, None)
+        work.change(fitted=None, **work.aside.get("learner", {}))
+    elif work.score_source == "column":
+        supplied_scores(work, False)
+    if source == "column":
+        supplied_scores(work, True)
+    elif source == "fitted":
+        work.set_aside("learner", "model")
+        _leave_score(work)
+        own = work.aside.get("fitted model", _PLAIN_SCORE | {"fitted": {}})
+        work.change(**(own | ({"cutoff": None} if work.study.flag_share else {})))
+
+
+def model_upload(work: Workspace, content: bytes, name: str) -> None:
+    """Audit this model. A file that is refused at first sight leaves the old one in place."""
+    model_file(name, content)
+    if (old := work.files.get(MODEL_FILE)) and old.content != content:
+        undo.offer(f'"{name}" has replaced the model "{old.name}".')
+        work.change(trained_on_these=None, confirm_direction=False)
+    work.replace_table(work.table)
+    work.files = work.files | {MODEL_FILE: Upload(name, content)}
+
+
 def adopt_learner(work: Workspace, learner: Learner, flag_share: float | None) -> None:
     """Train this learner. If it replaces a column's scores, it flags the same share of students."""
-    if (score := work.study.score) is not None:
-        undo.offer(f'{LEARNERS[learner]} has replaced the scores in "{score}".')
-        supplied_scores(work, False)
+    if not work.study.trains:
+        score = work.study.score
+        replaced = f'the scores in "{score}"' if score else "the fitted model"
+        undo.offer(f"{LEARNERS[learner]} has replaced {replaced}.")
+        score_source(work, "trained")
         work.change(flag_share=flag_share)
     work.change(model=learner)
 

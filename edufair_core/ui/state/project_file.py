@@ -49,7 +49,7 @@ class SavedTable(BaseModel):
     source: str
     credit: str = ""
     study: str
-    uploads: dict[Literal["table", "join", "activity", "pool"], Stored] = {}
+    uploads: dict[Literal["table", "join", "activity", "pool", "model-file"], Stored] = {}
     made: dict[Literal["table", "activity", "pool"], Stored] = {}
     planted: dict[str, float] | None = None
     awaits_scores: bool = False
@@ -68,6 +68,7 @@ class SavedRecords(BaseModel):
     without_degrees: bool
     in_use: bool
     """Whether the table made from them is the one that the other pages audit."""
+    model: Stored | None = None
     extras: SavedExtras = Field(default_factory=SavedExtras)
 
 

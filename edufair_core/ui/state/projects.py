@@ -13,6 +13,7 @@ from edufair_core.data.readers.reading import parse_table
 from edufair_core.data.table import Table
 from edufair_core.debias.recipe import Recipe
 from edufair_core.document.origin import logo_png
+from edufair_core.modelling.fitted.opening import model_file
 from edufair_core.report.earlier import parse_result
 from edufair_core.study import Study
 from edufair_core.study.transcripts import Transcripts
@@ -27,6 +28,7 @@ from edufair_core.ui.state.project_file import (
     Stored,
 )
 from edufair_core.ui.state.session import Extras, Upload, Workspace
+from edufair_core.vocabulary import MODEL_FILE
 
 
 def pack(work: Workspace | None, records: CourseRecords) -> bytes:
@@ -45,7 +47,10 @@ def unpack(content: bytes, name: str) -> tuple[Workspace | None, CourseRecords]:
     with refusing_damage(project_file.damaged(name)):
         records = unpacker.records(project.records) if project.records else CourseRecords()
         if project.records and project.records.in_use:
-            return records.prepare(), records
+            work = records.prepare()
+            if work and (model := project.records.model):
+                work.files[MODEL_FILE] = unpacker.upload(MODEL_FILE, model)
+            return work, records
         return unpacker.workspace(project.table) if project.table else None, records
 
 
@@ -77,6 +82,7 @@ class _Packer:
 
     def records(self, records: CourseRecords, in_use: bool) -> SavedRecords:
         study = records.workspace.study if records.workspace else records.study
+        model = records.workspace.files.get(MODEL_FILE) if records.workspace else None
         return SavedRecords(
             study=(study or Study()).updated(transcripts=records.spec).to_toml(),
             has_audit_choices=study is not None,
@@ -87,6 +93,7 @@ class _Packer:
             shown=records.shown,
             without_degrees=records.without_degrees,
             in_use=in_use,
+            model=self._file("records-model", model.content, model.name) if model else None,
             extras=self._extras("records", (records.workspace or records).extras),
         )
 
@@ -119,12 +126,16 @@ class _Unpacker:
     def __init__(self, members: Mapping[str, bytes]) -> None:
         self._members = members
 
+    def upload(self, role: str, stored: Stored) -> Upload:
+        file = Upload(stored.name, self._members[stored.member])
+        if role == MODEL_FILE:
+            # It is refused here as it would be if it were uploaded.
+            model_file(file.name, file.content)
+        return file
+
     def workspace(self, saved: SavedTable) -> Workspace:
         study = _study(saved.study)
-        files = {
-            str(role): Upload(own.name, self._members[own.member])
-            for role, own in saved.uploads.items()
-        }
+        files = {str(role): self.upload(role, own) for role, own in saved.uploads.items()}
         made = {str(role): self._frame(own) for role, own in saved.made.items()}
         first = made.pop("table", None)
         table = Attempt(files, study.reading).read() if first is None else Table(first)

@@ -10,6 +10,7 @@ from edufair_core.study import Study
 from edufair_core.ui.shell import undo
 from edufair_core.ui.state import session
 from edufair_core.ui.state.session import EarlierJoin, Extras, Workspace
+from edufair_core.vocabulary import MODEL_FILE
 
 # These hold for any table.
 _GENERAL = (
@@ -63,6 +64,10 @@ def carry_over(old: Workspace, new: Workspace) -> None:
         new.extras, new.view["last columns"] = replace(old.extras), set(old.table.columns)
         new.awaits_scores, new.earlier_join = old.awaits_scores, _earlier_join(old, new)
         new.asked_rule, new.guessed = old.asked_rule, old.guessed
+        if model := old.files.get(MODEL_FILE):
+            new.files = new.files | {MODEL_FILE: model}
+            # The answer was about the last table's students.
+            new.change(trained_on_these=None)
     else:
         new.extras = Extras(logo=old.extras.logo)
     guessed = new.guessed
@@ -82,7 +87,7 @@ def general_choices(old: Workspace) -> dict[str, Any]:
 def _fitting_choices(old: Workspace, new: Workspace) -> dict[str, Any]:
     preset = (new.preset or Study()).model_dump(exclude_defaults=True)
     kept = {name: own for name, own in general_choices(old).items() if name not in preset}
-    if new.study.score is not None:
+    if not new.study.trains:
         kept.pop("model", None)
     for name in _BY_COLUMN:
         fitting = {c: own for c, own in getattr(old.study, name).items() if c in new.table.columns}

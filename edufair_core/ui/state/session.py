@@ -12,11 +12,13 @@ from edufair_core.data.readers.read_as import ReadingReport
 from edufair_core.data.readers.reading import parse_table
 from edufair_core.data.table import Table
 from edufair_core.document.json import Json
+from edufair_core.modelling.fitted.opening import model_file
 from edufair_core.study import Study
 from edufair_core.study.fields import is_chosen
 from edufair_core.study.reading import Join, Layout, Reading
 from edufair_core.ui.shell import visits
 from edufair_core.ui.state.jobs import JobKeeper
+from edufair_core.vocabulary import MODEL_FILE
 
 TRANSCRIPTS = "transcripts"
 # The outcome's wording describes these.
@@ -24,11 +26,12 @@ _OUTCOME = ("outcome", "positive", "below", "at_least")
 
 Rule = Literal["positive", "below", "at_least"]
 """The field of a study that says which outcomes to flag."""
+Source = Literal["trained", "column", "fitted"]
 Question = Literal["outcome", "groups", "scores"]
 _ANSWERS: dict[Question, tuple[str, ...]] = {
     "outcome": (*_OUTCOME, "resilience"),
     "groups": ("groups", "names", "cut_points"),
-    "scores": ("score", "score_order", "reverse_score"),
+    "scores": ("score", "score_order", "reverse_score", "fitted"),
 }
 
 
@@ -82,7 +85,7 @@ class Workspace(JobKeeper):
     view: dict[str, Any] = field(default_factory=dict)
     """Choices of what to look at, which change no result."""
     files: dict[str, Upload] = field(default_factory=dict)
-    """Under "table", "join", "activity" and "pool". An example has none."""
+    """Under "table", "join", "activity", "pool" and "model-file". An example has no table here."""
     preset: Study | None = None
     """The study that an example came with."""
     extras: Extras = field(default_factory=Extras)
@@ -112,8 +115,16 @@ class Workspace(JobKeeper):
         return self.study.score is not None or self.awaits_scores
 
     @property
+    def score_source(self) -> Source:
+        if self.study.fitted is not None:
+            return "fitted"
+        return "column" if self.has_supplied_scores else "trained"
+
+    @property
     def analysis(self) -> Analysis:
-        return Analysis(self.table, self.study, self)
+        file = self.files.get(MODEL_FILE)
+        model = model_file(file.name, file.content) if file else None
+        return Analysis(self.table, self.study, self, model)
 
     @property
     def is_untouched_example(self) -> bool:

@@ -70,6 +70,8 @@ CHANGES = {
     ),
     "reverse_score": (True, SUPPLIED),
     "confirm_direction": (True, SUPPLIED | {"reverse_score": True}),
+    "fitted": ({}, {}),
+    "trained_on_these": (True, {}),
     "model": ("lightgbm", {}),
     "features": (["x1"], {}),
     "features_if_present": (["x1", "gone"], {}),

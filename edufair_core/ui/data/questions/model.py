@@ -6,6 +6,7 @@ import streamlit as st
 
 from edufair_core.cohort.groups import MOST_GROUPS
 from edufair_core.cohort.inputs.supplied import band_values
+from edufair_core.ui.data.questions.fitted_model import fitted_model
 from edufair_core.ui.data.questions.score_source import score_source
 from edufair_core.ui.state import choosing
 from edufair_core.ui.state.session import Workspace
@@ -26,10 +27,8 @@ def model(work: Workspace) -> None:
     halves = st.container(horizontal=True, key="model and use")
     with halves.container(gap="xsmall"):
         score_source(work)
-        if work.has_supplied_scores:
-            _score_column(work)
-        else:
-            _learner(work)
+        forms = {"trained": _learner, "column": _score_column, "fitted": fitted_model}
+        forms[work.score_source](work)
     with halves.container(gap="xsmall"):
         st.radio(
             "What is the prediction used for?",

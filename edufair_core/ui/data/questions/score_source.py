@@ -5,10 +5,14 @@ from functools import partial
 import streamlit as st
 
 from edufair_core.ui.state import choosing
-from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.state.session import Source, Workspace
 from edufair_core.ui.widgets.binding import bound
 
-_SOURCES = {False: "Train a model here", True: "A column holds a model's scores"}
+_SOURCES: dict[Source, str] = {
+    "trained": "Train a model here",
+    "column": "A column holds a model's scores",
+    "fitted": "Upload a fitted model",
+}
 
 
 def score_source(work: Workspace) -> None:
@@ -16,5 +20,5 @@ def score_source(work: Workspace) -> None:
         "Where do the predictions come from?",
         list(_SOURCES),
         format_func=_SOURCES.__getitem__,
-        **bound("supplied", work.has_supplied_scores, partial(choosing.supplied_scores, work)),
+        **bound("supplied", work.score_source, partial(choosing.score_source, work)),
     )

@@ -20,6 +20,7 @@ from edufair_core.ui.shell import undo
 from edufair_core.ui.state import replacing, session
 from edufair_core.ui.state.session import Extras, Workspace
 from edufair_core.ui.widgets.binding import bound
+from edufair_core.vocabulary import MODEL_FILE
 
 EXAMPLE = "Simulated university"
 
@@ -143,6 +144,8 @@ class CourseRecords:
                 replacing.offer_undo(work.source, old.source)
             if is_new:
                 replacing.carry_over(old, work)
+            elif model := old.files.get(MODEL_FILE):
+                work.files.setdefault(MODEL_FILE, model)
         session.open_workspace(work)
 
 
