@@ -69,7 +69,8 @@ def simplify(model: onnx.ModelProto) -> None:
         del node.attribute[:], graph.value_info[:]
     for output in graph.output:
         if output.type.sequence_type.elem_type.HasField("map_type"):
-            output.type.CopyFrom(onnx.helper.make_tensor_type_proto(onnx.TensorProto.FLOAT, None))
+            # The runtime then works out whether it is in single or double precision.
+            output.ClearField("type")
     if not any(own.domain in ("", "ai.onnx") for own in model.opset_import):
         model.opset_import.append(onnx.helper.make_opsetid("", 13))
 

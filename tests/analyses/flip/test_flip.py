@@ -50,7 +50,7 @@ def test_a_trained_model_is_flipped_out_of_fold():
 
 def test_an_export_has_no_counts_by_group_if_a_group_is_withheld():
     table = TABLE.copy()
-    table.loc[:5, "gender"] = "X"
+    table.loc[table.index[table.result == "Fail"][:15], "gender"] = "X"
     found = audit(table, STUDY, model=fitted(LogisticRegression())).to_dict()["flip"]["gender"]
     assert found["changed"] > 0
     assert found["moves"] == []

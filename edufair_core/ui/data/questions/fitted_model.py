@@ -75,7 +75,7 @@ def _forget_what_the_model_lacks(work: Workspace, signature: Signature) -> None:
         for name, columns in chosen.inputs.items()
         if name in names and all(map(work.table.find, columns))
     }
-    known = chosen.output in (output.name for output in signature.outputs)
+    known = chosen.output in [output.name for output in signature.outputs]
     _change(work, inputs=inputs, output=chosen.output if known else None)
     try:
         if output := output_for(signature, work.study):
