@@ -121,6 +121,8 @@ def what_would_help(options: Options, study: Study) -> str:
             "No cut-off changes a gap in ranking: that takes better records of the group that is "
             "ranked less well. If flags lead to support or a sanction, say so in the audit."
         )
+    if not options.trials:
+        return "Finer scores, or a model that is trained here, would give more room."
     shortfalls = {option.shortfall for option in offered}
     if shortfalls & {Shortfall.OVERSHOOTS, Shortfall.OPENS_ANOTHER, Shortfall.OPENS_WITHIN}:
         return "A balanced list at less than full strength may do less harm."

@@ -64,7 +64,10 @@ def _options(analysis: Analysis, audit: Audit, name: str, progress: Progress) ->
         except InputError as error:
             not_run[remedy] = str(error)
             continue
-        trials.append(Trial(remedy, judge.judge(aim, after)))
+        if np.array_equal(after.flagged, judge.before.flagged):
+            not_run[remedy] = "It would change nobody's flag."
+        else:
+            trials.append(Trial(remedy, judge.judge(aim, after)))
     return Options(name, aim.metric, tuple(trials), not_run)
 
 

@@ -108,6 +108,15 @@ def test_without_a_gap_nothing_is_tried(size, why):
     assert found.to_dict()["options"]["tried"] == []
 
 
+def test_bands_that_are_too_coarse_to_adjust_give_no_idle_options():
+    table = scored({"a": 900, "b": 900})
+    band = np.digitize(table["score"] ** np.where(table["g"] == "a", 1, 1.8), [0.2, 0.45])
+    study = SCORED.updated(use="support", score_order=(bands := ["low", "mid", "high"]))
+    found = audit(table.assign(score=np.take(bands, band)), study, options=True).to_dict()
+    assert found["options"]["tried"] == []
+    assert "Finer scores" in found["options"]["answer"]
+
+
 def test_the_brief_has_the_options_with_their_price(result, tried):
     brief = repr(result.document(Origin()).brief)
     best = tried[result.to_dict()["options"]["recommended"][0]]
