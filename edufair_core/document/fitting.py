@@ -60,7 +60,8 @@ def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[l
     """Return the blocks of each page. `heights` has every piece, in reading order.
 
     The parts take turns, so that no part uses up the room of the others. A part gets its
-    extras only if it has all else, since they may explain a chart that was left out.
+    extras only if it has all else, since they may explain a chart that was left out. No extra
+    pushes the part after the opening off page one.
     """
     headings = {piece.part: piece for piece in heights if piece.place < 0}
     chosen: set[Piece] = set()
@@ -71,11 +72,18 @@ def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[l
         if is_extra and piece.part in incomplete:
             continue
         wanted = chosen | {piece, headings.get(piece.part, piece)}
-        if found := _broken([own for own in heights if own in wanted], heights, rooms):
+        found = _broken([own for own in heights if own in wanted], heights, rooms)
+        if is_extra and _follows_opening(pages) and not _follows_opening(found):
+            continue
+        if found:
             chosen, pages = wanted, found
         elif not is_extra:
             incomplete.add(piece.part)
     return [_with_lists_joined(page) for page in pages]
+
+
+def _follows_opening(pages: Sequence[Sequence[Piece]]) -> bool:
+    return bool(pages) and any(piece.part == 1 for piece in pages[0])
 
 
 def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
@@ -89,7 +97,7 @@ def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
 def _broken(
     pieces: list[Piece], heights: dict[Piece, float], rooms: tuple[float, float]
 ) -> list[list[Piece]]:
-    """Return two pages that are as evenly filled as can be, or none if the pieces do not fit.
+    """Return two pages, the first as full as can be, or none if the pieces do not fit.
 
     Only an opening that is too long for page one is broken. All that fits on one page stays on one.
     """
@@ -97,14 +105,14 @@ def _broken(
     if above[-1] <= rooms[0]:
         return [pieces]
 
-    def fullest(end: int) -> float:
-        return max(above[end - 1] / rooms[0], (above[-1] - above[end - 1]) / rooms[1])
+    def fits(end: int) -> bool:
+        return above[end - 1] <= rooms[0] and above[-1] - above[end - 1] <= rooms[1]
 
     opening = sum(piece.part == 0 for piece in pieces)
     ends = [end for end in range(1, len(pieces)) if pieces[end].part != pieces[end - 1].part]
     if above[opening - 1] > rooms[0]:
         ends = list(range(1, opening))
-    end = min((own for own in ends if fullest(own) <= 1), key=fullest, default=0)
+    end = max((own for own in ends if fits(own)), default=0)
     return [pieces[:end], pieces[end:]] if end else []
 
 

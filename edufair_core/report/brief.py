@@ -11,8 +11,10 @@ from edufair_core.analyses.section import (
     Protected,
     Section,
 )
-from edufair_core.auditing.sentences.findings import lead_question, lead_tolerances
+from edufair_core.auditing.sentences.findings import lead_question
+from edufair_core.auditing.sentences.pairs import tolerance_text
 from edufair_core.document.blocks import Block, Bullets, Paragraph, Part
+from edufair_core.errors import listed
 from edufair_core.report.earlier import Shifts
 from edufair_core.report.since import SINCE, since_part
 from edufair_core.study.report import Governance
@@ -22,8 +24,8 @@ _CAUTIONS = "Read with care"
 _AUDITED = "What was audited"
 _KEY = "How to read this"
 # Any other heading stands between these two runs.
-_FIRST = (OPENING, AFFECTED)
-_LAST = (SINCE, REMEDIES, NEXT_STEPS, _CAUTIONS, _AUDITED, _KEY)
+_FIRST = (OPENING, NEXT_STEPS, AFFECTED)
+_LAST = (SINCE, REMEDIES, _CAUTIONS, _AUDITED, _KEY)
 _MOST_WARNINGS = 3
 
 
@@ -87,8 +89,9 @@ def _cautions(warnings: Sequence[str]) -> Part:
 
 def _key(protected: Protected) -> Part:
     audit = protected.audit
+    tolerances = listed([tolerance_text(lead, audit) for lead in audit.leads])
     verdicts = (
-        f"The verdicts rest on {lead_question(audit)} (tolerance: {lead_tolerances(audit)}). A gap "
+        f"The verdicts rest on {lead_question(audit)}, with a tolerance of {tolerances}. A gap "
         "is a difference beyond that tolerance and beyond chance. Within tolerance means that even "
         'allowing for chance it is smaller. "Cannot tell" is neither, and is not a pass.'
     )

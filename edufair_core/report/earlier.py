@@ -11,7 +11,7 @@ import pandas as pd
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.data.columns import fold
 from edufair_core.document.json import FORMAT, Json, estimate_json
-from edufair_core.errors import InputError, quoted
+from edufair_core.errors import InputError, listed, quoted
 from edufair_core.lazy import lazy
 from edufair_core.stats.uncertainty import proportions
 from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate, agreeing_p_value, holm
@@ -24,6 +24,14 @@ _HARMLESS = {"reading", "all_columns", "groups", "intersect", "min_group_size"} 
     field
     for field in Study.model_fields
     if Study.marks(field).isdisjoint({*Step.DEBIASING.with_earlier(), Step.CUTOFF})
+}
+_CHOICES = {
+    Step.ROWS: "the students, outcome or columns used",
+    Step.INPUTS: "what the scores are made from",
+    Step.GROUPS: "how the groups are formed",
+    Step.SCORES: "the model or its training",
+    Step.CUTOFF: "the cut-off",
+    Step.DEBIASING: "the debiasing applied",
 }
 _LEAST_STUDENTS = 10
 
@@ -135,10 +143,16 @@ def shifts(earlier: Json, now: Json) -> Shifts:
             "values were recoded, give them the names that they had."
         )
     if changed:
-        notes.append(f"The two studies differ in {quoted(changed)}, which can itself move a gap.")
+        notes.append(f"The two audits differ in {_in_words(changed)}, which can itself move a gap.")
     adjusted = holm([_p_value(pair.metric, pair.earlier, pair.now) for pair in pairs])
     gaps = (replace(pair, adjusted_p_value=p) for pair, p in zip(pairs, adjusted, strict=True))
     return Shifts(tuple(gaps), tuple(notes))
+
+
+def _in_words(fields: list[str]) -> str:
+    """Name study fields by what they choose."""
+    marks = [Study.marks(field) for field in fields]
+    return listed([words for step, words in _CHOICES.items() if any(step in own for own in marks)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,12 @@ def since_part(shifts: Shifts, leads: Collection[str], debiased: bool) -> Part:
     if len(gaps) > len(shown):
         notes.append(f"The full report has all {len(shifts.gaps)} comparisons.")
     table = Table(
-        ["Compared", "Earlier", "Now, debiased" if debiased else "Now", "The gap"],
+        [
+            "Compared",
+            "The earlier audit",
+            f"This audit{', debiased' if debiased else ''}",
+            "The gap",
+        ],
         [_row(gap) for gap in shown],
         [index for index, gap in enumerate(shown) if gap.verdict in grown],
     )

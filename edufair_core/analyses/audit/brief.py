@@ -7,41 +7,45 @@ from itertools import islice
 from edufair_core.analyses.audit.next_steps import steps_part, urgent_steps
 from edufair_core.analyses.section import AFFECTED, OPENING, Protected
 from edufair_core.auditing.charts import exact
-from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
+from edufair_core.auditing.charts.overview import overview_chart, people_chart
 from edufair_core.auditing.charts.stepped import SteppedCharts
-from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.measures.catalogue import FNR, FPR, GAPS, SELECTION_RATE
+from edufair_core.auditing.measures.counts import how_many_each
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit
 from edufair_core.auditing.sentences.affected import affected_sentences
-from edufair_core.auditing.sentences.findings import Finding, by_concern
+from edufair_core.auditing.sentences.findings import Finding, by_concern, findings
 from edufair_core.auditing.sentences.headline import (
     by_urgency,
     caveats,
     certainty,
     headline,
     hidden_gap,
+    leading_attribute,
 )
 from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.sentences.within import within_sentences
 from edufair_core.auditing.verdicts.pairs import pair_size
-from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Tiles
+from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Table, Tiles
 from edufair_core.document.charts import Chart, LineChart
 from edufair_core.errors import quoted
 
 _RANKING = "How well the model ranks each group"
 _ROC_KEY = (
-    "The nearer a curve lies to the top left, the better the model orders that group's students. "
-    "A group can be ordered well and still be flagged less, if all its scores run lower."
+    "The nearer a group's ROC curve lies to the top left, the better the model orders its "
+    "students. AUC is the area under a curve, and ABROCA the area between two. Order does not say "
+    "who is worse off at the cut-off: a well-ordered group is flagged less if its scores run lower."
 )
 _MOST_ATTRIBUTES, _MOST_GROUPS = 7, 10
 # The overview's height in lines, and how many characters a label has on one line.
-_MOST_LINES, _LABEL_WIDTH = 22, 47
+_MOST_LINES, _LABEL_WIDTH = 19, 47
 _MOST_CURVES = 4
 _MUCH_LARGER = 1.5
 
 
 def audit_brief(protected: Protected) -> Iterator[Part]:
-    audit = protected.audit
+    """Describe the model that the study ends with, which is the debiased one if there is one."""
+    audit = protected.final
     if audit.overall.withheld:
         yield Part(OPENING, [Paragraph("There are too few students for any figure to be shown.")])
         return
@@ -49,12 +53,20 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
     first = attributes[0]
     answer = answer_callout(audit, first, headline(audit))
     if protected.debiased:
-        answer = replace(answer, sentences=[*answer.sentences, _after_debiasing(protected, first)])
+        answer = replace(answer, sentences=[*answer.sentences, _without_debiasing(protected)])
     chart, drawn = overview(audit)
     yield Part(OPENING, [answer, Tiles(key_figures(audit)), chart])
     yield affected_part(audit, first)
-    yield also_found(audit, protected.findings, drawn)
-    yield ranking_part(protected.curves[0], attributes)
+    yield also_found(audit, findings(audit), drawn)
+    if protected.debiased:
+        yield _debiased_ranking_part(protected)
+    else:
+        yield ranking_part(protected.curves[0], attributes)
+        if len(attributes) == 1:
+            # One attribute leaves room for a closer look.
+            yield Part("Each group in figures", [], [_groups_table(first)], background=True)
+            other_cutoffs = Figures.of(protected.curves[0].tradeoff(), across=1)
+            yield Part("What another cut-off would do", [], [other_cutoffs], background=True)
     yield steps_part(audit, urgent_steps(audit))
 
 
@@ -65,14 +77,31 @@ def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Ca
     return Callout(verdict, sentence, [own for own in sentences if own], large=True)
 
 
-def _after_debiasing(protected: Protected, attribute: AttributeAudit) -> str:
-    """Say where the groups end up. The size of the change is given once, with the options."""
-    final = protected.final
-    after = final.attribute(attribute.name)
-    sentences = ["These figures are before debiasing."]
-    if has_figures(pair := after.worst):
-        sentences.append(f"After it, {GAPS[pair.metric].wording.figures(final, pair)}.")
-    return " ".join([*sentences, f'The verdict afterwards is "{verdict_label(final, after)}".'])
+def _without_debiasing(protected: Protected) -> str:
+    """Say where the groups started. The size of the change is given once, with the options."""
+    before, after = protected.audit, protected.final
+    old, sentences = leading_attribute(before), ["These figures are for the debiased model."]
+    if has_figures(pair := old.worst):
+        sentences.append(f"Without debiasing, {GAPS[pair.metric].wording.figures(before, pair)}.")
+        new = after.attribute(old.name)
+        if new is not leading_attribute(after) and has_figures(pair := new.worst):
+            sentences.append(f"With it, {GAPS[pair.metric].wording.figures(after, pair)}.")
+    return " ".join(sentences)
+
+
+def _groups_table(attribute: AttributeAudit) -> Table:
+    """List each group's students and rates, as far as they may be shown."""
+    groups = [own for own in (attribute.reference, *by_concern(attribute)) if own.n][:_MOST_GROUPS]
+    columns = {
+        name: how_many_each([own for own in groups if own.figures[figure.key].defined], figure)
+        for name, figure in (("Flagged", SELECTION_RATE), ("Missed", FNR), ("Wrongly flagged", FPR))
+    }
+    known = {name: texts for name, texts in columns.items() if texts}
+    rows = [
+        [own.label, f"{own.sample.students:,}", *(texts.get(own, "") for texts in known.values())]
+        for own in groups
+    ]
+    return Table([attribute.name, "Students", *known], rows)
 
 
 def overview(audit: Audit) -> tuple[Figures, list[str]]:
@@ -102,7 +131,7 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     if with_gaps and not sentences:
         return Part(AFFECTED, [Paragraph("The numbers are withheld to protect a small group.")])
     if not with_gaps:
-        sentences = ["No group is shown to be worse off beyond the tolerance."]
+        sentences = ["No group is shown to be worse off by more than the tolerance."]
         if any(own.verdict == "inconclusive" for own in audit.attributes):
             sentences[0] += " Where these data cannot tell, one may be."
     chart = people_chart(audit, attribute)
@@ -111,13 +140,13 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     return Part(AFFECTED, [Paragraph(sentences[0]), Figures(sides)], further)
 
 
-def also_found(audit: Audit, findings: Sequence[Finding], drawn: Collection[str]) -> Part:
+def also_found(audit: Audit, found: Sequence[Finding], drawn: Collection[str]) -> Part:
     """Give what the opening leaves unsaid.
 
     An intersection counts the same students again, so it is left to the chart unless its gap is
     much the larger.
     """
-    by_name = {finding.attribute: finding for finding in findings}
+    by_name = {finding.attribute: finding for finding in found}
     first, *rest = by_urgency(audit)
     much_larger = _MUCH_LARGER * pair_size(audit, first.worst)
     lines = []
@@ -136,9 +165,9 @@ def also_found(audit: Audit, findings: Sequence[Finding], drawn: Collection[str]
     return Part("Also found", [_verdicts_in_short(undrawn)], [Bullets(lines)])
 
 
-def _verdicts_in_short(findings: Sequence[Finding]) -> Paragraph:
+def _verdicts_in_short(found: Sequence[Finding]) -> Paragraph:
     names: dict[str, list[str]] = {}
-    for finding in findings:
+    for finding in found:
         names.setdefault(VERDICTS[finding.verdict], []).append(finding.attribute)
     return Paragraph(" ".join(f"{verdict}: {quoted(own, 4)}." for verdict, own in names.items()))
 
@@ -148,21 +177,35 @@ def ranking_part(curves: SteppedCharts, attributes: Sequence[AttributeAudit]) ->
     first = attributes[0]
     wanted = [first, *(own for own in attributes[1:] if not own.crossed)]
     charts: list[Chart] = list(islice(filter(None, (_roc(curves, own) for own in wanted)), 2))
-    if not charts:
-        return Part(_RANKING, [])
     worst = by_concern(first)[0]
-    ratios = exact.ratio_chart(curves.audit, worst, first.reference) if len(charts) < 2 else None
-    return Part(
-        _RANKING,
-        [Figures.of(*charts, ratios)],
-        [Paragraph(_ROC_KEY, quiet=True)],
-    )
+    ratios = exact.ratio_chart(curves.audit, worst, first.reference) if len(charts) == 1 else None
+    return _explained(Figures.of(*charts, ratios))
+
+
+def _debiased_ranking_part(protected: Protected) -> Part:
+    """Draw the curves that the evidence has. Others could be subtracted from those before."""
+    before, after = protected.curves
+    wanted = [own for own in by_urgency(before.audit) if not own.crossed][:2]
+    charts = {
+        own.name: before.abroca_after(after, own.name, by_concern(own)[0].key) for own in wanted
+    }
+    return _explained(Figures.of(*(_plain(chart, name) for name, chart in charts.items())))
+
+
+def _explained(figures: Figures) -> Part:
+    return Part(_RANKING, [Paragraph(_ROC_KEY, quiet=True), figures] if figures.charts else [])
 
 
 def _roc(curves: SteppedCharts, attribute: AttributeAudit) -> LineChart | None:
     """More than a few curves would take too much room, so the worst pair stands for many."""
     several = 2 < len(attribute.groups) <= _MOST_CURVES
     chart = curves.roc(attribute) if several else curves.abroca(attribute, by_concern(attribute)[0])
+    return _plain(chart, attribute.name)
+
+
+def _plain(chart: LineChart | None, attribute: str) -> LineChart | None:
+    """Name a chart of ROC curves by its attribute, and its axes without abbreviations."""
     if chart is None or len(chart.lines) < 2:
         return None
-    return replace(chart, title=f"ROC curves: {attribute.name}")
+    x, y = replace(chart.x, title="Wrongly flagged"), replace(chart.y, title="Found")
+    return replace(chart, title=f"ROC curves: {attribute}", x=x, y=y)

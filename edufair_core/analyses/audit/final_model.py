@@ -123,7 +123,8 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     learner = LEARNERS[Recipe.of(study).learner(study)]
     source = f'The scores in "{study.score}"' if study.score else learner
     debiased = f", with {recipe.name}" if recipe.steps else ""
-    description = f"{source}{debiased}; it flags students {cohort.words.positive}."
+    flags = f"those predicted to be among the students {cohort.words.positive}"
+    description = f"{source}{debiased}; it flags {flags}."
     model = SavedModel(
         description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
         pipeline=replace(pipeline, group_numbers={}),

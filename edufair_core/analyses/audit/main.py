@@ -62,7 +62,7 @@ class YesNoAudit(MainAudit):
         return Protected(
             audits={"": audit},
             hidden=hidden,
-            task=f"flags students {audit.cohort.words.positive}",
+            task=f"flags those predicted to be among the students {audit.cohort.words.positive}",
             findings=findings(audit),
             setting=_setting(audit, debiased is not None),
             warnings=warnings,

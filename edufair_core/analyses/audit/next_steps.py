@@ -3,14 +3,18 @@
 from edufair_core.analyses.section import NEXT_STEPS
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit
-from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
-from edufair_core.auditing.sentences.pairs import what_would_settle
+from edufair_core.auditing.sentences.headline import (
+    by_urgency,
+    even_but_weak,
+    hidden_gap,
+    leading_attribute,
+)
+from edufair_core.auditing.sentences.pairs import add_students, what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.document.blocks import Bullets, Part
 from edufair_core.errors import listed
 
 _MOST_UNSETTLED = 2
-_ADD_TERMS = "Add more terms, or merge small groups."
 SETTLE_FIRST = 'First settle the points under "Read with care": they can change every verdict.'
 
 
@@ -34,7 +38,7 @@ def urgent_steps(audit: Audit) -> list[str]:
         if not audit.cohort.score_source.is_trained:
             steps.append("Send this brief to whoever supplies the scores, and ask for a reply.")
     elif all(own.verdict == "within_tolerance" and not hidden_gap(own) for own in attributes):
-        steps.append("Keep this report. On what was measured, nothing calls for a change.")
+        steps.append(even_but_weak(audit) or "Keep this report. No gap calls for a change.")
     if audit.study.use == "undecided":
         steps.append("Decide what happens to a flagged student. That decides which gap matters.")
     for attribute in attributes:
@@ -79,5 +83,6 @@ def _unsettled_steps(audit: Audit) -> list[str]:
         unsettled = [own for own in unsettled if not own.crossed]
     by_advice: dict[str, list[str]] = {}
     for own in unsettled[:_MOST_UNSETTLED]:
-        by_advice.setdefault(what_would_settle(audit, own.worst) or _ADD_TERMS, []).append(own.name)
+        advice = what_would_settle(audit, own.worst) or add_students(audit, own.worst)
+        by_advice.setdefault(advice, []).append(own.name)
     return [f"For {listed(names)}, the answer is open. {how}" for how, names in by_advice.items()]

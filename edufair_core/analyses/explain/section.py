@@ -61,7 +61,8 @@ def _section(explanation: Explanation, protected: Protected) -> Section:
         partial(_blocks, explanation, audit, answers, debiased=protected.debiased is not None),
         [*(answer.headline for answer in answers), explanation.sentence],
         run=Run("audit", ("explain",)),
-        brief=partial(lead_gap_brief, answers),
+        # The brief of a debiased study describes another model than the one explained here.
+        brief=tuple if protected.debiased else partial(lead_gap_brief, answers),
     )
 
 

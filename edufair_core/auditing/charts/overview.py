@@ -1,9 +1,9 @@
 """The two pictures that go with an audit's headline. They hold rates only, so a report may too."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, MAIN_GAPS, MISS_GAP
-from edufair_core.auditing.measures.counts import how_many, small_count
+from edufair_core.auditing.measures.counts import how_many, how_many_each, small_count
 from edufair_core.auditing.measures.wording import RateWording, capitalised
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit
 from edufair_core.auditing.sentences.findings import lead_question
@@ -14,6 +14,7 @@ from edufair_core.document.charts import Axis, Crowd, PeopleChart, RateChart, Ra
 
 MOST_ROWS = 12
 _MOST_CROSSED = 4
+_NEUTRAL = -1
 
 
 def overview_chart(
@@ -28,9 +29,11 @@ def overview_chart(
     measure, attributes = MAIN_GAPS[metric], by_urgency(audit)
     groups = [_with_figure(attribute, metric) for attribute in attributes]
     room = _share_out([len(own) for own in groups], [own.crossed for own in attributes], most)
+    drawn = [_extremes(audit, own, metric, n) for own, n in zip(attributes, room, strict=True)]
+    texts = how_many_each((group for own in drawn for group in own), measure.of)
     panels = tuple(
-        _panel(audit, attribute, metric, _extremes(audit, attribute, metric, rows))
-        for attribute, rows in zip(attributes, room, strict=True)
+        _panel(audit, attribute, metric, {group: texts[group] for group in own})
+        for attribute, own in zip(attributes, drawn, strict=True)
     )
     if not (ends := [row.estimate.high for panel in panels for row in panel.rows]):
         return None
@@ -82,18 +85,18 @@ def _extremes(audit: Audit, attribute: AttributeAudit, metric: str, most: int) -
 
 
 def _panel(
-    audit: Audit, attribute: AttributeAudit, metric: str, groups: Sequence[GroupAudit]
+    audit: Audit, attribute: AttributeAudit, metric: str, texts: Mapping[GroupAudit, str]
 ) -> RatePanel:
     measure = MAIN_GAPS[metric]
     rows = tuple(
         RateRow(
             _under_heading(audit, attribute, group),
             group.figures[measure.figure],
-            group.position,
-            how_many(group, measure.of),
+            _style(attribute, group),
+            text,
             hollow=not measure.need.is_met_by(group.sample),
         )
-        for group in groups
+        for group, text in texts.items()
     )
     status = verdict_label(audit, attribute)
     if attribute.verdict == "gap" and attribute.worst.metric != metric:
@@ -103,16 +106,26 @@ def _panel(
         status += f" ({lead_question(audit)})"
     elif attribute.verdict != "gap" and (hidden := hidden_gap(attribute)):
         status += f', but a gap within "{hidden[0]}"'
-    note = f"({len(rows)} of {len(attribute.groups)} groups shown)"
-    partial = len(rows) < len(attribute.groups)
+    note, groups = "", len(attribute.groups)
+    if len(rows) < len(_with_figure(attribute, metric)):
+        note = f"(highest and lowest of {groups} groups)"
+    elif len(rows) < groups:
+        note = f"(no figure for {groups - len(rows)} of {groups} groups)"
     heading = "Combined" if attribute.crossed and len(audit.attributes) > 1 else attribute.name
-    return RatePanel(heading, attribute.verdict, status, rows, note if partial else "")
+    return RatePanel(heading, attribute.verdict, status, rows, note)
+
+
+def _style(attribute: AttributeAudit, group: GroupAudit) -> int:
+    """Leave an intersection grey, since each colour in the chart stands for a plain group."""
+    return _NEUTRAL if attribute.crossed else group.position
 
 
 def _under_heading(audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> str:
     """Return a group's label without the column's name, which stands above it."""
     names = audit.cohort.grouping(attribute.name).names.get(group.label, ())
-    return names[0].value if len(names) == 1 else group.label
+    if len(names) == 1:
+        return names[0].value
+    return group.people if any(name.noun for name in names) else group.label
 
 
 def verdict_label(audit: Audit, attribute: AttributeAudit) -> str:
@@ -140,7 +153,8 @@ def people_chart(audit: Audit, attribute: AttributeAudit, most: int = 2) -> Peop
             100,
         )
         text = f"{how_many(group, figure)} {wording.did}"
-        crowds.append(Crowd(group.label, marked, total, group.position, text))
+        label = _under_heading(audit, attribute, group) if attribute.crossed else group.label
+        crowds.append(Crowd(label, marked, total, _style(attribute, group), text))
     if not crowds:
         return None
     counted = all(crowd.total < 100 for crowd in crowds)

@@ -166,7 +166,11 @@ ABROCA = register(
         tolerated="abroca_tolerance",
         need=ROC_CURVE,
         tested_with="abroca",
-        told_as=RankingWording("how well students are ranked", "ranking"),
+        told_as=RankingWording(
+            "how well students are ranked",
+            "ranking",
+            matters_if="the scores were used to rank students",
+        ),
     )
 )
 register(
@@ -201,7 +205,13 @@ SELECTION_RATIO = register(
         "Disparate impact. Share flagged",
         SELECTION_RATE,
         told_as=SelectionWording(
-            "who is flagged", "flags", SELECTION_RATE, "flags", "flagged", perfect=OUTCOME_RATE
+            "who is flagged",
+            "flags",
+            SELECTION_RATE,
+            "flags",
+            "flagged",
+            perfect=OUTCOME_RATE,
+            matters_if="flags led to an opportunity",
         ),
     )
 )
@@ -235,7 +245,15 @@ MISS_GAP = register(
         is_error=True,
         # Near either end, miss rates cannot be as far apart as their usual tolerance.
         next_to_none=0.05,
-        told_as=RateWording("who is missed", "misses", FNR, "misses", "missed", "found"),
+        told_as=RateWording(
+            "who is missed",
+            "misses",
+            FNR,
+            "misses",
+            "missed",
+            "found",
+            matters_if="flags led to support",
+        ),
     )
 )
 register(ratio("fnr_ratio", "Miss rate ratio", "Share missed", FNR, tested_with="fnr_difference"))
@@ -248,7 +266,12 @@ WRONG_FLAG_GAP = register(
         tested_with="fpr_difference",
         is_error=True,
         told_as=RateWording(
-            "who is wrongly flagged", "wrong flags", FPR, "wrongly flags", "wrongly flagged"
+            "who is wrongly flagged",
+            "wrong flags",
+            FPR,
+            "wrongly flags",
+            "wrongly flagged",
+            matters_if="flags led to a sanction",
         ),
     )
 )

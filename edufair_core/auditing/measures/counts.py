@@ -1,5 +1,6 @@
 """Rates as numbers of students."""
 
+from collections.abc import Iterable
 from math import floor, log10
 
 import numpy as np
@@ -43,3 +44,12 @@ def how_many(group: GroupAudit, figure: GroupFigure) -> str:
     if count := small_count(group, figure):
         return f"{count[0]} of {count[1]}"
     return in_100(group.figures[figure.key].value)
+
+
+def how_many_each(groups: Iterable[GroupAudit], figure: GroupFigure) -> dict[GroupAudit, str]:
+    """Write a column of figures on one scale: as counts, or in 100 with any small count added."""
+    texts = {group: how_many(group, figure) for group in groups}
+    small = [group for group in texts if small_count(group, figure)]
+    if len(small) < len(texts):
+        texts |= {own: f"{in_100(own.figures[figure.key].value)} ({texts[own]})" for own in small}
+    return texts

@@ -4,12 +4,17 @@ They give each group's own figure and never a signed gap, which always runs agai
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import log
 
 from edufair_core.auditing.measures.counts import how_many, in_100, roughly
 from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS, RateFigure
 from edufair_core.auditing.result import Audit, Pair
 from edufair_core.cohort.needs import need_for
+
+# Flags follow the outcomes if a perfect model would leave this much of their inequality.
+_AS_UNEQUAL = 0.8
+_LEAST_RATE = 1e-4
 
 
 def capitalised(text: str) -> str:
@@ -23,6 +28,12 @@ class Wording(ABC):
     """It follows "a gap in", as in "who is missed"."""
     short: str
     """It stands for the measure in a list of several, as in "misses"."""
+    matters_if: str = field(default="the scores had another use", kw_only=True)
+    """It names the use under which a verdict would rest on the measure."""
+
+    def follows_outcomes(self, pair: Pair) -> bool:
+        """Say whether a perfect model would show about the same gap, or a wider one."""
+        return False
 
     @abstractmethod
     def figures(self, audit: Audit, pair: Pair) -> str:
@@ -84,8 +95,6 @@ class RateWording(Wording):
 
     def students(self, audit: Audit) -> str:
         """Name the students whom the rate is counted among."""
-        if self.rate.cells.outcome is False and audit.study.outcome_name and audit.classes == 1:
-            return "students who need no flag"
         return need_for(self.rate.cells).students_text(audit.cohort)
 
 
@@ -99,9 +108,22 @@ class SelectionWording(RateWording):
         if all(group.figures[self.perfect.key].defined for group in groups):
             shares = " and ".join(how_many(group, self.perfect) for group in groups)
             sentence = f"{sentence.removesuffix('.')}, where a perfect model would flag {shares}."
-        if pair.gap.verdict == "gap" and audit.study.use in WANTED_FLAGS:
-            sentence += f" So {self.who_is_worse_off(audit, pair)}."
+        if pair.gap.verdict != "gap":
+            return sentence
+        if self.follows_outcomes(pair):
+            return f"{sentence} So the difference follows the groups' recorded outcomes."
+        if audit.study.use in WANTED_FLAGS:
+            return f"{sentence} So {self.who_is_worse_off(audit, pair)}."
         return sentence
+
+    def follows_outcomes(self, pair: Pair) -> bool:
+        groups = pair.worse, pair.better
+        rates = [own.figures[rate.key] for rate in (self.rate, self.perfect) for own in groups]
+        if not all(rate.defined for rate in rates):
+            return False
+        logs = [log(max(rate.value, _LEAST_RATE)) for rate in rates]
+        in_flags, in_outcomes = logs[0] - logs[1], logs[2] - logs[3]
+        return in_flags != 0 and in_outcomes / in_flags >= _AS_UNEQUAL
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
         if audit.study.use not in WANTED_FLAGS:

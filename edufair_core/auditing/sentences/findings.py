@@ -103,10 +103,19 @@ def _finding(audit: Audit, attribute: AttributeAudit) -> Finding:
     )
 
 
+def would_matter(metric: str) -> str:
+    """Name the use under which a gap that no verdict rests on would count."""
+    wording = GAPS[metric].wording
+    return f"A gap in {wording.question} would matter if {wording.matters_if}"
+
+
 def _beside(audit: Audit, pair: Pair) -> str:
-    opening = f"There is also a gap in {GAPS[pair.metric].wording.question}."
+    wording = GAPS[pair.metric].wording
+    opening = f"There is also a gap in {wording.question}."
     if pair.metric not in audit.leads:
-        opening = f"For another use, a gap in {GAPS[pair.metric].wording.question} would count."
+        if wording.follows_outcomes(pair):
+            return observation(audit, pair)
+        opening = f"{would_matter(pair.metric)}."
     if pair.worse.withheld or pair.better.withheld:
         return f"{opening} Its figures are withheld."
     return f"{opening} {observation(audit, pair)}"

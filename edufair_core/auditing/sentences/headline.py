@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.measures.catalogue import FNR, GAPS
+from edufair_core.auditing.measures.counts import how_many
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pattern
-from edufair_core.auditing.sentences.findings import answer, lead_question
+from edufair_core.auditing.sentences.findings import answer, lead_question, would_matter
 from edufair_core.auditing.sentences.pairs import (
+    add_students,
     has_figures,
     how_sure,
     need_text,
@@ -17,10 +19,12 @@ from edufair_core.auditing.sentences.within import overall_and_within
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict, why_unsound
 from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.auditing.verdicts.rules import differs, judged_estimate
-from edufair_core.errors import listed, quoted
+from edufair_core.errors import quoted
 
 # A longer headline drops its figures, which the chart beside it gives.
 _MOST_WORDS = 30
+# A model that misses this share must not pass as sound only because it misses all groups alike.
+_MANY_MISSED = 0.4
 
 
 def by_urgency(audit: Audit) -> list[AttributeAudit]:
@@ -84,7 +88,7 @@ def headline(audit: Audit) -> str:
         )
     opening = _opening(attribute)
     if has_figures(pair):
-        figures = wording.figures(audit, pair).replace("of students ", "of those ", 1)
+        figures = wording.figures(audit, pair).replace("of students who", "of those who", 1)
         if _fits(sentence := f"{opening}: {figures}."):
             return sentence
     if attribute.verdict == "within_tolerance":
@@ -130,6 +134,8 @@ def next_step(audit: Audit) -> str:
     attribute = leading_attribute(audit)
     if why_unsound(audit):
         return "Answer the question below first."
+    if audit.cutoff_is_assumed and audit.classes == 1:
+        return "First give the cut-off that is really in use, or confirm this one."
     if attribute.verdict == "gap" or hidden_gap(attribute):
         if not audit.cohort.outcome.known:
             return "Audit again once outcomes are known, to see whether they differ as much."
@@ -137,9 +143,19 @@ def next_step(audit: Audit) -> str:
     if why_no_verdict(audit):
         return "Equal rates say nothing then. Check how the model decides who is flagged."
     if attribute.verdict == "within_tolerance":
-        return "Keep the report, and audit again next term."
-    settle = what_would_settle(audit, attribute.worst)
-    return settle or "Add students from more terms, or merge small groups."
+        return even_but_weak(audit) or "Keep the report, and audit again next term."
+    return what_would_settle(audit, attribute.worst) or add_students(audit, attribute.worst)
+
+
+def even_but_weak(audit: Audit) -> str:
+    """Warn of a model within the tolerance that misses many in every group, or return no text."""
+    missed = audit.overall.figures[FNR.key]
+    if audit.classes > 1 or not missed.defined or missed.value < _MANY_MISSED:
+        return ""
+    return (
+        f"The model is even-handed, but it misses {how_many(audit.overall, FNR)} students "
+        f"{audit.cohort.words.positive}: do not rely on its flags alone."
+    )
 
 
 def caveats(audit: Audit) -> list[str]:
@@ -165,18 +181,18 @@ def _other_findings(audit: Audit) -> list[str]:
     """Name what the audit also found, if the headline would mislead without it."""
     attribute = leading_attribute(audit)
     if attribute.verdict != "gap":
-        beside = (pair.metric for own in audit.attributes for pair in own.beside)
-        questions = [GAPS[metric].wording.question for metric in dict.fromkeys(beside)]
-        found = [f"For another use, a gap in {listed(questions)} would count"] if questions else []
+        beside = [pair for own in audit.attributes for pair in own.beside]
+        metrics = (p.metric for p in beside if not GAPS[p.metric].wording.follows_outcomes(p))
+        found = [would_matter(metric) for metric in dict.fromkeys(metrics)]
         left_out = any(grouping.set_aside for grouping in audit.cohort.groupings)
         if attribute.verdict == "within_tolerance" and (
             left_out or any(own.unjudged for own in audit.attributes)
         ):
             found.append("A few students are not judged")
         return found
-    where = {"between": "Arises mostly between the values of", "reversed": "Reversed within"}
+    where = {"between": "Much smaller", "reversed": "Reversed"}
     return [
-        f'{where[pattern.kind]} "{within.column}"'
+        f'{where[pattern.kind]} among students with the same "{within.column}"'
         for within in attribute.within
         for pattern in within.patterns
         if pattern.kind in where and pattern.raw.metric == attribute.worst.metric

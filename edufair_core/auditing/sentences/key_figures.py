@@ -1,12 +1,11 @@
 """The few figures that stand under an audit's headline, each a value and what it is."""
 
 from edufair_core.auditing.measures.catalogue import GAPS, SELECTION_RATE, TPR
-from edufair_core.auditing.measures.counts import head_count, how_many, in_100, roughly
+from edufair_core.auditing.measures.counts import head_count, how_many, in_100, roughly, small_count
 from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import Audit
-from edufair_core.auditing.sentences.findings import lead_question
 from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
-from edufair_core.auditing.sentences.pairs import has_figures
+from edufair_core.auditing.sentences.pairs import has_figures, tolerance_text
 
 KeyFigure = tuple[str, str]
 
@@ -16,7 +15,9 @@ def key_figures(audit: Audit) -> list[KeyFigure]:
     if (overall := audit.overall).withheld:
         return []
     flagged = in_100(audit.flagged_share), "flagged"
-    if count := head_count(overall, SELECTION_RATE):
+    if count := small_count(overall, SELECTION_RATE):
+        flagged = f"{count[0]}", "flagged"
+    elif count := head_count(overall, SELECTION_RATE):
         flagged = f"{count[0]:,}", f"flagged ({how_many(overall, SELECTION_RATE)})"
     figures = [students_figure(audit), flagged]
     if overall.figures[TPR.key].defined:
@@ -34,7 +35,9 @@ def most_affected(audit: Audit) -> KeyFigure:
     attribute = leading_attribute(audit)
     pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
     if attribute.verdict == "within_tolerance" and not hidden_gap(attribute):
-        return "No group", f"is beyond the tolerance in {lead_question(audit)}"
+        in_points = all(GAPS[lead].unit == "points" for lead in audit.leads)
+        limit = tolerance_text(pair.metric, audit) if in_points else "the tolerance"
+        return "No group", f"is worse off by more than {limit}"
     if attribute.verdict != "gap" or not has_figures(pair):
         return "Not clear", "which group is most affected, if any"
     if not isinstance(wording, RateWording):

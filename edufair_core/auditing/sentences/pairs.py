@@ -1,5 +1,6 @@
 """Two groups' gap in plain words: what was measured, how sure it is, and what would settle it."""
 
+from collections.abc import Sequence
 from math import isnan
 
 from edufair_core.auditing.measures.catalogue import GAPS
@@ -103,12 +104,34 @@ def _likely(audit: Audit, pair: Pair) -> str:
         verb, ends = "is at most", ends[1:]
     elif not differs(gap) or gap.estimate.covers(0):
         verb, ends = "could be as much as", ends[1:]
-    if measure.unit != "points":
-        return f"the area between their ROC curves {verb} {' to '.join(f'{e:.3f}' for e in ends)}"
+    what = "real difference" if measure.unit == "points" else "area between their ROC curves"
+    return f"the {what} {verb} {_sizes(audit, pair.metric, ends)}"
+
+
+def _sizes(audit: Audit, metric: str, ends: Sequence[float]) -> str:
+    """Write one or both ends of a gap's interval, as in "16 to 27 in 100"."""
+    if GAPS[metric].unit != "points":
+        return " to ".join(f"{end:.3f}" for end in ends)
     # Beside 0 or the tolerance, a whole number could seem to contradict the verdict.
-    marks = 0, round(100 * measure.tolerance(audit.study)[1])
+    marks = 0, round(100 * GAPS[metric].tolerance(audit.study)[1])
     digits = int(any(round(100 * end) in marks for end in ends))
-    return f"the real difference {verb} {' to '.join(f'{100 * e:.{digits}f}' for e in ends)} in 100"
+    return f"{' to '.join(f'{100 * end:.{digits}f}' for end in ends)} in 100"
+
+
+def _at_worst(audit: Audit, pair: Pair) -> str:
+    """Name the largest gap that the interval allows, to follow "accept"."""
+    measure, estimate = GAPS[pair.metric], judged_estimate(pair.metric, pair.gap)
+    if measure.is_ratio:
+        if estimate.low <= 0:
+            return "one rate being many times the other"
+        return f"one rate being up to {max(estimate.high, 1 / estimate.low):.1f} times the other"
+    most = max(abs(estimate.low), abs(estimate.high))
+    if most <= measure.tolerance(audit.study)[1] and may_double(pair.metric, pair.gap):
+        return "one rate being twice the other"
+    size = _sizes(audit, pair.metric, [most])
+    if measure.unit == "points":
+        return f"a difference of up to {size}"
+    return f"an area of up to {size} between their ROC curves"
 
 
 def _likely_ratio(pair: Pair) -> str:
@@ -123,21 +146,29 @@ def _likely_ratio(pair: Pair) -> str:
     )
 
 
+def add_students(audit: Audit, pair: Pair) -> str:
+    """Say how to get larger groups. Merging is advised only where there is a third group."""
+    source = "schools or classes" if pair.gap.few_clusters else "terms"
+    both = {pair.worse.label, pair.better.label}
+    can_merge = any(both < {group.label for group in own.groups} for own in audit.attributes)
+    return f"Add students from more {source}{', or merge small groups' if can_merge else ''}."
+
+
 def what_would_settle(audit: Audit, pair: Pair) -> str:
     """Say what would turn "cannot tell" into a verdict. It is empty if there is one."""
     gap, times = pair.gap, pair.gap.times_needed
     if gap.verdict != "inconclusive" or why_no_verdict(audit):
         return ""
     if gap.too_few or isnan(times):
-        source = "schools or classes" if gap.few_clusters else "terms"
-        return f"Add students from more {source}, or merge small groups."
+        return add_students(audit, pair)
     if differs(gap):
-        return "Decide whether a difference of that size matters to you."
+        return f"Decide whether you could accept {_at_worst(audit, pair)}."
     if gap.p_value <= ALPHA:
         # The widest of many gaps is inflated, so `times` would promise too much.
         return "See whether the same groups stand out next term."
     if times > _MOST_TIMES:
-        return "A few more terms will not settle it: decide whether you could accept that much."
+        worst = _at_worst(audit, pair)
+        return f"A few more terms will not settle it: decide whether you could accept {worst}."
     more = f"About {times:.{int(times < 3)}f} times as many students"
     if audit.cohort.clustering:
         return f"{more}, from further clusters, could settle it."

@@ -55,10 +55,11 @@ def _sentence(column: str, pattern: Pattern) -> str:
     question = GAPS[pair.metric].wording.question
     if not pooled.defined:
         return f'Within each "{column}", the gap in {question} is not known: {pooled.reason}.'
+    alike = f'among students with the same "{column}"'
     opening = {
-        "between": f'The gap in {question} arises mostly between the values of "{column}"',
-        "reversed": f'The gap in {question} runs the other way within "{column}"',
-        "hidden": f'A gap in {question} hides within "{column}"',
+        "between": f"The gap in {question} is much smaller {alike}",
+        "reversed": f"The gap in {question} runs the other way {alike}",
+        "hidden": f"A gap in {question} appears {alike}",
         "alike": f'On average within "{column}": {HEADLINES[pattern.pooled.verdict]}',
     }[pattern.kind]
     return f"{opening}. {overall_and_within(column, pattern)}"

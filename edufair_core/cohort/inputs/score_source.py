@@ -40,7 +40,7 @@ class TrainedLearner(ScoreSource):
         model = LEARNERS[study.learner]
         if folds == 1:
             return f"{model} was trained on 80% of the students and is judged on the other 20%."
-        return f"{model} scored each student after training only on others (five folds)."
+        return f"{model} scored each fifth of the students after training on all the others."
 
 
 @dataclass(frozen=True, eq=False)

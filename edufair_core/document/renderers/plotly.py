@@ -209,7 +209,7 @@ def _draw_rates(figure: Any, chart: RateChart) -> None:
         height=round(32 + 21 * height * max(1, min(1.6, 12 / height))),
         annotations=notes,
         shapes=guides,
-        margin={"t": 0, "r": 76},
+        margin={"t": 0, "r": 12 + 7 * max(len(row.text) for row in rows)},
         xaxis={"title": None},
         yaxis={
             "tickvals": [*headings, *y],

@@ -77,7 +77,7 @@ def _outcome(work: Workspace) -> str:
 def _model(work: Workspace) -> str:
     study = work.study
     if work.has_supplied_scores:
-        return f"Scores in {study.score}" if study.score else f"score column {_NOT_CHOSEN}"
+        return f'From the column "{study.score}"' if study.score else f"score column {_NOT_CHOSEN}"
     sources = [name for name in (study.text, study.embedding) if name]
     if study.activity:
         sources.append("an activity log")
