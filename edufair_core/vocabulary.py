@@ -51,11 +51,11 @@ GROUP_USES: dict[GroupUse, str] = {
     "decision": "Also to decide on a student",
 }
 
-# When a remedy needs a student's group, in a word or two.
+# What a remedy does with a student's group, in a few words.
 GROUP_NEEDS: dict[GroupUse, str] = {
-    "none": "Never",
-    "training": "To train",
-    "decision": "To decide",
+    "none": "Not used",
+    "training": "Used in training only",
+    "decision": "Used in each decision",
 }
 
 TRACERS: dict[Tracer, str] = {

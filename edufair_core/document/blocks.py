@@ -102,13 +102,15 @@ class Part:
 
     The brief has two pages. `blocks` are what a reader must not miss, so keep them to a few
     sentences and one small table or chart. Those in `if_room` follow while there is room,
-    and if the part is only `background`, after those of all other parts.
+    and if the part is only `background`, after those of all other parts. The `blocks` of a `whole`
+    part are shown together or not at all, as a chart and its key are.
     """
 
     heading: str
     blocks: Sequence[Block]
     if_room: Sequence[Block] = ()
     background: bool = False
+    whole: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,8 @@ class Piece:
     part: int
     place: int
     claim: Claim
+    bound: bool = False
+    """Whether it is shown only with the other bound pieces of its part."""
 
 
 def pieces_of(parts: Sequence[Part]) -> list[Piece]:
@@ -34,18 +36,21 @@ def pieces_of(parts: Sequence[Part]) -> list[Piece]:
     for index, part in enumerate(parts):
         if part.heading:
             pieces.append(Piece(Heading(part.heading), index, -1, Claim.WORDS))
-        claims = [(block, _claim(block, index)) for block in part.blocks]
+        claims = [(block, _claim(block, index, part.whole)) for block in part.blocks]
         extra = Claim.BACKGROUND if part.background else Claim.IF_ROOM
         claims += [(block, extra) for block in _one_by_one(part.if_room)]
         present = [(block, claim) for block, claim in claims if not is_empty(block)]
-        pieces += [Piece(own, index, place, claim) for place, (own, claim) in enumerate(present)]
+        pieces += [
+            Piece(own, index, place, claim, part.whole and claim != extra)
+            for place, (own, claim) in enumerate(present)
+        ]
     return pieces
 
 
-def _claim(block: Block, part: int) -> Claim:
+def _claim(block: Block, part: int, whole: bool) -> Claim:
     if part == 0:
         return Claim.OPENING
-    return Claim.CHART if isinstance(block, Figures) else Claim.WORDS
+    return Claim.CHART if whole or isinstance(block, Figures) else Claim.WORDS
 
 
 def _one_by_one(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -72,6 +77,7 @@ def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[l
         if is_extra and piece.part in incomplete:
             continue
         wanted = chosen | {piece, headings.get(piece.part, piece)}
+        wanted |= {own for own in heights if own.bound and own.part == piece.part}
         found = _broken([own for own in heights if own in wanted], heights, rooms)
         if is_extra and _follows_opening(pages) and not _follows_opening(found):
             continue

@@ -89,7 +89,7 @@ def test_the_three_verdicts():
         ("undecided", "abroca", " in 100 men, but"),
         ("support", "fnr_difference", " in 100 men, but"),
         ("opportunity", "selection_ratio", "reaches men less often"),
-        ("sanction", "fpr_difference", "who need no flag, the model wrongly flags"),
+        ("sanction", "fpr_difference", "other than those who failed, the model wrongly flags"),
     ],
 )
 def test_the_use_picks_the_lead_metric_and_the_sentence_names_who_is_worse_off(use, lead, words):

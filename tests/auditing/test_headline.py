@@ -166,3 +166,44 @@ def test_a_gap_has_the_sign_of_the_tables_in_charts_and_sentences(use, reference
 )
 def test_a_group_is_named_as_a_colleague_would(values, phrase):
     assert people([GroupName(*item) for item in values.items()]) == phrase
+
+
+@pytest.mark.parametrize(("missed", "warned"), [(2000, True), (800, False)])
+def test_a_model_that_misses_half_of_every_group_is_not_passed_in_silence(missed, warned):
+    step = next_step(audited(school(women=(missed, 4000), men=(missed, 4000))))
+    assert ("even-handed, but it misses 50 in 100 students who failed" in step) == warned
+    assert ("Keep the report" in step) != warned
+
+
+def test_an_assumed_cutoff_is_the_first_thing_to_settle():
+    audit = audited(school(women=(430, 1000), men=(210, 1000)), cutoff=None)
+    assert next_step(audit).startswith("First give the cut-off")
+
+
+def test_only_three_groups_or_more_can_be_merged():
+    two = {"women": (3, 8), "men": (1, 6)}
+    assert "merge" not in next_step(audited(school(**two)))
+    assert "merge" in next_step(audited(school(**two, others=(2, 7))))
+
+
+def test_unequal_flags_that_follow_unequal_outcomes_accuse_nobody():
+    table = school(women=(60, 200), men=(60, 200))
+    passing = pd.DataFrame({"g": "women", "y": 0, "score": np.linspace(0.1, 0.3, 400)})
+    audit = audited(pd.concat([table, passing], ignore_index=True))
+    told = " ".join(findings(audit)[0].asides)
+    assert "the difference follows the groups' recorded outcomes" in told
+    assert "reaches" not in told
+    assert caveats(audit) == [
+        "A gap in who is wrongly flagged would matter if flags led to a sanction"
+    ]
+
+
+def test_the_overview_has_one_scale_and_leaves_intersections_grey():
+    table = school(women=(430, 1000), men=(10, 40))
+    table["race"] = np.resize(["Black students", "White students"], len(table))
+    panels = {
+        own.heading: own.rows for own in overview_chart(audited(table, groups=["g", "race"])).panels
+    }
+    assert [row.text for row in panels["g"]] == ["43 in 100", "25 in 100 (10 of 40)"]
+    assert "Black women" in [row.label for row in panels["Combined"]]
+    assert all(row.style < 0 for row in panels["Combined"])

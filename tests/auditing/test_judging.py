@@ -114,3 +114,11 @@ def test_on_oulad_by_disability_group_cutoffs_come_before_a_method_that_leaves_m
     row = found["methods"][1]
     assert (row["levels_down"], row["reallocates"]) == (False, True)
     assert found["recommended"][0] == "group-cutoffs"
+
+
+def test_a_remedy_that_loses_more_students_in_all_than_it_helps_is_not_recommended():
+    sizes = {"many": 9000, "few": 600}
+    found = changed(sizes, {"many": 0.2, "few": 0.4}, {"many": 0.24, "few": 0.25}).judgement
+    assert found.shortfall(FIXED.updated(max_auc_loss=0.5), 1) == Shortfall.LOSES_STUDENTS
+    reason = change.shortfall_clause(found, Shortfall.LOSES_STUDENTS, FIXED)
+    assert reason.startswith("it misses 135 more students in all, to help 45 of the")

@@ -57,7 +57,7 @@ def test_a_gap_between_modules_is_found_unasked_and_keeps_its_verdict(shared, pd
     )
     assert gap["verdict"] == "within_tolerance"
     report = pdf_text(result.to_pdf())
-    assert 'arises mostly between the values of "code_module"' in report
+    assert 'is much smaller among students with the same "code_module"' in report
     assert "Pooled within" in report
 
 

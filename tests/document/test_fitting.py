@@ -59,3 +59,16 @@ def test_a_note_does_not_outlive_what_it_explains_and_background_comes_last():
         ]
     )
     assert [block.text[0] for page in pages for block in page] == ["a", "S", "s", "t"]
+
+
+def test_a_key_is_not_shown_without_its_chart():
+    whole = Part("Curves", [Paragraph("key"), Paragraph("x" * 95)], whole=True)
+    assert fitted([Part("", [Paragraph("answer".ljust(78))]), whole]) == [
+        [Paragraph("answer".ljust(78))]
+    ]
+
+
+def test_no_extra_pushes_the_part_after_the_opening_off_page_one():
+    steps = Part("Steps", [Paragraph("first")], [Paragraph("later".ljust(30))])
+    (page,) = fitted([Part("", [Paragraph("answer".ljust(60))]), steps])
+    assert page[-1] == Paragraph("first")

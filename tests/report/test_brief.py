@@ -58,10 +58,12 @@ def eighty_groups():
 )
 def test_the_brief_is_two_pages_at_full_size_with_its_answer_chart_and_steps(case):
     pdf = (example(case) if case in EXAMPLES else case()).to_pdf(brief=True)
-    first, second = pages(pdf)
+    first, _ = both = pages(pdf)
+    # Names of 150 characters leave no room under the opening.
+    with_steps = int(case is six_attributes_with_long_names)
     assert "Lines are 95% intervals" in first
-    assert re.search(r"What to do next 1\. ", second)
-    text = pypdfium2.PdfDocument(pdf)[1].get_textpage()
+    assert re.search(r"What to do next 1\. ", both[with_steps])
+    text = pypdfium2.PdfDocument(pdf)[with_steps].get_textpage()
     index, _ = text.search("1. ", text.search("What to do next").get_next()[0]).get_next()
     letter = text.get_textobj(index + 3)
     assert letter.get_font_size() * letter.get_matrix().a == pytest.approx(9)
@@ -78,8 +80,10 @@ def test_it_says_who_is_worse_off_by_how_much_and_what_to_do():
     assert f"About {more:.0f} more commuters are missed" in first
     for words in ("1,600 students", "class.csv", "get support", "more than chance explains"):
         assert words in first
-    assert "ROC curves" in second
-    assert "Tell tutors that the model misses commuters more often than locals" in second
+    for words in ("ROC curves", "AUC is the area", "ABROCA the area"):
+        assert words in second
+    assert "TPR" not in second
+    assert "Tell tutors that the model misses commuters more often than locals" in first
     whole = pages(result.to_pdf("class.csv"))
     assert [page.rpartition(" of ")[0] for page in whole[:2]] == [
         page.rpartition(" of ")[0] for page in brief
@@ -94,28 +98,28 @@ def test_it_says_who_is_worse_off_by_how_much_and_what_to_do():
         (600, 0.5, "opportunity", "Open a second way in"),
         (600, 0.5, "undecided", "Decide what happens to a flagged student"),
         (100, 1, "support", "For g, the answer is open"),
-        (12_000, 1, "support", "nothing calls for a change"),
+        (12_000, 1, "support", "even-handed, but it misses"),
     ],
 )
 def test_the_next_steps_follow_the_use_and_the_verdict(sizes, factor, use, step):
-    result = audit(with_gap({"a": sizes, "b": sizes}, factor), STUDY.updated(use=use))
+    result = audit(with_gap({"a": sizes, "b": sizes}, factor), STUDY.updated(use=use, cutoff=0.5))
     parts = {part.heading: part for part in result.document(Origin(), brief=True).brief}
     steps = " ".join(item for own in parts["What to do next"].blocks for item in own.items)
     assert step in steps
     assert ("whoever supplies the scores" in steps) == (factor < 1)
 
 
-def test_a_debiased_model_is_told_apart_from_the_one_before_it():
+def test_a_debiased_model_leads_and_is_told_apart_from_the_one_before_it():
     table = stereotyped(1500)
     result = audit(table, TRAINED.updated(use="support", debias=["group-cutoffs"], resamples=50))
     answer = result.document(Origin(), brief=True).brief[0].blocks[1]
-    audits = result.main.original, result.main.final
+    audits = result.main.final, result.main.original
     for own, sentence in zip(audits, (answer.headline, answer.sentences[-1]), strict=True):
         rates = (1 - pd.Series(own.flagged))[table.y == 1].groupby(table.g).mean()
         assert (
             re.findall(r"(\d+) in 100", sentence) == [f"{100 * r:.0f}" for r in sorted(rates)][::-1]
         )
-    assert "before debiasing" in answer.sentences[-1]
+    assert "after debiasing. Without debiasing" in answer.sentences[-1]
 
 
 def test_last_terms_figures_stand_beside_this_terms():

@@ -182,7 +182,7 @@ def test_only_a_real_change_since_an_earlier_audit_is_reported_even_if_the_refer
     assert verdicts(with_gap(0, 1))["fnr_difference"] == "narrower"
     assert verdicts(with_gap(0.5, 1, {"a": 1200, "b": 1500}))["fnr_difference"] == "wider"
     turned = audit(with_gap(0.3, 0), study.updated(reverse_score=True)).since(earlier)
-    assert 'differ in "reverse_score"' in turned.findings[-1]
+    assert "differ in what the scores are made from" in turned.findings[-1]
     same = [set(verdicts(with_gap(0.3, seed)).values()) for seed in range(1, 21)]
     assert sum(found != {"unclear"} for found in same) <= 2
 

@@ -153,7 +153,7 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     visitor.go("Predict")
     for index, file in enumerate((model, tmp_path / "new.csv")):
         visitor.main.locator("input[type=file]").nth(index).set_input_files(file)
-        visitor.sees(["it flags students who failed", "of 50 rows are flagged"][index])
+        visitor.sees(["among the students who failed", "of 50 rows are flagged"][index])
         visitor.settle()
     assert len(read_table(visitor.download("Download each", tmp_path / "scores.csv"))) == 50
     assert visitor.errors == []

@@ -9,7 +9,7 @@ from edufair_core.analyses.section import AFFECTED, OPENING, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart
 from edufair_core.auditing.charts.stepped import SteppedCharts
-from edufair_core.auditing.measures.catalogue import FNR, FPR, GAPS, SELECTION_RATE
+from edufair_core.auditing.measures.catalogue import FNR, FPR, GAPS, SELECTION_RATE, TPR
 from edufair_core.auditing.measures.counts import how_many_each
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit
 from edufair_core.auditing.sentences.affected import affected_sentences
@@ -51,9 +51,11 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
         return
     attributes = by_urgency(audit)
     first = attributes[0]
-    answer = answer_callout(audit, first, headline(audit))
-    if protected.debiased:
-        answer = replace(answer, sentences=[*answer.sentences, _without_debiasing(protected)])
+    answer = (
+        _debiased_answer(protected)
+        if protected.debiased
+        else answer_callout(audit, first, headline(audit))
+    )
     chart, drawn = overview(audit)
     yield Part(OPENING, [answer, Tiles(key_figures(audit)), chart])
     yield affected_part(audit, first)
@@ -64,8 +66,8 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
         yield ranking_part(protected.curves[0], attributes)
         if len(attributes) == 1:
             # One attribute leaves room for a closer look.
-            yield Part("Each group in figures", [], [_groups_table(first)], background=True)
-            other_cutoffs = Figures.of(protected.curves[0].tradeoff(), across=1)
+            yield Part(AFFECTED, [], [_groups_table(first)])
+            other_cutoffs = Figures.of(_flagged_and_found(protected.curves[0]), across=1)
             yield Part("What another cut-off would do", [], [other_cutoffs], background=True)
     yield steps_part(audit, urgent_steps(audit))
 
@@ -77,16 +79,34 @@ def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Ca
     return Callout(verdict, sentence, [own for own in sentences if own], large=True)
 
 
-def _without_debiasing(protected: Protected) -> str:
-    """Say where the groups started. The size of the change is given once, with the options."""
+def _debiased_answer(protected: Protected) -> Callout:
+    """Lead with where the groups end up, and then say where they started.
+
+    The attribute that led before still leads, unless another now has a graver verdict.
+    """
     before, after = protected.audit, protected.final
-    old, sentences = leading_attribute(before), ["These figures are for the debiased model."]
+    old, first = leading_attribute(before), leading_attribute(after)
+    new = after.attribute(old.name)
+    if first.verdict == new.verdict != "gap" and not hidden_gap(first):
+        first, after = new, replace(after, attributes=(new,))
+    history = ["This page describes the model after debiasing."]
     if has_figures(pair := old.worst):
-        sentences.append(f"Without debiasing, {GAPS[pair.metric].wording.figures(before, pair)}.")
-        new = after.attribute(old.name)
-        if new is not leading_attribute(after) and has_figures(pair := new.worst):
-            sentences.append(f"With it, {GAPS[pair.metric].wording.figures(after, pair)}.")
-    return " ".join(sentences)
+        history.append(f"Without debiasing, {GAPS[pair.metric].wording.figures(before, pair)}.")
+        if new is not first and has_figures(pair := new.worst):
+            history.append(f"With it, {GAPS[pair.metric].wording.figures(after, pair)}.")
+    answer = answer_callout(after, first, headline(after))
+    return replace(answer, sentences=[*answer.sentences, " ".join(history)])
+
+
+def _flagged_and_found(curves: SteppedCharts) -> LineChart | None:
+    if (chart := curves.tradeoff()) is None:
+        return None
+    names = {
+        SELECTION_RATE.name: "Flagged",
+        TPR.name: f"Found, of those {curves.audit.cohort.words.positive}",
+    }
+    lines = tuple(replace(own, label=names[own.label]) for own in chart.lines if own.label in names)
+    return replace(chart, title="Students flagged and found at every cut-off", lines=lines)
 
 
 def _groups_table(attribute: AttributeAudit) -> Table:
@@ -137,7 +157,7 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
     chart = people_chart(audit, attribute)
     sides = [replace(chart, crowds=(crowd,)) for crowd in chart.crowds] if chart else []
     further = [Paragraph(text) for text in sentences[1:3]]
-    return Part(AFFECTED, [Paragraph(sentences[0]), Figures(sides)], further)
+    return Part(AFFECTED, [Paragraph(sentences[0])], [*further, Figures(sides)])
 
 
 def also_found(audit: Audit, found: Sequence[Finding], drawn: Collection[str]) -> Part:
@@ -193,7 +213,9 @@ def _debiased_ranking_part(protected: Protected) -> Part:
 
 
 def _explained(figures: Figures) -> Part:
-    return Part(_RANKING, [Paragraph(_ROC_KEY, quiet=True), figures] if figures.charts else [])
+    return Part(
+        _RANKING, [Paragraph(_ROC_KEY, quiet=True), figures] if figures.charts else [], whole=True
+    )
 
 
 def _roc(curves: SteppedCharts, attribute: AttributeAudit) -> LineChart | None:

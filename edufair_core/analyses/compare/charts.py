@@ -21,7 +21,7 @@ def _points(comparison: Comparison, up: Callable[[Row], float]) -> list[Point]:
         if not isfinite(sum(place)):
             continue
         if rank:
-            kind = f"Group needed: {GROUP_NEEDS[use].lower()}"
+            kind = f"Group {GROUP_NEEDS[use].lower()}"
             points.append(Point(*place, str(rank), row.name, kind, USE_STYLES[use]))
         else:
             points.append(Point(*place, "Now", row.name, row.name, -1))

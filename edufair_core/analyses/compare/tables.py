@@ -56,7 +56,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
             heading: factor * abs(judgement.gap.after.value),
             FOUND: judgement.overall.more_found,
             FLAGGED: judgement.overall.more_flagged,
-            "Group needed": GROUP_NEEDS[row.recipe.group_use] if rank else "",
+            "A student's group": GROUP_NEEDS[row.recipe.group_use] if rank else "",
             _AUC: judgement.auc.after.value,
             _ABROCA: row.abroca.after.value,
         }

@@ -11,7 +11,6 @@ from edufair_core.analyses.options.result import MOST_CARDS, Option, Options
 from edufair_core.analyses.options.trying import options_task
 from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.auditing.exports.judgement_json import judgement_json
-from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.sentences import change
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
@@ -61,26 +60,29 @@ def _advice(options: Options, study: Study) -> str:
 def options_table(offered: Sequence[Option]) -> pd.DataFrame:
     lines = [
         (
-            option.remedy.name,
-            sentences.status(option),
-            capitalised(change.gap_from_to(option.judgement)),
+            f"{option.remedy.name}. {option.remedy.about}",
+            f"{sentences.status(option)}: {change.gap_from_to(option.judgement)}",
             change.price(option.judgement),
             GROUP_NEEDS[option.remedy.group_use],
         )
         for option in offered
     ]
-    return pd.DataFrame(lines, columns=["Option", "Result", "The gap", "The price", "Group needed"])
+    return pd.DataFrame(
+        lines, columns=["What you would do", "The gap", "The price", "A student's group"]
+    )
 
 
 def _brief(options: Options, study: Study, is_decided: bool) -> list[blocks.Part]:
-    """Once a remedy has been applied, the others give way to it."""
+    """Once a remedy has been applied, the others are left to the evidence."""
+    if is_decided:
+        return []
     offered, answer = options.offered(study), blocks.Paragraph(_answer(options, study))
     if not offered:
-        return [] if is_decided else [blocks.Part(REMEDIES, [answer])]
+        return [blocks.Part(REMEDIES, [answer])]
     table = blocks.Table.of(options_table(offered[:MOST_CARDS]))
-    if is_decided:
-        return [blocks.Part(REMEDIES, [], [table])]
-    return [blocks.Part(REMEDIES, [answer, table])]
+    return [
+        blocks.Part(REMEDIES, [answer, table], [blocks.Paragraph(sentences.HOW_JUDGED, quiet=True)])
+    ]
 
 
 def _blocks(options: Options, study: Study) -> Iterator[Block]:

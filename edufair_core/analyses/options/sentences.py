@@ -4,6 +4,7 @@ from edufair_core.analyses.options.result import Option, Options
 from edufair_core.analyses.options.standard import Remedy
 from edufair_core.auditing.judging.judgement import Judgement, Shortfall
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import change
 from edufair_core.auditing.sentences.headline import hidden_gap
@@ -14,8 +15,12 @@ from edufair_core.vocabulary import GroupUse
 _GROUP_NOTES: dict[GroupUse, str] = {
     "none": "Makes no use of the group.",
     "training": "Uses the group in training only.",
-    "decision": "Each group gets its own cut-off.",
+    "decision": "Needs each student's group to decide.",
 }
+HOW_JUDGED = (
+    "A recommended option halves the gap or brings it inside the tolerance, at a small price in "
+    "students and in ranking. Finding more students need not narrow a gap."
+)
 WITHHELD = (
     "No remedy can be judged, because the gap's figures are withheld to protect a small group.",
     "Merging small groups would change that.",
@@ -93,7 +98,8 @@ def _but(option: Option) -> str:
         Shortfall.LEVELS_DOWN: "levels down",
         Shortfall.OPENS_ANOTHER: "opens another gap",
         Shortfall.OPENS_WITHIN: "opens another gap",
-        Shortfall.COSTLY: "costs too much",
+        Shortfall.LOSES_STUDENTS: "loses too many students",
+        Shortfall.COSTLY: "ranks students less well",
         Shortfall.LUCK: "perhaps by luck",
     }.get(option.shortfall or Shortfall.LUCK, "that is not enough")
 
@@ -116,6 +122,10 @@ def what_would_help(options: Options, study: Study) -> str:
     if costly := [own for own in offered if own.shortfall == Shortfall.COSTLY]:
         least = min(-own.judgement.auc.change.value for own in costly)
         return f"One would be affordable if {least:.3f} of AUC could be lost."
+    if offered and offered[0].shortfall == Shortfall.LOSES_STUDENTS:
+        best = offered[0]
+        clause = change.shortfall_clause(best.judgement, Shortfall.LOSES_STUDENTS, study)
+        return f"{capitalised(clause)}. A lower strength, or more capacity, would lose fewer."
     if not MAIN_GAPS[options.metric].needs_cutoff:
         return (
             "No cut-off changes a gap in ranking: that takes better records of the group that is "

@@ -86,7 +86,7 @@ def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
         yield Remedy(
             "leave-out",
             f'Leaving out "{column}"',
-            "The model is trained again without the column that makes most of the gap.",
+            "Train again without the column that makes most of the gap.",
             {"exclude": (*audit.study.exclude, column)},
             # Any column could have been the one picked, so each counts as a remedy that was tried.
             family=FAMILY - 1 + len(audit.cohort.features.columns),
@@ -96,7 +96,7 @@ def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
     if not at_cutoff:
         # No cut-off changes a ranking, so a method that changes the training stands in for them.
         if is_trained:
-            about = "Students are weighted so that the group says nothing of the outcome."
+            about = "Train again, with weights that make the group say nothing of the outcome."
             yield _method(aim, "independence", about, {}, aim.attribute.name)
         return
     share = ceil(round(100 * _MORE_CAPACITY * audit.flagged_share, 6)) / 100
@@ -104,10 +104,10 @@ def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
         yield Remedy(
             "more-capacity",
             f"Flagging {share:.0%} of students",
-            "The same model flags about a quarter more students.",
+            "Act on about a quarter more students.",
             {"flag_share": share},
         )
-    about = "Each module, course or school gets a cut-off of its own."
+    about = "Give each module, course or school its own cut-off."
     yield _method(aim, "module-cutoffs", about, _goal(aim), None)
     yield balanced_list(aim, "inferred")
     yield balanced_list(aim, "known")
@@ -115,10 +115,10 @@ def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
 
 def balanced_list(aim: Aim, groups: str) -> Remedy:
     """It balances all sensitive columns, unless the gap lies only in their intersection."""
-    about = "The list is corrected for groups that are inferred from the other columns."
+    about = "Reorder the list, with groups guessed from the other columns."
     settings = _goal(aim)
     if groups == "known":
-        about, settings = "Each group gets a cut-off of its own.", settings | {"groups": groups}
+        about, settings = "Give each group its own cut-off.", settings | {"groups": groups}
     target = aim.attribute.name if aim.attribute.crossed else None
     return _method(aim, "balanced-list", about, settings, target)
 
@@ -151,10 +151,10 @@ def _method(
 
 def _another_learner(learner: Learner) -> Remedy:
     other: Learner = "lightgbm" if learner == "logistic" else "logistic"
-    kind = "Boosted trees" if other == "lightgbm" else "A simpler model"
+    kind = "boosted trees" if other == "lightgbm" else "a simpler model"
     return Remedy(
         "another-learner",
         f"Switching to {LEARNERS[other]}",
-        f"{kind} in place of {LEARNERS[learner]}, on the same columns.",
+        f"Train {kind} instead, on the same columns.",
         {"model": other},
     )

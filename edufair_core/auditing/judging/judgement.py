@@ -8,7 +8,7 @@ import numpy as np
 from edufair_core.auditing.judging.counts import Counts
 from edufair_core.auditing.judging.paired import Change
 from edufair_core.auditing.judging.sizes import size_of
-from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS, MISS_GAP, WRONG_FLAG_GAP
 from edufair_core.auditing.measures.gap_kinds import FigureGap
 from edufair_core.auditing.verdicts.opened_gaps import OpenedGap
 from edufair_core.stats.uncertainty.estimate import ALPHA
@@ -53,6 +53,7 @@ class Shortfall(Enum):
     TOO_LITTLE = auto()
     OPENS_ANOTHER = auto()
     OPENS_WITHIN = auto()
+    LOSES_STUDENTS = auto()
     COSTLY = auto()
     LUCK = auto()
 
@@ -111,6 +112,25 @@ class Judgement:
     def halves(self) -> bool:
         return self.largest_left <= self.size_before / 2
 
+    @property
+    def helped(self) -> int:
+        """How many more of the worse-served group are found, or fewer are wrongly flagged."""
+        counts = self.sides[0].counts
+        return counts.more_found if self.measure is MISS_GAP else -counts.more_wrongly_flagged
+
+    @property
+    def lost_in_all(self) -> int:
+        """How many more of all students then suffer the error that the gap is in."""
+        counts = self.overall
+        return -counts.more_found if self.measure is MISS_GAP else counts.more_wrongly_flagged
+
+    @property
+    def loses_too_many(self) -> bool:
+        """Whether the model clearly errs more, and by more students than the remedy helps."""
+        if not self.sides or self.measure not in (MISS_GAP, WRONG_FLAG_GAP):
+            return False
+        return self.accuracy.change.high < 0 and self.lost_in_all > max(self.helped, 0)
+
     def shortfall(self, study: Study, family: int) -> Shortfall | None:
         """Return why the remedy does not qualify, or None if it does.
 
@@ -138,5 +158,6 @@ class Judgement:
             Shortfall.LEVELS_DOWN: bool(self.levelled),
             Shortfall.OPENS_ANOTHER: bool(self.opened),
             Shortfall.OPENS_WITHIN: self.opened_within is not None,
+            Shortfall.LOSES_STUDENTS: self.loses_too_many,
             Shortfall.COSTLY: self.auc.change.value < -study.max_auc_loss,
         }

@@ -13,9 +13,11 @@ def preference(
 
     Of those that qualify, the ones that halve the gap come first, since a gap just outside the
     tolerance is brought inside by next to nothing. Then less use of the group is preferred, and
-    then fewer students lost. The others follow by how much of the gap they leave.
+    then fewer students lost. The others follow by how much of the gap they leave, and those that
+    level down after the rest that narrow it.
     """
     if shortfall is None:
         return 0, not judgement.halves, list(GROUP_USES).index(group_use), judgement.overall.lost
     narrows = judgement.gap.verdict == "better" and not judgement.gap.overshoots
-    return 1, not narrows, float(np.nan_to_num(judgement.largest_left, nan=np.inf))
+    left = float(np.nan_to_num(judgement.largest_left, nan=np.inf))
+    return 1, not narrows, bool(judgement.levelled), left

@@ -15,12 +15,13 @@ SHORTFALLS = {
     Shortfall.NO_GAP: "No gap to narrow",
     Shortfall.OVERSHOOTS: "Reverses the gap",
     Shortfall.WIDER: "Widens the gap",
-    Shortfall.UNCLEAR: "No clear effect",
+    Shortfall.UNCLEAR: "No clear effect on the gap",
     Shortfall.LEVELS_DOWN: "Narrower, by levelling down",
     Shortfall.TOO_LITTLE: "Narrower, but not enough",
     Shortfall.OPENS_ANOTHER: "Narrower, but opens another",
     Shortfall.OPENS_WITHIN: "Narrower, but opens another",
-    Shortfall.COSTLY: "Narrower, but too costly",
+    Shortfall.LOSES_STUDENTS: "Narrower, but loses too many",
+    Shortfall.COSTLY: "Narrower, but ranks less well",
     Shortfall.LUCK: "Narrower, perhaps by luck",
 }
 # A gap that ends just past none is as good as closed, and its side is no news.
@@ -206,8 +207,17 @@ def shortfall_clause(judgement: Judgement, shortfall: Shortfall, study: Study) -
         case Shortfall.OPENS_WITHIN:
             assert judgement.opened_within is not None
             return f'it opens a gap within each "{judgement.opened_within.column}"'
+        case Shortfall.LOSES_STUDENTS:
+            error = "misses" if judgement.measure is MISS_GAP else "wrongly flags"
+            return (
+                f"it {error} {judgement.lost_in_all:,} more students in all, to help "
+                f"{max(judgement.helped, 0):,} of the {judgement.sides[0].people}"
+            )
         case Shortfall.COSTLY:
             lost = AUC.number(-judgement.auc.change.value)
-            return f"it loses {lost} of AUC, and the limit is {study.max_auc_loss:g}"
+            return (
+                f"it puts students in a worse order: it loses {lost} of AUC, and the limit is "
+                f"{study.max_auc_loss:g}"
+            )
         case Shortfall.LUCK:
             return "among so many that were tried, that could be luck"

@@ -1,6 +1,7 @@
 """An audit in one sentence, with what must be read beside it. A protected audit has one too."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from edufair_core.auditing.measures.catalogue import FNR, GAPS
 from edufair_core.auditing.measures.counts import how_many
@@ -183,7 +184,8 @@ def _other_findings(audit: Audit) -> list[str]:
     if attribute.verdict != "gap":
         beside = [pair for own in audit.attributes for pair in own.beside]
         metrics = (p.metric for p in beside if not GAPS[p.metric].wording.follows_outcomes(p))
-        found = [would_matter(metric) for metric in dict.fromkeys(metrics)]
+        # The findings tell of the rest.
+        found = [would_matter(metric) for metric in islice(metrics, 1)]
         left_out = any(grouping.set_aside for grouping in audit.cohort.groupings)
         if attribute.verdict == "within_tolerance" and (
             left_out or any(own.unjudged for own in audit.attributes)

@@ -55,7 +55,7 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
         st.plotly_chart(_small(picture), key=f"picture {remedy.id}", config={"staticPlot": True})
         st.markdown(f"**Gap {text.literal(change.gap_from_to(judgement))}**")
         st.markdown(_COUNT.sub(r"**\g<0>**", text.literal(change.price(judgement))))
-        notes = sentences.group_note(remedy), change.also_widens(judgement)
+        notes = remedy.about, sentences.group_note(remedy), change.also_widens(judgement)
         st.markdown(f":gray[{text.literal(' '.join(notes))}]")
         with st.container(horizontal=True, vertical_alignment="center"):
             if is_applied:

@@ -246,7 +246,7 @@ def test_wrong_turns_on_the_predict_page(browser, content, model, tmp_path):
             visitor.settle()
 
         visitor.open("predict")
-        upload(0, tmp_path / "model.json", "it flags students")
+        upload(0, tmp_path / "model.json", "it flags those predicted")
         upload(1, tmp_path / "terms.xlsx", "Give it in the same units")
         assert "rows are flagged" not in visitor.text
         visitor.click("The values are right")

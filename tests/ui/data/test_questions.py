@@ -73,7 +73,7 @@ def test_each_kind_of_outcome_keeps_its_own_answer():
     ("choices", "outcome", "model"),
     [
         ({}, "not chosen yet", "Logistic regression"),
-        ({"score": "hours"}, "not known yet", "Scores in hours"),
+        ({"score": "hours"}, "not known yet", 'From the column "hours"'),
         ({"outcome": "mark", "below": 9.5}, "mark below 9.5", "Logistic regression"),
         ({"outcome": "result", "model": "lightgbm"}, "result, in several classes", "LightGBM"),
         ({"outcome": "result", "positive": ["<b>", "G"]}, "result is <b> or G", None),

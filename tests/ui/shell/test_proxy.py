@@ -66,7 +66,10 @@ def test_a_visitor_signs_in_uploads_and_downloads_and_nginx_stores_nothing(brows
             visitor.main.get_by_role("button", name="Sign in").click()
             visitor.sees("Upload a table")
             visitor.go("Predict")
-            uploads = {"model.json": "it flags students", "new.csv": "of 40,000 rows are flagged"}
+            uploads = {
+                "model.json": "it flags those predicted",
+                "new.csv": "of 40,000 rows are flagged",
+            }
             for place, (name, answer) in enumerate(uploads.items()):
                 visitor.main.locator("input[type=file]").nth(place).set_input_files(tmp_path / name)
                 visitor.sees(answer)
