@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from edufair_core.analyses.audit.next_steps import steps_part, urgent_steps
-from edufair_core.analyses.section import AFFECTED, OPENING, Protected
+from edufair_core.analyses.section import AFFECTED, OPENING, FurtherGap, Protected
 from edufair_core.auditing.charts import exact
 from edufair_core.auditing.charts.overview import overview_chart, people_chart
 from edufair_core.auditing.charts.stepped import SteppedCharts
@@ -27,7 +27,7 @@ from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.sentences.within import within_sentences
 from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.document.blocks import Bullets, Callout, Figures, Paragraph, Part, Table, Tiles
-from edufair_core.document.charts import Chart, LineChart
+from edufair_core.document.charts import Chart, LineChart, PeopleChart
 from edufair_core.errors import quoted
 
 _RANKING = "How well the model ranks each group"
@@ -50,15 +50,19 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
         yield Part(OPENING, [Paragraph("There are too few students for any figure to be shown.")])
         return
     attributes = by_urgency(audit)
-    first = attributes[0]
+    first, further = attributes[0], protected.further_gap
     answer = (
         _debiased_answer(protected)
         if protected.debiased
-        else answer_callout(audit, first, headline(audit))
+        else answer_callout(audit, first, headline(audit), further)
     )
     chart, drawn = overview(audit)
-    yield Part(OPENING, [answer, Tiles(key_figures(audit)), chart])
-    yield affected_part(audit, first)
+    tiles = Tiles(key_figures(audit, further.key_figure if further else None))
+    yield Part(OPENING, [answer, tiles, chart])
+    if further:
+        yield Part(AFFECTED, [Paragraph(further.affected)], [_side_by_side(further.people)])
+    else:
+        yield affected_part(audit, first)
     yield also_found(audit, findings(audit), drawn)
     if protected.debiased:
         yield _debiased_ranking_part(protected)
@@ -69,13 +73,18 @@ def audit_brief(protected: Protected) -> Iterator[Part]:
             yield Part(AFFECTED, [], [_groups_table(first)])
             other_cutoffs = Figures.of(_flagged_and_found(protected.curves[0]), across=1)
             yield Part("What another cut-off would do", [], [other_cutoffs], background=True)
-    yield steps_part(audit, urgent_steps(audit))
+    yield steps_part(audit, urgent_steps(audit, further))
 
 
-def answer_callout(audit: Audit, attribute: AttributeAudit, sentence: str) -> Callout:
+def answer_callout(
+    audit: Audit, attribute: AttributeAudit, sentence: str, further: FurtherGap | None = None
+) -> Callout:
     """Return the headline with how sure it is, and what it assumes."""
-    sentences = [certainty(audit), " ".join(f"{caveat}." for caveat in caveats(audit))]
-    verdict = "gap" if hidden_gap(attribute) else attribute.verdict
+    sentence, detail = (
+        (further.headline, further.detail) if further else (sentence, certainty(audit))
+    )
+    sentences = [detail, " ".join(f"{caveat}." for caveat in caveats(audit))]
+    verdict = "gap" if further or hidden_gap(attribute) else attribute.verdict
     return Callout(verdict, sentence, [own for own in sentences if own], large=True)
 
 
@@ -92,9 +101,9 @@ def _debiased_answer(protected: Protected) -> Callout:
     history = ["This page describes the model after debiasing."]
     if has_figures(pair := old.worst):
         history.append(f"Without debiasing, {GAPS[pair.metric].wording.figures(before, pair)}.")
-        if new is not first and has_figures(pair := new.worst):
+        if (new is not first or protected.further_gap) and has_figures(pair := new.worst):
             history.append(f"With it, {GAPS[pair.metric].wording.figures(after, pair)}.")
-    answer = answer_callout(after, first, headline(after))
+    answer = answer_callout(after, first, headline(after), protected.further_gap)
     return replace(answer, sentences=[*answer.sentences, " ".join(history)])
 
 
@@ -154,10 +163,13 @@ def affected_part(audit: Audit, attribute: AttributeAudit) -> Part:
         sentences = ["No group is shown to be worse off by more than the tolerance."]
         if any(own.verdict == "inconclusive" for own in audit.attributes):
             sentences[0] += " Where these data cannot tell, one may be."
-    chart = people_chart(audit, attribute)
-    sides = [replace(chart, crowds=(crowd,)) for crowd in chart.crowds] if chart else []
+    sides = _side_by_side(people_chart(audit, attribute))
     further = [Paragraph(text) for text in sentences[1:3]]
-    return Part(AFFECTED, [Paragraph(sentences[0])], [*further, Figures(sides)])
+    return Part(AFFECTED, [Paragraph(sentences[0])], [*further, sides])
+
+
+def _side_by_side(chart: PeopleChart | None) -> Figures:
+    return Figures([replace(chart, crowds=(crowd,)) for crowd in chart.crowds] if chart else [])
 
 
 def also_found(audit: Audit, found: Sequence[Finding], drawn: Collection[str]) -> Part:

@@ -1,8 +1,9 @@
 """The two pictures that go with an audit's headline. They hold rates only, so a report may too."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from edufair_core.auditing.measures.catalogue import FIGURES, GAPS, MAIN_GAPS, MISS_GAP
+from edufair_core.auditing.measures.catalogue import GAPS, MAIN_GAPS, MISS_GAP
 from edufair_core.auditing.measures.counts import how_many, how_many_each, small_count
 from edufair_core.auditing.measures.wording import RateWording, capitalised
 from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit
@@ -14,6 +15,7 @@ from edufair_core.document.charts import Axis, Crowd, PeopleChart, RateChart, Ra
 
 MOST_ROWS = 12
 _MOST_CROSSED = 4
+# An intersection is left grey, since each colour in the overview stands for a plain group.
 _NEUTRAL = -1
 
 
@@ -92,7 +94,7 @@ def _panel(
         RateRow(
             _under_heading(audit, attribute, group),
             group.figures[measure.figure],
-            _style(attribute, group),
+            _NEUTRAL if attribute.crossed else group.position,
             text,
             hollow=not measure.need.is_met_by(group.sample),
         )
@@ -113,11 +115,6 @@ def _panel(
         note = f"(no figure for {groups - len(rows)} of {groups} groups)"
     heading = "Combined" if attribute.crossed and len(audit.attributes) > 1 else attribute.name
     return RatePanel(heading, attribute.verdict, status, rows, note)
-
-
-def _style(attribute: AttributeAudit, group: GroupAudit) -> int:
-    """Leave an intersection grey, since each colour in the chart stands for a plain group."""
-    return _NEUTRAL if attribute.crossed else group.position
 
 
 def _under_heading(audit: Audit, attribute: AttributeAudit, group: GroupAudit) -> str:
@@ -144,17 +141,28 @@ def people_chart(audit: Audit, attribute: AttributeAudit, most: int = 2) -> Peop
     measure = MAIN_GAPS[attribute.worst.metric]
     if not isinstance(measure.wording, RateWording):
         measure = MISS_GAP
-    wording, figure = measure.wording, FIGURES[measure.figure]
-    assert isinstance(wording, RateWording)
-    crowds = []
-    for group in _extremes(audit, attribute, measure.key, most):
+    assert isinstance(measure.wording, RateWording)
+    groups = _extremes(audit, attribute, measure.key, most)
+    if attribute.crossed:
+        groups = [
+            replace(own, label=_under_heading(audit, attribute, own), position=_NEUTRAL)
+            for own in groups
+        ]
+    return crowds_chart(audit, measure.wording, groups)
+
+
+def crowds_chart(
+    audit: Audit, wording: RateWording, groups: Sequence[GroupAudit]
+) -> PeopleChart | None:
+    """Draw the rate that the wording tells of, as a block of dots for each of these groups."""
+    figure, crowds = wording.rate, []
+    for group in groups:
         marked, total = small_count(group, figure) or (
             round(100 * group.figures[figure.key].value),
             100,
         )
         text = f"{how_many(group, figure)} {wording.did}"
-        label = _under_heading(audit, attribute, group) if attribute.crossed else group.label
-        crowds.append(Crowd(label, marked, total, _style(attribute, group), text))
+        crowds.append(Crowd(group.label, marked, total, group.position, text))
     if not crowds:
         return None
     counted = all(crowd.total < 100 for crowd in crowds)

@@ -3,6 +3,7 @@
 They give each group's own figure and never a signed gap, which always runs against the reference.
 """
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from math import log
@@ -12,6 +13,7 @@ from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS, RateFigure
 from edufair_core.auditing.result import Audit, Pair
 from edufair_core.cohort.needs import need_for
 
+_AFTER_A_COUNT = re.compile(r"(?<=\d) students with ")
 # Flags follow the outcomes if a perfect model would leave this much of their inequality.
 _AS_UNEQUAL = 0.8
 _LEAST_RATE = 1e-4
@@ -74,7 +76,7 @@ class RateWording(Wording):
         if self.rate.cells.outcome is None:
             return f"the model {self.verb(audit)} {worse}{link} {better}"
         # The opening has said "students" already.
-        worse, better = (side.replace(" students with ", " with ", 1) for side in (worse, better))
+        worse, better = (_AFTER_A_COUNT.sub(" with ", side, count=1) for side in (worse, better))
         return f"of {self.students(audit)}, the model {self.verb(audit)} {worse}{link} {better}"
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:

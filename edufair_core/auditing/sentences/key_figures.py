@@ -3,14 +3,14 @@
 from edufair_core.auditing.measures.catalogue import GAPS, SELECTION_RATE, TPR
 from edufair_core.auditing.measures.counts import head_count, how_many, in_100, roughly, small_count
 from edufair_core.auditing.measures.wording import RateWording
-from edufair_core.auditing.result import Audit
+from edufair_core.auditing.result import Audit, Pair
 from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import has_figures, tolerance_text
 
 KeyFigure = tuple[str, str]
 
 
-def key_figures(audit: Audit) -> list[KeyFigure]:
+def key_figures(audit: Audit, affected: KeyFigure | None = None) -> list[KeyFigure]:
     """Return the students, the flagged, the found and the most affected, as far as known."""
     if (overall := audit.overall).withheld:
         return []
@@ -22,7 +22,7 @@ def key_figures(audit: Audit) -> list[KeyFigure]:
     figures = [students_figure(audit), flagged]
     if overall.figures[TPR.key].defined:
         figures.append((how_many(overall, TPR), f"found, of those {audit.cohort.words.positive}"))
-    return [*figures, most_affected(audit)]
+    return [*figures, affected or most_affected(audit)]
 
 
 def students_figure(audit: Audit) -> KeyFigure:
@@ -33,13 +33,18 @@ def students_figure(audit: Audit) -> KeyFigure:
 
 def most_affected(audit: Audit) -> KeyFigure:
     attribute = leading_attribute(audit)
-    pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
+    pair = attribute.worst
     if attribute.verdict == "within_tolerance" and not hidden_gap(attribute):
         in_points = all(GAPS[lead].unit == "points" for lead in audit.leads)
         limit = tolerance_text(pair.metric, audit) if in_points else "the tolerance"
         return "No group", f"is worse off by more than {limit}"
     if attribute.verdict != "gap" or not has_figures(pair):
         return "Not clear", "which group is most affected, if any"
+    return affected_figure(pair)
+
+
+def affected_figure(pair: Pair) -> KeyFigure:
+    wording = GAPS[pair.metric].wording
     if not isinstance(wording, RateWording):
         return f"{pair.worse.sample.students:,}", f"{pair.worse.people}, the most affected"
     excess = wording.excess(pair)
