@@ -74,7 +74,7 @@ class ListProblem:
         found = scipy.optimize.least_squares(
             misses, np.zeros(len(moves)), slopes, method="lm", x_scale=1, ftol=1e-3, xtol=1e-3
         )
-        multipliers = np.asarray(axes @ found.x[:-1])
+        multipliers: Floats = np.asarray(axes @ found.x[:-1])
         return multipliers * self._best_share(multipliers, credits, kept, found.fun[: len(kept)])
 
     def _smoothing(self, share: Floats, spread: float) -> float:
