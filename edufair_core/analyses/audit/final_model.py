@@ -128,7 +128,8 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     if study.fitted is not None:
         source, score_column = f'{source} (not included: give its output as "score")', "score"
     debiased = f", with {recipe.name}" if recipe.steps else ""
-    description = f"{source}{debiased}; it flags students {cohort.words.positive}."
+    flags = f"those predicted to be among the students {cohort.words.positive}"
+    description = f"{source}{debiased}; it flags {flags}."
     model = SavedModel(
         description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
         pipeline=replace(pipeline, group_numbers={}),

@@ -68,7 +68,7 @@ def _section(whole: Searches, protected: Protected) -> Section:
     safe = dict(zip(whole.distinct, shareable(whole.distinct, protected), strict=True))
     searches = Searches(*(safe[own] if own else None for own in (whole.original, whole.final)))
     original, final = searches.original, searches.final
-    further_gap = subgroup_gap(original) if original and may_be_overruled(protected.audit) else None
+    further_gap = subgroup_gap(final) if final and may_be_overruled(protected.final) else None
     return Section(
         "audit",
         partial(_json, searches),
@@ -126,19 +126,20 @@ def _subgroup_json(result: AuditedSubgroups, subgroup: Subgroup) -> Json:
 
 
 def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
-    original, debiased = searches.original, searches.debiased
-    if original:
-        charts = ranked_charts(original, _ROWS_IN_THE_BRIEF) if original.search.found else []
-        chart, sentence = Figures(charts[:1], across=1), Paragraph(answer(original))
+    """Describe the model that the study ends with, and add a gap that debiasing has changed."""
+    if final := searches.final:
+        charts = ranked_charts(final, _ROWS_IN_THE_BRIEF) if final.search.found else []
+        told = answer_after_debiasing(final) if searches.debiased else answer(final)
+        chart, sentence = Figures(charts[:1], across=1), Paragraph(told)
         if leads:
             yield Part(TITLE, [chart])
-        elif _is_news(original):
-            # After a sentence on the debiased model, the chart would seem to be of that one.
-            yield Part(OPENING, [sentence], [] if debiased else [chart])
+        elif _is_news(final):
+            yield Part(OPENING, [sentence])
+            yield Part(TITLE, [], [chart])
         else:
             yield Part(TITLE, [], [sentence])
-    if debiased and (leads or gaps_among(debiased)):
-        yield Part(OPENING, [Paragraph(answer_after_debiasing(debiased))])
+    if (original := searches.original) and searches.debiased and gaps_among(original):
+        yield Part(TITLE, [], [Paragraph(f"Without debiasing: {answer(original)}")])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:

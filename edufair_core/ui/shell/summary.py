@@ -79,7 +79,7 @@ def _model(work: Workspace) -> str:
     if study.fitted is not None:
         return work.files[MODEL_FILE].name if MODEL_FILE in work.files else "not uploaded yet"
     if work.has_supplied_scores:
-        return f"Scores in {study.score}" if study.score else f"score column {_NOT_CHOSEN}"
+        return f'From the column "{study.score}"' if study.score else f"score column {_NOT_CHOSEN}"
     sources = [name for name in (study.text, study.embedding) if name]
     if study.activity:
         sources.append("an activity log")
