@@ -33,7 +33,7 @@ START = Study(
 
 _OUTCOME = {"outcome", "positive", "below", "at_least", "outcome_name", "resilience"}
 _SCORE = {"score", "model", "exclude", "score_order", "reverse_score", "cutoff", "flag_share"}
-_SCORE |= {"confirm_direction"}
+_SCORE |= {"confirm_direction", "fitted", "trained_on_these"}
 TOGETHER = [
     _OUTCOME,
     _SCORE,
@@ -316,7 +316,7 @@ class Walk:
             self.visitor.settle()
         work, _ = projects.unpack(self.visitor.saved_work(), "saved work")
         self._settle()
-        if work is None or work.awaits_scores or work.awaits_rule:
+        if work is None or work.awaits_scores or work.awaits_rule or work.awaits_model:
             return False
         if work.table.activity is not None:
             return False

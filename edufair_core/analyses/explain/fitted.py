@@ -20,11 +20,10 @@ from edufair_core.runtime.progress import Progress
 from edufair_core.study import Study
 
 _MOST_COLUMNS = 300
-_MOST_RUNS = 400_000
+_MOST_RUNS = 300_000
 _MOST_RUNS_ON_WRITING = 20_000
 _LEAST_OTHERS, _MOST_OTHERS = 32, 500
 _LEAST_ROWS = 300
-_MOST_SHUFFLED_ROWS = 4000
 _DRAWS = 300
 
 
@@ -107,7 +106,7 @@ class FittedExplainer(Explainer):
             return {}
         progress.report("Shuffling each column")
         source, rng = self._source, np.random.default_rng(seed)
-        held = rng.permutation(len(self.cohort))[: min(_MOST_SHUFFLED_ROWS, 5 * self.most_rows)]
+        held = rng.permutation(len(self.cohort))[: 3 * self.most_rows]
         rows = source.rows[held]
         exchanges = [{name: rng.permutation(rows)} for name in names for _ in range(SHUFFLES)]
         answers = source.run.probe.answers(rows, exchanges, progress)

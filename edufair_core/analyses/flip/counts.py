@@ -12,8 +12,8 @@ from edufair_core.modelling.scores import flags
 from edufair_core.stats.rates import share_of
 from edufair_core.stats.uncertainty.estimate import Estimate, exact
 
-# A smaller movement of a score is rounding.
-_ROUNDING = 1e-9
+# In single precision, a score can move this much with the batch that it is worked out in.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _flip(rescored: Rescored, audit: Audit) -> Flip:
     changed, used, moves = np.zeros(len(group), dtype=bool), False, []
     sizes = np.bincount(group, minlength=count)
     for end, after in rescored.as_group.items():
-        moved = np.abs(after.score - before.score) > _ROUNDING
+        moved = np.abs(after.score - before.score) > _ROUNDING * np.abs(before.score)
         if before.own_cutoff is not None and after.own_cutoff is not None:
             moved |= ~np.isclose(before.own_cutoff, after.own_cutoff, equal_nan=True)
         differs = moved & (flags(after.score, after.own_cutoff, audit.cutoff) != was_flagged)

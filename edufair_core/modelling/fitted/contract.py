@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 import numpy as np
 
@@ -102,7 +102,9 @@ class Answer:
     unscored: Mapping[str, Bools] = field(default_factory=dict)
 
 
-Predict = Callable[[Feed], Answer]
+class Predict(Protocol):
+    def __call__(self, feed: Feed, checks: bool = False) -> Answer:
+        """Score the rows. With `checks`, compare them with those of training, if it knows them."""
 
 
 class FittedModel(ABC):
@@ -116,11 +118,8 @@ class FittedModel(ABC):
     def signature(self, progress: Progress) -> Signature: ...
 
     @abstractmethod
-    def load(self, wiring: Wiring, checks: bool = False) -> Predict:
-        """Make the model ready to run. Call this only inside `run`.
-
-        With `checks`, it also compares the values with those of training, if it knows them.
-        """
+    def load(self, wiring: Wiring) -> Predict:
+        """Make the model ready to run. Call this only inside `run`."""
 
     def run(
         self, work: Callable[[Progress], T], progress: Progress, rows: int = 0, cells: int = 0

@@ -50,10 +50,10 @@ class Estimator(FittedModel):
         named = tuple(Input(name, "as given") for name in self._column_names)
         return Signature(named or (Input(MATRIX, "as given", self._width),), tuple(outputs))
 
-    def load(self, wiring: Wiring, checks: bool = False) -> Predict:
+    def load(self, wiring: Wiring) -> Predict:
         names = self._column_names
 
-        def predict(feed: Feed) -> Answer:
+        def predict(feed: Feed, checks: bool = False) -> Answer:
             frame = pd.DataFrame({column: feed[column] for column in wiring.columns})
             given: Any = frame.set_axis(names, axis="columns") if names else frame
             if self._width and not names:

@@ -75,7 +75,7 @@ class OnnxFile(ModelFile):
             raise InputError(f"{self.title} cannot be loaded. Export it again. {reason}") from None
         return session, labels, categories
 
-    def load(self, wiring: Wiring, checks: bool = False) -> Predict:
+    def load(self, wiring: Wiring) -> Predict:
         session = self._session()[0]
         given = {own.name: own for own in session.get_inputs()}
         first = next(iter(given.values())).shape[:1]
@@ -87,7 +87,7 @@ class OnnxFile(ModelFile):
             values = np.column_stack([feed[column][rows] for column in columns]).astype(dtype)
             return values.ravel() if len(given[name].shape) == 1 else values
 
-        def predict(feed: Feed) -> Answer:
+        def predict(feed: Feed, checks: bool = False) -> Answer:
             count, scores = len(feed[wiring.columns[0]]), []
             for start in range(0, count, fixed or _BATCH_ROWS):
                 rows = np.arange(start, min(count, start + (fixed or _BATCH_ROWS)))

@@ -37,8 +37,8 @@ class Probe:
         count = len(self.feed[self.wiring.columns[0]])
 
         def work(_: Progress) -> Answer:
-            answer = self.model.load(self.wiring, checks=True)(self.feed)
             predict = self.model.load(self.wiring)
+            answer = predict(self.feed, checks=True)
             some = self._mixed(np.arange(min(count, _ROWS_RUN_AGAIN)), {})
             if not np.allclose(predict(some).score, predict(some).score, equal_nan=True):
                 raise InputError(

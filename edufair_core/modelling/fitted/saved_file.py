@@ -45,8 +45,8 @@ class LoadedModel(FittedModel):
             reads_writing=bool(model.readers),
         )
 
-    def load(self, wiring: Wiring, checks: bool = False) -> Predict:
-        def predict(feed: Feed) -> Answer:
+    def load(self, wiring: Wiring) -> Predict:
+        def predict(feed: Feed, checks: bool = False) -> Answer:
             columns = {own.name: feed[name] for own, (name,) in wiring.inputs}
             if wiring.identifier and self.model.id_column:
                 columns.setdefault(self.model.id_column, feed[wiring.identifier])
@@ -66,5 +66,5 @@ class SavedFile(ModelFile):
     def signature(self, progress: Progress) -> Signature:
         return self.run(lambda own: self._loaded().signature(own), progress)
 
-    def load(self, wiring: Wiring, checks: bool = False) -> Predict:
-        return self._loaded().load(wiring, checks)
+    def load(self, wiring: Wiring) -> Predict:
+        return self._loaded().load(wiring)

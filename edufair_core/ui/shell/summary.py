@@ -77,7 +77,7 @@ def _outcome(work: Workspace) -> str:
 def _model(work: Workspace) -> str:
     study = work.study
     if study.fitted is not None:
-        return work.files[MODEL_FILE].name if MODEL_FILE in work.files else "not uploaded yet"
+        return "not uploaded yet" if work.awaits_model else work.files[MODEL_FILE].name
     if work.has_supplied_scores:
         return f'From the column "{study.score}"' if study.score else f"score column {_NOT_CHOSEN}"
     sources = [name for name in (study.text, study.embedding) if name]

@@ -115,6 +115,10 @@ class Workspace(JobKeeper):
         return self.study.score is not None or self.awaits_scores
 
     @property
+    def awaits_model(self) -> bool:
+        return self.study.fitted is not None and MODEL_FILE not in self.files
+
+    @property
     def score_source(self) -> Source:
         if self.study.fitted is not None:
             return "fitted"

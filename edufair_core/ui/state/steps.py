@@ -14,7 +14,7 @@ from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import session
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import text
-from edufair_core.vocabulary import MODEL_FILE, TFIDF
+from edufair_core.vocabulary import TFIDF
 
 
 def workspace() -> Workspace:
@@ -35,7 +35,7 @@ def analysis(work: Workspace) -> Analysis:
     if work.awaits_scores:
         raise InputError("Choose the column that holds the scores.")
     study = work.study
-    if study.fitted is not None and MODEL_FILE not in work.files:
+    if work.awaits_model:
         raise InputError("Upload the fitted model, on the Data page.")
     if work.awaits_rule and work.rule == "positive":
         raise InputError(f'Choose the values of "{study.outcome}" that the model should flag.')
