@@ -23,14 +23,22 @@ EXPORT_LINES = (
 _PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d")
 
 
+class PickleRefusedError(InputError):
+    """Its message is the `reason`, followed by the lines that export a model."""
+
+    def __init__(self, name: str) -> None:
+        self.reason = (
+            f'"{name}" looks like a pickle or joblib file. Opening one can run any code, so '
+            "EduFair never does. Ask its maker to export it to ONNX, where X is the table that it "
+            "was trained on:"
+        )
+        super().__init__(f"{self.reason}\n{EXPORT_LINES}")
+
+
 def model_file(name: str, content: bytes) -> ModelFile:
     _check_size(name, len(content))
     if content.startswith(_PICKLE_STARTS) or name.lower().rpartition(".")[2] in PICKLE_TYPES:
-        raise InputError(
-            f'"{name}" looks like a pickle or joblib file. Opening one can run any code, so '
-            "EduFair never does. Ask its maker to export it to ONNX, where X is the table that it "
-            f"was trained on:\n{EXPORT_LINES}"
-        )
+        raise PickleRefusedError(name)
     return (SavedFile if re.match(rb"\s*\{", content) else OnnxFile)(name, content)
 
 

@@ -18,6 +18,7 @@ def test_a_model_is_uploaded_matched_audited_and_kept():
     assert 'takes "credits"' in dashboard.text
     dashboard.set("selectbox", 'Column for "credits"', "ECTS")
     load(dashboard, "Model file", "model.pkl", pickle.dumps([]))
+    assert "to_onnx" in dashboard.app.code[0].value
     dashboard.set("radio", "Where do the predictions", "trained")
     assert dashboard.work.study == STUDY
     dashboard.set("radio", "Where do the predictions", "fitted")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from edufair_core.errors import InputError
 from edufair_core.modelling.fitted.contract import Input, Signature
-from edufair_core.modelling.fitted.opening import EXPORT_LINES, PICKLE_TYPES
+from edufair_core.modelling.fitted.opening import EXPORT_LINES, PICKLE_TYPES, PickleRefusedError
 from edufair_core.modelling.fitted.source import IF_SEEN
 from edufair_core.modelling.fitted.wiring import classes_for, columns_for, output_for
 from edufair_core.study.fitted import Fitted
@@ -21,16 +21,17 @@ from edufair_core.vocabulary import MODEL_FILE
 
 _SEEN = {"I do not know": None, "No, on other students": False, "Yes, on some or all": True}
 _MOST_QUESTIONS = 40
+_REFUSED = "refused pickle"
 
 
 def fitted_model(work: Workspace) -> None:
     # Pickles are let through only so that their refusal can say what to do.
-    types = ["onnx", "json", *PICKLE_TYPES]
-    uploads.uploader("Model file", types, partial(choosing.model_upload, work))
-    if MODEL_FILE not in work.files:
+    uploads.uploader("Model file", ["onnx", "json", *PICKLE_TYPES], partial(_receive, work))
+    if reason := work.view.get(_REFUSED):
+        text.error(reason)
+        st.code(EXPORT_LINES, "python", wrap_lines=True)
+    if work.awaits_model:
         st.caption("An ONNX file, or a model that EduFair saved.")
-        with st.popover("Export from scikit-learn"):
-            st.code(EXPORT_LINES, "python")
         return
     text.caption(work.files[MODEL_FILE].name)
     try:
@@ -53,6 +54,14 @@ def fitted_model(work: Workspace) -> None:
         help=IF_SEEN,
         **bound("trained on these", answer, lambda new: work.change(trained_on_these=_SEEN[new])),
     )
+
+
+def _receive(work: Workspace, content: bytes, name: str) -> None:
+    work.view.pop(_REFUSED, None)
+    try:
+        choosing.model_upload(work, content, name)
+    except PickleRefusedError as error:
+        work.view[_REFUSED] = error.reason
 
 
 def _reverse(work: Workspace, on: bool) -> None:
