@@ -63,6 +63,12 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         visitor.click(tab, role="tab")
         assert visitor.errors == []
 
+    visitor.go("Debias")
+    cards = visitor.main.locator('.st-key-cards [class*="st-key-card-"]').all()
+    assert len(cards) == 4
+    for card in cards:
+        assert card.locator(".js-plotly-plot").count() == 1
+        assert (box := card.bounding_box())["y"] + box["height"] <= 768
     visitor.debias_tab("Choose a method")
     visitor.choose("Methods", "Reweighing")
     visitor.choose("For the groups of", "Gender")
