@@ -107,6 +107,7 @@ def comparison_task(
     singles = [Recipe.of(study, [method]) for method in methods or usual_methods(cohort, study)]
     singles.sort(key=lambda recipe: (len(recipe.steps), list(CATALOGUE).index(recipe.cards[0].id)))
     recipes = {recipe.id: recipe for recipe in (*singles, Recipe.of(study)) if recipe.steps}
+    is_pooled = len(analysis.cohorts) > 1
 
     def compare(progress: Progress) -> Comparison:
         show, at_hand = on_row or progress.show, analysis.keeper.finished(scoring)
@@ -118,7 +119,7 @@ def comparison_task(
                 for learner in study.learners
                 if learner != study.learner and not study.score
             }
-        return replace(own, asked=tuple(methods), other_learners=others)
+        return replace(own, asked=tuple(methods), other_learners=others, first_value_only=is_pooled)
 
     return Task("comparison", (study.read_by(Step.COMPARISON), tuple(methods)), compare)
 

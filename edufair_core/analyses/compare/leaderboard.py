@@ -55,6 +55,8 @@ class Comparison:
     attempts: tuple[Row | Skipped, ...] = ()
     no_verdict: str = ""
     """Why the audit of the model as it stands cannot pass, if there is such a reason."""
+    first_value_only: bool = False
+    """It uses the first plausible value, where the audit pools several."""
     confirmation: Row | Skipped | None = None
     """After a search, this is its winner on the students who were kept back."""
     asked: tuple[str, ...] = ()

@@ -75,6 +75,8 @@ def how_compared(comparison: Comparison) -> str:
         worse, better = (side.people for side in unchanged.sides)
         question = unchanged.measure.wording.question
         sentences.append(f"The gap is in {question}, between {worse} and {better}.")
+    if comparison.first_value_only:
+        sentences.append("It uses the first plausible value, so it can differ from the audit.")
     if study.combine:
         sentences.append("The table is of two thirds of the students; the rest were kept back.")
     return " ".join([*sentences, *change.unit_note(unchanged)])

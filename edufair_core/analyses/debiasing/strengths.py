@@ -20,8 +20,13 @@ class ListAtStrength:
     """The out-of-fold scores at one strength, and who is `flagged` among their rows."""
 
     strength: float
-    scores: Scores
+    by_draw: Sequence[Scores]
+    """There are scores for each plausible value of the outcome."""
     flagged: Bools
+
+    @property
+    def scores(self) -> Scores:
+        return self.by_draw[0]
 
 
 def with_strength(study: Study, strength: float) -> Study:
@@ -40,16 +45,17 @@ def strengths_task(
     analysis: Analysis, strengths: Sequence[float] = STRENGTHS
 ) -> Task[list[ListAtStrength]]:
     """Return the task that traces the trade-off. It leaves the applied recipe's results alone."""
-    study, cohort = with_strength(analysis.audited_study, 1), analysis.cohort
+    study, cohorts = with_strength(analysis.audited_study, 1), analysis.cohorts
+    cohort = cohorts[0]
     fitting = analysis.with_study(study).debias_fitting
     at_hand = analysis.keeper.finished(fitting)
 
     def trace(progress: Progress) -> list[ListAtStrength]:
-        folds, points = (at_hand or fitting.do(progress))[0], []
+        pairs, points = list(zip(cohorts, at_hand or fitting.do(progress), strict=True)), []
         for strength in strengths:
             recipe = Recipe.of(with_strength(study, strength))
-            scores = folds.scores(recipe, cohort.rule(study), progress)
-            points.append(ListAtStrength(strength, scores, scores.decide(cohort, study)[1]))
+            scores = [folds.scores(recipe, own.rule(study), progress) for own, folds in pairs]
+            points.append(ListAtStrength(strength, scores, scores[0].decide(cohort, study)[1]))
         return points
 
     return Task("strengths", (fitting.key, cohort.rule(study), tuple(strengths)), trace)

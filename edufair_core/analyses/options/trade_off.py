@@ -17,7 +17,7 @@ from edufair_core.analyses.options.standard import Remedy
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.charts.exact import FPR, TPR, vertices
 from edufair_core.auditing.judging.counts import Counts
-from edufair_core.auditing.judging.figures import ModelFigures
+from edufair_core.auditing.judging.figures import ModelFigures, draws_of
 from edufair_core.auditing.judging.judge import Aim, RemedyJudge
 from edufair_core.auditing.judging.judgement import Judgement
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
@@ -84,7 +84,8 @@ def trade_off_task(analysis: Analysis, attribute: str, remedy: Remedy) -> Task[T
 
 def _stop(aim: Aim, listed: ListAtStrength) -> Stop:
     audit, name, measure = aim.audit, aim.attribute.name, MAIN_GAPS[aim.metric]
-    model = ModelFigures([(audit.cohort, listed.scores)], audit.study)
+    cohorts = (cohort for cohort, _ in draws_of(audit))
+    model = ModelFigures(list(zip(cohorts, listed.by_draw, strict=True)), audit.study)
 
     def counts(group: GroupAudit) -> Counts:
         rows = group.rows
