@@ -1,6 +1,6 @@
 """Every analysis, for each kind of outcome. A new one is added here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,13 +25,15 @@ from edufair_core.analyses.first_phase.section import FIRST_PHASE
 from edufair_core.analyses.models.section import MODELS
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
-from edufair_core.analyses.section import MainAudit, Topic
+from edufair_core.analyses.section import GapSearch, MainAudit, Topic, may_be_overruled
 from edufair_core.analyses.sources.section import BIAS_SOURCES
 from edufair_core.analyses.subgroups.section import SUBGROUPS
 from edufair_core.analysis import Analysis
+from edufair_core.auditing.result import Audit
 from edufair_core.cohort.outcomes.classes import Classes
 from edufair_core.cohort.outcomes.kinds import Outcome
 from edufair_core.cohort.outcomes.yes_no import NotYetKnown, YesNo
+from edufair_core.runtime.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,13 @@ class Offer:
     @property
     def models(self) -> Topic[Any]:
         return next(topic for topic in self.topics if topic.asked_for_by == "models")
+
+    def gap_searches(self, audit: Audit) -> Iterator[tuple[GapSearch[Any], Task[Any]]]:
+        """Yield the searches whose gap would lead over this audit's verdicts, with their tasks."""
+        if may_be_overruled(audit):
+            for search in (topic.gap_search for topic in self.topics):
+                if search and (task := search.task(audit)):
+                    yield search, task
 
 
 _YES_NO = Offer(

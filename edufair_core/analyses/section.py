@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
 import pandas as pd
@@ -13,7 +13,7 @@ from edufair_core.analysis import Analysis
 from edufair_core.auditing.change import BeforeAfter
 from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.disclosure.protection import Withheld, need_protected
-from edufair_core.auditing.result import Audit
+from edufair_core.auditing.result import Audit, Pair
 from edufair_core.auditing.sentences.findings import Finding
 from edufair_core.auditing.sentences.key_figures import KeyFigure
 from edufair_core.document.blocks import Block, Part
@@ -39,7 +39,11 @@ class FurtherGap:
     affected: str
     step: str
     """What to do about it."""
+    for_options: str
+    """How to audit so that remedies are offered for it."""
     people: PeopleChart | None = None
+    pair: Pair | None = None
+    """Those who are served worse and everybody else, unless they are withheld."""
 
 
 def may_be_overruled(audit: Audit) -> bool:
@@ -49,7 +53,7 @@ def may_be_overruled(audit: Audit) -> bool:
 
 @dataclass(frozen=True)
 class GapSearch(Generic[T]):
-    """How the Audit page looks for an analysis's `FurtherGap` in the model as it stands."""
+    """How the pages look for an analysis's `FurtherGap` in a model."""
 
     task: Callable[[Audit], Task[T] | None]
     gap: Callable[[T], FurtherGap | None]
@@ -77,7 +81,9 @@ class Protected:
     """Why the model cannot pass until something is put right, to follow "because"; or ""."""
     debiased: BeforeAfter | None = None
     further_gap: FurtherGap | None = None
-    """It is given only to the audit's own section, which is made after the others."""
+    """That of the model that the study ends with. Only sections after its own are given it."""
+    original_further_gap: FurtherGap | None = None
+    """The same for the model as it stands."""
 
     def __post_init__(self) -> None:
         for audit in self.audits.values():
@@ -92,6 +98,16 @@ class Protected:
     def final(self) -> Audit:
         """The audit of the model that the study ends with."""
         return self.debiased.after if self.debiased else self.audit
+
+    def with_gaps_of(self, section: "Section") -> "Protected":
+        """Add a section's further gaps, unless an earlier section has found some."""
+        if not (section.further_gap or section.original_further_gap):
+            return self
+        return replace(
+            self,
+            further_gap=self.further_gap or section.further_gap,
+            original_further_gap=self.original_further_gap or section.original_further_gap,
+        )
 
     @lazy
     def curves(self) -> list[SteppedCharts]:
@@ -126,7 +142,8 @@ class Section:
     evidence: Mapping[str, str] = field(default_factory=dict)
     """Answers for the governance chapter, by their question."""
     further_gap: FurtherGap | None = None
-    """What the brief must open on, for the model as it stands."""
+    """What the brief must open on, for the model that the study ends with."""
+    original_further_gap: FurtherGap | None = None
     has_gap: bool = False
     """Whether it finds a gap in the model that the study ends with."""
 

@@ -76,14 +76,13 @@ class AuditResult(Exportable):
     def sections(self) -> list[Section]:
         """The one gate between the results and their exports."""
         protected, all_withheld = self.protected, self.protected.audit.overall.withheld
-        found = [
-            topic.section(result, protected)
-            for topic, result in self.results.items()
-            if topic.even_if_all_withheld or not all_withheld
-        ]
-        sections = [section for section in found if section]
-        if further_gap := next((own.further_gap for own in sections if own.further_gap), None):
-            protected = replace(protected, further_gap=further_gap)
+        sections = []
+        for topic, result in self.results.items():
+            if all_withheld and not topic.even_if_all_withheld:
+                continue
+            if section := topic.section(result, protected):
+                sections.append(section)
+                protected = protected.with_gaps_of(section)
         return [self.main.section(protected), *sections]
 
     @property

@@ -58,7 +58,7 @@ def _section(explanation: Explanation, protected: Protected) -> Section:
     return Section(
         "explanations",
         lambda: {"explanation": _json(explanation, audit, answers)},
-        partial(_blocks, explanation, audit, answers, debiased=protected.debiased is not None),
+        partial(_blocks, explanation, answers, protected),
         [*(answer.headline for answer in answers), explanation.sentence],
         run=Run("audit", ("explain",)),
         # The brief of a debiased study describes another model than the one explained here.
@@ -152,11 +152,13 @@ def _attribute_json(explanation: Explanation, audit: Audit, attribute: Attribute
 
 
 def _blocks(
-    explanation: Explanation, audit: Audit, answers: Sequence[GapAnswer], debiased: bool
+    explanation: Explanation, answers: Sequence[GapAnswer], protected: Protected
 ) -> Iterator[Block]:
-    if debiased:
+    audit = protected.audit
+    if protected.debiased:
         yield blocks.Paragraph("This is the model before debiasing.")
-    yield from lead_gap_blocks([(f"The gap for {own.attribute.name}", own) for own in answers])
+    titled = [(f"The gap for {own.attribute.name}", own) for own in answers]
+    yield from lead_gap_blocks(titled, protected.original_further_gap)
     yield blocks.Heading("What the model relies on", 2)
     yield blocks.Paragraph(explanation.sentence)
     if explanation.withheld or not any(explanation.importance.values()):

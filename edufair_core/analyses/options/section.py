@@ -11,6 +11,7 @@ from edufair_core.analyses.options.result import MOST_CARDS, Option, Options
 from edufair_core.analyses.options.trying import options_task
 from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.auditing.exports.judgement_json import judgement_json
+from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS
 from edufair_core.auditing.sentences import change
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
@@ -22,6 +23,7 @@ from edufair_core.vocabulary import GROUP_NEEDS
 def _section(options: Options, protected: Protected) -> Section:
     """Remedies are judged on groups that may be shown, so there is nothing to withhold."""
     study = protected.audit.study
+    options = sentences.beside_further_gap(options, protected.audit, protected.original_further_gap)
     offered, answer = options.offered(study), _answer(options, study)
     return Section(
         "options",
@@ -50,7 +52,11 @@ def _answer(options: Options, study: Study) -> str:
 def _advice(options: Options, study: Study) -> str:
     best = next((own.remedy for own in options.offered(study) if own.is_recommended), None)
     if best is None:
-        return "No standard option is recommended, so let staff add students whom the list misses."
+        # Where a flag may do harm, adding students to the list is no safeguard.
+        safeguard = "overrule a flag"
+        if study.use in WANTED_FLAGS:
+            safeguard = "add students whom the list misses"
+        return f"No standard option is recommended, so let staff {safeguard}."
     advice = f"Decide whether the first option is worth its price: {best.name}."
     if best.group_use != "none" and study.group_use is None:
         advice += " It uses students' groups, so first ask whether your institution allows that."

@@ -1,13 +1,18 @@
 """The options in plain words."""
 
+from dataclasses import replace
+
 from edufair_core.analyses.options.result import Option, Options
 from edufair_core.analyses.options.standard import Remedy
+from edufair_core.analyses.section import FurtherGap
+from edufair_core.auditing.disclosure.protection import groups_to_withhold, protect
 from edufair_core.auditing.judging.judgement import Judgement, Shortfall
-from edufair_core.auditing.measures.catalogue import MAIN_GAPS
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS, MISS_GAP
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import change
 from edufair_core.auditing.sentences.headline import hidden_gap
+from edufair_core.auditing.sentences.pairs import add_students, what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.study import Study
 from edufair_core.vocabulary import GroupUse
@@ -57,9 +62,24 @@ def why_no_options(audit: Audit, name: str) -> tuple[str, str] | None:
             "Nothing needs mending: the groups are within the tolerance.",
             "A stricter tolerance or another cut-off could change that.",
         )
+    # The audit's own advice, from the figures that an export may hold.
+    shown = protect(audit, groups_to_withhold(audit))
+    pair = shown.attribute(name).worst
     return (
         "No remedy is offered: the audit shows no gap for certain, so none can be shown to close.",
-        "More students, as from a further term, would settle whether there is one.",
+        what_would_settle(shown, pair) or add_students(shown, pair),
+    )
+
+
+def beside_further_gap(options: Options, audit: Audit, further: FurtherGap | None) -> Options:
+    """Keep the options from saying that there is no gap, if one lies outside the verdicts."""
+    has_own_gap = audit.attribute(options.attribute).verdict == "gap"
+    if further is None or has_own_gap or not audit.cohort.outcome.known:
+        return options
+    return replace(
+        options,
+        why_none="There is a gap in a subgroup, and the options only act on whole groups.",
+        what_would_help=further.for_options,
     )
 
 
@@ -125,7 +145,8 @@ def what_would_help(options: Options, study: Study) -> str:
     if offered and offered[0].shortfall == Shortfall.LOSES_STUDENTS:
         best = offered[0]
         clause = change.shortfall_clause(best.judgement, Shortfall.LOSES_STUDENTS, study)
-        return f"{capitalised(clause)}. A lower strength, or more capacity, would lose fewer."
+        how = ", or more capacity," if best.judgement.measure is MISS_GAP else ""
+        return f"{capitalised(clause)}. A lower strength{how} would lose fewer."
     if not MAIN_GAPS[options.metric].needs_cutoff:
         return (
             "No cut-off changes a gap in ranking: that takes better records of the group that is "

@@ -7,6 +7,7 @@ from functools import partial
 from edufair_core.analyses.section import (
     OPENING,
     UNEQUAL_ERRORS,
+    FurtherGap,
     GapSearch,
     Protected,
     Section,
@@ -30,6 +31,7 @@ from edufair_core.analyses.subgroups.sentences import (
 from edufair_core.analyses.subgroups.withholding import shareable
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.measures.catalogue import SELECTION_GAP
+from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.document.blocks import Block, Figures, Heading, Paragraph, Part, Table
 from edufair_core.document.json import Json, estimate_json
@@ -68,7 +70,7 @@ def _section(whole: Searches, protected: Protected) -> Section:
     safe = dict(zip(whole.distinct, shareable(whole.distinct, protected), strict=True))
     searches = Searches(*(safe[own] if own else None for own in (whole.original, whole.final)))
     original, final = searches.original, searches.final
-    further_gap = subgroup_gap(final) if final and may_be_overruled(protected.final) else None
+    further_gap = _leading_gap(final, protected.final)
     return Section(
         "audit",
         partial(_json, searches),
@@ -77,8 +79,13 @@ def _section(whole: Searches, protected: Protected) -> Section:
         brief=partial(_brief, searches, leads=further_gap is not None),
         evidence={UNEQUAL_ERRORS: answer(original)} if original else {},
         further_gap=further_gap,
+        original_further_gap=_leading_gap(original, protected.audit),
         has_gap=bool(final and gaps_among(final)),
     )
+
+
+def _leading_gap(result: AuditedSubgroups | None, audit: Audit) -> FurtherGap | None:
+    return subgroup_gap(result) if result and may_be_overruled(audit) else None
 
 
 SUBGROUPS = Topic(

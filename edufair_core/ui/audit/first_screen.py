@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from edufair_core.analyses.catalogue import offer_for
-from edufair_core.analyses.section import FurtherGap, may_be_overruled
+from edufair_core.analyses.section import FurtherGap
 from edufair_core.auditing.charts.overview import overview_chart, people_chart, verdict_label
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import headline as words
@@ -18,11 +18,7 @@ from edufair_core.ui.widgets import display
 def further_gap(work: Workspace, audit: Audit) -> tuple[FurtherGap | None, list[str]]:
     """Return any analysis's gap that should lead the page, and the caveats of unfinished ones."""
     unfinished: list[str] = []
-    if not may_be_overruled(audit):
-        return None, unfinished
-    for search in (topic.gap_search for topic in offer_for(work.analysis).topics):
-        if search is None or (task := search.task(audit)) is None:
-            continue
+    for search, task in offer_for(work.analysis).gap_searches(audit):
         if (result := work.if_soon(task)) is None:
             unfinished.append(search.caveat)
         elif gap := search.gap(result):

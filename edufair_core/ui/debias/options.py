@@ -24,10 +24,13 @@ from edufair_core.ui.widgets.take_home import take_home
 def options_tab(work: Workspace) -> None:
     taken = applying.taken(work)
     replaces_model = taken is not None and not taken.remedy.is_recipe
+    further = None
     if taken and replaces_model:
         options = taken.options
     else:
         options = work.run(options_task(steps.analysis(work), work.view.get("target")))
+        further = steps.further_gap(work, work.analysis.audit) if options.why_none else None
+        options = sentences.beside_further_gap(options, work.analysis.audit, further)
     offered = [own for own in options.offered(work.study) if own.judgement.sides]
     in_force = next((own for own in offered if applying.is_applied(work, own.remedy)), None)
     answer = st.container()
@@ -37,6 +40,9 @@ def options_tab(work: Workspace) -> None:
         _headline(work, options, in_force)
     if offered:
         _cards(work, options, offered, may_switch=not replaces_model)
+    elif further and further.people:
+        st.markdown(text.literal(further.headline))
+        display.charts("no options", further.people)
     else:
         display.charts("no options", overview_chart(steps.analysis(work).audit))
     _not_run(work, options)
@@ -104,6 +110,7 @@ def _not_run(work: Workspace, options: Options) -> None:
 def _new_model(work: Workspace, audit: Audit) -> None:
     st.subheader("The audit is now of this model")
     verdicts = "; ".join(f"{a.name}: {VERDICTS[a.verdict].lower()}" for a in audit.attributes)
-    st.text(f"{headline(audit)} Verdicts: {verdicts}.")
+    further = steps.further_gap(work, audit)
+    st.text(f"{further.headline if further else headline(audit)} Verdicts: {verdicts}.")
     st.button("Keep it, and look for further options", on_click=applying.keep, args=[work])
     take_home(work, audit)

@@ -9,12 +9,14 @@ from edufair_core.analyses.explain.lead_gap.answer import (
     NOT_A_CAUSE,
     GapAnswer,
     answer_for,
+    answer_for_further_gap,
     has_gap_to_explain,
 )
 from edufair_core.analyses.explain.lead_gap.charts import groups_chart, split_chart
 from edufair_core.analyses.explain.lead_gap.differences import differences_heading
 from edufair_core.auditing.charts.overview import verdict_label
 from edufair_core.errors import InputError
+from edufair_core.runtime.progress import Progress
 from edufair_core.runtime.tasks import Task
 from edufair_core.ui.explain import sources
 from edufair_core.ui.explain.subject import Subject
@@ -24,30 +26,36 @@ _BARS_ON_FIRST_SCREEN = 7
 
 
 def show(subject: Subject) -> None:
-    audit, attribute = subject.audit, subject.attribute
+    audit, attribute, further = subject.audit, subject.attribute, subject.further
     try:
         pushes, refusal = subject.pushes(), ""
     except InputError as error:
         pushes, refusal = None, str(error)
-    key = pushes, audit, attribute.name
-    task = Task("lead gap", key, lambda _: answer_for(pushes, audit, attribute), quick=True)
-    answer = subject.work.run(task)
 
-    label = verdict_label(audit, attribute)
+    def find_answer(_: Progress) -> GapAnswer:
+        if further:
+            return answer_for_further_gap(pushes, audit, further)
+        return answer_for(pushes, audit, attribute)
+
+    key = pushes, audit, attribute.name, further is None
+    answer = subject.work.run(Task("lead gap", key, find_answer, quick=True))
+
+    label = further.label if further else verdict_label(audit, attribute)
     if subject.class_name:
         label += f' for "{subject.class_name}"'
     by_stand_in = pushes and answer.split and pushes.explainer.fidelity is not None
     caveats = ["From a stand-in for the real model"] if by_stand_in else []
-    display.headline(answer.headline, attribute.verdict, caveats, answer.detail, label)
+    verdict = "gap" if further else attribute.verdict
+    display.headline(answer.headline, verdict, caveats, answer.detail, label)
     if pushes and answer.split:
         _split(answer, pushes)
     else:
         usable = pushes if pushes and not pushes.withheld else None
         relied_on = importance_chart(usable, _BARS_ON_FIRST_SCREEN) if usable else None
-        display.charts("unsplit", groups_chart(answer), relied_on)
+        display.charts("unsplit", further.people if further else groups_chart(answer), relied_on)
     if refusal:
         text.info(refusal)
-    if has_gap_to_explain(audit, attribute):
+    if not further and has_gap_to_explain(audit, attribute):
         sources.bearing_on_the_gap(subject)
 
 

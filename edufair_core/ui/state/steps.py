@@ -1,11 +1,15 @@
 """Getting an analysis for a page, and telling the visitor what is missing or has failed."""
 
+from dataclasses import replace
 from typing import Any, cast
 
 import streamlit as st
 
+from edufair_core.analyses.catalogue import offer_for
+from edufair_core.analyses.section import FurtherGap
 from edufair_core.analysis import Analysis, DebiasingKey
 from edufair_core.auditing.change import BeforeAfter
+from edufair_core.auditing.result import Audit
 from edufair_core.data.profile import absent_columns
 from edufair_core.errors import InputError
 from edufair_core.modelling.encoders import hub
@@ -44,6 +48,15 @@ def analysis(work: Workspace) -> Analysis:
             f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'
         )
     return work.analysis
+
+
+def further_gap(work: Workspace, audit: Audit) -> FurtherGap | None:
+    """Return the gap that leads over an audit's verdicts, if any. The page waits for the search."""
+    prefix = "" if audit.scores is work.analysis.scores else "debiased "
+    for search, task in offer_for(work.analysis).gap_searches(audit):
+        if gap := search.gap(work.run(replace(task, name=prefix + task.name))):
+            return gap
+    return None
 
 
 def has_audited(work: Workspace, score: str) -> bool:

@@ -5,10 +5,13 @@ import pytest
 
 from benchmarks.false_recommendations import PLANTED, planted
 from edufair_core import InputError, Study, audit, compare
+from edufair_core.analyses.compare.section import COMPARISON
+from edufair_core.analyses.compare.sentences import how_compared
 from edufair_core.analyses.options import trade_off
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.options.standard import FAMILY
 from edufair_core.analysis import Analysis
+from edufair_core.auditing.sentences.headline import next_step
 from edufair_core.cli.main import main
 from edufair_core.data.examples.school import simulated_school
 from edufair_core.document.origin import Origin
@@ -106,6 +109,40 @@ def test_without_a_gap_nothing_is_tried(size, why):
     found = audit(scored({"a": size, "b": size}), SCORED.updated(use="support"), options=True)
     assert why in found.to_dict()["options"]["answer"]
     assert found.to_dict()["options"]["tried"] == []
+
+
+def test_without_a_verdict_the_options_advise_what_the_audit_does():
+    study = SCORED.updated(use="support", cutoff=0.5)
+    result = audit(scored({"a": 100, "b": 100}), study, options=True)
+    assert result.to_dict()["options"]["answer"].endswith(next_step(result.main.final))
+
+
+@pytest.mark.parametrize(("use", "advice"), [("support", "add students"), ("sanction", "overrule")])
+def test_nobody_is_told_to_add_students_to_a_list_for_sanctions(use, advice):
+    table = scored({"a": 600, "b": 600})
+    # A flag goes by the group alone, save for the best and worst scores.
+    middling = table["score"].between(*table["score"].quantile([0.2, 0.8]))
+    table["score"] = table["score"].mask(middling, np.where(table["g"] == "a", 0.55, 0.45))
+    study = SCORED.updated(use=use, cutoff=0.5, group_use="none")
+    (section,) = (s for s in audit(table, study, options=True).sections if s.chapter == "options")
+    assert section.advice.startswith(f"No standard option is recommended, so let staff {advice}")
+
+
+def test_the_trade_off_pools_plausible_values_as_the_option_does():
+    rng, table = np.random.default_rng(2), stereotyped(700)
+    names = ["PV1MATH", "PV2MATH"]
+    table[names] = 400 + 100 * table[["y"]].to_numpy() + rng.normal(0, 40, (len(table), 2))
+    table = table.drop(columns="y").assign(ESCS=rng.normal(size=len(table)), CNT="AAA")
+    limits = {"status_percentile": 90, "score_percentile": 55}
+    study = STUDY.updated(resilience=limits, features=["x1", "x2"])
+    analysis = Analysis.of_frame(table, study)
+    trial = analysis.run(OPTIONS.task_for(analysis)).trials[-1]
+    stops = analysis.run(trade_off.trade_off_task(analysis, "g", trial.remedy)).stops
+    gap = trial.judgement.gap
+    assert len(set(gap.before.draws)) == 2
+    assert (stops[0].gap, stops[-1].gap) == pytest.approx((gap.before.value, gap.after.value))
+    compared = compare(table, study, methods=["group-cutoffs"], jobs=1).results.of(COMPARISON)
+    assert "the first plausible value" in how_compared(compared)
 
 
 def test_bands_that_are_too_coarse_to_adjust_give_no_idle_options():

@@ -225,6 +225,25 @@ def test_the_page_opens_on_the_subgroup_once_its_column_is_added():
     assert "Gap in a subgroup" in dashboard.text
 
 
+def test_explain_and_debias_do_not_deny_a_gap_that_only_a_subgroup_has():
+    table = simulated()
+    table["logins"] = table.score.round(2) + np.random.default_rng(2).normal(0, 0.05, len(table))
+    study = STUDY.without("score").updated(features=["logins"], flag_share=0.4)
+    dashboard = Dashboard(table, study).open("explain")
+    assert "North women" in dashboard.app.subheader[0].value
+    assert 'because of "logins"' in dashboard.app.subheader[0].value.replace("\\", "")
+    assert "Gap in a subgroup" in dashboard.text
+    assert "none to explain" in dashboard.set("selectbox", "Attribute", "sex").text
+    assert "There is a gap in a subgroup" in dashboard.open("debias").text
+    assert 'audit just "sex" and "town", with their intersection' in dashboard.text
+
+    result = audit(table, study, options=True, explain=True)
+    assert result.to_dict()["options"]["answer"].startswith("There is a gap in a subgroup")
+    (explained,) = (own for own in result.sections if own.chapter == "explanations")
+    assert "The gap in a subgroup is split" in next(iter(explained.blocks())).text
+    assert audit(table, study.updated(intersect=True), options=True).to_dict()["options"]["tried"]
+
+
 def test_the_page_goes_on_while_a_slow_search_runs_and_says_so(monkeypatch):
     released, search = Event(), audited.search_subgroups
 

@@ -1,6 +1,7 @@
 """The answer to "why is this group served worse?", in plain words."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 from edufair_core.analyses.explain.explanation import Pushes
@@ -10,10 +11,11 @@ from edufair_core.analyses.explain.lead_gap.split import (
     counted_rate,
     split_lead_gap,
 )
+from edufair_core.analyses.section import FurtherGap
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pair
-from edufair_core.auditing.sentences.headline import hidden_gap
+from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.rules import differs
@@ -40,15 +42,12 @@ class GapAnswer:
 
     audit: Audit
     attribute: AttributeAudit
+    pair: Pair
     headline: str
     detail: str
     split: GapSplit | None = None
     differences: tuple[str, ...] = ()
     """These sentences say how the two groups differ in the columns that widen the gap most."""
-
-    @property
-    def pair(self) -> Pair:
-        return self.attribute.worst
 
 
 def has_gap_to_explain(audit: Audit, attribute: AttributeAudit) -> bool:
@@ -60,15 +59,34 @@ def has_gap_to_explain(audit: Audit, attribute: AttributeAudit) -> bool:
 
 def answer_for(pushes: Pushes | None, audit: Audit, attribute: AttributeAudit) -> GapAnswer:
     """Explain the attribute's lead gap. There are no `pushes` if no model can be explained."""
-    pair, wording = attribute.worst, GAPS[attribute.worst.metric].wording
-    figures = f"{capitalised(wording.figures(audit, pair))}." if has_figures(pair) else ""
-
-    def without_split(headline: str, remark: str = "") -> GapAnswer:
-        return GapAnswer(audit, attribute, headline, f"{figures} {remark}".strip())
-
+    pair = attribute.worst
     if not has_gap_to_explain(audit, attribute):
-        return without_split(*_nothing_to_explain(audit, attribute))
-    gap = f'the gap in {wording.question} for "{attribute.name}"'
+        return _without_split(audit, attribute, pair, *_nothing_to_explain(audit, attribute))
+    return _answer(pushes, audit, attribute, pair, f'"{attribute.name}"')
+
+
+def answer_for_further_gap(pushes: Pushes | None, audit: Audit, further: FurtherGap) -> GapAnswer:
+    """Explain a gap that the verdicts miss. No export may hold this split."""
+    assert further.pair is not None
+    return _answer(pushes, audit, leading_attribute(audit), further.pair, further.pair.worse.people)
+
+
+def _figures(audit: Audit, pair: Pair) -> str:
+    wording = GAPS[pair.metric].wording
+    return f"{capitalised(wording.figures(audit, pair))}." if has_figures(pair) else ""
+
+
+def _without_split(
+    audit: Audit, attribute: AttributeAudit, pair: Pair, headline: str, remark: str = ""
+) -> GapAnswer:
+    return GapAnswer(audit, attribute, pair, headline, f"{_figures(audit, pair)} {remark}".strip())
+
+
+def _answer(
+    pushes: Pushes | None, audit: Audit, attribute: AttributeAudit, pair: Pair, whose: str
+) -> GapAnswer:
+    without_split = partial(_without_split, audit, attribute, pair)
+    gap = f"the gap in {GAPS[pair.metric].wording.question} for {whose}"
     if not has_figures(pair):
         return without_split(f"The parts of {gap} are withheld, to protect a small group.")
     if pushes is None:
@@ -83,14 +101,15 @@ def answer_for(pushes: Pushes | None, audit: Audit, attribute: AttributeAudit) -
         return without_split(f"There are too few students to split {gap} by column.")
 
     main = _main_parts(split)
-    detail = [figures, _account(split, pair, main)]
-    if attribute.verdict != "gap":
+    detail = [_figures(audit, pair), _account(split, pair, main)]
+    if "gap" not in (attribute.verdict, pair.gap.verdict):
         detail.append("The gap is more than chance, but may be within the tolerance.")
     leading = [name for name, part in split.parts.items() if split.share(part) >= _WORTH_A_SENTENCE]
     differences = (difference_sentence(pushes, audit, pair, name) for name in leading)
     return GapAnswer(
         audit,
         attribute,
+        pair,
         _headline(pushes, audit, pair, split, main),
         " ".join(detail),
         split,

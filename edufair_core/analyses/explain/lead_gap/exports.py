@@ -11,7 +11,7 @@ from edufair_core.analyses.explain.lead_gap.answer import (
 )
 from edufair_core.analyses.explain.lead_gap.charts import split_chart
 from edufair_core.analyses.explain.lead_gap.differences import differences_heading
-from edufair_core.analyses.section import AFFECTED
+from edufair_core.analyses.section import AFFECTED, FurtherGap
 from edufair_core.auditing.disclosure.protection import need_protected
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.headline import by_urgency
@@ -53,9 +53,16 @@ def lead_gap_brief(answers: Sequence[GapAnswer]) -> Iterator[blocks.Part]:
         yield blocks.Part(AFFECTED, (), if_room=[blocks.Paragraph(answers[0].headline)])
 
 
-def lead_gap_blocks(answers: Sequence[tuple[str, GapAnswer]]) -> Iterator[Block]:
+def lead_gap_blocks(
+    answers: Sequence[tuple[str, GapAnswer]], further: FurtherGap | None = None
+) -> Iterator[Block]:
     """Each answer comes with its heading. Only the first few get a chart."""
-    if not answers:
+    if further:
+        yield blocks.Paragraph(
+            "The gap in a subgroup is split by column only on EduFair's Explain page, because its "
+            "parts could tell of a few students."
+        )
+    elif not answers:
         yield blocks.Paragraph("The audit shows no gap to explain, so none is split by column.")
     for place, (heading, answer) in enumerate(answers):
         yield blocks.Heading(heading, 2)
