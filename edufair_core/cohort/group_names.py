@@ -71,7 +71,11 @@ def people(names: Sequence[GroupName]) -> str:
     kinds = [noun.removesuffix(" students") for noun in nouns if noun.endswith(" students")]
     first, *others = [noun for noun in nouns if not noun.endswith(" students")] or ["students"]
     phrase = " ".join([*kinds, first])
-    if others:
+    # "Women" and "students of other races" make "women of other races".
+    phrase += "".join(
+        noun.removeprefix("students") for noun in others if noun.startswith("students ")
+    )
+    if others := [noun for noun in others if not noun.startswith("students ")]:
         phrase += f" who are {listed(others)}"
     if traits := [name.trait for name in names if not name.noun]:
         phrase += f" with {listed(traits)}"

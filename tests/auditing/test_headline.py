@@ -160,6 +160,7 @@ def test_a_gap_has_the_sign_of_the_tables_in_charts_and_sentences(use, reference
         ({"gender": "F", "age": "0-35"}, 'students with gender "F" and age 0-35'),
         ({"sex": "women", "race": "Black students"}, "Black women"),
         ({"sex": "Female", "age": "under 19"}, "Female students with age under 19"),
+        ({"sex": "women", "race": "students of other races"}, "women of other races"),
         ({"sex": "Not recorded"}, "students with sex not recorded"),
         ({"sex": "boys", "language": "native speakers"}, "boys who are native speakers"),
     ],

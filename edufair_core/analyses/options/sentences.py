@@ -147,7 +147,7 @@ def status(option: Option) -> str:
 
 def group_note(remedy: Remedy) -> str:
     if remedy.is_balanced_list and remedy.group_use == "training":
-        return "Infers the group, which may count in law as using it."
+        return "That may count in law as using the group."
     return _GROUP_NOTES[remedy.group_use]
 
 
@@ -159,9 +159,9 @@ def why_not(option: Option, study: Study) -> list[str]:
 
 
 def in_full(option: Option, study: Study) -> list[str]:
-    """Return all that there is to say of an option, besides its price."""
+    """Return all that there is to say of an option, besides what it does and its price."""
     judgement, remedy = option.judgement, option.remedy
-    found = [remedy.about, change.gap_sentence(judgement), *why_not(option, study)]
+    found = [change.gap_sentence(judgement), *why_not(option, study)]
     found += change.reallocation_sentences(judgement)
     found += change.harm_sentences(judgement) + change.side_effect_sentences(judgement)
     if remedy.id == "leave-out":

@@ -137,7 +137,7 @@ def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
             yield Part(OPENING, [sentence])
             yield Part(TITLE, [], [chart])
         else:
-            yield Part(TITLE, [], [sentence])
+            yield Part(TITLE, [], [sentence], background=True)
     if (original := searches.original) and searches.debiased and gaps_among(original):
         yield Part(TITLE, [], [Paragraph(f"Without debiasing: {answer(original)}")])
 
