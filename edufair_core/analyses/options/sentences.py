@@ -125,7 +125,7 @@ def what_would_help(options: Options, study: Study) -> str:
     if offered and offered[0].shortfall == Shortfall.LOSES_STUDENTS:
         best = offered[0]
         clause = change.shortfall_clause(best.judgement, Shortfall.LOSES_STUDENTS, study)
-        return f"{capitalised(clause)}. A lower strength, or more capacity, would lose fewer."
+        return f"{capitalised(clause)}. Closing only a part of the gap would lose fewer."
     if not MAIN_GAPS[options.metric].needs_cutoff:
         return (
             "No cut-off changes a gap in ranking: that takes better records of the group that is "

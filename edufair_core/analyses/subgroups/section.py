@@ -138,8 +138,10 @@ def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
             yield Part(TITLE, [], [chart])
         else:
             yield Part(TITLE, [], [sentence], background=True)
-    if (original := searches.original) and searches.debiased and gaps_among(original):
-        yield Part(TITLE, [], [Paragraph(f"Without debiasing: {answer(original)}")])
+    original = searches.original
+    if original and searches.debiased and gaps_among(original) and _is_news(original):
+        before = answer(original, "Without debiasing, these are served worst")
+        yield Part(TITLE, [], [Paragraph(before)])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:

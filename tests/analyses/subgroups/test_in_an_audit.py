@@ -139,7 +139,7 @@ def test_with_a_debiaser_the_top_level_is_the_debiased_model():
     before = summary["debias"]["before"]["subgroups"][0]
     assert_counted_as_pandas_does(before, table, table.score < 0.5, failing)
     brief = " ".join(WebPage(result.to_html(brief=True)).texts)
-    assert brief.index("the model after debiasing") < brief.index("Without debiasing: ")
+    assert brief.index("the model after debiasing") < brief.index("Without debiasing, these")
 
 
 def test_a_subgroup_is_withheld_if_a_few_students_would_follow_by_subtraction():
