@@ -139,7 +139,7 @@ def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
         else:
             yield Part(TITLE, [], [sentence], background=True)
     original = searches.original
-    if original and searches.debiased and gaps_among(original) and _is_news(original):
+    if original and searches.debiased and original.search.found and _is_news(original):
         before = answer(original, "Without debiasing, these are served worst")
         yield Part(TITLE, [], [Paragraph(before)])
 
