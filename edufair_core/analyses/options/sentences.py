@@ -7,7 +7,7 @@ from edufair_core.analyses.options.standard import Remedy
 from edufair_core.analyses.section import FurtherGap
 from edufair_core.auditing.disclosure.protection import groups_to_withhold, protect
 from edufair_core.auditing.judging.judgement import Judgement, Shortfall
-from edufair_core.auditing.measures.catalogue import MAIN_GAPS, MISS_GAP
+from edufair_core.auditing.measures.catalogue import MAIN_GAPS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import change
@@ -145,8 +145,7 @@ def what_would_help(options: Options, study: Study) -> str:
     if offered and offered[0].shortfall == Shortfall.LOSES_STUDENTS:
         best = offered[0]
         clause = change.shortfall_clause(best.judgement, Shortfall.LOSES_STUDENTS, study)
-        how = ", or more capacity," if best.judgement.measure is MISS_GAP else ""
-        return f"{capitalised(clause)}. A lower strength{how} would lose fewer."
+        return f"{capitalised(clause)}. Closing only a part of the gap would lose fewer."
     if not MAIN_GAPS[options.metric].needs_cutoff:
         return (
             "No cut-off changes a gap in ranking: that takes better records of the group that is "
@@ -168,7 +167,7 @@ def status(option: Option) -> str:
 
 def group_note(remedy: Remedy) -> str:
     if remedy.is_balanced_list and remedy.group_use == "training":
-        return "Infers the group, which may count in law as using it."
+        return "That may count in law as using the group."
     return _GROUP_NOTES[remedy.group_use]
 
 
@@ -180,9 +179,9 @@ def why_not(option: Option, study: Study) -> list[str]:
 
 
 def in_full(option: Option, study: Study) -> list[str]:
-    """Return all that there is to say of an option, besides its price."""
+    """Return all that there is to say of an option, besides what it does and its price."""
     judgement, remedy = option.judgement, option.remedy
-    found = [remedy.about, change.gap_sentence(judgement), *why_not(option, study)]
+    found = [change.gap_sentence(judgement), *why_not(option, study)]
     found += change.reallocation_sentences(judgement)
     found += change.harm_sentences(judgement) + change.side_effect_sentences(judgement)
     if remedy.id == "leave-out":

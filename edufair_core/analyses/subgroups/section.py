@@ -144,9 +144,11 @@ def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
             yield Part(OPENING, [sentence])
             yield Part(TITLE, [], [chart])
         else:
-            yield Part(TITLE, [], [sentence])
-    if (original := searches.original) and searches.debiased and gaps_among(original):
-        yield Part(TITLE, [], [Paragraph(f"Without debiasing: {answer(original)}")])
+            yield Part(TITLE, [], [sentence], background=True)
+    original = searches.original
+    if original and searches.debiased and original.search.found and _is_news(original):
+        before = answer(original, "Without debiasing, these are served worst")
+        yield Part(TITLE, [], [Paragraph(before)])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:
