@@ -44,8 +44,8 @@ with st.container():
     for sentence in (*notices.defining_features_sentences(audit), *notices.limits(audit)):
         text.info(sentence)
 
-served_worst(work, audit)
 flip_place = st.container()
+served_worst(work, audit)
 
 st.subheader("One group against another")
 with st.container():

@@ -12,8 +12,8 @@ from edufair_core.modelling.scores import flags
 from edufair_core.stats.rates import share_of
 from edufair_core.stats.uncertainty.estimate import Estimate, exact
 
-# In single precision, a score can move this much with the batch that it is worked out in.
-_ROUNDING = 1e-6
+# A smaller movement, as a share of the score, is rounding.
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)

@@ -65,10 +65,14 @@ def _states_group(name: str, values: Any, grouping: Grouping) -> bool:
     """Say whether this is the sensitive column, or a recoding of it such as "is_female"."""
     if name == grouping.name:
         return True
-    codes = pd.factorize(values, use_na_sentinel=False)[0]
-    of_group = np.zeros(len(grouping.keys), dtype=codes.dtype)
-    of_group[grouping.codes] = codes
-    return bool(codes.any() and (of_group[grouping.codes] == codes).all())
+    # The first rows rule out nearly every column at little cost.
+    for rows in (slice(1000), slice(None)):
+        codes, group = pd.factorize(values[rows], use_na_sentinel=False)[0], grouping.codes[rows]
+        of_group = np.zeros(len(grouping.keys), dtype=codes.dtype)
+        of_group[group] = codes
+        if (of_group[group] != codes).any():
+            return False
+    return bool(codes.any())
 
 
 def _typical_member(cohort: Cohort, grouping: Grouping, code: int) -> int:
@@ -86,9 +90,23 @@ def _scores_under(
     if cohort.score_source.is_trained:
         return [_out_of_fold(change, cohort, scores, progress) for change in changes]
     source = ModelScores.of(cohort)
-    exchanges = [{name: source.rows[rows] for name, rows in own.items()} for own in changes]
-    answers = source.run.probe.answers(source.rows, exchanges, progress)
-    return [Scores(scores.rows, source.as_scores(own.score), own.own_cutoff) for own in answers]
+    # The whole table is scored again, so that each row keeps its batch and its lot.
+    everyone, own = np.arange(len(cohort.table)), source.rows
+
+    def in_table(donors: Ints) -> Ints:
+        rows = everyone.copy()
+        rows[own] = own[donors]
+        return rows
+
+    exchanges = [{name: in_table(rows) for name, rows in change.items()} for change in changes]
+    return [
+        Scores(
+            scores.rows,
+            source.as_scores(answer.score[own]),
+            None if answer.own_cutoff is None else answer.own_cutoff[own],
+        )
+        for answer in source.run.probe.answers(everyone, exchanges, progress)
+    ]
 
 
 def _out_of_fold(change: Change, cohort: Cohort, scores: Scores, progress: Progress) -> Scores:

@@ -13,7 +13,7 @@ from edufair_core.modelling.fitted.saved_file import LoadedModel, SavedFile
 from edufair_core.modelling.saved.model import SavedModel
 
 MOST_MEGABYTES = 200
-PICKLE_TYPES = ("pkl", "pickle", "joblib")
+_PICKLE_TYPES = ("pkl", "pickle", "joblib")
 EXPORT_LINES = (
     "from skl2onnx import to_onnx\n"
     "exported = to_onnx(model, X[:1])\n"
@@ -37,7 +37,7 @@ class PickleRefusedError(InputError):
 
 def model_file(name: str, content: bytes) -> ModelFile:
     _check_size(name, len(content))
-    if content.startswith(_PICKLE_STARTS) or name.lower().rpartition(".")[2] in PICKLE_TYPES:
+    if content.startswith(_PICKLE_STARTS) or name.lower().rpartition(".")[2] in _PICKLE_TYPES:
         raise PickleRefusedError(name)
     return (SavedFile if re.match(rb"\s*\{", content) else OnnxFile)(name, content)
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from edufair_core.errors import InputError
 from edufair_core.modelling.fitted.contract import Input, Signature
-from edufair_core.modelling.fitted.opening import EXPORT_LINES, PICKLE_TYPES, PickleRefusedError
+from edufair_core.modelling.fitted.opening import EXPORT_LINES, MOST_MEGABYTES, PickleRefusedError
 from edufair_core.modelling.fitted.source import IF_SEEN
 from edufair_core.modelling.fitted.wiring import classes_for, columns_for, output_for
 from edufair_core.study.fitted import Fitted
@@ -25,13 +25,13 @@ _REFUSED = "refused pickle"
 
 
 def fitted_model(work: Workspace) -> None:
-    # Pickles are let through only so that their refusal can say what to do.
-    uploads.uploader("Model file", ["onnx", "json", *PICKLE_TYPES], partial(_receive, work))
+    # Any type is let through, so that a pickle's refusal can say what to do.
+    uploads.uploader("Model file", (), partial(_receive, work))
     if reason := work.view.get(_REFUSED):
         text.error(reason)
         st.code(EXPORT_LINES, "python", wrap_lines=True)
     if work.awaits_model:
-        st.caption("An ONNX file, or a model that EduFair saved.")
+        st.caption(f"An ONNX file or a model that EduFair saved, of up to {MOST_MEGABYTES} MB.")
         return
     text.caption(work.files[MODEL_FILE].name)
     try:
