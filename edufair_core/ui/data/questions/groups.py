@@ -32,7 +32,8 @@ def groups(work: Workspace) -> None:
     with st.container(gap="xsmall"):
         for name in work.study.groups:
             _group_names(work, name)
-    st.caption("Such as gender, language or disability. The model does not learn from them.")
+    unused = " The model does not learn from them." if work.score_source == "trained" else ""
+    st.caption(f"Such as gender, language or disability.{unused}")
 
 
 def _group_names(work: Workspace, name: str) -> None:
