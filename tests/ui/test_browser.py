@@ -132,7 +132,12 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     visitor.sees("The steps run as Massaging, then Correlation remover")
     visitor.click("Apply")
     visitor.sees('Massaging + Correlation remover was applied for "Home language"')
-    for words in ("multilingual students, narrows from", "in all", "The decision changes for"):
+    for words in (
+        "It overshoots",
+        "to 6.4 points the other way",
+        "in all",
+        "The decision changes for",
+    ):
         visitor.sees(words)
     visitor.click("Train the model on all students")
     model = visitor.download("Download the model", tmp_path / "model.json")
