@@ -139,7 +139,7 @@ def test_with_a_debiaser_the_top_level_is_the_debiased_model():
     before = summary["debias"]["before"]["subgroups"][0]
     assert_counted_as_pandas_does(before, table, table.score < 0.5, failing)
     brief = " ".join(WebPage(result.to_html(brief=True)).texts)
-    assert brief.index("the model after debiasing") < brief.index("Without debiasing: ")
+    assert brief.index("the model after debiasing") < brief.index("Without debiasing, these")
 
 
 def test_a_subgroup_is_withheld_if_a_few_students_would_follow_by_subtraction():
@@ -223,6 +223,25 @@ def test_the_page_opens_on_the_subgroup_once_its_column_is_added():
     dashboard.set("multiselect", "Also search", ["town"])
     assert "60 in 100 North women" in dashboard.app.subheader[0].value
     assert "Gap in a subgroup" in dashboard.text
+
+
+def test_explain_and_debias_do_not_deny_a_gap_that_only_a_subgroup_has():
+    table = simulated()
+    table["logins"] = table.score.round(2) + np.random.default_rng(2).normal(0, 0.05, len(table))
+    study = STUDY.without("score").updated(features=["logins"], flag_share=0.4)
+    dashboard = Dashboard(table, study).open("explain")
+    assert "North women" in dashboard.app.subheader[0].value
+    assert 'because of "logins"' in dashboard.app.subheader[0].value.replace("\\", "")
+    assert "Gap in a subgroup" in dashboard.text
+    assert "none to explain" in dashboard.set("selectbox", "Attribute", "sex").text
+    assert "There is a gap in a subgroup" in dashboard.open("debias").text
+    assert 'audit just "sex" and "town", with their intersection' in dashboard.text
+
+    result = audit(table, study, options=True, explain=True)
+    assert result.to_dict()["options"]["answer"].startswith("There is a gap in a subgroup")
+    (explained,) = (own for own in result.sections if own.chapter == "explanations")
+    assert "The gap in a subgroup is split" in next(iter(explained.blocks())).text
+    assert audit(table, study.updated(intersect=True), options=True).to_dict()["options"]["tried"]
 
 
 def test_the_page_goes_on_while_a_slow_search_runs_and_says_so(monkeypatch):
