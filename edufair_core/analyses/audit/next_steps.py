@@ -8,6 +8,7 @@ from edufair_core.auditing.sentences.headline import (
     even_but_weak,
     hidden_gap,
     leading_attribute,
+    misses_many,
 )
 from edufair_core.auditing.sentences.pairs import add_students, what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
@@ -39,6 +40,8 @@ def urgent_steps(audit: Audit, further: FurtherGap | None = None) -> list[str]:
             steps.append("Send this brief to whoever supplies the scores, and ask for a reply.")
     elif all(own.verdict == "within_tolerance" and not hidden_gap(own) for own in attributes):
         steps.append(even_but_weak(audit) or "Keep this report. No gap calls for a change.")
+    elif warning := misses_many(audit):
+        steps.append(warning)
     if audit.study.use == "undecided":
         steps.append("Decide what happens to a flagged student. That decides which gap matters.")
     for attribute in attributes:

@@ -153,15 +153,19 @@ def next_step(audit: Audit) -> str:
     return what_would_settle(audit, attribute.worst) or add_students(audit, attribute.worst)
 
 
-def even_but_weak(audit: Audit) -> str:
-    """Warn of a model within the tolerance that misses many in every group, or return no text."""
+def misses_many(audit: Audit, opening: str = "The model") -> str:
+    """Warn of a model that misses many of all students, or return no text."""
     missed = audit.overall.figures[FNR.key]
     if audit.classes > 1 or not missed.defined or missed.value < _MANY_MISSED:
         return ""
     return (
-        f"The model is even-handed, but it misses {how_many(audit.overall, FNR)} students "
+        f"{opening} misses {how_many(audit.overall, FNR)} students "
         f"{audit.cohort.words.positive}: do not rely on its flags alone."
     )
+
+
+def even_but_weak(audit: Audit) -> str:
+    return misses_many(audit, "The model is even-handed, but it")
 
 
 def caveats(audit: Audit) -> list[str]:
