@@ -13,7 +13,7 @@ from edufair_core.ui.state.session import Workspace
 from tests.support.browser import Visitor, server
 
 # The pages of one visit. Each must have a `display.headline` and a chart.
-PAGES = ("Audit", "Explain")
+PAGES = ("Audit", "Explain", "Debias")
 LAPTOP, NARROW, PHONE = (1366, 768), (1024, 768), (390, 844)
 
 _FITS_ACROSS = """() => [document.documentElement, document.querySelector('[data-testid=stMain]')]

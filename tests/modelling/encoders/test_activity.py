@@ -222,7 +222,8 @@ def test_the_tracer_beats_skill_means_on_unseen_students_and_trains_once_a_fold(
     study = study_with(tracer="dkt", epochs=5).updated(debias=["smote-joint", "group-cutoffs"])
     result = audit(table, study, activity=log, sources=True)
     found = result.to_dict()["first_phase"]
-    assert len(fits) == 5
+    # Once for each fold, and once on all rows for the rule's cut-offs.
+    assert len(fits) == 5 + 1
     assert found["next_answer_auc"]["low"] > found["next_answer_auc_of_skill_means"]["high"] + 0.03
     slipping, others = (
         found["attributes"]["Computer at home"][f"students {w} a computer"]

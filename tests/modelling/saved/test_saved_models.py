@@ -185,7 +185,7 @@ def test_the_commands_save_a_model_and_score_every_row(tmp_path, monkeypatch, ca
         "cb-demo",
         "massaging",
     ]
-    assert "No debiasing" in capsys.readouterr().out
+    assert "The model as it stands" in capsys.readouterr().out
 
 
 def test_a_schools_missing_codes_hold_in_the_library_and_in_a_saved_model():

@@ -148,6 +148,9 @@ def test_every_field_is_tried_and_says_which_step_reads_it():
 def test_after_a_change_the_dashboard_shows_what_a_fresh_one_does(field, started):
     value, others = CHANGES[field]
     before = BASE.updated(**others)
+    if Study.marks(field) & Step.INPUTS.with_earlier():
+        # Every result builds on these steps, so the slow chapters would add only time.
+        before = before.updated(report={"omit": ["sources", "explanations", "options"]})
     if before not in started:
         started[before] = workspace(before)
         assert isinstance(shown(started[before]), dict)
