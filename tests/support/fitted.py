@@ -1,5 +1,7 @@
 """Simulated students, and scikit-learn pipelines that were fitted on an earlier class of them."""
 
+import os
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -44,6 +46,8 @@ def fitted(learner, columns=WITH_GENDER, target="result", earlier=None):
 
 def exported(pipeline, table=None):
     """The bytes that the three lines in a pickle's refusal give."""
+    # The converter may import ONNX Runtime, which would then start its telemetry.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from skl2onnx import to_onnx
 
     table = students(1) if table is None else table

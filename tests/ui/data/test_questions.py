@@ -93,7 +93,7 @@ def test_the_sidebar_says_what_has_been_chosen(choices, outcome, model):
 
 def test_the_sidebar_says_what_is_awaited():
     assert summary(Dashboard()) == {"Data": "none yet"}
-    dashboard = uploaded(LETTERS).set("radio", "come from", True)
+    dashboard = uploaded(LETTERS).set("radio", "come from", "column")
     assert summary(dashboard)["Model"] == "score column not chosen yet"
     dashboard.upload("spring.csv", csv(LETTERS.rename(columns={"sex": "g"})))
     assert summary(dashboard)["Missing"] == "sex"

@@ -74,13 +74,13 @@ def test_adopting_a_model_changes_only_the_model():
 @pytest.mark.parametrize("seen_first", [False, True])
 def test_a_score_column_that_was_picked_by_mistake_stays_a_feature(seen_first):
     dashboard = Dashboard(TABLE, TRAINED.updated(model="lightgbm")).open("data")
-    dashboard.set("radio", "come from", True).set("selectbox", "Score column", "x1")
+    dashboard.set("radio", "come from", "column").set("selectbox", "Score column", "x1")
     if seen_first:
         dashboard.open("audit").open("data")
     dashboard.set("selectbox", "Score column", "risk").set("checkbox", "low score", True)
-    study = dashboard.set("radio", "come from", False).work.study
+    study = dashboard.set("radio", "come from", "trained").work.study
     assert study == TRAINED.updated(model="lightgbm", exclude=["risk"])
-    study = dashboard.set("radio", "come from", True).work.study
+    study = dashboard.set("radio", "come from", "column").work.study
     assert study == TRAINED.updated(score="risk", reverse_score=True)
 
 
