@@ -7,6 +7,7 @@ from typing import NamedTuple, Self, TypeVar
 
 import pandas as pd
 
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.auditing.change import BeforeAfter, before_and_after
 from edufair_core.auditing.disclosure.groupings import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
@@ -134,6 +135,9 @@ class Analysis:
     def check_recipe(self) -> None:
         """Raises an `InputError` if the study's debiasers cannot run. It trains nothing."""
         self.cohort.grouping(self.study.debias_for)
+        if isinstance(self.cohort.outcome, Marks):
+            # Marks have remedies of their own, which are checked as they are fitted.
+            return
         recipe = Recipe.of(self.study)
         if recipe.steps and (obstacle := recipe.obstacle(self.cohort, self.study)):
             raise InputError(obstacle)

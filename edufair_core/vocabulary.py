@@ -8,6 +8,7 @@ Learner = Literal[
 Use = Literal["undecided", "support", "sanction", "opportunity"]
 GroupUse = Literal["none", "training", "decision"]
 ColumnType = Literal["number", "category", "identifier", "text", "date"]
+OutcomeType = Literal["number", "classes"]
 Validation = Literal["auto", "folds", "holdout"]
 Paper = Literal["a4", "letter"]
 Chapter = Literal[
@@ -35,6 +36,15 @@ LEARNERS: dict[Learner, str] = {
     "xgboost": "XGBoost",
     "lightgbm": "LightGBM",
     "catboost": "CatBoost",
+}
+
+REGRESSORS: dict[Learner, str] = LEARNERS | {"logistic": "Linear regression"}
+
+# From the least use of a student's group to the most.
+MARK_REMEDIES = {
+    "independence": "Reweighing",
+    "blind-correction": "A correction without the group",
+    "group-offsets": "An offset for each group",
 }
 
 USES: dict[Use, str] = {

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import Literal
 
+from edufair_core.cohort.outcomes.marks import Marks
+from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.strata import Strata
@@ -73,6 +75,8 @@ class GroupAudit:
     """These gaps are against the reference group."""
     withheld: bool = False
     phrase: str = ""
+    means: Mapping[str, Mean] = field(default_factory=dict)
+    """For marks, these hold what the gaps are worked out from."""
 
     @property
     def people(self) -> str:
@@ -176,6 +180,13 @@ class Audit:
     """If the figures are pooled: the audit of each plausible value."""
     protected: bool = False
     """Whether it may be exported."""
+    unsound: str = ""
+    """Why predicted marks cannot be judged yet, to follow "because"."""
+
+    @property
+    def of_marks(self) -> bool:
+        """Whether the scores are predicted marks. Then there is no cut-off, and nobody is flagged."""
+        return isinstance(self.cohort.outcome, Marks)
 
     @property
     def comparisons(self) -> int:

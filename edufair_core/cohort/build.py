@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from edufair_core.cohort.outcomes.marks import has_marks, read_marks
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.design import Design, id_column, read_design, with_cluster_as_such
@@ -159,6 +160,7 @@ def _check_roles(table: Table, study: Study) -> None:
     roles = [
         ("the outcome", study.outcome),
         ("the score", study.score),
+        ("the second rater", study.second_rater),
         ("the weight", study.weight),
     ]
     roles += [("the identifier", study.id), *(("a sensitive column", g) for g in study.groups)]
@@ -175,6 +177,8 @@ def _check_roles(table: Table, study: Study) -> None:
 
 def _read_outcome(table: Table, study: Study, facts: TableFacts) -> OutcomeReading[Outcome]:
     """Choose the kind of outcome, and read it."""
+    if has_marks(table, study, facts.coded_columns):
+        return read_marks(table, study)
     if has_classes(table, study, facts):
         return read_classes(table, study)
     if study.outcome is not None and not table[study.outcome].missing.all():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from edufair_core.vocabulary import MARK_REMEDIES
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.inputs.feature_choice import has_other_columns
 from edufair_core.debias import rules
@@ -38,6 +39,8 @@ class Recipe:
             part for entry in (study.debias if ids is None else ids) for part in entry.split("+")
         ]
         for name in (*given, *study.debias_settings):
+            if name in MARK_REMEDIES and name not in CATALOGUE:
+                raise InputError(f'"{name}" acts on predicted marks, and this outcome is no mark.')
             if name not in CATALOGUE:
                 raise InputError(f'There is no debiaser "{name}". {suggestion(name, CATALOGUE)}')
         steps = [CATALOGUE[name](study.debias_settings.get(name)) for name in dict.fromkeys(given)]

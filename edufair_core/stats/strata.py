@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.stats.rates import Rate
 from edufair_core.stats.sample import Sample, kish_size
@@ -18,16 +19,18 @@ class Stratified:
     """The rows of one group that a rate is counted among."""
 
     sample: Sample
-    hit: Bools
+    hit: Bools | Floats
+    """For a mean that is no rate, these are the rows' numbers."""
     stratum: Ints
     strata: int
 
     def totals(self, replicates: bool = False) -> Floats:
         """Return the weight by stratum, without and with a hit. `replicates` adds a first axis."""
-        cell, cells, sample = 2 * self.stratum + self.hit, 2 * self.strata, self.sample
-        if replicates and sample.clusters:
-            return sample.clusters.totals(cell, cells, sample.weight).reshape(-1, self.strata, 2)
-        return np.bincount(cell, sample.weight, cells).reshape(-1, 2).astype(float)
+        clusters, weight = self.sample.clusters, self.sample.weight
+        parts = weight * (1.0 - self.hit), weight * self.hit
+        if replicates and clusters:
+            return np.stack([clusters.totals(self.stratum, self.strata, own) for own in parts], -1)
+        return np.stack([np.bincount(self.stratum, own, self.strata) for own in parts], -1) * 1.0
 
 
 def standard_mix(a: Floats, b: Floats) -> Floats:
@@ -50,10 +53,26 @@ def standardised(a: Stratified, b: Stratified) -> tuple[Rate, Rate] | None:
 
     Their difference and ratio are the Mantel–Haenszel estimates.
     """
+    if not (sides := means_in_mix(a, b)):
+        return None
+    rates = []
+    for mean, rows in sides:
+        value, size = min(1.0, mean.value), mean.students
+        if value * (1 - value) > 1e-12 and mean.variance > 1e-20:
+            size = min(value * (1 - value) / mean.variance, _MOST_GAIN * rows)
+        rates.append(Rate(Proportion(value, size, mean.spread), mean.students))
+    return rates[0], rates[1]
+
+
+def means_in_mix(a: Stratified, b: Stratified) -> list[tuple[Mean, float]]:
+    """Return each group's mean in the standard mix, with its effective number of rows.
+
+    The list is empty if the groups share no stratum.
+    """
     totals = a.totals(), b.totals()
     if np.isnan(mix := standard_mix(*totals)).any():
-        return None
-    values = [min(1.0, float(rate_in_mix(own, mix))) for own in totals]
+        return []
+    values = [float(rate_in_mix(own, mix)) for own in totals]
     # Each row is set against what its stratum and the pooled gap lead one to expect.
     sizes = [own.sum(axis=1) for own in totals]
     both = sizes[0] + sizes[1]
@@ -68,15 +87,12 @@ def standardised(a: Stratified, b: Stratified) -> tuple[Rate, Rate] | None:
         weight = sample.weight * _ratio(mix, sizes[index])[side.stratum]
         residual = (side.hit - expected[side.stratum]) * unbiased[side.stratum]
         variance = float(np.square(sample.per_student(weight * residual)).sum())
-        size = students = kish_size(sample.per_student(weight))
-        if (value := values[index]) * (1 - value) > 1e-12 and variance > 1e-20:
-            size = min(value * (1 - value) / variance, _MOST_GAIN * kish_size(weight))
-        spread = None
+        students, spread = kish_size(sample.per_student(weight)), None
         if sample.clusters:
             estimates = rate_in_mix(replicated[index], standard_mix(*replicated))
             spread = sample.clusters.spread(estimates, weight > 0)
-        found.append(Rate(Proportion(value, size, spread), students))
-    return found[0], found[1]
+        found.append((Mean(values[index], variance, students, spread), kish_size(weight)))
+    return found
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:

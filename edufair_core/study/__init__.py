@@ -29,7 +29,7 @@ from edufair_core.vocabulary import (
     Validation,
 )
 
-FORMAT = 1
+FORMAT = 2
 
 # Within each set, at most one choice can be in force.
 _ALTERNATIVES = (
@@ -70,6 +70,10 @@ class Study(Choices):
     positive: Annotated[Several[Text], Step.ROWS] = ()
     at_least: Annotated[float | None, Step.ROWS] = None
     below: Annotated[float | None, Step.ROWS] = None
+    outcome_type: Annotated[OutcomeType | None, Step.ROWS] = None
+    """With "number", `below` or `at_least` is a boundary on marks that are audited as such."""
+    second_rater: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    mark_scale: Annotated[Several[float], Step.ROWS] = ()
     outcome_name: Annotated[str | None, Step.WORDING] = None
     resilience: Annotated[Resilience | None, Step.ROWS] = None
     plausible_values: Annotated[bool, Step.ROWS] = True
@@ -84,6 +88,7 @@ class Study(Choices):
     score_order: Annotated[Several[Text], Step.INPUTS] = ()
     reverse_score: Annotated[bool, Step.INPUTS] = False
     confirm_direction: Annotated[bool, Step.VERDICTS] = False
+    rescale: Annotated[bool | None, Step.SCORES] = None
     model: Annotated[Learner | None, Step.SCORES] = None
     features: Annotated[Several[Text], Step.INPUTS, Names.COLUMN] = ()
     features_if_present: Annotated[Several[Text], Step.INPUTS, Names.COLUMN] = ()
@@ -109,6 +114,7 @@ class Study(Choices):
     flag_share: Annotated[float | None, Step.CUTOFF] = Field(None, gt=0, lt=1)
     abroca_tolerance: Annotated[float, Step.VERDICTS] = Field(0.05, gt=0, lt=1)
     difference_tolerance: Annotated[float, Step.VERDICTS] = Field(0.05, gt=0, lt=1)
+    mark_tolerance: Annotated[float | None, Step.VERDICTS] = Field(None, gt=0)
     ratio_tolerance: Annotated[float, Step.VERDICTS] = Field(0.8, gt=0, lt=1)
 
     debias: Annotated[Several[str], Step.DEBIASING] = ()
@@ -144,6 +150,17 @@ class Study(Choices):
     def _one_by_one(cls, entries: Sequence[str]) -> tuple[str, ...]:
         """Split entries such as "a+b", which is how a comparison names a recipe."""
         return tuple(dict.fromkeys(part for entry in entries for part in entry.split("+")))
+
+    @field_validator("mark_scale")
+    @classmethod
+    def _two_ends(cls, ends: Sequence[float]) -> tuple[float, ...]:
+        if len(ends) not in (0, 2):
+            raise ValueError("Give the lowest and the highest mark")
+        return tuple(sorted(ends))
+
+    @property
+    def pass_mark(self) -> float | None:
+        return self.at_least if self.below is None else self.below
 
     @property
     def learner(self) -> Learner:
@@ -212,10 +229,18 @@ class Study(Choices):
             raise InputError("The study file is not TOML in UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"The study file is not valid TOML: {error}.") from None
-        if (found := choices.pop("format", FORMAT)) != FORMAT:
+        if (found := choices.pop("format", FORMAT)) not in range(1, FORMAT + 1):
             raise InputError(
-                f"The study file has format {found!r}, and this EduFair reads format {FORMAT}. "
+                f"The study file has format {found!r}, and this EduFair reads up to {FORMAT}. "
                 "Install a newer EduFair."
             )
-        study = cls(**choices)
+        study = cls(**(from_format_1(choices) if found == 1 else choices))
         return study.with_band_as_cutoff(study.score_order)
+
+
+def from_format_1(choices: dict[str, Any]) -> dict[str, Any]:
+    """Return the choices of an older study, in which an outcome without a rule meant classes."""
+    has_rule = any(is_chosen(choices.get(name)) for name in ("positive", "at_least", "below"))
+    if has_rule or not choices.get("outcome"):
+        return choices
+    return {"outcome_type": "classes"} | choices

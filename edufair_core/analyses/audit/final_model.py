@@ -81,14 +81,14 @@ def personal_scores(audit: Audit) -> tuple[Cohort, Scores]:
 
 def fit_final_model(audit: Audit, progress: Progress) -> SavedModel:
     """Return the audited recipe as a model that can be saved, or raise an `InputError`."""
-    if refusal := _too_few_students(audit):
+    if refusal := too_few_to_save(audit):
         raise InputError(refusal)
     if (fit := final_fit(audit, progress)).refusal:
         raise InputError(fit.refusal)
     return fit.model
 
 
-def _too_few_students(audit: Audit) -> str:
+def too_few_to_save(audit: Audit) -> str:
     minimum = StudentMinimum(audit.cohort.student, audit.study.min_group_size)
     if minimum.is_met_by(np.arange(len(audit.cohort))):
         return ""
@@ -100,7 +100,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
 
     A trained model keeps the audit's cut-off, which was found on students that it had not seen.
     """
-    cohort, study, refusal = audit.cohort, audit.study, _too_few_students(audit)
+    cohort, study, refusal = audit.cohort, audit.study, too_few_to_save(audit)
     recipe, grouping = Recipe.of(study), cohort.grouping(study.debias_for)
     if recipe.guesses_groups:
         cohort = with_other_columns(cohort, study)
@@ -117,7 +117,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     if recipe.needs_group or pipeline.removal or pipeline.adjustment:
         refusal = refusal or _too_small_a_group(grouping, pipeline, minimum)
     lookups = (
-        replace(own, rules=_shareable(own.rules, audit, minimum)) for own in pipeline.lookups
+        replace(own, rules=shareable_rules(own.rules, audit, minimum)) for own in pipeline.lookups
     )
     pipeline = replace(pipeline, lookups=tuple(lookups))
     learner = LEARNERS[Recipe.of(study).learner(study)]
@@ -132,9 +132,9 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
         score_column=study.score and cohort.table[study.score].name,
         id_column=cohort.identifier.name if cohort.identifier else None,
         group_rules=(),
-        readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
+        readers=tuple(source_reader(s, training.encodings[s.name]) for s in cohort.sources),
         missing=tuple(study.reading.missing),
-        usual_values=_usual_values(training, minimum),
+        usual_values=usual_values(training, minimum),
     )
     if recipe.needs_target_group:
         unnamed = [grouping.keys[code] for code in small]
@@ -142,7 +142,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
         model = replace(
             model,
             pipeline=replace(pipeline, group_numbers=named),
-            group_rules=_shareable(grouping.rules, audit, minimum),
+            group_rules=shareable_rules(grouping.rules, audit, minimum),
             unnamed_group=_number_for(unnamed, grouping, pipeline),
         )
     return FinalFit(model, refusal, cohort, study, training.encodings)
@@ -159,7 +159,7 @@ def _too_small_a_group(grouping: Grouping, pipeline: Pipeline, minimum: StudentM
     )
 
 
-def _shareable(
+def shareable_rules(
     rules: Sequence[GroupRule], audit: Audit, minimum: StudentMinimum
 ) -> tuple[GroupRule, ...]:
     return tuple(_without_small_groups(rule, audit, minimum) for rule in rules)
@@ -185,7 +185,7 @@ def _number_for(unnamed: list[str], grouping: Grouping, pipeline: Pipeline) -> i
     return pipeline.group_numbers.get(unnamed[0], pipeline.group_numbers.get(largest, -1))
 
 
-def _usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[UsualValues, ...]:
+def usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[UsualValues, ...]:
     cohort = training.cohort
     numbers = {
         column.name: cohort.features[column.name].to_numpy()
@@ -203,7 +203,7 @@ def _usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[Usu
     )
 
 
-def _reader(source: Source, encoded: Encoded) -> SourceReader:
+def source_reader(source: Source, encoded: Encoded) -> SourceReader:
     if isinstance(source, Log):
         unknown_share = round(encoded.unknown_share, 2)
         return SourceReader(

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit, logsumexp, softmax
 
+from edufair_core.modelling.learners.marks import Line, RegressionTrees
 from edufair_core.arrays import Floats
 from edufair_core.debias.during.reduction import Mixture
 from edufair_core.errors import InputError
@@ -103,7 +104,7 @@ def _parts(model: Model, x: Floats, background: Floats) -> Parts:
     # Only the forest has an axis for the class, and works in probabilities.
     if values.ndim == 3:
         return Parts(values[..., 1], base, "probability")
-    return Parts(values, base, "score" if isinstance(model, Surrogate) else "log-odds")
+    return Parts(values, base, "score" if isinstance(model, Surrogate | Line | RegressionTrees) else "log-odds")
 
 
 def _class_parts(one: OneClass, x: Floats, background: Floats) -> Parts:

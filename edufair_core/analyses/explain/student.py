@@ -22,7 +22,8 @@ class StudentStory:
     who: str
     base: float
     score: float
-    flagged: bool
+    flagged: bool | None
+    """It is None for a predicted mark."""
     parts: dict[str, float]
     remark: str
 
@@ -39,9 +40,9 @@ class StudentStory:
             )
             if (part > 0 if verb == "raises" else part < 0)
         ]
-        decision = "flagged" if self.flagged else "not flagged"
+        decision = {True: " and is flagged", False: " and is not flagged", None: ""}[self.flagged]
         return (
-            f"{self.who} has a score of {self.score:.3g} and is {decision}. A typical student "
+            f"{self.who} has a score of {self.score:.3g}{decision}. A typical student "
             f"has {self.base:.3g}.{''.join(pushes)} {self.remark}"
         )
 

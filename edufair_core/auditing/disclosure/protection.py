@@ -95,6 +95,7 @@ def _withheld(group: GroupAudit) -> GroupAudit:
         figures=figures,
         measured={},
         rates={},
+        means={},
         withheld=True,
     )
 
@@ -132,7 +133,7 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> Attri
 
     others = [groups[group.key] for group in attribute.others]
     pooled = [group for group in attribute.others if group.key in keys]
-    if len(pooled) > 1 and not attribute.crossed and reference.key not in keys:
+    if len(pooled) > 1 and not attribute.crossed and reference.key not in keys and not audit.of_marks:
         others += _combined(audit, attribute, pooled, hidden)
     return replace(
         attribute,
@@ -148,7 +149,8 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> Attri
 def _within(audit: Audit, attribute: AttributeAudit, within: Within, hidden: set[str]) -> Within:
     strata = next(own for own in audit.strata if own.column == within.column)
     least, reference = max(audit.study.min_group_size, 10), attribute.reference
-    labels = audit.cohort.outcome.labels[audit.scores.rows]
+    known = audit.overall.sample.known_outcome
+    labels = np.zeros(audit.overall.n, dtype=np.intp) if known is None else known.astype(np.intp)
     uncommon = uncommon_outcomes(labels, least)
 
     def tells(sizes: Ints) -> Bools:

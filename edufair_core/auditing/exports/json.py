@@ -58,7 +58,7 @@ def audit_json(audit: Audit) -> Json:
     cutoff = audit.cohort.scale.to_user(audit.cutoff) if stated else None
     eligible = {name: estimate_json(estimate) for name, estimate in audit.eligible.items()}
     return {
-        "cutoff": {"value": cutoff, "assumed": audit.cutoff_is_assumed},
+        "cutoff": None if audit.of_marks else {"value": cutoff, "assumed": audit.cutoff_is_assumed},
         "no_verdict": why_no_verdict(audit) or None,
         "overall": group_json(audit.overall),
         **({"eligible": eligible, "plausible_values": len(audit.draws) or 1} if eligible else {}),

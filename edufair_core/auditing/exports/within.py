@@ -7,7 +7,7 @@ import pandas as pd
 from edufair_core.auditing.charts.within import forest_chart
 from edufair_core.auditing.exports.gap_json import gap_json
 from edufair_core.auditing.exports.tables import verdict_text
-from edufair_core.auditing.measures.catalogue import GAPS, MAIN_GAPS
+from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Within
 from edufair_core.document import blocks
 from edufair_core.document.blocks import Block
@@ -26,7 +26,7 @@ def within_table(attribute: AttributeAudit, within: Within) -> pd.DataFrame:
         for group in attribute.others
         if not group.withheld
         for metric, gap in within.gaps.get(group.key, {}).items()
-        if metric in MAIN_GAPS
+        if GAPS[metric].told_as
     ]
     against = f"Against {attribute.reference.label}"
     return pd.DataFrame(

@@ -1,7 +1,9 @@
 """The catalogue of measures. A new one is one call of `register` here, and every audit has it."""
 
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from edufair_core.auditing.measures.marks import MARK_GAPS
 from edufair_core.auditing.measures.figure_kinds import (
     F1,
     Auc,
@@ -26,9 +28,21 @@ from edufair_core.stats.rates import RATES, Cells
 
 M = TypeVar("M", bound=Measure)
 
+
+class _Catalogue(dict[str, M]):
+    """It lists the gaps of a yes or no. A gap of marks is not listed, but can be looked up."""
+
+    def __init__(self, of_marks: Mapping[str, M], *listed: M) -> None:
+        super().__init__({measure.key: measure for measure in listed})
+        self._of_marks = of_marks
+
+    def __missing__(self, key: str) -> M:
+        return self._of_marks[key]
+
+
 # Reports list the measures in the order in which they are registered.
 FIGURES: dict[str, GroupFigure] = {}
-GAPS: dict[str, GapMeasure] = {}
+GAPS = _Catalogue[GapMeasure](MARK_GAPS)
 RATE_GAPS: dict[str, RateGap] = {}
 
 
@@ -282,9 +296,7 @@ register(
 )
 
 # The measures that a verdict can rest on, in the order in which their gaps are told.
-MAIN_GAPS: dict[str, FigureGap] = {
-    gap.key: gap for gap in (MISS_GAP, WRONG_FLAG_GAP, SELECTION_RATIO, ABROCA)
-}
+MAIN_GAPS = _Catalogue[FigureGap](MARK_GAPS, MISS_GAP, WRONG_FLAG_GAP, SELECTION_RATIO, ABROCA)
 # The gaps that are also measured within strata, such as modules.
 WITHIN_GAPS = {gap.key: gap for gap in (MISS_GAP, WRONG_FLAG_GAP, SELECTION_GAP, SELECTION_RATIO)}
 # The figures whose change is shown after a remedy.

@@ -29,7 +29,7 @@ class GapMeasure(Measure, ABC):
     """A measure of one group against another, with all that a verdict on it needs."""
 
     judged: bool = True
-    tolerated: Literal["difference_tolerance", "ratio_tolerance", "abroca_tolerance"] = (
+    tolerated: Literal["difference_tolerance", "ratio_tolerance", "abroca_tolerance", "mark_tolerance"] = (
         "difference_tolerance"
     )
     """The field of the study that sets its tolerance."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from edufair_core.stats.uncertainty.estimate import Estimate
 
-Unit = Literal["share", "points", "size", "area", "signed area", "ratio"]
+Unit = Literal["share", "points", "size", "area", "signed area", "ratio", "marks", "signed marks"]
 
 _FORMATS: dict[Unit, tuple[float, str, str]] = {
     "share": (100, ".1f", "%"),
@@ -16,12 +16,15 @@ _FORMATS: dict[Unit, tuple[float, str, str]] = {
     "area": (1, ".3f", ""),
     "signed area": (1, "+z.3f", ""),
     "ratio": (1, ".2f", ""),
+    "marks": (1, ".3f", ""),
+    "signed marks": (1, "+z.3f", ""),
 }
 _CHANGE_UNITS: dict[Unit, Unit] = {
     "share": "points",
     "size": "points",
     "area": "signed area",
     "ratio": "signed area",
+    "marks": "signed marks",
 }
 
 

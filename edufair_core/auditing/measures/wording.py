@@ -6,6 +6,7 @@ They give each group's own figure and never a signed gap, which always runs agai
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from edufair_core.auditing.measures.counts import how_many, in_100, roughly
 from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS, RateFigure
@@ -26,6 +27,9 @@ class Wording(ABC):
     """It follows "a gap in", as in "who is missed"."""
     short: str
     """It stands for the measure in a list of several, as in "misses"."""
+
+    quantity: ClassVar[str] = "rate"
+    """It names what a ratio compares."""
 
     @abstractmethod
     def figures(self, audit: Audit, pair: Pair) -> str:

@@ -24,6 +24,8 @@ def tolerance_text(metric: str, audit: Audit) -> str:
     low, high = GAPS[metric].tolerance(audit.study)
     if GAPS[metric].is_ratio:
         return f"{low:.3g} to {high:.3g}"
+    if GAPS[metric].unit == "signed marks":
+        return f"{high:.2g} points"
     return f"{100 * high:.3g} in 100" if GAPS[metric].unit == "points" else f"{high:.3g}"
 
 
@@ -103,6 +105,8 @@ def _likely(audit: Audit, pair: Pair) -> str:
         verb, ends = "is at most", ends[1:]
     elif not differs(gap) or gap.estimate.covers(0):
         verb, ends = "could be as much as", ends[1:]
+    if measure.unit == "signed marks":
+        return f"the real difference {verb} {' to '.join(f'{end:.2g}' for end in ends)} points"
     if measure.unit != "points":
         return f"the area between their ROC curves {verb} {' to '.join(f'{e:.3f}' for e in ends)}"
     # Beside 0 or the tolerance, a whole number could seem to contradict the verdict.
@@ -118,8 +122,8 @@ def _likely_ratio(pair: Pair) -> str:
         own, other, ratio = other, own, judged_estimate(pair.metric, pair.gap)
     verb = "is likely" if pair.gap.verdict != "inconclusive" or differs(pair.gap) else "could be"
     return (
-        f"the rate for {own.people} {verb} {ratio.low:.2f} to {ratio.high:.2f} times that for "
-        f"{other.people}"
+        f"the {GAPS[pair.metric].wording.quantity} for {own.people} {verb} {ratio.low:.2f} to "
+        f"{ratio.high:.2f} times that for {other.people}"
     )
 
 

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from edufair_core.auditing.measures.mark_wording import higher_or_lower
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import AttributeAudit, Pair, Pattern, Within
@@ -68,6 +69,15 @@ def overall_and_within(column: str, pattern: Pattern) -> str:
     pair, pooled = pattern.raw, pattern.pooled.estimate
     if not (pair.gap.estimate.defined and pooled.defined):
         return ""
+    if GAPS[pair.metric].unit == "signed marks":
+        raw, within = (
+            f"{abs(gap):.2g} points {higher_or_lower(gap)}"
+            for gap in (pair.gap.estimate.value, pooled.value)
+        )
+        return (
+            f"Overall, {pair.worse.people} are marked {raw} than {pair.better.people} would be; "
+            f'with the same "{column}", {within}.'
+        )
     return (
         f"Overall, {_comparison(pair, pair.gap.estimate.value)}; with the same "
         f'"{column}", {_how_often(pair, pooled.value)}.'

@@ -9,6 +9,8 @@ def runs_backwards(audit: Audit) -> bool:
     figures = audit.overall.figures
     if audit.cohort.score_source.is_trained or audit.classes > 1:
         return False
+    if audit.of_marks:
+        return figures["correlation"].high < 0
     if audit.cohort.scale.kind == "decision":
         return figures["tpr"].high < figures["fpr"].low
     return figures["auc"].high < 0.5
@@ -18,7 +20,9 @@ def why_unsound(audit: Audit) -> str:
     """Return why no gap can be judged at all, to follow "because". It is empty if they can."""
     if runs_backwards(audit) and not audit.study.confirm_direction:
         return "the score seems to run the wrong way"
-    return "the outcome is worked out from the model's own features" if audit.cohort.parts else ""
+    if audit.cohort.parts:
+        return "the outcome is worked out from the model's own features"
+    return audit.unsound
 
 
 def all_or_none_flagged(audit: Audit) -> str:
@@ -26,7 +30,7 @@ def all_or_none_flagged(audit: Audit) -> str:
 
     Equal rates say nothing about such a rule.
     """
-    if audit.overall.withheld:
+    if audit.overall.withheld or audit.of_marks:
         return ""
     if audit.flagged.all() or not audit.flagged.any():
         return "everybody" if audit.flagged.any() else "nobody"

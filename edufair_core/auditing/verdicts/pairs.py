@@ -6,6 +6,7 @@ from math import comb
 
 import numpy as np
 
+from edufair_core.auditing.measures.marks import MARK_LEADS
 from edufair_core.auditing.measures.catalogue import GAPS, MAIN_GAPS
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Verdict
 from edufair_core.auditing.verdicts.no_verdict import all_or_none_flagged, why_unsound
@@ -36,13 +37,14 @@ class Judge:
     def judgeable(self) -> dict[str, list[GroupAudit]]:
         """For each main measure, these are the groups that are large enough to judge."""
         groups = [group for group in self.attribute.groups if group.key not in self.barred]
+        measures = MARK_LEADS if self.audit.of_marks else MAIN_GAPS
         return {
             metric: [
                 group
                 for group in groups
                 if group.figures[measure.figure].defined and measure.need.is_met_by(group.sample)
             ]
-            for metric, measure in MAIN_GAPS.items()
+            for metric, measure in measures.items()
         }
 
     @lazy
@@ -108,7 +110,7 @@ def judge_attribute(
     """Return the attribute with its verdict, and the pairs of groups that it rests on."""
     others = tuple(map(Judge(audit, attribute, barred).group, attribute.others))
     judge = Judge(audit, attribute := replace(attribute, others=others), barred)
-    gaps = {metric: pair for metric in MAIN_GAPS if (pair := largest_gap(judge, metric))}
+    gaps = {metric: pair for metric in judge.judgeable if (pair := largest_gap(judge, metric))}
     main = [group for group in attribute.groups if group not in judge.negligible]
     lacking = [g for g in main if any(g not in judge.judgeable[lead] for lead in audit.leads)]
     verdict: Verdict = "gap"

@@ -1,13 +1,14 @@
 """Gaps within strata such as modules, where a gap can vanish, turn round or first appear."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from edufair_core.auditing.measures.gap_kinds import FigureGap
 from edufair_core.arrays import Bools, Floats, Ints
-from edufair_core.auditing.measures.catalogue import WITHIN_GAPS
+from edufair_core.auditing.measures.catalogue import GAPS, WITHIN_GAPS
 from edufair_core.auditing.measures.gaps import as_ratio, pooled_gap, rate_difference
 from edufair_core.auditing.result import (
     AttributeAudit,
@@ -59,12 +60,14 @@ def gap_within(
 
 def share_left(metric: str, within: float, raw: float) -> float:
     """Return the gap within strata as a multiple of the raw gap. Below 0, it has turned round."""
-    measure = WITHIN_GAPS[metric]
+    measure = GAPS[metric]
     with np.errstate(divide="ignore", invalid="ignore"):
         return float(np.divide(measure.signed(within), measure.signed(raw)))
 
 
-def with_strata(audit: Audit, attribute: AttributeAudit) -> AttributeAudit:
+def with_strata(
+    audit: Audit, attribute: AttributeAudit, kind: "type[WithinColumn] | None" = None
+) -> AttributeAudit:
     """Add the gaps within each column that was asked for, or that changes the picture."""
     judge, found = Judge(audit, attribute), []
     own = {rule.column for rule in audit.cohort.grouping(attribute.name).rules}
@@ -73,7 +76,7 @@ def with_strata(audit: Audit, attribute: AttributeAudit) -> AttributeAudit:
     ]
     searches = sum(not strata.asked for strata in offered)
     for strata in offered:
-        column = _WithinColumn(judge, strata, 1 if strata.asked else searches)
+        column = (kind or WithinColumn)(judge, strata, 1 if strata.asked else searches)
         if (patterns := column.patterns()) or strata.asked:
             found.append((column, patterns))
     found.sort(key=lambda item: (not item[0].strata.asked, -_surprise(item[1])))
@@ -90,19 +93,25 @@ def _surprise(patterns: Sequence[Pattern]) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class _WithinColumn:
+class WithinColumn:
     """One attribute within one column. `searches` is how many columns were tried unasked."""
 
     judge: Judge
     strata: Strata
     searches: int
 
+    @property
+    def measures(self) -> Mapping[str, FigureGap]:
+        """These gaps are measured within the strata."""
+        known = self.judge.audit.cohort.outcome.known
+        return {key: gap for key, gap in WITHIN_GAPS.items() if known or not gap.of.needs_outcome}
+
     def patterns(self) -> tuple[Pattern, ...]:
         """Return the most telling pair for each lead measure that is a rate."""
         if not self.strata.asked and self._restates_the_score():
             return ()
         found = []
-        for metric in (lead for lead in self.judge.audit.leads if lead in WITHIN_GAPS):
+        for metric in (lead for lead in self.judge.audit.leads if lead in self.measures):
             if pattern := next(self._patterns_of(metric), None):
                 gaps = self._gaps_by_stratum(pattern.raw)
                 tries = self.searches * len(gaps)
@@ -113,8 +122,7 @@ class _WithinColumn:
         return tuple(found)
 
     def within(self, patterns: tuple[Pattern, ...]) -> Within:
-        attribute, known = self.judge.attribute, self.judge.audit.cohort.outcome.known
-        metrics = [key for key, gap in WITHIN_GAPS.items() if known or not gap.of.needs_outcome]
+        attribute, metrics = self.judge.attribute, list(self.measures)
         pairs = {
             group.key: [Pair(group, attribute.reference, m, group.gaps[m]) for m in metrics]
             for group in attribute.others
@@ -148,7 +156,7 @@ class _WithinColumn:
             if unlike and (pooled := self._pooled(raw)).verdict == "gap":
                 yield Pattern("hidden", raw, pooled, {})
         if self.strata.asked:
-            raw = told[0] if told else _widest(judge, metric)
+            raw = told[0] if told else widest_pair(judge, metric)
             yield Pattern("alike", raw, self._pooled(raw), {})
 
     @lazy
@@ -176,11 +184,11 @@ class _WithinColumn:
 
     def _size(self, metric: str, a: GroupAudit, b: GroupAudit) -> float:
         rates, study = self._rates(metric, a, b), self.judge.audit.study
-        return float(np.nan_to_num(WITHIN_GAPS[metric].tolerances_apart(*rates, study)))
+        return float(np.nan_to_num(self.measures[metric].tolerances_apart(*rates, study)))
 
     def _share_left(self, raw: Pair) -> float:
         """Return the share of a pair's gap that is left within the strata, from totals alone."""
-        within = WITHIN_GAPS[raw.metric].between(*self._rates(raw.metric, raw.worse, raw.better))
+        within = self.measures[raw.metric].between(*self._rates(raw.metric, raw.worse, raw.better))
         return share_left(raw.metric, float(within), raw.gap.estimate.value)
 
     def _differs(self, raw: Pair, pooled: Gap) -> bool:
@@ -192,7 +200,7 @@ class _WithinColumn:
         if not (has_enough(raw.metric, pooled) and estimate.defined):
             return False
         end = estimate.high if value > estimate.value else estimate.low
-        signed = WITHIN_GAPS[raw.metric].signed
+        signed = GAPS[raw.metric].signed
         apart, half = (abs(signed(own) - signed(estimate.value)) for own in (value, end))
         return agreeing_p_value(apart, half) * self.searches <= ALPHA
 
@@ -220,7 +228,7 @@ class _WithinColumn:
         return found
 
 
-def _widest(judge: Judge, metric: str) -> Pair:
+def widest_pair(judge: Judge, metric: str) -> Pair:
     groups = judge.judgeable[metric] if len(judge.judgeable[metric]) > 1 else judge.attribute.groups
     ordered = judge.worst_first(groups, metric)
     return judge.pair(ordered[0], ordered[-1], metric)

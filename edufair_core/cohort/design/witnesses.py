@@ -32,7 +32,7 @@ class Witnesses:
         """Return the columns that could stand for students or clusters."""
         study = self.study
         roles = (study.outcome, study.score, study.weight, study.text, *study.groups)
-        taken = {self.table[name].name for name in roles if name}
+        taken = {self.table[name].name for name in (*roles, study.second_rater) if name}
         return [
             column
             for name, column in self.table.columns.items()

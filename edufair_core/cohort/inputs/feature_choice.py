@@ -86,7 +86,7 @@ def _marks(cohort: Cohort, study: Study) -> Floats | None:
 
 def _by_role_and_type(cohort: Cohort, study: Study) -> tuple[pd.DataFrame, dict[str, str]]:
     table, facts = cohort.table, cohort.facts
-    named = (study.outcome, study.score, study.weight, *study.groups)
+    named = (study.outcome, study.second_rater, study.score, study.weight, *study.groups)
     taken = {table[name].name for name in named if name}
     encoded = {name for source in cohort.sources for name in source.columns}
     # Beside an essay, other columns are often marks for that essay, and so give its grade away.

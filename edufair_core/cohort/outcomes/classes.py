@@ -147,8 +147,8 @@ def has_classes(table: Table, study: Study, facts: TableFacts) -> bool:
     if not study.outcome or study.positive or (study.at_least, study.below) != (None, None):
         return False
     column = table[study.outcome]
-    kind = table.type_of(column.name, study.types)
-    if not may_be_classes(column, kind == "category" or column.name in facts.coded_columns):
+    coded = table.type_of(column.name, study.types) == "category" or study.outcome_type == "classes"
+    if not may_be_classes(column, coded or column.name in facts.coded_columns):
         return False
     if study.score is None:
         return True

@@ -25,6 +25,7 @@ class FitSettings:
     seed: int
     shallow: bool
     classes: int = 2
+    regression: bool = False
 
     @property
     def threads(self) -> int:
@@ -119,16 +120,21 @@ def openmp_threads(learner: Learner, threads: int) -> Any:
 
 
 def _logistic(settings: FitSettings) -> Any:
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
+    if settings.regression:
+        # Among many rows the penalty hardly matters, and choosing it would fill the memory.
+        return RidgeCV(np.logspace(-2, 4, 13)) if settings.rows < _ROWS_FOR_THREADS else Ridge()
     solver = "newton-cholesky" if settings.columns <= 300 else "lbfgs"
     return LogisticRegression(solver=solver, max_iter=1000)
 
 
 def _forest(settings: FitSettings) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    return RandomForestClassifier(
+    kind = RandomForestRegressor if settings.regression else RandomForestClassifier
+    return kind(
+        max_features=1 / 3 if settings.regression else "sqrt",
         n_estimators=60 if settings.shallow else 200,
         # A tree may need a level for each class, or it never gets to the small ones.
         max_depth=6 if settings.shallow else 10 + settings.classes,
@@ -140,9 +146,10 @@ def _forest(settings: FitSettings) -> Any:
 
 
 def _gradient_boosting(settings: FitSettings) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-    return HistGradientBoostingClassifier(
+    kind = HistGradientBoostingRegressor if settings.regression else HistGradientBoostingClassifier
+    return kind(
         max_iter=settings.trees,
         learning_rate=settings.rate,
         max_depth=settings.depth,
@@ -154,9 +161,10 @@ def _gradient_boosting(settings: FitSettings) -> Any:
 
 
 def _xgboost(settings: FitSettings) -> Any:
-    from xgboost import XGBClassifier
+    from xgboost import XGBClassifier, XGBRegressor
 
-    return XGBClassifier(
+    kind = XGBRegressor if settings.regression else XGBClassifier
+    return kind(
         n_estimators=settings.trees,
         learning_rate=settings.rate,
         max_depth=settings.depth,
@@ -167,9 +175,10 @@ def _xgboost(settings: FitSettings) -> Any:
 
 
 def _lightgbm(settings: FitSettings) -> Any:
-    from lightgbm import LGBMClassifier
+    from lightgbm import LGBMClassifier, LGBMRegressor
 
-    return LGBMClassifier(
+    kind = LGBMRegressor if settings.regression else LGBMClassifier
+    return kind(
         n_estimators=settings.trees,
         learning_rate=settings.rate,
         max_depth=settings.depth,
@@ -185,9 +194,10 @@ def _lightgbm(settings: FitSettings) -> Any:
 
 
 def _catboost(settings: FitSettings) -> Any:
-    from catboost import CatBoostClassifier
+    from catboost import CatBoostClassifier, CatBoostRegressor
 
-    return CatBoostClassifier(
+    kind = CatBoostRegressor if settings.regression else CatBoostClassifier
+    return kind(
         iterations=settings.trees * 3 // 2,
         learning_rate=settings.rate,
         depth=settings.depth + 1,

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
+from edufair_core.modelling.learners.marks import Line
+from edufair_core.debias.after.mark_correction import MarkCorrection
 from edufair_core.cohort.groups import GroupRule
 from edufair_core.cohort.inputs.supplied import Scale
 from edufair_core.data.readers.reading import read_file
@@ -43,10 +45,10 @@ from edufair_core.modelling.learners import Constant, Linear
 from edufair_core.modelling.pipeline import Pipeline
 from edufair_core.modelling.saved.encoders import SourceReader
 from edufair_core.modelling.saved.model import SavedModel
-from edufair_core.modelling.saved.trees import BoostedTrees, Booster, Forest, Tree
+from edufair_core.modelling.saved.trees import BoostedTrees, Booster, Forest, SummedTrees, Tree
 from edufair_core.modelling.saved.usual_values import UsualValues
 
-FORMAT = 3
+FORMAT = 4
 _KIND = "edufair-model"
 
 # These tags and their classes' field names are the file format. A field that a later format adds
@@ -84,6 +86,9 @@ _PARTS: dict[str, Any] = {
     "risk-curve": RiskCurve,
     "lookup": Lookup,
     "group-guess": GroupGuess,
+    "line": Line,
+    "summed-trees": SummedTrees,
+    "mark-correction": MarkCorrection,
 }
 _TAGS = {part: tag for tag, part in _PARTS.items()}
 

@@ -53,7 +53,7 @@ class FinalTraining(Training):
         sensitive = {cohort.table[name].name for name in study.groups}
         features, columns = cohort.features.copy(deep=False), list[NumberColumn | CategoryColumn]()
         for name, values in cohort.features.items():
-            outcome = cohort.yes_no.positive[train] if name in sensitive else None
+            outcome = cohort.outcome.labels[train] if name in sensitive else None
             own = _Feature(str(name), minimum, outcome)
             if values.dtype.kind == "f":
                 columns.append(own.number_column(values.to_numpy()[train]))
@@ -109,14 +109,14 @@ class FinalTraining(Training):
         pipeline, _ = self.finished(recipe)
         inputs = self.inputs(self.train)
         if pipeline.model is not None:
-            model = self._shareable_model(pipeline.model, pipeline.encode(inputs))
+            model = self.shareable_model(pipeline.model, pipeline.encode(inputs))
             pipeline = replace(pipeline, model=model)
         if isinstance(adjustment := pipeline.adjustment, CutoffsByGroup | CutoffTable):
             in_order = np.sort(pipeline.predict(inputs)[0])
             pipeline = replace(pipeline, adjustment=_rounded(adjustment, in_order))
         return pipeline
 
-    def _shareable_model(self, model: Model, x: Floats) -> Model:
+    def shareable_model(self, model: Model, x: Floats) -> Model:
         if isinstance(model, Trees):
             if len(np.unique(self.minimum.student)) < (
                 needed := _LEAST_LEAVES * self.minimum.least
@@ -127,7 +127,7 @@ class FinalTraining(Training):
                 )
             return pruned(plain_trees(model), x, self.minimum, self.progress)
         if isinstance(model, Mixture):
-            members = tuple(self._shareable_model(member, x) for member in model.members)
+            members = tuple(self.shareable_model(member, x) for member in model.members)
             # Its cut-off was one student's score.
             cutoff = float(expit(round(logit(model.cutoff), 2)))
             return replace(model, members=members, cutoff=cutoff)
@@ -152,7 +152,7 @@ class _Feature:
 
     name: str
     minimum: StudentMinimum
-    outcome: Bools | None
+    outcome: Ints | None
 
     def _may_stand_apart(self, members: Bools) -> bool:
         """Return whether the model may have a figure of its own for these rows."""

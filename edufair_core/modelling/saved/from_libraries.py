@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
+from edufair_core.modelling.learners.marks import RegressionTrees
 from edufair_core.modelling.learners import Trees
-from edufair_core.modelling.saved.trees import BoostedTrees, Forest, Split, Tree
+from edufair_core.modelling.saved.trees import BoostedTrees, Forest, Split, SummedTrees, Tree
 
 
 def plain_trees(model: Trees) -> Forest | BoostedTrees:
@@ -17,13 +18,16 @@ def plain_trees(model: Trees) -> Forest | BoostedTrees:
     Some of the attributes read here are private, so a test compares each copy's scores with the
     library's.
     """
-    return _READERS[model.learner](model.estimator)
+    plain = _READERS[model.learner](model.estimator)
+    if isinstance(model, RegressionTrees) and isinstance(plain, BoostedTrees):
+        return SummedTrees(plain.trees, plain.start)
+    return plain
 
 
 def _forest(fitted: Any) -> Forest:
     return Forest(
         tuple(
-            Tree(t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0, 1])
+            Tree(t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0, -1])
             for t in (member.tree_ for member in fitted.estimators_)
         )
     )
@@ -56,7 +60,9 @@ def _xgboost(fitted: Any) -> BoostedTrees:
         children = np.array(tree["left_children"]), np.array(tree["right_children"])
         feature = np.array(tree["split_indices"])
         trees.append(Tree(feature, threshold.astype(float), *children, numbers.astype(float)))
-    return BoostedTrees(tuple(trees), float(logit(float(fitted.intercept_[0]))))
+    start = float(fitted.intercept_[0])
+    in_log_odds = fitted.objective == "binary:logistic"
+    return BoostedTrees(tuple(trees), float(logit(start)) if in_log_odds else start)
 
 
 def _catboost(fitted: Any) -> BoostedTrees:

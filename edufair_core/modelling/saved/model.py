@@ -37,10 +37,13 @@ class Predictions:
 
     table: pd.DataFrame
     notices: tuple[str, ...]
-    flagged_rows: int
+    flagged_rows: int | None
+    """It is None for predicted marks."""
 
     @property
     def sentence(self) -> str:
+        if self.flagged_rows is None:
+            return f"Marks are predicted for a table of {len(self.table):,} rows."
         return f"{self.flagged_rows:,} of {len(self.table):,} rows are flagged."
 
 
@@ -60,6 +63,8 @@ class SavedModel:
     usual_values: tuple[UsualValues, ...] = ()
     unnamed_group: int = -1
     """Groups that were too small to name were fitted with the group of this number."""
+    predicts_marks: bool = False
+    """If so, it flags nobody, and its scores are on the scale of the marks."""
 
     @property
     def reads_log(self) -> bool:
@@ -102,14 +107,18 @@ class SavedModel:
         blank, notices = ~np.isin(rows, scored), checks.notices
         notices += [f"{count:,} rows get no decision: {why}." for why, count in reasons.items()]
         flagged = pd.Series(flags(score, own_cutoff, self.cutoff), dtype="Int64").mask(blank)
-        if len(scored) >= 3 * A_CLASS and flagged.sum() == len(scored):
+        if not self.predicts_marks and 3 * A_CLASS <= len(scored) == flagged.sum():
             notices.append("Every row is flagged. Check that the columns mean what they did.")
         identifier = identifier_of(given, self.id_column)
         if self.id_column and identifier is None:
             notices.append(f'The table has no "{self.id_column}", so rows go by their number.')
         shown, supplier = pd.Series(score).mask(blank), own_column(given, self.score_column)
         if supplier and inputs.supplied is not None:
-            shown, supplier = supplied_scores(score, inputs.supplied, supplier, rows, self.scale)
+            scale = Scale("number") if self.predicts_marks else self.scale
+            shown, supplier = supplied_scores(score, inputs.supplied, supplier, rows, scale)
+        if self.predicts_marks:
+            result = personal_table(given, rows, {"score": shown}, [identifier, supplier])
+            return Predictions(result, tuple(notices), None)
         added = {"score": shown, "flagged": flagged}
         result = personal_table(given, rows, added, [identifier, supplier])
         return Predictions(result, tuple(notices), int(flagged.sum()))

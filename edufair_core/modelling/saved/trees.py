@@ -75,6 +75,13 @@ class BoostedTrees:
         return np.asarray(expit(self.start + sum(tree.predict(x) for tree in self.trees)))
 
 
+class SummedTrees(BoostedTrees):
+    """Boosted trees whose sum is a mark, and no log-odds."""
+
+    def predict(self, x: Floats) -> Floats:
+        return np.asarray(self.start + sum(tree.predict(x) for tree in self.trees))
+
+
 @dataclass(frozen=True, eq=False)
 class Booster:
     """XGBoost, LightGBM or CatBoost in its own model format, as Base64. Only format 1 has these."""

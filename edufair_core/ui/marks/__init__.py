@@ -1,0 +1,1 @@
+"""The pages' parts for an outcome that is a mark."""
