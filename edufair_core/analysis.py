@@ -7,7 +7,6 @@ from typing import NamedTuple, Self, TypeVar
 
 import pandas as pd
 
-from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.auditing.change import BeforeAfter, before_and_after
 from edufair_core.auditing.disclosure.groupings import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
@@ -17,6 +16,7 @@ from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.inputs.supplied import with_band_as_cutoff
 from edufair_core.cohort.inputs.two_phase import with_activity
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.data.profile import respelled
 from edufair_core.data.table import Table
 from edufair_core.data.values.missing_codes import without_codes

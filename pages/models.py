@@ -3,6 +3,7 @@
 import streamlit as st
 
 from edufair_core.ui.classes import views as classes
+from edufair_core.ui.marks import views as marks
 from edufair_core.ui.models import table
 from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import requested, steps
@@ -10,6 +11,10 @@ from edufair_core.ui.widgets import binding
 
 st.title("Models")
 work = steps.workspace()
+if steps.predicts_marks(work):
+    marks.models_page(work)
+    navigation.link("explain", "Next: see what the model relies on")
+    st.stop()
 if classes.in_use(work):
     classes.models(work)
     navigation.link("explain", "Next: see what the model relies on")

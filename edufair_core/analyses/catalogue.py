@@ -22,6 +22,10 @@ from edufair_core.analyses.departments.section import (
 from edufair_core.analyses.drivers.section import DRIVERS
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.first_phase.section import FIRST_PHASE
+from edufair_core.analyses.marks.explanation import MARK_EXPLANATION
+from edufair_core.analyses.marks.models import MARK_MODELS
+from edufair_core.analyses.marks.remedies import MARK_OPTIONS
+from edufair_core.analyses.marks.section import MARK_SUBGROUPS, MarkAudit
 from edufair_core.analyses.models.section import MODELS
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
@@ -31,6 +35,7 @@ from edufair_core.analyses.subgroups.section import SUBGROUPS
 from edufair_core.analysis import Analysis
 from edufair_core.cohort.outcomes.classes import Classes
 from edufair_core.cohort.outcomes.kinds import Outcome
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.cohort.outcomes.yes_no import NotYetKnown, YesNo
 
 
@@ -69,9 +74,15 @@ _CLASSES = Offer(
     ManyClassAudit.of,
     (CLASS_EXPLANATION, CLASS_DEPARTMENTS, CLASS_MODELS, CLASS_FIRST_PHASE, DRIVERS),
 )
+_MARKS = Offer(MarkAudit.of, (MARK_SUBGROUPS, MARK_EXPLANATION, MARK_OPTIONS, MARK_MODELS, DRIVERS))
 
 
-_OFFERS: dict[type[Outcome], Offer] = {YesNo: _YES_NO, NotYetKnown: _YES_NO, Classes: _CLASSES}
+_OFFERS: dict[type[Outcome], Offer] = {
+    YesNo: _YES_NO,
+    NotYetKnown: _YES_NO,
+    Classes: _CLASSES,
+    Marks: _MARKS,
+}
 
 
 def offer_for(analysis: Analysis) -> Offer:

@@ -78,6 +78,10 @@ class Protected:
     debiased: BeforeAfter | None = None
     further_gap: FurtherGap | None = None
     """It is given only to the audit's own section, which is made after the others."""
+    remedied: Audit | None = None
+    """The audit of predicted marks after their remedy."""
+    method: Callable[[], Iterable[Block]] | None = None
+    """The method and glossary, if they are not those of a yes or no."""
 
     def __post_init__(self) -> None:
         for audit in self.audits.values():
@@ -91,7 +95,7 @@ class Protected:
     @property
     def final(self) -> Audit:
         """The audit of the model that the study ends with."""
-        return self.debiased.after if self.debiased else self.audit
+        return self.debiased.after if self.debiased else self.remedied or self.audit
 
     @lazy
     def curves(self) -> list[SteppedCharts]:

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import Literal
 
-from edufair_core.cohort.outcomes.marks import Marks
-from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.strata import Strata
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.modelling.scores import Scores
 from edufair_core.stats.calibration import CalibrationError
 from edufair_core.stats.rates import Rate
 from edufair_core.stats.roc import RocCurve
 from edufair_core.stats.sample import Sample
 from edufair_core.stats.uncertainty.estimate import Estimate
+from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.stats.uncertainty.proportions import Proportion
 from edufair_core.study import Study
 
@@ -185,7 +185,7 @@ class Audit:
 
     @property
     def of_marks(self) -> bool:
-        """Whether the scores are predicted marks. Then there is no cut-off, and nobody is flagged."""
+        """Whether the scores are predicted marks. Then no cut-off flags anybody."""
         return isinstance(self.cohort.outcome, Marks)
 
     @property
@@ -206,7 +206,7 @@ class Audit:
         """The scores are someone else's, and the user has not said how they are used."""
         chosen = self.study.cutoff is not None or self.study.flag_share is not None
         supplied = not self.cohort.score_source.is_trained
-        return supplied and not chosen and self.cohort.scale.kind != "decision"
+        return supplied and not (chosen or self.of_marks) and self.cohort.scale.kind != "decision"
 
     def attribute(self, name: str) -> AttributeAudit:
         return next(attribute for attribute in self.attributes if attribute.name == name)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from edufair_core.cohort.outcomes.marks import has_marks, read_marks
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.design import Design, id_column, read_design, with_cluster_as_such
@@ -24,6 +23,7 @@ from edufair_core.cohort.inputs.two_phase import (
 from edufair_core.cohort.notices import names_without_values, words_among_numbers
 from edufair_core.cohort.outcomes.classes import has_classes, read_classes
 from edufair_core.cohort.outcomes.kinds import Outcome, OutcomeReading
+from edufair_core.cohort.outcomes.marks import has_marks, read_marks
 from edufair_core.cohort.outcomes.yes_no import NotYetKnown, OutcomeWords, read_yes_no
 from edufair_core.cohort.prepared import PreparedTable, TableFacts
 from edufair_core.cohort.references import with_default_references
@@ -45,7 +45,7 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     _check_roles(table, study)
     reading = _read_outcome(table, study, facts)
     unusable = outside_the_part(table, study.where) | dict(prepared.left_out) | reading.unusable
-    score_source: ScoreSource = TrainedLearner()
+    score_source: ScoreSource = TrainedLearner(names=reading.outcome.learner_names)
     if study.score is not None:
         score_source, unscored = reading.outcome.read_scores(table[study.score], study)
         unusable |= unscored

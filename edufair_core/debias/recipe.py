@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from edufair_core.vocabulary import MARK_REMEDIES
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.inputs.feature_choice import has_other_columns
 from edufair_core.debias import rules
@@ -13,7 +12,7 @@ from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study import Study
-from edufair_core.vocabulary import GROUP_USES, TFIDF, GroupUse, Learner
+from edufair_core.vocabulary import GROUP_USES, MARK_REMEDIES, TFIDF, GroupUse, Learner
 
 _CAUTIONS = {
     "needs_group": "needs each student's group when it predicts, so it treats groups differently; "
@@ -24,6 +23,12 @@ _CAUTIONS = {
     "draws_lots": "is a lottery: two students with the same record can get different decisions. "
     "The draw is repeatable.",
 }
+
+
+def check_methods(study: Study) -> None:
+    """Raise an InputError if a stored study names methods that no outcome could use."""
+    if not (study.debias and set(study.debias) <= MARK_REMEDIES.keys()):
+        Recipe.of(study)
 
 
 @dataclass(frozen=True)

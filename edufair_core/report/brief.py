@@ -11,8 +11,10 @@ from edufair_core.analyses.section import (
     Protected,
     Section,
 )
-from edufair_core.auditing.sentences.findings import lead_question, lead_tolerances
+from edufair_core.auditing.sentences.findings import lead_question
+from edufair_core.auditing.sentences.pairs import tolerance_text
 from edufair_core.document.blocks import Block, Bullets, Paragraph, Part
+from edufair_core.errors import listed
 from edufair_core.report.earlier import Shifts
 from edufair_core.report.since import SINCE, since_part
 from edufair_core.study.report import Governance
@@ -22,8 +24,8 @@ _CAUTIONS = "Read with care"
 _AUDITED = "What was audited"
 _KEY = "How to read this"
 # Any other heading stands between these two runs.
-_FIRST = (OPENING, AFFECTED)
-_LAST = (SINCE, REMEDIES, NEXT_STEPS, _CAUTIONS, _AUDITED, _KEY)
+_FIRST = (OPENING, NEXT_STEPS, AFFECTED)
+_LAST = (SINCE, REMEDIES, _CAUTIONS, _AUDITED, _KEY)
 _MOST_WARNINGS = 3
 
 
@@ -37,7 +39,9 @@ def brief_parts(
     parts = [Part(OPENING, [Paragraph(_setting(protected, source))])]
     parts += [part for section in sections for part in section.brief()]
     if shifts:
-        parts.append(since_part(shifts, protected.audit.leads, debiased=bool(protected.debiased)))
+        parts.append(
+            since_part(shifts, protected.audit.leads, protected.final is not protected.audit)
+        )
     advice = [section.advice for section in sections if section.advice]
     if protected.audit.cohort.outcome.known and all(part.heading != REMEDIES for part in parts):
         advice.append("Try the remedies on EduFair's Debias page, and weigh the price of each.")
@@ -58,7 +62,8 @@ def _in_order(parts: Iterable[Part]) -> list[Part]:
 
 def _setting(protected: Protected, source: str) -> str:
     sentences, use = [f"The model {protected.task}."], protected.audit.study.use
-    sentences.append("Its use is not decided yet." if use == "undecided" else f"{USES[use]}.")
+    if not protected.audit.of_marks:
+        sentences.append("Its use is not decided yet." if use == "undecided" else f"{USES[use]}.")
     if source:
         sentences.append(f"Data: {source}.")
     return " ".join(sentences)
@@ -87,8 +92,9 @@ def _cautions(warnings: Sequence[str]) -> Part:
 
 def _key(protected: Protected) -> Part:
     audit = protected.audit
+    tolerances = listed([tolerance_text(lead, audit) for lead in audit.leads])
     verdicts = (
-        f"The verdicts rest on {lead_question(audit)} (tolerance: {lead_tolerances(audit)}). A gap "
+        f"The verdicts rest on {lead_question(audit)}, with a tolerance of {tolerances}. A gap "
         "is a difference beyond that tolerance and beyond chance. Within tolerance means that even "
         'allowing for chance it is smaller. "Cannot tell" is neither, and is not a pass.'
     )

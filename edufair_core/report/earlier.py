@@ -9,21 +9,30 @@ from math import hypot, nan
 import pandas as pd
 
 from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.measures.marks import MARK_LEADS
 from edufair_core.data.columns import fold
 from edufair_core.document.json import FORMAT, Json, estimate_json
-from edufair_core.errors import InputError, quoted
+from edufair_core.errors import InputError, listed, quoted
 from edufair_core.lazy import lazy
 from edufair_core.stats.uncertainty import proportions
 from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate, agreeing_p_value, holm
 from edufair_core.study import Study
 from edufair_core.study.steps import Step
 
-_METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
+_METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio", *MARK_LEADS)
 # A change in these settings moves no gap.
-_HARMLESS = {"reading", "all_columns", "groups", "intersect", "min_group_size"} | {
+_HARMLESS = {"reading", "all_columns", "outcome_type", "groups", "intersect", "min_group_size"} | {
     field
     for field in Study.model_fields
     if Study.marks(field).isdisjoint({*Step.DEBIASING.with_earlier(), Step.CUTOFF})
+}
+_CHOICES = {
+    Step.ROWS: "the students, outcome or columns used",
+    Step.INPUTS: "what the scores are made from",
+    Step.GROUPS: "how the groups are formed",
+    Step.SCORES: "the model or its training",
+    Step.CUTOFF: "the cut-off",
+    Step.DEBIASING: "the debiasing applied",
 }
 _LEAST_STUDENTS = 10
 
@@ -121,6 +130,11 @@ def shifts(earlier: Json, now: Json) -> Shifts:
         raise InputError(
             "The earlier result has been edited or damaged. Export it again."
         ) from None
+    if not pairs and "classes" in earlier and "mark_tolerance" in now:
+        raise InputError(
+            "The earlier audit took the outcome as classes, and this one as a mark. To compare "
+            "them, add --outcome-type classes."
+        )
     if not pairs:
         raise InputError(
             "The earlier result has no gap that this audit also has. It audited "
@@ -135,10 +149,16 @@ def shifts(earlier: Json, now: Json) -> Shifts:
             "values were recoded, give them the names that they had."
         )
     if changed:
-        notes.append(f"The two studies differ in {quoted(changed)}, which can itself move a gap.")
+        notes.append(f"The two audits differ in {_in_words(changed)}, which can itself move a gap.")
     adjusted = holm([_p_value(pair.metric, pair.earlier, pair.now) for pair in pairs])
     gaps = (replace(pair, adjusted_p_value=p) for pair, p in zip(pairs, adjusted, strict=True))
     return Shifts(tuple(gaps), tuple(notes))
+
+
+def _in_words(fields: list[str]) -> str:
+    """Name study fields by what they choose."""
+    marks = [Study.marks(field) for field in fields]
+    return listed([words for step, words in _CHOICES.items() if any(step in own for own in marks)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,7 +234,9 @@ def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate |
     sides = [attribute["groups"].get(key, {}) for key in (group, reference)]
     if any((side.get("students") or 0) < _LEAST_STUDENTS for side in sides):
         return None
-    if not GAPS[metric].needs_cutoff:
+    if any(GAPS[metric].figure not in side for side in sides):
+        return None
+    if not GAPS[metric].has_sign:
         other = {reference: group, group: reference}.get(attribute["reference"], "")
         gap = attribute["gaps"].get(other, {}).get(metric, {})
         # Only a gap with enough students to judge has an adjusted p-value.

@@ -172,7 +172,7 @@ class AuditResult(Exportable):
             "data": reference.data_section(protected),
             "governance": self._governance.blocks(),
             "limits": reference.limits_section(protected),
-            "glossary": reference.glossary_section(),
+            "glossary": (protected.method or reference.glossary_section)(),
             "appendix": appendix(self.study, self.runs, origin, protected.settings),
         }
         if self.shifts:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.stats.rates import Rate
 from edufair_core.stats.sample import Sample, kish_size
+from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.stats.uncertainty.proportions import Proportion
 
 # Strata make a rate more precise, but the tests for small counts must not lean on that too far.

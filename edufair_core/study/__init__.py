@@ -25,6 +25,7 @@ from edufair_core.vocabulary import (
     ColumnType,
     GroupUse,
     Learner,
+    OutcomeType,
     Use,
     Validation,
 )

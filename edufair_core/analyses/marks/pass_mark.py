@@ -71,6 +71,8 @@ def pass_mark_sentence(audit: Audit) -> str:
 
 def pass_mark_table(audit: Audit, attribute: AttributeAudit | None = None) -> pd.DataFrame:
     attribute = attribute or leading_attribute(audit)
-    lines = [(group.label, _counted(group, FPR), _counted(group, FNR)) for group in attribute.groups]
+    lines = [
+        (group.label, _counted(group, FPR), _counted(group, FNR)) for group in attribute.groups
+    ]
     header = ["Group", "Wrongly fail, of those who pass", "Wrongly pass, of those who fail"]
     return pd.DataFrame(lines, columns=header)

@@ -117,7 +117,9 @@ def marks_blocks(scale: ScaleCharts, boundary: Audit | None) -> Iterator[Block]:
         yield Figures.of(*error_charts(audit, attribute, _MOST_DRAWN))
         yield from map(Table.of, tables.figures_tables(attribute.groups, _GROUPS_ACROSS))
         yield Paragraph(f"Gaps against {attribute.reference.label}:")
-        yield Table.of(gaps_table(attribute, audit.leads).drop(columns="By chance", errors="ignore"))
+        yield Table.of(
+            gaps_table(attribute, audit.leads).drop(columns="By chance", errors="ignore")
+        )
         if not attribute.crossed and (along := scale.of(attribute)):
             yield Figures(along)
             yield Paragraph(sentences.DESCRIPTION_ONLY, quiet=True)

@@ -74,7 +74,7 @@ def baseline_marks(cohort: Cohort, study: Study, progress: Progress) -> Scores:
 def fitted_marks(
     cohort: Cohort, study: Study, remedy: str, progress: Progress, baseline: Scores | None = None
 ) -> Scores:
-    """Cross-fit the model with the remedy, if any. A model of the `baseline` is not fitted again."""
+    """Cross-fit the model with any remedy. A model of the `baseline` is not fitted again."""
     cohort, study = cohort_for(remedy, cohort, study), study.without("debias")
 
     def fit(split: Split) -> tuple[Floats, tuple[tuple[Split, Pipeline], Encodings]]:

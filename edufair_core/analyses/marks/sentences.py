@@ -9,7 +9,6 @@ from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.auditing.verdicts.no_verdict import runs_backwards, why_unsound
-from edufair_core.vocabulary import REGRESSORS
 
 DESCRIPTION_ONLY = (
     "These two charts describe, and give no verdict. A real mark is noisy too, so groups that "
@@ -87,11 +86,8 @@ def warnings(audit: Audit) -> list[str]:
 
 
 def setting(audit: Audit) -> list[str]:
-    study, source = audit.study, audit.cohort.score_source
     sentence = notices.source_sentence(audit)
-    if source.is_trained:
-        sentence = source.sentence(study, len(audit.scores.folds), REGRESSORS)
-    elif study.rescale:
+    if audit.study.score and audit.study.rescale:
         sentence += " They were rescaled to the mean and the spread of the real marks."
     return [*notices.cohort_sentences(audit.cohort), sentence]
 

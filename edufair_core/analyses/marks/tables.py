@@ -48,7 +48,9 @@ def figures_tables(groups: Sequence[GroupAudit], across: int) -> Iterator[pd.Dat
             for key, figure in MARK_FIGURES.items()
             if any(key in group.figures for group in some)
         ]
-        failed = ([key.upper().replace("_DROP", " drop") for key in screens_failed(g)] for g in some)
+        failed = (
+            [key.upper().replace("_DROP", " drop") for key in screens_failed(g)] for g in some
+        )
         lines.append(["Flagged by a screen", *(", ".join(names) or "none" for names in failed)])
         yield pd.DataFrame(lines, columns=unique_names(["Measure", *(g.label for g in some)]))
 

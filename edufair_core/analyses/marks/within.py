@@ -31,7 +31,9 @@ class MarksWithinColumn(WithinColumn):
     def _restates_the_score(self) -> bool:
         """Within bands of a noisy real mark, even an even-handed scorer shows a gap."""
         audit = self.judge.audit
-        return is_cut_from(self.strata.codes, Marks.of(audit.cohort.outcome).real[audit.scores.rows])
+        return is_cut_from(
+            self.strata.codes, Marks.of(audit.cohort.outcome).real[audit.scores.rows]
+        )
 
     def _rates(self, metric: str, a: GroupAudit, b: GroupAudit) -> tuple[Floats, Floats]:
         own, other = (self._side(group.rows).totals() for group in (a, b))

@@ -10,6 +10,7 @@ from edufair_core.auditing.measures.catalogue import (
 )
 from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS
 from edufair_core.auditing.measures.gap_kinds import ERROR_RATIO, RateGap
+from edufair_core.auditing.measures.marks import OVER_MARKED, UNDER_MARKED, errors_of, far_off
 from edufair_core.auditing.result import Audit
 from edufair_core.stats.uncertainty.estimate import Estimate
 from edufair_core.study import Study
@@ -21,11 +22,17 @@ _MEASURES = {
     _WRONGLY_FLAGGED: WRONG_FLAG_GAP,
     _FLAGGED: SELECTION_RATIO,
     _PASSED_OVER: SELECTION_RATIO,
+    UNDER_MARKED.figure: UNDER_MARKED,
+    OVER_MARKED.figure: OVER_MARKED,
 }
 
 
 def lead_mistakes(audit: Audit) -> list[Mistake]:
     """List the mistakes behind the measures that the verdicts rest on, less the ranking."""
+    if audit.of_marks:
+        # A shift raises one of these two, and less accuracy raises both.
+        found = far_off(errors_of(audit), audit.overall.sample.weight)
+        return [Mistake(name, np.ones_like(rows), rows) for name, rows in found.items()]
     flagged, use = audit.flagged, audit.study.use
     if SELECTION_RATIO.key in audit.leads:
         everybody = np.ones_like(flagged)

@@ -30,6 +30,7 @@ from edufair_core.analyses.subgroups.sentences import (
 from edufair_core.analyses.subgroups.withholding import shareable
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.measures.catalogue import SELECTION_GAP
+from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.headline import leading_attribute
 from edufair_core.document.blocks import Block, Figures, Heading, Paragraph, Part, Table
 from edufair_core.document.json import Json, estimate_json
@@ -55,9 +56,17 @@ class Searches:
 
 
 def _task(analysis: Analysis) -> Task[Searches] | None:
-    tasks = [search_task(analysis.audit)]
-    if analysis.study.debias:
-        tasks.append(search_task(analysis.debiased_audit, "debiased subgroups"))
+    audit = analysis.audit
+    return searches_task(
+        analysis, audit, analysis.debiased_audit if analysis.study.debias else None
+    )
+
+
+def searches_task(analysis: Analysis, audit: Audit, after: Audit | None) -> Task[Searches] | None:
+    """Search the model as it stands, and `after` its debiasing if it has any."""
+    tasks = [search_task(audit)]
+    if after:
+        tasks.append(search_task(after, "debiased subgroups"))
     if not any(tasks):
         return None
     found = tuple(analysis.run(task) if task else None for task in tasks)
@@ -68,7 +77,7 @@ def _section(whole: Searches, protected: Protected) -> Section:
     safe = dict(zip(whole.distinct, shareable(whole.distinct, protected), strict=True))
     searches = Searches(*(safe[own] if own else None for own in (whole.original, whole.final)))
     original, final = searches.original, searches.final
-    further_gap = subgroup_gap(original) if original and may_be_overruled(protected.audit) else None
+    further_gap = subgroup_gap(final) if final and may_be_overruled(protected.final) else None
     return Section(
         "audit",
         partial(_json, searches),
@@ -126,19 +135,20 @@ def _subgroup_json(result: AuditedSubgroups, subgroup: Subgroup) -> Json:
 
 
 def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
-    original, debiased = searches.original, searches.debiased
-    if original:
-        charts = ranked_charts(original, _ROWS_IN_THE_BRIEF) if original.search.found else []
-        chart, sentence = Figures(charts[:1], across=1), Paragraph(answer(original))
+    """Describe the model that the study ends with, and add a gap that debiasing has changed."""
+    if final := searches.final:
+        charts = ranked_charts(final, _ROWS_IN_THE_BRIEF) if final.search.found else []
+        told = answer_after_debiasing(final) if searches.debiased else answer(final)
+        chart, sentence = Figures(charts[:1], across=1), Paragraph(told)
         if leads:
             yield Part(TITLE, [chart])
-        elif _is_news(original):
-            # After a sentence on the debiased model, the chart would seem to be of that one.
-            yield Part(OPENING, [sentence], [] if debiased else [chart])
+        elif _is_news(final):
+            yield Part(OPENING, [sentence])
+            yield Part(TITLE, [], [chart])
         else:
             yield Part(TITLE, [], [sentence])
-    if debiased and (leads or gaps_among(debiased)):
-        yield Part(OPENING, [Paragraph(answer_after_debiasing(debiased))])
+    if (original := searches.original) and searches.debiased and gaps_among(original):
+        yield Part(TITLE, [], [Paragraph(f"Without debiasing: {answer(original)}")])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:

@@ -133,7 +133,12 @@ def _without(audit: Audit, attribute: AttributeAudit, hidden: Withheld) -> Attri
 
     others = [groups[group.key] for group in attribute.others]
     pooled = [group for group in attribute.others if group.key in keys]
-    if len(pooled) > 1 and not attribute.crossed and reference.key not in keys and not audit.of_marks:
+    if (
+        len(pooled) > 1
+        and not attribute.crossed
+        and reference.key not in keys
+        and not audit.of_marks
+    ):
         others += _combined(audit, attribute, pooled, hidden)
     return replace(
         attribute,

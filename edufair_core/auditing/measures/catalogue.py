@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from edufair_core.auditing.measures.marks import MARK_GAPS
 from edufair_core.auditing.measures.figure_kinds import (
     F1,
     Auc,
@@ -20,6 +19,7 @@ from edufair_core.auditing.measures.gap_kinds import (
     Madd,
     RateGap,
 )
+from edufair_core.auditing.measures.marks import MARK_GAPS
 from edufair_core.auditing.measures.measure import Measure
 from edufair_core.auditing.measures.wording import RankingWording, RateWording, SelectionWording
 from edufair_core.cohort.needs import ROC_CURVE, need_for
@@ -180,7 +180,11 @@ ABROCA = register(
         tolerated="abroca_tolerance",
         need=ROC_CURVE,
         tested_with="abroca",
-        told_as=RankingWording("how well students are ranked", "ranking"),
+        told_as=RankingWording(
+            "how well students are ranked",
+            "ranking",
+            matters_if="the scores were used to rank students",
+        ),
     )
 )
 register(
@@ -215,7 +219,13 @@ SELECTION_RATIO = register(
         "Disparate impact. Share flagged",
         SELECTION_RATE,
         told_as=SelectionWording(
-            "who is flagged", "flags", SELECTION_RATE, "flags", "flagged", perfect=OUTCOME_RATE
+            "who is flagged",
+            "flags",
+            SELECTION_RATE,
+            "flags",
+            "flagged",
+            perfect=OUTCOME_RATE,
+            matters_if="flags led to an opportunity",
         ),
     )
 )
@@ -249,7 +259,15 @@ MISS_GAP = register(
         is_error=True,
         # Near either end, miss rates cannot be as far apart as their usual tolerance.
         next_to_none=0.05,
-        told_as=RateWording("who is missed", "misses", FNR, "misses", "missed", "found"),
+        told_as=RateWording(
+            "who is missed",
+            "misses",
+            FNR,
+            "misses",
+            "missed",
+            "found",
+            matters_if="flags led to support",
+        ),
     )
 )
 register(ratio("fnr_ratio", "Miss rate ratio", "Share missed", FNR, tested_with="fnr_difference"))
@@ -262,7 +280,12 @@ WRONG_FLAG_GAP = register(
         tested_with="fpr_difference",
         is_error=True,
         told_as=RateWording(
-            "who is wrongly flagged", "wrong flags", FPR, "wrongly flags", "wrongly flagged"
+            "who is wrongly flagged",
+            "wrong flags",
+            FPR,
+            "wrongly flags",
+            "wrongly flagged",
+            matters_if="flags led to a sanction",
         ),
     )
 )

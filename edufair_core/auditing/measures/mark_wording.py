@@ -14,7 +14,7 @@ def tolerance_of(audit: Audit) -> float:
 
 def in_marks(audit: Audit, value: float) -> str:
     """Write a size with the decimals that the tolerance calls for, the same throughout an audit."""
-    return f"{abs(value):,.{max(0, -floor(log10(tolerance_of(audit) / 2)))}f}"
+    return f"{abs(value):,.{max(0, -floor(log10(tolerance_of(audit) / 3)))}f}"
 
 
 def higher_or_lower(value: float) -> str:
@@ -49,7 +49,9 @@ class AccuracyWording(Wording):
     quantity = "typical error"
 
     def figures(self, audit: Audit, pair: Pair) -> str:
-        worse, better = (in_marks(audit, g.figures["rmse"].value) for g in (pair.worse, pair.better))
+        worse, better = (
+            in_marks(audit, g.figures["rmse"].value) for g in (pair.worse, pair.better)
+        )
         link = ", but" if pair.gap.verdict == "gap" else " and"
         return (
             f"the model's marks are typically {worse} points out for {pair.worse.people}{link} "

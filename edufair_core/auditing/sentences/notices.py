@@ -11,8 +11,9 @@ from edufair_core.errors import counted, quoted
 
 
 def backwards_sentence(audit: Audit) -> str:
+    who = "with higher marks" if audit.of_marks else audit.cohort.words.positive
     sentence = (
-        f'"{audit.study.score}" seems to run the wrong way: students {audit.cohort.words.positive} '
+        f'"{audit.study.score}" seems to run the wrong way: students {who} '
         "have lower scores than the rest."
     )
     if audit.study.confirm_direction:

@@ -6,8 +6,8 @@ from math import comb
 
 import numpy as np
 
-from edufair_core.auditing.measures.marks import MARK_LEADS
 from edufair_core.auditing.measures.catalogue import GAPS, MAIN_GAPS
+from edufair_core.auditing.measures.marks import MARK_LEADS
 from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit, Pair, Verdict
 from edufair_core.auditing.verdicts.no_verdict import all_or_none_flagged, why_unsound
 from edufair_core.auditing.verdicts.rules import judge_gap

@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from edufair_core.auditing.measures.gap_kinds import FigureGap
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.auditing.measures.catalogue import GAPS, WITHIN_GAPS
+from edufair_core.auditing.measures.gap_kinds import FigureGap
 from edufair_core.auditing.measures.gaps import as_ratio, pooled_gap, rate_difference
 from edufair_core.auditing.result import (
     AttributeAudit,
@@ -36,7 +36,7 @@ from edufair_core.stats.uncertainty.estimate import (
 
 # A gap arises mostly between the strata if less than this share of it is left within them.
 LEFT_WHEN_BETWEEN = 0.5
-_NO_OVERLAP = undefined("the two groups share no stratum")
+NO_OVERLAP = undefined("the two groups share no stratum")
 _MOST_SEARCHED_GROUPS = 6
 _MOST_UNASKED = 2
 
@@ -53,7 +53,7 @@ def gap_within(
         return Stratified(everyone.take(rows), hits, strata.codes[rows], len(strata.values))
 
     if (rates := standardised(side(a), side(b))) is None:
-        return Gap(_NO_OVERLAP)
+        return Gap(NO_OVERLAP)
     difference = rate_difference(*rates)
     return as_ratio(difference, rates[1], "the other group") if measure.is_ratio else difference
 

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from edufair_core.analyses.audit.final_model import REMEMBERS, remembers_students
 from edufair_core.analyses.audit.main import YesNoAudit
+from edufair_core.analyses.marks.section import MarkAudit
 from edufair_core.api import audit
 from edufair_core.cli.further_inputs import extras
 from edufair_core.cli.inputs import read_for
@@ -33,7 +34,11 @@ def run(options: Namespace) -> int:
     write_files(files)
     say(result.findings)
     main = result.main
-    if options.save_model and isinstance(main, YesNoAudit) and remembers_students(main.final):
+    if (
+        options.save_model
+        and isinstance(main, YesNoAudit | MarkAudit)
+        and remembers_students(main.final)
+    ):
         say([f"{options.save_model.name}: {REMEMBERS}"])
     if options.fail_on_gap and result.no_verdict and not result.has_gap:
         # A scheduled check must not pass for want of a verdict.

@@ -27,6 +27,13 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--positive", action="append", metavar="VALUE", help="an outcome to flag; repeatable")
     add("--at-least", type=float, metavar="X", help="flag outcomes of X or more")
     add("--below", type=float, metavar="X", help="flag outcomes below X")
+    add(
+        "--outcome-type",
+        choices=("number", "classes"),
+        help="default: a number without a pass mark is a mark; with number, --below is a boundary",
+    )
+    add("--second-rater", metavar="COL", help="a second human mark, for PRMSE")
+    add("--mark-scale", nargs=2, type=float, metavar=("LOW", "HIGH"), help="the possible marks")
     add("--resilience", dest="derive", action="store_true", help="flag academic resilience")
     add(
         "--first-plausible-value",
@@ -79,6 +86,11 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="judge a score even though it seems to run the wrong way",
     )
+    add(
+        "--rescale",
+        action=argparse.BooleanOptionalAction,
+        help="give predicted marks the mean and spread of the real ones, or keep them as they are",
+    )
     add("--model", choices=LEARNERS, help="train this model; default: logistic")
     add("--feature", dest="features", action="append", metavar="COL", help="learn only from these")
     add("--exclude", action="append", metavar="COL", help="never learn from these")
@@ -89,6 +101,12 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--use", choices=USES, help="what happens to a flagged student; picks the lead metric")
     add("--cutoff", type=_number_or_word, metavar="X", help="flag scores, or bands, from X up")
     add("--flag-share", type=float, metavar="P", help="flag this share, such as 0.15")
+    add(
+        "--mark-tolerance",
+        type=float,
+        metavar="X",
+        help="in marks; default: 0.1 standard deviations",
+    )
     add("--debias", action="append", metavar="ID", help="a debiaser; repeatable")
     add(
         "--debias-for",
@@ -187,6 +205,8 @@ def study_from(options: argparse.Namespace) -> "Study":
     if study.outcome and any(getattr(asked, name) != getattr(study, name) for name in rule):
         # "failed" does not describe the students who pass.
         changes["outcome_name"] = None
+    if study.outcome and asked.outcome != study.outcome:
+        changes = {"outcome_type": None, "second_rater": None, "mark_scale": ()} | changes
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     references |= references_from(options)

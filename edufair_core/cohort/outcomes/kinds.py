@@ -15,6 +15,7 @@ from edufair_core.cohort.prepared import TableFacts
 from edufair_core.data.columns import Column
 from edufair_core.errors import InputError
 from edufair_core.study import Study
+from edufair_core.vocabulary import LEARNERS, Learner
 
 
 class Outcome(ABC):
@@ -24,6 +25,7 @@ class Outcome(ABC):
     """Whether the measures that need outcomes apply."""
     has_lead_measures: ClassVar[bool] = True
     """Whether one set of measures leads, by which a default reference group can be chosen."""
+    learner_names: ClassVar[Mapping[Learner, str]] = LEARNERS
 
     @classmethod
     def of(cls, outcome: "Outcome") -> Self:

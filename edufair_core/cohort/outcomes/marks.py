@@ -19,6 +19,7 @@ from edufair_core.errors import InputError, quoted
 from edufair_core.lazy import lazy
 from edufair_core.stats.likeness import is_cut_from
 from edufair_core.study import Study
+from edufair_core.vocabulary import REGRESSORS
 
 _BANDS = 10
 _MOST_STEPS = 100
@@ -34,6 +35,7 @@ class Marks(Outcome):
     """A second rater's marks, with NaN where there is none."""
 
     has_lead_measures = False
+    learner_names = REGRESSORS
 
     def take(self, rows: Ints) -> Self:
         second = None if self.second is None else self.second[rows]
@@ -70,8 +72,10 @@ class Marks(Outcome):
     @property
     def summary(self) -> str:
         """The lowest and the highest mark would each be one student's, so they are not told."""
-        mean, spread = (spell_number(float(f"{v:.3g}")) for v in (self.real.mean(), self.real.std()))
-        return f'"{self.column}" is a mark, with a mean of {mean} and a standard deviation of {spread}.'
+        mean, spread = (
+            spell_number(float(f"{v:.3g}")) for v in (self.real.mean(), self.real.std())
+        )
+        return f'"{self.column}" is a mark, with mean {mean} and standard deviation {spread}.'
 
     def obstacle(self, task: str, until_known: str = "") -> str:
         return (
@@ -90,6 +94,11 @@ class Marks(Outcome):
             raise InputError(
                 f'All {len(self.real):,} usable rows have the same "{self.column}", and an audit '
                 "needs marks that vary. Check the outcome column."
+            )
+        if study.pass_mark is not None and not self.real.min() < study.pass_mark <= self.real.max():
+            raise InputError(
+                f'Every "{self.column}" lies on one side of the pass mark of '
+                f"{spell_number(study.pass_mark)}. Correct the pass mark, or leave it out."
             )
 
     @property

@@ -113,6 +113,13 @@ EXAMPLES = {
             use="support",
         ),
     ),
+    "predicted-gpa": Example(
+        "Predicted grades",
+        "4,137 real students. Whose first-term GPA is predicted too low?",
+        f"Data set gpa2 of {_WOOLDRIDGE}.",
+        _university,
+        Study(outcome="GPA after the autumn term", outcome_type="number", groups=["Sex", "Race"]),
+    ),
     "simulated": Example(
         "Simulated school",
         "2,400 simulated students. Plant a bias, then see whether the audit finds it.",

@@ -16,7 +16,7 @@ _LEAST_TOLD = 0.02
 
 @dataclass(frozen=True, eq=False)
 class MarkCorrection(Adjustment):
-    """A mark is stretched and shifted. Then its group's offset, or a `line` of features, is added."""
+    """A mark is stretched and shifted, and gets its group's offset or a `line` of features."""
 
     stretch: float = 1.0
     shift: float = 0.0
@@ -58,7 +58,9 @@ class MarkCorrection(Adjustment):
         targets = (members - shares) / np.sqrt(shares)
 
         def guesses(rows: Ints | slice) -> list[Line]:
-            found = (fit_marks("logistic", x[rows], own[rows], weight[rows], 0) for own in targets.T)
+            found = (
+                fit_marks("logistic", x[rows], own[rows], weight[rows], 0) for own in targets.T
+            )
             return [line for line in found if isinstance(line, Line)]
 
         guessed = np.zeros_like(targets)

@@ -13,8 +13,6 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
-from edufair_core.modelling.learners.marks import Line
-from edufair_core.debias.after.mark_correction import MarkCorrection
 from edufair_core.cohort.groups import GroupRule
 from edufair_core.cohort.inputs.supplied import Scale
 from edufair_core.data.readers.reading import read_file
@@ -22,6 +20,7 @@ from edufair_core.debias.after.balanced_list import BalancedScores
 from edufair_core.debias.after.calibrated import BaseRateLottery
 from edufair_core.debias.after.cutoff_table import CutoffTable
 from edufair_core.debias.after.group_cutoffs import CutoffsByGroup
+from edufair_core.debias.after.mark_correction import MarkCorrection
 from edufair_core.debias.after.on_risks import OnRisks
 from edufair_core.debias.after.projection import Projection
 from edufair_core.debias.base import Removal
@@ -42,6 +41,7 @@ from edufair_core.modelling.encoders.skills import SkillCounts
 from edufair_core.modelling.encoders.tfidf import Tfidf
 from edufair_core.modelling.encoders.tracer import KnowledgeTracer
 from edufair_core.modelling.learners import Constant, Linear
+from edufair_core.modelling.learners.marks import Line
 from edufair_core.modelling.pipeline import Pipeline
 from edufair_core.modelling.saved.encoders import SourceReader
 from edufair_core.modelling.saved.model import SavedModel

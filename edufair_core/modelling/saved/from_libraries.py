@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from edufair_core.modelling.learners.marks import RegressionTrees
 from edufair_core.modelling.learners import Trees
+from edufair_core.modelling.learners.marks import RegressionTrees
 from edufair_core.modelling.saved.trees import BoostedTrees, Forest, Split, SummedTrees, Tree
 
 

@@ -20,7 +20,8 @@ def offer_names(work: Workspace, audit: Audit, attribute: AttributeAudit) -> Non
     codes = [name for own in groupings if not own.crossed for name in own.codes_to_name]
     codes = codes[:_MOST_CODES]
     columns = list(dict.fromkeys(name.column for name in codes))
-    unnamed_outcome = audit.cohort.outcome.known and audit.classes == 1 and not study.outcome_name
+    is_yes_no = audit.cohort.outcome.known and audit.classes == 1 and not audit.of_marks
+    unnamed_outcome = is_yes_no and not study.outcome_name
     if unnamed_outcome and study.outcome and any(map(is_code, study.positive)):
         columns.append(study.outcome)
     if not columns:

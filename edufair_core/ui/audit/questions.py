@@ -23,7 +23,7 @@ def questions(work: Workspace, audits: Sequence[Audit]) -> None:
         _direction(work, audit)
     if audit.cohort.parts:
         _parts(work, audit)
-    if audit.cohort.design.guessed:
+    if audit.cohort.design.guessed and not audit.of_marks:
         _design(work, audits)
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from edufair_core.data.profile import absent_columns
 from edufair_core.data.table import Table
-from edufair_core.debias.recipe import Recipe
+from edufair_core.debias.recipe import check_methods
 from edufair_core.errors import InputError, quoted
 from edufair_core.prepare.transcripts.prepared import is_prepared
 from edufair_core.study import Study
@@ -26,7 +26,7 @@ def upload() -> None:
             saved_work.reopen(content, name)
             return
         study = Study.from_toml(content)
-        Recipe.of(study)
+        check_methods(study)
         waiting.study, waiting.name = study, name
 
     with st.expander("Load a saved study, or your saved work"):

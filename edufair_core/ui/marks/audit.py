@@ -11,20 +11,14 @@ from edufair_core.auditing.exports.tables import gaps_table
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.findings import findings
 from edufair_core.auditing.sentences.headline import by_urgency, headline, leading_attribute
-from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.runtime.tasks import Task
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.subgroups import served_worst
 from edufair_core.ui.audit.within import within_strata
-from edufair_core.ui.state import steps
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
 
 _ON_THE_FIRST_SCREEN, _MOST_DRAWN = 4, 30
-
-
-def in_use(work: Workspace) -> bool:
-    return isinstance(steps.analysis(work).cohort.outcome, Marks)
 
 
 def audit_page(work: Workspace, top: DeltaGenerator) -> None:

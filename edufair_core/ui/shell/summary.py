@@ -10,7 +10,7 @@ from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.study.steps import Step
 from edufair_core.ui.data.transcripts.records import course_records
 from edufair_core.ui.state.session import Question, Workspace
-from edufair_core.vocabulary import LEARNERS, USES
+from edufair_core.vocabulary import LEARNERS, MARK_REMEDIES, REGRESSORS, USES
 
 _NOT_CHOSEN = "not chosen yet"
 _AUDIT_JOBS = ("scores", "ranking", "audit")
@@ -48,8 +48,8 @@ def _lines(work: Workspace) -> dict[str, str]:
         "Outcome": marked("outcome", _outcome(work)),
         "Groups": marked("groups", ", ".join(study.groups) or _NOT_CHOSEN),
         "Model": marked("scores", _model(work)),
-        "Use": USES[study.use],
-        "Remedy": " + ".join(CATALOGUE[method].card.name for method in study.debias),
+        "Use": "" if work.predicts_marks else USES[study.use],
+        "Remedy": " + ".join(MARK_REMEDIES.get(m) or CATALOGUE[m].card.name for m in study.debias),
     }
     return {name: value for name, value in found.items() if value}
 
@@ -63,6 +63,8 @@ def _outcome(work: Workspace) -> str:
     if work.awaits_rule:
         awaited = "values" if work.rule == "positive" else "pass mark"
         return f"{study.outcome}, {awaited} {_NOT_CHOSEN}"
+    if work.predicts_marks:
+        return f"{study.outcome}, as a mark"
     if work.rule is None:
         return f"{study.outcome}, in several classes"
     if study.outcome_name:
@@ -77,11 +79,11 @@ def _outcome(work: Workspace) -> str:
 def _model(work: Workspace) -> str:
     study = work.study
     if work.has_supplied_scores:
-        return f"Scores in {study.score}" if study.score else f"score column {_NOT_CHOSEN}"
+        return f'From the column "{study.score}"' if study.score else f"score column {_NOT_CHOSEN}"
     sources = [name for name in (study.text, study.embedding) if name]
     if study.activity:
         sources.append("an activity log")
-    learner = LEARNERS[study.learner]
+    learner = (REGRESSORS if work.predicts_marks else LEARNERS)[study.learner]
     return f"{learner}, from {' and '.join(sources)}" if sources else learner
 
 
@@ -97,7 +99,8 @@ def steps_done(work: Workspace | None) -> set[str]:
         for page, step in _SHOWS.items()
         if page in work.visited and work.visited[page].read_by(step) == work.study.read_by(step)
     }
-    if not ("comparison" in succeeded or (work.study.debias and "change" in succeeded)):
+    applied = "change" in succeeded or work.predicts_marks
+    if not ("comparison" in succeeded or (work.study.debias and applied)):
         done.discard("debias")
     if "report" not in succeeded:
         done.discard("report")

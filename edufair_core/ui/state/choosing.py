@@ -10,14 +10,23 @@ from edufair_core.errors import InputError
 from edufair_core.ui.shell import undo
 from edufair_core.ui.state import steps
 from edufair_core.ui.state.session import Question, Rule, Workspace
-from edufair_core.vocabulary import LEARNERS, Learner
+from edufair_core.vocabulary import LEARNERS, Learner, OutcomeType
 
-NO_RULE: dict[str, Any] = {"positive": (), "below": None, "at_least": None}
+NO_RULE: dict[str, Any] = {
+    "positive": (),
+    "below": None,
+    "at_least": None,
+    "outcome_type": None,
+    "second_rater": None,
+    "mark_scale": (),
+    "mark_tolerance": None,
+}
 _PLAIN_SCORE: dict[str, Any] = {
     "score_order": (),
     "reverse_score": False,
     "confirm_direction": False,
     "cutoff": None,
+    "rescale": None,
 }
 _MOST_VALUES_OF_A_CATEGORY = 5
 
@@ -38,8 +47,11 @@ def may_be_mark(work: Workspace, name: str) -> bool:
     return work.table.type_of(name, work.study.types) == "number" and work.table[name].distinct > 2
 
 
-def _usual_rule(work: Workspace) -> Rule:
-    name = work.study.outcome
+def _usual_rule(work: Workspace) -> Rule | None:
+    name, score = work.study.outcome, work.table.find(work.study.score or "")
+    # Beside a column of predicted marks there is no pass mark to wait for.
+    if name and may_be_mark(work, name) and score and np.nanmax(score.numbers, initial=0) > 1:
+        return None
     if name and may_be_mark(work, name) and work.table[name].distinct > _MOST_VALUES_OF_A_CATEGORY:
         return "below"
     return "positive"
@@ -59,11 +71,12 @@ def outcome_column(work: Workspace, name: str | None) -> None:
         work.guessed |= {"outcome"}
 
 
-def other_rule(work: Workspace, rule: Rule | None) -> None:
-    """Switch to another kind of outcome. None is several classes, and "below" is any pass mark."""
+def other_rule(work: Workspace, rule: Rule | None, kind: OutcomeType | None = None) -> None:
+    """Switch to another kind of outcome. "below" is any pass mark, and a `kind` needs no rule."""
     name, leaving = work.study.outcome, "below" if work.rule == "at_least" else work.rule
-    work.set_aside(("kind of", name, leaving), *NO_RULE)
-    work.change(**work.aside.get(("kind of", name, rule), NO_RULE))
+    left = leaving or ("number" if work.predicts_marks else "classes")
+    work.set_aside(("kind of", name, left), *NO_RULE)
+    work.change(**work.aside.get(("kind of", name, rule or kind), NO_RULE) | {"outcome_type": kind})
     work.asked_rule = rule
     work.guessed -= {"outcome"}
 

@@ -7,11 +7,13 @@ from typing import Any, Literal, cast, get_args
 import streamlit as st
 
 from edufair_core.analysis import Analysis
+from edufair_core.cohort.outcomes.marks import has_marks
 from edufair_core.data.examples.school import Biases
 from edufair_core.data.readers.read_as import ReadingReport
 from edufair_core.data.readers.reading import parse_table
 from edufair_core.data.table import Table
 from edufair_core.document.json import Json
+from edufair_core.prepare.transcripts.prepared import MAJOR
 from edufair_core.study import Study
 from edufair_core.study.fields import is_chosen
 from edufair_core.study.reading import Join, Layout, Reading
@@ -98,7 +100,9 @@ class Workspace(JobKeeper):
 
     @property
     def rule(self) -> Rule | None:
-        """The rule that is in force or still to be filled in. Several classes need none."""
+        """The rule that is in force or still to be filled in. Classes and marks need none."""
+        if self.study.outcome_type == "number" and not self.study.positive:
+            return None
         given = (rule for rule in get_args(Rule) if is_chosen(getattr(self.study, rule)))
         return next(given, self.asked_rule)
 
@@ -106,6 +110,11 @@ class Workspace(JobKeeper):
     def awaits_rule(self) -> bool:
         rule, study = self.rule, self.study
         return bool(study.outcome and rule and not is_chosen(getattr(study, rule)))
+
+    @property
+    def predicts_marks(self) -> bool:
+        """Whether the outcome is audited as a mark. Majors may be numbers, and are no marks."""
+        return self.rule is None and has_marks(self.table, self.study, [MAJOR])
 
     @property
     def has_supplied_scores(self) -> bool:

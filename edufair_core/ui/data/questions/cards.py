@@ -20,6 +20,8 @@ def questions(work: Workspace, outcome: Form) -> None:
         "groups": ("Who should be compared?", groups),
         "scores": ("Which model, and what for?", model),
     }
+    if work.predicts_marks:
+        cards["outcome"] = ("What should the model predict?", outcome)
     columns = st.container(key="three questions").columns(len(cards), border=True)
     for column, (question, (title, form)) in zip(columns, cards.items(), strict=True):
         with column:

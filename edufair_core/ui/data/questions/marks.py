@@ -56,5 +56,7 @@ def mark_options(work: Workspace) -> None:
     if work.study.score:
         st.checkbox(
             "Rescale the predictions to the mean and the spread of the marks",
-            **bound("rescale", bool(work.study.rescale), lambda on: work.change(rescale=on or None)),
+            **bound(
+                "rescale", bool(work.study.rescale), lambda on: work.change(rescale=on or None)
+            ),
         )

@@ -11,7 +11,7 @@ from edufair_core.ui.state import choosing
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import text
 from edufair_core.ui.widgets.binding import bound, setting
-from edufair_core.vocabulary import LEARNERS, USES, Use
+from edufair_core.vocabulary import LEARNERS, REGRESSORS, USES, Use
 
 _JUDGED_ON: dict[Use, str] = {
     "undecided": "ranking, misses and wrong flags",
@@ -30,6 +30,9 @@ def model(work: Workspace) -> None:
             _score_column(work)
         else:
             _learner(work)
+    if work.predicts_marks:
+        st.caption("It will be judged on who is marked too low or too high, and how accurately.")
+        return
     with halves.container(gap="xsmall"):
         st.radio(
             "What is the prediction used for?",
@@ -44,7 +47,7 @@ def _learner(work: Workspace) -> None:
     st.selectbox(
         "Model",
         list(LEARNERS),
-        format_func=LEARNERS.__getitem__,
+        format_func=(REGRESSORS if work.predicts_marks else LEARNERS).__getitem__,
         label_visibility="collapsed",
         **bound("model", work.study.learner, lambda learner: work.change(model=learner)),
     )
@@ -67,6 +70,9 @@ def _score_column(work: Workspace) -> None:
         label_visibility="collapsed",
         **bound("score", name, partial(choosing.score_column, work)),
     )
+    if work.predicts_marks:
+        st.caption("The predicted marks, as numbers.")
+        return
     if name is None:
         st.caption("A probability, any number, a band such as low or high, or a yes/no decision.")
         return
