@@ -156,7 +156,7 @@ def test_the_appendixs_command_and_the_python_repeat_the_results(tmp_path, monke
         ["pdftotext", "-raw", "a.pdf", "-"], capture_output=True, text=True, check=True
     ).stdout
     assert hashlib.sha256((tmp_path / "my class.csv").read_bytes()).hexdigest() in text
-    printed = re.search(r"format = 1\n.*seed = 7", text, re.S)[0]
+    printed = re.search(r"format = 2\n.*seed = 7", text, re.S)[0]
     (tmp_path / appendix.STUDY_FILE).write_text(printed)
     assert main(shlex.split(re.search(r"edufair (audit .*?audit\.pdf)", text, re.S)[1])) == 0
     first = json.loads((tmp_path / "a.json").read_text())

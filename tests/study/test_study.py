@@ -106,7 +106,7 @@ def test_a_choice_drops_its_alternatives():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("format = 2", "newer EduFair"),
+        ("format = 3", "newer EduFair"),
         ("cutof = 0.5", 'Did you mean "cutoff"'),
         ("flag_share = 15", "flag_share.*less than 1"),
         ("cutoff = nan", "cutoff"),

@@ -13,15 +13,19 @@ from edufair_core.auditing.charts.stepped import SteppedCharts
 from edufair_core.auditing.exports.tables import gaps_table
 from edufair_core.auditing.exports.within import within_section
 from edufair_core.auditing.measures.catalogue import GAPS
-from edufair_core.auditing.result import VERDICTS, Audit
+from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.findings import MOST_SENTENCES, callout, findings
-from edufair_core.auditing.sentences.headline import by_urgency, headline, leading_attribute
+from edufair_core.auditing.sentences.headline import (
+    by_urgency,
+    even_but_weak,
+    headline,
+    leading_attribute,
+)
 from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
 from edufair_core.document.blocks import (
     Block,
     Bullets,
-    Callout,
     Figures,
     Heading,
     Paragraph,
@@ -52,29 +56,23 @@ def method_blocks() -> list[Block]:
 def marks_brief(
     protected: Protected, scale: ScaleCharts, boundary: Audit | None, remedied: Remedied | None
 ) -> Iterator[Part]:
-    audit, further = protected.audit, protected.further_gap
+    """Describe the marks that the study ends with, as `scale` and `boundary` do."""
+    audit, further = protected.final, protected.further_gap
     first, *rest = by_urgency(audit)
-    answer = brief.answer_callout(audit, first, headline(audit))
-    if further:
-        answer = Callout("gap", further.headline, [further.detail], large=True)
+    answer = brief.answer_callout(audit, first, headline(audit), further)
     if remedied:
-        verdict = VERDICTS[remedied.after.attribute(remedied.attribute).verdict]
-        after = (
-            f"These figures are before the remedy. {remedied.sentence} The verdict for "
-            f'{remedied.attribute} is then "{verdict}".'
-        )
-        answer = replace(answer, sentences=[*answer.sentences, after])
+        history = f"This page describes the marks after a remedy. {remedied.sentence}"
+        answer = replace(answer, sentences=[*answer.sentences, history])
     drawn = [first, *[own for own in rest if not own.crossed][:1]]
     charts = [Figures.of(*error_charts(audit, own, _MOST_IN_THE_BRIEF)) for own in drawn]
     yield Part(OPENING, [answer, Tiles(sentences.key_figures(audit)), charts[0]], charts[1:])
     affected = [further.affected] if further else _affected(audit)
     pull = [Paragraph(text) for text in sentences.pull_sentences(audit, first)]
     yield Part(AFFECTED, [Paragraph(" ".join(affected[:2])), *pull])
-    yield brief.also_found(audit, protected.findings, [first.name])
+    yield brief.also_found(audit, findings(audit), [first.name])
     if boundary:
         table = pass_mark.pass_mark_table(boundary, boundary.attribute(first.name))
-        opening = "After the remedy. " if remedied else ""
-        sentence = Paragraph(opening + pass_mark.pass_mark_sentence(boundary))
+        sentence = Paragraph(pass_mark.pass_mark_sentence(boundary))
         yield Part(pass_mark.TITLE, [sentence], [Table.of(table.head(_MOST_IN_THE_BRIEF))])
     if along := scale.of(first):
         note = Paragraph(sentences.DESCRIPTION_ONLY, quiet=True)
@@ -100,7 +98,9 @@ def _urgent_steps(audit: Audit) -> list[str]:
             f"boundary, and let students appeal. Tell the markers that {harm}."
         )
     elif all(own.verdict == "within_tolerance" for own in audit.attributes):
-        steps.append("Keep this report. On what was measured, nothing calls for a change.")
+        steps.append(
+            even_but_weak(audit) or "Keep this report: nothing measured calls for a change."
+        )
     return steps
 
 

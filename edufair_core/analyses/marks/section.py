@@ -26,7 +26,7 @@ from edufair_core.auditing.exports.settings import shared_settings
 from edufair_core.auditing.measures.mark_wording import tolerance_of
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.findings import findings, lead_tolerances
-from edufair_core.auditing.sentences.headline import headline
+from edufair_core.auditing.sentences.headline import headline, leading_attribute
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
 from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.document.blocks import Block, Heading, Paragraph
@@ -89,12 +89,12 @@ class MarkAudit(MainAudit):
         )
 
     def section(self, protected: Protected) -> Section:
-        audit, final, scale = protected.audit, protected.final, ScaleCharts(protected.audit)
+        audit, final, scale = protected.audit, protected.final, ScaleCharts(protected.final)
         remedied = self.remedied and replace(self.remedied, before=audit, after=final)
         boundary = self.boundary and pass_mark.protect_pass_mark(self.boundary, protected.hidden)
         told = [remedied.sentence] if remedied else []
         told += [headline(final), *(text for own in findings(final) for text in own.texts)]
-        told += [text for own in final.attributes for text in sentences.pull_sentences(final, own)]
+        told += sentences.pull_sentences(final, leading_attribute(final))
         if boundary:
             told.append(pass_mark.pass_mark_sentence(boundary))
 
@@ -103,7 +103,7 @@ class MarkAudit(MainAudit):
                 return list(report.marks_blocks(scale, boundary))
             after = report.after_remedy_blocks(final, boundary)
             opening: list[Block] = [Heading("After the remedy", 2), Paragraph(remedied.sentence)]
-            return [*report.marks_blocks(scale, None), *opening, *after]
+            return [*report.marks_blocks(ScaleCharts(audit), None), *opening, *after]
 
         return Section(
             "audit",

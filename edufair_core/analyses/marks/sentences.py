@@ -8,6 +8,7 @@ from edufair_core.auditing.measures.marks import DSM, MEAN_ERROR_GAP, QWK, RMSE
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.headline import leading_attribute
+from edufair_core.auditing.sentences.key_figures import students_figure
 from edufair_core.auditing.verdicts.no_verdict import runs_backwards, why_unsound
 
 DESCRIPTION_ONLY = (
@@ -26,24 +27,26 @@ def key_figures(audit: Audit) -> list[tuple[str, str]]:
     if figures[QWK.key].defined:
         qwk = f"{figures[QWK.key].value:z.2f}".replace("-", "−")
         found.append((qwk, "agreement (QWK); the field asks for 0.70"))
-    return [*found, (f"{audit.overall.sample.students:,}", "students audited")]
+    return [*found, students_figure(audit)]
 
 
 def pull_sentences(audit: Audit, attribute: AttributeAudit) -> list[str]:
-    """Say so if a third or more of a gap comes from predictions that vary less than the marks."""
+    """Say so if a quarter or more of a gap comes from predictions that vary less than the marks."""
     pair = level_pair(audit, attribute)
     if pair is None or pair.gap.verdict != "gap" or not pair.worse.figures[DSM.key].defined:
         return []
     both = np.stack([real_marks(audit, audit.overall), audit.scores.score])
     real, predicted = np.sqrt(np.cov(both, aweights=audit.overall.sample.weight).diagonal())
     ahead = mean_marks(audit, pair.worse)[0] - mean_marks(audit, pair.better)[0]
-    if predicted >= real or (1 - predicted / real) * ahead < -pair.gap.estimate.value / 3:
+    pulled, gap = (1 - predicted / real) * ahead, -pair.gap.estimate.value
+    if predicted >= real or pulled < gap / 4:
         return []
     worse, better = (DSM.number(g.figures[DSM.key].value) for g in (pair.worse, pair.better))
     return [
         "The model pulls everyone towards the mean, which costs the higher-scoring group, here "
-        f"{pair.worse.people}. That gap is real. With the pull taken out (DSM), they stand at "
-        f"{worse} standard deviations, and {pair.better.people} at {better}."
+        f"{pair.worse.people}: about {in_marks(audit, min(pulled, gap))} of the "
+        f"{in_marks(audit, gap)} points. The gap is real all the same. Their standardised error "
+        f"(DSM) is {worse}, against {better} for {pair.better.people}."
     ]
 
 

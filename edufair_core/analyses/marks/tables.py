@@ -29,7 +29,7 @@ def screens_failed(group: GroupAudit) -> list[str]:
     failed = [
         key
         for key, figure in MARK_FIGURES.items()
-        if figure.screen and figures[key].defined
+        if key in figures and figures[key].defined
         if not figure.screen[0] <= figures[key].value <= figure.screen[1]
     ]
     raters = figures.get(RATER_QWK.key)

@@ -29,7 +29,7 @@ _TRUSTED_FOR_MEANS, _TRUSTED_FOR_SQUARES = 10, 100
 @dataclass(frozen=True, kw_only=True)
 class MarkFigure(GroupFigure):
     estimate: Callable[[Agreement], Estimate]
-    screen: tuple[float, float] | None = None
+    screen: tuple[float, float] = (-np.inf, np.inf)
     """The field flags a value outside this range."""
     needs_second_rater: bool = False
 

@@ -34,12 +34,12 @@ class Wording(ABC):
     matters_if: str = field(default="the scores had another use", kw_only=True)
     """It names the use under which a verdict would rest on the measure."""
 
+    quantity: ClassVar[str] = "rate"
+    """It names what a ratio compares."""
+
     def follows_outcomes(self, pair: Pair) -> bool:
         """Say whether a perfect model would show about the same gap, or a wider one."""
         return False
-
-    quantity: ClassVar[str] = "rate"
-    """It names what a ratio compares."""
 
     @abstractmethod
     def figures(self, audit: Audit, pair: Pair) -> str:

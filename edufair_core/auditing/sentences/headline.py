@@ -5,6 +5,7 @@ from itertools import islice
 
 from edufair_core.auditing.measures.catalogue import FNR, GAPS
 from edufair_core.auditing.measures.counts import how_many
+from edufair_core.auditing.measures.marks import QWK
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pair, Pattern
 from edufair_core.auditing.sentences.findings import answer, lead_question, would_matter
@@ -155,6 +156,10 @@ def next_step(audit: Audit) -> str:
 
 def even_but_weak(audit: Audit) -> str:
     """Warn of a model within the tolerance that misses many in every group, or return no text."""
+    if audit.of_marks:
+        if not audit.overall.figures[QWK.key].value < QWK.screen[0]:
+            return ""
+        return "The model is even-handed, but agrees poorly with the real marks: do not rely on it."
     missed = audit.overall.figures[FNR.key]
     if audit.classes > 1 or not missed.defined or missed.value < _MANY_MISSED:
         return ""

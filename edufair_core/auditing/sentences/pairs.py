@@ -127,14 +127,15 @@ def _at_worst(audit: Audit, pair: Pair) -> str:
     """Name the largest gap that the interval allows, to follow "accept"."""
     measure, estimate = GAPS[pair.metric], judged_estimate(pair.metric, pair.gap)
     if measure.is_ratio:
+        one = f"one {measure.wording.quantity}"
         if estimate.low <= 0:
-            return "one rate being many times the other"
-        return f"one rate being up to {max(estimate.high, 1 / estimate.low):.1f} times the other"
+            return f"{one} being many times the other"
+        return f"{one} being up to {max(estimate.high, 1 / estimate.low):.1f} times the other"
     most = max(abs(estimate.low), abs(estimate.high))
     if most <= measure.tolerance(audit.study)[1] and may_double(pair.metric, pair.gap):
         return "one rate being twice the other"
     size = _sizes(audit, pair.metric, [most])
-    if measure.unit == "points":
+    if measure.has_sign:
         return f"a difference of up to {size}"
     return f"an area of up to {size} between their ROC curves"
 

@@ -115,7 +115,7 @@ EXAMPLES = {
     ),
     "predicted-gpa": Example(
         "Predicted grades",
-        "4,137 real students. Whose first-term GPA is predicted too low?",
+        "4,137 real students. Whose first-term GPA is predicted too low or too high?",
         f"Data set gpa2 of {_WOOLDRIDGE}.",
         _university,
         Study(outcome="GPA after the autumn term", outcome_type="number", groups=["Sex", "Race"]),

@@ -61,11 +61,17 @@ def test_nobody_gets_seven_classes_by_leaving_a_field_empty():
 
 def test_each_kind_of_outcome_keeps_its_own_answer():
     dashboard = uploaded(LETTERS).set("selectbox", "Outcome column", "mark")
-    assert dashboard.widget("segmented_control", "What kind").options == ["Yes or no", "A mark"]
+    assert dashboard.widget("segmented_control", "What kind").options == [
+        "Yes or no",
+        "Pass or fail",
+        "A mark",
+    ]
     assert summary(dashboard)["Outcome"] == "mark, pass mark not chosen yet"
     dashboard.set("number_input", "Pass mark", 0.0).set("selectbox", "Flag marks", "at_least")
     kind(dashboard, "Yes or no").set("multiselect", "should flag", ["3"])
-    assert kind(dashboard, "A mark").work.study == Study(outcome="mark", at_least=0, groups=["sex"])
+    assert kind(dashboard, "Pass or fail").work.study == Study(
+        outcome="mark", at_least=0, groups=["sex"]
+    )
     assert kind(dashboard, "Yes or no").work.study.positive == ("3",)
 
 

@@ -44,6 +44,7 @@ BASE = TRAINED.updated(
 )
 MARKS = {"outcome": "mark", "below": 8}
 SUPPLIED = {"score": "risk", "debias": [], "features": []}
+NUMBER = {"outcome": "mark", "positive": []}
 ALL_COLUMNS = {"features": [], "exclude": ["mark", "risk", "band", "essay"]}
 WRITING = {"text": "essay", "features": []}
 # For each field: its new value, and any other choices without which it would do nothing.
@@ -55,6 +56,11 @@ CHANGES = {
     "positive": ([0], {}),
     "at_least": (9, {"outcome": "mark", "at_least": 8}),
     "below": (6, MARKS),
+    "outcome_type": ("number", MARKS | {"debias": []}),
+    "second_rater": ("room", NUMBER),
+    "mark_scale": ([0, 5], NUMBER),
+    "rescale": (True, NUMBER | SUPPLIED),
+    "mark_tolerance": (9, NUMBER | {"debias": ["group-offsets"]}),
     "outcome_name": ("failed", {}),
     "resilience": ({"country": "", "status": "age", "scores": ["mark"]}, {}),
     "plausible_values": (False, {}),
