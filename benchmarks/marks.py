@@ -73,6 +73,8 @@ def gap_shares(case: Case, runs: int) -> tuple[float, float]:
     found = []
     for seed in range(runs):
         table = case(np.random.default_rng(seed))
+        # Numbers are read several times faster than words.
+        table["g"] = pd.factorize(table.g)[0]
         study = STUDY.updated(cluster="school") if "school" in table else STUDY
         cohort, progress = Analysis.of_frame(table, study).cohort, Progress()
         measured = measure_marks(cohort, baseline_marks(cohort, study, progress), study, progress)

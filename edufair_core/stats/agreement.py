@@ -19,6 +19,7 @@ from edufair_core.stats.uncertainty.means import ONE_STUDENT, Mean
 
 _ONE_MARK = undefined("all have the same real mark")
 _NO_SECOND_RATER = undefined("too few have a second rating")
+NO_STEP = undefined("the marks have no common step")
 _LEAST_RATED_TWICE = 10
 
 
@@ -131,7 +132,7 @@ class Agreement:
 
     def within_steps(self, steps: int) -> Estimate:
         if self.steps_apart is None:
-            return undefined("the marks have no common step")
+            return NO_STEP
         return self.share(self.steps_apart <= steps)
 
     def share(self, rows: Bools) -> Estimate:

@@ -227,3 +227,22 @@ def test_a_saved_study_repeats_an_audit_of_essays(visitor, browser, address, sha
     later.go("Report")
     assert later.download("Download the JSON", tmp_path / "second.json").read_text() == first
     later.page.close()
+
+
+def test_from_essays_to_a_pdf_on_their_marks(visitor, shared, tmp_path, pdf_text):
+    visitor.open()
+    visitor.upload(shared / "ellipse/essays.csv")
+    visitor.choose("Outcome column", "Overall")
+    visitor.click("A mark", role="radio")
+    visitor.choose("Column of writing", "full_text")
+    visitor.click("Run the audit")
+    visitor.sees("agreement (QWK)")
+    headline = visitor.main.locator('[class*="st-key-headline"] h3').first.inner_text().strip()
+    visitor.go("Report")
+    report = " ".join(
+        pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes()).split()
+    )
+    assert "the model marks" in headline.lower()
+    assert headline in report
+    assert 'predicts the mark "Overall"' in report
+    assert visitor.errors == []

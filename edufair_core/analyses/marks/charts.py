@@ -58,7 +58,7 @@ def _figure_chart(
         Interval(g.label, g.figures[figure.key], g.position, not ANY_STUDENTS.is_met_by(g.sample))
         for g in _at_the_ends(attribute, figure, most)
     ]
-    note = "; the band is as wide as the tolerance" if band else ""
+    note = "; shaded: the tolerance" if band else ""
     if len(rows) < len(attribute.groups):
         note += f". {len(rows)} of {len(attribute.groups)} groups"
     return intervals_chart(f"{figure.name}, by {attribute.name}", axis, rows, band, note)

@@ -159,7 +159,7 @@ class MarkOptions:
         rows = [Interval("As it stands", pair.gap.estimate, -1)]
         rows += [Interval(own.name, own.gap, 0) for own in self.tried if own.gap.defined]
         axis, band = f"{pair.worse.label} minus {pair.better.label}", tolerance_of(self.audit)
-        note = "; the band is the tolerance"
+        note = "; shaded: the tolerance"
         return intervals_chart("The gap in mean error", axis, rows, (-band, band), note)
 
     @property

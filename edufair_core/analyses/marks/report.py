@@ -65,15 +65,15 @@ def marks_brief(
         answer = replace(answer, sentences=[*answer.sentences, history])
     drawn = [first, *[own for own in rest if not own.crossed][:1]]
     charts = [Figures.of(*error_charts(audit, own, _MOST_IN_THE_BRIEF)) for own in drawn]
-    yield Part(OPENING, [answer, Tiles(sentences.key_figures(audit)), charts[0]], charts[1:])
+    yield Part(OPENING, [answer, Tiles(sentences.key_figures(audit)), *charts])
     affected = [further.affected] if further else _affected(audit)
     pull = [Paragraph(text) for text in sentences.pull_sentences(audit, first)]
     yield Part(AFFECTED, [Paragraph(" ".join(affected[:2])), *pull])
-    yield brief.also_found(audit, findings(audit), [first.name])
+    yield brief.also_found(audit, findings(audit), [own.name for own in drawn])
     if boundary:
         table = pass_mark.pass_mark_table(boundary, boundary.attribute(first.name))
         sentence = Paragraph(pass_mark.pass_mark_sentence(boundary))
-        yield Part(pass_mark.TITLE, [sentence], [Table.of(table.head(_MOST_IN_THE_BRIEF))])
+        yield Part(pass_mark.TITLE, [sentence, Table.of(table.head(_MOST_IN_THE_BRIEF))])
     if along := scale.of(first):
         note = Paragraph(sentences.DESCRIPTION_ONLY, quiet=True)
         yield Part("Along the scale", [Figures(along), note])

@@ -147,7 +147,7 @@ def _json(final: Audit, remedied: Remedied | None, boundary: Audit | None) -> Js
         found["debias"] = remedied.to_dict() | {"before": _marks_json(remedied.before)}
     if boundary:
         found["pass_mark"] = audit_json(boundary)
-        found["withheld"] |= boundary.withholds
+        found["withheld"] = found["withheld"] or boundary.withholds
     return found
 
 

@@ -14,6 +14,7 @@ from edufair_core.auditing.measures.marks import (
 )
 from edufair_core.auditing.result import GroupAudit
 from edufair_core.data.values.tidying import unique_names
+from edufair_core.stats.agreement import NO_STEP
 
 SCREENS = (
     "The field's screens, as in ETS's RSMTool, flag a QWK under 0.70 or more than 0.10 under that "
@@ -46,7 +47,7 @@ def figures_tables(groups: Sequence[GroupAudit], across: int) -> Iterator[pd.Dat
         lines += [
             [figure.name, *(figure.text(group.figures[key]) for group in some)]
             for key, figure in MARK_FIGURES.items()
-            if any(key in group.figures for group in some)
+            if some[0].figures.get(key, NO_STEP) is not NO_STEP
         ]
         failed = (
             [key.upper().replace("_DROP", " drop") for key in screens_failed(g)] for g in some

@@ -38,10 +38,13 @@ class LevelWording(Wording):
         return f"the model marks {pair.worse.people} more harshly than {pair.better.people}"
 
     def affected(self, audit: Audit, pair: Pair) -> str:
+        """Name the group whose marks are further from the real ones."""
+        own, other, how = pair.worse, pair.better, "harshly"
+        if own.figures["mean_error"].value + other.figures["mean_error"].value > 0:
+            own, other, how = other, own, "leniently"
         return (
-            f"Marked as {pair.better.people} are, the {pair.worse.sample.students:,} "
-            f"{pair.worse.people} would get {in_marks(audit, pair.gap.estimate.value)} points more "
-            "on average."
+            f"The {own.sample.students:,} {own.people} are marked more {how} than {other.people}, "
+            f"by {in_marks(audit, pair.gap.estimate.value)} points on average."
         )
 
 
