@@ -62,7 +62,11 @@ class GapSplit:
     def headline(self) -> str:
         worse, better = self.pair.worse.people, self.pair.better.people
         real, predicted = (self._apart(value) for value in (self.real, self.predicted))
-        sentence = f"Beside {better}, {worse} really score {real}, and are predicted {predicted}"
+        opening = f"Beside {better}, {worse} really score {real}"
+        if self.real > tolerance_of(self.audit) and 0 <= self.predicted < self.real / 2:
+            seen = in_marks(self.audit, self.predicted)
+            return f"{opening}, but the model sees only {seen} of that."
+        sentence = f"{opening}, and are predicted {predicted}"
         towards = {name: part * np.sign(self.predicted) for name, part in self.columns.items()}
         if towards and abs(self.predicted) >= tolerance_of(self.audit) / 2:
             name = max(towards, key=towards.__getitem__)

@@ -97,8 +97,8 @@ class Remedied:
         start, end = (in_marks(self.before, value) for value in ends)
         turned = " the other way" if ends[0] * ends[1] < 0 and float(end.replace(",", "")) else ""
         return (
-            f"{self.name} takes the gap from {start} to {end} points{turned}, and the typical "
-            f"error {price}."
+            f"{self.name} takes the gap for {self.attribute} from {start} to {end} points{turned}; "
+            f"the typical error {price}."
         )
 
     @property

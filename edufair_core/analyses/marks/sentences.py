@@ -56,7 +56,8 @@ def other_scale_sentence(audit: Audit) -> str:
         f'"{audit.study.score}" seems to be on another scale than the marks: its mean is '
         f"{predicted:.3g} and its standard deviation {audit.scores.score.std():.3g}, against "
         f"{real:.3g} and {real_marks(audit, audit.overall).std():.3g}. There is no verdict until "
-        "you rescale it (--rescale), or keep it as it is (--no-rescale)."
+        "you rescale it (--rescale), or keep it as it is (--no-rescale). If it is a risk of "
+        "failing, audit who passes instead."
     )
 
 

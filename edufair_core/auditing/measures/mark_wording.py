@@ -27,7 +27,7 @@ class LevelWording(Wording):
         (first, who), (second, others) = sorted(errors, key=lambda own: -abs(own[0]))
         slight = tolerance_of(audit) / 2
         if abs(first) < slight:
-            return f"the model marks both {who} and {others} about as they were really marked"
+            return f"on average the model marks {who} and {others} about right"
         rest = f"{in_marks(audit, second)} {higher_or_lower(second)}"
         return (
             f"the model marks {who} {in_marks(audit, first)} points {higher_or_lower(first)} than "

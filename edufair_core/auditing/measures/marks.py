@@ -18,7 +18,7 @@ from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.stats.agreement import Agreement
 from edufair_core.stats.rates import RATES
 from edufair_core.stats.sample import Sample
-from edufair_core.stats.uncertainty.estimate import Estimate, undefined
+from edufair_core.stats.uncertainty.estimate import Estimate, exact, undefined
 from edufair_core.stats.uncertainty.means import Mean, mean_difference
 from edufair_core.study import Study
 
@@ -69,6 +69,8 @@ class RmseRatio(MarkGap):
             return replace(gap, estimate=gap.estimate.mapped(lambda logs: exp(logs / 2)))
         # A group without any error has no size of errors, so it is compared in how often they come.
         gap = gaps.rate_difference(own.rates[ANY_ERROR], other.rates[ANY_ERROR])
+        if a.value == b.value:
+            return replace(gap, estimate=exact(1.0))
         ratio = gap.ratio and gap.ratio.mapped(sqrt)
         estimate = ratio if ratio and b.value else undefined(f"no error among {other.label}")
         return replace(gap, estimate=estimate, ratio=ratio)

@@ -76,8 +76,8 @@ def overall_and_within(column: str, pattern: Pattern) -> str:
             for gap in (pair.gap.estimate.value, pooled.value)
         )
         return (
-            f"Overall, {pair.worse.people} are marked {raw} than {pair.better.people} would be; "
-            f'with the same "{column}", {within}.'
+            f"Overall, the mean error for {pair.worse.people} is {raw} than for "
+            f'{pair.better.people}; with the same "{column}", {within}.'
         )
     return (
         f"Overall, {_comparison(pair, pair.gap.estimate.value)}; with the same "

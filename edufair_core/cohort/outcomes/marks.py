@@ -145,8 +145,8 @@ def _without_number(column: Column, what: str) -> dict[str, Bools]:
     if not np.isfinite(column.numbers).any():
         has = f" (it has {quoted(column.categories.values, 4)})" if column.words.any() else ""
         raise InputError(
-            f'"{column.name}" holds no numbers{has}, so it cannot be {what}. Choose a column of '
-            "numbers, or audit the outcome as classes."
+            f'"{column.name}" holds no numbers{has}, so it cannot be {what}. Choose a column that '
+            "does."
         )
     return {
         f'no value for "{column.name}"': column.missing,

@@ -110,3 +110,6 @@ def test_a_group_that_is_marked_without_error_beside_one_that_is_not_is_a_gap():
     found = audit(table, STUDY).to_dict()["attributes"]["g"]
     assert (found["verdict"], found["worst_pair"]["group"]) == ("gap", "b")
     assert found["lead_metric"] == "rmse_ratio"
+    copied = audit(table.assign(machine=table.mark), STUDY)
+    assert copied.to_dict()["attributes"]["g"]["verdict"] == "within_tolerance"
+    assert "Check that it is not a copy" in copied.warnings[0]

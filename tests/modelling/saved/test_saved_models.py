@@ -129,7 +129,7 @@ def test_a_new_table_gets_clear_messages():
         (lambda content: pickle.dumps([1]), "not an EduFair model"),
         (lambda content: b'{"format": 1}', "not an EduFair model"),
         (lambda content: content[:-40], "cut off"),
-        (lambda content: content.replace(b'"format":3', b'"format":4'), "newer EduFair"),
+        (lambda content: content.replace(b'"format":4', b'"format":5'), "newer EduFair"),
         (lambda content: content.replace(b'"seed":0', b'"seed":1'), "changed or damaged"),
     ],
 )
