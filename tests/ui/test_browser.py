@@ -63,6 +63,12 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         visitor.click(tab, role="tab")
         assert visitor.errors == []
 
+    visitor.go("Debias")
+    cards = visitor.main.locator('.st-key-cards [class*="st-key-card-"]').all()
+    assert len(cards) == 4
+    for card in cards:
+        assert card.locator(".js-plotly-plot").count() == 1
+        assert (box := card.bounding_box())["y"] + box["height"] <= 768
     visitor.debias_tab("Choose a method")
     visitor.choose("Methods", "Reweighing")
     visitor.choose("For the groups of", "Gender")
@@ -126,7 +132,12 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     visitor.sees("The steps run as Massaging, then Correlation remover")
     visitor.click("Apply")
     visitor.sees('Massaging + Correlation remover was applied for "Home language"')
-    for words in ("multilingual students, narrows from", "in all", "The decision changes for"):
+    for words in (
+        "It overshoots",
+        "to 6.4 points the other way",
+        "in all",
+        "The decision changes for",
+    ):
         visitor.sees(words)
     visitor.click("Train the model on all students")
     model = visitor.download("Download the model", tmp_path / "model.json")

@@ -7,6 +7,7 @@ from functools import partial
 from edufair_core.analyses.section import (
     OPENING,
     UNEQUAL_ERRORS,
+    FurtherGap,
     GapSearch,
     Protected,
     Section,
@@ -77,7 +78,7 @@ def _section(whole: Searches, protected: Protected) -> Section:
     safe = dict(zip(whole.distinct, shareable(whole.distinct, protected), strict=True))
     searches = Searches(*(safe[own] if own else None for own in (whole.original, whole.final)))
     original, final = searches.original, searches.final
-    further_gap = subgroup_gap(final) if final and may_be_overruled(protected.final) else None
+    further_gap = _leading_gap(final, protected.final)
     return Section(
         "audit",
         partial(_json, searches),
@@ -86,8 +87,13 @@ def _section(whole: Searches, protected: Protected) -> Section:
         brief=partial(_brief, searches, leads=further_gap is not None),
         evidence={UNEQUAL_ERRORS: answer(original)} if original else {},
         further_gap=further_gap,
+        original_further_gap=_leading_gap(original, protected.audit),
         has_gap=bool(final and gaps_among(final)),
     )
+
+
+def _leading_gap(result: AuditedSubgroups | None, audit: Audit) -> FurtherGap | None:
+    return subgroup_gap(result) if result and may_be_overruled(audit) else None
 
 
 SUBGROUPS = Topic(
@@ -146,9 +152,11 @@ def _brief(searches: Searches, leads: bool) -> Iterator[Part]:
             yield Part(OPENING, [sentence])
             yield Part(TITLE, [], [chart])
         else:
-            yield Part(TITLE, [], [sentence])
-    if (original := searches.original) and searches.debiased and gaps_among(original):
-        yield Part(TITLE, [], [Paragraph(f"Without debiasing: {answer(original)}")])
+            yield Part(TITLE, [], [sentence], background=True)
+    original = searches.original
+    if original and searches.debiased and original.search.found and _is_news(original):
+        before = answer(original, "Without debiasing, these are served worst")
+        yield Part(TITLE, [], [Paragraph(before)])
 
 
 def _is_news(result: AuditedSubgroups) -> bool:
