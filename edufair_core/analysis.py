@@ -16,6 +16,7 @@ from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.inputs.supplied import with_band_as_cutoff
 from edufair_core.cohort.inputs.two_phase import with_activity
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.data.profile import respelled
 from edufair_core.data.table import Table
 from edufair_core.data.values.missing_codes import without_codes
@@ -163,6 +164,9 @@ class Analysis:
     def check_recipe(self) -> None:
         """Raises an `InputError` if the study's debiasers cannot run. It trains nothing."""
         self.cohort.grouping(self.study.debias_for)
+        if isinstance(self.cohort.outcome, Marks):
+            # Marks have remedies of their own, which are checked as they are fitted.
+            return
         recipe = Recipe.of(self.study)
         if recipe.steps and (obstacle := recipe.obstacle(self.cohort, self.study)):
             raise InputError(obstacle)

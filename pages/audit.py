@@ -13,6 +13,7 @@ from edufair_core.ui.audit.flip import flip_test
 from edufair_core.ui.audit.subgroups import served_worst
 from edufair_core.ui.audit.within import within_strata
 from edufair_core.ui.classes import views as classes
+from edufair_core.ui.marks import audit as marks
 from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import steps
 from edufair_core.ui.widgets import display, text
@@ -21,6 +22,10 @@ from edufair_core.ui.widgets import encoding as first_phase
 top = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
 top.title("Audit", width="content")
 work = steps.workspace()
+if steps.predicts_marks(work):
+    marks.audit_page(work, top)
+    navigation.link("explain", "Next: see where a gap comes from")
+    st.stop()
 if classes.in_use(work):
     classes.audit(work, top)
     navigation.link("explain", "Next: see what the model relies on")

@@ -9,11 +9,16 @@ from edufair_core.ui.debias.comparison import comparison_tab
 from edufair_core.ui.debias.many_classes import many_classes
 from edufair_core.ui.debias.options import options_tab
 from edufair_core.ui.debias.recipe_form import recipe_form
+from edufair_core.ui.marks import views as marks
 from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import steps
 
 st.title("Debias")
 work = steps.workspace()
+if steps.predicts_marks(work):
+    marks.debias_page(work)
+    navigation.link("report", "Next: the report")
+    st.stop()
 if classes.in_use(work):
     many_classes(work)
     st.stop()

@@ -4,6 +4,7 @@ import streamlit as st
 
 from edufair_core.analyses.audit.main import YesNoAudit
 from edufair_core.analyses.drivers.result import DriversResult
+from edufair_core.analyses.marks.section import MarkAudit
 from edufair_core.auditing.disclosure.protection import withheld_sentence
 from edufair_core.errors import InputError
 from edufair_core.ui.report import form, gathering, view
@@ -11,7 +12,7 @@ from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import steps
 from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets.passing_on import passing_on_sentence
-from edufair_core.ui.widgets.take_home import take_classes_home, take_home
+from edufair_core.ui.widgets.take_home import take_classes_home, take_home, take_marks_home
 
 st.title("Report")
 work = steps.workspace()
@@ -66,5 +67,7 @@ with paper:
 view.repeat(work, result)
 if isinstance(result.main, YesNoAudit):
     take_home(work, result.main.final)
+elif isinstance(result.main, MarkAudit):
+    take_marks_home(work, result.main)
 else:
     take_classes_home(result)

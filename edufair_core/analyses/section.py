@@ -84,6 +84,10 @@ class Protected:
     """That of the model that the study ends with. Only sections after its own are given it."""
     original_further_gap: FurtherGap | None = None
     """The same for the model as it stands."""
+    remedied: Audit | None = None
+    """The audit of predicted marks after their remedy."""
+    method: Callable[[], Iterable[Block]] | None = None
+    """The method and glossary, if they are not those of a yes or no."""
 
     def __post_init__(self) -> None:
         for audit in self.audits.values():
@@ -97,7 +101,7 @@ class Protected:
     @property
     def final(self) -> Audit:
         """The audit of the model that the study ends with."""
-        return self.debiased.after if self.debiased else self.audit
+        return self.debiased.after if self.debiased else self.remedied or self.audit
 
     def with_gaps_of(self, section: "Section") -> "Protected":
         """Add a section's further gaps, unless an earlier section has found some."""

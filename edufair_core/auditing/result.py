@@ -8,12 +8,14 @@ from typing import Literal
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.design.strata import Strata
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.modelling.scores import Scores
 from edufair_core.stats.calibration import CalibrationError
 from edufair_core.stats.rates import Rate
 from edufair_core.stats.roc import RocCurve
 from edufair_core.stats.sample import Sample
 from edufair_core.stats.uncertainty.estimate import Estimate
+from edufair_core.stats.uncertainty.means import Mean
 from edufair_core.stats.uncertainty.proportions import Proportion
 from edufair_core.study import Study
 
@@ -73,6 +75,8 @@ class GroupAudit:
     """These gaps are against the reference group."""
     withheld: bool = False
     phrase: str = ""
+    means: Mapping[str, Mean] = field(default_factory=dict)
+    """For marks, these hold what the gaps are worked out from."""
 
     @property
     def people(self) -> str:
@@ -176,6 +180,13 @@ class Audit:
     """If the figures are pooled: the audit of each plausible value."""
     protected: bool = False
     """Whether it may be exported."""
+    unsound: str = ""
+    """Why predicted marks cannot be judged yet, to follow "because"."""
+
+    @property
+    def of_marks(self) -> bool:
+        """Whether the scores are predicted marks. Then no cut-off flags anybody."""
+        return isinstance(self.cohort.outcome, Marks)
 
     @property
     def comparisons(self) -> int:
@@ -202,7 +213,7 @@ class Audit:
         chosen = self.study.cutoff is not None or self.study.flag_share is not None
         source = self.cohort.score_source
         supplied = not source.is_trained and source.cutoff is None
-        return supplied and not chosen and self.cohort.scale.kind != "decision"
+        return supplied and not (chosen or self.of_marks) and self.cohort.scale.kind != "decision"
 
     def attribute(self, name: str) -> AttributeAudit:
         return next(attribute for attribute in self.attributes if attribute.name == name)

@@ -24,6 +24,7 @@ from edufair_core.cohort.inputs.two_phase import (
 from edufair_core.cohort.notices import names_without_values, words_among_numbers
 from edufair_core.cohort.outcomes.classes import has_classes, read_classes
 from edufair_core.cohort.outcomes.kinds import Outcome, OutcomeReading
+from edufair_core.cohort.outcomes.marks import has_marks, read_marks
 from edufair_core.cohort.outcomes.yes_no import NotYetKnown, OutcomeWords, read_yes_no
 from edufair_core.cohort.prepared import PreparedTable, TableFacts
 from edufair_core.cohort.references import with_default_references
@@ -50,7 +51,7 @@ def cohort_from(
     _check_roles(table, study)
     reading = _read_outcome(table, study, facts)
     unusable = outside_the_part(table, study.where) | dict(prepared.left_out) | reading.unusable
-    score_source: ScoreSource = TrainedLearner()
+    score_source: ScoreSource = TrainedLearner(names=reading.outcome.learner_names)
     if study.score is not None:
         score_source, unscored = reading.outcome.read_scores(table[study.score], study)
         unusable |= unscored
@@ -169,6 +170,7 @@ def _check_roles(table: Table, study: Study) -> None:
     roles = [
         ("the outcome", study.outcome),
         ("the score", study.score),
+        ("the second rater", study.second_rater),
         ("the weight", study.weight),
     ]
     roles += [("the identifier", study.id), *(("a sensitive column", g) for g in study.groups)]
@@ -185,6 +187,8 @@ def _check_roles(table: Table, study: Study) -> None:
 
 def _read_outcome(table: Table, study: Study, facts: TableFacts) -> OutcomeReading[Outcome]:
     """Choose the kind of outcome, and read it."""
+    if has_marks(table, study, facts.coded_columns):
+        return read_marks(table, study)
     if has_classes(table, study, facts):
         return read_classes(table, study)
     if study.outcome is not None and not table[study.outcome].missing.all():

@@ -12,7 +12,7 @@ from edufair_core.debias.cards import Card
 from edufair_core.debias.catalogue import CATALOGUE
 from edufair_core.errors import InputError, suggestion
 from edufair_core.study import Study
-from edufair_core.vocabulary import GROUP_USES, TFIDF, GroupUse, Learner
+from edufair_core.vocabulary import GROUP_USES, MARK_REMEDIES, TFIDF, GroupUse, Learner
 
 _CAUTIONS = {
     "needs_group": "needs each student's group when it predicts, so it treats groups differently; "
@@ -23,6 +23,12 @@ _CAUTIONS = {
     "draws_lots": "is a lottery: two students with the same record can get different decisions. "
     "The draw is repeatable.",
 }
+
+
+def check_methods(study: Study) -> None:
+    """Raise an InputError if a stored study names methods that no outcome could use."""
+    if not (study.debias and set(study.debias) <= MARK_REMEDIES.keys()):
+        Recipe.of(study)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ class Recipe:
             part for entry in (study.debias if ids is None else ids) for part in entry.split("+")
         ]
         for name in (*given, *study.debias_settings):
+            if name in MARK_REMEDIES and name not in CATALOGUE:
+                raise InputError(f'"{name}" acts on predicted marks, and this outcome is no mark.')
             if name not in CATALOGUE:
                 raise InputError(f'There is no debiaser "{name}". {suggestion(name, CATALOGUE)}')
         steps = [CATALOGUE[name](study.debias_settings.get(name)) for name in dict.fromkeys(given)]

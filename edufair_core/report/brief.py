@@ -39,7 +39,9 @@ def brief_parts(
     parts = [Part(OPENING, [Paragraph(_setting(protected, source))])]
     parts += [part for section in sections for part in section.brief()]
     if shifts:
-        parts.append(since_part(shifts, protected.audit.leads, debiased=bool(protected.debiased)))
+        parts.append(
+            since_part(shifts, protected.audit.leads, protected.final is not protected.audit)
+        )
     advice = [section.advice for section in sections if section.advice]
     if protected.audit.cohort.outcome.known and all(part.heading != REMEDIES for part in parts):
         advice.append("Try the remedies on EduFair's Debias page, and weigh the price of each.")
@@ -60,7 +62,8 @@ def _in_order(parts: Iterable[Part]) -> list[Part]:
 
 def _setting(protected: Protected, source: str) -> str:
     sentences, use = [f"The model {protected.task}."], protected.audit.study.use
-    sentences.append("Its use is not decided yet." if use == "undecided" else f"{USES[use]}.")
+    if not protected.audit.of_marks:
+        sentences.append("Its use is not decided yet." if use == "undecided" else f"{USES[use]}.")
     if source:
         sentences.append(f"Data: {source}.")
     return " ".join(sentences)

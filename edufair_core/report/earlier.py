@@ -9,6 +9,7 @@ from math import hypot, nan
 import pandas as pd
 
 from edufair_core.auditing.measures.catalogue import GAPS
+from edufair_core.auditing.measures.marks import MARK_LEADS
 from edufair_core.data.columns import fold
 from edufair_core.document.json import FORMAT, Json, estimate_json
 from edufair_core.errors import InputError, listed, quoted
@@ -18,9 +19,9 @@ from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate, agreeing_p_
 from edufair_core.study import Study
 from edufair_core.study.steps import Step
 
-_METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio")
+_METRICS = ("abroca", "fnr_difference", "fpr_difference", "selection_ratio", *MARK_LEADS)
 # A change in these settings moves no gap.
-_HARMLESS = {"reading", "all_columns", "groups", "intersect", "min_group_size"} | {
+_HARMLESS = {"reading", "all_columns", "outcome_type", "groups", "intersect", "min_group_size"} | {
     field
     for field in Study.model_fields
     if Study.marks(field).isdisjoint({*Step.DEBIASING.with_earlier(), Step.CUTOFF})
@@ -129,6 +130,11 @@ def shifts(earlier: Json, now: Json) -> Shifts:
         raise InputError(
             "The earlier result has been edited or damaged. Export it again."
         ) from None
+    if not pairs and "classes" in earlier and "mark_tolerance" in now:
+        raise InputError(
+            "The earlier audit took the outcome as classes, and this one as a mark. To compare "
+            "them, add --outcome-type classes."
+        )
     if not pairs:
         raise InputError(
             "The earlier result has no gap that this audit also has. It audited "
@@ -228,7 +234,9 @@ def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate |
     sides = [attribute["groups"].get(key, {}) for key in (group, reference)]
     if any((side.get("students") or 0) < _LEAST_STUDENTS for side in sides):
         return None
-    if not GAPS[metric].needs_cutoff:
+    if any(GAPS[metric].figure not in side for side in sides):
+        return None
+    if not GAPS[metric].has_sign:
         other = {reference: group, group: reference}.get(attribute["reference"], "")
         gap = attribute["gaps"].get(other, {}).get(metric, {})
         # Only a gap with enough students to judge has an adjusted p-value.

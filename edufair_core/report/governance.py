@@ -77,9 +77,14 @@ def _levels(
         attribute.name: None
         for audit in protected.audits.values()
         for attribute in audit.attributes
-        if any(group.gaps["selection_ratio"].verdict == "gap" for group in attribute.others)
+        if not audit.of_marks
+        and any(group.gaps["selection_ratio"].verdict == "gap" for group in attribute.others)
     }
     flagging = f"Groups are flagged at clearly unequal rates for: {', '.join(uneven)}."
+    if not uneven:
+        flagging = "No unequal flagging is shown beyond the tolerance."
+    if protected.audit.of_marks:
+        flagging = "The model predicts marks, and no cut-off is judged."
     evidence = {question: own for s in sections for question, own in s.evidence.items()}
     errors = [*(finding.headline for finding in protected.findings), evidence.get(UNEQUAL_ERRORS)]
     return {
@@ -87,7 +92,7 @@ def _levels(
             _measured(UNEQUAL_ERRORS, " ".join(filter(None, errors))),
             _measured(
                 "Does one cut-off fall unequally on the groups?",
-                flagging if uneven else "No unequal flagging is shown beyond the tolerance.",
+                flagging,
             ),
             _measured(PROXIES, evidence.get(PROXIES, "")),
         ],

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from edufair_core.auditing.measures.catalogue import FIGURES, GAPS
+from edufair_core.auditing.measures.marks import MARK_FIGURES
 from edufair_core.document.json import Json
 from edufair_core.document.renderers.workbook import Line, Sheets
 
@@ -28,7 +29,9 @@ def _groups(summary: Json) -> Iterator[Line]:
     yield True, [*header, "Value", "95% from", "95% to", "Note"]
     for place, attribute in _attributes(summary):
         for group in attribute["groups"].values():
-            for name, measure in FIGURES.items():
+            for name, measure in (FIGURES | MARK_FIGURES).items():
+                if name not in group:
+                    continue
                 numbers = [group[name].get(key) for key in (*_ENDS, "reason")]
                 yield False, [*place, group["label"], group["students"], measure.name, *numbers]
 

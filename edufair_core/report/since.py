@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
 from edufair_core.auditing.measures.counts import in_100
+from edufair_core.auditing.measures.marks import MARK_LEADS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.document.blocks import Paragraph, Part, Table
 from edufair_core.report.earlier import Figures, Shift, Shifts
@@ -44,11 +45,13 @@ def _row(gap: Shift) -> list[str]:
     change = "No clear change" if gap.verdict == "unclear" else gap.verdict.capitalize()
     return [
         f"{question}, by {gap.attribute}: {gap.group} against {gap.reference}",
-        *map(_against, gap.figures),
+        *(_against(gap.metric, figures) for figures in gap.figures),
         change,
     ]
 
 
-def _against(figures: Figures) -> str:
+def _against(metric: str, figures: Figures) -> str:
+    if metric in MARK_LEADS:
+        return " against ".join(map(MARK_LEADS[metric].of.number, figures))
     own, theirs = map(in_100, figures)
     return f"{own.removesuffix(' in 100')} against {theirs}"

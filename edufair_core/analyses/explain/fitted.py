@@ -44,7 +44,7 @@ class FittedExplainer(Explainer):
             cohort,
             cohort.grouping(study.debias_for),
             replace(scores, folds=(), encodings=()),
-            adjusted=bool(scores.folds),
+            adjusted=bool(scores.folds or study.rescale),
             audited=cohort,
         )
 

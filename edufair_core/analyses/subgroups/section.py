@@ -57,9 +57,17 @@ class Searches:
 
 
 def _task(analysis: Analysis) -> Task[Searches] | None:
-    tasks = [search_task(analysis.audit)]
-    if analysis.study.debias:
-        tasks.append(search_task(analysis.debiased_audit, "debiased subgroups"))
+    audit = analysis.audit
+    return searches_task(
+        analysis, audit, analysis.debiased_audit if analysis.study.debias else None
+    )
+
+
+def searches_task(analysis: Analysis, audit: Audit, after: Audit | None) -> Task[Searches] | None:
+    """Search the model as it stands, and `after` its debiasing if it has any."""
+    tasks = [search_task(audit)]
+    if after:
+        tasks.append(search_task(after, "debiased subgroups"))
     if not any(tasks):
         return None
     found = tuple(analysis.run(task) if task else None for task in tasks)

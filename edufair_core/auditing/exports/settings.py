@@ -16,12 +16,7 @@ def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
         outcome += f" ({study.outcome})"
     return {
         "Outcome": cohort.outcome.known and outcome,
-        "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
         "Scores": cohort.score_source.name(study) or LEARNERS[recipe.learner(study)],
-        "Features": quoted(cohort.feature_names, _MOST_FEATURES),
-        "Student identifier": cohort.identifier and cohort.identifier.name,
-        "Cluster": cohort.clustering and cohort.clustering.column,
-        "Weights": study.weight,
         "Debiasing": "; ".join(
             ", ".join([step.card.id, *(f"{name} {value}" for name, value in step.settings.items())])
             for step in recipe.steps
@@ -29,6 +24,18 @@ def settings(audit: Audit, recipe: Recipe) -> dict[str, object]:
         + ("; recalibrated" if recipe.recalibrate else ""),
         "Tolerances": f"ABROCA and AUC {tolerance_text('abroca', audit)}; differences "
         f"{tolerance_text('fnr_difference', audit)}; ratios {tolerance_text('fnr_ratio', audit)}",
+    } | shared_settings(audit)
+
+
+def shared_settings(audit: Audit) -> dict[str, object]:
+    """Return the settings that an audit has whatever its kind of outcome."""
+    cohort, study = audit.cohort, audit.study
+    return {
+        "Reference groups": "; ".join(f"{a.name}: {a.reference.label}" for a in audit.attributes),
+        "Features": quoted(cohort.feature_names, _MOST_FEATURES),
+        "Student identifier": cohort.identifier and cohort.identifier.name,
+        "Cluster": cohort.clustering and cohort.clustering.column,
+        "Weights": study.weight,
         "Smallest group shown": f"{study.min_group_size} students",
         "Resamples and seed": f"{study.resamples:,} resamples, seed {study.seed}",
     }

@@ -1,5 +1,6 @@
 """The catalogue of measures. A new one is one call of `register` here, and every audit has it."""
 
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from edufair_core.auditing.measures.figure_kinds import (
@@ -18,6 +19,7 @@ from edufair_core.auditing.measures.gap_kinds import (
     Madd,
     RateGap,
 )
+from edufair_core.auditing.measures.marks import MARK_GAPS
 from edufair_core.auditing.measures.measure import Measure
 from edufair_core.auditing.measures.wording import RankingWording, RateWording, SelectionWording
 from edufair_core.cohort.needs import ROC_CURVE, need_for
@@ -26,9 +28,21 @@ from edufair_core.stats.rates import RATES, Cells
 
 M = TypeVar("M", bound=Measure)
 
+
+class _Catalogue(dict[str, M]):
+    """It lists the gaps of a yes or no. A gap of marks is not listed, but can be looked up."""
+
+    def __init__(self, of_marks: Mapping[str, M], *listed: M) -> None:
+        super().__init__({measure.key: measure for measure in listed})
+        self._of_marks = of_marks
+
+    def __missing__(self, key: str) -> M:
+        return self._of_marks[key]
+
+
 # Reports list the measures in the order in which they are registered.
 FIGURES: dict[str, GroupFigure] = {}
-GAPS: dict[str, GapMeasure] = {}
+GAPS = _Catalogue[GapMeasure](MARK_GAPS)
 RATE_GAPS: dict[str, RateGap] = {}
 
 
@@ -305,9 +319,7 @@ register(
 )
 
 # The measures that a verdict can rest on, in the order in which their gaps are told.
-MAIN_GAPS: dict[str, FigureGap] = {
-    gap.key: gap for gap in (MISS_GAP, WRONG_FLAG_GAP, SELECTION_RATIO, ABROCA)
-}
+MAIN_GAPS = _Catalogue[FigureGap](MARK_GAPS, MISS_GAP, WRONG_FLAG_GAP, SELECTION_RATIO, ABROCA)
 # The gaps that are also measured within strata, such as modules.
 WITHIN_GAPS = {gap.key: gap for gap in (MISS_GAP, WRONG_FLAG_GAP, SELECTION_GAP, SELECTION_RATIO)}
 # The figures whose change is shown after a remedy.

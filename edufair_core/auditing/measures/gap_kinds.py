@@ -29,9 +29,9 @@ class GapMeasure(Measure, ABC):
     """A measure of one group against another, with all that a verdict on it needs."""
 
     judged: bool = True
-    tolerated: Literal["difference_tolerance", "ratio_tolerance", "abroca_tolerance"] = (
-        "difference_tolerance"
-    )
+    tolerated: Literal[
+        "difference_tolerance", "ratio_tolerance", "abroca_tolerance", "mark_tolerance"
+    ] = "difference_tolerance"
     """The field of the study that sets its tolerance."""
     need: Need = ANY_STUDENTS
     """The students that each group must have for a verdict."""

@@ -7,6 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from math import log
+from typing import ClassVar
 
 from edufair_core.auditing.measures.counts import how_many, in_100, roughly
 from edufair_core.auditing.measures.figure_kinds import WANTED_FLAGS, RateFigure
@@ -32,6 +33,9 @@ class Wording(ABC):
     """It stands for the measure in a list of several, as in "misses"."""
     matters_if: str = field(default="the scores had another use", kw_only=True)
     """It names the use under which a verdict would rest on the measure."""
+
+    quantity: ClassVar[str] = "rate"
+    """It names what a ratio compares."""
 
     def follows_outcomes(self, pair: Pair) -> bool:
         """Say whether a perfect model would show about the same gap, or a wider one."""

@@ -5,6 +5,7 @@ from itertools import islice
 
 from edufair_core.auditing.measures.catalogue import FNR, GAPS
 from edufair_core.auditing.measures.counts import how_many
+from edufair_core.auditing.measures.marks import QWK
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.auditing.result import AttributeAudit, Audit, Pair, Pattern
 from edufair_core.auditing.sentences.findings import answer, lead_question, would_matter
@@ -165,6 +166,10 @@ def misses_many(audit: Audit, opening: str = "The model") -> str:
 
 
 def even_but_weak(audit: Audit) -> str:
+    if audit.of_marks:
+        if not audit.overall.figures[QWK.key].value < QWK.screen[0]:
+            return ""
+        return "The model is even-handed, but agrees poorly with the real marks: do not rely on it."
     return misses_many(audit, "The model is even-handed, but it")
 
 
@@ -182,7 +187,9 @@ def caveats(audit: Audit) -> list[str]:
         found.append("Outcomes are not known yet")
     if cohort.giveaways:
         found.append(f"{quoted(list(cohort.giveaways), 2)} may give away the outcome")
-    if audit.overall.figures["auc"].low <= 0.5 and audit.classes == 1 and not why_no_verdict(audit):
+    figure, chance = ("correlation", 0.0) if audit.of_marks else ("auc", 0.5)
+    is_weak = audit.overall.figures[figure].low <= chance
+    if is_weak and audit.classes == 1 and not why_no_verdict(audit):
         found.append("The model may be no better than a coin toss")
     return [*found, *_other_findings(audit)]
 

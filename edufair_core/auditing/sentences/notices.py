@@ -12,9 +12,9 @@ from edufair_core.errors import counted, quoted
 
 def backwards_sentence(audit: Audit) -> str:
     name = audit.cohort.score_source.name(audit.study)
+    who = "with higher marks" if audit.of_marks else audit.cohort.words.positive
     sentence = (
-        f'"{name}" seems to run the wrong way: students {audit.cohort.words.positive} '
-        "have lower scores than the rest."
+        f'"{name}" seems to run the wrong way: students {who} have lower scores than the rest.'
     )
     if audit.study.confirm_direction:
         return f"{sentence} You have confirmed its direction."

@@ -5,6 +5,7 @@ from math import isnan
 
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.counts import roughly
+from edufair_core.auditing.measures.mark_wording import in_marks
 from edufair_core.auditing.measures.wording import RateWording
 from edufair_core.auditing.result import Audit, Pair, Verdict
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
@@ -25,6 +26,8 @@ def tolerance_text(metric: str, audit: Audit) -> str:
     low, high = GAPS[metric].tolerance(audit.study)
     if GAPS[metric].is_ratio:
         return f"{low:.3g} to {high:.3g}"
+    if GAPS[metric].unit == "signed marks":
+        return f"{in_marks(audit, high)} points"
     return f"{100 * high:.3g} in 100" if GAPS[metric].unit == "points" else f"{high:.3g}"
 
 
@@ -104,12 +107,14 @@ def _likely(audit: Audit, pair: Pair) -> str:
         verb, ends = "is at most", ends[1:]
     elif not differs(gap) or gap.estimate.covers(0):
         verb, ends = "could be as much as", ends[1:]
-    what = "real difference" if measure.unit == "points" else "area between their ROC curves"
+    what = "real difference" if measure.has_sign else "area between their ROC curves"
     return f"the {what} {verb} {_sizes(audit, pair.metric, ends)}"
 
 
 def _sizes(audit: Audit, metric: str, ends: Sequence[float]) -> str:
     """Write one or both ends of a gap's interval, as in "16 to 27 in 100"."""
+    if GAPS[metric].unit == "signed marks":
+        return f"{' to '.join(in_marks(audit, end) for end in ends)} points"
     if GAPS[metric].unit != "points":
         return " to ".join(f"{end:.3f}" for end in ends)
     # Beside 0 or the tolerance, a whole number could seem to contradict the verdict.
@@ -122,14 +127,15 @@ def _at_worst(audit: Audit, pair: Pair) -> str:
     """Name the largest gap that the interval allows, to follow "accept"."""
     measure, estimate = GAPS[pair.metric], judged_estimate(pair.metric, pair.gap)
     if measure.is_ratio:
+        one = f"one {measure.wording.quantity}"
         if estimate.low <= 0:
-            return "one rate being many times the other"
-        return f"one rate being up to {max(estimate.high, 1 / estimate.low):.1f} times the other"
+            return f"{one} being many times the other"
+        return f"{one} being up to {max(estimate.high, 1 / estimate.low):.1f} times the other"
     most = max(abs(estimate.low), abs(estimate.high))
     if most <= measure.tolerance(audit.study)[1] and may_double(pair.metric, pair.gap):
         return "one rate being twice the other"
     size = _sizes(audit, pair.metric, [most])
-    if measure.unit == "points":
+    if measure.has_sign:
         return f"a difference of up to {size}"
     return f"an area of up to {size} between their ROC curves"
 
@@ -141,8 +147,8 @@ def _likely_ratio(pair: Pair) -> str:
         own, other, ratio = other, own, judged_estimate(pair.metric, pair.gap)
     verb = "is likely" if pair.gap.verdict != "inconclusive" or differs(pair.gap) else "could be"
     return (
-        f"the rate for {own.people} {verb} {ratio.low:.2f} to {ratio.high:.2f} times that for "
-        f"{other.people}"
+        f"the {GAPS[pair.metric].wording.quantity} for {own.people} {verb} {ratio.low:.2f} to "
+        f"{ratio.high:.2f} times that for {other.people}"
     )
 
 

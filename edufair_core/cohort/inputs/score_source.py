@@ -1,13 +1,14 @@
 """Where a cohort's scores come from: a model that is trained here, or a column."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.inputs.supplied import Scale
 from edufair_core.study import Study
-from edufair_core.vocabulary import LEARNERS
+from edufair_core.vocabulary import LEARNERS, Learner
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +61,12 @@ class ScoreSource(ABC):
 @dataclass(frozen=True, eq=False)
 class TrainedLearner(ScoreSource):
     scale: Scale = field(default_factory=Scale)
+    names: Mapping[Learner, str] = field(default_factory=LEARNERS.copy)
 
     is_trained = True
 
     def sentence(self, study: Study, folds: int) -> str:
-        model = LEARNERS[study.learner]
+        model = self.names[study.learner]
         if folds == 1:
             return f"{model} was trained on 80% of the students and is judged on the other 20%."
         return f"{model} scored each fifth of the students after training on all the others."

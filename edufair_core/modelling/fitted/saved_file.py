@@ -39,7 +39,7 @@ class LoadedModel(FittedModel):
             tuple(Input(name, "as given") for name in model.needed_columns),
             (Output("score"),),
             description=model.description[:1000],
-            cutoff=model.cutoff,
+            cutoff=None if model.predicts_marks else model.cutoff,
             scale=model.scale,
             identifier=model.id_column,
             reads_writing=bool(model.readers),

@@ -20,6 +20,7 @@ from edufair_core.debias.after.balanced_list import BalancedScores
 from edufair_core.debias.after.calibrated import BaseRateLottery
 from edufair_core.debias.after.cutoff_table import CutoffTable
 from edufair_core.debias.after.group_cutoffs import CutoffsByGroup
+from edufair_core.debias.after.mark_correction import MarkCorrection
 from edufair_core.debias.after.on_risks import OnRisks
 from edufair_core.debias.after.projection import Projection
 from edufair_core.debias.base import Removal
@@ -40,13 +41,14 @@ from edufair_core.modelling.encoders.skills import SkillCounts
 from edufair_core.modelling.encoders.tfidf import Tfidf
 from edufair_core.modelling.encoders.tracer import KnowledgeTracer
 from edufair_core.modelling.learners import Constant, Linear
+from edufair_core.modelling.learners.marks import Line
 from edufair_core.modelling.pipeline import Pipeline
 from edufair_core.modelling.saved.encoders import SourceReader
 from edufair_core.modelling.saved.model import SavedModel
-from edufair_core.modelling.saved.trees import BoostedTrees, Booster, Forest, Tree
+from edufair_core.modelling.saved.trees import BoostedTrees, Booster, Forest, SummedTrees, Tree
 from edufair_core.modelling.saved.usual_values import UsualValues
 
-FORMAT = 3
+FORMAT = 4
 _KIND = "edufair-model"
 
 # These tags and their classes' field names are the file format. A field that a later format adds
@@ -84,6 +86,9 @@ _PARTS: dict[str, Any] = {
     "risk-curve": RiskCurve,
     "lookup": Lookup,
     "group-guess": GroupGuess,
+    "line": Line,
+    "summed-trees": SummedTrees,
+    "mark-correction": MarkCorrection,
 }
 _TAGS = {part: tag for tag, part in _PARTS.items()}
 

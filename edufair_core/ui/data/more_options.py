@@ -4,6 +4,7 @@ from typing import get_args
 
 import streamlit as st
 
+from edufair_core.ui.data.questions.marks import mark_options
 from edufair_core.ui.state import choosing
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets.binding import bound, setting, view_choice
@@ -99,6 +100,8 @@ def more_options(work: Workspace) -> None:
         column.number_input(
             label, min(low, value), max(high, value), step=0.01, **setting(work, name)
         )
+    if work.predicts_marks:
+        mark_options(work)
     left, right = st.columns(2)
     left.number_input("Resamples", 50, 10_000, step=100, **setting(work, "resamples"))
     right.number_input("Random seed", 0, 2**31 - 1, **setting(work, "seed"))

@@ -11,7 +11,7 @@ from edufair_core.data.examples.school import Biases
 from edufair_core.data.readers.damage import refusing_damage
 from edufair_core.data.readers.reading import parse_table
 from edufair_core.data.table import Table
-from edufair_core.debias.recipe import Recipe
+from edufair_core.debias.recipe import check_methods
 from edufair_core.document.origin import logo_png
 from edufair_core.modelling.fitted.opening import model_file
 from edufair_core.report.earlier import parse_result
@@ -190,5 +190,5 @@ class _Unpacker:
 
 def _study(text: str) -> Study:
     study = Study.from_toml(text)
-    Recipe.of(study)
+    check_methods(study)
     return study

@@ -10,6 +10,7 @@ from edufair_core.analyses.section import FurtherGap
 from edufair_core.analysis import Analysis, DebiasingKey
 from edufair_core.auditing.change import BeforeAfter
 from edufair_core.auditing.result import Audit
+from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.data.profile import absent_columns
 from edufair_core.errors import InputError
 from edufair_core.modelling.encoders import hub
@@ -44,12 +45,18 @@ def analysis(work: Workspace) -> Analysis:
     if work.awaits_rule and work.rule == "positive":
         raise InputError(f'Choose the values of "{study.outcome}" that the model should flag.')
     if work.awaits_rule:
-        raise InputError(f'Give the pass mark for "{study.outcome}".')
+        raise InputError(
+            f'Give the pass mark for "{study.outcome}". To audit the mark itself, choose "A mark".'
+        )
     if study.text and study.encoder != TFIDF and not hub.is_here(study.encoder):
         raise InputError(
             f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'
         )
     return work.analysis
+
+
+def predicts_marks(work: Workspace) -> bool:
+    return isinstance(analysis(work).cohort.outcome, Marks)
 
 
 def further_gap(work: Workspace, audit: Audit) -> FurtherGap | None:

@@ -9,6 +9,7 @@ from edufair_core.cohort.groups import MOST_GROUPS
 from edufair_core.data.columns import Column
 from edufair_core.data.values.numbers import spell_number
 from edufair_core.ui.data import resilience
+from edufair_core.ui.data.questions.marks import marks
 from edufair_core.ui.data.questions.outcome_kind import outcome_kind
 from edufair_core.ui.state import choosing
 from edufair_core.ui.state.session import Rule, Workspace
@@ -37,7 +38,9 @@ def outcome(work: Workspace) -> None:
         )
         return
     outcome_kind(work, study.outcome)
-    if work.rule is None:
+    if work.predicts_marks:
+        marks(work)
+    elif work.rule is None:
         st.caption("Each value is audited as a class of its own, as with majors or letter grades.")
     elif work.rule == "positive":
         _values(work, work.table[study.outcome])
