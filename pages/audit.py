@@ -4,13 +4,12 @@ import streamlit as st
 
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import notices
-from edufair_core.auditing.sentences.findings import findings
-from edufair_core.auditing.sentences.headline import by_urgency, headline
+from edufair_core.auditing.sentences.headline import headline
 from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
 from edufair_core.ui.audit.subgroups import served_worst
-from edufair_core.ui.audit.within import within_strata
+from edufair_core.ui.audit.within import every_verdict
 from edufair_core.ui.classes import views as classes
 from edufair_core.ui.marks import audit as marks
 from edufair_core.ui.shell import navigation
@@ -55,12 +54,7 @@ with st.container():
     attribute, group = details.choose_pair(work, audit)
     details.curves_and_ratios(audit, attribute, group)
 
-st.subheader("Every verdict")
-with st.container():
-    told = {finding.attribute: finding for finding in findings(audit)}
-    for own in by_urgency(audit):
-        display.finding(told[own.name])
-    within_strata(audit)
+every_verdict(audit)
 
 st.subheader("Look closer")
 details.tabs(work, audit, attribute, group)

@@ -5,14 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from edufair_core.analyses.audit.final_model import (
-    REMEMBERS,
-    remembers_students,
-    shareable_rules,
-    source_reader,
-    too_few_to_save,
-    usual_values,
-)
+from edufair_core.analyses.audit.final_model import saved_model, shareable_rules, too_few_to_save
 from edufair_core.analyses.marks.scores import GROUP_OFFSETS, MarkFit, cohort_for, rescaling_of
 from edufair_core.auditing.disclosure.groupings import COMBINED
 from edufair_core.auditing.exports.predictions import score_column, with_own_columns
@@ -58,19 +51,7 @@ def final_mark_model(audit: Audit, remedy: str, progress: Progress) -> SavedMode
     source = f'The marks in "{study.score}"' if study.score else REGRESSORS[study.learner]
     remedied = f", with {MARK_REMEDIES[remedy].lower()}" if remedy else ""
     description = f'{source}{remedied}; it predicts "{Marks.of(cohort.outcome).column}".'
-    model = SavedModel(
-        description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
-        pipeline=pipeline,
-        cutoff=0.0,
-        scale=cohort.scale,
-        score_column=study.score and cohort.table[study.score].name,
-        id_column=cohort.identifier.name if cohort.identifier else None,
-        group_rules=(),
-        readers=tuple(source_reader(own, training.encodings[own.name]) for own in cohort.sources),
-        missing=tuple(study.reading.missing),
-        usual_values=usual_values(training, training.minimum),
-        predicts_marks=True,
-    )
+    model = saved_model(audit, training, pipeline, description, cutoff=0.0)
     if remedy != GROUP_OFFSETS:
         return model
     numbers = {key: number for number, key in enumerate(fit.grouping.keys)}

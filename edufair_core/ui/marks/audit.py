@@ -10,11 +10,11 @@ from edufair_core.auditing.charts import exact
 from edufair_core.auditing.exports.tables import gaps_table
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.findings import findings
-from edufair_core.auditing.sentences.headline import by_urgency, headline, leading_attribute
+from edufair_core.auditing.sentences.headline import headline, leading_attribute
 from edufair_core.runtime.tasks import Task
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.subgroups import served_worst
-from edufair_core.ui.audit.within import within_strata
+from edufair_core.ui.audit.within import every_verdict
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
 
@@ -50,12 +50,7 @@ def audit_page(work: Workspace, top: DeltaGenerator) -> None:
         if boundary := pass_mark_audit(work.analysis, audit):
             _pass_mark(boundary, boundary.attribute(attribute.name))
 
-    st.subheader("Every verdict")
-    with st.container():
-        told = {finding.attribute: finding for finding in findings(audit)}
-        for own in by_urgency(audit):
-            display.finding(told[own.name])
-        within_strata(audit)
+    every_verdict(audit)
     served_worst(work, audit)
     text.caption(" ".join(sentences.setting(audit)))
 
