@@ -124,24 +124,13 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     pipeline = replace(pipeline, lookups=tuple(lookups))
     learner = LEARNERS[Recipe.of(study).learner(study)]
     source = learner if study.trains else cohort.score_source.title(study)
-    score_column = study.score and cohort.table[study.score].name
     if study.fitted is not None:
-        source, score_column = f'{source} (not included: give its output as "score")', "score"
+        source += ' (not included: give its output as "score")'
     debiased = f", with {recipe.name}" if recipe.steps else ""
     flags = f"those predicted to be among the students {cohort.words.positive}"
     description = f"{source}{debiased}; it flags {flags}."
-    model = SavedModel(
-        description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
-        pipeline=replace(pipeline, group_numbers={}),
-        cutoff=_final_cutoff(audit, pipeline, training),
-        scale=cohort.scale,
-        score_column=score_column,
-        id_column=cohort.identifier.name if cohort.identifier else None,
-        group_rules=(),
-        readers=tuple(source_reader(s, training.encodings[s.name]) for s in cohort.sources),
-        missing=tuple(study.reading.missing),
-        usual_values=usual_values(training, minimum),
-    )
+    cutoff = _final_cutoff(audit, pipeline, training)
+    model = saved_model(audit, training, pipeline, description, cutoff)
     if recipe.needs_target_group:
         unnamed = [grouping.keys[code] for code in small]
         named = {key: n for key, n in pipeline.group_numbers.items() if key not in unnamed}
@@ -152,6 +141,26 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
             unnamed_group=_number_for(unnamed, grouping, pipeline),
         )
     return FinalFit(model, refusal, cohort, study, training.encodings)
+
+
+def saved_model(
+    audit: Audit, training: FinalTraining, pipeline: Pipeline, description: str, cutoff: float
+) -> SavedModel:
+    """Return the pipeline with all that it needs to read a table. It names no group yet."""
+    cohort, study = training.cohort, audit.study
+    return SavedModel(
+        description=f"{description} {REMEMBERS}" if remembers_students(audit) else description,
+        pipeline=replace(pipeline, group_numbers={}),
+        cutoff=cutoff,
+        scale=cohort.scale,
+        score_column="score" if study.fitted else study.score and cohort.table[study.score].name,
+        id_column=cohort.identifier.name if cohort.identifier else None,
+        group_rules=(),
+        readers=tuple(_reader(s, training.encodings[s.name]) for s in cohort.sources),
+        missing=tuple(study.reading.missing),
+        usual_values=_usual_values(training, StudentMinimum(cohort.student, study.min_group_size)),
+        predicts_marks=audit.of_marks,
+    )
 
 
 def _too_small_a_group(grouping: Grouping, pipeline: Pipeline, minimum: StudentMinimum) -> str:
@@ -191,7 +200,7 @@ def _number_for(unnamed: list[str], grouping: Grouping, pipeline: Pipeline) -> i
     return pipeline.group_numbers.get(unnamed[0], pipeline.group_numbers.get(largest, -1))
 
 
-def usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[UsualValues, ...]:
+def _usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[UsualValues, ...]:
     cohort = training.cohort
     numbers = {
         column.name: cohort.features[column.name].to_numpy()
@@ -209,7 +218,7 @@ def usual_values(training: FinalTraining, minimum: StudentMinimum) -> tuple[Usua
     )
 
 
-def source_reader(source: Source, encoded: Encoded) -> SourceReader:
+def _reader(source: Source, encoded: Encoded) -> SourceReader:
     if isinstance(source, Log):
         unknown_share = round(encoded.unknown_share, 2)
         return SourceReader(

@@ -156,6 +156,10 @@ def next_step(audit: Audit) -> str:
 
 def misses_many(audit: Audit, opening: str = "The model") -> str:
     """Warn of a model that misses many of all students, or return no text."""
+    if audit.of_marks:
+        is_poor = audit.overall.figures[QWK.key].value < QWK.screen[0]
+        warning = f"{opening} agrees poorly with the real marks: do not rely on it alone."
+        return warning if is_poor else ""
     missed = audit.overall.figures[FNR.key]
     if audit.classes > 1 or not missed.defined or missed.value < _MANY_MISSED:
         return ""
@@ -166,10 +170,6 @@ def misses_many(audit: Audit, opening: str = "The model") -> str:
 
 
 def even_but_weak(audit: Audit) -> str:
-    if audit.of_marks:
-        if not audit.overall.figures[QWK.key].value < QWK.screen[0]:
-            return ""
-        return "The model is even-handed, but agrees poorly with the real marks: do not rely on it."
     return misses_many(audit, "The model is even-handed, but it")
 
 
