@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from edufair_core.api import audit, compare, compare_models, find_drivers
+    from edufair_core.classifier import DebiasedClassifier
     from edufair_core.data.joining import join_tables
     from edufair_core.data.readers.reading import read_table
     from edufair_core.errors import InputError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Activity",
     "AuditResult",
+    "DebiasedClassifier",
     "Drivers",
     "InputError",
     "Reading",
@@ -41,6 +43,7 @@ __all__ = [
 # Loaded on first use, so that `edufair --help` does not wait for pandas and scikit-learn.
 _HOMES = {
     "join_tables": "data.joining",
+    "DebiasedClassifier": "classifier",
     "find_drivers": "api",
     "prepare_transcripts": "prepare.transcripts",
     "Reading": "study.reading",

@@ -12,7 +12,10 @@ from edufair_core.analyses.compare.section import COMPARISON
 from edufair_core.analyses.drivers.result import DriversResult
 from edufair_core.analyses.drivers.stages import all_stages
 from edufair_core.analyses.models.comparison import ModelComparison
+from edufair_core.analyses.models.vendors.lists import why_not_comparable
 from edufair_core.analysis import Analysis
+from edufair_core.cohort.inputs.rivals import rival_columns
+from edufair_core.errors import InputError
 from edufair_core.report.result import AuditResult
 from edufair_core.runtime.progress import Progress
 from edufair_core.study import Study
@@ -54,8 +57,16 @@ def compare_models(
     pool: pd.DataFrame | None = None,
     progress: Progress | None = None,
 ) -> AuditResult:
-    """The six learners compared, and an audit of the study's own model, or else of the best."""
+    """The six learners compared, and an audit of the study's own model, or else of the best.
+
+    If the study has `rivals`, those are compared with its model in place of the learners.
+    """
     analysis = Analysis.of_frame(table, study, progress, activity=activity, pool=pool)
+    if rival_columns(analysis.table, analysis.study):
+        if obstacle := why_not_comparable(analysis.audit):
+            raise InputError(obstacle)
+        analysis.check_recipe()
+        return AuditResult.of(analysis, ["explanations"] if explain else [])
     topic, study = offer_for(analysis).models, analysis.study
     found = analysis.run(topic.task_for(analysis))
     if isinstance(found, ModelComparison) and study.model is None and study.score is None:

@@ -9,6 +9,7 @@ from edufair_core.auditing.sentences.headline import by_urgency, headline
 from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
+from edufair_core.ui.audit.trend import term_after_term
 from edufair_core.ui.audit.within import within_strata
 from edufair_core.ui.classes import views as classes
 from edufair_core.ui.shell import navigation
@@ -40,6 +41,8 @@ with st.container():
     text.caption(notices.cutoff_sentence(audit))
     for sentence in (*notices.defining_features_sentences(audit), *notices.limits(audit)):
         text.info(sentence)
+
+term_after_term(work, audit)
 
 st.subheader("One group against another")
 with st.container():

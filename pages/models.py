@@ -1,18 +1,25 @@
-"""The six learners on the same students."""
+"""Vendors' scores, or the six learners, on the same students."""
 
 import streamlit as st
 
 from edufair_core.ui.classes import views as classes
-from edufair_core.ui.models import table
+from edufair_core.ui.models import table, vendors
 from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import requested, steps
 from edufair_core.ui.widgets import binding
 
-st.title("Models")
+top = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
+top.title("Models", width="content")
 work = steps.workspace()
+if work.study.rivals or not classes.in_use(work):
+    with top:
+        vendors.choose(work)
 if classes.in_use(work):
     classes.models(work)
     navigation.link("explain", "Next: see what the model relies on")
+    st.stop()
+if vendors.show(work):
+    navigation.link("report", "Next: put it in the report")
     st.stop()
 task = requested.models(work.analysis)
 if work.has_started(task):

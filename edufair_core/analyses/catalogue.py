@@ -23,10 +23,12 @@ from edufair_core.analyses.drivers.section import DRIVERS
 from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.first_phase.section import FIRST_PHASE
 from edufair_core.analyses.models.section import MODELS
+from edufair_core.analyses.models.vendors.section import VENDORS
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
 from edufair_core.analyses.section import MainAudit, Topic
 from edufair_core.analyses.sources.section import BIAS_SOURCES
+from edufair_core.analyses.trend.section import TREND
 from edufair_core.analysis import Analysis
 from edufair_core.cohort.outcomes.classes import Classes
 from edufair_core.cohort.outcomes.kinds import Outcome
@@ -48,6 +50,8 @@ class Offer:
 _YES_NO = Offer(
     YesNoAudit.of,
     (
+        VENDORS,
+        TREND,
         BIAS_SOURCES,
         OPTIONS,
         COMPARISON,

@@ -45,7 +45,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_outputs(audit, "--json", "--pdf", "--predictions", "--save-model")
     add_report_options(audit)
     add = audit.add_argument_group("scheduled checks").add_argument
-    add("--earlier", type=Path, metavar="F", help="an earlier JSON result: say which gaps changed")
+    about = "an earlier JSON result: say which gaps changed; repeat it, oldest first, for a trend"
+    add("--earlier", action="append", type=Path, metavar="F", help=about)
     add("--fail-on-gap", action="store_true", help="exit with 1 on a gap, 2 without a verdict")
 
     compare = commands.add_parser("compare", help="run every debiaser and say which really help")
@@ -62,8 +63,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_outputs(compare, "--json", "--pdf")
     add_report_options(compare)
 
-    models = commands.add_parser("models", help="compare the six learners on the same folds")
-    add_study_options(models)
+    models = commands.add_parser("models", help="compare vendors' scores, or the six learners")
+    add_study_options(models, several_scores=True)
     models.add_argument("--explain", action="store_true", help="add SHAP values to the results")
     _add_outputs(models, "--json", "--pdf")
     add_report_options(models)

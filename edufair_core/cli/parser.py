@@ -9,6 +9,19 @@ from edufair_core.errors import InputError
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(formatter_class=_Help, **options)
+        self._given: set[argparse.Action] = set()
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._given.clear()
+        return super().parse_known_args(args, namespace)
+
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
+        """Refuse a second use of an option, of which argparse would silently keep the last."""
+        if action in self._given and not isinstance(action, argparse._AppendAction):
+            hint = ". To compare scores, use `edufair models`" if action.dest == "score" else ""
+            self.error(f"{' or '.join(action.option_strings)} can be given only once{hint}")
+        self._given.add(action)
+        return super()._get_values(action, arg_strings)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")

@@ -24,7 +24,8 @@ def check_files(options: Namespace) -> None:
     outputs = _given(options, *_REPORTS, "json", "xlsx", "csv", "predictions", "save_model")
     if getattr(options, "brief", False) and not any(_given(options, *_REPORTS)):
         raise InputError("--brief needs a file to write: add --pdf, --docx or --html.")
-    check_outputs(outputs, _given(options, *_TABLES.values(), "study", "logo", "earlier"))
+    earlier = getattr(options, "earlier", None) or ()
+    check_outputs(outputs, [*_given(options, *_TABLES.values(), "study", "logo"), *earlier])
     _logo(options)
 
 

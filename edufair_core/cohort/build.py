@@ -12,6 +12,7 @@ from edufair_core.cohort.design.strata import check_strata
 from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.groups import Grouping, build_groupings
 from edufair_core.cohort.inputs.feature_choice import choose_features
+from edufair_core.cohort.inputs.rivals import read_rival, rival_columns
 from edufair_core.cohort.inputs.score_source import ScoreSource, TrainedLearner
 from edufair_core.cohort.inputs.sources import Log, Source
 from edufair_core.cohort.inputs.two_phase import (
@@ -48,6 +49,7 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     if study.score is not None:
         score_source, unscored = reading.outcome.read_scores(table[study.score], study)
         unusable |= unscored
+    unusable |= _not_comparable(table, study, reading.outcome)
     weight: Floats = np.ones(len(table))
     if study.weight is not None:
         weight = table[study.weight].weights
@@ -107,6 +109,18 @@ def cohort_from(prepared: PreparedTable, first: Cohort | None = None) -> Cohort:
     return _with_features(cohort, study) if score_source.is_trained else cohort
 
 
+def _not_comparable(table: Table, study: Study, outcome: Outcome) -> dict[str, Bools]:
+    """Mark the rows that lack a rival's score or a term, so that all figures share their rows."""
+    lacking = {}
+    for column in rival_columns(table, study):
+        outcome.require("Comparing several columns of scores")
+        lacking[f'no usable score in "{column.name}"'] = np.isnan(read_rival(column, study)[0])
+    if study.over is not None:
+        outcome.require("A trend over terms")
+        lacking[f'no value for "{study.over}"'] = table[study.over].missing
+    return lacking
+
+
 def _set_aside(
     rows: Ints, kept: Bools, groupings: list[Grouping], outcome: Outcome, score_source: ScoreSource
 ) -> SetAside:
@@ -159,7 +173,9 @@ def _check_roles(table: Table, study: Study) -> None:
     roles = [
         ("the outcome", study.outcome),
         ("the score", study.score),
+        *(("the score", name) for name in study.rivals),
         ("the weight", study.weight),
+        ("the term", study.over),
     ]
     roles += [("the identifier", study.id), *(("a sensitive column", g) for g in study.groups)]
     if study.cluster != study.id:

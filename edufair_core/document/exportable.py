@@ -1,6 +1,9 @@
 """A result's ways out: JSON, and a document that becomes a PDF, Word, HTML or Excel file."""
 
 from abc import ABC, abstractmethod
+from typing import Any
+
+import pandas as pd
 
 from edufair_core.document.blocks import Document
 from edufair_core.document.json import Json, json_text
@@ -48,6 +51,26 @@ class Exportable(ABC):
 
     def to_xlsx(self, source: str | Origin = "") -> bytes:
         return workbook(self.document(_origin(source)), self.sheets_of_numbers())
+
+    @property
+    def charts(self) -> dict[str, Any]:
+        """The report's charts as Plotly figures, by their titles."""
+        from edufair_core.document.renderers.notebook import figures
+
+        return figures(self.document(Origin("")))
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables of unrounded numbers, and then the report's own, by their headings."""
+        from edufair_core.document.renderers.notebook import frames
+
+        return frames(self.document(Origin("")), self.sheets_of_numbers())
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the result as its brief."""
+        from edufair_core.document.renderers.html import render_fragment
+
+        return render_fragment(self.document(Origin(""), brief=True))
 
 
 def _origin(source: str | Origin) -> Origin:

@@ -1,7 +1,7 @@
 """Which gaps have changed since an earlier audit. Both sides are protected JSON results."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import hypot, nan
@@ -141,6 +141,11 @@ def shifts(earlier: Json, now: Json) -> Shifts:
     return Shifts(tuple(gaps), tuple(notes))
 
 
+def matched_gaps(earlier: Json, now: Json, metrics: Sequence[str]) -> list[Shift]:
+    """Return the gaps that both audits measured, without testing their change."""
+    return [pair for match in _matches(earlier, now) for pair in match.pairs(metrics)]
+
+
 @dataclass(frozen=True, eq=False)
 class _Match:
     """One attribute in both audits."""
@@ -166,11 +171,11 @@ class _Match:
         groups = self.now["groups"].items()
         return [own["label"] for key, own in groups if own["n"] and key not in self.earlier_keys]
 
-    def pairs(self) -> Iterator[Shift]:
+    def pairs(self, metrics: Sequence[str] = _METRICS) -> Iterator[Shift]:
         """Against today's reference, or if the earlier audit lacks it, the next group."""
         keys, groups = self.earlier_keys, self.now["groups"]
         ordered = sorted(keys, key=lambda key: key != self.now["reference"])
-        for group, metric in product(ordered[1:], _METRICS):
+        for group, metric in product(ordered[1:], metrics):
             reference = ordered[0]
             was = _gap(self.before, metric, keys[group], keys[reference])
             if was and (gap := _gap(self.now, metric, group, reference)):
@@ -198,7 +203,7 @@ def _matches(earlier: Json, now: Json) -> Iterator[_Match]:
                 yield _Match(title, before[fold(attribute)], own)
 
 
-def _estimate(found: Json | None) -> Estimate | None:
+def estimate_from(found: Json | None) -> Estimate | None:
     if not found or found["value"] is None:
         return None
     return Estimate(float(found["value"]), float(found["low"]), float(found["high"]))
@@ -218,8 +223,8 @@ def _gap(attribute: Json, metric: str, group: str, reference: str) -> Estimate |
         other = {reference: group, group: reference}.get(attribute["reference"], "")
         gap = attribute["gaps"].get(other, {}).get(metric, {})
         # Only a gap with enough students to judge has an adjusted p-value.
-        return _estimate(gap) if gap.get("adjusted_p_value") is not None else None
-    own, theirs = (_estimate(side[GAPS[metric].figure]) for side in sides)
+        return estimate_from(gap) if gap.get("adjusted_p_value") is not None else None
+    own, theirs = (estimate_from(side[GAPS[metric].figure]) for side in sides)
     if own is None or theirs is None:
         return None
     if not GAPS[metric].is_ratio:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import Any, Self
 
 import pandas as pd
@@ -22,15 +23,17 @@ from edufair_core.report import reference
 from edufair_core.report.brief import brief_parts
 from edufair_core.report.earlier import Shifts, shifts
 from edufair_core.report.governance import GovernanceChapter
+from edufair_core.report.history import history_section
 from edufair_core.report.sheets import sheets_of_numbers
 from edufair_core.runtime.progress import Progress
 from edufair_core.study import Study
 from edufair_core.vocabulary import CHAPTERS, Chapter
 
+_LONGEST_REPR = 240
 _IN_EVERY_REPORT: tuple[Chapter, ...] = ("data", "governance", "limits", "glossary", "appendix")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class AuditResult(Exportable):
     """`main` and `results` hold every group. All sentences and exports come from `sections`."""
 
@@ -38,6 +41,8 @@ class AuditResult(Exportable):
     main: MainAudit
     results: Results
     earlier: Json | None = None
+    history: Sequence[tuple[str, Json]] = ()
+    """Every earlier result with its name, oldest first. Two or more give a trend."""
 
     @classmethod
     def of(
@@ -68,6 +73,10 @@ class AuditResult(Exportable):
                 asked = [own for own in asked if own != chapter]
         return cls(analysis.study, main, results)
 
+    def __repr__(self) -> str:
+        verdicts = "; ".join(finding.headline for finding in self.protected.findings)
+        return f"<AuditResult: {shorten(verdicts, _LONGEST_REPR)}>"
+
     @lazy
     def protected(self) -> Protected:
         return self.main.protect()
@@ -81,7 +90,10 @@ class AuditResult(Exportable):
             for topic, result in self.results.items()
             if topic.even_if_all_withheld or not all_withheld
         ]
-        return [self.main.section(protected), *filter(None, found)]
+        main = self.main.section(protected)
+        if len(self.history) > 1 and not all_withheld:
+            found.append(history_section(self.history, main.json(), protected))
+        return [main, *filter(None, found)]
 
     @property
     def has_gap(self) -> bool:
@@ -111,9 +123,16 @@ class AuditResult(Exportable):
         own = [sentence for section in self.sections for sentence in section.sentences]
         return [*own, *self.protected.warnings, *self.protected.setting]
 
-    def since(self, earlier: Json) -> Self:
-        """With the changes since an earlier result, as `to_dict` gave it."""
-        return replace(self, earlier=earlier)
+    def since(self, earlier: Json, *later: Json, names: Sequence[str] = ()) -> Self:
+        """Add the changes since an earlier result, as `to_dict` gave it.
+
+        Several results, oldest first, also give each gap's trend. `names` are their terms.
+        """
+        results = [earlier, *later]
+        names = names or [f"Audit {place}" for place in range(1, len(results) + 1)]
+        if len(names) != len(results):
+            raise InputError("Give one name for each earlier result.")
+        return replace(self, earlier=results[-1], history=tuple(zip(names, results, strict=True)))
 
     @lazy
     def shifts(self) -> Shifts | None:

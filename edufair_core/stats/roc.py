@@ -57,18 +57,27 @@ def abroca(a: RocCurve, b: RocCurve) -> float:
     return float(np.sum((right - left) * height) / 2)
 
 
+def _placements(curve: RocCurve) -> tuple[Floats, Floats]:
+    """Return the share of negatives below each row, and the share of positives above it."""
+    outranked = 1 - (curve.fpr[:-1] + curve.fpr[1:])[curve.step] / 2
+    return outranked, (curve.tpr[:-1] + curve.tpr[1:])[curve.step] / 2
+
+
+def auc_influence(sample: Sample, curve: RocCurve) -> Floats:
+    """Return each row's part in the AUC's sampling error."""
+    (negatives, positives), (outranked, outranked_by) = sample.classes, _placements(curve)
+    return sample.weight * np.where(
+        sample.outcome,
+        (outranked - curve.auc) / positives.weight.sum(),
+        (outranked_by - curve.auc) / negatives.weight.sum(),
+    )
+
+
 def auc(sample: Sample, curve: RocCurve) -> Proportion:
     """Return the AUC with DeLong's variance, summed by student (Obuchowski 1997)."""
     area = curve.auc
     negatives, positives = sample.classes
-    outranked = 1 - (curve.fpr[:-1] + curve.fpr[1:])[curve.step] / 2
-    outranked_by = (curve.tpr[:-1] + curve.tpr[1:])[curve.step] / 2
-    influence = sample.weight * np.where(
-        sample.outcome,
-        (outranked - area) / positives.weight.sum(),
-        (outranked_by - area) / negatives.weight.sum(),
-    )
-    variance = float(np.square(sample.per_student(influence)).sum())
+    variance = float(np.square(sample.per_student(auc_influence(sample, curve))).sum())
 
     # DeLong's variance collapses in a small class that happens to rank well, so Hanley and
     # McNeil's, in Newcombe's symmetric form, is its floor.
@@ -78,6 +87,7 @@ def auc(sample: Sample, curve: RocCurve) -> Proportion:
         size = min(size, area * (1 - area) / variance)
     if (clusters := sample.clusters) is None:
         return Proportion(area, size)
+    outranked, outranked_by = _placements(curve)
     of_positives = clusters.spread_of_mean(outranked, sample.weight * sample.outcome)
     of_negatives = clusters.spread_of_mean(outranked_by, sample.weight * ~sample.outcome)
     return Proportion(area, size, of_positives + of_negatives)

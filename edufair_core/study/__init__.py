@@ -81,6 +81,8 @@ class Study(Choices):
     cut_points: Annotated[ByName[Several[float]], Step.GROUPS, Names.COLUMN] = frozendict()
 
     score: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    rivals: Annotated[Several[Text], Step.ROWS, Names.COLUMN] = ()
+    """Further columns of scores, which are compared with the audited model on the same students."""
     score_order: Annotated[Several[Text], Step.INPUTS] = ()
     reverse_score: Annotated[bool, Step.INPUTS] = False
     confirm_direction: Annotated[bool, Step.VERDICTS] = False
@@ -99,6 +101,8 @@ class Study(Choices):
     id: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     cluster: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     within: Annotated[Several[Text], Step.COHORT, Names.COLUMN] = ()
+    over: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    over_order: Annotated[Several[Text], Step.VERDICTS] = ()
     weight: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     validation: Annotated[Validation, Step.SCORES] = "auto"
 

@@ -1,6 +1,7 @@
 """What `find_drivers()` returns: the three stages, ready to be exported."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 
 import pandas as pd
 
@@ -18,9 +19,12 @@ from edufair_core.document.renderers.csv import csv_bytes
 from edufair_core.vocabulary import CHAPTERS
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DriversResult(DriversAnswer, Exportable):
     """`screening` and `estimation` hold every level. What is defined here protects small ones."""
+
+    def __repr__(self) -> str:
+        return f"<DriversResult: {shorten(' '.join(self.findings), 240)}>"
 
     @property
     def findings(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""The six learners side by side."""
+"""The six learners, or several vendors' scores, side by side."""

@@ -20,11 +20,12 @@ from edufair_core.report.earlier import parse_result
 def run(options: Namespace) -> int:
     study = study_from(options)
     check_files(options)
-    earlier = options.earlier and parse_result(read_file(options.earlier), options.earlier.name)
+    earlier = [parse_result(read_file(path), path.name) for path in options.earlier or ()]
     (table, study), more = read_for(options, study), extras(options, study)
     switches = {name: getattr(options, name) for name in ("explain", "sources", "options")}
     result = audit(table, study, **switches, **more)
-    result = result.since(earlier) if earlier else result
+    if earlier:
+        result = result.since(*earlier, names=[path.stem for path in options.earlier])
     files = report_files(result, options)
     if options.save_model:
         files[options.save_model] = result.to_model(more["progress"])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 TABLE_HELP = "CSV, TSV, Excel, Parquet, SPSS, Stata or SAS"
 
 
-def add_study_options(parser: argparse.ArgumentParser) -> None:
+def add_study_options(parser: argparse.ArgumentParser, several_scores: bool = False) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     parser.add_argument("--study", type=Path, metavar="F", help="a TOML study; options override it")
     add_reading_options(parser)
@@ -53,6 +53,8 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--id", metavar="COL", help='the student identifier; "" if rows are never the same student')
     add("--cluster", metavar="COL", help='the school or class; "" for none; default: look for one')
     add("--within", action="append", metavar="COL", help="also give gaps within these strata")
+    add("--over", metavar="COL", help="the term or year: chart each gap, and test its trend")
+    add("--over-order", action="append", metavar="VALUE", help="the terms, earliest first")
     add(
         "--where",
         dest="part",
@@ -63,7 +65,11 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
     add("--weight", metavar="COL", help="sampling weights")
 
     add = parser.add_argument_group("scores").add_argument
-    add("--score", metavar="COL", help="an existing model's scores")
+    if several_scores:
+        about = "an existing model's scores; repeat it to compare vendors"
+        add("--score", dest="compared", action="append", metavar="COL", help=about)
+    else:
+        add("--score", metavar="COL", help="an existing model's scores")
     add("--score-order", action="append", metavar="VALUE", help="score bands, lowest first")
     add("--reverse-score", action="store_true", default=None, help="a low score flags a student")
     add(
@@ -167,6 +173,10 @@ def study_from(options: argparse.Namespace) -> "Study":
 
     study = Study.from_toml(read_file(options.study)) if options.study else Study()
     changes = given_fields(options, Study.model_fields)
+    if compared := vars(options).get("compared"):
+        if len(set(compared)) < len(compared):
+            raise InputError("--score names the same column twice. Name each vendor's once.")
+        changes |= {"score": compared[0], "rivals": compared[1:]}
     if options.derive and study.resilience is None:
         changes["resilience"] = {}
     if activity := given_under(options, "activity_"):

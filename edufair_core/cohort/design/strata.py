@@ -112,7 +112,8 @@ def _is_worth_a_look(strata: Strata, cohort: Cohort) -> bool:
 
 def _result_columns(cohort: Cohort, study: Study) -> set[str]:
     """Return the names of the outcome, the score and the columns that follow from the outcome."""
-    names = {cohort.table[name].name for name in (study.outcome, study.score) if name}
+    named = (study.outcome, study.score, *study.rivals)
+    names = {cohort.table[name].name for name in named if name}
     return names | set(cohort.facts.result_columns)
 
 

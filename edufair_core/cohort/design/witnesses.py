@@ -32,6 +32,7 @@ class Witnesses:
         """Return the columns that could stand for students or clusters."""
         study = self.study
         roles = (study.outcome, study.score, study.weight, study.text, *study.groups)
+        roles += (study.over, *study.rivals)
         taken = {self.table[name].name for name in roles if name}
         return [
             column

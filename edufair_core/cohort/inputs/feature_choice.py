@@ -14,6 +14,7 @@ from edufair_core.cohort.inputs.features import (
     feature_names,
     unfit_columns,
 )
+from edufair_core.cohort.inputs.rivals import ANOTHER_SCORE, other_scores
 from edufair_core.errors import InputError
 from edufair_core.study import Study
 
@@ -97,6 +98,7 @@ def _by_role_and_type(cohort: Cohort, study: Study) -> tuple[pd.DataFrame, dict[
     defining = facts.defining
     unfit = {
         **facts.kept_out,
+        **dict.fromkeys(other_scores(table, study), ANOTHER_SCORE),
         **unfit_columns(table, study, taken, cohort.identifier, facts),
         **defining,
         **dict(cohort.design.kept_out),

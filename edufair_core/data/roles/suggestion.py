@@ -23,7 +23,7 @@ def suggest_study(table: Table) -> Study:
     usable = [column for column in usable if column.distinct > 1]
     predictions = [column for column in usable if _is_prediction(column)]
     # A probability says more than the yes or no that was made from it.
-    score = max(predictions, key=lambda c: (_holds_probabilities(c), c.distinct > 2), default=None)
+    score = max(predictions, key=lambda c: (holds_probabilities(c), c.distinct > 2), default=None)
     usable = [column for column in usable if column not in predictions]
     sensitive = [c for words in known.SENSITIVE for c in usable if plain_words(c.name) & words]
     groups = [column for column in sensitive if column.distinct <= 20][:1]
@@ -101,9 +101,9 @@ def _is_prediction(column: Column) -> bool:
     if words & known.PREDICTION:
         return True
     scores_an_event = words - known.FAILURE - known.SUCCESS - {"model"} == {"score"}
-    return scores_an_event and _holds_probabilities(column)
+    return scores_an_event and holds_probabilities(column)
 
 
-def _holds_probabilities(column: Column) -> bool:
+def holds_probabilities(column: Column) -> bool:
     numbers = column.numbers[~np.isnan(column.numbers)]
     return column.distinct > 2 and len(numbers) > 0 and 0 <= numbers.min() <= numbers.max() <= 1

@@ -31,6 +31,7 @@ PREDICTION = words(
     " prédit risiko wahrscheinlichkeit prognose vorhersage rischio probabilità previsione risico"
     " kans voorspelling ryzyko prawdopodobieństwo риск вероятность 风险 風險 概率 リスク 確率"
 )
+VENDOR = words("vendor supplier proveedor fornecedor fournisseur anbieter fornitore leverancier")
 
 GENDER = words(
     "gender sex female male sexo género gênero sexe genre geschlecht sesso genere geslacht kön"

@@ -1,5 +1,6 @@
 """A document to one HTML file, which has no script and asks for nothing from anywhere."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -44,6 +45,17 @@ def render_html(document: Document) -> str:
             "</main>\n</body>\n</html>\n",
         ]
     )
+
+
+def render_fragment(document: Document) -> str:
+    """Return the brief for a place in another page, whose own styles it leaves alone."""
+    layout = lay_out(document, Progress())
+    pages = "".join(_blocks(page, layout.pictures) for page in layout.pages)
+    nested = re.sub(r"(?<![\w-])(:root|body) \{", "& {", _style())
+    content = f"{_masthead(layout.document)}<main>{pages}</main>"
+    # The other classes keep a notebook from reading text between dollar signs as a formula.
+    kinds = "edufair-brief tex2jax_ignore mathjax_ignore"
+    return f'<div class="{kinds}"><style>.edufair-brief {{\n{nested}}}</style>{content}</div>'
 
 
 def _style() -> str:

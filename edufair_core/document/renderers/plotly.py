@@ -67,6 +67,14 @@ def to_plotly(chart: Chart | Beeswarm) -> Any:
     return figure
 
 
+def with_title(chart: Chart) -> Any:
+    """Return a figure that carries its own title, for use outside the dashboard."""
+    figure = to_plotly(chart)
+    title = {"text": _text(chart.title, 90, 1), "subtitle": {"text": _text(chart.subtitle, 120, 1)}}
+    height = figure.layout.height and figure.layout.height + 70
+    return figure.update_layout(title=title, margin={"t": 80}, height=height)
+
+
 def _text(text: str, width: int = 60, most: int = 3) -> str:
     """Plotly reads labels as HTML, and "%{" as a template."""
     lines = wrapped(text, width, most)

@@ -15,7 +15,7 @@ from edufair_core.ui.widgets.binding import bound, setting, view_choice
 
 def schools_and_modules(work: Workspace) -> None:
     study, names = work.study, list(work.table.columns)
-    in_use = study.where or study.within or study.cluster is not None
+    in_use = study.where or study.within or study.over or study.cluster is not None
     with st.expander("Schools, modules, or only a part of the table", expanded=bool(in_use)):
         left, right = st.columns(2)
         left.selectbox(
@@ -35,6 +35,7 @@ def schools_and_modules(work: Workspace) -> None:
             "change the picture. Those that you choose here are always shown.",
             **setting(work, "within"),
         )
+        _terms(work)
         _part(work)
         if pisa.is_wide(names):
             st.checkbox(
@@ -45,6 +46,25 @@ def schools_and_modules(work: Workspace) -> None:
                     lambda on: work.change(all_columns=on),
                 ),
             )
+
+
+def _terms(work: Workspace) -> None:
+    left, right = st.columns(2)
+    left.selectbox(
+        "Follow the gaps over",
+        [None, *work.table.columns],
+        format_func=lambda name: name or "No column of terms",
+        placeholder="Such as the term or the year",
+        help="The Audit page then charts each gap term after term, and tests its trend.",
+        **bound("over", work.study.over, lambda name: work.change(over=name, over_order=())),
+    )
+    if column := work.table.find(work.study.over or ""):
+        right.multiselect(
+            "The terms, earliest first",
+            list(dict.fromkeys([*column.categories.values[:MOST_GROUPS], *work.study.over_order])),
+            placeholder="As their names suggest",
+            **setting(work, "over_order"),
+        )
 
 
 def _part(work: Workspace) -> None:

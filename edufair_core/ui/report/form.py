@@ -92,8 +92,17 @@ def earlier(work: Workspace) -> None:
     def load(content: bytes, name: str) -> None:
         work.extras.earlier = name, parse_result(content, name)
 
+    def load_older(content: bytes, name: str) -> None:
+        work.extras.older = ((name, parse_result(content, name)), *work.extras.older)
+
     with st.expander("Compare with an earlier audit"):
         uploads.uploader("The JSON of an earlier audit", ["json"], load)
         if work.extras.earlier:
             label = text.literal(f'Remove "{work.extras.earlier[0]}"')
             st.button(label, on_click=setattr, args=(work.extras, "earlier", None))
+            oldest, _ = (*work.extras.older, work.extras.earlier)[0]
+            uploads.uploader("For a trend, add the audit before those", ["json"], load_older)
+            if older := work.extras.older:
+                text.caption(f"Oldest first: {', '.join(name for name, _ in older)}.")
+                label, rest = text.literal(f'Remove "{oldest}"'), (work.extras, "older", older[1:])
+                st.button(label, key="remove oldest", on_click=setattr, args=rest)

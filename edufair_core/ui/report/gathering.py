@@ -1,6 +1,6 @@
 """What the pages have worked out, gathered into one result for the report."""
 
-from dataclasses import replace
+from pathlib import PurePath
 
 from edufair_core.analyses.drivers.result import DriversResult
 from edufair_core.analyses.drivers.section import DRIVERS
@@ -28,9 +28,11 @@ def gathered(work: Workspace) -> AuditResult | DriversResult:
         if not analysis.cohort.outcome.obstacle("Debiasing"):
             steps.debiased(work)
         found = AuditResult.of(analysis, asked, ready, _say_missing)
-        earlier = work.extras.earlier[1] if work.extras.earlier else None
-        parts: object = tuple(found.results), work.extras.compared_for, id(earlier)
-        found = replace(found, earlier=earlier)
+        history = [*work.extras.older, work.extras.earlier] if work.extras.earlier else []
+        earlier = [result for _, result in history]
+        parts: object = tuple(found.results), work.extras.compared_for, tuple(map(id, earlier))
+        if earlier:
+            found = found.since(*earlier, names=[PurePath(name).stem for name, _ in history])
     except InputError as error:
         if drivers is None:
             raise

@@ -38,6 +38,7 @@ class Stored(BaseModel):
 class SavedExtras(BaseModel):
     logo: Stored | None = None
     earlier: Stored | None = None
+    older: list[Stored] = []
     compared_for: str | None = None
     models_compared: bool = False
     screened: bool = False

@@ -101,6 +101,10 @@ class _Packer:
         if extras.earlier:
             name, result = extras.earlier
             saved.earlier = self._file(f"{owner}-earlier.json", json.dumps(result).encode(), name)
+        saved.older = [
+            self._file(f"{owner}-older-{place}.json", json.dumps(result).encode(), name)
+            for place, (name, result) in enumerate(extras.older)
+        ]
         return saved
 
     def _table(self, role: str, table: Table, name: str = "", credit: str = "") -> Stored:
@@ -168,6 +172,9 @@ class _Unpacker:
             extras.logo = logo_png(self._members[logo.member], logo.name)
         if own := saved.earlier:
             extras.earlier = own.name, parse_result(self._members[own.member], own.name)
+        extras.older = tuple(
+            (own.name, parse_result(self._members[own.member], own.name)) for own in saved.older
+        )
         return extras
 
     def _frame(self, stored: Stored) -> pd.DataFrame:

@@ -62,6 +62,8 @@ class Extras:
     logo: bytes | None = None
     earlier: tuple[str, Json] | None = None
     """An earlier audit's file name and result."""
+    older: tuple[tuple[str, Json], ...] = ()
+    """The audits before that one, oldest first."""
     compared_for: str | None = None
     """The attribute for which the debiasers were compared."""
     models_compared: bool = False

@@ -64,6 +64,7 @@ CHANGES = {
     "names": ({"g": {"0": "one", "1": "one"}}, {}),
     "cut_points": ({"age": [30]}, {"groups": ["age"]}),
     "score": ("x1", SUPPLIED),
+    "rivals": (["x2"], SUPPLIED | {"groups": ["h"]}),
     "score_order": (
         ["low", "top", "mid"],
         SUPPLIED | {"score": "band", "score_order": ["low", "mid", "top"]},
@@ -84,6 +85,8 @@ CHANGES = {
     "id": ("room", {}),
     "cluster": ("room", {}),
     "within": (["band"], {}),
+    "over": ("band", {}),
+    "over_order": (["top", "low", "mid"], {"over": "band"}),
     "weight": ("w", {}),
     "validation": ("holdout", {}),
     "use": ("sanction", {}),

@@ -1,0 +1,99 @@
+"""The comparison of vendors in the findings, the JSON, the brief and the report."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from edufair_core.analyses.appendix import Run
+from edufair_core.analyses.models.vendors import pictures, sentences
+from edufair_core.analyses.models.vendors.contest import Contest, Difference, hold_contest
+from edufair_core.analyses.models.vendors.lists import Entrant, why_not_comparable
+from edufair_core.analyses.section import Protected, Section, Topic
+from edufair_core.analysis import Analysis
+from edufair_core.auditing.disclosure.protection import protect
+from edufair_core.auditing.exports.json import audit_json
+from edufair_core.cohort.inputs.rivals import rival_columns
+from edufair_core.document.blocks import Block, Bullets, Callout, Figures, Paragraph, Part, Table
+from edufair_core.document.json import Json, estimate_json
+from edufair_core.runtime.tasks import Task
+from edufair_core.study.steps import Step
+
+_GAPS_IN_BRIEF = 2
+_GAPS_IN_REPORT = 4
+
+
+def _task(analysis: Analysis) -> Task[Contest] | None:
+    if not rival_columns(analysis.table, analysis.study) or why_not_comparable(analysis.audit):
+        return None
+    key = analysis.study.read_by(Step.VERDICTS), bool(analysis.study.debias)
+    return Task("vendors", key, partial(hold_contest, analysis.audit))
+
+
+def _section(contest: Contest, protected: Protected) -> Section:
+    told = [sentences.headline(contest), *sentences.cautions(contest), *sentences.setting(contest)]
+    return Section(
+        "models",
+        lambda: {"models": _json(contest, protected)},
+        partial(_blocks, contest, told),
+        told,
+        run=Run("models"),
+        brief=partial(_brief, contest),
+        printed=lambda: [
+            told,
+            pictures.summary_table(contest),
+            pictures.differences_table(contest),
+        ],
+    )
+
+
+VENDORS = Topic(_section, _task)
+
+
+def _charts(contest: Contest) -> Figures:
+    return Figures.of(pictures.trade_off_chart(contest), pictures.lead_chart(contest))
+
+
+def _brief(contest: Contest) -> Iterator[Part]:
+    answer = Callout("inconclusive", sentences.headline(contest), sentences.cautions(contest))
+    table = Table.of(pictures.summary_table(contest, _GAPS_IN_BRIEF))
+    setting = Paragraph(" ".join(sentences.setting(contest)), quiet=True)
+    yield Part("Which vendor?", [answer, table, _charts(contest)], [setting])
+
+
+def _blocks(contest: Contest, told: list[str]) -> Iterator[Block]:
+    yield Bullets(told)
+    yield _charts(contest)
+    yield Table.of(pictures.summary_table(contest, _GAPS_IN_REPORT))
+    yield Table.of(pictures.differences_table(contest))
+
+
+def _json(contest: Contest, protected: Protected) -> Json:
+    def row(own: Entrant) -> Json:
+        found = {"id": own.id, "name": own.name, "yardstick": own.is_yardstick}
+        found |= {"turned": own.turned} | audit_json(protect(own.audit, protected.hidden))
+        if own is not contest.entrants[0] or own.turned:
+            # These lists are filled place by place, which no one cut-off need describe.
+            found["cutoff"] = {"value": None, "assumed": False}
+        return found
+
+    return {
+        "best": contest.best.id if contest.best else None,
+        "answer": sentences.headline(contest),
+        "capacity": contest.entrants[0].audit.flagged_share,
+        "rows": list(map(row, contest.entrants)),
+        "differences": list(map(_difference_json, contest.differences)),
+        "skipped": contest.skipped,
+    }
+
+
+def _difference_json(own: Difference) -> Json:
+    attribute, metric = own.subject or (None, "tpr")
+    return {
+        "first": own.first.id,
+        "second": own.second.id,
+        "metric": metric,
+        "attribute": attribute,
+        "between": [group.key for group in own.groups] if own.groups else None,
+        "difference": estimate_json(own.estimate),
+        "adjusted_p_value": own.adjusted_p_value,
+        "favours": own.favours.id if own.favours else None,
+    }

@@ -1,0 +1,1 @@
+"""Each gap term after term, and whether it or the accuracy is drifting."""
