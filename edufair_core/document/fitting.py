@@ -26,6 +26,8 @@ class Piece:
     part: int
     place: int
     claim: Claim
+    bound: bool = False
+    """Whether it is shown only with the other bound pieces of its part."""
 
 
 def pieces_of(parts: Sequence[Part]) -> list[Piece]:
@@ -34,18 +36,21 @@ def pieces_of(parts: Sequence[Part]) -> list[Piece]:
     for index, part in enumerate(parts):
         if part.heading:
             pieces.append(Piece(Heading(part.heading), index, -1, Claim.WORDS))
-        claims = [(block, _claim(block, index)) for block in part.blocks]
+        claims = [(block, _claim(block, index, part.whole)) for block in part.blocks]
         extra = Claim.BACKGROUND if part.background else Claim.IF_ROOM
         claims += [(block, extra) for block in _one_by_one(part.if_room)]
         present = [(block, claim) for block, claim in claims if not is_empty(block)]
-        pieces += [Piece(own, index, place, claim) for place, (own, claim) in enumerate(present)]
+        pieces += [
+            Piece(own, index, place, claim, part.whole and claim != extra)
+            for place, (own, claim) in enumerate(present)
+        ]
     return pieces
 
 
-def _claim(block: Block, part: int) -> Claim:
+def _claim(block: Block, part: int, whole: bool) -> Claim:
     if part == 0:
         return Claim.OPENING
-    return Claim.CHART if isinstance(block, Figures) else Claim.WORDS
+    return Claim.CHART if whole or isinstance(block, Figures) else Claim.WORDS
 
 
 def _one_by_one(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -60,7 +65,8 @@ def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[l
     """Return the blocks of each page. `heights` has every piece, in reading order.
 
     The parts take turns, so that no part uses up the room of the others. A part gets its
-    extras only if it has all else, since they may explain a chart that was left out.
+    extras only if it has all else, since they may explain a chart that was left out. No extra
+    pushes the part after the opening off page one.
     """
     headings = {piece.part: piece for piece in heights if piece.place < 0}
     chosen: set[Piece] = set()
@@ -71,11 +77,19 @@ def two_pages(heights: dict[Piece, float], rooms: tuple[float, float]) -> list[l
         if is_extra and piece.part in incomplete:
             continue
         wanted = chosen | {piece, headings.get(piece.part, piece)}
-        if found := _broken([own for own in heights if own in wanted], heights, rooms):
+        wanted |= {own for own in heights if own.bound and own.part == piece.part}
+        found = _broken([own for own in heights if own in wanted], heights, rooms)
+        if is_extra and _follows_opening(pages) and not _follows_opening(found):
+            continue
+        if found:
             chosen, pages = wanted, found
         elif not is_extra:
             incomplete.add(piece.part)
     return [_with_lists_joined(page) for page in pages]
+
+
+def _follows_opening(pages: Sequence[Sequence[Piece]]) -> bool:
+    return bool(pages) and any(piece.part == 1 for piece in pages[0])
 
 
 def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
@@ -89,7 +103,7 @@ def _in_turns(pieces: Sequence[Piece]) -> list[Piece]:
 def _broken(
     pieces: list[Piece], heights: dict[Piece, float], rooms: tuple[float, float]
 ) -> list[list[Piece]]:
-    """Return two pages that are as evenly filled as can be, or none if the pieces do not fit.
+    """Return two pages, the first as full as can be, or none if the pieces do not fit.
 
     Only an opening that is too long for page one is broken. All that fits on one page stays on one.
     """
@@ -97,14 +111,14 @@ def _broken(
     if above[-1] <= rooms[0]:
         return [pieces]
 
-    def fullest(end: int) -> float:
-        return max(above[end - 1] / rooms[0], (above[-1] - above[end - 1]) / rooms[1])
+    def fits(end: int) -> bool:
+        return above[end - 1] <= rooms[0] and above[-1] - above[end - 1] <= rooms[1]
 
     opening = sum(piece.part == 0 for piece in pieces)
     ends = [end for end in range(1, len(pieces)) if pieces[end].part != pieces[end - 1].part]
     if above[opening - 1] > rooms[0]:
         ends = list(range(1, opening))
-    end = min((own for own in ends if fullest(own) <= 1), key=fullest, default=0)
+    end = max((own for own in ends if fits(own)), default=0)
     return [pieces[:end], pieces[end:]] if end else []
 
 

@@ -101,6 +101,7 @@ class Study(Choices):
     id: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     cluster: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     within: Annotated[Several[Text], Step.COHORT, Names.COLUMN] = ()
+    search_columns: Annotated[Several[Text], Step.SUBGROUPS, Names.COLUMN] = ()
     over: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     over_order: Annotated[Several[Text], Step.VERDICTS] = ()
     weight: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None

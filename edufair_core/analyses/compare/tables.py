@@ -13,7 +13,7 @@ OTHER_LEARNERS = (
     "so picking the best cell of all would flatter it."
 )
 FOUND, FLAGGED = "More found", "More flagged"
-_AUC, _ABROCA = "Ranking (AUC)", "Ranking gap (ABROCA)"
+_AUC, _ABROCA = "Ranking (AUC)", "Ranking gap"
 MEANINGS = {
     FOUND: "How many more students with the outcome are flagged. Below 0, fewer are.",
     FLAGGED: "How many more students are flagged in all.",
@@ -56,7 +56,7 @@ def leaderboard(comparison: Comparison) -> pd.DataFrame:
             heading: factor * abs(judgement.gap.after.value),
             FOUND: judgement.overall.more_found,
             FLAGGED: judgement.overall.more_flagged,
-            "Group needed": GROUP_NEEDS[row.recipe.group_use] if rank else "",
+            "A student's group": GROUP_NEEDS[row.recipe.group_use] if rank else "",
             _AUC: judgement.auc.after.value,
             _ABROCA: row.abroca.after.value,
         }

@@ -92,9 +92,11 @@ def gap_slope(sample: Sample, hit: Bools, in_group: Bools, term: Ints, stratum: 
     share = weight * group**2
     middle, mean = np.average(term, weights=share), weight @ (group * hit) / share.sum()
     ends = mean + value * (term.min() - middle), mean + value * (term.max() - middle)
-    if sample.clusters and min(
-        sample.clusters.holding(side).sum() for side in (in_group, ~in_group)
-    ) < LEAST_CLUSTERS_OF_A_GROUP:
+    if (
+        sample.clusters
+        and min(sample.clusters.holding(side).sum() for side in (in_group, ~in_group))
+        < LEAST_CLUSTERS_OF_A_GROUP
+    ):
         return Slope()
     return _with_interval(value, ends, sample, influence, np.square(weight * drift))
 

@@ -56,6 +56,13 @@ def add_study_options(parser: argparse.ArgumentParser, several_scores: bool = Fa
     add("--over", metavar="COL", help="the term or year: chart each gap, and test its trend")
     add("--over-order", action="append", metavar="VALUE", help="the terms, earliest first")
     add(
+        "--search-column",
+        dest="search_columns",
+        action="append",
+        metavar="COL",
+        help="also search this column for who is served worst",
+    )
+    add(
         "--where",
         dest="part",
         action="append",

@@ -85,6 +85,7 @@ CHANGES = {
     "id": ("room", {}),
     "cluster": ("room", {}),
     "within": (["band"], {}),
+    "search_columns": (["band"], {}),
     "over": ("band", {}),
     "over_order": (["top", "low", "mid"], {"over": "band"}),
     "weight": ("w", {}),
