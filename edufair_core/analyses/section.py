@@ -133,6 +133,8 @@ class Section:
 
 # Headings of the brief that several sections may write under.
 OPENING = ""
+WHICH_VENDOR = "Which vendor?"
+OVER_TERMS = "Term after term"
 AFFECTED = "Who is affected"
 REMEDIES = "The options, and their price"
 NEXT_STEPS = "What to do next"

@@ -7,7 +7,9 @@ from edufair_core.analyses.section import (
     AFFECTED,
     NEXT_STEPS,
     OPENING,
+    OVER_TERMS,
     REMEDIES,
+    WHICH_VENDOR,
     Protected,
     Section,
 )
@@ -24,7 +26,7 @@ _CAUTIONS = "Read with care"
 _AUDITED = "What was audited"
 _KEY = "How to read this"
 # Any other heading stands between these two runs.
-_FIRST = (OPENING, NEXT_STEPS, AFFECTED)
+_FIRST = (OPENING, WHICH_VENDOR, OVER_TERMS, NEXT_STEPS, AFFECTED)
 _LAST = (SINCE, REMEDIES, _CAUTIONS, _AUDITED, _KEY)
 _MOST_WARNINGS = 3
 

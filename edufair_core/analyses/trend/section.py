@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from edufair_core.analyses.section import Protected, Section, Topic
+from edufair_core.analyses.section import OVER_TERMS, Protected, Section, Topic
 from edufair_core.analyses.trend import pictures, sentences
 from edufair_core.analyses.trend.over_terms import trend_over_terms
 from edufair_core.analyses.trend.result import Series, Trend
@@ -13,8 +13,6 @@ from edufair_core.auditing.result import Audit
 from edufair_core.document.blocks import Block, Bullets, Figures, Heading, Paragraph, Part, Table
 from edufair_core.document.json import Json, estimate_json
 from edufair_core.runtime.tasks import Task
-
-HEADING = "Term after term"
 
 
 def trend_task(audit: Audit, name: str = "trend") -> Task[Trend]:
@@ -48,11 +46,11 @@ TREND = Topic(trend_section, _task)
 
 def _brief(trend: Trend, told: list[str]) -> Iterator[Part]:
     charts = Figures.of(*pictures.gap_charts(trend)[:1], pictures.accuracy_chart(trend))
-    yield Part(HEADING, [Paragraph(" ".join(told)), charts])
+    yield Part(OVER_TERMS, [Paragraph(" ".join(told)), charts])
 
 
 def _blocks(trend: Trend, told: list[str]) -> Iterator[Block]:
-    yield Heading(HEADING, 2)
+    yield Heading(OVER_TERMS, 2)
     yield Bullets(told)
     yield Figures.of(*pictures.gap_charts(trend), pictures.accuracy_chart(trend))
     yield Table.of(pictures.slopes_table(trend))

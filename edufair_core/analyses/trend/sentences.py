@@ -15,8 +15,8 @@ def question(metric: str) -> str:
 
 def _movement(own: Series, slope: Slope) -> str:
     return (
-        f"the gap in {question(own.metric)} between {own.group.people} and "
-        f"{own.reference.people} {_MOVES[slope.gap_verdict]}, by about "
+        f"the gap in {question(own.metric)} between {own.group.label} and "
+        f"{own.reference.label} {_MOVES[slope.gap_verdict]}, by about "
         f"{100 * abs(slope.estimate.value):.1f} points a term."
     )
 

@@ -42,6 +42,8 @@ class Difference:
     favours: Entrant | None
     subject: Subject | None = None
     groups: tuple[GroupAudit, GroupAudit] | None = None
+    opposite: bool = False
+    """Whether the two gaps fall on different groups, so that only their sizes are tested."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +123,7 @@ def _widest_gaps(
     first, searched = next(iter(audits.values())), 0
     leads = [lead for lead in first.leads if all(lead in own.leads for own in audits.values())]
     found: dict[Subject, dict[Entrant, Pair]] = {}
-    for name in (attribute.name for attribute in first.attributes if not attribute.crossed):
+    for name in (attribute.name for attribute in first.attributes):
         for entrant, audit in audits.items():
             judge = Judge(audit, entrant.audit.attribute(name))
             shown = {group.key for group in audit.attribute(name).groups if not group.withheld}
@@ -181,7 +183,7 @@ class _Duel:
                 self.first, self.second, change.change, adjusted, None, subject, (own, other)
             )
             sizes = MAIN_GAPS[metric].size(np.array([change.after.value, change.before.value]))
-            narrow = int(sizes[1] < sizes[0])
+            narrow, found = int(sizes[1] < sizes[0]), replace(found, opposite=change.overshoots)
             if adjusted <= ALPHA and self._is_a_gain(widest[narrow], widest[1 - narrow]):
                 found = replace(found, favours=(self.first, self.second)[narrow])
             yield found

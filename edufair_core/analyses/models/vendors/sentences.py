@@ -30,16 +30,17 @@ def headline(contest: Contest) -> str:
     field = contest.candidates
     if best := contest.best:
         rival = next(own for own in field if own is not best)
+        choice = f"{best.name} is the {'better' if len(field) == 2 else 'best'} choice"
         if (lead := contest.leads(best, rival)[0]).subject:
             return (
-                f"{best.name} is the better choice: it {_advantage(lead)} than {rival.name}, "
+                f"{choice}: it {_advantage(lead)} than {rival.name}, "
                 "and does not clearly find fewer students."
             )
         # Two figures that round alike would seem to deny the lead.
         places = int(in_100(best.found) == in_100(rival.found))
         own, other = (f"{100 * entrant.found:.{places}f}" for entrant in (best, rival))
         return (
-            f"{best.name} is the better choice: it finds {own} in 100 students "
+            f"{choice}: it finds {own} in 100 students "
             f"{best.audit.cohort.words.positive}, and {rival.name} finds {other}."
         )
     left = [own for own in field if not any(contest.beats(other, own) for other in field)]

@@ -1,0 +1,116 @@
+import json
+
+import numpy as np
+import pytest
+
+from benchmarks.vendors_and_trends import RIVALS, names_a_winner, result_of, vendors
+from edufair_core import InputError, audit, compare_models
+from edufair_core.analyses.models.vendors.section import VENDORS
+from edufair_core.analyses.models.vendors.sentences import headline
+from edufair_core.cli.main import main
+from tests.support.dashboard import Dashboard
+from tests.support.simulated import TRAINED, cohort_of
+
+TABLE = vendors(0, 2000, noise=(1.5, 0.3))
+
+
+def models(table, **changes):
+    return compare_models(table, RIVALS.updated(**changes)).to_dict()["models"]
+
+
+def test_the_differences_are_those_of_lists_made_by_hand():
+    found, fails = models(TABLE.assign(b=100 * TABLE["b"])), TABLE["y"] == 1
+    listed = {name: TABLE[name].rank(ascending=False) <= 600 for name in "ab"}
+    caught = {name: own[fails].groupby(TABLE["g"]).mean() for name, own in listed.items()}
+    gaps = {name: own["x"] - own["y"] for name, own in caught.items()}
+    in_found, in_gap = (own["difference"]["value"] for own in found["differences"])
+    assert in_found == pytest.approx(listed["a"][fails].mean() - listed["b"][fails].mean())
+    assert in_gap == pytest.approx(gaps["a"] - gaps["b"])
+    assert (found["best"], [row["id"] for row in found["rows"]]) == ("b", ["a", "b"])
+    assert "no other columns" in found["skipped"]["Plain logistic model"]
+
+
+def test_bands_decisions_and_reversed_scores_fill_the_same_places_on_the_same_students():
+    table = TABLE.assign(
+        bands=np.take(["low", "medium", "high"], np.digitize(TABLE["b"], [0.3, 0.6])),
+        flag=(TABLE["b"] > 0.8).astype(int),
+        success=(1 - TABLE["b"]).where(TABLE.index >= 100),
+    )
+    rows = models(table, rivals=["b", "bands", "flag", "success"])["rows"]
+    assert {row["overall"]["n"] for row in rows} == {1900}
+    assert [row["overall"]["selection_rate"]["value"] for row in rows] == pytest.approx([0.3] * 5)
+    assert rows[4]["turned"]
+    assert rows[4]["overall"]["tpr"] == rows[1]["overall"]["tpr"]
+
+
+def test_equal_vendors_are_seldom_told_apart():
+    assert sum(names_a_winner(seed, students=400) for seed in range(40)) <= 3
+    same = result_of(VENDORS, TABLE.assign(b=TABLE["a"]), RIVALS)
+    assert "cannot be told apart" in headline(same)
+
+
+def test_a_wider_gap_costs_the_lead_but_scores_by_lot_gain_nothing_by_having_none():
+    torn = result_of(VENDORS, vendors(1, 6000, noise=(0.1, 1.2), shift=1.0), RIVALS)
+    assert torn.best is None
+    assert "a finds more students, but b has a narrower gap in misses by g" in headline(torn)
+    assert models(vendors(1, 6000, noise=(0.1, 50), shift=0.6))["best"] == "a"
+
+
+def test_the_yardstick_learns_from_no_vendor_and_cannot_win():
+    rng = np.random.default_rng(0)
+    table = TABLE.assign(
+        a=rng.random(2000), b=rng.random(2000), vendor_c=TABLE["b"], marks=np.log(TABLE["a"])
+    )
+    contest = result_of(VENDORS, table, RIVALS)
+    yardstick = contest.entrants[-1]
+    assert list(yardstick.audit.cohort.features) == ["marks"]
+    assert contest.beats(yardstick, contest.entrants[0])
+    assert contest.best is None
+
+
+def test_other_vendors_scores_are_no_features_unless_they_are_named():
+    table = TABLE.rename(columns={"a": "vendor_a", "b": "risk"}).assign(attendance=TABLE["a"] ** 2)
+    assert list(cohort_of(table).features) == ["attendance"]
+    assert list(cohort_of(table, features=["risk"]).features) == ["risk"]
+
+
+def test_a_trained_model_is_compared_on_the_students_that_it_held_out():
+    table = TABLE.assign(marks=np.log(TABLE["b"]))
+    study = TRAINED.updated(rivals=["a", "b"], validation="holdout", use="support")
+    rows = audit(table, study).to_dict()["models"]["rows"]
+    assert [row["id"] for row in rows] == ["logistic", "a", "b"]
+    assert len({row["overall"]["n"] for row in rows}) == 1
+
+
+def test_a_withheld_group_is_in_no_difference():
+    table = TABLE.copy()
+    table.loc[table.index[table["y"] == 1][:30], "g"] = "all failed"
+    found = models(table)
+    assert {row["attributes"]["g"]["groups"]["all failed"]["n"] for row in found["rows"]} == {None}
+    assert "all failed" not in json.dumps(found["differences"])
+
+
+def test_lists_that_flag_nobody_are_refused():
+    with pytest.raises(InputError, match="nobody is flagged"):
+        models(TABLE, cutoff=1.0)
+
+
+def test_the_command_takes_several_scores_and_no_other_option_twice(tmp_path, capsys):
+    TABLE.to_csv(path := tmp_path / "a.csv", index=False)
+    options = [str(path), *"--outcome y --positive 1 --group g --use support --score a".split()]
+    brief = ["--brief", "--html", str(tmp_path / "brief.html")]
+    assert main(["models", *options, "--score", "b", *brief]) == 0
+    assert "b is the better choice" in capsys.readouterr().out
+    page = (tmp_path / "brief.html").read_text()
+    assert "Which vendor?" in page
+    assert "Students found, and the gap" in page
+    for twice in (["--score", "b"], ["--use=sanction"], ["--explain", "--explain"]):
+        assert main(["audit", *options, *twice]) == 2
+        assert "only once" in capsys.readouterr().err
+
+
+def test_the_page_offers_the_other_vendors_and_answers():
+    table = TABLE.rename(columns={"b": "vendor_b"})
+    dashboard = Dashboard(table, RIVALS.without("rivals")).open("models").click("Compare with")
+    assert "vendor_b is the better choice" in dashboard.text
+    assert dashboard.app.get("plotly_chart")
