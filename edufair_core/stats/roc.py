@@ -66,11 +66,9 @@ def _placements(curve: RocCurve) -> tuple[Floats, Floats]:
 def auc_influence(sample: Sample, curve: RocCurve) -> Floats:
     """Return each row's part in the AUC's sampling error."""
     (negatives, positives), (outranked, outranked_by) = sample.classes, _placements(curve)
-    return sample.weight * np.where(
-        sample.outcome,
-        (outranked - curve.auc) / positives.weight.sum(),
-        (outranked_by - curve.auc) / negatives.weight.sum(),
-    )
+    of_positive = (outranked - curve.auc) / positives.weight.sum()
+    of_negative = (outranked_by - curve.auc) / negatives.weight.sum()
+    return np.asarray(sample.weight * np.where(sample.outcome, of_positive, of_negative))
 
 
 def auc(sample: Sample, curve: RocCurve) -> Proportion:

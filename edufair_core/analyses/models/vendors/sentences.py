@@ -1,6 +1,6 @@
 """The recommendation, or why there is none, and what it rests on."""
 
-from itertools import permutations
+from itertools import product
 
 from edufair_core.analyses.models.vendors.contest import Contest, Difference, Subject
 from edufair_core.analyses.models.vendors.lists import Entrant
@@ -38,13 +38,13 @@ def headline(contest: Contest) -> str:
             )
         # Two figures that round alike would seem to deny the lead.
         places = int(in_100(best.found) == in_100(rival.found))
-        own, other = (f"{100 * entrant.found:.{places}f}" for entrant in (best, rival))
+        most, fewer = (f"{100 * entrant.found:.{places}f}" for entrant in (best, rival))
         return (
-            f"{choice}: it finds {own} in 100 students "
-            f"{best.audit.cohort.words.positive}, and {rival.name} finds {other}."
+            f"{choice}: it finds {most} in 100 students "
+            f"{best.audit.cohort.words.positive}, and {rival.name} finds {fewer}."
         )
     left = [own for own in field if not any(contest.beats(other, own) for other in field)]
-    for own, other in permutations(left if len(left) > 1 else field, 2):
+    for own, other in product(left, left if len(left) > 1 else field):
         if (ahead := contest.leads(own, other)) and (behind := contest.leads(other, own)):
             return (
                 f"No score is best in everything: {own.name} {_advantage(ahead[0])}, but "
