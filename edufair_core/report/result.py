@@ -74,7 +74,7 @@ class AuditResult(Exportable):
         return cls(analysis.study, main, results)
 
     def __repr__(self) -> str:
-        verdicts = "; ".join(finding.headline for finding in self.protected.findings)
+        verdicts = " ".join(finding.headline for finding in self.protected.findings)
         return f"<AuditResult: {shorten(verdicts, _LONGEST_REPR)}>"
 
     @lazy

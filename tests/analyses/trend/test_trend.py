@@ -10,7 +10,7 @@ from benchmarks.vendors_and_trends import TERMS, finds_a_trend, terms
 from edufair_core import InputError, audit
 from edufair_core.analyses.trend.slopes import gap_slope
 from edufair_core.cli.main import main
-from tests.support.dashboard import Dashboard
+from tests.support.dashboard import Dashboard, load
 from tests.support.simulated import sample
 
 GROWING = terms(0, 1200, 4, growth=0.3)
@@ -114,3 +114,13 @@ def test_several_earlier_results_give_a_trend(tmp_path):
 
 def test_the_audit_page_shows_the_trend():
     assert "is widening, by about" in Dashboard(GROWING, TERMS).open("audit").text
+
+
+def test_the_report_page_takes_several_earlier_results():
+    study = TERMS.without("over").updated(report={"omit": ["sources", "explanations", "options"]})
+    dashboard = Dashboard(GROWING[GROWING["term"] == 2018], study)
+    newer, older = (audit(GROWING[GROWING["term"] == term], study) for term in (2017, 2016))
+    dashboard.work.extras.earlier = "2017.json", newer.to_dict()
+    dashboard.work.view["only_brief"] = True
+    load(dashboard.open("report"), "For a trend", "2016.json", older.to_json().encode())
+    assert list(dashboard.reported.to_dict()["drift"]["auc"]) == ["2016", "2017", "Now"]

@@ -63,7 +63,8 @@ class Contest:
 
     def leads(self, own: Entrant, other: Entrant) -> list[Difference]:
         """Return the differences in which one list is better than another beyond chance."""
-        return [d for d in self.differences if d.favours is own and other in (d.first, d.second)]
+        between = (d for d in self.differences if {d.first, d.second} == {own, other})
+        return [d for d in between if d.favours is own]
 
     def beats(self, own: Entrant, other: Entrant) -> bool:
         return bool(self.leads(own, other)) and not self.leads(other, own)
