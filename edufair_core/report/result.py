@@ -75,7 +75,7 @@ class AuditResult(Exportable):
 
     def __repr__(self) -> str:
         verdicts = " ".join(finding.headline for finding in self.protected.findings)
-        return f"<AuditResult: {shorten(verdicts, _LONGEST_REPR)}>"
+        return f"<AuditResult, has_gap={self.has_gap}: {shorten(verdicts, _LONGEST_REPR)}>"
 
     @lazy
     def protected(self) -> Protected:
@@ -85,17 +85,16 @@ class AuditResult(Exportable):
     def sections(self) -> list[Section]:
         """The one gate between the results and their exports."""
         protected, all_withheld = self.protected, self.protected.audit.overall.withheld
-        found = [
-            topic.section(result, protected)
-            for topic, result in self.results.items()
-            if topic.even_if_all_withheld or not all_withheld
-        ]
+        sections = []
+        for topic, result in self.results.items():
+            if all_withheld and not topic.even_if_all_withheld:
+                continue
+            if section := topic.section(result, protected):
+                sections.append(section)
+                protected = protected.with_gaps_of(section)
         if len(self.history) > 1 and not all_withheld:
             now = self.main.section(protected).json()
-            found.append(history_section(self.history, now, protected))
-        sections = [section for section in found if section]
-        if further_gap := next((own.further_gap for own in sections if own.further_gap), None):
-            protected = replace(protected, further_gap=further_gap)
+            sections.append(history_section(self.history, now, protected))
         return [self.main.section(protected), *sections]
 
     @property
