@@ -53,7 +53,9 @@ def test_a_wider_gap_costs_the_lead_but_scores_by_lot_gain_nothing_by_having_non
     torn = result_of(VENDORS, vendors(1, 6000, noise=(0.1, 1.2), shift=1.0), RIVALS)
     assert torn.best is None
     assert "a finds more students, but b has a narrower gap in misses by g" in headline(torn)
-    assert models(vendors(1, 6000, noise=(0.1, 50), shift=0.6))["best"] == "a"
+    against_lots = models(vendors(1, 6000, noise=(0.1, 50), shift=0.6))
+    assert against_lots["best"] == "a"
+    assert "but has a gap in misses by g" in against_lots["answer"]
 
 
 def test_the_yardstick_learns_from_no_vendor_and_cannot_win():

@@ -7,7 +7,7 @@ from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.models.vendors import pictures, sentences
 from edufair_core.analyses.models.vendors.contest import Contest, Difference, hold_contest
 from edufair_core.analyses.models.vendors.lists import Entrant, why_not_comparable
-from edufair_core.analyses.section import WHICH_VENDOR, Protected, Section, Topic
+from edufair_core.analyses.section import OPENING, WHICH_VENDOR, Protected, Section, Topic
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.disclosure.protection import protect
 from edufair_core.auditing.exports.json import audit_json
@@ -53,11 +53,9 @@ def _charts(contest: Contest) -> Figures:
 
 
 def _brief(contest: Contest) -> Iterator[Part]:
-    told = [
-        *sentences.cautions(contest),
-        f"The rest of this brief is about {contest.entrants[0].name}.",
-    ]
-    answer = Callout("inconclusive", sentences.headline(contest), told)
+    own = contest.entrants[0].name
+    yield Part(OPENING, [Paragraph(f"These figures are for {own}. Its rivals follow below.")])
+    answer = Callout("inconclusive", sentences.headline(contest), sentences.cautions(contest))
     table = Table.of(pictures.summary_table(contest, _GAPS_IN_BRIEF))
     setting = Paragraph(" ".join(sentences.setting(contest)), quiet=True)
     yield Part(WHICH_VENDOR, [answer, table, _charts(contest)], [setting])

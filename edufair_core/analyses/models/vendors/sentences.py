@@ -26,6 +26,11 @@ def _names(field: list[Entrant]) -> str:
     return listed([own.name for own in field]) if few else f"These {len(field)} scores"
 
 
+def _largest_gap(contest: Contest, own: Entrant) -> Subject | None:
+    gaps = contest.widest.items()
+    return next((subject for subject, pairs in gaps if pairs[own].gap.verdict == "gap"), None)
+
+
 def headline(contest: Contest) -> str:
     field = contest.candidates
     if best := contest.best:
@@ -39,6 +44,11 @@ def headline(contest: Contest) -> str:
         # Two figures that round alike would seem to deny the lead.
         places = int(in_100(best.found) == in_100(rival.found))
         most, fewer = (f"{100 * entrant.found:.{places}f}" for entrant in (best, rival))
+        if subject := _largest_gap(contest, best):
+            return (
+                f"{best.name} finds the most, {most} in 100 against {fewer} for {rival.name}, "
+                f"but has a {gap_name(subject)}."
+            )
         return (
             f"{choice}: it finds {most} in 100 students "
             f"{best.audit.cohort.words.positive}, and {rival.name} finds {fewer}."
@@ -61,11 +71,14 @@ def headline(contest: Contest) -> str:
 def cautions(contest: Contest) -> list[str]:
     """Say what must be read together with the headline."""
     leader, found = contest.best or contest.candidates[0], []
-    for subject, gaps in contest.widest.items():
-        if (pair := gaps[leader]).gap.verdict == "gap":
-            figures = MAIN_GAPS[pair.metric].wording.figures(leader.audit, pair)
-            found.append(f"{leader.name} has a {gap_name(subject)}: {figures}.")
-            break
+    if subject := _largest_gap(contest, leader):
+        pair = contest.widest[subject][leader]
+        figures = MAIN_GAPS[pair.metric].wording.figures(leader.audit, pair)
+        found.append(f"{leader.name} has a {gap_name(subject)}: {figures}.")
+        if contest.best:
+            found.append(
+                "It still comes out ahead, since no rival clearly serves the groups better."
+            )
     for yardstick in (own for own in contest.entrants if own.is_yardstick):
         ahead, behind = contest.leads(leader, yardstick), contest.leads(yardstick, leader)
         verdict = f"which cannot be told from {leader.name}"
