@@ -69,7 +69,7 @@ def options_table(offered: Sequence[Option]) -> pd.DataFrame:
             f"{option.remedy.name}. {option.remedy.about}",
             f"{sentences.status(option)}: {change.gap_from_to(option.judgement)}",
             change.price(option.judgement),
-            GROUP_NEEDS[option.remedy.group_use],
+            sentences.model_note(option.remedy) or GROUP_NEEDS[option.remedy.group_use],
         )
         for option in offered
     ]

@@ -14,6 +14,7 @@ from edufair_core.auditing.sentences import change
 from edufair_core.auditing.sentences.headline import hidden_gap
 from edufair_core.auditing.sentences.pairs import add_students, what_would_settle
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
+from edufair_core.errors import quoted
 from edufair_core.study import Study
 from edufair_core.vocabulary import GroupUse
 
@@ -165,10 +166,17 @@ def status(option: Option) -> str:
     return "Recommended" if option.is_recommended else "Narrower"
 
 
+def model_note(remedy: Remedy) -> str:
+    """Tell of a model that needs the group although the remedy does not, or return no text."""
+    if not remedy.still_reads or remedy.group_use == "decision":
+        return ""
+    return f"The model itself still needs {quoted(remedy.still_reads)} to score a student."
+
+
 def group_note(remedy: Remedy) -> str:
     if remedy.is_balanced_list and remedy.group_use == "training":
-        return "That may count in law as using the group."
-    return _GROUP_NOTES[remedy.group_use]
+        return f"That may count in law as using the group. {model_note(remedy)}".strip()
+    return model_note(remedy) or _GROUP_NOTES[remedy.group_use]
 
 
 def why_not(option: Option, study: Study) -> list[str]:

@@ -33,6 +33,8 @@ class Remedy:
     group_use: GroupUse = "none"
     family: int = FAMILY
     cautions: tuple[str, ...] = ()
+    still_reads: tuple[str, ...] = ()
+    """The model has these sensitive columns among its inputs, whatever the remedy uses."""
 
     @property
     def is_recipe(self) -> bool:
@@ -80,6 +82,15 @@ def remedy_name(recipe: Recipe, study: Study) -> str:
 
 def standard_remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
     """Yield those that can bear on this gap. `column` is the one that makes most of it."""
+    cohort = aim.audit.cohort
+    inputs = cohort.features.columns if cohort.score_source.is_trained else ()
+    read = [own.name for own in cohort.groupings if own.name in inputs]
+    for remedy in _remedies(aim, column):
+        left_out = remedy.changes.get("exclude", ())
+        yield replace(remedy, still_reads=tuple(name for name in read if name not in left_out))
+
+
+def _remedies(aim: Aim, column: str | None) -> Iterator[Remedy]:
     audit = aim.audit
     is_trained, at_cutoff = audit.cohort.score_source.is_trained, MAIN_GAPS[aim.metric].needs_cutoff
     if column is not None:

@@ -8,7 +8,7 @@ from edufair_core import InputError, Study, audit, compare
 from edufair_core.analyses.compare.section import COMPARISON
 from edufair_core.analyses.compare.sentences import how_compared
 from edufair_core.analyses.options import trade_off
-from edufair_core.analyses.options.section import OPTIONS
+from edufair_core.analyses.options.section import OPTIONS, options_table
 from edufair_core.analyses.options.standard import FAMILY
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.sentences.headline import next_step
@@ -143,6 +143,16 @@ def test_the_trade_off_pools_plausible_values_as_the_option_does():
     assert (stops[0].gap, stops[-1].gap) == pytest.approx((gap.before.value, gap.after.value))
     compared = compare(table, study, methods=["group-cutoffs"], jobs=1).results.of(COMPARISON)
     assert "the first plausible value" in how_compared(compared)
+
+
+def test_no_option_is_said_to_need_no_group_while_the_model_reads_it():
+    study = STUDY.updated(features=["g", "x1"], group_use="none")
+    result = audit(stereotyped(900), study, options=True)
+    table = options_table(result.results.of(OPTIONS).offered(study))
+    kept = table[~table["What you would do"].str.startswith('Leaving out "g"')]
+    assert set(kept["A student's group"]) == {
+        'The model itself still needs "g" to score a student.'
+    }
 
 
 def test_bands_that_are_too_coarse_to_adjust_give_no_idle_options():
