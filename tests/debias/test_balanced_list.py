@@ -45,6 +45,19 @@ def gap(table, flagged, column, outcomes=(1,)):
 
 
 @pytest.mark.parametrize("groups", ["inferred", "known"])
+def test_it_closes_the_gap_on_a_short_list_too(groups):
+    rng, n = np.random.default_rng(0), 4000
+    g = rng.integers(2, size=n)
+    x = rng.normal(size=n) + 0.3 * g
+    y = rng.random(n) < expit(2.5 * x - 6)
+    table = pd.DataFrame({"g": g, "y": y.astype(int), "x": x, "z": g + rng.normal(0, 0.5, n)})
+    study = STUDY.updated(groups=["g"], use="opportunity")
+    before, after = before_and_after(analysis_of(table, study, groups=groups))
+    assert before.mean() < 0.05
+    assert gap(table, after, "g", (0, 1)) < gap(table, before, "g", (0, 1)) / 4
+
+
+@pytest.mark.parametrize("groups", ["inferred", "known"])
 @pytest.mark.parametrize("use", COUNTED)
 def test_it_closes_every_gap_in_the_rate_of_the_use_and_flags_as_many(use, groups):
     table, _ = two_gaps()

@@ -32,6 +32,8 @@ from edufair_core.study import Study
 
 # With this many rows for each feature, a guess is hardly better on its own rows than on others.
 _ROWS_PER_FEATURE = 100
+# From this rate to its complement, standard errors are within a fifth of each other.
+_MIDDLING = 0.2
 _MOST_CUTOFFS = 10_000
 # At its peak, solving holds about this many matrices of rows by groups.
 _COPIES = 10
@@ -152,7 +154,8 @@ class BalancedList(ColumnDebiaser):
         problem = ListProblem(
             risk,
             _stake(goal, risk)[:, None] * excess,
-            np.vstack([column.credits for column in columns]).T,
+            np.vstack([column.credits for column in columns]).T
+            / _noise(float(np.average(flagged[counts], weights=rows.weight[counts]))),
             rows.weight,
             flagged,
             context.rule.share,
@@ -178,6 +181,14 @@ class BalancedList(ColumnDebiaser):
             (curve.risks[0], float(curve.risk(cutoff)), curve.risks[-1]),
             cutoff + 0.5 if curve.whole else None,
         )
+
+
+def _noise(rate: float) -> float:
+    """Return how far a rate's standard error is below a middling rate's, as a factor.
+
+    Without it, a clear gap on a very short or very long list would pass for chance.
+    """
+    return float(np.clip(np.sqrt(rate * (1 - rate) / (_MIDDLING * (1 - _MIDDLING))), 0.2, 1))
 
 
 class _Column:

@@ -13,6 +13,7 @@ from edufair_core.stats.cutoffs import CutoffRule
 # Without it, a list would be shuffled to chase a gap that is noise, or that no column can reach.
 _PRICE_OF_SHUFFLING = 1.0
 _WEIGHT_OF_LENGTH = 5.0
+_LOPSIDED = 0.15
 _SHARES_TO_TRY = np.linspace(0, 2, 17)
 
 
@@ -80,7 +81,9 @@ class ListProblem:
     def _smoothing(self, share: Floats, spread: float) -> float:
         """Return the width of risks over which a flag fades. More rows allow a narrower one."""
         below = 1 - float(share @ self.flagged)
-        reach = min(float(np.clip(3 / np.sqrt(len(share)), 0.02, 0.15)), below, 1 - below)
+        # Risks thin out at the ends. Reaching that far would give every row a part of a flag.
+        room = min(below, 1 - below) / 4
+        reach = min(float(np.clip(3 / np.sqrt(len(share)), 0.02, 0.15)), room)
         low, high = np.quantile(self.risk, np.clip([below - reach, below + reach], 0, 1))
         step = self.risk[self.flagged].min() - self.risk[~self.flagged].max()
         return float(max((high - low) / 4, step / 2, spread / 100))
@@ -88,9 +91,10 @@ class ListProblem:
     def _best_share(
         self, multipliers: Floats, credits: Floats, kept: Floats, left: Floats
     ) -> float:
-        """Return how much of the correction to keep, which is all of it unless ties are in the way.
+        """Return how much of the correction to keep, which is all of it unless smoothing misled.
 
-        Smoothed flags can split students with the same inputs, and real flags cannot.
+        Smoothed flags can split students with the same inputs, and real flags cannot. On a very
+        short or long list they also understate the correction that is needed.
         """
         correction, wanted = self.pushes @ multipliers, kept * (credits @ self.flagged)
 
@@ -98,6 +102,7 @@ class ListProblem:
             priority = self.risk + share * correction
             return float(np.sum((credits @ (priority >= self.threshold(priority)) - wanted) ** 2))
 
-        if miss(1) <= left @ left + len(kept):
+        is_lopsided = min(self.flagged.mean(), 1 - self.flagged.mean()) < _LOPSIDED
+        if not is_lopsided and miss(1) <= left @ left + len(kept):
             return 1.0
         return float(min(_SHARES_TO_TRY, key=miss))
