@@ -106,7 +106,7 @@ def test_each_of_many_classes_is_looked_at_within_modules():
     table["outcome"] = np.random.default_rng(0).choice(list("ABC"), len(table))
     found = summary(table, STUDY.without("positive", "cutoff"), use="opportunity")
     assert kinds(found["classes"]["C"]) == {("module", "between")}
-    assert any("arises mostly between" in sentence for sentence in found["findings"])
+    assert any("is much smaller" in sentence for sentence in found["findings"])
 
 
 def test_a_small_module_is_withheld_with_another_so_that_it_does_not_follow():
