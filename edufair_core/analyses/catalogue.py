@@ -24,11 +24,13 @@ from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANAT
 from edufair_core.analyses.first_phase.section import FIRST_PHASE
 from edufair_core.analyses.flip.section import FLIP
 from edufair_core.analyses.models.section import MODELS
+from edufair_core.analyses.models.vendors.section import VENDORS
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
 from edufair_core.analyses.section import GapSearch, MainAudit, Topic, may_be_overruled
 from edufair_core.analyses.sources.section import BIAS_SOURCES
 from edufair_core.analyses.subgroups.section import SUBGROUPS
+from edufair_core.analyses.trend.section import TREND
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.outcomes.classes import Classes
@@ -61,6 +63,8 @@ _YES_NO = Offer(
     (
         SUBGROUPS,
         FLIP,
+        VENDORS,
+        TREND,
         BIAS_SOURCES,
         OPTIONS,
         COMPARISON,

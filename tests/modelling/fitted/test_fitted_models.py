@@ -9,7 +9,7 @@ import pytest
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from edufair_core import InputError, audit
+from edufair_core import InputError, audit, compare_models
 from edufair_core.analyses.explain.section import EXPLANATION
 from edufair_core.cli.main import main
 from edufair_core.modelling.saved.file import parse_model
@@ -132,6 +132,12 @@ def test_a_saved_model_is_audited_on_a_new_year_at_its_own_cutoff(debias):
     changed = (decisions != saved.predict(swapped(year)).table.flagged).sum()
     assert found.to_dict()["flip"]["gender"]["changed"] == changed
     assert (changed > 0) == bool(debias)
+
+
+def test_a_fitted_model_stands_beside_its_rivals_under_its_own_name():
+    table = TABLE.drop(columns="mark").assign(rival=120 - TABLE.credits)
+    found = compare_models(table, STUDY.updated(rivals=["rival"]), model=LOGISTIC).to_dict()
+    assert {row["id"] for row in found["models"]["rows"]} == {"Pipeline", "rival", "logistic"}
 
 
 def test_a_model_that_remembers_its_students_gets_no_verdict():
