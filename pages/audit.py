@@ -10,6 +10,7 @@ from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
 from edufair_core.ui.audit.flip import flip_test
 from edufair_core.ui.audit.subgroups import served_worst
+from edufair_core.ui.audit.trend import term_after_term
 from edufair_core.ui.audit.within import every_verdict
 from edufair_core.ui.classes import views as classes
 from edufair_core.ui.marks import audit as marks
@@ -50,6 +51,7 @@ with st.container():
 
 flip_place = st.container()
 served_worst(work, audit)
+term_after_term(work, audit)
 
 st.subheader("One group against another")
 with st.container():

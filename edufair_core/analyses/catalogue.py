@@ -28,11 +28,13 @@ from edufair_core.analyses.marks.models import MARK_MODELS
 from edufair_core.analyses.marks.remedies import MARK_OPTIONS
 from edufair_core.analyses.marks.section import MARK_SUBGROUPS, MarkAudit
 from edufair_core.analyses.models.section import MODELS
+from edufair_core.analyses.models.vendors.section import VENDORS
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analyses.resilience.section import RESILIENCE
 from edufair_core.analyses.section import GapSearch, MainAudit, Topic, may_be_overruled
 from edufair_core.analyses.sources.section import BIAS_SOURCES
 from edufair_core.analyses.subgroups.section import SUBGROUPS
+from edufair_core.analyses.trend.section import TREND
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.result import Audit
 from edufair_core.cohort.outcomes.classes import Classes
@@ -66,6 +68,8 @@ _YES_NO = Offer(
     (
         SUBGROUPS,
         FLIP,
+        VENDORS,
+        TREND,
         BIAS_SOURCES,
         OPTIONS,
         COMPARISON,

@@ -87,6 +87,8 @@ class Study(Choices):
     cut_points: Annotated[ByName[Several[float]], Step.GROUPS, Names.COLUMN] = frozendict()
 
     score: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    rivals: Annotated[Several[Text], Step.ROWS, Names.COLUMN] = ()
+    """Further columns of scores, which are compared with the audited model on the same students."""
     score_order: Annotated[Several[Text], Step.INPUTS] = ()
     reverse_score: Annotated[bool, Step.INPUTS] = False
     confirm_direction: Annotated[bool, Step.VERDICTS] = False
@@ -110,6 +112,8 @@ class Study(Choices):
     cluster: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     within: Annotated[Several[Text], Step.COHORT, Names.COLUMN] = ()
     search_columns: Annotated[Several[Text], Step.SUBGROUPS, Names.COLUMN] = ()
+    over: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
+    over_order: Annotated[Several[Text], Step.VERDICTS] = ()
     weight: Annotated[Text | None, Step.ROWS, Names.COLUMN] = None
     validation: Annotated[Validation, Step.SCORES] = "auto"
 
