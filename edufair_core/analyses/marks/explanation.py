@@ -162,6 +162,7 @@ def _section(found: Explanation, protected: Protected) -> Section:
     splits = {own.name: split for own in wanted if (split := split_gap(found, audit, own))}
     first = splits.get(wanted[0].name)
     leading = [first] if first and first.pair.gap.verdict == "gap" else []
+    note = NO_CAUSE if protected.final is audit else f"That is before the remedy. {NO_CAUSE}"
     return Section(
         "explanations",
         lambda: {"explanation": _json(found, splits, audit.study.min_group_size)},
@@ -169,7 +170,7 @@ def _section(found: Explanation, protected: Protected) -> Section:
         [*(split.headline for split in leading), found.sentence],
         run=Run("audit", ("explain",)),
         brief=lambda: [
-            Part("Why", [Paragraph(f"{split.headline} {NO_CAUSE}")], [Figures.of(split.chart)])
+            Part("Why", [Paragraph(f"{split.headline} {note}")], [Figures.of(split.chart)])
             for split in leading
         ],
     )

@@ -20,6 +20,7 @@ from edufair_core.auditing.measures.marks import MEAN_ERROR_GAP, RMSE, errors_of
 from edufair_core.auditing.result import Audit, Pair
 from edufair_core.auditing.sentences.headline import by_urgency
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
+from edufair_core.auditing.verdicts.pairs import pair_size
 from edufair_core.document.blocks import Block, Bullets, Figures, Paragraph, Part, Table
 from edufair_core.document.charts import Interval, IntervalChart
 from edufair_core.document.json import Json, estimate_json
@@ -73,9 +74,14 @@ class Remedied:
 
     @property
     def opens(self) -> list[str]:
-        """These attributes have a gap only after the remedy."""
-        pairs = zip(self.before.attributes, self.after.attributes, strict=True)
-        return [now.name for was, now in pairs if now.verdict == "gap" != was.verdict]
+        """These attributes have a new gap after the remedy, or one that is a tolerance wider."""
+        found = []
+        for was, now in zip(self.before.attributes, self.after.attributes, strict=True):
+            growth = pair_size(self.after, now.worst) - pair_size(self.before, was.worst)
+            # The widest gap of an intersection's many small groups moves too much by chance.
+            if now.verdict == "gap" and (was.verdict != "gap" or (growth > 1 and not now.crossed)):
+                found.append(now.name)
+        return found
 
     @property
     def closes_the_gap(self) -> bool:
@@ -104,7 +110,7 @@ class Remedied:
     @property
     def result(self) -> str:
         if self.opens:
-            return f"Opens a gap for {self.opens[0]}"
+            return f"Opens or widens a gap for {self.opens[0]}"
         if not self.closes_the_gap:
             return "Leaves a gap"
         return "Brings it inside the tolerance" if self.is_sound else "Costs much accuracy"

@@ -17,9 +17,9 @@ from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.findings import MOST_SENTENCES, callout, findings
 from edufair_core.auditing.sentences.headline import (
     by_urgency,
+    even_but_weak,
     headline,
     leading_attribute,
-    misses_many,
 )
 from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
@@ -98,7 +98,9 @@ def _urgent_steps(audit: Audit) -> list[str]:
             f"boundary, and let students appeal. Tell the markers that {harm}."
         )
     elif all(own.verdict == "within_tolerance" for own in audit.attributes):
-        steps.append(misses_many(audit) or "Keep this report: nothing measured calls for a change.")
+        steps.append(
+            even_but_weak(audit) or "Keep this report: nothing measured calls for a change."
+        )
     return steps
 
 

@@ -11,6 +11,7 @@ from benchmarks.marks import STUDY, simulated_marks
 from edufair_core import InputError, Study, audit, compare_models, load_model
 from edufair_core.analyses.marks.charts import ScaleCharts
 from edufair_core.cli.main import main
+from edufair_core.data.examples.catalogue import EXAMPLES
 from edufair_core.vocabulary import LEARNERS, MARK_REMEDIES
 from tests.support.documents import pages
 
@@ -227,3 +228,25 @@ def test_the_six_learners_are_compared(small_forests):
     found = compare_models(underrated(120), TRAINED.updated(validation="holdout")).to_dict()
     errors = [row["rmse"]["value"] for row in found["models"]["rows"]]
     assert (len(errors), errors) == (6, sorted(errors))
+
+
+def test_the_command_saves_a_corrected_scorer_that_marks_next_terms_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = underrated()
+    table.to_csv("t.csv", index=False)
+    table.drop(columns="mark").to_csv("next.csv", index=False)
+    study = "t.csv --outcome mark --score machine --group g --mark-scale 0 20 --no-rescale"
+    remedy = "--mark-tolerance 0.3 --debias group-offsets --save-model m.json --fail-on-gap"
+    assert main(f"audit {study} {remedy}".split()) == 0
+    assert main("predict m.json next.csv --out marks.csv".split()) == 0
+    found = pd.read_csv("marks.csv")
+    assert "flagged" not in found
+    assert (found.score - table.mark).groupby(table.g).mean().abs().max() < 1e-6
+
+
+def test_a_remedy_that_widens_another_attributes_gap_is_not_recommended():
+    example = EXAMPLES["predicted-gpa"]
+    found = audit(example.load(), example.study.updated(debias_for="Sex"), options=True).to_dict()
+    rows = {row["id"]: (row["opens"], row["recommended"]) for row in found["options"]["rows"]}
+    assert rows["blind-correction"] == (["Race"], False)
+    assert rows["group-offsets"] == ([], True)
