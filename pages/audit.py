@@ -9,6 +9,7 @@ from edufair_core.auditing.sentences.key_figures import key_figures
 from edufair_core.ui.audit import details, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
 from edufair_core.ui.audit.subgroups import served_worst
+from edufair_core.ui.audit.trend import term_after_term
 from edufair_core.ui.audit.within import every_verdict
 from edufair_core.ui.classes import views as classes
 from edufair_core.ui.marks import audit as marks
@@ -48,6 +49,7 @@ with st.container():
         text.info(sentence)
 
 served_worst(work, audit)
+term_after_term(work, audit)
 
 st.subheader("One group against another")
 with st.container():
