@@ -21,7 +21,7 @@ def history_section(
     audit = protected.final
     if audit.study.over is not None:
         raise InputError("Give either a column of terms or several earlier results, not both.")
-    if "classes" in now:
+    if "classes" in now or audit.of_marks:
         raise InputError("A trend needs a yes/no outcome. Give just one earlier result.")
     metrics, notes = followed_measures(audit), []
     terms: list[dict[_Place, Estimate]] = []

@@ -62,7 +62,7 @@ def other_scale_sentence(audit: Audit) -> str:
 
 
 def limits(audit: Audit) -> list[str]:
-    """List the signs that the predictions are of little use, and what marks do not allow."""
+    """List the signs that the predictions are of little use, or are not what they seem."""
     found, figures, scale = [], audit.overall.figures, audit.study.mark_scale
     correlation = figures["correlation"]
     if not (correlation.low > 0 or runs_backwards(audit)):
@@ -74,10 +74,6 @@ def limits(audit: Audit) -> list[str]:
         found.append("Every predicted mark equals the real one. Check that it is not a copy.")
     if scale and ((audit.scores.score < scale[0]) | (audit.scores.score > scale[1])).any():
         found.append("Some predicted marks lie outside the scale. They are audited as they are.")
-    if audit.study.over:
-        found.append("A trend over terms needs two classes, so none is given for these marks.")
-    if audit.study.rivals:
-        found.append("Comparing several scores needs two classes. Audit each column on its own.")
     return found
 
 
