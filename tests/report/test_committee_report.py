@@ -238,7 +238,7 @@ def test_a_study_waits_for_its_table_and_for_a_renamed_column():
     assert 'Did you mean "x_3"' in dashboard.text
     dashboard.set("selectbox", "is now", "x_3").open("report")
     assert dashboard.reported.to_dict()["attributes"] == audit(table, study).to_dict()["attributes"]
-    load(dashboard.open("data"), "Study file", "s.toml", b"format = 2")
+    load(dashboard.open("data"), "Study file", "s.toml", b"format = 3")
     assert dashboard.work.study == study.updated(exclude=["x_3"])
 
 
