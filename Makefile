@@ -12,13 +12,16 @@ EXTRAS := dev,auth,cluster
 DEV := .venv/installed-dev
 endif
 
-.PHONY: run test lint dev benchmarks
+.PHONY: run test quick lint dev benchmarks
 
 run: .venv/installed
 	$(BIN)/edufair $(ARGS)
 
 test: dev
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+quick: dev
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow and not browser" $(ARGS)
 
 # mypy needs torch's types.
 lint:
