@@ -183,7 +183,7 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
 
     visitor.go("Explain")
     visitor.click("Average scores", role="tab")
-    visitor.sees("The parts add up")
+    visitor.sees("That difference could be chance")
     visitor.click("One column", role="tab")
     visitor.sees("How ESCS pushes the score")
     assert 500 < visitor.main.locator(".scatterlayer .point").count() <= 1000
@@ -207,8 +207,8 @@ def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(visitor, fold
     visitor.click("Run the audit")
     visitor.sees("Look closer")
     visitor.settle()
-    assert "gender *x* :red[y], ranking" in visitor.text
-    assert f"Each group against {names[0]}" in visitor.text
+    assert "gender *x* :red[y]: within the tolerance" in visitor.text
+    assert f"with gender *x* :red[y] {names[0]}" in visitor.text
     assert "<b>x</b>" in visitor.main.locator(".legend").first.text_content()
     assert visitor.main.locator("a[href*=example], img").count() == 0
     assert [path.name for path in folder.rglob("*") if path.is_file()] == ["server.log"]

@@ -80,7 +80,7 @@ def test_a_model_is_adopted_with_one_click_and_the_old_scores_stay_out_of_it():
     table = stereotyped(200).assign(score=lambda t: t["x3"] * 10)
     dashboard = Dashboard(table, SCORED.updated(cutoff=5, resamples=50)).open("models")
     dashboard.click("Compare models").click("Use LightGBM")
-    assert "LightGBM scored each student" in dashboard.open("audit").text
+    assert "LightGBM scored each fifth" in dashboard.open("audit").text
     assert 'learns from "x1", "x2", "x3".' in dashboard.open("data").text.replace(" and", ",")
 
 

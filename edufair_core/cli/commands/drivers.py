@@ -34,8 +34,8 @@ def run(options: Namespace) -> None:
 def _study(options: Namespace) -> Study:
     given = {name: value for name, value in vars(options).items() if value is not None}
     own = {name: given.pop(name) for name in Drivers.model_fields if name in given}
-    unused = {"derive": False, "reference": None, "setting": None}
-    study = study_from(Namespace(**{"study": None, **given, **unused}))
+    # Here `--reference` names a factor's level, and not the audit's reference group.
+    study = study_from(Namespace(**{"study": None, **given, "reference": None}))
     saved = study.drivers or Drivers()
     # What the file says of its own outcome or factor does not hold for another.
     if own.get("outcome", saved.outcome) != saved.outcome and saved.outcome:

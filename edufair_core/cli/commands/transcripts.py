@@ -7,7 +7,7 @@ from typing import Any
 
 from edufair_core.cli.options.given import given_fields
 from edufair_core.cli.options.reading import reading_from
-from edufair_core.cli.options.study import study_from
+from edufair_core.cli.options.study import saved_study
 from edufair_core.cli.outputs import check_outputs, write_files
 from edufair_core.cli.prepared_file import check_prepared_path, prepared_bytes
 from edufair_core.cli.terminal import say
@@ -24,7 +24,7 @@ def run(options: Namespace) -> None:
     check_outputs([options.out, options.save_study], [*inputs, options.study])
     check_prepared_path(options.out)
     # This command's --outcome is not an audit's, so only the file is passed on.
-    saved = study_from(Namespace(study=options.study, derive=False, reference=(), setting=()))
+    saved = saved_study(options.study)
     spec = _overridden(saved.transcripts or Transcripts(), options)
     records = Table(read_table(options.table, reading=spec.reading))
     others = (

@@ -212,28 +212,36 @@ def resilience_from(options: argparse.Namespace) -> "Resilience":
     return Study(resilience=given).resilience or Resilience()
 
 
-def study_from(options: argparse.Namespace) -> "Study":
+def saved_study(path: Path | None) -> "Study":
+    """Return the study in the file that `--study` names, or the default one."""
     from edufair_core.data.readers.reading import read_file
     from edufair_core.study import Study
 
-    study = Study.from_toml(read_file(options.study)) if options.study else Study()
+    return Study.from_toml(read_file(path)) if path else Study()
+
+
+def study_from(options: argparse.Namespace) -> "Study":
+    """Return the saved study with the options applied. A command need not have every option."""
+    from edufair_core.study import Study
+
+    study, given = saved_study(options.study), vars(options).get
     changes = given_fields(options, Study.model_fields)
-    if compared := vars(options).get("compared"):
+    if compared := given("compared"):
         if len(set(compared)) < len(compared):
             raise InputError("--score names the same column twice. Name each vendor's once.")
         changes |= {"score": compared[0], "rivals": compared[1:]}
-    if options.derive and study.resilience is None:
+    if given("derive") and study.resilience is None:
         changes["resilience"] = {}
     if activity := given_under(options, "activity_"):
         changes["activity"] = dict(study.activity or {}) | activity
     fitted = given_under(options, "fitted_")
-    if inputs := _values_by_column(options.model_input, "--model-input"):
+    if inputs := _values_by_column(given("model_input"), "--model-input"):
         fitted["inputs"] = dict(study.fitted.inputs if study.fitted else {}) | inputs
-    if fitted or options.model_file:
+    if fitted or given("model_file"):
         changes["fitted"] = dict(study.fitted or {}) | fitted
     if report := given_fields(options, type(study.report).model_fields):
         changes["report"] = dict(study.report) | report
-    if part := _values_by_column(vars(options).get("part"), "--where"):
+    if part := _values_by_column(given("part"), "--where"):
         changes["where"] = part
     rule = ("outcome", "positive", "at_least", "below")
     asked = study.updated(**{name: changes[name] for name in rule if name in changes})
@@ -245,10 +253,10 @@ def study_from(options: argparse.Namespace) -> "Study":
     groups = changes.get("groups", study.groups)
     references = {name: value for name, value in study.references.items() if name in groups}
     references |= references_from(options)
-    if options.reference or "groups" in changes:
+    if given("reference") or "groups" in changes:
         changes["references"] = references
     settings = {method: dict(own) for method, own in study.debias_settings.items()}
-    for entry in options.setting or ():
+    for entry in given("setting") or ():
         if not (parts := re.fullmatch(r"([^.=]+)\.([^=]+)=(.+)", entry)):
             raise InputError(f'--setting needs ID.NAME=VALUE, and got "{entry}".')
         method, name, value = parts.groups()
@@ -264,7 +272,7 @@ def _number_or_word(text: str) -> float | str:
 
 
 def references_from(options: argparse.Namespace) -> dict[str, str]:
-    given = _values_by_column(options.reference, "--reference")
+    given = _values_by_column(vars(options).get("reference"), "--reference")
     return {column: values[-1] for column, values in given.items()}
 
 
