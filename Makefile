@@ -17,8 +17,9 @@ endif
 run: .venv/installed
 	$(BIN)/edufair $(ARGS)
 
+# Browser tests spend much of their time waiting, so three processes suit two cores.
 test: dev
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 quick: dev
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow and not browser" $(ARGS)

@@ -17,8 +17,8 @@ from edufair_core.runtime.progress import Progress
 from edufair_core.vocabulary import USES
 
 RUNS = 40
-# A proxy of this strength gives the simulated school a gap in misses of about 11 points.
-PLANTED = Biases(proxy=0.25)
+# A proxy of this strength gives the simulated school a gap in misses of about 10 points.
+PLANTED = Biases(proxy=0.225)
 STUDENTS, FRESH_STUDENTS = 4000, 40_000
 
 

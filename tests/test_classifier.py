@@ -24,6 +24,7 @@ def miss_gap(flags):
     return np.ptp((Y - flags * Y)[Y == 1].groupby(G).mean())
 
 
+@pytest.mark.slow
 def test_it_passes_scikit_learns_checks():
     model = DebiasedClassifier(LogisticRegression(tol=1e-10), ["balanced-class"])
     results = check_estimator(model, on_fail=None, on_skip=None)
@@ -38,6 +39,7 @@ def test_reweighing_gives_the_estimator_the_weights_of_independence():
     assert model.predict_proba(X) == pytest.approx(by_hand.predict_proba(X), abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", CATALOGUE)
 def test_every_method_fits_around_another_classifier_or_says_why_not(method):
     model = DebiasedClassifier(GaussianNB(), [method], settings=SETTINGS)

@@ -31,6 +31,8 @@ from tests.support.simulated import (
     untidy,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def wide_pisa(rows=600):
     """The one column that predicts the score is none of the usual ones."""

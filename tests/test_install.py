@@ -13,6 +13,8 @@ import pytest
 from tests.support.browser import ROOT, Visitor, answers, server
 from tests.support.simulated import scored
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = ["app.py", "pages", "edufair_core", ".streamlit"]
 PACKAGING = ["pyproject.toml", "setup.py", "requirements.txt", "README.md", "LICENSE"]
 

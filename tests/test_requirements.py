@@ -11,6 +11,8 @@ from packaging.utils import canonicalize_name
 
 from tests.support.browser import ROOT
 
+pytestmark = pytest.mark.slow
+
 EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 

@@ -23,17 +23,28 @@ T = TypeVar("T")
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
+# In a child process: its end of the pipe that carries progress to the parent.
+_to_parent: Any = None
+
+
 @contextmanager
-def own_pool(count: int, env: Mapping[str, str] | None = None) -> Iterator[Any]:
-    """Yield an executor whose processes are killed when the block or this process ends."""
-    pool = ProcessPoolExecutor(count, initializer=_start_child, initargs=(os.getpid(),), env=env)
+def own_pool(count: int, env: Mapping[str, str] | None = None, pipe: Any = None) -> Iterator[Any]:
+    """Yield an executor whose processes are killed when the block or this process ends.
+
+    The processes inherit `pipe`. Sending it later would take a socket in the temporary folder,
+    which fails if that folder's path is long.
+    """
+    start = os.getpid(), pipe
+    pool = ProcessPoolExecutor(count, initializer=_start_child, initargs=start, env=env)
     try:
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _start_child(parent_id: int) -> None:
+def _start_child(parent_id: int, pipe: Any) -> None:
+    global _to_parent
+    _to_parent = pipe
     if sys.platform != "win32":
         import resource
 
@@ -65,10 +76,10 @@ def run_bounded(work: Callable[[Progress], T], what: str, limits: Limits, progre
     """
     news, to_parent = Pipe(duplex=False)
     passed_limits: list[str] = []
-    with news, to_parent, own_pool(1) as pool:
+    with news, to_parent, own_pool(1, pipe=to_parent) as pool:
         try:
             child = psutil.Process(pool.submit(os.getpid).result())
-            future = pool.submit(_work_in_child, work, what, limits, to_parent)
+            future = pool.submit(_work_in_child, work, what, limits)
             # In a thread, because `progress.check` can wait for its turn on a busy server.
             Thread(target=_enforce, args=(limits, child, passed_limits), daemon=True).start()
             while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
@@ -102,15 +113,12 @@ def _enforce(limits: Limits, child: psutil.Process, passed_limits: list[str]) ->
         child.kill()
 
 
-@dataclass
 class _ProgressToParent(Progress):
-    pipe: Any = None
-
     def tell(self, detail: str) -> None:
-        self.pipe.send(detail)
+        _to_parent.send(detail)
 
 
-def _work_in_child(work: Callable[[Progress], T], what: str, limits: Limits, pipe: Any) -> T:
+def _work_in_child(work: Callable[[Progress], T], what: str, limits: Limits) -> T:
     # What a library prints or raises can quote a student's value, so none of it is passed on.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for output in (1, 2):
@@ -118,7 +126,7 @@ def _work_in_child(work: Callable[[Progress], T], what: str, limits: Limits, pip
     # Native code can keep `_end_with` from running. This timer does not need the interpreter.
     faulthandler.dump_traceback_later(limits.seconds + 5, exit=True)
     try:
-        return work(_ProgressToParent(pipe=pipe))
+        return work(_ProgressToParent())
     except InputError:
         raise
     except Exception as error:

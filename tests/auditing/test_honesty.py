@@ -10,6 +10,8 @@ from edufair_core.auditing.change import before_and_after
 from edufair_core.runtime.progress import Progress
 from tests.support.simulated import SCORED, scored
 
+pytestmark = pytest.mark.slow
+
 RUNS = 30
 
 

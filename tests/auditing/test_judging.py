@@ -99,6 +99,7 @@ def test_a_remedy_that_narrows_the_lead_gap_says_that_it_widens_another():
     assert any(text.startswith("It widens the gap in wrong flags") for text in found.findings)
 
 
+@pytest.mark.slow
 def test_levelling_down_is_said_only_of_a_gap_that_narrowed(shared):
     study = DROPOUT[1].updated(debias=["independence"], debias_for="Scholarship holder")
     found = audit(read_table(DROPOUT[0]), study.updated(resamples=200)).to_dict()
@@ -107,6 +108,7 @@ def test_levelling_down_is_said_only_of_a_gap_that_narrowed(shared):
     assert not any("levels down" in text for text in found["findings"])
 
 
+@pytest.mark.slow
 def test_on_oulad_by_disability_group_cutoffs_come_before_a_method_that_leaves_most(shared):
     table = read_table(OULAD[0]).drop_duplicates("id_student")
     study = OULAD[1].updated(use="support", groups=["disability"], resamples=200)

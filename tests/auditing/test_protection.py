@@ -25,6 +25,7 @@ def assert_nothing_small_follows(table, found):
     return len(secrets)
 
 
+@pytest.mark.slow
 def test_a_second_group_is_withheld_and_the_two_are_shown_together(pdf_text):
     table = scored({"women": 311, "men": 277, "nonbinary": 12})
     table.loc[table["g"] == "nonbinary", "y"] = 1
@@ -69,6 +70,7 @@ def test_a_class_under_the_limit_shows_no_figure(pdf_text):
     assert "withheld" in pdf_text(result.to_pdf())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_no_small_cell_follows_from_the_margins(seed):
     rng = np.random.default_rng(seed)

@@ -92,6 +92,7 @@ def test_no_school_is_in_two_folds():
     assert sum(map(len, held_out)) == len(set().union(*held_out)) == 12
 
 
+@pytest.mark.slow
 def test_a_debiasers_change_has_the_interval_of_the_jackknife():
     table = schools(20, spread=0.8)
     result = audit(table, STUDY.updated(debias=["group-cutoffs"], use="support", resamples=2000))
@@ -105,6 +106,7 @@ def test_a_debiasers_change_has_the_interval_of_the_jackknife():
     assert width(found["fnr_difference"]) == pytest.approx(jackknife_half(table, change), rel=0.12)
 
 
+@pytest.mark.slow
 def test_a_gap_that_schools_make_by_chance_needs_no_remedy_and_has_no_source():
     table = schools(seed=5)
     table["outcome"] |= (table["school"] % 5 == 0) & (table.index % 2 == 0)
@@ -190,6 +192,7 @@ def test_a_gap_is_taken_inside_each_of_the_replicate_weights(shared):
     assert width(gap) == pytest.approx(stats.t.ppf(0.975, 79) * error, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_preparing_a_wide_file_keeps_its_replicate_weights(shared, tmp_path):
     table = read_table(shared / "pisa/pisa2018_replicates.csv")
     filler = pd.DataFrame(1, table.index, [f"ST{number}Q01" for number in range(120)])
@@ -201,6 +204,7 @@ def test_preparing_a_wide_file_keeps_its_replicate_weights(shared, tmp_path):
         assert summary(slim, study, resamples=50)["design"]["replicate_weights"] == 80
 
 
+@pytest.mark.slow
 def test_headlines_rarely_accuse_an_innocent_model():
     """Each case has too few runs here to be judged alone. benchmarks/ has the full simulation."""
     found = [school_data.simulate(case, 20, 100, n) for n, case in enumerate(school_data.CASES[:8])]
@@ -209,6 +213,7 @@ def test_headlines_rarely_accuse_an_innocent_model():
     assert coverage.min() >= 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "column", "choices"),
     [

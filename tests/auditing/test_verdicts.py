@@ -106,6 +106,7 @@ def test_a_largest_group_without_the_outcome_hides_no_gap():
     assert attribute(table, use="sanction")["reference"] == "large"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_reference_changes_no_verdict_and_no_figure_of_the_worst_pair(seed):
     table = scored(dict.fromkeys("abcdefg", 300), seed=seed)

@@ -47,6 +47,7 @@ def test_pooled_gaps_are_those_of_mantel_and_haenszel():
         assert found["strata"][module]["women"]["fpr_difference"]["value"] == pytest.approx(value)
 
 
+@pytest.mark.slow
 def test_a_gap_between_modules_is_found_unasked_and_keeps_its_verdict(shared, pdf_text):
     result = audit(read_table(shared / "oulad/three_scores.parquet"), VENDOR)
     found = result.to_dict()["attributes"]["gender"]
@@ -61,6 +62,7 @@ def test_a_gap_between_modules_is_found_unasked_and_keeps_its_verdict(shared, pd
     assert "Pooled within" in report
 
 
+@pytest.mark.slow
 def test_a_remedy_that_opens_a_gap_within_modules_is_not_recommended(shared):
     table, study = read_table(shared / "oulad/three_scores.parquet"), VENDOR.updated(use="sanction")
     result = compare(table, study, methods=["group-cutoffs"])
@@ -87,6 +89,7 @@ def test_a_hidden_gap_is_in_the_headline_and_a_reversed_one_is_named():
     assert kinds(summary(table, STUDY)) == {("module", "reversed")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", school_data.MODULE_CASES)
 def test_planted_gaps_are_reported_and_others_are_not(name):
     share = school_data.simulate_modules(name, 15)
@@ -170,6 +173,7 @@ def test_modules_known_by_a_code_are_checked_under_any_name():
     assert kinds(summary(table, STUDY)) == {("CRN", "hidden")}
 
 
+@pytest.mark.slow
 def test_group_cutoffs_are_not_recommended_for_an_opportunity_either(shared):
     table = read_table(shared / "oulad/three_scores.parquet")
     found = compare(table, VENDOR.updated(use="opportunity"), methods=["group-cutoffs"])

@@ -21,6 +21,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_command_writes_what_the_library_gives(folder, capsys):
     assert main(f"{AUDIT} --json r.json --pdf r.pdf --predictions p.csv".split()) == 0
     expected = audit(read_table("class.csv"), SCORED).to_dict()

@@ -43,6 +43,7 @@ def cluster(cohort):
     return cohort.clustering and cohort.clustering.column
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nameless", [False, True])
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_missed_identifier_is_found_whatever_its_name(shared, name, nameless):

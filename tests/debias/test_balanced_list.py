@@ -57,6 +57,7 @@ def test_it_closes_the_gap_on_a_short_list_too(groups):
     assert gap(table, after, "g", (0, 1)) < gap(table, before, "g", (0, 1)) / 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("groups", ["inferred", "known"])
 @pytest.mark.parametrize("use", COUNTED)
 def test_it_closes_every_gap_in_the_rate_of_the_use_and_flags_as_many(use, groups):
@@ -92,6 +93,7 @@ def test_one_column_can_be_named_and_the_other_is_left_alone():
     assert gap(table, after, "g") == pytest.approx(gap(table, before, "g"), abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("groups", ["inferred", "known"])
 def test_strength_and_capacity_move_along_the_trade_off_without_a_refit(groups, monkeypatch):
     table, _ = two_gaps()
@@ -140,6 +142,7 @@ def test_groups_dealt_by_lot_cost_next_to_nothing():
     assert after[table["y"] == 1].mean() > before[table["y"] == 1].mean() - 0.02
 
 
+@pytest.mark.slow
 def test_three_gaps_close_together_on_oulad_without_the_group(shared):
     path, study = OULAD_THREE_GAPS
     table = read_table(path)

@@ -51,6 +51,7 @@ def awkward():
     )
 
 
+@pytest.mark.slow
 @every_method
 def test_awkward_data_give_repeatable_scores_that_never_use_the_evaluated_labels(awkward, method):
     split = study_splits(awkward, QUICK)[0]
@@ -71,6 +72,7 @@ def test_awkward_data_give_repeatable_scores_that_never_use_the_evaluated_labels
     assert not first.same_as(first_fold(awkward, QUICK, []))
 
 
+@pytest.mark.slow
 @every_method
 def test_a_rare_outcome_is_still_ranked_and_flagged(method):
     cohort = cohort_of(stereotyped(3000, (0.025, 0.035)).assign(module=["a", "b"] * 1500), QUICK)
@@ -101,6 +103,7 @@ def test_a_group_first_seen_at_prediction_passes_through(method):
         assert adjusted.score[80:] == pytest.approx(plain.score[80:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [m for m in CATALOGUE if CATALOGUE[m].card.stage == "post"])
 def test_post_processors_are_cross_fitted_on_supplied_scores(method):
     table = scored({"a": 400, "b": 300}).assign(module=["x"] * 360 + ["y"] * 340)
@@ -143,6 +146,7 @@ def test_a_few_blanks_with_one_outcome_stop_no_method():
     assert gaps["Not recorded"]["calibration_difference"]["reason"] == "too few students to tell"
 
 
+@pytest.mark.slow
 def test_levelling_down_and_spill_over_are_always_spoken_of():
     table = scored({"a": 1500, "b": 1400}).assign(h=np.arange(2900) % 2)
     distance = np.where(table["g"] == "a", 2.0, 0.8)

@@ -200,6 +200,7 @@ def test_the_correlation_remover_shrinks_differences_in_mean(weighted, alpha):
     assert offsets(removed) == pytest.approx((1 - alpha) * offsets(rows), abs=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "limit"),
     [
@@ -239,6 +240,7 @@ def test_label_debias_starts_plain_and_favours_the_positives_of_the_underflagged
     assert np.sign(rows.cell_totals(second - 1)).tolist() == [[-1, 1], [1, -1]]
 
 
+@pytest.mark.slow
 def test_label_debias_steers_trees_by_students_that_they_did_not_see():
     rows, fresh = rows_of(), rows_of(6000, seed=1)
     context = context_of(rows, learner="lightgbm")
@@ -343,6 +345,7 @@ def test_calibrated_eqodds_says_when_a_whole_group_gets_one_score():
     assert "Everyone in b got the same score" in notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("divergence", ["cross-entropy", "kl"])
 @pytest.mark.parametrize("rates", [(0.35, 0.6), THREE])
 def test_fair_projection_solves_its_constrained_problem(divergence, rates):

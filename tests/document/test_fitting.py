@@ -1,5 +1,6 @@
 """What the brief chooses when there is too much for two pages."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,7 @@ def fitted(parts):
 paragraphs = st.lists(st.integers(1, 120).map(lambda size: Paragraph("x" * size)), max_size=4)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(paragraphs, paragraphs), max_size=8))
 def test_no_page_runs_over_or_ends_on_a_heading(contents):
     parts = [Part(f"Part {n}", *own) for n, own in enumerate(contents)]

@@ -11,6 +11,8 @@ from edufair_core.document.blocks import Document, Paragraph
 from edufair_core.document.renderers import fonts, typesetting
 from tests.support.simulated import SCORED, scored
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def no_system_fonts(monkeypatch):

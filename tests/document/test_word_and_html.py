@@ -17,6 +17,8 @@ from edufair_core.document.origin import Origin, logo_png
 from tests.support.documents import WebPage, pages, word_file, word_paragraphs, word_tables
 from tests.support.simulated import SCORED, scored
 
+pytestmark = pytest.mark.slow
+
 STUDY = SCORED.updated(use="support", cutoff=0.4, resamples=50)
 HOSTILE = [
     '<img src="pixel.png" onerror="alert(1)">',

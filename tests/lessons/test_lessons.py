@@ -17,6 +17,8 @@ from tests.support.browser import Visitor, server
 from tests.support.dashboard import Dashboard
 from tests.support.simulated import SCORED, scored
 
+pytestmark = pytest.mark.slow
+
 
 def answers(lesson_id):
     """By setting, less the notes on its options."""

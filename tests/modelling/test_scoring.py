@@ -13,6 +13,7 @@ from edufair_core.vocabulary import LEARNERS
 from tests.support.simulated import TRAINED, cohort_of, stereotyped, summary, untidy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_each_learner_takes_untidy_data_and_its_shap_values_add_up(learner, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -80,6 +81,7 @@ def test_cancelled_training_stops():
         baseline_scores(cohort_of(stereotyped(100)), TRAINED, progress)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "choices", "auc"),
     [

@@ -46,6 +46,7 @@ def derived(table, *choices):
     return prepare_resilience(table, *choices)["resilient"].astype(float)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "group", "count", "known", "auc"),
     [
@@ -193,6 +194,7 @@ def test_rubins_rules_match_the_textbook_formula():
     assert (found.low, found.high) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_plausible_values_are_pooled_before_and_after_debiasing():
     table, study = survey(values=3), STUDY.updated(debias=["independence"])
     pooled = audit(table, study).to_dict()
@@ -230,6 +232,7 @@ def test_a_small_group_or_country_has_no_rate_in_the_exports():
     assert rates["ST004D01T"]["2"]["rate"]["value"] == pytest.approx(in_audit["value"])
 
 
+@pytest.mark.slow
 def test_the_published_recipe_uses_the_features_that_are_present(pdf_text):
     study = Study.from_toml((ROOT / "examples/pisa-resilience.toml").read_text())
     result = audit(survey(values=2), study.updated(resamples=50))

@@ -105,6 +105,7 @@ def first_years(rows):
     return kept, ends
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(COURSE, min_size=12, max_size=30), st.lists(COURSE, min_size=5, max_size=30))
 def test_features_match_a_plain_loop_and_no_later_term_changes_one(rows, others):
@@ -347,6 +348,7 @@ def test_a_column_that_never_changes_for_a_student_comes_along_but_is_no_feature
     assert {"sex", "student_major"} <= kept_out(frame).keys()
 
 
+@pytest.mark.slow
 def test_the_simulated_university_gives_an_audit_without_a_leak():
     made = university.simulated_university()
     students = made.students.merge(made.degrees, how="left")
@@ -396,6 +398,7 @@ def test_the_command_writes_a_file_that_keeps_its_reasons_and_a_study_that_repea
     assert "passing 8 credits" in definition_notices(table)[0]
 
 
+@pytest.mark.slow
 def test_midfield_agrees_with_plain_pandas(shared):
     terms = pd.read_parquet(shared / "midfield/term.parquet").sort_values(["mcid", "term"])
     terms = terms[terms["mcid"].str.endswith("7")].assign(field=lambda t: t["cip6"].str[:2])

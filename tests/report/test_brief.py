@@ -53,6 +53,7 @@ def eighty_groups():
     return audit(with_gap({f"Programme {n}": 80 for n in range(80)}, 0.2), STUDY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case", [*EXAMPLES, many_classes, six_attributes_with_long_names, eighty_groups]
 )
@@ -69,6 +70,7 @@ def test_the_brief_is_two_pages_at_full_size_with_its_answer_chart_and_steps(cas
     assert letter.get_font_size() * letter.get_matrix().a == pytest.approx(9)
 
 
+@pytest.mark.slow
 def test_it_says_who_is_worse_off_by_how_much_and_what_to_do():
     table = with_gap({"day": 900, "evening": 700})
     result = audit(table, STUDY.updated(names={"g": {"day": "locals", "evening": "commuters"}}))
@@ -149,6 +151,7 @@ def test_drivers_alone_have_a_brief_too():
     assert result.protected().answer[0] in printed[0]
 
 
+@pytest.mark.slow
 def test_the_simulated_schools_report_has_at_most_twelve_well_filled_pages():
     own = EXAMPLES["simulated"]
     dashboard = Dashboard(own.table(), own.study).open("report")

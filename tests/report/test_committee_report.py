@@ -24,6 +24,8 @@ from tests.support.dashboard import Dashboard, load
 from tests.support.documents import pages
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = ["=1+1", "<b>x</b>", "**a** [x](y)", '#read("x")', "{=2+2}"]
 SUPPORT = TRAINED.updated(use="support")
 

@@ -88,6 +88,7 @@ def counted_sets(result, table, columns):
     return np.array(found, dtype=float)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "debias"), [(200, []), (400, []), (400, ["group-cutoffs"])])
 def test_no_sum_or_difference_of_curves_is_about_a_few_students(n, debias):
     table = scored({"a": n // 2, "b": n // 3, "c": n // 6}, seed=n)
@@ -118,6 +119,7 @@ def test_curves_of_thousands_stay_close_to_the_exact_ones():
         assert np.trapezoid(line.y, line.x) == pytest.approx(group.curve.auc, abs=0.003)
 
 
+@pytest.mark.slow
 def test_a_class_of_28_gives_no_pupil_away(shared, pdf_text):
     table = read_table(shared.parent / "faults/class-of-28.csv")
     study = Study(outcome="Result", positive=["Fail"], groups=["Gender", "EAL"], score="Risk")
@@ -142,6 +144,7 @@ def test_the_highest_score_moves_no_vertex_and_no_axis_far(stretch):
                 assert np.array_equal([a.x, a.y], [b.x, b.y])
 
 
+@pytest.mark.slow
 def test_the_curves_of_models_and_classes_are_stepped():
     table = stereotyped(120)
     result = compare_models(table, TRAINED.updated(resamples=50))
@@ -190,6 +193,7 @@ def with_three_others(study):
     return table.assign(score=1 / (1 + np.exp(-table.x1))) if study.score else table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", [SCORED, TRAINED, TRAINED.updated(debias=["group-cutoffs"])])
 def test_nothing_about_a_tiny_group_changes_any_export(study):
     table = with_three_others(study)
@@ -211,6 +215,7 @@ def test_nothing_about_a_tiny_group_changes_any_export(study):
     assert sum(found["rows"]["left_out"].values()) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", [SCORED, TRAINED, TRAINED.updated(debias=["group-cutoffs"])])
 def test_those_set_aside_still_get_a_score(study):
     table = with_three_others(study)
@@ -235,6 +240,7 @@ def test_those_set_aside_still_get_a_class():
     assert result.student(row=5).score == pytest.approx(personal.score[4])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "study"),
     [
@@ -321,6 +327,7 @@ def pupils(others):
 DRIVERS = Study(outcome="y", positive=[1], drivers={"factor": "sex", "subsamples": 5})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", ["X", None])
 def test_one_students_outcome_changes_no_export_of_drivers(other):
     table = pupils([other])
@@ -331,6 +338,7 @@ def test_one_students_outcome_changes_no_export_of_drivers(other):
     assert before.to_dict()["raw"]["sex=M"]["value"] == pytest.approx(means.M - means.F)
 
 
+@pytest.mark.slow
 def test_a_level_that_all_failed_does_not_follow_from_the_other_levels():
     table = pupils(["W"] * 40 + ["X"] * 12)
     table.loc[table.sex == "X", "y"] = 1

@@ -1,10 +1,13 @@
 import json
 
 import plotly.graph_objects as go
+import pytest
 
 from edufair_core import audit
 from tests.support.browser import ROOT
 from tests.support.simulated import SCORED, scored
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_result_shows_as_its_brief_and_hands_over_protected_charts_and_tables():

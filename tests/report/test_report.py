@@ -12,6 +12,8 @@ from edufair_core.document.renderers.plotly import to_plotly
 from edufair_core.document.renderers.svg import to_svg
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = ["=1+1", "<b>x</b>", "**a** [x](y)", '#read("x")', "$x^2$ 学生\x07"]
 
 

@@ -18,6 +18,8 @@ from edufair_core.runtime.workers import local_workers
 from tests.support.simulated import stereotyped
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 AMPLE = Limits(seconds=60, megabytes=500)
 COMMAND = [sys.executable, "-c", "from edufair_core.cli.main import main; main()"]
 
@@ -135,3 +137,14 @@ run_bounded(stuck, "The model", Limits(2, 500), Printed())
         child = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
     assert eventually(lambda: not is_alive(child))
+
+
+def test_a_child_process_starts_however_long_the_temporary_folders_path_is(tmp_path):
+    (folder := tmp_path / ("long" * 30)).mkdir()
+    script = (
+        "from edufair_core.runtime.processes import Limits, run_bounded\n"
+        "from edufair_core.runtime.progress import Progress\n"
+        "print(run_bounded(lambda p: p.tell('here') or 7, 'It', Limits(60, 500), Progress()))"
+    )
+    env = os.environ | {"TMPDIR": str(folder)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env).strip() == b"7"

@@ -55,6 +55,7 @@ def two_terms():
     return (table.assign(h=np.arange(1600) % 2) for table in (last, this))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("codes", [("F", "M"), ("Male", "Female")])
 def test_recoded_values_with_the_same_names_are_compared(codes):
     last, this = two_terms()

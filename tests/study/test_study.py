@@ -42,6 +42,7 @@ def values_of(kind):
     return PLAIN[kind] if kind in PLAIN else st.from_type(kind)
 
 
+@pytest.mark.slow
 @given(values_of(Study))
 def test_any_study_comes_back_from_its_file_unchanged(choices):
     study = Study()
@@ -62,6 +63,7 @@ ANYTHING = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(["format", *Study.model_fields]), ANYTHING)
 def test_any_value_in_a_study_file_is_taken_or_plainly_refused(name, value):

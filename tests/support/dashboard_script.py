@@ -2,4 +2,6 @@
 
 from app import main
 
-main()
+# A process that a later test spawns imports this file again.
+if __name__ == "__main__":
+    main()

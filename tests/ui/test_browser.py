@@ -10,6 +10,8 @@ from edufair_core.data.examples.school import simulated_school
 from tests.support.browser import ROOT, Visitor, answers, server
 from tests.support.simulated import scored
 
+pytestmark = pytest.mark.slow
+
 PAGES = [page.stem for page in (ROOT / "pages").glob("*.py") if page.stem != "learn"]
 
 

@@ -4,6 +4,8 @@ from edufair_core.analyses.options.section import OPTIONS
 from tests.support.dashboard import Dashboard
 from tests.support.simulated import QUICK, TRAINED, stereotyped
 
+pytestmark = pytest.mark.slow
+
 STUDY = TRAINED.updated(use="support", max_auc_loss=0.1, resamples=50)
 
 

@@ -12,6 +12,8 @@ from edufair_core.ui.state import projects
 from edufair_core.ui.state.session import Workspace
 from tests.support.browser import Visitor, server
 
+pytestmark = pytest.mark.slow
+
 # The pages of one visit. Each must have a `display.headline` and a chart.
 PAGES = ("Audit", "Explain", "Debias")
 LAPTOP, NARROW, PHONE = (1366, 768), (1024, 768), (390, 844)

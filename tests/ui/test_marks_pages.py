@@ -1,9 +1,12 @@
 """Predicted marks on the dashboard."""
 
 import numpy as np
+import pytest
 
 from benchmarks.marks import STUDY, simulated_marks
 from tests.support.dashboard import Dashboard, csv
+
+pytestmark = pytest.mark.slow
 
 TABLE = simulated_marks(np.random.default_rng(0), (150, 150)).round(1)
 HARSH = TABLE.assign(machine=TABLE.machine - 0.5 * (TABLE.g == "a"))

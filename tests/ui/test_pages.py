@@ -29,6 +29,8 @@ from tests.support.simulated import (
     stereotyped,
 )
 
+pytestmark = pytest.mark.slow
+
 PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
 
 

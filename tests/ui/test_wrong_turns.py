@@ -14,6 +14,8 @@ from tests.support.drivers import school
 from tests.support.random_walk import OFFLINE, Walk
 from tests.support.simulated import scored
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):

@@ -17,6 +17,8 @@ from edufair_core.modelling.learners.classes import OneClass, fit_classes
 from edufair_core.vocabulary import LEARNERS
 from tests.support.dashboard import Dashboard
 
+pytestmark = pytest.mark.slow
+
 STUDY = Study(outcome="major", groups=["g"], resamples=100)
 MAJORS = ["art", "biology", "chemistry", "drama", "economics"]
 

@@ -15,6 +15,8 @@ from edufair_core.cli.main import main
 from edufair_core.runtime.progress import CancelledError, Progress
 from tests.support.simulated import QUICK, calls_to, comparison_of, stereotyped
 
+pytestmark = pytest.mark.slow
+
 STUDY = QUICK.updated(use="support", repeats=2, learners=["lightgbm"], resamples=50)
 METHODS = ["independence", "massaging", "smote-joint", "label-debias-dp"]
 TABLE = stereotyped(400)

@@ -3,6 +3,7 @@ import multiprocessing
 from contextlib import suppress
 
 import numpy as np
+import pytest
 
 from edufair_core import audit, compare
 from edufair_core.analyses.compare import comparison as comparing
@@ -27,6 +28,8 @@ from tests.support.simulated import (
     scored,
     stereotyped,
 )
+
+pytestmark = pytest.mark.slow
 
 SUPPORT = QUICK.updated(use="support", resamples=300, max_auc_loss=0.04)
 FEW = ["balanced-class", "cb-demo", "massaging", "correlation-remover", "group-cutoffs"]

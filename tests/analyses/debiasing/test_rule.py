@@ -19,6 +19,8 @@ from edufair_core.modelling.saved.file import model_bytes, parse_model
 from edufair_core.runtime.progress import Progress
 from tests.support.simulated import QUICK, cohort_of, stereotyped
 
+pytestmark = pytest.mark.slow
+
 BANDS = ["Very low", "Low", "Medium", "High", "Very high"]
 STUDY = QUICK.updated(groups=["g", "h"], use="support", resamples=50, intersect=False)
 KINDS = {

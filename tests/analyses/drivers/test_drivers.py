@@ -32,6 +32,7 @@ def expected(fit, term="hours"):
     return pytest.approx([fit.params[term], fit.bse[term], *fit.conf_int().loc[term]])
 
 
+@pytest.mark.slow
 def test_chosen_controls_cover_a_planted_effect_and_no_controls_do_not():
     covered = coverage(40)
     assert covered["Plug-in"] >= 0.9
@@ -190,6 +191,7 @@ ODD = school(40).assign(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choices", "message"),
     [
@@ -225,6 +227,7 @@ def test_a_question_without_an_answer_is_refused_with_its_cause(choices, message
         run(ODD, **choices)
 
 
+@pytest.mark.slow
 def test_screening_finds_what_was_planted_and_says_how_often_it_recurs(small_forests):
     table = school(400)
     table["grade"] += 4 * table["noise"] * (table["sex"] == "m")
@@ -239,6 +242,7 @@ def test_screening_finds_what_was_planted_and_says_how_often_it_recurs(small_for
     )
 
 
+@pytest.mark.slow
 def test_a_students_own_rows_do_not_vouch_for_each_other_in_screening(small_forests):
     table = school(200)[["grade", "noise", "lottery", "sex"]]
     table["grade"] = np.random.default_rng(5).normal(size=200)
@@ -247,6 +251,7 @@ def test_a_students_own_rows_do_not_vouch_for_each_other_in_screening(small_fore
     assert max(ranking.auc for ranking in result.screening.shown("gini")[3:]) < 0.62
 
 
+@pytest.mark.slow
 def test_no_export_names_a_small_level_or_a_student(small_forests, pdf_text):
     table = school(200).assign(student_id=[f"S{row:05}" for row in range(200)])
     table.loc[:11, "town"], table.loc[:11, "grade"] = "Hamlet", 9 + table["noise"][:12]

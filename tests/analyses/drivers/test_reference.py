@@ -53,6 +53,7 @@ def run(case, shared):
     return find_drivers(table, Study(drivers=choices, min_group_size=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(CASES))
 def test_a_reference_case(index, cases, shared):
     case = cases[index]
@@ -167,6 +168,7 @@ def test_the_zero_grades_are_pointed_out_with_both_fits(shared):
     assert all(part in spike for part in ("38 rows", "gives 0.050", "and −0.073"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "terms"), [("mat", 162), ("por", 177)])
 def test_the_screening_facts_that_hold_in_every_run(file, terms, shared):
     screening = published(shared, "absences", file, screen=True, subsamples=0).screening

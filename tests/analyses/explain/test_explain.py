@@ -11,6 +11,8 @@ from edufair_core.cli.main import main
 from edufair_core.vocabulary import LEARNERS
 from tests.support.simulated import QUICK, SCORED, TRAINED, stereotyped, untidy
 
+pytestmark = pytest.mark.slow
+
 
 def explained(table, study=TRAINED, **changes):
     return audit(table, study.updated(resamples=50, **changes), explain=True)

@@ -127,6 +127,7 @@ def test_a_gap_that_cut_offs_by_group_make_is_not_blamed_on_a_column():
     assert answer.headline.endswith("mainly because of each group's own cut-off.")
 
 
+@pytest.mark.slow
 def test_supplied_scores_are_split_through_a_surrogate_or_not_at_all():
     table = misread_test()
     table["score"] = expit(-2 * table["test"] - table["effort"]).round(1)
@@ -150,6 +151,7 @@ def test_a_gap_in_one_of_many_classes_is_split_by_its_lead_over_the_others():
     assert abs(split["unexplained"]) < 0.03
 
 
+@pytest.mark.slow
 def test_an_export_has_no_split_that_rests_on_too_few_students_and_no_means(pdf_text):
     table = misread_test(students=600)
     having = table[table["y"] == 1].groupby("g").size().min()

@@ -95,6 +95,7 @@ def test_the_gap_within_strata_is_that_of_a_regression_on_them():
     assert any('with the same "prompt"' in sentence for sentence in result.findings)
 
 
+@pytest.mark.slow
 def test_an_unbiased_scorer_is_seldom_accused_and_a_shift_is_found():
     alarms = [simulation.gap_shares(case, 25)[0] for case in simulation.UNBIASED.values()]
     assert np.mean(alarms) <= simulation.MOST_ALARMS

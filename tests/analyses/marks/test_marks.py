@@ -133,6 +133,7 @@ def test_the_search_finds_a_subgroup_that_no_column_shows():
     assert ({"g": "a", "h": "0"}, "under_marked_difference") in found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_each_learner_predicts_explains_and_is_saved(learner, tmp_path, small_forests):
     table = underrated(200)
@@ -147,6 +148,7 @@ def test_each_learner_predicts_explains_and_is_saved(learner, tmp_path, small_fo
     assert np.sqrt(((scores - table.mark) ** 2).mean()) < 1.2
 
 
+@pytest.mark.slow
 def test_the_gap_is_split_into_columns_and_real_marks():
     table = underrated().assign(machine=lambda own: own.machine - own.proxy)
     found = audit(table, STUDY, explain=True).to_dict()
@@ -155,6 +157,7 @@ def test_the_gap_is_split_into_columns_and_real_marks():
     assert next(iter(split["columns"])) == "proxy"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("remedy", "study"),
     [*((own, TRAINED) for own in MARK_REMEDIES), *((own, STUDY) for own in [*MARK_REMEDIES][1:])],
@@ -195,6 +198,7 @@ def test_reweighing_makes_the_marks_independent_of_the_group():
     assert after < before / 4
 
 
+@pytest.mark.slow
 def test_exports_tell_nothing_of_a_small_group_or_of_a_few_students():
     table = marks(150, 60, 6, 6)
     table["machine"] -= 0.5 * (table.g == "b")
@@ -230,6 +234,7 @@ def test_the_six_learners_are_compared(small_forests):
     assert (len(errors), errors) == (6, sorted(errors))
 
 
+@pytest.mark.slow
 def test_the_command_saves_a_corrected_scorer_that_marks_next_terms_work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = underrated()

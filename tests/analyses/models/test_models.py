@@ -12,6 +12,8 @@ from edufair_core.modelling.saved.file import parse_model
 from edufair_core.vocabulary import LEARNERS
 from tests.support.simulated import TRAINED, stereotyped
 
+pytestmark = pytest.mark.slow
+
 TABLE, STUDY = stereotyped(600), TRAINED.updated(validation="holdout", resamples=50)
 
 

@@ -43,6 +43,7 @@ def test_bands_decisions_and_reversed_scores_fill_the_same_places_on_the_same_st
     assert rows[4]["overall"]["tpr"] == rows[1]["overall"]["tpr"]
 
 
+@pytest.mark.slow
 def test_equal_vendors_are_seldom_told_apart():
     assert sum(names_a_winner(seed, students=400) for seed in range(40)) <= 3
     same = result_of(VENDORS, TABLE.assign(b=TABLE["a"]), RIVALS)
@@ -97,6 +98,7 @@ def test_lists_that_flag_nobody_are_refused():
         models(TABLE, cutoff=1.0)
 
 
+@pytest.mark.slow
 def test_the_command_takes_several_scores_and_no_other_option_twice(tmp_path, capsys):
     TABLE.to_csv(path := tmp_path / "a.csv", index=False)
     options = [str(path), *"--outcome y --positive 1 --group g --use support --score a".split()]

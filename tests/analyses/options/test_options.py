@@ -42,6 +42,7 @@ def tried(result):
     return {own["id"]: own for own in result.to_dict()["options"]["tried"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["balanced-list", "module-cutoffs"])
 def test_a_method_has_one_judgement_as_an_option_in_a_comparison_and_applied(tried, method):
     (row,) = compare(TABLE, STUDY, methods=[method], jobs=1).to_dict()["methods"]
@@ -128,6 +129,7 @@ def test_nobody_is_told_to_add_students_to_a_list_for_sanctions(use, advice):
     assert section.advice.startswith(f"No standard option is recommended, so let staff {advice}")
 
 
+@pytest.mark.slow
 def test_the_trade_off_pools_plausible_values_as_the_option_does():
     rng, table = np.random.default_rng(2), stereotyped(700)
     names = ["PV1MATH", "PV2MATH"]
@@ -183,6 +185,7 @@ def test_the_trade_off_runs_from_the_model_as_it_stands_to_the_option(analysis, 
     assert stops[5].gap == half.attributes[0].judgement.gap.after.value
 
 
+@pytest.mark.slow
 def test_the_option_for_a_planted_gap_works_on_fresh_students():
     before, after, _ = planted(0, simulated_school(PLANTED, 20_000, seed=99))
     assert 0.07 < before < 0.14

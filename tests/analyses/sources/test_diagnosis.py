@@ -16,6 +16,7 @@ def diagnosis(table, study):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [
@@ -32,6 +33,7 @@ def test_each_planted_source_is_found(source):
     assert found["methods"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_nothing_is_found_in_the_unbiased_school(seed):
     found = diagnosis(simulated_school(seed=seed), SCHOOL)

@@ -142,6 +142,7 @@ def test_with_a_debiaser_the_top_level_is_the_debiased_model():
     assert brief.index("the model after debiasing") < brief.index("Without debiasing, these")
 
 
+@pytest.mark.slow
 def test_a_subgroup_is_withheld_if_a_few_students_would_follow_by_subtraction():
     missed = {("F", "North"): 0.6, ("F", "South"): 0.0, ("M", "North"): 0.2, ("M", "South"): 0.2}
     sizes = dict.fromkeys(missed, 200) | {("F", "South"): 3}
@@ -225,6 +226,7 @@ def test_the_page_opens_on_the_subgroup_once_its_column_is_added():
     assert "Gap in a subgroup" in dashboard.text
 
 
+@pytest.mark.slow
 def test_explain_and_debias_do_not_deny_a_gap_that_only_a_subgroup_has():
     table = simulated()
     table["logins"] = table.score.round(2) + np.random.default_rng(2).normal(0, 0.05, len(table))
@@ -244,6 +246,7 @@ def test_explain_and_debias_do_not_deny_a_gap_that_only_a_subgroup_has():
     assert audit(table, study.updated(intersect=True), options=True).to_dict()["options"]["tried"]
 
 
+@pytest.mark.slow
 def test_the_page_goes_on_while_a_slow_search_runs_and_says_so(monkeypatch):
     released, search = Event(), audited.search_subgroups
 
@@ -265,6 +268,7 @@ def test_the_page_goes_on_while_a_slow_search_runs_and_says_so(monkeypatch):
     assert "Gap in a subgroup" in dashboard.text
 
 
+@pytest.mark.slow
 def test_oulad_with_six_columns(shared):
     table = pd.read_csv(OULAD[0]).assign(score=pd.read_parquet(THREE_SCORES)["vendor_a"])
     six = ["gender", "region", "highest_education", "imd_band", "age_band", "disability"]

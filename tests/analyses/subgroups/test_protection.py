@@ -131,6 +131,7 @@ def solvable(cells, sets):
     return leaks
 
 
+@pytest.mark.slow
 def test_no_small_set_follows_from_what_is_exported():
     values = {"a": 2, "b": 2, "c": 3}
     groups = [{}, *({name: code} for name, count in values.items() for code in range(count))]

@@ -69,6 +69,7 @@ def test_the_figures_are_those_of_the_students_who_can_suffer_the_mistake():
         assert values == pytest.approx((own, others, own - others))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clusters", [0, 40])
 def test_list_interval_and_p_value_agree_on_what_is_beyond_chance(clusters):
     case = replace(SMALL, planted=2, excess=0.16, clusters=clusters)
@@ -80,6 +81,7 @@ def test_list_interval_and_p_value_agree_on_what_is_beyond_chance(clusters):
         assert all(s.adjusted_p_value > 0.05 and s.gap.covers(0) for s in search.within_chance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case",
     [
@@ -94,6 +96,7 @@ def test_without_a_gap_a_subgroup_is_seldom_named(case):
     assert np.mean([bool(case.search(seed).found) for seed in range(80)]) <= 0.075
 
 
+@pytest.mark.slow
 def test_the_winners_interval_covers_its_true_gap_although_its_estimate_is_inflated():
     case = replace(SMALL, planted=3, excess=0.2)
     searches = [case.search(seed) for seed in range(60)]

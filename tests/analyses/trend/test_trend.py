@@ -50,6 +50,7 @@ def test_each_terms_figures_are_the_plain_ones_and_a_growing_gap_is_found():
     assert own["slope"]["y"]["verdict"] == "wider"
 
 
+@pytest.mark.slow
 def test_a_fading_model_is_found_and_a_steady_one_seldom_is():
     assert audit(terms(0, fading=0.2), TERMS).to_dict()["drift"]["slope"]["verdict"] == "worse"
     assert sum(finds_a_trend(seed, students=250, stay=0.7) for seed in range(40)) <= 3
@@ -112,10 +113,12 @@ def test_several_earlier_results_give_a_trend(tmp_path):
     assert found["slope"]["y"]["verdict"] == "wider"
 
 
+@pytest.mark.slow
 def test_the_audit_page_shows_the_trend():
     assert "is widening, by about" in Dashboard(GROWING, TERMS).open("audit").text
 
 
+@pytest.mark.slow
 def test_the_report_page_takes_several_earlier_results():
     study = TERMS.without("over").updated(report={"omit": ["sources", "explanations", "options"]})
     dashboard = Dashboard(GROWING[GROWING["term"] == 2018], study)

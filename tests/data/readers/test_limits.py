@@ -19,6 +19,8 @@ from tests.support.browser import ROOT
 from tests.support.files import zipped
 from tests.support.simulated import SCORED, scored
 
+pytestmark = pytest.mark.slow
+
 # Each file is read with 700 MB to spare, and the last is audited by its identifier.
 CAPPED = """
 import resource, sys

@@ -5,12 +5,15 @@ import io
 from contextlib import suppress
 
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edufair_core import InputError, Reading
 from edufair_core.data.readers.reading import parse_table
 from tests.support.files import CLEAN, EXPECTED, WORKBOOKS, zipped
+
+pytestmark = pytest.mark.slow
 
 ROWS = st.lists(
     st.tuples(

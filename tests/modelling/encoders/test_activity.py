@@ -61,6 +61,7 @@ def test_later_activity_never_reaches_the_features():
     assert not np.allclose(scores(changed), scores(ANSWERS[~later]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layout",
     [
@@ -164,6 +165,7 @@ def network(lstm):
     return lstm.Network(3, torch.Generator().manual_seed(0))
 
 
+@pytest.mark.slow
 def test_the_state_is_the_output_after_the_last_step_and_needs_no_later_one(
     lstm, events, network, monkeypatch
 ):
@@ -206,6 +208,7 @@ def test_the_loss_is_the_published_one_however_much_padding_there_is(
     assert lstm.loss(logits, window, PENALTIES[kind]).item() == pytest.approx(expected, rel=1e-5)
 
 
+@pytest.mark.slow
 def test_a_large_penalty_on_jumps_smooths_the_state(lstm, events):
     everyone, sizes = np.arange(63), []
     for penalty in (0, 30):
@@ -215,6 +218,7 @@ def test_a_large_penalty_on_jumps_smooths_the_state(lstm, events):
     assert sizes[1] < sizes[0] / 2
 
 
+@pytest.mark.slow
 def test_the_tracer_beats_skill_means_on_unseen_students_and_trains_once_a_fold(
     deep, monkeypatch, pdf_text
 ):
@@ -241,6 +245,7 @@ def test_the_tracer_beats_skill_means_on_unseen_students_and_trains_once_a_fold(
     assert "Mean knowledge state" in pdf_text(result.to_pdf())
 
 
+@pytest.mark.slow
 def test_a_shuffled_log_with_ties_and_lone_events_gives_the_same_scores(deep):
     log = ANSWERS[(ANSWERS["Student id"] > "SIM-00020") | (ANSWERS["Step"] == 1)]
     log, study = log.assign(Step=log["Step"] // 3), study_with(tracer="dkt+", epochs=1)
@@ -254,6 +259,7 @@ def test_a_shuffled_log_with_ties_and_lone_events_gives_the_same_scores(deep):
         audit(PUPILS, study, activity=ANSWERS[ANSWERS["Step"] == 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tracer", ["counts", "dkt+"])
 def test_the_command_saves_a_model_that_scores_new_logs(
     deep, tracer, tmp_path, monkeypatch, capsys

@@ -71,6 +71,7 @@ def test_no_study_or_saved_model_gets_past_the_list(tiny_bert, monkeypatch):
     assert hub.folder_of("all-MiniLM-L6-v2", "refs/pr/7") == ("all-MiniLM-L6-v2", None)
 
 
+@pytest.mark.slow
 def test_the_data_page_offers_only_the_list(tiny_bert):
     os.environ[hub.LIST_VARIABLE] = tiny_bert
     dashboard = Dashboard(FORUM, POSTS).open("data")

@@ -23,6 +23,8 @@ from edufair_core.prepare.handover import build_cohort
 from edufair_core.runtime.progress import CancelledError, Progress
 from tests.support.simulated import FORUM, POSTS, calls_to, cohort_of
 
+pytestmark = pytest.mark.slow
+
 TUNING = {"debiased-bert": {"steps": 6, "rounds": 3, "rate": 0.01, "seed_texts": 20}}
 
 

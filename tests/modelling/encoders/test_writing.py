@@ -30,6 +30,7 @@ def auc(result):
     return result.main.final.overall.figures["auc"].value
 
 
+@pytest.mark.slow
 def test_the_essays_grade_is_predicted_from_the_text_alone(shared):
     result = audit(read_table(ESSAYS[0]), ESSAYS[1].updated(resamples=50))
     assert result.main.original.cohort.feature_names == ["full_text"]
@@ -105,6 +106,7 @@ def test_empty_and_very_long_texts_survive_a_file(tmp_path):
     assert len(np.unique(read.main.final.scores.score[:20].round(9))) <= 5
 
 
+@pytest.mark.slow
 def test_a_text_listed_once_for_each_rater_is_never_scored_by_a_model_that_saw_it():
     once = FORUM[FORUM["Post"].str.len() > 50].drop_duplicates("Post").drop(columns="Student id")
     study = POSTS.updated(id=None, model="random-forest")
@@ -176,6 +178,7 @@ def explained():
     return audit(FORUM, study, explain=True, sources=True)
 
 
+@pytest.mark.slow
 def test_the_probe_finds_the_planted_group_only_and_projection_weakens_it(explained):
     found = explained.to_dict()
     assert found["diagnosis"]["First language"]["embedding"]["found"]
@@ -184,6 +187,7 @@ def test_the_probe_finds_the_planted_group_only_and_projection_weakens_it(explai
     assert probe["after"]["value"] < probe["before"]["value"] - 0.05
 
 
+@pytest.mark.slow
 def test_the_words_that_were_planted_are_found(explained, pdf_text):
     words = explained.to_dict()["explanation"]["words"]
     pushes, telling = words["pushes"], words["groups"]["First language"]["multilingual students"]
@@ -217,6 +221,7 @@ def test_a_saved_model_scores_new_texts_as_it_was_fitted(explained):
     assert any("no word that is common" in notice for notice in found.notices)
 
 
+@pytest.mark.slow
 def test_the_comparison_and_its_search_include_the_quick_method_only():
     methods = ["embedding-projection", "independence"]
     found = compare(FORUM, POSTS.updated(combine=True, max_auc_loss=0.2), methods=methods, jobs=2)
@@ -247,6 +252,7 @@ def test_mistakes_are_named(change, message):
         audit(FORUM.assign(n=number % 9, unique=[f"w{n}" for n in number]), POSTS.updated(**change))
 
 
+@pytest.mark.slow
 def test_without_the_extra_text_works_and_an_encoder_says_how_to_install_it(tmp_path):
     FORUM.to_csv(tmp_path / "posts.csv", index=False)
     (tmp_path / "study.toml").write_text(POSTS.to_toml())
@@ -268,6 +274,7 @@ print(main(usual), main([*usual, "--encoder", "distilbert-base-uncased"]), "torc
     )
 
 
+@pytest.mark.slow
 def test_the_command_saves_and_uses_a_text_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     FORUM.to_csv("posts.csv", index=False)

@@ -65,6 +65,7 @@ def test_a_pickle_is_refused_under_any_name(content):
     assert EXPORT_LINES in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_an_endless_model_is_stopped(tmp_path, monkeypatch):
     flags = [value(name, TensorProto.BOOL, ()) for name in ("go", "again")]
     body = helper.make_graph(

@@ -24,6 +24,8 @@ from tests.support.fitted import (
     swapped,
 )
 
+pytestmark = pytest.mark.slow
+
 TABLE = students()
 LOGISTIC = fitted(LogisticRegression())
 

@@ -218,6 +218,7 @@ def with_a_broken_booster():
     return json.dumps(file | {"content": json.loads(text), "sha256": checksum})
 
 
+@pytest.mark.slow
 def test_the_command_can_be_told_that_the_values_are_right(content, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "m").write_bytes(content)
@@ -228,6 +229,7 @@ def test_the_command_can_be_told_that_the_values_are_right(content, tmp_path, mo
     assert "Every row is flagged" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_wrong_turns_on_the_predict_page(browser, content, model, tmp_path):
     (tmp_path / "model.json").write_bytes(content)
     (tmp_path / "broken.json").write_text(with_a_broken_booster())

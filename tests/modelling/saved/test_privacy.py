@@ -71,6 +71,7 @@ def leaves_of(tree, x):
     return node
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", TREE_LEARNERS)
 def test_plain_trees_give_the_librarys_scores_and_pruning_keeps_the_accuracy(learner):
     table = stereotyped(1600)
@@ -84,6 +85,7 @@ def test_plain_trees_give_the_librarys_scores_and_pruning_keeps_the_accuracy(lea
     assert roc_auc_score(y[600:], found) > roc_auc_score(y[600:], expected) - 0.005
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "debias"),
     [*((learner, []) for learner in TREE_LEARNERS), ("lightgbm", ["reduction-dp"])],
@@ -111,6 +113,7 @@ def test_trees_hold_no_income_and_step_over_enough_students(learner, debias):
     assert np.bincount(np.searchsorted(steps, incomes)).min() >= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "mark",
     [

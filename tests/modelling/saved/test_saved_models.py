@@ -26,6 +26,7 @@ def saved(table, study):
     return parse_model(audit(table, study).to_model(), "model.json")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_each_kind_of_method_works_with_each_learner_and_survives_the_file(learner, recipe):
@@ -56,6 +57,7 @@ def test_the_file_holds_no_students_row(learner):
     assert "rare" not in text
 
 
+@pytest.mark.slow
 def test_groups_are_banded_and_merged_as_in_training_whatever_the_new_table_holds():
     table = stereotyped(800).assign(age=np.arange(800) % 30 + 18)
     table["g"] = table["g"].map({0: "F", 1: "M"}).mask(table.index % 10 == 0, "X")
@@ -82,6 +84,7 @@ def test_a_lottery_gives_a_student_the_same_score_in_any_file():
     assert part.equals(whole[part.index])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("validation", ["folds", "holdout"])
 def test_a_score_that_many_share_is_decided_alike_in_every_fold_and_in_the_file(shared, validation):
     table = read_table(shared / "uci_dropout/dropout.csv")
@@ -169,6 +172,7 @@ def test_a_part_of_the_wrong_type_is_refused_despite_a_right_checksum(fields):
         opened()
 
 
+@pytest.mark.slow
 def test_the_commands_save_a_model_and_score_every_row(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     stereotyped(600).to_csv("old.csv", index=False)

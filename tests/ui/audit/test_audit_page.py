@@ -4,6 +4,8 @@ import pytest
 from tests.support.dashboard import Dashboard
 from tests.support.simulated import SCORED, scored
 
+pytestmark = pytest.mark.slow
+
 TABLE = scored({"F": 150, "M": 90})
 STUDY = SCORED.updated(resamples=50, use="support")
 BANDS = np.array(["low", "medium", "high"])

@@ -2,12 +2,15 @@
 
 import pickle
 
+import pytest
 from sklearn.linear_model import LogisticRegression
 
 from edufair_core.ui.data.transcripts.records import CourseRecords
 from edufair_core.ui.state import projects
 from tests.support.dashboard import Dashboard, load
 from tests.support.fitted import STUDY, exported, fitted, risk_of, students, swapped
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_model_is_uploaded_matched_audited_and_kept():

@@ -86,6 +86,7 @@ def test_a_loaded_study_says_how_the_log_is_read():
     assert list(table.activity.columns) == list(ANSWERS)
 
 
+@pytest.mark.slow
 def test_course_records_and_a_refused_student_table_are_corrected_on_the_page():
     dashboard = with_records(TITLED_RECORDS).set("selectbox", "Header row", 2)
     dashboard.set("checkbox", "no table of degrees", True).set("number_input", "First-year", 4.0)
@@ -135,6 +136,7 @@ def test_the_command_merges_majors(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_toy_transcripts_rare_majors_are_merged_on_the_page(shared):
     toy = {
         n: (shared / f"midfield/toy_{n}.csv").read_text() for n in ("course", "degree", "student")

@@ -11,6 +11,8 @@ from edufair_core.ui.state import projects
 from tests.support.dashboard import Dashboard, csv
 from tests.support.simulated import scored
 
+pytestmark = pytest.mark.slow
+
 CLASS = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
 LETTERS = CLASS.drop(columns=["dropout", "risk"]).assign(
     hours=range(150), result=[*"ABCDEFG" * 21, *"ABC"], mark=[n % 20 for n in range(150)]

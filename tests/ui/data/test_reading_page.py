@@ -10,6 +10,8 @@ from tests.support.dashboard import SCORES, Dashboard, csv
 from tests.support.files import WORKBOOKS
 from tests.support.simulated import SCORED
 
+pytestmark = pytest.mark.slow
+
 CLASS = SCORES.assign(id=range(1000, 1000 + len(SCORES)))
 WEIGHTED = SCORES.assign(w=1)
 

@@ -2,12 +2,16 @@
 
 import json
 
+import pytest
+
 from edufair_core import Study, read_table
 from edufair_core.cli.main import main
 from tests.support.browser import Visitor, server
 from tests.support.dashboard import Dashboard
 from tests.support.records import WORKED, add, with_records
 from tests.support.simulated import SCORED, scored
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_is_one_click_from_a_verdict_and_choices_survive_a_change():

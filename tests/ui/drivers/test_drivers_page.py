@@ -12,6 +12,8 @@ from tests.support.browser import Visitor, server
 from tests.support.dashboard import Dashboard
 from tests.support.drivers import school
 
+pytestmark = pytest.mark.slow
+
 
 def test_changing_the_controls_does_not_screen_again(small_forests, monkeypatch):
     dashboard = Dashboard(school(), Study()).open("drivers")

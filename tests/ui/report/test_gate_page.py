@@ -3,9 +3,12 @@
 import json
 
 import pandas as pd
+import pytest
 
 from tests.support.browser import Visitor, server
 from tests.support.simulated import stereotyped
+
+pytestmark = pytest.mark.slow
 
 
 def test_three_blanks_are_set_aside_until_the_limit_is_lowered(browser, tmp_path):

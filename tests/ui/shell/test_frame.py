@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.browser import Visitor, server
 from tests.support.simulated import scored
 
+pytestmark = pytest.mark.slow
+
 COUNT_CLICKS = "window.clicks = 0; addEventListener('click', e => clicks += e.isTrusted, true)"
 SCROLLED = "main => [main.scrollLeft, main.scrollTop]"
 

@@ -1,9 +1,12 @@
 """A server for others: visitors who leave, and those who ask to be forgotten."""
 
 import psutil
+import pytest
 
 from tests.support.browser import Visitor, server, wait_for
 from tests.support.simulated import stereotyped
+
+pytestmark = pytest.mark.slow
 
 
 def workers(folder):

@@ -9,6 +9,7 @@ from functools import partial
 from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 
 from edufair_core import audit
 from tests.conftest import need
@@ -16,6 +17,8 @@ from tests.support.browser import ROOT, Visitor, answers, free_port, server
 from tests.support.open_id import ALLOW_SCHOOL, auth_section, provider, write_secrets
 from tests.support.simulated import TRAINED, stereotyped
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 # Chromium takes any name under .localhost to loopback.

@@ -80,6 +80,7 @@ def test_another_apps_secrets_switch_nothing_on():
     assert read_admission({"database": {"password": "x"}}) is None
 
 
+@pytest.mark.slow
 def test_the_whole_flow_in_a_browser(browser, tmp_path):
     port = free_port()
     write_secrets(tmp_path, "[auth]\nclient_id = unquoted\n")

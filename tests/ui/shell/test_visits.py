@@ -22,6 +22,8 @@ from edufair_core.ui.shell import privacy, visits
 from tests.support.browser import ROOT, Visitor, server, wait_for
 from tests.support.simulated import scored
 
+pytestmark = pytest.mark.slow
+
 WATCHED = [sys.executable, "-m", "streamlit", "run", str(ROOT / "tests/support/watched_app.py")]
 CLASS = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
 

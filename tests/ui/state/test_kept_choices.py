@@ -12,6 +12,8 @@ from tests.support.dashboard import JOINING, MARKS, Dashboard, csv, joined, load
 from tests.support.drivers import school
 from tests.support.simulated import SCORED, TRAINED, scored, stereotyped
 
+pytestmark = pytest.mark.slow
+
 TABLE = stereotyped(200).assign(risk=lambda t: t["x1"].rank(pct=True))
 REPORT = {"title": "Autumn", "governance": {"review": "The exam board"}}
 NAMED = TRAINED.updated(

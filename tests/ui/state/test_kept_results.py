@@ -155,6 +155,7 @@ def test_every_field_is_tried_and_says_which_step_reads_it():
             assert part.marks(field) & set(Step), field
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", CHANGES)
 def test_after_a_change_the_dashboard_shows_what_a_fresh_one_does(field, started):
     value, others = CHANGES[field]
@@ -170,6 +171,7 @@ def test_after_a_change_the_dashboard_shows_what_a_fresh_one_does(field, started
     assert shown(work) == shown(workspace(work.study))
 
 
+@pytest.mark.slow
 def test_the_dashboard_shows_what_the_library_gives():
     study = BASE.without("drivers")
     found = audit(TABLE, study, explain=True, sources=True, options=True)

@@ -44,6 +44,7 @@ def heavy(monkeypatch):
     assert queue.HEAVY.tickets == queue.LIGHT.tickets == []
 
 
+@pytest.mark.slow
 def test_heavy_jobs_wait_in_order_while_light_ones_pass(heavy):
     jobs = [heavy() for _ in range(5)]
     assert [job.ticket.place for job in jobs] == [0, 0, 1, 2, 3]

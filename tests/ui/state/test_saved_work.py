@@ -17,6 +17,8 @@ from tests.support.dashboard import MARKS, Dashboard, joined, load
 from tests.support.records import with_records
 from tests.support.simulated import SCORED
 
+pytestmark = pytest.mark.slow
+
 STORED = ROOT / "tests/stored/format-1"
 
 
