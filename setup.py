@@ -2,4 +2,8 @@
 
 from setuptools import find_packages, setup
 
-setup(packages=[*find_packages(include=["edufair_core*"]), "edufair_app", "edufair_app.pages"])
+setup(
+    packages=[*find_packages(include=["edufair_core*"]), "edufair_app", "edufair_app.pages"],
+    # Otherwise this file would ship beside app.py.
+    script_name="setup.py",
+)

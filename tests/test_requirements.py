@@ -38,7 +38,7 @@ def imported_libraries(patterns):
 @pytest.mark.parametrize(
     ("patterns", "extras"),
     [
-        (["app.py", "pages/*.py", "edufair_core/**/*.py"], EXTRAS.keys() - {"dev"}),
+        (["app.py", "pages/*.py", "edufair_core/**/*.py"], EXTRAS.keys() - {"dev", "peers"}),
         (["tests/**/*.py", "benchmarks/**/*.py", "docs/*.py"], EXTRAS.keys()),
     ],
 )

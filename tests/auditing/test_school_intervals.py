@@ -147,7 +147,7 @@ def test_the_user_is_asked_only_where_the_guess_decides_the_verdict():
 
 def test_an_answer_about_copies_leaves_the_question_about_schools_open():
     table, study = schools(seed=5), STUDY.updated(use="sanction", resamples=50)
-    audits = [audit(pd.concat([table] * 2), study).original]
+    audits = [audit(pd.concat([table] * 2), study).main.original]
     assert audits[0].cohort.design.guessed == ("id", "cluster")
     asked = doubt(audits, Progress(), ["Are rows that are exactly alike the same student?"])
     assert (asked.field, asked.guess) == ("cluster", "school")

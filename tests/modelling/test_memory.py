@@ -54,7 +54,7 @@ def test_the_limit_of_the_process_counts():
     need(sys.platform == "linux", "A cap on memory")
     code = (
         "import resource; resource.setrlimit(resource.RLIMIT_AS, (3 * 10**8,) * 2); "
-        "from edufair_core import memory; print(memory.available())"
+        "from edufair_core.runtime import memory; print(memory.available())"
     )
     assert 10**8 < int(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)) < 3 * 10**8
 

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,9 @@ import pytest
 from scipy.linalg import orth
 
 from benchmarks.real_data import ESSAYS, PISA_2022
-from edufair_core import Study, audit, compare_models, find_drivers, read_table
+from edufair_core import AuditResult, Study, audit, compare_models, find_drivers, read_table
+from edufair_core.analyses.drivers import section
+from edufair_core.analysis import Analysis
 from edufair_core.auditing.charts import exact as audit_charts
 from edufair_core.auditing.exports.json import audit_json
 from edufair_core.document import blocks
@@ -25,7 +26,8 @@ from tests.support.simulated import SCORED, TRAINED, scored, stereotyped, summar
 
 def charts_of(result, kind=LineChart):
     body = result.document(Origin()).body
-    return [c for block in body for c in block.get("charts", ()) if isinstance(c, kind)]
+    figures = (block for block in body if isinstance(block, blocks.Figures))
+    return [chart for block in figures for chart in block.charts if isinstance(chart, kind)]
 
 
 def coordinates(result):
@@ -329,7 +331,9 @@ def test_drivers_stand_beside_an_audit_unless_a_few_students_lie_between(blanks,
     table["z"] = table.x.mask(table.index < blanks) ** 2
     choices = {"factor": "z", "controls": [], "screen": False}
     study = DRIVERS.updated(groups=["sex"], resamples=50, drivers=choices)
-    result = replace(audit(table, study), drivers=find_drivers(table, study))
+    result = AuditResult.of(
+        Analysis.of_frame(table, study), ready={section.DRIVERS: find_drivers(table, study)}
+    )
     assert ("drivers" in result.to_dict()) == shown
     assert ("What goes with" in repr(result.document(Origin()).body)) == shown
 

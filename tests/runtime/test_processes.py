@@ -118,8 +118,8 @@ def test_bounded_work_can_be_cancelled():
 def test_native_code_that_never_lets_go_still_ends_after_its_parent_is_killed():
     script = """
 import ctypes, os
-from edufair_core.processes import Limits, run_bounded
-from edufair_core.progress import Progress
+from edufair_core.runtime.processes import Limits, run_bounded
+from edufair_core.runtime.progress import Progress
 
 class Printed(Progress):
     def tell(self, detail):

@@ -87,7 +87,7 @@ def test_steering_is_found_where_planted_and_seldom_elsewhere(result):
     study = STUDY.updated(resamples=50, use="opportunity")
     fair = [audit(majors(300, seed), study) for seed in range(20)]
     assert sum("steers" in " ".join(own.findings) for own in fair) <= 2
-    assert sum(own.audit.verdict("g") == "gap" for own in fair) <= 2
+    assert sum(own.main.audit.verdict("g") == "gap" for own in fair) <= 2
 
 
 def test_models_stand_beside_both_baselines(result):
@@ -206,7 +206,7 @@ def test_every_page_works_and_a_debiaser_takes_one_class_against_the_rest():
         assert not dashboard.open(page).app.error
     dashboard.app.session_state["classes tab"] = "One class against the rest"
     assert "ROC curves" in dashboard.settle().text
-    assert dashboard.reported.models is not None
+    assert "models" in dashboard.reported.chapters
     assert "needs two classes" in dashboard.open("debias").text
     dashboard.set("selectbox", "Class", "drama").click("against the rest")
     dashboard.set("multiselect", "Methods", ["independence"]).click("Apply")

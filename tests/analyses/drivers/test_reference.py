@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from edufair_core import Study, api, find_drivers, read_table
+from edufair_core import Study, analysis, find_drivers, read_table
 from edufair_core.data.table import Table
 from tests.support.browser import ROOT
 
@@ -22,7 +22,7 @@ def close(expected):
 @pytest.fixture(autouse=True)
 def tables_typed_once(monkeypatch):
     """Typing a file's columns anew for each case would take most of the time."""
-    monkeypatch.setattr(api, "Table", lambda f: TYPED.setdefault(id(f), Table(f)))
+    monkeypatch.setattr(analysis, "Table", lambda f: TYPED.setdefault(id(f), Table(f)))
 
 
 @pytest.fixture(scope="module")

@@ -144,7 +144,7 @@ def test_retrained_weights_are_saved_and_score_new_texts(study, monkeypatch):
 
 
 def test_the_slow_method_joins_a_comparison_and_its_recipes(study, monkeypatch):
-    monkeypatch.setattr(Row, "within", lambda row, loss: row.ran)
+    monkeypatch.setattr(Row, "is_acceptable", lambda row, loss: row.ran)
     study = study.updated(validation="holdout", combine=True, max_auc_loss=0.5)
     found = compare(FORUM, study, methods=["debiased-bert", "independence"], jobs=2).results.of(
         COMPARISON

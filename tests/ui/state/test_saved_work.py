@@ -48,7 +48,7 @@ def test_saved_work_gives_the_same_report_again():
     again = reopened(saved(first))
     assert "Leaderboard" in again.open("compare").text
     assert again.open("report").work.jobs["report"].result() == first.work.jobs["report"].result()
-    assert {"comparison", "drivers", "earlier"} <= set(again.reported.available)
+    assert {"comparison", "drivers", "earlier"} <= set(again.reported.chapters)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -78,7 +78,7 @@ def test_stored_work_still_opens_whole():
     assert (work.table.frame["g"].value_counts().tolist(), work.source) == ([90, 60], "marks.csv")
     assert (work.study.report.title, work.study.flag_share) == ("Simulated class", 0.2)
     assert Image.open(io.BytesIO(work.extras.logo)).size == (30, 10)
-    assert {"comparison", "drivers", "earlier"} <= set(dashboard.reported.available)
+    assert {"comparison", "drivers", "earlier"} <= set(dashboard.reported.chapters)
 
     records = reopened((STORED / "simulated-records.edufair").read_bytes())
     assert "3 completed and 2 dropped" in records.text
