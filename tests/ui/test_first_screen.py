@@ -57,7 +57,8 @@ def check_pages(visitor):
         for width, height in (NARROW, PHONE):
             resize(visitor, width, height)
             visitor.settle()
-            assert visitor.page.evaluate(_FITS_ACROSS), (title, width)
+            # Charts follow a new width a moment later. One that stays too wide times out here.
+            visitor.page.wait_for_function(_FITS_ACROSS, timeout=20_000)
         visitor.page.go_back()
 
 
