@@ -9,6 +9,7 @@ import re
 from collections import Counter
 
 from edufair_core import InputError, Study, audit
+from edufair_core.analyses.audit.main import YesNoAudit
 from edufair_core.auditing.sentences.findings import findings
 from edufair_core.auditing.sentences.headline import headline
 from edufair_core.data.examples.catalogue import EXAMPLES, PLANTED
@@ -327,10 +328,12 @@ class Walk:
         except InputError:
             assert "Look closer" not in self.visitor.text
             return False
-        if "classes" in fresh.to_dict() or "lacks columns" in self.visitor.text:
+        if not isinstance(fresh.main, YesNoAudit) or "lacks columns" in self.visitor.text:
             return False
         shown = " ".join(self.visitor.text.split())
-        assert headline(fresh.main.original) in shown
+        subgroup = next((own.further_gap for own in fresh.sections if own.further_gap), None)
+        leading = subgroup.headline if subgroup else headline(fresh.main.original)
+        assert leading in shown, (leading, shown[:600])
         for finding in findings(fresh.main.original):
             for sentence in (finding.headline, finding.sentences[0]):
                 assert " ".join(sentence.split()) in shown
