@@ -45,7 +45,7 @@ def main():
         visitor.sees("30 methods and recipes ran")
     print("| | Measured | Target |\n|---|---|---|")
     print(f"| First row on screen | {first_row:.1f} s | 5 s |")
-    print(f"| All 28 methods | {whole:.0f} s | 45 s |")
+    print(f"| All methods | {whole:.0f} s | 45 s |")
     print(f"| Peak memory, server and workers | {peak:,.0f} MB | 2,000 MB |")
     return first_row > 5 or whole > 45 or peak > 2000
 

@@ -14,7 +14,7 @@ from edufair_core.debias.recipe import Recipe
 from edufair_core.ui.debias import applying, cards, tabs
 from edufair_core.ui.debias.before_after import before_after
 from edufair_core.ui.debias.trade_off import trade_off
-from edufair_core.ui.state import steps
+from edufair_core.ui.state import steps, subgroup_gap
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets.binding import view_choice
@@ -29,7 +29,7 @@ def options_tab(work: Workspace) -> None:
         options = taken.options
     else:
         options = work.run(options_task(steps.analysis(work), work.view.get("target")))
-        further = steps.further_gap(work, work.analysis.audit) if options.why_none else None
+        further = subgroup_gap.further_gap(work, work.analysis.audit) if options.why_none else None
         options = sentences.beside_further_gap(options, work.analysis.audit, further)
     offered = [own for own in options.offered(work.study) if own.judgement.sides]
     in_force = next((own for own in offered if applying.is_applied(work, own.remedy)), None)
@@ -110,7 +110,7 @@ def _not_run(work: Workspace, options: Options) -> None:
 def _new_model(work: Workspace, audit: Audit) -> None:
     st.subheader("The audit is now of this model")
     verdicts = "; ".join(f"{a.name}: {VERDICTS[a.verdict].lower()}" for a in audit.attributes)
-    further = steps.further_gap(work, audit)
+    further = subgroup_gap.further_gap(work, audit)
     st.text(f"{further.headline if further else headline(audit)} Verdicts: {verdicts}.")
     st.button("Keep it, and look for further options", on_click=applying.keep, args=[work])
     take_home(work, audit)

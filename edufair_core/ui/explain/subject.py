@@ -11,7 +11,7 @@ from edufair_core.analyses.explain.section import debiased_task, explanation_tas
 from edufair_core.analyses.section import FurtherGap
 from edufair_core.auditing.result import AttributeAudit, Audit
 from edufair_core.auditing.sentences.headline import leading_attribute
-from edufair_core.ui.state import steps
+from edufair_core.ui.state import steps, subgroup_gap
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets.binding import view_choice
 
@@ -64,7 +64,7 @@ def of_yes_no(work: Workspace) -> Subject:
 
 
 def _choose_gap(work: Workspace, audit: Audit) -> tuple[AttributeAudit, FurtherGap | None]:
-    further = steps.further_gap(work, audit)
+    further = subgroup_gap.further_gap(work, audit)
     name = choose_attribute(work, audit, further)
     if further and name == further.label:
         return leading_attribute(audit), further

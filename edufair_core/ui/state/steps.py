@@ -1,15 +1,11 @@
 """Getting an analysis for a page, and telling the visitor what is missing or has failed."""
 
-from dataclasses import replace
 from typing import Any, cast
 
 import streamlit as st
 
-from edufair_core.analyses.catalogue import offer_for
-from edufair_core.analyses.section import FurtherGap
 from edufair_core.analysis import Analysis, DebiasingKey
 from edufair_core.auditing.change import BeforeAfter
-from edufair_core.auditing.result import Audit
 from edufair_core.cohort.outcomes.marks import Marks
 from edufair_core.data.profile import absent_columns
 from edufair_core.errors import InputError
@@ -57,15 +53,6 @@ def analysis(work: Workspace) -> Analysis:
 
 def predicts_marks(work: Workspace) -> bool:
     return isinstance(analysis(work).cohort.outcome, Marks)
-
-
-def further_gap(work: Workspace, audit: Audit) -> FurtherGap | None:
-    """Return the gap that leads over an audit's verdicts, if any. The page waits for the search."""
-    prefix = "" if audit.scores is work.analysis.scores else "debiased "
-    for search, task in offer_for(work.analysis).gap_searches(audit):
-        if gap := search.gap(work.run(replace(task, name=prefix + task.name))):
-            return gap
-    return None
 
 
 def has_audited(work: Workspace, score: str) -> bool:

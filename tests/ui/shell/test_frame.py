@@ -1,9 +1,12 @@
 """The frame in real Chromium: the way to a report, the steps that are done, and small screens."""
 
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Visitor, server
+from tests.support.browser import ROOT, Visitor, server
 from tests.support.simulated import scored
 
 pytestmark = pytest.mark.slow
@@ -71,3 +74,13 @@ def test_on_a_phone_the_menu_closes_and_each_page_opens_at_its_top(browser, addr
     visitor.click("Next:")
     assert visitor.main.evaluate(SCROLLED) == [0, 0]
     visitor.page.close()
+
+
+@pytest.mark.slow
+def test_the_first_page_does_not_wait_for_the_analyses():
+    code = (
+        "import sys, app, edufair_core.ui.data.welcome, edufair_core.ui.data.questions.cards; "
+        "print('edufair_core.analyses.catalogue' in sys.modules, 'sklearn' in sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert loaded.split() == ["False", "False"]
