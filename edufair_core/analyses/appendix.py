@@ -17,7 +17,7 @@ from edufair_core.study import Study
 
 STUDY_FILE = "edufair-study.toml"
 _LIBRARIES = ["edufair", "numpy", "scipy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu"]
-_LIBRARIES += ["lightgbm", "catboost", "fairlearn", "imbalanced-learn", "shap"]
+_LIBRARIES += ["lightgbm", "catboost", "fairlearn", "imbalanced-learn"]
 _FURTHER = {"drivers": ("statsmodels", "linearmodels"), "deep": ("torch", "transformers")}
 _FUNCTIONS = {"models": "compare_models", "drivers": "find_drivers"}
 

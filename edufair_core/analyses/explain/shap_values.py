@@ -1,15 +1,13 @@
 """SHAP values (Lundberg and Lee 2017) of any model in EduFair, in one shape and checked."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
 from hashlib import sha256
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit, logsumexp, softmax
 
+from edufair_core.analyses.explain.sklearn_trees import boosting_values, forest_values
 from edufair_core.arrays import Floats
 from edufair_core.debias.during.reduction import Mixture
 from edufair_core.errors import InputError
@@ -66,13 +64,6 @@ def shap_values(model: Model, x: Floats, background: Floats) -> Parts:
     return parts
 
 
-@cache
-def _shap() -> Any:
-    """shap keeps the tracebacks of its optional imports, so they must not pass through a job."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(import_module, "shap").result()
-
-
 def _parts(model: Model, x: Floats, background: Floats) -> Parts:
     if isinstance(model, OneClass):
         return _class_parts(model, x, background)
@@ -93,9 +84,12 @@ def _parts(model: Model, x: Floats, background: Floats) -> Parts:
         values, base = _linear_values(model.slopes[None], model.intercept, x, background)
     else:
         values, base = _tree_values(model, x)
-    unit = "score" if isinstance(model, Surrogate | Line | RegressionTrees) else "log-odds"
-    # Only the forest has a value for each of two classes, and works in probabilities.
-    unit = "probability" if len(base) == 2 else unit
+    if isinstance(model, Surrogate | Line | RegressionTrees):
+        unit = "score"
+    elif isinstance(model, Trees) and model.learner == "random-forest":
+        unit = "probability"
+    else:
+        unit = "log-odds"
     return Parts(values[..., -1].astype(float), np.full(len(x), base[-1]), unit)
 
 
@@ -108,10 +102,7 @@ def _linear_values(
 
 
 def _tree_values(model: Trees | ClassModel | Surrogate, x: Floats) -> tuple[Floats, Floats]:
-    """Return TreeSHAP's values by row, column and output, and then each output's base value.
-
-    Three libraries have TreeSHAP built in, which saves the second that shap takes to load.
-    """
+    """Return TreeSHAP's values by row, column and output, and then each output's base value."""
     estimator, threads = model.estimator, threads_for(len(x) * x.shape[1])
     match None if isinstance(model, Surrogate) else model.learner:
         case "lightgbm":
@@ -124,10 +115,10 @@ def _tree_values(model: Trees | ClassModel | Surrogate, x: Floats) -> tuple[Floa
             from catboost import Pool
 
             found = estimator.get_feature_importance(Pool(x), "ShapValues", thread_count=threads)
+        case "random-forest":
+            return forest_values(estimator, x)
         case _:
-            explainer = _shap().TreeExplainer(estimator)
-            values = np.reshape(explainer.shap_values(x), (*x.shape, -1))
-            return values, np.ravel(explainer.expected_value).astype(float)
+            return boosting_values(estimator, x)
     # Each output's base value follows its columns.
     found = np.reshape(found, (len(x), -1, x.shape[1] + 1))
     return found[..., :-1].swapaxes(1, 2), found[0, :, -1].astype(float)
