@@ -22,12 +22,18 @@ def bin_of(score: Floats, span: tuple[float, float], bins: int) -> Ints:
 
 def shares(totals: Floats | Ints) -> Floats:
     with np.errstate(invalid="ignore"):
-        return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
+        return np.asarray(totals / _over_bins(totals)[..., None])
 
 
 def madd(a: Floats, b: Floats) -> Floats:
     """Return the summed difference of bin shares, from 0 (alike) to 2 (no bin in common)."""
-    return np.asarray(np.abs(a - b).sum(axis=-1))
+    return _over_bins(np.abs(a - b))
+
+
+def _over_bins(values: Floats | Ints) -> Floats:
+    """Sum the last axis, which a product does many times sooner than `sum` if it is short."""
+    bins = values.shape[-1]
+    return np.asarray(values.reshape(-1, bins) @ np.ones(bins)).reshape(values.shape[:-1])
 
 
 def shuffled_madd(

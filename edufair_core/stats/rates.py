@@ -45,9 +45,9 @@ class Cells:
 
     def rate(self, totals: Floats) -> Floats:
         """Return the rate for each row of confusion totals, or NaN if its denominator is empty."""
-        hits, among = totals[..., self.hit].sum(axis=-1), totals[..., self.among].sum(axis=-1)
+        is_among, is_hit = self.masks
         with np.errstate(invalid="ignore"):
-            return np.asarray(hits / among)
+            return np.asarray((totals @ is_hit) / (totals @ is_among))
 
 
 def _shared(values: set[bool]) -> bool | None:

@@ -85,8 +85,9 @@ class Distances:
             area = roc.abroca(a.curve, b.curve)
             chance = Chance.among(area, shuffle.draw(self.study.resamples))
             freedom = freedom_of(a.sample, b.sample)
-            between = own.redraws.stretched(own.curves - other.curves, freedom)
-            gap = _distance(area, chance, area_between(between[1:], between[0]), freedom, 1.0)
+            between = own.curves - other.curves
+            errors = own.redraws.stretched(area_between(between, between[0]), freedom)[1:]
+            gap = _distance(area, chance, errors, freedom, 1.0)
             self.known[a.key, b.key] = replace(
                 gap,
                 students=(ROC_CURVE.students_in(a.sample), ROC_CURVE.students_in(b.sample)),
@@ -116,8 +117,8 @@ class Distances:
         shuffled = density.shuffled_madd(
             (a, seen_a), (b, seen_b), own.study.resamples, _rng(own, other, 2)
         )
-        between = own.redraws.stretched(shares_a - shares_b, freedom)
-        errors = density.madd(between[1:], between[0])
+        between = shares_a - shares_b
+        errors = own.redraws.stretched(density.madd(between, between[0]), freedom)[1:]
         gap = _distance(value, Chance.among(value, shuffled), errors, freedom, 2.0)
         return replace(
             gap, students=(a.effective_students, b.effective_students), bins=bins, span=span

@@ -18,7 +18,7 @@ from edufair_core.stats.uncertainty.estimate import Estimate, Z
 
 # More clusters than this are dealt into blocks, which are left out whole.
 MOST_BLOCKS = 500
-FAY_FACTOR = 0.5
+_FAY_FACTOR = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +44,11 @@ class Spread:
     def times(self, factor: float) -> "Spread":
         return replace(self, deviations=self.deviations * factor)
 
-    @property
+    @lazy
     def error(self) -> float:
         return float(np.linalg.norm(self.deviations))
 
-    @property
+    @lazy
     def freedom(self) -> float:
         """The degrees of freedom are one less than the number of clusters.
 
@@ -107,6 +107,12 @@ class Clusters:
     def replicates(self) -> int:
         return self.survey.factors.shape[1] if self.survey else self.blocks
 
+    @property
+    def variance_factor(self) -> float:
+        """It turns the replicates' summed squared deviations into a variance."""
+        count = self.replicates
+        return 1 / (count * (1 - _FAY_FACTOR) ** 2) if self.survey else (count - 1) / count
+
     def holding(self, rows: Bools | None = None) -> Bools:
         """Say which clusters hold any of these rows."""
         return self._sizes(rows) > 0
@@ -138,12 +144,12 @@ class Clusters:
 
         `among` marks the rows that the estimates rest on.
         """
-        count = self.replicates
-        factor = 1 / (count * (1 - FAY_FACTOR) ** 2) if self.survey else (count - 1) / count
         sizes = self._sizes(among)
         held = int(np.count_nonzero(sizes))
+        deviations = estimates[1:] - estimates[0]
+        deviations[np.isnan(deviations)] = 0
         return Spread(
-            sqrt(factor) * np.nan_to_num(estimates[1:] - estimates[0]),
+            sqrt(self.variance_factor) * deviations,
             sizes / max(1, held * int(sizes.sum())),
             held,
         )

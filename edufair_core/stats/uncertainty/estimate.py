@@ -53,9 +53,10 @@ def margin(errors: Floats) -> float:
     """
     if errors.ndim > 1:
         return max(margin(column) for column in errors.T)
-    usable = np.abs(errors[np.isfinite(errors)])
+    if not len(sizes := np.sort(np.abs(errors[np.isfinite(errors)]))):
+        return np.inf
     # The Weibull plotting position keeps the level when there are few resamples.
-    return float(np.quantile(usable, 1 - ALPHA, method="weibull")) if len(usable) else np.inf
+    return float(np.interp((1 - ALPHA) * (len(sizes) + 1), np.arange(1, len(sizes) + 1), sizes))
 
 
 def agreeing_p_value(value: float, half_width: float, freedom: float = inf) -> float:

@@ -14,6 +14,7 @@ from edufair_core.stats.uncertainty.resampling import batches
 _FEW_PER_BIN = 4
 # In standard deviations. What lies further out is rarer than a double can express.
 _REACH = 9
+_HANDS_AT_ONCE = 128
 
 
 def random_hands(counts: Ints, size: int, hands: int, rng: np.random.Generator) -> Ints:
@@ -27,7 +28,7 @@ def random_hands(counts: Ints, size: int, hands: int, rng: np.random.Generator) 
     dealt = _taken_by_lot(counts, size / total, hands, rng)
     # No step favours any student, so all subsets of the right size are equally likely.
     while len(wrong := np.flatnonzero(surplus := dealt.sum(axis=1) - size)):
-        for part in batches(len(wrong)):
+        for part in batches(len(wrong), _HANDS_AT_ONCE):
             _put_right(dealt, wrong[part], surplus[wrong[part]], counts, rng)
     return dealt
 

@@ -12,7 +12,7 @@ from edufair_core.stats.sample import Sample
 from edufair_core.stats.uncertainty.clusters import MOST_BLOCKS
 
 BINS_PER_CLASS = 128
-_DRAWS_AT_ONCE = 128
+_DRAWS_AT_ONCE = 340
 
 # Resampled curves are read at these false positive rates, closer together where curves are steep.
 # They are whole numbers of steps, so that a table can say how many lie below any rate.
@@ -105,7 +105,8 @@ class Redraws:
         normals = _normals(self._seed, self._resamples, self._clusters.replicates)
         precision = by_student.dtype
         errors = normals[self._clusters.moving].T.astype(precision) @ deviations.astype(precision)
-        return np.stack([by_student, by_student[0] + errors], axis=1)
+        errors += by_student[0]
+        return np.stack([by_student, errors], axis=1)
 
 
 def freedom_of(*samples: Sample) -> float:
@@ -127,9 +128,9 @@ def _normal_to_t(freedom: float, resamples: int) -> Floats:
     return np.append(1, np.sqrt(freedom / chdtri(freedom, evenly)))
 
 
-def batches(draws: int) -> list[slice]:
+def batches(draws: int, at_once: int = _DRAWS_AT_ONCE) -> list[slice]:
     """Divide the draws into parts whose arrays stay in the processor's cache."""
-    return [slice(start, start + _DRAWS_AT_ONCE) for start in range(0, draws, _DRAWS_AT_ONCE)]
+    return [slice(start, start + at_once) for start in range(0, draws, at_once)]
 
 
 def straight_runs(negatives: Floats | Ints, positives: Floats | Ints) -> Ints:
@@ -149,18 +150,23 @@ def curves_on_grid(negatives: Floats | Ints, positives: Floats | Ints) -> Floats
     missing = np.isnan(fpr[:, -1] + tpr[:, -1])
     fpr[missing] = np.linspace(0, 1, fpr.shape[1])
     # This is `np.interp` for all curves at once, which counts where that would search.
-    reached = _GRID_POINTS_REACHED.take((fpr * _STEPS).astype(np.intp))
+    reached = _GRID_POINTS_REACHED.take((fpr[:, 1:] * _STEPS).astype(np.intp))
     reached = reached + len(GRID) * np.arange(len(fpr))[:, None]
-    after = np.bincount(reached.ravel()).cumsum()[:-1].reshape(-1, len(GRID))
-    before = after - 1
-    left, low = fpr.take(before), tpr.take(before)
-    heights = low + (tpr.take(after) - low) * (GRID - left) / (fpr.take(after) - left)
+    segment = np.bincount(reached.ravel()).cumsum()[:-1].reshape(-1, len(GRID))
+    # An upright segment has no slope, and no point of the grid lies on it.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slope = (tpr[:, 1:] - tpr[:, :-1]) / (fpr[:, 1:] - fpr[:, :-1])
+        level = tpr[:, :-1] - slope * fpr[:, :-1]
+    heights = slope.take(segment)
+    heights *= GRID
+    heights += level.take(segment)
     heights[missing] = np.nan
     return np.asarray(heights)
 
 
 def area_between(a: Floats, b: Floats) -> Floats:
-    apart = np.abs(a - b)
+    apart = a - b
+    np.abs(apart, out=apart)
     areas = apart.reshape(-1, len(GRID)) @ GRID_WIDTHS.astype(apart.dtype)
     return np.asarray(areas.reshape(apart.shape[:-1]), float)
 

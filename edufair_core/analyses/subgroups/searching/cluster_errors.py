@@ -1,6 +1,6 @@
 """The sampling errors that schools or classes add, for all candidates at once.
 
-This is the arithmetic of `metrics.clusters`, which handles one comparison at a time: the
+This is the arithmetic of `stats.uncertainty.clusters`, which handles one comparison at a time: the
 delete-one-cluster jackknife, or a survey's replicate weights, with Student's t.
 """
 
@@ -15,7 +15,7 @@ from edufair_core.analyses.subgroups.searching.candidates import Candidates
 from edufair_core.analyses.subgroups.searching.rows import Rows
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.runtime.progress import Progress
-from edufair_core.stats.uncertainty.clusters import FAY_FACTOR, Clusters
+from edufair_core.stats.uncertainty.clusters import Clusters
 
 _CANDIDATES_AT_ONCE = 500
 
@@ -63,8 +63,6 @@ def measure_cluster_errors(
     candidates: Candidates, rows: Rows, clusters: Clusters, progress: Progress
 ) -> ClusterErrors:
     """Recompute every candidate's rates and gap in each replicate, and measure how they move."""
-    count = clusters.replicates
-    factor = 1 / (count * (1 - FAY_FACTOR) ** 2) if clusters.survey else (count - 1) / count
     by_cluster = [
         candidates.by_cell_and(clusters.block, values)
         for values in (np.ones_like(rows.weight), rows.hits, rows.weight)
@@ -85,8 +83,8 @@ def measure_cluster_errors(
             replicates = [_both_sides(some, table) for table in by_replicate]
         else:
             replicates = [_leaving_each_out(hits), _leaving_each_out(weight)]
-        errors.append(np.sqrt(factor * _squared_deviations(*replicates)))
-        freedoms.append(_freedom(sizes, count))
+        errors.append(np.sqrt(clusters.variance_factor * _squared_deviations(*replicates)))
+        freedoms.append(_freedom(sizes, clusters.replicates))
         held.append(np.count_nonzero(sizes, axis=2).min(axis=0))
         own, others = weight / np.maximum(weight.sum(axis=2, keepdims=True), 1e-12)
         imbalances.append(np.square(own - others).sum(axis=1))
