@@ -120,11 +120,15 @@ def _add_outputs(parser: argparse.ArgumentParser, *flags: str) -> None:
         group.add_argument(flag, type=Path, metavar="F", help=_OUTPUTS[flag])
 
 
-def _set_up_process(runs_once: bool) -> None:
+def _set_up_process(command_module: str, runs_once: bool) -> None:
     blas.start_without_pools()
     memory.reuse_freed_memory()
+    # Imports make many lasting objects. Searching them for garbage is a fifth of a short run.
+    gc.disable()
+    import_module(command_module)
+    gc.freeze()
+    gc.enable()
     if runs_once:
-        # Imports make many lasting objects. Searching them for garbage is a fifth of a short run.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
 
@@ -132,13 +136,11 @@ def _set_up_process(runs_once: bool) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = build_parser().parse_args(argv)
+        module = f"edufair_core.cli.commands.{options.command or 'dashboard'}"
         # With `argv`, the process is some other program's.
-        if own_process := argv is None:
-            _set_up_process(runs_once=bool(options.command))
-        command = import_module(f"edufair_core.cli.commands.{options.command or 'dashboard'}")
-        if own_process:
-            gc.freeze()
-        return int(command.run(options) or 0)
+        if argv is None:
+            _set_up_process(module, runs_once=bool(options.command))
+        return int(import_module(module).run(options) or 0)
     except InputError as error:
         print(f"edufair: {error}", file=sys.stderr)
         return 2

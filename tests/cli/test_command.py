@@ -87,4 +87,4 @@ def test_an_audit_of_supplied_scores_loads_no_library_for_training_or_reports():
     loaded = set(subprocess.check_output(command, text=True).splitlines()[-1].split())
     assert "edufair_core.auditing.ranking" in loaded
     heavy = "sklearn scipy.stats scipy.optimize statsmodels shap numba matplotlib plotly streamlit"
-    assert not loaded & set(heavy.split())
+    assert not loaded & {*heavy.split(), "chardet", "python_calamine", "pyarrow.parquet"}

@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-import chardet
-
 from edufair_core.data.readers.read_as import ReadingReport
 from edufair_core.errors import InputError
 
@@ -29,9 +27,7 @@ def chunks(source: BinaryIO) -> Iterator[bytes]:
 def as_utf8(source: BinaryIO, name: str, encoding: str | None, report: ReadingReport) -> BinaryIO:
     """Return the file as UTF-8. One that is UTF-8 already is checked, but not copied."""
     sample = _sample(source)
-    encoding = report.encoding = (
-        encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
-    )
+    encoding = report.encoding = encoding or (_detected(sample) if sample else "utf-8")
     if encoding is None:
         raise InputError(
             f'"{name}" is not a text table. Save it as CSV, set its encoding, or if it is a '
@@ -53,6 +49,12 @@ def as_utf8(source: BinaryIO, name: str, encoding: str | None, report: ReadingRe
     if b"\0" not in sample:
         report.accented = sample.decode(encoding, "replace").split()[:5]
     return io.BytesIO(text.encode())
+
+
+def _detected(sample: bytes) -> str | None:
+    import chardet
+
+    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
 
 
 def _sample(source: BinaryIO) -> bytes:

@@ -10,9 +10,7 @@ import pandas as pd
 from edufair_core.data.readers import statistical
 from edufair_core.data.readers.archives import unzipped
 from edufair_core.data.readers.delimited import read_delimited
-from edufair_core.data.readers.parquet import read_parquet
 from edufair_core.data.readers.read_as import ReadingReport
-from edufair_core.data.readers.workbooks import read_workbook
 from edufair_core.data.values.missing_codes import without_codes
 from edufair_core.data.values.tidying import Keep, unique_names
 from edufair_core.errors import InputError
@@ -79,9 +77,14 @@ def _read(
     if not source.read(2**16).strip():
         raise InputError(f'"{name}" is empty. Export the table again.')
     source.seek(0)
+    # A reader's libraries are loaded only for its own format.
     if extension == "parquet":
+        from edufair_core.data.readers.parquet import read_parquet
+
         table = read_parquet(source, name, keep)
     elif extension in WORKBOOK_TYPES:
+        from edufair_core.data.readers.workbooks import read_workbook
+
         table = read_workbook(source, name, keep, reading, report)
     elif extension in statistical.READERS:
         table = statistical.read_statistical(source, name, keep, folder, report)
