@@ -75,7 +75,9 @@ class Grouping:
         return np.bincount(self.codes, minlength=len(self.keys))
 
     def members(self) -> list[Ints]:
-        return np.split(np.argsort(self.codes, kind="stable"), np.cumsum(self.sizes)[:-1])
+        # NumPy sorts narrow integers by counting, which is several times quicker.
+        codes = self.codes.astype(np.min_scalar_type(len(self.keys)))
+        return np.split(np.argsort(codes, kind="stable"), np.cumsum(self.sizes)[:-1])
 
     def take(self, rows: Ints) -> "Grouping":
         return replace(self, codes=self.codes[rows])

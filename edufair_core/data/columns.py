@@ -192,6 +192,18 @@ class Column:
     def distinct(self) -> int:
         return int(self.series.nunique()) if self._numeric else len(self.spellings)
 
+    @property
+    def is_constant(self) -> bool:
+        """Whether all rows have the same value, or all are blank."""
+        # The first rows nearly always settle it, without counting all the values.
+        if self._numeric and self.series.head(100).nunique() > 1:
+            return False
+        return self.distinct + bool(self.missing.any()) < 2
+
+    @lazy
+    def has_decimals(self) -> bool:
+        return bool((np.floor(self.numbers) < self.numbers).any())
+
     @lazy
     def likely_type(self) -> ColumnType:
         present = int((~self.missing).sum())
@@ -220,11 +232,11 @@ class Column:
     def _looks_like_identifier(self, present: int) -> bool:
         if self.named_as_id:
             return self.distinct > min(10, 0.5 * present)
-        numbers = self.numbers[np.isfinite(self.numbers)]
-        if (numbers != np.round(numbers)).any():
+        if self.has_decimals:
             return False
         if may_name_an_id(self.name):
             return self.distinct > 10
+        numbers = self.numbers[np.isfinite(self.numbers)]
         if len(numbers) < 20 or self.distinct < max(20, present / 50):
             return False
         # Long codes of one length, unlike amounts, which are often round; or a running number.

@@ -122,8 +122,10 @@ def _is_code(name: str, column: "pd.Series[Any]") -> "pd.Series[bool]":
     if name.upper() in _ONE_DIGIT_CODES:
         return (column >= 5).fillna(False)
     # 997 can be a real test score, and 95 a real count: a code lies far beyond all real values.
+    if not column.count() or column.max() not in _CODES:
+        return pd.Series(False, index=column.index)
     listed = column.isin(_CODES)
-    if not listed.any() or (name.upper() in STATUS and not column[~listed].count()):
+    if name.upper() in STATUS and not column[~listed].count():
         return listed
     largest = column[~listed].astype(float).abs().max()
     return listed & (column > 2 * largest)

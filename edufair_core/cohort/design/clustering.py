@@ -139,9 +139,9 @@ def is_named_as_cluster(column: Column) -> bool:
 
 def _could_be_a_cluster(witnesses: Witnesses, column: Column) -> bool:
     return (
-        column.distinct >= LEAST_CLUSTERS
-        and what_it_names(column.name) != Names.A_TRAIT
+        what_it_names(column.name) != Names.A_TRAIT
         and not witnesses.has_decimals(column)
+        and column.distinct >= LEAST_CLUSTERS
         and not _holds_bands_or_years(column)
     )
 

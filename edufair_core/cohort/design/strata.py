@@ -57,10 +57,11 @@ def strata_of(cohort: Cohort, study: Study) -> list[Strata]:
     barred |= {name for name, _ in cohort.design.kept_out if what_it_names(name) != Names.A_CLUSTER}
     most = min(MOST_STRATA, len(cohort) // 2)
     for name, column in table.columns.items():
-        if name in barred or column is cohort.identifier or not 1 < column.distinct <= most:
+        if name in barred or column is cohort.identifier:
             continue
         is_category = table.type_of(name, study.types) in ("category", "identifier")
-        if is_category or (name not in study.types and _holds_codes(column)):
+        has_labels = is_category or (name not in study.types and _holds_codes(column))
+        if has_labels and 1 < column.distinct <= most:
             found.append(_strata(cohort, study, name, asked=False))
     return [strata for strata in found if strata.asked or _is_worth_a_look(strata, cohort)]
 
@@ -97,7 +98,7 @@ def _as_category(study: Study, name: str) -> Study:
 
 def _holds_codes(column: Column) -> bool:
     """Tell whether a column's numbers are labels, as those of modules and schools often are."""
-    if (np.nan_to_num(column.numbers) % 1).any():
+    if column.has_decimals:
         return False
     named_so = what_it_names(column.name) in (Names.A_CLUSTER, Names.SOMETHING_ELSE, Names.AN_ID)
     return named_so or not (column.numbers < _LEAST_CODE).any()

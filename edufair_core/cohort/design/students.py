@@ -25,7 +25,6 @@ _MOST_OTHER_WITNESSES = 30
 class _Merit(NamedTuple):
     """How well a column would serve as the identifier. An earlier field outweighs the later."""
 
-    named_as_student: bool
     # Beside a number for each row, the column that repeats is the one for students.
     repeats: bool = False
     named_as_id: bool = False
@@ -36,12 +35,19 @@ class _Merit(NamedTuple):
 
 def find_identifier(witnesses: Witnesses) -> Column | None:
     """Return the column that stands for students, judged by its name and by how its rows agree."""
-    merits = {
-        column: merit
-        for column in witnesses.without_role
-        if (merit := _merit(column, witnesses)) is not None
-    }
+    # A column that is named for students, and passes, wins over any other.
+    named = [own for own in witnesses.without_role if _is_named_as_student(own, witnesses)]
+    others = [own for own in witnesses.without_role if own not in named]
+    return _best(named, witnesses) or _best(others, witnesses)
+
+
+def _best(columns: list[Column], witnesses: Witnesses) -> Column | None:
+    merits = {own: merit for own in columns if (merit := _merit(own, witnesses)) is not None}
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _is_named_as_student(column: Column, witnesses: Witnesses) -> bool:
+    return what_it_names(column.name) == Names.A_STUDENT and not witnesses.is_number(column)
 
 
 def _merit(column: Column, witnesses: Witnesses) -> _Merit | None:
@@ -50,14 +56,12 @@ def _merit(column: Column, witnesses: Witnesses) -> _Merit | None:
     if meaning < Names.NOTHING or column.name in witnesses.study.features:
         return None
     named_as_id = meaning >= Names.AN_ID and not witnesses.is_number(column)
-    named_as_student = named_as_id and meaning == Names.A_STUDENT
     if column.distinct >= (1 - _FEW_REPEATS) * (~column.missing).sum():
-        return _Merit(named_as_student) if named_as_id else None
+        return _Merit() if named_as_id else None
     name_holds = named_as_id and _rows_confirm_the_name(column, witnesses)
     if not (name_holds or _rows_agree_like_a_students(column, witnesses)):
         return None
     return _Merit(
-        named_as_student,
         repeats=True,
         named_as_id=named_as_id,
         outcome_agreement=round(witnesses.agreement(column, witnesses.outcome).share, 1),
@@ -159,7 +163,7 @@ def _other_columns(column: Column, witnesses: Witnesses) -> list[Column]:
 
 def student_codes(column: Column | None, rows: Ints) -> Ints:
     """Number each row's student in order of appearance. A row without an identifier is alone."""
-    if column is None:
+    if column is None or column.distinct == len(column.series):
         return np.arange(len(rows))
     codes = column.exact_codes[rows]
     return pd.factorize(np.where(column.missing[rows], -1 - np.arange(len(rows)), codes))[0]

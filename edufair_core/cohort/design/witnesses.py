@@ -50,7 +50,7 @@ class Witnesses:
         return self.table.type_of(column.name, self.study.types) == "number"
 
     def has_decimals(self, column: Column) -> bool:
-        return self.is_number(column) and bool((np.nan_to_num(column.numbers) % 1).any())
+        return self.is_number(column) and column.has_decimals
 
     def levels(self, column: Column) -> Ints:
         """Return a code for each row's value, with -1 for a blank. Numbers keep their order."""

@@ -33,7 +33,7 @@ def unfit_columns(
             reasons[name] = "a note"
         elif reason := UNFIT.get(kind):
             reasons[name] = reason
-        elif column.distinct + bool(column.missing.any()) < 2:
+        elif column.is_constant:
             reasons[name] = "the same in every row"
     return reasons
 
