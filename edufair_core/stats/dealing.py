@@ -13,7 +13,8 @@ def deal(outcome: Bools | Ints, student: Ints, folds: int, seed: int) -> Ints:
     """
     student = renumber(student)
     rate = np.bincount(student, outcome) / np.bincount(student)
-    order = np.lexsort((np.random.default_rng(seed).random(len(rate)), rate))
+    shuffled = np.argsort(np.random.default_rng(seed).random(len(rate)))
+    order = shuffled[np.argsort(rate[shuffled], kind="stable")]
     fold = np.empty(len(rate), dtype=np.intp)
     fold[order] = np.arange(len(rate)) % folds
     return fold[student]
