@@ -103,6 +103,19 @@ def test_a_table_pasted_twice_is_audited_as_one_copy():
     assert students(cohort_of(twice, id="")) == 800
 
 
+@pytest.mark.parametrize("rounded", [lambda x: x.round(3), lambda x: (500 * x).round()])
+def test_a_feature_that_repeats_only_through_pasting_is_no_identifier(rounded):
+    once = stereotyped(600)
+    once["x1"] = rounded(once["x1"])
+    cohort = cohort_of(pd.concat([once, once]))
+    assert (students(cohort), list(cohort.features)) == (600, ["x1", "x2", "x3"])
+
+
+def test_a_pasted_table_keeps_its_nameless_identifier():
+    cohort = cohort_of(pd.concat([enrolments(lambda n: 5000 + 3 * n)] * 2))
+    assert (students(cohort), list(cohort.features)) == (90, ["week", "x"])
+
+
 @pytest.mark.parametrize("decimals", [0, 1, 6])
 def test_pasting_changes_no_interval_however_few_values_a_score_has(decimals):
     table = scored({"a": 200, "b": 150}).round(decimals)

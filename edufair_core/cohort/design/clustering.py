@@ -60,14 +60,17 @@ class Clustering:
         factors = None if self.factors is None else self.factors[rows]
         return Clustering(self.column, renumber(self.codes[rows]), factors)
 
-    def by_student(self, student: Ints) -> Ints | None:
-        """Give each row its student's first cluster, or return None if many rows lie in another."""
-        first = self.codes[np.unique(student, return_index=True)[1][renumber(student)]]
+    def of_whole_units(self, units: Ints) -> Ints | None:
+        """Give each row the first cluster of its unit, such as its student or its class.
+
+        Return None if many rows lie in another.
+        """
+        first = self.codes[np.unique(units, return_index=True)[1][renumber(units)]]
         return first if np.mean(first != self.codes) <= _MOST_STRADDLING else None
 
     def contains(self, units: Ints) -> bool:
         """Tell whether these units lie within the clusters, as classes do within schools."""
-        return self.by_student(units) is not None
+        return self.of_whole_units(units) is not None
 
 
 def cluster_codes(columns: list[Column], rows: Ints, student: Ints) -> Ints:

@@ -21,6 +21,7 @@ from edufair_core.cohort.design.witnesses import Witnesses
 from edufair_core.cohort.prepared import PreparedTable, Survey
 from edufair_core.data.columns import Column
 from edufair_core.data.roles.names import Names, what_it_names
+from edufair_core.data.table import Table
 from edufair_core.errors import InputError
 from edufair_core.study import Study
 
@@ -44,7 +45,7 @@ class Design:
 
         Each of the `kinds` of row, or else all rows, may lack `spare` of the usual least number.
         """
-        cluster = self.clustering.by_student(self.student) if self.clustering else None
+        cluster = self.clustering.of_whole_units(self.student) if self.clustering else None
         if cluster is None:
             return self.student
         among = [cluster[rows] for rows in kinds] or [cluster]
@@ -82,7 +83,15 @@ def id_column(witnesses: Witnesses) -> Column | None:
     """Return the study's identifier. Unless it names one, or "" for none, one is looked for."""
     if (name := witnesses.study.id) is not None:
         return witnesses.table[name] if name else None
-    return find_identifier(witnesses)
+    found = find_identifier(witnesses)
+    if found is None or not witnesses.is_number(found):
+        return found
+    if (copies := students_among_copies(witnesses)) is None:
+        return found
+    # In a table that was pasted twice, the rows of any amount agree as a student's do.
+    one_copy = witnesses.table.frame.iloc[np.unique(copies, return_index=True)[1]]
+    found = find_identifier(Witnesses(Table(one_copy), witnesses.study))
+    return witnesses.table[found.name] if found else None
 
 
 def read_design(
