@@ -127,7 +127,7 @@ def build_groupings(
         if values.merged:
             notices.append(
                 f'In "{column.name}", spellings of {quoted(values.merged)} that differ only in '
-                "case, spacing or a full stop were merged."
+                "case, spacing or punctuation were merged."
             )
     if study.intersect and len(groupings) > 1:
         if crossed := _intersection(groupings):
@@ -212,7 +212,8 @@ def apply_rules(table: Table, rules: Sequence[GroupRule]) -> tuple[Ints, list[st
     keys = pd.Series("", index=range(len(table)))
     for index, rule in enumerate(rules):
         found = _values(table[rule.column], rule.edges)
-        own = [rule.keys.get(fold(value), "") for value in (*found.values, NOT_RECORDED)]
+        key_of = {fold(value): key for value, key in rule.keys.items()}
+        own = [key_of.get(fold(value), "") for value in (*found.values, NOT_RECORDED)]
         separator = " × " if index else ""
         keys += separator + np.array(own, dtype=object)[found.codes]
     codes, distinct = pd.factorize(keys)

@@ -16,14 +16,14 @@ from edufair_core.data.pisa import BACKGROUND
 from edufair_core.data.roles.names import may_name_an_id, names_an_id
 from edufair_core.data.values.coded import holds_codes, holds_days
 from edufair_core.data.values.numbers import is_missing_mark, is_number, parse_numbers, spell_number
-from edufair_core.data.values.typed import INVISIBLE
+from edufair_core.data.values.typed import INVISIBLE, PLAIN_PUNCTUATION
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.vocabulary import ColumnType
 
 # East Asian keyboards type these. NFKC would go further, and equate "x²" with "x2".
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
-_PLAIN = _FULL_WIDTH | dict.fromkeys(map(ord, INVISIBLE))
+_PLAIN = _FULL_WIDTH | PLAIN_PUNCTUATION | dict.fromkeys(map(ord, INVISIBLE))
 _CLOSING_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _WHOLE = re.compile(r"^(-?[0-9]+)\.0+$")
 _DATE = (
@@ -33,7 +33,10 @@ _DATE = (
 
 
 def fold(text: str) -> str:
-    """Return a form that is the same whatever the case, spacing, width or closing "." or ".0"."""
+    """Return a form that is the same however the text was typed.
+
+    It sets aside case, spacing, width, the style of quotes and dashes, and a closing "." or ".0".
+    """
     seen = unicodedata.normalize("NFC", text).translate(_PLAIN)
     return _WHOLE.sub(r"\1", _CLOSING_STOP.sub("", " ".join(seen.split()).casefold()))
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from edufair_core.arrays import Ints
+from edufair_core.data.values.typed import PLAIN_PUNCTUATION
 from edufair_core.errors import InputError, quoted
 
 
@@ -34,6 +35,7 @@ def match_ids(
 
 
 def _plain(ids: "pd.Series[str]") -> "pd.Series[str]":
-    ids = ids if ids.str.isascii().all() else ids.str.normalize("NFKC")
+    if not ids.str.isascii().all():
+        ids = ids.str.normalize("NFKC").str.translate(PLAIN_PUNCTUATION)
     ids = ids.str.lower().str.replace(r"\s+", " ", regex=True)
     return ids.str.replace(r"^0*([0-9]+?)(\.0+)?$", r"\1", regex=True)

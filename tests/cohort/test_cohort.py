@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from edufair_core import InputError, Study, read_table
+from edufair_core.cohort.groups import GroupRule, apply_rules
 from edufair_core.data.examples.catalogue import EXAMPLES
+from edufair_core.data.table import Table
 from tests.support.simulated import SCORED, TRAINED, cohort_of, scored, stereotyped
 
 
@@ -60,6 +62,19 @@ def test_a_full_stop_or_wide_letters_make_no_new_group():
     table = scored({"Male": 20, "Male.": 2, wide: 1, "A": 10, "A+": 10, "A²": 10, "A2": 10})
     found = sizes(cohort_of(table, SCORED).groupings[0])
     assert found == {"Male": 23, "A": 10, "A+": 10, "A²": 10, "A2": 10}
+
+
+def test_curly_quotes_and_dashes_make_no_new_group_or_column():
+    table = scored({"Bachelor's": 20, "Bachelor’s": 12, "18-24": 20, "18–24": 11})
+    table = table.rename(columns={"g": "Mother’s degree"})
+    found = sizes(cohort_of(table, SCORED, groups="Mother's degree").groupings[0])
+    assert found == {"Bachelor's": 32, "18-24": 31}
+
+
+def test_a_saved_rule_finds_its_group_however_either_is_spelled():
+    rule = GroupRule("g", (), {"bachelor’s": "Bachelor’s"})
+    codes, keys = apply_rules(Table(pd.DataFrame({"g": ["Bachelor’s", "bachelor's"]})), [rule])
+    assert (codes.tolist(), keys) == ([0, 0], ["Bachelor’s"])
 
 
 def test_codes_keep_their_spelling_and_can_be_named_or_merged():

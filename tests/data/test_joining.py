@@ -75,3 +75,9 @@ def test_the_command_reads_and_joins_as_told_and_records_it(tmp_path, monkeypatc
     assert json.loads((tmp_path / "r.json").read_text()) == found
     assert main(command.split()) == 2
     assert "--join" in capsys.readouterr().err
+
+
+def test_names_match_whichever_apostrophe_they_have():
+    marks = pd.DataFrame({"student": ["O'Neil", "Lee"], "mark": [1, 2]})
+    people = pd.DataFrame({"student": ["Lee", "O’Neil"], "sex": ["M", "F"]})
+    assert join_tables(marks, people).table["sex"].tolist() == ["F", "M"]

@@ -13,7 +13,7 @@ from edufair_core.data.readers.other_rows import students_only
 from edufair_core.data.readers.read_as import ReadingReport
 from edufair_core.data.roles.names import names_an_id
 from edufair_core.data.values.negatives import with_minus_signs
-from edufair_core.data.values.typed import decimal_mark, trimmed, typed
+from edufair_core.data.values.typed import PLAIN_PUNCTUATION, decimal_mark, trimmed, typed
 from edufair_core.errors import quoted
 
 Keep = Callable[[list[str]], Iterable[str]]
@@ -27,7 +27,8 @@ def tidy_name(name: str) -> str:
 
 def loose_name(name: str) -> str:
     """Return a form of a name that is the same for "Student ID" and "student_id"."""
-    return tidy_name(unicodedata.normalize("NFKC", name).replace("_", " ")).casefold()
+    plain = unicodedata.normalize("NFKC", name).translate(PLAIN_PUNCTUATION)
+    return tidy_name(plain.replace("_", " ")).casefold()
 
 
 def matching_name(wanted: str, names: Collection[str]) -> str | None:

@@ -26,6 +26,12 @@ _CODE = r"^(0[0-9]+|0[xX].+|[0-9]{16,})$"
 _NO_PLAIN_ID = r"[0-9][eE]|[.,][0-9]*[1-9]"
 # Pasting and joining files bring these along: zero-width and direction marks, soft hyphens.
 INVISIBLE = "\0\u200b\u200e\u200f\u2060\ufeff\u00ad"
+# Word processors and phones change quotation marks and hyphens as they are typed.
+PLAIN_PUNCTUATION = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u02bc", "'")
+    | dict.fromkeys("\u201c\u201d\u201e", '"')
+    | dict.fromkeys("\u2010\u2011\u2013\u2014\u2212", "-")
+)
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _NO_TEXT = pa.scalar(None, pa.string())
 

@@ -53,7 +53,7 @@ class GradeScale:
 
 
 def grade_key(text: str) -> str:
-    return fold(text).translate({ord(" "): None, ord("−"): "-", ord("–"): "-"})
+    return fold(text).replace(" ", "")
 
 
 def read_scale(column: CodedColumn, spec: Transcripts) -> GradeScale:
