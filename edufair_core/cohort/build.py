@@ -201,8 +201,7 @@ def _with_features(cohort: Cohort, study: Study) -> Cohort:
 def _check_roles(table: Table, study: Study) -> None:
     if len(table) == 0:
         raise InputError("The table has no rows.")
-    for name in (*study.types, *study.names, *study.cut_points, *study.exclude):
-        table[name]
+    table.require((*study.types, *study.names, *study.cut_points, *study.exclude))
     roles = [
         ("the outcome", study.outcome),
         ("the score", study.score),

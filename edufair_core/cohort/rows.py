@@ -6,7 +6,7 @@ import numpy as np
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.groups import NOT_RECORDED
-from edufair_core.data.columns import fold
+from edufair_core.data.columns import Column, fold
 from edufair_core.data.table import Table
 from edufair_core.data.values.numbers import BLANK_AMONG_WORDS
 from edufair_core.errors import InputError, quoted, suggestion
@@ -23,6 +23,14 @@ def usable_rows(total: int, unusable: dict[str, Bools]) -> tuple[Ints, dict[str,
             left_out[reason] = count
         keep &= ~rows
     return np.flatnonzero(keep), left_out
+
+
+def without_number(column: Column) -> dict[str, Bools]:
+    """Mark the rows that have no finite number in the column, keyed by the reason."""
+    return {
+        f'no value for "{column.name}"': column.missing,
+        f'"{column.name}" is not a number': ~np.isfinite(column.numbers),
+    }
 
 
 def outside_the_part(table: Table, where: Mapping[str, Sequence[str]]) -> dict[str, Bools]:

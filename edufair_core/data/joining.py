@@ -9,8 +9,7 @@ import pandas as pd
 
 from edufair_core.arrays import Ints
 from edufair_core.data.columns import Column, fold
-from edufair_core.data.identifiers import likely_identifiers
-from edufair_core.data.ids import match_ids
+from edufair_core.data.identifiers import likely_identifiers, match_ids
 from edufair_core.data.table import Table
 from edufair_core.data.values.value_labels import codes_of, keep_codes
 from edufair_core.errors import InputError, counted, quoted, suggestion

@@ -1,6 +1,6 @@
 """`Table`: any DataFrame, with what is known about its columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any
 
@@ -46,6 +46,11 @@ class Table:
         if (column := self.find(name)) is None:
             raise InputError(f'The table has no column "{name}". {suggestion(name, self.columns)}')
         return column
+
+    def require(self, names: Iterable[str]) -> None:
+        """Raise an InputError that suggests another name, if any of these columns is missing."""
+        for name in names:
+            self[name]
 
     def find(self, name: str) -> Column | None:
         own = matching_name(name, self.columns)

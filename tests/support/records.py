@@ -1,11 +1,16 @@
 """Simulated course records, and putting them on the Data page."""
 
+import pandas as pd
+
+from edufair_core.data.table import Table
+from edufair_core.prepare.transcripts.preparation import Preparation, changed
 from edufair_core.study.transcripts import Transcripts
 from tests.support.dashboard import Dashboard
 
 NAMES = ["student", "term", "department", "credits", "grade"]
 SPEC = Transcripts(**{name: name for name in NAMES}, first_credits=4, degree_credits=8)
 OPTIONS = [part for name in NAMES for part in (f"--{name}", name)]
+# The data end with term 8. Both completers take three terms.
 WORKED = """student,term,department,course,credits,grade
 ann,1,MATH,101,2,A
 ann,1,MATH,102,1,C
@@ -31,6 +36,10 @@ hal,1,CHEM,101,4,B
 hal,2,MATH,101,2,B
 hal,3,MATH,102,2,B
 """
+
+
+def preparation(rows, **changes):
+    return Preparation(Table(pd.DataFrame(rows, columns=NAMES)), changed(SPEC, **changes))
 
 
 def with_records(text=WORKED, dashboard=None):

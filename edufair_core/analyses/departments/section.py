@@ -53,7 +53,7 @@ def departments_chart(found: Sequence[Department], measure: str) -> ScatterChart
 
 @dataclass(frozen=True, eq=False)
 class Losses:
-    """This is how much of the `measure` a model loses when each column is shuffled."""
+    """How much of the `measure` a model loses when each column is shuffled."""
 
     by_column: Mapping[str, Loss]
     measure: str

@@ -35,7 +35,7 @@ class GroupRate:
 
 @dataclass(frozen=True)
 class Description:
-    """It describes a number column by its count, mean and spread, and its mean by outcome."""
+    """A number column's count, mean and spread, and its mean by outcome."""
 
     n: int
     mean: float
@@ -54,7 +54,7 @@ class ResilienceSummary:
     eligible_share: float
     country: str
     rates: Mapping[str, Sequence[GroupRate]]
-    """These go by sensitive column and by country, with the highest first."""
+    """By sensitive column and by country, with the highest rate first."""
     descriptions: Mapping[str, Description]
 
     @property

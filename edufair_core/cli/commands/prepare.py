@@ -31,8 +31,7 @@ def _resilience(options: Namespace) -> None:
     table = read_usual(
         options.table, [*named_columns(spec), options.weight, *kept], given_reading(options)
     )
-    for name in kept:
-        Table(table.head(0))[name]
+    Table(table.head(0)).require(kept)
     prepared = prepare_resilience(table, spec, options.weight)
     write_files({options.out: prepared_bytes(prepared, options.out)})
     outcome = prepared[COLUMN]

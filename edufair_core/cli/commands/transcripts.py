@@ -34,8 +34,7 @@ def run(options: Namespace) -> None:
     work = Preparation(records, spec, *others)
     _ask_about_grades_and_terms(work)
     prepared = Table(work.frame)
-    for name in spec.known_at_entry:
-        prepared[name]
+    prepared.require(spec.known_at_entry)
     files = {options.out: prepared_bytes(work.frame, options.out)}
     if options.save_study:
         study = study_for(prepared, work.settled, saved if saved.outcome else None)

@@ -73,12 +73,13 @@ def supplied_changes(options: argparse.Namespace, study: "Study") -> dict[str, A
     """Return the study's fields for the scores and model files. The first of them is audited."""
     given, models, files = _in_order(options), [_ModelOptions()], model_files(options)
     named = [own for own in given if own[0] in ("--score", "--model-file")]
-    for twice in (own for own in named if named.count(own) > 1):
+    if twice := next((own for own in named if named.count(own) > 1), None):
         raise InputError(f'{twice[0]} names "{twice[1]}" twice. Name each vendor once.')
     has_file = False
     for option, value in given:
         if option == "--model-file":
-            models += [_ModelOptions()] if has_file else []
+            if has_file:
+                models.append(_ModelOptions())
             has_file = True
         elif option != "--score":
             models[-1].given.setdefault(option, []).append(value)

@@ -60,7 +60,7 @@ def strata_of(cohort: Cohort, study: Study) -> list[Strata]:
         if name in barred or column is cohort.identifier:
             continue
         is_category = table.type_of(name, study.types) in ("category", "identifier")
-        has_labels = is_category or (name not in study.types and _holds_codes(column))
+        has_labels = is_category or (name not in study.types and _numbers_are_labels(column))
         if has_labels and 1 < column.distinct <= most:
             found.append(_strata(cohort, study, name, asked=False))
     return [strata for strata in found if strata.asked or _is_worth_a_look(strata, cohort)]
@@ -83,7 +83,7 @@ def stratum_grouping(cohort: Cohort, study: Study, name: str) -> Grouping:
         raise InputError(
             f'"{name}" is the outcome or the score. Choose a column such as the module.'
         )
-    if _names_modules(name) or _holds_codes(cohort.table[name]):
+    if _names_modules(name) or _numbers_are_labels(cohort.table[name]):
         study = _as_category(study, name)
     return grouping_of(cohort.table, name, study, cohort.rows)
 
@@ -96,7 +96,7 @@ def _as_category(study: Study, name: str) -> Study:
     return study.model_copy(update={"types": {**study.types, name: "category"}})
 
 
-def _holds_codes(column: Column) -> bool:
+def _numbers_are_labels(column: Column) -> bool:
     """Tell whether a column's numbers are labels, as those of modules and schools often are."""
     if column.has_decimals:
         return False

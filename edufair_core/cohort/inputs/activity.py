@@ -7,7 +7,7 @@ from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.inputs.sources import Log
 from edufair_core.cohort.rows import usable_rows
 from edufair_core.data.columns import Column
-from edufair_core.data.ids import match_ids
+from edufair_core.data.identifiers import match_ids
 from edufair_core.data.roles.matching import name_words
 from edufair_core.data.roles.names import PERSON_WORDS
 from edufair_core.data.table import Table

@@ -72,7 +72,7 @@ def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
     if column.missing.all():
         raise InputError(f'"{column.name}" is empty. Choose the column that holds the scores.')
     if column.mostly_numbers and not study.score_order:
-        score, bands = column.numbers, ()
+        score = column.numbers
         if np.isinf(score).any():
             raise InputError(
                 f'"{column.name}" is infinite in data row {np.isinf(score).argmax() + 1}. '
@@ -81,7 +81,7 @@ def read_scores(column: Column, study: Study) -> tuple[Floats, Scale]:
         _refuse_codes_among_probabilities(column)
         distinct = np.unique(score[~np.isnan(score)])
         levels, probability = len(distinct), bool(((distinct >= 0) & (distinct <= 1)).all())
-        scale = Scale("probability" if probability else "number", bands, study.reverse_score)
+        scale = Scale("probability" if probability else "number", reversed=study.reverse_score)
     else:
         ordered = _order(column, study)
         score = _band_ranks(column, ordered)

@@ -12,6 +12,7 @@ from edufair_core.cohort.inputs.features import single_column_aucs
 from edufair_core.cohort.inputs.score_source import ScoreColumn, ScoreSource
 from edufair_core.cohort.inputs.supplied import Scale
 from edufair_core.cohort.outcomes.kinds import Outcome, OutcomeReading
+from edufair_core.cohort.rows import without_number
 from edufair_core.data.columns import Column
 from edufair_core.data.table import Table
 from edufair_core.data.values.numbers import spell_number
@@ -89,9 +90,9 @@ class Marks(Outcome):
         return
 
     def read_scores(self, column: Column, study: Study) -> tuple[ScoreSource, dict[str, Bools]]:
-        unusable = _without_number(column, "a predicted mark")
+        _check_has_numbers(column, "a predicted mark")
         scale = Scale("number", reversed=study.reverse_score)
-        return ScoreColumn(scale, scale.flip(column.numbers)), unusable
+        return ScoreColumn(scale, scale.flip(column.numbers)), without_number(column)
 
     def check_varies(self, study: Study) -> None:
         if np.ptp(self.real) == 0:
@@ -132,30 +133,26 @@ def has_marks(table: Table, study: Study, coded: Collection[str] = ()) -> bool:
 def read_marks(table: Table, study: Study) -> OutcomeReading[Marks]:
     assert study.outcome is not None
     column, second, notices = table[study.outcome], None, []
-    unusable = _without_number(column, "a mark")
+    _check_has_numbers(column, "a mark")
     _check_scale(column, study)
     if study.second_rater:
         rater = table[study.second_rater]
-        _without_number(rater, "a second rater's mark")
+        _check_has_numbers(rater, "a second rater's mark")
         _check_scale(rater, study)
         second = np.where(np.isfinite(rater.numbers), rater.numbers, np.nan)
         if rater.words.any():
             notices.append(f'Words in "{rater.name}" are taken to mean no second rating.')
-    return OutcomeReading(Marks(column.name, column.numbers, second), unusable, tuple(notices))
+    marks = Marks(column.name, column.numbers, second)
+    return OutcomeReading(marks, without_number(column), tuple(notices))
 
 
-def _without_number(column: Column, what: str) -> dict[str, Bools]:
-    """Return the rows without a number, by reason. Raise an InputError if that is all of them."""
+def _check_has_numbers(column: Column, what: str) -> None:
     if not np.isfinite(column.numbers).any():
         has = f" (it has {quoted(column.categories.values, 4)})" if column.words.any() else ""
         raise InputError(
             f'"{column.name}" holds no numbers{has}, so it cannot be {what}. Choose a column that '
             "does."
         )
-    return {
-        f'no value for "{column.name}"': column.missing,
-        f'"{column.name}" is not a number': ~np.isfinite(column.numbers),
-    }
 
 
 def _check_scale(column: Column, study: Study) -> None:

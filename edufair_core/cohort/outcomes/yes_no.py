@@ -10,6 +10,7 @@ import pandas as pd
 from edufair_core.arrays import Bools, Ints
 from edufair_core.cohort.inputs.features import single_column_aucs
 from edufair_core.cohort.outcomes.kinds import Outcome, OutcomeReading
+from edufair_core.cohort.rows import without_number
 from edufair_core.data.columns import Column
 from edufair_core.data.values.numbers import UNKNOWN, spell_number
 from edufair_core.errors import InputError, quoted, suggestion
@@ -151,10 +152,7 @@ def _from_pass_mark(
         )
     high = f"whose {column.name} is at least {spell_number(mark)}"
     low = f"whose {column.name} is below {spell_number(mark)}"
-    unusable = {
-        f'no value for "{column.name}"': column.missing,
-        f'"{column.name}" is not a number': column.words | np.isinf(column.numbers),
-    }
+    unusable = without_number(column)
     if above:
         return OutcomeReading(YesNo(_words(study, high, low), column.numbers >= mark), unusable)
     return OutcomeReading(YesNo(_words(study, low, high), column.numbers < mark), unusable)

@@ -8,8 +8,7 @@ import pandas as pd
 
 from edufair_core.arrays import Bools, Ints
 from edufair_core.data.columns import Column, fold
-from edufair_core.data.identifiers import likely_identifiers
-from edufair_core.data.ids import match_ids
+from edufair_core.data.identifiers import likely_identifiers, match_ids
 from edufair_core.data.roles.names import Names, what_it_names
 from edufair_core.data.table import Table
 from edufair_core.errors import InputError, quoted, suggestion

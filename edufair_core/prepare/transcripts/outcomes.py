@@ -1,4 +1,4 @@
-"""Who completed, who dropped out, who cannot be judged yet, and in what major."""
+"""Who completed, who dropped out, and who cannot be judged yet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from edufair_core.data.columns import Column
 from edufair_core.data.values.numbers import UNKNOWN
 from edufair_core.errors import InputError, quoted, suggestion
 from edufair_core.prepare.transcripts.joining import LinkedTable
-from edufair_core.prepare.transcripts.records import NEVER, SLACK, Records
+from edufair_core.prepare.transcripts.records import NEVER, Records
 from edufair_core.study.transcripts import Transcripts
 
 MOST_COMPLETERS = 0.9
@@ -129,27 +129,3 @@ def _supplied_values(column: Column, completed_values: Sequence[str]) -> Floats:
             "Say which of its values mean that the student completed."
         )
     return np.where(undecided, np.nan, yes)
-
-
-def largest_department(records: Records, completers: Bools) -> tuple[Ints, int]:
-    """Return each completer's department with the most passed credits, and the number of ties.
-
-    Other students get 0. A tie goes to the department of the latest pass, and then to the first in
-    the alphabet.
-    """
-    shape = records.students, records.departments
-    cell = records.student * shape[1]
-    cell += records.department
-    credits = np.bincount(cell, records.passed, shape[0] * shape[1]).reshape(shape)
-    credits[:, 0] = 0
-    credits[~completers] = 0
-    major = credits.argmax(axis=1)
-    top = credits[np.arange(shape[0]), major]
-    most = credits >= np.where(top > 0, top - SLACK, np.inf)[:, None]
-    tied = np.bincount(np.flatnonzero(most) // shape[1], minlength=shape[0]) > 1
-    rows = np.flatnonzero(tied[records.student])
-    rows = rows[most.ravel()[cell[rows]] & (records.passed[rows] > 0)]
-    rows = rows[np.lexsort((records.department[rows], -records.term[rows], records.student[rows]))]
-    students, first = np.unique(records.student[rows], return_index=True)
-    major[students] = records.department[rows[first]]
-    return major, int(tied.sum())

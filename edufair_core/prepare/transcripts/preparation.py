@@ -17,7 +17,7 @@ from edufair_core.prepare.transcripts import outcomes
 from edufair_core.prepare.transcripts.features import department_names, first_year
 from edufair_core.prepare.transcripts.grades import GradeScale, read_scale
 from edufair_core.prepare.transcripts.joining import LinkedTable, join, per_student
-from edufair_core.prepare.transcripts.majors import merged
+from edufair_core.prepare.transcripts.majors import largest_department, merged_into_fields
 from edufair_core.prepare.transcripts.mapping import RecordColumns
 from edufair_core.prepare.transcripts.outcomes import Completion
 from edufair_core.prepare.transcripts.prepared import (
@@ -154,7 +154,7 @@ class Preparation:
             majors = np.array([*found.values, None], dtype=object)[np.where(completers, code, -1)]
             note = f'A completer\'s major is their first "{column.name}" in the {source.title}.'
         else:
-            code, ties = outcomes.largest_department(self.records, completers)
+            code, ties = largest_department(self.records, completers)
             majors = np.array([None, *self._departments[1:]], dtype=object)[code]
             note = "A completer's major is the department with the most passed credits" + (
                 f"; ties ({ties:,}) go to the latest pass, then by alphabet." if ties else "."
@@ -187,7 +187,7 @@ class Preparation:
         if is_reserved(student):
             raise InputError(f'The prepared table needs the name "{student}". Rename that column.')
         majors, major_note = self._majors
-        majors, merge_notes = merged(majors, self.spec.merged_majors)
+        majors, merge_notes = merged_into_fields(majors, self.spec.merged_majors)
         features = first_year(records, self._early, self._departments, self.columns.department.name)
         definition = (
             f"The first year ends with the term that reaches {self.first_credits:g} credits. "

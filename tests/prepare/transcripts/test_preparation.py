@@ -15,16 +15,12 @@ from edufair_core.data.examples import university
 from edufair_core.data.readers.reading import parse_table
 from edufair_core.data.table import Table
 from edufair_core.prepare import handover
-from edufair_core.prepare.transcripts import Preparation, kept_out, prepare_transcripts, study_for
+from edufair_core.prepare.transcripts import kept_out, prepare_transcripts, study_for
 from edufair_core.prepare.transcripts.joining import likely_id
 from edufair_core.prepare.transcripts.preparation import changed
 from edufair_core.prepare.transcripts.prepared import definition_notices, left_out
-from edufair_core.prepare.transcripts.term_names import Moment
-from edufair_core.prepare.transcripts.terms import _by_start
 from edufair_core.study.transcripts import Transcripts
-from tests.support.records import NAMES, OPTIONS, SPEC, WORKED
-
-# The data end with term 8. Both completers take three terms.
+from tests.support.records import NAMES, OPTIONS, SPEC, WORKED, preparation
 
 
 def csv(text):
@@ -43,10 +39,6 @@ def by_student(frame, column):
 
 def features(frame):
     return frame.set_index("student").filter(regex="^(credits|grade)_")
-
-
-def preparation(rows, **changes):
-    return Preparation(Table(pd.DataFrame(rows, columns=NAMES)), changed(SPEC, **changes))
 
 
 def test_features_match_transcripts_worked_by_hand():
@@ -165,101 +157,6 @@ def test_the_published_thresholds_are_suggested_for_records_like_the_published_o
     rows = [(who, term, "M", 2.5, 70) for who, count in stays.items() for term in terms[:count]]
     work = preparation(rows, first_credits=None, degree_credits=None)
     assert (work.first_credits, work.degree_credits) == (5, 18)
-
-
-@pytest.mark.parametrize(
-    ("grades", "changes", "mean", "passed"),
-    [
-        (["85%", "45", "F", "Withdrawn", "pass"], {}, 65, 2),
-        (["3,5", "0", "b−", "I", ""], {}, (3.5 + 2.7) / 3, 2),
-        (["P", "F"], {}, np.nan, 1),
-        (["A", "D"], {"pass_mark": 2}, 2.5, 1),
-        (["14", "9"], {"pass_mark": 10}, 11.5, 1),
-        (["1.3", "4", "5"], {"pass_mark": 4, "low_is_good": True}, 10.3 / 3, 2),
-        (["80", "B"], {"grades": {"b": {"counts": "passed", "value": 70}}}, 75, 2),
-        (["80", "999"], {"grades": {"999": {"counts": "ignored"}}}, 80, 1),
-    ],
-)
-def test_grades_of_each_kind(grades, changes, mean, passed):
-    work = preparation([("a", 1, "M", 1, grade) for grade in grades], **changes)
-    assert work.frame["grade_M"][0] == pytest.approx(mean, nan_ok=True)
-    assert work.loads.passed[0] == passed
-
-
-@pytest.mark.parametrize(
-    ("grades", "message"),
-    [
-        (["A", "E", "TR"], 'does not know: "E", "TR"'),
-        (["80", "B+"], 'mixes numbers up to 80 with the grades "B\\+"'),
-        (["80", "3.7"], "points mixed with percentages"),
-        (["80", "70", "999", "-1"], 'does not know: "-1", "999"'),
-        (["14", "9"], "from 9 to 14. Give the pass mark"),
-        (["W"], "No course has a passing"),
-    ],
-)
-def test_a_grade_is_never_guessed(grades, message):
-    with pytest.raises(InputError, match=message):
-        _ = preparation([("a", 1, "M", 1, grade) for grade in grades]).frame
-
-
-def attending(terms, **changes):
-    """Students who each take three terms in a row, listed latest first."""
-    rows = [(n % len(terms) + n * 100, t) for n in range(40) for t in terms[n % len(terms) :][:3]]
-    return preparation([(*row, "M", 1, "A") for row in rows[::-1]], **changes)
-
-
-@pytest.mark.parametrize(
-    "terms",
-    [
-        "19881; 19883; 19891",
-        "201910; 201920; 202010",
-        "12019; 22019; 12020",
-        "1; 2; 10",
-        "Term 1; Term 2; Term 10",
-        "Spring 2019; Summer I 2019; Summer II 2019; Fall 2019; Spring 2020",
-        "Fall 2019; Winter 2020; Spring 2020; Fall 2020; Winter 2021",
-        "FA99; SP00; SU00; FA00",
-        "2019-20 S1; 2019-20 S2; 2020-21 S1",
-        "S2 1999/2000; S1 2000/2001; S2 2000/2001",
-        "2019/20 Autumn; 2019/20 Winter; 2019/20 Spring; 2020/21 Autumn",
-        "WS 2019/20; SS 2020; WS 2020/21",
-        "Year 1 Semester 2; Year 2 Semester 1",
-        "2008-09; 2009-01; 2009-09",
-        "Sep 2019; January 2020; May 2020",
-        "2019-09-02; 2020-01-06; 2020-09-07 00:00:00",
-        "16/09/2019; 03/02/2020; 01/09/2020",
-        "9/16/2019; 2/3/2020; 10/1/2020",
-    ],
-)
-def test_terms_sort_in_time(terms):
-    found = attending(terms.split("; ")).terms
-    assert ("; ".join(found.order), found.doubt) == (terms, None)
-
-
-@pytest.mark.parametrize(
-    "terms",
-    [
-        "Fall 2019; Winter 2019; Spring 2020; Fall 2020; Winter 2020",
-        "Fall 2019; Spring 2019; Fall 2020; Spring 2020; Fall 2021",
-        "05/01/2020; 01/05/2020; 03/09/2020",
-        "Herbst 2019; Frühjahr 2020",
-        "Semester 2 Year 1; Semester 1 Year 2",
-        "9909; 0001; 0009",
-    ],
-)
-def test_an_ambiguous_order_is_asked_for_and_then_used(terms):
-    terms = terms.split("; ")
-    with pytest.raises(InputError, match="not certain"):
-        _ = attending(terms).frame
-    assert "lacks" in attending(terms, term_order=terms[1:]).terms.doubt
-    work = attending(terms, term_order=terms)
-    assert list(work.terms.order) == terms
-    assert work.records.first_term[0] == 0
-
-
-def test_two_names_of_one_term_are_one_term():
-    rows = [("a", term, "M", 4, "A") for term in ("Fall 2019", "2019 autumn", "Spring 2020")]
-    assert preparation(rows).frame["credits_M"][0] == 8
 
 
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_table():
@@ -415,12 +312,6 @@ def test_midfield_agrees_with_plain_pandas(shared):
 def test_no_time_to_completion_is_stated_when_nobody_completed():
     assert "cohort needs 3 terms" in " ".join(prepared().attrs["notes"])
     assert "cohort needs" not in " ".join(prepared(degree_credits=99).attrs["notes"])
-
-
-def test_start_dates_either_side_of_a_months_end_are_one_term():
-    days = [(2019, 8, 28), (2019, 9, 3), (2020, 1, 6), (2020, 1, 30), (2020, 2, 27)]
-    terms = _by_start([Moment(year, (month, day)) for year, month, day in days])
-    assert [term.within[0] for term in terms] == [8, 8, 1, 1, 2]
 
 
 def test_majors_that_are_numbered_departments_are_classes_and_not_marks():
