@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 
 from edufair_core.auditing.judging.counts import Counts
-from edufair_core.auditing.judging.figures import ModelFigures, draws_of
+from edufair_core.auditing.judging.figures import draws_of
 from edufair_core.auditing.judging.judge import RemedyJudge
 from edufair_core.auditing.judging.judgement import Judgement
 from edufair_core.auditing.judging.paired import Change, Paired, figure_change, gap_change
@@ -63,7 +63,8 @@ class BeforeAfter:
 
 def before_and_after(before: Audit, after: Audit, progress: Progress) -> BeforeAfter:
     """Compare two audits of the same students, figure by figure and gap by gap."""
-    judge, remedy = RemedyJudge(before), ModelFigures(draws_of(after), after.study)
+    judge = RemedyJudge(before)
+    remedy = judge.figures(draws_of(after), after.study)
     attributes: list[AttributeChange] = []
     for old, new in zip(before.attributes, after.attributes, strict=True):
         progress.report("Comparing before and after", len(attributes), len(before.attributes))

@@ -16,6 +16,7 @@ from edufair_core.debias.group_guess import GroupGuess
 from edufair_core.debias.lookup import Lookup
 from edufair_core.debias.risk_curve import RiskCurve
 from edufair_core.errors import InputError, quoted
+from edufair_core.lazy import lazy
 from edufair_core.modelling.encoders.pretrained import Pretrained
 from edufair_core.modelling.learners import Model, fit_learner
 from edufair_core.modelling.learners.estimators import Size
@@ -67,7 +68,7 @@ class Rows:
     def groups(self) -> int:
         return len(self.group_labels)
 
-    @property
+    @lazy
     def cell(self) -> Ints:
         """The number of each row's cell, which is a pairing of an outcome and a group."""
         return self.y * self.groups + self.group

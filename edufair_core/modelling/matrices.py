@@ -13,6 +13,7 @@ Matrix = Any
 
 ADVICE = "Leave out columns with many categories, or use a sample of the students."
 _CELLS_IN_A_BLOCK = 2**22
+_ROWS_AT_A_GLANCE = 256
 
 
 def is_sparse(x: Matrix) -> bool:
@@ -21,13 +22,13 @@ def is_sparse(x: Matrix) -> bool:
 
 def varies(x: Matrix) -> bool:
     """Say whether any two rows differ."""
-    first = next(_dense_blocks(x[:1]))
-    return any((block != first).any() for block in _dense_blocks(x))
+    first = next(dense_blocks(x[:1]))
+    return any((block != first).any() for block in dense_blocks(x, _ROWS_AT_A_GLANCE))
 
 
 def densely(predict: Callable[[Floats], Floats], x: Matrix) -> Floats:
     """Give the rows to a function that takes only dense ones."""
-    return np.concatenate(list(map(predict, _dense_blocks(x)))) if is_sparse(x) else predict(x)
+    return np.concatenate(list(map(predict, dense_blocks(x)))) if is_sparse(x) else predict(x)
 
 
 def single_columns(x: Matrix) -> Floats:
@@ -49,8 +50,9 @@ def shape_text(rows: int, columns: int) -> str:
     return f"{rows:,} rows by {columns:,} columns (one for each number or category)"
 
 
-def _dense_blocks(x: Matrix) -> Iterator[Floats]:
-    rows = max(1, _CELLS_IN_A_BLOCK // max(1, x.shape[1]))
+def dense_blocks(x: Matrix, rows: int | None = None) -> Iterator[Floats]:
+    """Yield so many `rows` at a time, or by default as many as take little memory."""
+    rows = rows or max(1, _CELLS_IN_A_BLOCK // max(1, x.shape[1]))
     for start in range(0, x.shape[0], rows):
         block = x[start : start + rows]
         yield block.toarray() if is_sparse(block) else block

@@ -59,6 +59,11 @@ class Pipeline:
         found = {key: adjustment.shared_score(n) for key, n in self.group_numbers.items()}
         return {key: score for key, score in found.items() if score is not None}
 
+    @property
+    def only_encodes(self) -> bool:
+        """Say whether the features reach the model as the encoder gives them."""
+        return self.shift is None and self.removal is None
+
     def unshifted(self, inputs: Inputs) -> Floats:
         if self.encoder is None:
             return np.empty((len(inputs.group), 0))
@@ -71,8 +76,7 @@ class Pipeline:
 
     def compact(self, inputs: Inputs) -> Matrix:
         """Return what `encode` does, but as sparse rows where those save much memory."""
-        keeps_zeros = self.shift is None and self.removal is None
-        if keeps_zeros and self.encoder and self.encoder.suits_sparse(len(inputs.group)):
+        if self.only_encodes and self.encoder and self.encoder.suits_sparse(len(inputs.group)):
             return self.encoder.sparse(inputs.features, inputs.vectors)
         return self.encode(inputs)
 

@@ -144,7 +144,7 @@ class CrossFit:
     ) -> None:
         """A model of the `baseline` is not fitted again for the same training rows."""
         self._cohort, self._study, self._splits, self._progress = cohort, study, splits, progress
-        self._plain = {
+        self.plain = {
             split: Training(
                 cohort,
                 study,
@@ -167,10 +167,17 @@ class CrossFit:
             cohort = with_other_columns(cohort, study)
         for index, split in enumerate(self._splits):
             report_fold(self._progress, index, len(self._splits))
-            training = self._plain[split]
+            training = self.plain[split]
             if recipe.training_steps or cohort is not self._cohort:
-                steps = recipe.training_steps
-                training = Training(cohort, study, steps, split.train, self._progress)
+                same_features = cohort is self._cohort and not recipe.slow_step
+                training = Training(
+                    cohort,
+                    study,
+                    recipe.training_steps,
+                    split.train,
+                    self._progress,
+                    plain=training if same_features else None,
+                )
             folds[split] = _fit_fold(training, recipe, split)
         return FittedFolds(folds)
 

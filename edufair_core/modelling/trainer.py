@@ -36,6 +36,9 @@ from edufair_core.runtime.progress import Progress
 from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.study import Study
 
+# A fold's matrix is kept for the next recipe if it has no more cells than this.
+_MOST_KEPT_CELLS = 2**20
+
 
 def inputs_of(cohort: Cohort, grouping: Grouping, rows: Ints, encodings: Encodings) -> Inputs:
     return Inputs(
@@ -84,6 +87,8 @@ class Training:
     outer: "Training | None" = None
     """An inner fold takes its first phase from this, so that each fold trains only one."""
     least_per_level: int = LEAST_PER_LEVEL
+    plain: "Training | None" = None
+    """The training of the same rows without steps, whose features need not be made again."""
 
     @property
     def grouping(self) -> Grouping:
@@ -107,6 +112,10 @@ class Training:
 
     @lazy
     def encoder(self) -> ColumnEncoder:
+        if self.plain:
+            return self.plain.encoder
+        if self.known and self.known.encoder:
+            return self.known.encoder
         inputs = self.inputs(self.train)
         vectors = tuple(
             VectorColumn.fit(source.name, inputs.vectors[source.name], isinstance(source, Log))
@@ -125,7 +134,15 @@ class Training:
         if encoder := pipeline.encoder:
             sparse = sparse and encoder.suits_sparse(rows)
             check_room(encoder, rows, learner, bool(methods), sparse)
+            if pipeline.only_encodes and rows * encoder.width <= _MOST_KEPT_CELLS and self.plain:
+                return self.plain._kept_matrix
         return (pipeline.compact if sparse else pipeline.encode)(self.inputs(self.train))
+
+    @lazy
+    def _kept_matrix(self) -> Floats:
+        matrix = Pipeline(self.encoder).encode(self.inputs(self.train))
+        matrix.flags.writeable = False
+        return matrix
 
     def finished(self, recipe: Recipe) -> tuple[Pipeline, list[str]]:
         """Return the pipeline of the whole recipe, and all that its methods had to say."""
@@ -250,8 +267,8 @@ class Training:
             return cohort.score_source.scores[self.train]
 
         def fit(split: Split) -> tuple[Floats, None]:
-            inner = replace(self, train=split.train, known=None, notes=[], outer=self)._trained
-            return inner.predict(self.inputs(split.test))[0], None
+            inner = replace(self, train=split.train, known=None, notes=[], outer=self, plain=None)
+            return inner._trained.predict(self.inputs(split.test))[0], None
 
         rows, score, _ = cross_fit(splits_of(cohort, self.train, INNER_FOLDS, self.study.seed), fit)
         return score[np.searchsorted(rows, self.train)]

@@ -1,9 +1,11 @@
 """Where a comparison's fits run: in processes of its own, or on a Dask cluster."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from edufair_core.errors import InputError
@@ -30,23 +32,38 @@ class Workers:
     is_alive: Callable[[], bool]
 
     def results(
-        self, task: Callable[..., T], arguments: Sequence[tuple[Any, ...]], progress: Progress
+        self,
+        task: Callable[..., T],
+        arguments: Sequence[tuple[Any, ...]],
+        progress: Progress,
+        here: Callable[..., T] | None = None,
     ) -> Iterator[T]:
-        """Start the task now for each tuple of arguments. The results come as they finish."""
+        """Start the task now for each tuple of arguments. The results come as they finish.
+
+        With `here`, this process does tasks from the end of the list while no result is waiting.
+        """
         self._check(progress)
         with _reporting_failure():
-            waiting = {self.executor.submit(task, self.data, *own) for own in arguments}
-        return self._as_finished(waiting, progress)
+            waiting = {self.executor.submit(task, self.data, *own): own for own in arguments}
+        return self._as_finished(waiting, progress, here)
 
-    def _as_finished(self, waiting: set[Future[T]], progress: Progress) -> Iterator[T]:
+    def _as_finished(
+        self,
+        waiting: dict[Future[T], tuple[Any, ...]],
+        progress: Progress,
+        here: Callable[..., T] | None,
+    ) -> Iterator[T]:
         while waiting:
-            finished, _ = wait(waiting, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
             self._check(progress)
-            if finished:
-                waiting.remove(future := finished.pop())
+            if finished := next((future for future in waiting if future.done()), None):
+                del waiting[finished]
                 with _reporting_failure():
-                    result = future.result()
+                    result = finished.result()
                 yield result
+            elif here and next(reversed(waiting)).cancel():
+                yield here(*waiting.popitem()[1])
+            else:
+                wait(waiting, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
 
     def _check(self, progress: Progress) -> None:
         progress.check()
@@ -71,7 +88,22 @@ def _reporting_failure() -> Iterator[None]:
 @contextmanager
 def local_workers(count: int, data: Any) -> Iterator[Workers]:
     with own_pool(count, _ONE_THREAD) as pool:
-        yield Workers(pool, data, lambda: True)
+        yield Workers(pool, _OpenedOnce(pickle.dumps(data)), lambda: True)
+
+
+@dataclass(frozen=True)
+class _OpenedOnce:
+    """It arrives as one object for all tasks of a worker, so they can share what they work out."""
+
+    pickled: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _opened, (self.pickled,)
+
+
+@lru_cache(1)
+def _opened(pickled: bytes) -> Any:
+    return pickle.loads(pickled)
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from edufair_core.analyses.compare.combining import combined_recipes
 from edufair_core.analyses.compare.leaderboard import Attempt, Comparison, Row, Skipped
@@ -14,7 +13,6 @@ from edufair_core.analyses.compare.runner import Fits, Result, Runner
 from edufair_core.analyses.options.standard import remedy_name
 from edufair_core.analysis import Analysis
 from edufair_core.auditing.decisions import decide
-from edufair_core.auditing.judging.figures import ModelFigures
 from edufair_core.auditing.judging.judge import Aim, RemedyJudge
 from edufair_core.auditing.ranking import rank
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
@@ -76,7 +74,7 @@ class _Bench:
 
     def _row(self, attempt: Attempt, repeats: Sequence[Scores], notes: tuple[str, ...]) -> Row:
         judge = self._judge
-        after = ModelFigures([(self.fits.cohort, own) for own in repeats], self.fits.study)
+        after = judge.figures([(self.fits.cohort, own) for own in repeats], self.fits.study)
         return Row(
             **vars(attempt),
             judgement=judge.judge(self.aim, after),
@@ -150,8 +148,7 @@ def _compare(
     def extended(kinds: Mapping[Recipe, str]) -> Comparison:
         total = len(attempts) + len(kinds)
         results = runner.run(bench.fits, list(kinds), progress)
-        # Idle BLAS threads spin, and would take the cores from the workers.
-        with threadpool_limits(1, "blas"), closing(results):
+        with closing(results):
             for recipe, scores in results:
                 attempts.append(bench.attempt(recipe, scores, kinds[recipe]))
                 # Whatever order they finish in, they are listed in the same one.

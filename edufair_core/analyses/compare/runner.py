@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import zip_longest
+from typing import NamedTuple
 
 import pandas as pd
 from loky import cpu_count
-from threadpoolctl import threadpool_limits
 
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.data.table import Table
@@ -18,9 +19,11 @@ from edufair_core.modelling.encoders.columns import ColumnEncoder
 from edufair_core.modelling.folds import Split
 from edufair_core.modelling.room import fits_at_once
 from edufair_core.modelling.scores import CrossFit, Scores
+from edufair_core.runtime import blas
 from edufair_core.runtime.progress import CancelledError, Progress
 from edufair_core.runtime.workers import Workers, cluster, local_workers
 from edufair_core.study import Study
+from edufair_core.vocabulary import Learner
 
 Result = list[Scores] | str
 """The scores of each repeat, or why there are none."""
@@ -28,6 +31,13 @@ Result = list[Scores] | str
 # Workers take seconds to start, which a small logistic comparison does not repay.
 _ROWS_FOR_WORKERS = 1000
 _MOST_DEFAULT_WORKERS = 8
+
+
+class Place(NamedTuple):
+    """Says which of the recipes a worker's result is for, and which repeat."""
+
+    recipe: int
+    repeat: int
 
 
 class Fits:
@@ -47,16 +57,24 @@ class Fits:
             for index, splits in enumerate(repeats)
         ]
 
-    def scores(self, recipe: Recipe) -> list[Scores]:
-        return [replace(fit.scores(recipe), folds=(), encodings=()) for fit in self._fits]
+    @property
+    def encoder(self) -> ColumnEncoder:
+        """The first fold's encoder, which says how wide the features are."""
+        return self._fits[0].plain[self.repeats[0][0]].encoder
 
-    def attempt(self, recipe: Recipe) -> Result:
+    def scores(self, recipe: Recipe, repeats: slice = slice(None)) -> list[Scores]:
+        return [replace(fit.scores(recipe), folds=(), encodings=()) for fit in self._fits[repeats]]
+
+    def attempt(self, recipe: Recipe, repeats: slice = slice(None)) -> Result:
         try:
-            return self.scores(recipe)
+            return self.scores(recipe, repeats)
         except CancelledError:
             raise
         except Exception as error:
             return _reason(error)
+
+    def attempt_at(self, recipe: Recipe, place: Place) -> tuple[Place, Result]:
+        return place, self.attempt(recipe, slice(place.repeat, place.repeat + 1))
 
 
 def _reason(error: BaseException) -> str:
@@ -77,6 +95,7 @@ class Runner(ExitStack):
         super().__init__()
         self._jobs, self._meanwhile = jobs, meanwhile
         self._workers: Workers | None = None
+        self._takes_part = False
         self._send = self.enter_context(cluster(scheduler)) if scheduler else None
 
     def run(
@@ -101,11 +120,11 @@ class Runner(ExitStack):
             return
         progress.wait_for_room()
         remote = _quick_and_slow_in_turn(remote)
-        tasks = [
-            (fits.study, own, (n, repeat)) for n, own in enumerate(remote) for repeat in repeats
-        ]
+        tasks = [(own, Place(n, repeat)) for n, own in enumerate(remote) for repeat in repeats]
         found: dict[int, dict[int, Result]] = {}
-        results = self._started(fits, processes).results(_attempt, tasks, progress)
+        workers, there = self._started(fits, processes), partial(_attempt, fits.study)
+        here = fits.attempt_at if self._takes_part else None
+        results = workers.results(there, tasks, progress, here)
         yield from local
         if self._meanwhile:
             self._meanwhile()
@@ -120,8 +139,7 @@ class Runner(ExitStack):
         small = tasks < 4 or (rows < _ROWS_FOR_WORKERS and fits.study.learner == "logistic")
         if self._jobs or small:
             return min(tasks, self._jobs or 1)
-        encoder, train = ColumnEncoder.fit(fits.cohort.features), fits.repeats[0][0].train
-        room = fits_at_once(encoder, len(train), fits.study.learner)
+        room = fits_at_once(fits.encoder, len(fits.repeats[0][0].train), fits.study.learner)
         return min(tasks, room, cpu_count(), _MOST_DEFAULT_WORKERS)
 
     def _started(self, fits: Fits, processes: int) -> Workers:
@@ -129,11 +147,13 @@ class Runner(ExitStack):
             # The table, and with it the students' identifiers, stays here.
             slim = replace(fits.cohort, table=Table(pd.DataFrame()), identifier=None)
             data = _Data(slim, fits.repeats)
-            self._workers = (
-                self._send(data)
-                if self._send
-                else self.enter_context(local_workers(processes, data))
-            )
+            if self._send:
+                self._workers = self._send(data)
+            else:
+                # One more worker would spend longer on its imports than it saves on logistic fits.
+                self._takes_part = self._jobs is None and fits.study.learner == "logistic"
+                count = processes - self._takes_part
+                self._workers = self.enter_context(local_workers(count, data))
         return self._workers
 
 
@@ -141,6 +161,8 @@ class Runner(ExitStack):
 class _Data:
     cohort: Cohort
     repeats: Sequence[Sequence[Split]]
+    fits: dict[Learner, Fits] = field(default_factory=dict)
+    """A worker fills this, so that its recipes share each fold's features."""
 
 
 def _quick_and_slow_in_turn(recipes: Sequence[Recipe]) -> list[Recipe]:
@@ -158,13 +180,11 @@ def _joined(repeats: Sequence[Result]) -> Result:
     return next(reasons, None) or [own[0] for own in repeats if not isinstance(own, str)]
 
 
-def _attempt(
-    data: _Data, study: Study, recipe: Recipe, place: tuple[int, int]
-) -> tuple[tuple[int, int], Result]:
-    repeat = place[1]
-    with threadpool_limits(1, "blas"):
-        fits = Fits(data.cohort, _seeded(study, repeat), [data.repeats[repeat]], Progress())
-        return place, fits.attempt(recipe)
+def _attempt(study: Study, data: _Data, recipe: Recipe, place: Place) -> tuple[Place, Result]:
+    if study.learner not in data.fits:
+        data.fits[study.learner] = Fits(data.cohort, study, data.repeats, Progress())
+    with blas.one_thread():
+        return data.fits[study.learner].attempt_at(recipe, place)
 
 
 def _seeded(study: Study, repeat: int) -> Study:

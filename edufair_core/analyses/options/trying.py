@@ -11,7 +11,7 @@ from edufair_core.analyses.options import sentences
 from edufair_core.analyses.options.result import Options, Trial
 from edufair_core.analyses.options.standard import RECIPE_FIELDS, Remedy, standard_remedies
 from edufair_core.analysis import Analysis
-from edufair_core.auditing.judging.figures import Draw, ModelFigures, draws_of
+from edufair_core.auditing.judging.figures import Draw, draws_of
 from edufair_core.auditing.judging.judge import Aim, RemedyJudge
 from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences.headline import by_urgency, leading_attribute
@@ -62,7 +62,7 @@ def _options(analysis: Analysis, audit: Audit, name: str, progress: Progress) ->
         progress.report(f"Trying option {done + 1} of {len(remedies)}", done, len(remedies))
         study = remedy.applied_to(audit.study).without("group_use")
         try:
-            after = ModelFigures(scorer.draws(remedy, study), study)
+            after = judge.figures(scorer.draws(remedy, study), study)
         except InputError as error:
             not_run[remedy] = str(error)
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 
@@ -17,7 +18,6 @@ from edufair_core.auditing.result import AttributeAudit, Audit, Gap, GroupAudit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.modelling.scores import Scores
 from edufair_core.stats.roc import abroca
-from edufair_core.stats.uncertainty.resampling import Redraws
 from edufair_core.study import Study
 
 Draw = tuple[Cohort, Scores]
@@ -34,8 +34,11 @@ def draws_of(audit: Audit) -> list[Draw]:
 class ModelFigures:
     """Measures one model on the groups of any audit of the same rows. Draws are pooled."""
 
-    def __init__(self, draws: Sequence[Draw], study: Study) -> None:
-        self.scores = draws[0][1]
+    def __init__(
+        self, draws: Sequence[Draw], study: Study, before: "ModelFigures | None" = None
+    ) -> None:
+        """A remedy's figures share the redraws of the model that stood `before` it."""
+        self.scores, self._before = draws[0][1], before
         self._rankers = [Ranker(own, scored_sample(own, scores), study) for own, scores in draws]
         self._flags = [scores.decide(cohort, study)[1] for cohort, scores in draws]
         self.sample, self.flagged = self._rankers[0].sample, self._flags[0]
@@ -75,12 +78,12 @@ class ModelFigures:
         curves = ((a.curve, b.curve) for a, b in zip(*sides, strict=True))
         return float(np.mean([abroca(a, b) if a and b else np.nan for a, b in curves]))
 
-    def replicates(self, attribute: str, like: GroupAudit, redraws: Redraws) -> Replicates:
-        """Return the group on `redraws`, which are those that `redraws_of` gives for it."""
+    def replicates(self, attribute: str, like: GroupAudit) -> Replicates:
+        """Return the group on its redraws, which are the same for every model."""
         if (place := (attribute, like.key)) not in self._replicates:
             group = self._redrawn(attribute, like)[0]
             self._replicates[place] = Replicates(
-                redraws, group.group.sample, self.flagged[like.rows], lambda: group.curves
+                group.redraws, group.group.sample, self.flagged[like.rows], lambda: group.curves
             )
         return self._replicates[place]
 
@@ -88,7 +91,10 @@ class ModelFigures:
         """Return the group by draw. Its gaps and its changes share the redrawn ROC curves."""
         if (place := (attribute, like.key)) not in self._with_redraws:
             study, groups = self._rankers[0].study, self._by_draw(attribute, like)
-            self._with_redraws[place] = [GroupWithRedraws(group, study) for group in groups]
+            earlier = self._before._redrawn(attribute, like) if self._before else []
+            self._with_redraws[place] = [
+                GroupWithRedraws(group, study, same) for group, same in zip_longest(groups, earlier)
+            ]
         return self._with_redraws[place]
 
     def _by_draw(self, attribute: str, like: GroupAudit) -> list[GroupAudit]:

@@ -11,7 +11,6 @@ from edufair_core.auditing.judging.figures import Draw, ModelFigures, draws_of
 from edufair_core.auditing.judging.judgement import Judgement, OtherGap, Side
 from edufair_core.auditing.judging.paired import Change, Paired, figure_change, gap_change
 from edufair_core.auditing.measures.catalogue import ACCURACY, AUC, MAIN_GAPS
-from edufair_core.auditing.measures.distances import redraws_of
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit, Pair
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.opened_gaps import StrataGaps
@@ -19,7 +18,7 @@ from edufair_core.auditing.verdicts.pairs import Judge, largest_gap
 from edufair_core.auditing.verdicts.screening import screen
 from edufair_core.lazy import lazy
 from edufair_core.stats.uncertainty.estimate import ALPHA, TOO_FEW, Estimate
-from edufair_core.stats.uncertainty.resampling import Redraws
+from edufair_core.study import Study
 
 # With many students, the least movement is beyond chance. A gap has to grow by this share of its
 # tolerance to count as opened.
@@ -58,7 +57,10 @@ class RemedyJudge:
         """With `repeats`, those scores stand for the model in place of the audit's own."""
         self.audit = audit if audit.protected else protect(audit, groups_to_withhold(audit))
         self.before = ModelFigures(repeats or draws_of(audit), audit.study)
-        self._redraws: dict[tuple[str, str], Redraws] = {}
+
+    def figures(self, draws: Sequence[Draw], study: Study) -> ModelFigures:
+        """Return a remedy's figures, ready to be judged."""
+        return ModelFigures(draws, study, self.before)
 
     def aim(self, name: str, like: Aim | None = None) -> Aim:
         """Return the gap that the audit leads with for an attribute, or the same one as `like`."""
@@ -146,11 +148,7 @@ class RemedyJudge:
         return gap_change(MAIN_GAPS[metric], (old, new), groups, was_shown, self.audit.comparisons)
 
     def _paired(self, attribute: str, group: GroupAudit, after: ModelFigures) -> Paired:
-        if (place := (attribute, group.key)) not in self._redraws:
-            self._redraws[place] = redraws_of(group.sample, group.rows, self.audit.study)
-        old, new = (
-            m.replicates(attribute, group, self._redraws[place]) for m in (self.before, after)
-        )
+        old, new = (model.replicates(attribute, group) for model in (self.before, after))
         return Paired(
             self.before.group(attribute, group), after.group(attribute, group), (old, new)
         )

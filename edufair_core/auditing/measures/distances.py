@@ -42,9 +42,13 @@ class GroupWithRedraws:
 
     group: GroupAudit
     study: Study
+    like: "GroupWithRedraws | None" = None
+    """The same rows under other scores, whose redraws are the same."""
 
     @lazy
     def redraws(self) -> Redraws:
+        if self.like:
+            return self.like.redraws
         return redraws_of(self.group.sample, self.group.rows, self.study)
 
     @lazy

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.cohort.cohort import Cohort
@@ -219,14 +218,12 @@ def _guess(
         guess = GroupGuess.fit(x[among], codes[among], size, rows.weight[among], context.least)
         return replace(guess, slopes=guess.slopes[:-1])
 
-    # On fits this small, NumPy's and SciPy's BLAS threads take the cores from each other.
-    with threadpool_limits(1, "blas"):
-        guess = fit(fitted)
-        chances = guess.chances(rows.x)
-        if fitted.sum() < _ROWS_PER_FEATURE * x.shape[1] * (size - 1):
-            fold = deal(codes + 1, rows.student, INNER_FOLDS, context.seed)
-            for held in (fold == index for index in range(INNER_FOLDS)):
-                chances[held] = fit(fitted & ~held).chances(rows.x[held])
+    guess = fit(fitted)
+    chances = guess.chances(rows.x)
+    if fitted.sum() < _ROWS_PER_FEATURE * x.shape[1] * (size - 1):
+        fold = deal(codes + 1, rows.student, INNER_FOLDS, context.seed)
+        for held in (fold == index for index in range(INNER_FOLDS)):
+            chances[held] = fit(fitted & ~held).chances(rows.x[held])
     return guess, chances
 
 

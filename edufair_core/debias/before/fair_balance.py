@@ -9,10 +9,11 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.debias.base import Context, DataDebiaser, Rows
 from edufair_core.debias.before.smote import NEIGHBOURS, grow
 from edufair_core.debias.cards import Card, Setting, Slot
+from edufair_core.modelling.learners.estimators import sklearn_threads, threads_for
 
 _CLUSTER_COUNTS = range(2, 10)
 _MOST_LANDMARKS = 5000
-_ROWS_AT_ONCE = 2000
+_ROWS_AT_ONCE = 128
 
 
 class FairBalance(DataDebiaser):
@@ -47,10 +48,11 @@ def best_clusters(x: Floats, context: Context) -> tuple[Ints, Floats]:
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import minmax_scale
 
-    scaled, clusterings = minmax_scale(x), []
+    # Single precision halves the time of the distances.
+    scaled, clusterings = minmax_scale(x).astype(np.float32), []
     for count in _CLUSTER_COUNTS[: len(x) - 2]:
         context.progress.check()
-        with warnings.catch_warnings():
+        with sklearn_threads(threads_for(len(x))), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Number of distinct clusters")
             clusterings.append(KMeans(count, random_state=context.seed).fit_predict(scaled))
     landmarks = np.random.default_rng(context.seed).permutation(len(x))[:_MOST_LANDMARKS]
@@ -64,12 +66,10 @@ def silhouettes(x: Floats, clusterings: list[Ints], landmarks: Ints) -> Floats:
 
     scikit-learn's would recompute all distances for every clustering, and has no landmarks.
     """
-    from sklearn.metrics.pairwise import euclidean_distances
-
-    members = [np.eye(labels.max() + 1)[labels[landmarks]] for labels in clusterings]
+    members = [np.eye(labels.max() + 1, dtype=x.dtype)[labels[landmarks]] for labels in clusterings]
     stacked, marks = np.hstack(members), x[landmarks]
     parts = np.array_split(x, ceil(len(x) / _ROWS_AT_ONCE))
-    summed = np.vstack([euclidean_distances(part, marks) @ stacked for part in parts])
+    summed = np.vstack([_distances(part, marks) @ stacked for part in parts])
     by_clustering = np.split(summed, np.cumsum([m.shape[1] for m in members])[:-1], axis=1)
     rows, found = np.arange(len(x)), []
     for labels, member, sums in zip(clusterings, members, by_clustering, strict=True):
@@ -81,3 +81,11 @@ def silhouettes(x: Floats, clusterings: list[Ints], landmarks: Ints) -> Floats:
             between = means.min(axis=1)
             found.append(np.nan_to_num((between - within) / np.maximum(between, within)))
     return np.array(found)
+
+
+def _distances(a: Floats, b: Floats) -> Floats:
+    """Return Euclidean distances. scikit-learn's would go back to double precision."""
+    squares = -2 * a @ b.T
+    squares += np.einsum("ij,ij->i", a, a)[:, None]
+    squares += np.einsum("ij,ij->i", b, b)
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)

@@ -8,6 +8,7 @@ import numpy as np
 from edufair_core.arrays import Floats, Ints
 from edufair_core.debias.base import Context, Rows
 from edufair_core.debias.cards import Setting
+from edufair_core.modelling.learners.estimators import sklearn_threads, threads_for
 
 NEIGHBOURS = Setting("neighbours", "Neighbours", 5, (1, 20))
 # A number column with so few values is probably a code, and a fractional code marks a made-up row.
@@ -29,7 +30,8 @@ def grow(rows: Rows, strata: Iterable[tuple[Ints, int]], neighbours: int, contex
             new, parent = np.repeat(rows.x[members], wanted, axis=0), np.zeros(wanted, np.intp)
         else:
             near = min(neighbours, len(members) - 1)
-            new, parent = _interpolate(rows.x[members], size, near, discrete, context.seed)
+            with sklearn_threads(threads_for(len(rows))):
+                new, parent = _interpolate(rows.x[members], size, near, discrete, context.seed)
         features.append(new)
         parents.append(members[parent])
     return replace(rows.take(np.concatenate(parents)), x=np.vstack(features))

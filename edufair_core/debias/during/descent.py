@@ -25,8 +25,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def _compiled(function: Function) -> Function:
     """Compile a function on first use, and keep the machine code beside Python's byte code."""
-    # Sums may be taken in any order, which lets the processor add several terms at once.
-    compiled: Any = njit(nogil=True, fastmath={"reassoc"})(function)
+    # The processor does several terms at once if sums take any order and divisions go unchecked.
+    compiled: Any = njit(nogil=True, fastmath={"reassoc"}, error_model="numpy")(function)
     # numba raises this if it finds no folder that it may write to.
     with suppress(RuntimeError):
         compiled.enable_caching()
@@ -112,9 +112,9 @@ def _add(target: Floats, factor: float, values: Floats) -> None:
 @_compiled
 def logistic_epoch(state: Floats, steps_before: int, x: Floats, y: Bools) -> None:
     for index in range(len(x)):
-        for place in range(x.shape[1]):
-            error = 1 / (1 + exp(-_dot(x[index, place], state[0]))) - y[index, place]
-            _add(state[3], error / x.shape[1], x[index, place])
+        log_odds = x[index] @ state[0].astype(x.dtype)
+        errors = (1 / (1 + np.exp(-log_odds)) - y[index]) / len(log_odds)
+        state[3] = errors.astype(x.dtype) @ x[index]
         _adam(state, steps_before + index + 1)
 
 

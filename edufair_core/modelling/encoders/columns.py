@@ -80,13 +80,19 @@ class CategoryColumn:
         return max(1, len(self.levels))
 
     @lazy
+    def _folded(self) -> dict[str | None, str | None]:
+        return {level: level and fold(level) for level in self.levels}
+
+    @lazy
     def _place_of(self) -> dict[str | None, int]:
-        return {level and fold(level): index for index, level in enumerate(self.levels)}
+        return {self._folded[level]: index for index, level in enumerate(self.levels)}
 
     def places(self, column: "pd.Series[str]") -> Ints:
         """Return each row's place among the levels, or -1."""
         given = cast(pd.Categorical, column.array)
-        values = (*map(fold, given.categories.tolist()), None)
+        # Nearly all values are spelt as in training, and folding them would be most of the work.
+        known = self._folded
+        values = (*(known.get(own) or fold(own) for own in given.categories.tolist()), None)
         return np.asarray(np.array([self._place_of.get(own, -1) for own in values])[given.codes])
 
     def write(self, column: "pd.Series[str]", out: Floats) -> None:

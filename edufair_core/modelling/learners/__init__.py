@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from edufair_core.arrays import Bools, Floats
 from edufair_core.modelling.learners.estimators import (
+    MOST_COLUMNS_FOR_NEWTON,
     FitSettings,
     Size,
     fit_estimator,
@@ -15,6 +16,7 @@ from edufair_core.modelling.learners.estimators import (
     openmp_threads,
     threads_for,
 )
+from edufair_core.modelling.learners.logistic import best_coefficients
 from edufair_core.modelling.matrices import Matrix, varies
 from edufair_core.vocabulary import Learner
 
@@ -76,14 +78,17 @@ def fit_learner(
     rate = float(np.average(y, weights=weight))
     if not (weight[y].any() and weight[~y].any() and varies(x)):
         return Constant(rate)
+    if not isinstance(start, Linear):
+        start = Linear(np.zeros(x.shape[1]), logit(rate))
+    if learner == "logistic" and x.shape[1] <= MOST_COLUMNS_FOR_NEWTON:
+        found = best_coefficients(x, y, weight, np.append(start.slopes, start.intercept))
+        return Linear(found[:-1], float(found[-1]))
     settings = FitSettings(len(y), x.shape[1], seed, size)
     estimator = new_estimator(learner, settings)
-    if isinstance(start, Linear):
+    if learner == "logistic":
         estimator.set_params(warm_start=True)
-        estimator.coef_, estimator.intercept_ = (
-            start.slopes[None].copy(),
-            np.array([start.intercept]),
-        )
+        estimator.coef_ = start.slopes[None].copy()
+        estimator.intercept_ = np.array([start.intercept])
     fit_estimator(learner, estimator, settings, x, y.astype(int), weight)
     if learner == "logistic":
         return Linear(estimator.coef_[0], float(estimator.intercept_[0]))

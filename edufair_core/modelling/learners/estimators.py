@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.errors import InputError
 from edufair_core.vocabulary import LEARNERS, Learner
 
+# Beyond this, a Hessian costs more than the many cheap steps of L-BFGS.
+MOST_COLUMNS_FOR_NEWTON = 300
 # Below this many rows, threads cost more than they save.
 _ROWS_FOR_THREADS = 20_000
 # A quick model has this many times fewer trees, and boosting takes as many times longer steps.
@@ -117,19 +120,21 @@ def threads_for(rows: int) -> int:
 
 
 @cache
-def _thread_pools() -> Any:
+def _openmp_pools() -> Any:
+    import sklearn  # noqa: F401 (only the pools of loaded libraries are found)
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="openmp")
 
 
-def openmp_threads(learner: Learner, threads: int) -> Any:
-    """Return a context that limits the threads of scikit-learn's gradient boosting.
+def sklearn_threads(threads: int) -> AbstractContextManager[object]:
+    """Return a context that limits the threads of scikit-learn's own compiled loops."""
+    return cast(AbstractContextManager[object], _openmp_pools().limit(limits=threads))
 
-    The other learners have a setting of their own for that.
-    """
-    limits = threads if learner == "gradient-boosting" else None
-    return _thread_pools().select(user_api="openmp").limit(limits=limits)
+
+def openmp_threads(learner: Learner, threads: int) -> AbstractContextManager[object]:
+    """Return that limit for gradient boosting. The other learners have a setting of their own."""
+    return sklearn_threads(threads) if learner == "gradient-boosting" else nullcontext()
 
 
 def _logistic(settings: FitSettings) -> Any:
@@ -138,7 +143,7 @@ def _logistic(settings: FitSettings) -> Any:
     if settings.regression:
         # Among many rows the penalty hardly matters, and choosing it would fill the memory.
         return RidgeCV(np.logspace(-2, 4, 13)) if settings.rows < _ROWS_FOR_THREADS else Ridge()
-    solver = "newton-cholesky" if settings.columns <= 300 else "lbfgs"
+    solver = "newton-cholesky" if settings.columns <= MOST_COLUMNS_FOR_NEWTON else "lbfgs"
     return LogisticRegression(solver=solver, max_iter=1000)
 
 

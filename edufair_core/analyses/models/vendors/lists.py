@@ -11,7 +11,6 @@ from edufair_core.arrays import Bools, Floats
 from edufair_core.auditing.judging.judge import Aim, RemedyJudge
 from edufair_core.auditing.judging.paired import Paired, figure_change
 from edufair_core.auditing.measures.catalogue import OUTCOME_RATE, SELECTION_RATE, TPR
-from edufair_core.auditing.measures.distances import redraws_of
 from edufair_core.auditing.measures.figure_kinds import RateFigure
 from edufair_core.auditing.measures.replicates import Replicates
 from edufair_core.auditing.pooling import decide_pooled
@@ -136,10 +135,7 @@ class ListDuel(Duel):
 
     def in_merit(self, first: Entrant, second: Entrant) -> tuple[Estimate, float]:
         everybody = first.audit.overall
-        redraws = redraws_of(everybody.sample, everybody.rows, first.audit.study)
-        old, new = (
-            self.judges[own].before.replicates("", everybody, redraws) for own in (second, first)
-        )
+        old, new = (self.judges[own].before.replicates("", everybody) for own in (second, first))
         lead = figure_change(_FOUND, Paired(second.audit.overall, everybody, (old, new)))
         if not (estimate := lead.change).defined or lead.doubt:
             return estimate, 1.0
