@@ -140,7 +140,7 @@ class Visitor:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
-        # Escape closes a list of several choices, but would clear a single one.
+        # A list of several choices stays open.
         if several:
             self.page.keyboard.press("Escape")
         self.settle()

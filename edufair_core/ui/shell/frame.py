@@ -9,6 +9,7 @@ from edufair_core.errors import InputError
 from edufair_core.runtime.progress import CancelledError
 from edufair_core.ui.shell import (
     arrival,
+    escape_key,
     navigation,
     saved_work,
     sign_in,
@@ -35,6 +36,7 @@ def show(pages: Path) -> None:
     sign_in.guard()
     tab.resume()
     arrival.watch()
+    escape_key.watch()
     if work := session.current():
         work.visited[page.url_path] = work.study
     with st.sidebar:
