@@ -114,10 +114,11 @@ def download(
 
 def giveaways(work: Workspace, found: Mapping[str, float]) -> None:
     for name, auc in found.items():
-        text.warning(giveaway_sentence(name, auc))
-        st.button(
-            text.literal(f'Leave out "{name}"'),
-            key=f"leave out {name}",
-            on_click=work.change,
-            kwargs={"exclude": [*work.study.exclude, name]},
-        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.warning(giveaway_sentence(name, auc))
+            st.button(
+                text.literal(f'Leave out "{name}"'),
+                key=f"leave out {name}",
+                on_click=work.change,
+                kwargs={"exclude": [*work.study.exclude, name]},
+            )
