@@ -57,7 +57,7 @@ def gap_sentence(judgement: Judgement) -> str:
     figures = gap_from_to(judgement)
     if change.after.value == change.before.value:
         return f"The {gap} stays as it is."
-    if change.overshoots:
+    if change.overshoots and not change.change.covers(0):
         return f"It overshoots: the {gap} goes {figures}."
     if change.verdict == "unclear":
         return f"The {gap} goes {figures}, but {change.doubt or 'that could be chance'}."
