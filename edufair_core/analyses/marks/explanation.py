@@ -87,21 +87,28 @@ class GapSplit:
         shown = list(self.columns.items())[:_MOST_BARS]
         rest = "The rest of the prediction" if shown else "Their predicted marks"
         parts = [*shown, (rest, self.predicted - sum(part for _, part in shown))]
-        bars, start = [], 0.0
+        sign, bars, start = self._sign, [], 0.0
         for name, part in (*parts, ("Less their real marks", -self.real)):
-            bars.append(Bar(name, part, _LOWERS if part < 0 else _RAISES, start))
-            start += part
+            bars.append(Bar(name, sign * part, _LOWERS if sign * part < 0 else _RAISES, start))
+            start += sign * part
+        first, second = (self.pair.worse, self.pair.better)[::sign]
         return BarChart(
             "How the gap in mean error adds up",
             Axis("Points"),
             (*bars, Bar("The gap", start, -1)),
-            f"{self.pair.worse.label} minus {self.pair.better.label}",
+            f"{first.label} minus {second.label}",
             0.0,
         )
 
     @property
+    def _sign(self) -> int:
+        """The charts take the groups in the order that makes the gap positive, as on every page."""
+        return -1 if self.predicted < self.real else 1
+
+    @property
     def words_chart(self) -> BarChart | None:
-        bars = tuple(Bar(w, v, _LOWERS if v < 0 else _RAISES) for w, v in self.words.items())
+        parts = ((word, self._sign * part) for word, part in self.words.items())
+        bars = tuple(Bar(word, part, _LOWERS if part < 0 else _RAISES) for word, part in parts)
         subtitle = "A word's usual push, times how much more often the first group uses it"
         title = "The words that set their predicted marks apart"
         return BarChart(title, Axis("Points"), bars, subtitle, 0.0) if bars else None

@@ -11,6 +11,7 @@ from benchmarks.marks import STUDY, simulated_marks
 from benchmarks.vendors_and_trends import MARKS as SCORERS
 from benchmarks.vendors_and_trends import marks as two_scorers
 from edufair_core import InputError, Study, audit, compare_models, load_model
+from edufair_core.analyses.marks import explanation
 from edufair_core.analyses.marks.charts import ScaleCharts
 from edufair_core.analyses.marks.remedies import options_task
 from edufair_core.analysis import Analysis
@@ -268,3 +269,15 @@ def test_the_options_give_a_gap_one_sign_in_words_and_in_the_chart():
     assert as_it_stands == pytest.approx(3, abs=0.7)
     assert f"from {as_it_stands:.1f} to" in options.headline
     assert options.chart.x.title == "Mean error: g x minus g y"
+
+
+@pytest.mark.parametrize("shift", [-1, 1])
+def test_the_split_of_a_gap_has_the_sign_and_the_order_of_the_options(shift):
+    table = underrated().assign(mark=lambda t: t.mark + (shift - 1) * 1.2 * (t.g == "a"))
+    analysis = Analysis.of_frame(table, TRAINED)
+    options = analysis.run(options_task(analysis))
+    found = analysis.run(explanation.explanation_task(analysis))
+    chart = explanation.split_gap(found, options.audit, options.audit.attribute("g")).chart
+    assert chart.bars[-1].value == pytest.approx(options.chart.rows[0].estimate.value)
+    assert chart.bars[-1].value > 0
+    assert options.chart.x.title == f"Mean error: {chart.subtitle}"
