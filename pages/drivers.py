@@ -10,11 +10,11 @@ from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import steps
 from edufair_core.ui.widgets import text
 
-st.title("Drivers")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Drivers", width="content")
+    st.write("What goes with better results among otherwise similar students? This needs no model.")
 work = steps.workspace()
-st.write("What goes with better results among otherwise similar students? This needs no model.")
 form.question(work)
-form.codes(work)
 try:
     data = choices.observations(work)
 except InputError as error:

@@ -68,7 +68,7 @@ except OtherUnitsError as error:
     text.error(str(error))
     st.button("The values are right: score them", on_click=request.choose, args=("as_given", True))
     st.stop()
-st.markdown(f"**{predictions.sentence}**")
+display.headline(predictions.sentence)
 for sentence in predictions.notices:
     text.warning(sentence)
 display.download(

@@ -1,8 +1,9 @@
 import pytest
 
+from edufair_core import Study, read_table
 from edufair_core.analyses.options.section import OPTIONS
 from tests.support.dashboard import Dashboard
-from tests.support.simulated import QUICK, TRAINED, stereotyped
+from tests.support.simulated import QUICK, SCORED, TRAINED, scored, stereotyped
 
 pytestmark = pytest.mark.slow
 
@@ -71,3 +72,22 @@ def test_a_fresh_apply_is_never_stale():
     dashboard = Dashboard(stereotyped(300), QUICK).choose_methods("label-debias-dp").click("Apply")
     dashboard.click("Remove").work.change(flag_share=0.2)
     assert "What it changes" in dashboard.choose_methods("label-debias-dp").click("Apply").text
+
+
+def test_an_assumed_cutoff_is_named_beside_the_answer_that_nothing_needs_mending():
+    study = SCORED.updated(use="support", difference_tolerance=0.3)
+    shown = Dashboard(scored({"a": 400, "b": 400}), study).open("debias").text
+    assert "Nothing needs mending" in shown
+    assert "The cut-off is assumed" in shown
+
+
+def test_a_gap_that_turns_round_by_chance_raises_no_alarm(shared):
+    study = Study(
+        outcome="G3", below=10, groups=["sex", "address"], exclude=["G1", "G2"], use="support"
+    )
+    table = read_table(shared / "uci_student/student-por.csv")
+    dashboard = Dashboard(table, study.updated(resamples=100)).choose_methods("independence")
+    shown = dashboard.set("selectbox", "For the groups of", "sex").click("Apply").text
+    assert "the other way, but that could be chance" in shown
+    assert "overshoots" not in shown
+    assert "Reversed" not in shown

@@ -7,6 +7,7 @@ import numpy as np
 
 from edufair_core.analyses.classes.audit import TOP, ClassAudit, Tally
 from edufair_core.analyses.classes.explanation import ClassExplanation
+from edufair_core.analyses.classes.models import ClassModels
 from edufair_core.arrays import Floats
 from edufair_core.document.charts import Axis, HeatMap, Interval, IntervalChart
 
@@ -42,6 +43,18 @@ def confusion_chart(found: ClassAudit, own: Tally) -> HeatMap:
         (0, 1),
         _labels(shares, ".0f"),
         "Of 100 students in a row's class, how many are predicted to be in each",
+    )
+
+
+def models_chart(found: ClassModels) -> IntervalChart:
+    rows = [Interval(row.name, row.accuracy, 0) for row in found.trained]
+    rows += [Interval(row.name, row.accuracy, -1) for row in found.baselines]
+    return IntervalChart(
+        "How often each names the right class",
+        Axis("Accuracy", (0, 1), percent=True),
+        tuple(rows),
+        found.baselines[0].accuracy.value,
+        subtitle="Lines are 95% intervals; grey needs no model",
     )
 
 

@@ -10,6 +10,8 @@ from edufair_core.analyses.drivers.screening.screening import Screening
 from edufair_core.analyses.drivers.units import Units
 from edufair_core.document.charts import (
     Axis,
+    Bar,
+    BarChart,
     Boundary,
     ContourChart,
     HeatMap,
@@ -21,6 +23,7 @@ from edufair_core.document.charts import (
 from edufair_core.stats.round_numbers import round_step
 
 _MOST_BENCHMARKS = 12
+_MOST_LEADS = 7
 
 
 def distribution_chart(outcome: str, distribution: Distribution) -> Histogram | None:
@@ -37,13 +40,26 @@ def distribution_chart(outcome: str, distribution: Distribution) -> Histogram | 
     )
 
 
+def leads_chart(screening: Screening) -> BarChart | None:
+    found = screening.correlations
+    pairs = zip(found.entries, found.matrix[0, 1:].tolist(), strict=True)
+    bars = [Bar(entry.term.name, r, 0 if r > 0 else 5) for entry, r in pairs]
+    bars = sorted(bars, key=lambda bar: -abs(bar.value))[:_MOST_LEADS]
+    title = f"How the leading terms go with {_outcome_term(screening)}"
+    subtitle = "Each term by itself, with nothing held equal"
+    return BarChart(title, Axis("Correlation"), tuple(bars), subtitle, 0.0) if bars else None
+
+
+def _outcome_term(screening: Screening) -> str:
+    outcome = screening.data.outcome
+    return f"{outcome.name}={' or '.join(outcome.positive)}" if outcome.words else outcome.name
+
+
 def correlation_chart(screening: Screening) -> HeatMap | None:
     found = screening.correlations
     if not found.entries:
         return None
-    outcome = screening.data.outcome
-    first = f"{outcome.name}={' or '.join(outcome.positive)}" if outcome.words else outcome.name
-    names = [first, *(entry.term.name for entry in found.entries)]
+    names = [_outcome_term(screening), *(entry.term.name for entry in found.entries)]
     return HeatMap(
         "How the outcome and the leading terms go together",
         Axis(""),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.marks.audit import judge_marks, measure_marks
+from edufair_core.analyses.marks.charts import intervals_chart
 from edufair_core.analyses.marks.scores import fitted_marks
 from edufair_core.analyses.marks.steps import mark_audit
 from edufair_core.analyses.section import Protected, Section, Topic
@@ -18,6 +19,7 @@ from edufair_core.auditing.measures.marks import QWK, RMSE
 from edufair_core.auditing.result import VERDICTS, Audit
 from edufair_core.data.values.tidying import unique_names
 from edufair_core.document.blocks import Paragraph, Table
+from edufair_core.document.charts import Interval, IntervalChart
 from edufair_core.document.json import Json, estimate_json
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import Progress
@@ -38,6 +40,14 @@ class MarkModels:
             f"{REGRESSORS[best]} has the smallest typical error, {least} points; the largest is "
             f"{most}. A small lead could be chance."
         )
+
+    @property
+    def chart(self) -> IntervalChart | None:
+        rows = [
+            Interval(REGRESSORS[own], audit.overall.figures[RMSE.key], [*REGRESSORS].index(own))
+            for own, audit in self.audits.items()
+        ]
+        return intervals_chart("The typical error of each", "Points", rows, None, "")
 
     @property
     def table(self) -> pd.DataFrame:

@@ -20,6 +20,13 @@ def _curves(found: ModelComparison) -> list[tuple[ModelRow, RocCurve]]:
     return [(row, curve) for row in found.rows if (curve := row.audit.overall.curve) is not None]
 
 
+def auc_chart(found: ModelComparison) -> IntervalChart:
+    rows = tuple(Interval(row.name, row.auc, _style(row)) for row in found.rows if row.auc.defined)
+    x = Axis("AUC", (min([0.5, *(row.estimate.low for row in rows)]) - 0.02, 1.0))
+    subtitle = "Lines are 95% intervals; 0.5 is guessing, and 1 is perfect"
+    return IntervalChart("How well each puts the students in order", x, rows, 0.5, None, subtitle)
+
+
 def roc_chart(found: ModelComparison) -> LineChart:
     lines = tuple(
         Line(f"{row.name} ({row.auc.value:.3f})", *vertices(curve), _style(row))

@@ -74,7 +74,7 @@ class ModelComparison:
         found = [
             f"{best.name} has the highest AUC of the trained models, "
             f"{FIGURES['auc'].text(best.auc)}. "
-            + (f"Its lead over {', '.join(close)} could be chance." if close else "")
+            + (f"Its lead over {listed(close)} could be chance." if close else "")
         ]
         if scores := self.cross_validated:
             found.append(

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from edufair_core.analyses.classes import charts, exports, sentences
 from edufair_core.analyses.classes.audit import ClassAudit
 from edufair_core.analyses.classes.explanation import need_trained_model
-from edufair_core.analyses.classes.section import CLASS_EXPLANATION, class_audit, models_task
+from edufair_core.analyses.classes.section import CLASS_EXPLANATION, class_audit
 from edufair_core.analyses.explain.charts import permutation_chart
 from edufair_core.analyses.explain.explanation import Explanation
 from edufair_core.analyses.explain.section import explanation_task
@@ -29,27 +29,31 @@ def in_use(work: Workspace) -> bool:
     return isinstance(steps.analysis(work).cohort.outcome, Classes)
 
 
-def offer_one_class(work: Workspace, task: str, index: int | None = None) -> None:
-    """End the page if the outcome has many classes. It asks for one unless `index` gives it."""
-    if not isinstance(classes := steps.analysis(work).cohort.outcome, Classes):
-        return
+def _offer_one_class(work: Workspace, task: str, classes: Classes, index: int) -> None:
+    """End a tab whose task needs two classes, with an offer of one against the rest."""
     text.info(
         f'{task} needs two classes, and "{classes.column}" has {len(classes.names)}. You can go on '
-        "with one class against the rest. The Data page changes it back."
+        "with one class against the rest."
     )
-    values = classes.values(_choose_class(work, classes.names) if index is None else index)
+    use_one_class(work, classes, index)
+    st.stop()
+
+
+def use_one_class(work: Workspace, classes: Classes, index: int) -> None:
+    values = classes.values(index)
     st.button(
         "Use this class against the rest",
         type="primary",
         disabled=not values or classes.predicted is not None,
         on_click=lambda: work.change(positive=values),
     )
-    if classes.predicted is not None:
+    if classes.predicted is None:
+        st.caption("The Data page changes it back.")
+    else:
         st.caption("Predicted classes cannot be adjusted. Have a model trained on the Data page.")
-    st.stop()
 
 
-def _choose_class(work: Workspace, names: tuple[str, ...], first: int = 0) -> int:
+def choose_class(work: Workspace, names: tuple[str, ...], first: int) -> int:
     return names.index(
         st.selectbox("Class", names, **view_choice(work, "class", [*names], names[first]))
     )
@@ -61,7 +65,7 @@ def audit(work: Workspace, top: DeltaGenerator) -> None:
 
     def one_class() -> Audit:
         first = found.audits.index(leading_audit(found.audits))
-        return found.audits[_choose_class(work, found.classes.names, first)]
+        return found.audits[choose_class(work, found.classes.names, first)]
 
     with top:
         first_screen.names_on_offer(work, found.audits)
@@ -106,19 +110,6 @@ def _all_classes(work: Workspace, found: ClassAudit, attribute: str) -> None:
     display.charts("confusion", charts.confusion_chart(found, tallies[label]))
 
 
-def models(work: Workspace) -> None:
-    work.extras.models_compared = True
-    found = work.run(models_task(work.analysis))
-    answer, *others = found.sentences
-    with st.container(border=True):
-        st.markdown(f"**{text.literal(answer)}**")
-        text.caption(" ".join(others))
-    display.table(exports.models_table(found))
-    st.caption(
-        "The model is chosen on the Data page. Any other that you choose there joins this table."
-    )
-
-
 def explain(work: Workspace) -> Subject:
     """Offer the attributes and the classes, starting with the gap that matters most."""
     found = class_audit(work.analysis)
@@ -157,5 +148,5 @@ def explain(work: Workspace) -> Subject:
         explanation=of_one,
         class_name=name,
         all_classes=all_classes,
-        offer_one_class=partial(offer_one_class, work, index=index),
+        offer_one_class=partial(_offer_one_class, work, classes=found.classes, index=index),
     )

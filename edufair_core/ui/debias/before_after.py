@@ -10,6 +10,7 @@ from edufair_core.auditing.charts.exact import abroca_chart, change_chart
 from edufair_core.auditing.exports import tables
 from edufair_core.auditing.judging.paired import Direction
 from edufair_core.auditing.sentences import change
+from edufair_core.ui.debias import cards
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets.binding import view_choice
@@ -21,7 +22,12 @@ _HUES: dict[Direction, str] = {"better": "blue", "worse": "red", "unclear": "gra
 def before_after(work: Workspace, result: BeforeAfter) -> None:
     target, probe = sentences.target_of(result), probe_features(work.analysis)
     st.subheader("What it changes")
-    with st.container(border=True):
+    words = st.container(border=True)
+    if target.judgement.sides:
+        picture, words = words.columns([1, 3], gap="medium")
+        with picture:
+            cards.picture_with_legend(target.judgement)
+    with words:
         st.markdown(f"**{text.literal(sentences.applied(result))}**")
         _gap(result, target)
         st.text(" ".join([*sentences.cost(result), *sentences.side_effects(result)]))
@@ -42,7 +48,7 @@ def before_after(work: Workspace, result: BeforeAfter) -> None:
 def _gap(result: BeforeAfter, attribute: AttributeChange) -> None:
     gap = attribute.judgement.gap
     badge = ":red-badge[Reversed]"
-    if not gap.overshoots:
+    if not gap.overshoots or gap.change.covers(0):
         badge = f":{_HUES[gap.verdict]}-badge[{tables.GAP_DIRECTIONS[gap.verdict]}]"
     said = change.gap_sentence(attribute.judgement), sentences.verdict_then(result, attribute)
     st.markdown(f"{badge} {text.literal(' '.join(said))}")

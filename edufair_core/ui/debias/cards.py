@@ -9,6 +9,7 @@ import streamlit as st
 
 from edufair_core.analyses.options import charts, sentences
 from edufair_core.analyses.options.result import Option, Options
+from edufair_core.auditing.judging.judgement import Judgement
 from edufair_core.auditing.sentences import change
 from edufair_core.document.charts import LineChart, colour
 from edufair_core.document.renderers.plotly import to_plotly
@@ -31,16 +32,18 @@ def cards(work: Workspace, options: Options, shown: Sequence[Option], key: str =
             _card(work, options, option, picture)
 
 
-def legend(option: Option) -> None:
-    """Say once, for all the cards, what their pictures show."""
-    judgement = option.judgement
+def picture_with_legend(judgement: Judgement) -> None:
+    legend(judgement, apart="  \n")
+    _picture("applied", *charts.before_after_charts([judgement]))
+
+
+def legend(judgement: Judgement, apart: str = " &ensp; ") -> None:
+    """Say what the pictures of this gap show."""
     groups = (
         f':color[**●**]{{foreground="{colour(side.position)}"}} {text.literal(side.people)}'
         for side in judgement.sides
     )
-    st.markdown(
-        f"{charts.figure_title(judgement.measure)}, in 100: &ensp; {' &ensp; '.join(groups)}"
-    )
+    st.markdown(apart.join([f"{charts.figure_title(judgement.measure)}, in 100:", *groups]))
 
 
 def _card(work: Workspace, options: Options, option: Option, picture: LineChart) -> None:
@@ -52,7 +55,7 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
         badge = f":{hue}-badge[{sentences.status(option)}]"
         st.markdown(f":green-badge[✓ Applied] {badge}" if is_applied else badge)
         st.markdown(f"##### {text.literal(remedy.name)}", anchors=False)
-        st.plotly_chart(_small(picture), key=f"picture {remedy.id}", config={"staticPlot": True})
+        _picture(remedy.id, picture)
         st.markdown(f"**Gap {text.literal(change.gap_from_to(judgement))}**")
         st.markdown(_COUNT.sub(r"**\g<0>**", text.literal(change.price(judgement))))
         notes = remedy.about, sentences.group_note(remedy), change.also_widens(judgement)
@@ -74,6 +77,10 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
 
 def _any_applied(work: Workspace) -> bool:
     return bool(work.study.debias or applying.taken(work))
+
+
+def _picture(name: str, chart: LineChart) -> None:
+    st.plotly_chart(_small(chart), key=f"picture {name}", config={"staticPlot": True})
 
 
 def _small(chart: LineChart) -> Any:

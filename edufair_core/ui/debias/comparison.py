@@ -103,9 +103,12 @@ def _apply(work: Workspace, comparison: Comparison, row: Row) -> None:
 
 def _results(work: Workspace, comparison: Comparison) -> None:
     *details, how = sentences.details(comparison)
-    display.headline(sentences.answer(comparison), detail=" ".join(details))
-    for best in comparison.recommended[:1]:
-        st.button("Apply it", type="primary", on_click=_apply, args=(work, comparison, best))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        display.headline(sentences.answer(comparison))
+        for best in comparison.recommended[:1]:
+            st.button("Apply it", type="primary", on_click=_apply, args=(work, comparison, best))
+    _pictures(work, comparison)
+    st.text(" ".join(details))
 
     def apply_ticked() -> None:
         # The first line is the model as it stands.
@@ -113,7 +116,7 @@ def _results(work: Workspace, comparison: Comparison) -> None:
             _apply(work, comparison, comparison.ranked[line - 1])
 
     st.subheader("Leaderboard")
-    text.caption(f"{how} Tick a row to apply it.")
+    text.caption(f"{how} The points above are numbered by rank. Tick a row to apply it.")
     _table(comparison, key="leaderboard", on_select=apply_ticked, selection_mode="single-row")
     if said := sentences.remarks(comparison):
         with st.expander("Methods that did not run, and remarks"):
@@ -122,10 +125,13 @@ def _results(work: Workspace, comparison: Comparison) -> None:
     if comparison.other_learners:
         st.caption(tables.OTHER_LEARNERS)
         display.table(tables.learners_table(comparison))
-    spill_over = None
+
+
+def _pictures(work: Workspace, comparison: Comparison) -> None:
+    drawn, spill_over = st.container(), None
     if others := list(comparison.unchanged.spill_over):
         choice = binding.view_choice(work, "spill-over", others, others[0])
-        spill_over = charts.spill_over_chart(
-            comparison, st.selectbox("Effect on", others, **choice)
-        )
-    display.charts("frontier", charts.frontier_chart(comparison), spill_over)
+        attribute = st.selectbox("Spill-over on", others, width=440, **choice)
+        spill_over = charts.spill_over_chart(comparison, attribute)
+    with drawn:
+        display.charts("frontier", charts.frontier_chart(comparison), spill_over)

@@ -5,9 +5,9 @@ import streamlit as st
 from edufair_core.analyses.classes.section import class_audit
 from edufair_core.auditing.charts.overview import overview_chart
 from edufair_core.auditing.sentences.headline import leading_attribute, urgency
+from edufair_core.ui.classes.views import choose_class, use_one_class
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display
-from edufair_core.ui.widgets.binding import view_choice
 
 
 def many_classes(work: Workspace) -> None:
@@ -21,19 +21,7 @@ def many_classes(work: Workspace) -> None:
     display.headline(f"A remedy acts on one class against the rest, and {where}.")
     left, right = st.columns([1, 2], gap="large")
     with left:
-        name = st.selectbox("Class", list(audits), **view_choice(work, "class", [*audits], first))
-        values = classes.values(classes.names.index(name))
-        st.button(
-            "Use this class against the rest",
-            type="primary",
-            disabled=not values or classes.predicted is not None,
-            on_click=lambda: work.change(positive=values),
-        )
-        if classes.predicted is None:
-            st.caption("The options for it then follow. The Data page changes it back.")
-        else:
-            st.caption(
-                "Predicted classes cannot be adjusted. Have a model trained on the Data page."
-            )
+        index = choose_class(work, classes.names, classes.names.index(first))
+        use_one_class(work, classes, index)
     with right:
-        display.charts("one class", overview_chart(audits[name]))
+        display.charts("one class", overview_chart(found.audits[index]))

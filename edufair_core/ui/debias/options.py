@@ -69,7 +69,7 @@ def _headline(work: Workspace, options: Options, in_force: Option | None) -> Non
     else:
         display.headline(
             sentences.headline(options, study),
-            caveats=caveats(work.analysis.audit) if options.trials else (),
+            caveats=caveats(work.analysis.audit),
             detail=sentences.what_would_help(options, study),
         )
 
@@ -90,7 +90,7 @@ def _cards(work: Workspace, options: Options, offered: list[Option], may_switch:
                 width=260,
                 **choice,
             )
-        cards.legend(offered[0])
+        cards.legend(offered[0].judgement)
     cards.cards(work, options, first)
     for note in change.unit_note(offered[0].judgement):
         st.caption(note)

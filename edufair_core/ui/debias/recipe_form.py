@@ -85,17 +85,18 @@ def recipe_form(work: Workspace, cohort: Cohort) -> None:
         recipe = {name: getattr(latest, name) for name in RECIPE_FIELDS}
         return recipe | {"debias_for": target, "debias_settings": settings}
 
+    is_applied = work.study.updated(**chosen()) == work.study
     with st.container(horizontal=True):
         ready = bool(draft.debias) and not problem
         st.button(
             "Apply",
-            type="primary",
+            type="secondary" if is_applied else "primary",
             disabled=not ready,
             on_click=guarded(lambda: apply_recipe(work, **chosen())),
         )
         if work.study.debias:
             st.button("Remove", on_click=partial(remove_recipe, work))
-    if draft.debias and work.study.debias and work.study.updated(**chosen()) != work.study:
+    if draft.debias and work.study.debias and not is_applied:
         st.caption("Not applied yet. The results below are for the recipe in their heading.")
 
 

@@ -56,7 +56,7 @@ def question(work: Workspace) -> None:
             instrument=None,
         )
 
-    left, right = st.columns(2)
+    left, middle, right = st.columns(3)
     left.selectbox(
         "Outcome",
         names,
@@ -64,7 +64,7 @@ def question(work: Workspace) -> None:
         placeholder="Academic resilience" if study.resilience else "Choose a grade or a result",
         **bound("drivers outcome", outcome, choose_outcome),
     )
-    right.selectbox(
+    middle.selectbox(
         "Factor",
         [name for name in names if name != outcome or name == own.factor],
         index=None,
@@ -72,6 +72,8 @@ def question(work: Workspace) -> None:
         help="What you are asking about. A sensitive column gives the raw and adjusted gap.",
         **bound("drivers factor", own.factor, choose_factor),
     )
+    with right:
+        _codes(work)
     if outcome in names and outcome and _holds_categories(work, outcome):
         audited = study.positive if outcome == study.outcome else ()
         shown = list(own.positive or audited)
@@ -89,7 +91,7 @@ def _holds_categories(work: Workspace, name: str) -> bool:
     return kind == "category" or name in choices(work).categorical or audited
 
 
-def codes(work: Workspace) -> None:
+def _codes(work: Workspace) -> None:
     own, table = choices(work), work.table
     coded = [
         name

@@ -11,7 +11,7 @@ from edufair_core.analyses.drivers.observations import Observations
 from edufair_core.analyses.drivers.result import DriversResult
 from edufair_core.document.origin import Origin
 from edufair_core.errors import InputError
-from edufair_core.ui.drivers import choices as steps
+from edufair_core.ui.drivers import choices
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import display, text
 from edufair_core.ui.widgets.binding import guarded
@@ -24,7 +24,7 @@ def _bullets(sentences: list[str]) -> str:
 
 def answer(work: Workspace, data: Observations) -> Estimation | None:
     """A refusal is shown in the answer's place, so that the choices stay there to be mended."""
-    if steps.choices(work).factor is None:
+    if choices.choices(work).factor is None:
         return None
     try:
         found = work.run(stages.estimating(work.analysis))
@@ -35,11 +35,11 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
         work.study, data, estimation=found
     )
     first, *rest = result.answer
-    with st.container(border=True):
-        badge = ":orange-badge[Exploratory] " if result.exploratory else ""
-        st.markdown(f"{badge}**{text.literal(first)}**")
-        if rest:
-            st.markdown(_bullets(rest))
+    display.headline(first, caveats=["Exploratory"] if result.exploratory else [])
+    picture, words = st.columns(2, gap="medium")
+    with picture:
+        display.charts("ladder", charts.ladder_chart(found))
+    words.markdown(_bullets(rest))
     if cautions := result.cautions:
         st.warning(_bullets(cautions))
     with st.expander("Which rows and controls were used"):
@@ -50,7 +50,7 @@ def answer(work: Workspace, data: Observations) -> Estimation | None:
 def screening(work: Workspace, data: Observations) -> None:
     task = stages.screening(work.analysis)
     if not work.has_started(task):
-        st.button("Screen the columns", on_click=guarded(lambda: steps.start_screening(work)))
+        st.button("Screen the columns", on_click=guarded(lambda: choices.start_screening(work)))
         st.caption(
             "Five rankings show which columns go with the outcome. This takes a few seconds for a "
             "school, and about twenty for a university. Skip it if you have your question."
@@ -63,13 +63,15 @@ def screening(work: Workspace, data: Observations) -> None:
         return
     result = DriversAnswer(work.study, data, found)
     importance = result.choices.importance
-    st.text(" ".join(result.screened))
+    first, *rest = result.screened
+    display.headline(first, detail=" ".join(rest), key="headline of the screening")
+    spread = charts.distribution_chart(data.outcome.name, found.distribution)
+    display.charts("leads", charts.leads_chart(found), spread)
     st.markdown("**The top ten of each ranking**")
     display.table(tables.rankings_table(found, importance))
     text.caption(tables.rankings_key(found))
     st.markdown("**All columns that are in any of them**")
     display.table(tables.union_table(found, importance))
-    display.charts("spread", charts.distribution_chart(data.outcome.name, found.distribution))
     display.charts("correlations", charts.correlation_chart(found))
     text.caption(" ".join([*screening_setting(found), *result.setting]))
 
@@ -91,7 +93,6 @@ def controls(found: Estimation) -> None:
 
 
 def estimates(found: Estimation) -> None:
-    display.charts("ladder", charts.ladder_chart(found))
     display.charts("levels", charts.levels_chart(found))
     if found.instrument:
         display.table(tables.instrument_table(found, found.instrument))

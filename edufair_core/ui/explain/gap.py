@@ -10,11 +10,14 @@ from edufair_core.analyses.explain.lead_gap.answer import (
     GapAnswer,
     answer_for,
     answer_for_further_gap,
+    gap_between,
     has_gap_to_explain,
 )
 from edufair_core.analyses.explain.lead_gap.charts import groups_chart, split_chart
 from edufair_core.analyses.explain.lead_gap.differences import differences_heading
 from edufair_core.auditing.charts.overview import verdict_label
+from edufair_core.auditing.charts.within import forest_chart
+from edufair_core.auditing.sentences.headline import caveats, leading_attribute
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import Progress
 from edufair_core.runtime.tasks import Task
@@ -44,11 +47,15 @@ def show(subject: Subject) -> None:
     if subject.class_name:
         label += f' for "{subject.class_name}"'
     by_stand_in = pushes and answer.split and pushes.explainer.fidelity is not None
-    caveats = ["From a stand-in for the real model"] if by_stand_in else []
+    cautions = ["From a stand-in for the real model"] if by_stand_in else []
+    if attribute is leading_attribute(audit):
+        cautions += caveats(audit)
     verdict = "gap" if further else attribute.verdict
-    display.headline(answer.headline, verdict, caveats, answer.detail, label)
+    display.headline(answer.headline, verdict, cautions, answer.detail, label)
     if pushes and answer.split:
         _split(answer, pushes)
+    elif between := gap_between(attribute, answer.pair):
+        display.charts("unsplit", groups_chart(answer), forest_chart(audit, *between))
     else:
         usable = pushes if pushes and not pushes.withheld else None
         relied_on = importance_chart(usable, _BARS_ON_FIRST_SCREEN) if usable else None

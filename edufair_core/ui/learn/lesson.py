@@ -61,14 +61,12 @@ def _setting(lesson: Lesson, control: Control) -> str:
 def show(lesson: Lesson) -> None:
     st.subheader(lesson.question, anchor=False)
     st.text(lesson.scene)
-    chosen = []
-    columns = st.columns(2, gap="large")
-    for column, control in zip(columns, lesson.controls, strict=False):
-        with column:
-            chosen.append(_setting(lesson, control))
-    with st.spinner("Auditing the simulated school"):
+    controls, words = st.columns([2, 3], gap="large")
+    with controls:
+        chosen = [_setting(lesson, control) for control in lesson.controls]
+    with words, st.spinner("Auditing the simulated school"):
         answer = lesson.answer(*chosen)
-    with st.container(border=True):
+    with words, st.container(border=True, gap="xsmall"):
         st.markdown(f"**{text.literal(answer.lead)}**")
         st.text("\n".join(answer.details))
         if answer.unsettled:

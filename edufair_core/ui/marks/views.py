@@ -1,11 +1,10 @@
-"""The Explain, Debias and Models pages for predicted marks."""
+"""The Explain and Debias pages for predicted marks."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from edufair_core.analyses.marks import explanation, sentences
 from edufair_core.analyses.marks.charts import error_charts
-from edufair_core.analyses.marks.models import MarkModels
 from edufair_core.analyses.marks.remedies import MarkOptions, options_task
 from edufair_core.analyses.marks.section import MarkAudit
 from edufair_core.analyses.marks.steps import mark_audit
@@ -14,7 +13,6 @@ from edufair_core.auditing.sentences.findings import findings
 from edufair_core.errors import InputError
 from edufair_core.ui.debias.tabs import ask_group_use
 from edufair_core.ui.explain.subject import choose_attribute
-from edufair_core.ui.state import requested
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import binding, display, text
 from edufair_core.ui.widgets.take_home import take_marks_home
@@ -58,6 +56,7 @@ def debias_page(work: Workspace) -> None:
         display.headline(applied.sentence, verdict, ["Applied"], detail)
     else:
         display.headline(options.headline, detail=detail)
+    ask_group_use(work)
     display.charts("remedies", options.chart, options.price_chart)
     _choices(work, options)
     if applied:
@@ -88,19 +87,3 @@ def _choices(work: Workspace, options: MarkOptions) -> None:
         [attribute.name for attribute in options.audit.attributes],
         **binding.bound("mark target", options.attribute, lambda new: work.change(debias_for=new)),
     )
-    ask_group_use(work)
-
-
-def models_page(work: Workspace) -> None:
-    if not work.study.trains:
-        st.write("Add another scorer's column or model, to compare them on the same students.")
-        return
-    task = requested.models(work.analysis)
-    if not requested.were_models_asked_for(work, task):
-        st.write("Would another kind of model mark better? This trains six on the same students.")
-        start = binding.guarded(lambda: requested.start_models(work))
-        st.button("Compare models", type="primary", on_click=start)
-        return
-    found: MarkModels = work.run(task)
-    display.headline(found.sentence, detail="The model is chosen on the Data page.")
-    display.table(found.table)

@@ -121,6 +121,12 @@ def supplied_scores(work: Workspace, supplied: bool) -> None:
     work.change(**work.aside.get("learner", {}))
 
 
+def audit_column_instead(work: Workspace, name: str) -> None:
+    """Turn from a trained model to the scores in this column."""
+    score_source(work, "column")
+    score_column(work, name)
+
+
 def score_source(work: Workspace, source: Source) -> None:
     """Switch the source by way of a trained model, whose own choices are set aside and restored."""
     if work.score_source == "fitted":

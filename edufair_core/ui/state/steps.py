@@ -42,7 +42,7 @@ def analysis(work: Workspace) -> Analysis:
         raise InputError("Choose the column that holds the scores.")
     study = work.study
     if work.awaits_model:
-        raise InputError("Upload the fitted model, on the Data page.")
+        raise InputError("Upload the fitted model's file.")
     if work.awaits_rule and work.rule == "positive":
         raise InputError(f'Choose the values of "{study.outcome}" that the model should flag.')
     if work.awaits_rule:
@@ -50,9 +50,7 @@ def analysis(work: Workspace) -> Analysis:
             f'Give the pass mark for "{study.outcome}". To audit the mark itself, choose "A mark".'
         )
     if study.text and study.encoder != TFIDF and not hub.is_here(study.encoder):
-        raise InputError(
-            f'The encoder "{study.encoder}" must first be downloaded, on the Data page.'
-        )
+        raise InputError(f'The encoder "{study.encoder}" must first be downloaded.')
     for name, _ in filter(None, (own.pretrained for own in signatures(work))):
         if not hub.is_here(name):
             raise InputError(

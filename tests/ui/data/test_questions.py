@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from edufair_core import Study
+from edufair_core import Study, read_table
 from edufair_core.ui.data.transcripts.records import CourseRecords
 from edufair_core.ui.state import projects
 from tests.support.dashboard import Dashboard, csv
@@ -105,3 +105,19 @@ def test_the_sidebar_says_what_is_awaited():
     assert summary(dashboard)["Model"] == "score column not chosen yet"
     dashboard.upload("spring.csv", csv(LETTERS.rename(columns={"sex": "g"})))
     assert summary(dashboard)["Missing"] == "sex"
+
+
+def test_a_vendors_column_is_audited_with_one_click_in_place_of_a_trained_model(shared):
+    dashboard = uploaded(read_table(shared / "oulad/three_scores.parquet")[::20])
+    before = dashboard.work.study
+    assert before.trains
+    dashboard.click('Audit "vendor_b" instead')
+    assert dashboard.work.study == before.updated(score="vendor_b")
+
+
+def test_the_data_page_does_not_send_its_visitor_to_the_data_page():
+    dashboard = uploaded(CLASS).set("radio", "come from", "fitted")
+    assert "Upload the fitted model's file." in dashboard.text
+    assert "Data page" not in dashboard.text
+    links = dashboard.open("audit").app.main.get("page_link")
+    assert [link.proto.label for link in links] == ["Go to the Data page →"]

@@ -14,7 +14,7 @@ from edufair_core.analyses.explain.lead_gap.split import (
 from edufair_core.analyses.section import FurtherGap
 from edufair_core.auditing.measures.catalogue import GAPS
 from edufair_core.auditing.measures.wording import capitalised
-from edufair_core.auditing.result import AttributeAudit, Audit, Pair
+from edufair_core.auditing.result import AttributeAudit, Audit, Pair, Pattern
 from edufair_core.auditing.sentences.headline import hidden_gap, leading_attribute
 from edufair_core.auditing.sentences.pairs import has_figures
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
@@ -57,6 +57,18 @@ def has_gap_to_explain(audit: Audit, attribute: AttributeAudit) -> bool:
     return attribute.verdict == "gap" or (unsettled and differs(gap))
 
 
+def gap_between(attribute: AttributeAudit, pair: Pair) -> tuple[str, Pattern] | None:
+    """Return the first column, such as the module, within which the pair's gap is much smaller."""
+    found = (
+        (within.column, own)
+        for within in attribute.within
+        for own in within.patterns
+        if own.kind == "between" and own.raw.metric == pair.metric
+        if (own.raw.worse.key, own.raw.better.key) == (pair.worse.key, pair.better.key)
+    )
+    return next(found, None)
+
+
 def answer_for(pushes: Pushes | None, audit: Audit, attribute: AttributeAudit) -> GapAnswer:
     """Explain the attribute's lead gap. There are no `pushes` if no model can be explained."""
     pair = attribute.worst
@@ -89,6 +101,11 @@ def _answer(
     gap = f"the gap in {GAPS[pair.metric].wording.question} for {whose}"
     if not has_figures(pair):
         return without_split(f"The parts of {gap} are withheld, to protect a small group.")
+    if (pushes is None or pushes.withheld) and (between := gap_between(attribute, pair)):
+        return without_split(
+            f'{capitalised(gap)} is much smaller among students with the same "{between[0]}".',
+            f'It still falls on real students, and "{between[0]}" may stand in for the group.',
+        )
     if pushes is None:
         return without_split(f"There is no model here that could explain {gap}.")
     if pushes.withheld:

@@ -41,8 +41,8 @@ def _questions(work: Workspace, signature: Signature) -> None:
     with st.expander(f"{name}: inputs, or another file", expanded=form.has_questions):
         if signature.description:
             text.caption(signature.description)
-        form.inputs_and_output()
         model_uploader(work, "Model file", choosing.model_upload)
+        form.inputs_and_output()
     form.classes()
     # A classifier's direction is given by its class.
     is_classifier = any(output.classes for output in signature.outputs)

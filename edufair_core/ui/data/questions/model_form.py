@@ -42,7 +42,10 @@ def model_uploader(
 
 def refusal(work: Workspace) -> None:
     """Say why the last model file was refused, until it is closed or another file comes."""
-    if REFUSED in work.view:
+    # One container whatever it holds, or the forms below would fold up when it changes.
+    with st.container():
+        if REFUSED not in work.view:
+            return
         reason, code = work.view[REFUSED]
         text.error(reason)
         if code:
@@ -98,8 +101,10 @@ class ModelForm:
 
     def inputs_and_output(self) -> None:
         found = sorted(self._columns().items(), key=lambda own: not self._is_asked(*own))
-        for given, columns in found[: len(self._choices.inputs) + _MOST_QUESTIONS]:
-            self._input(given, [self.table[name].name for name in columns])
+        # A long list scrolls by itself, so that what follows it stays in view.
+        with st.container(height=240 if len(found) > 3 else "content", border=False):
+            for given, columns in found[: len(self._choices.inputs) + _MOST_QUESTIONS]:
+                self._input(given, [self.table[name].name for name in columns])
         if len(self.signature.outputs) > 1:
             output = output_for(self.signature, self.study())
             st.selectbox(

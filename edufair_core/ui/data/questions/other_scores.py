@@ -6,8 +6,12 @@ import streamlit as st
 
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.inputs.other_scores import ANOTHER_SCORE, LIKE_A_SCORE
+from edufair_core.ui.state import choosing
 from edufair_core.ui.state.session import Workspace
+from edufair_core.ui.widgets import text
 from edufair_core.ui.widgets.binding import bound
+
+_MOST_BUTTONS = 3
 
 
 def other_scores(work: Workspace, cohort: Cohort) -> None:
@@ -19,12 +23,16 @@ def other_scores(work: Workspace, cohort: Cohort) -> None:
     if not (names and cohort.score_source.is_trained):
         return
     scores = [name for name in names if name in taken or name in study.exclude]
-    st.multiselect(
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row.multiselect(
         "Which of these columns did another model make? This one will not learn from them.",
         names,
         placeholder="None of them",
         **bound("other scores", scores, partial(_answer, work, scores)),
     )
+    for name in scores[:_MOST_BUTTONS]:
+        label = text.literal(f'Audit "{name}" instead')
+        row.button(label, on_click=choosing.audit_column_instead, args=(work, name))
 
 
 def _answer(work: Workspace, before: list[str], now: list[str]) -> None:
