@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
@@ -24,6 +25,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+    # The longest files start first, so that no process is left to finish one alone.
+    in_browser, slow = (
+        {item.path for item in items if item.get_closest_marker(name)}
+        for name in ("browser", "slow")
+    )
+    items.sort(key=lambda item: (item.path not in in_browser, item.path not in slow))
 
 
 def need(present, what):
@@ -65,7 +72,11 @@ def server_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def address(server_folder):
     """One server for all tests that need nothing special, since starting one takes seconds."""
-    with real_browser.server(server_folder, env=OFFLINE) as started:
+    # Importing the tests' package gives the server their settings for speed.
+    start = "import runpy, tests; runpy.run_module('streamlit', run_name='__main__')"
+    command = [sys.executable, "-c", start, *real_browser.STREAMLIT[3:]]
+    env = OFFLINE | {"PYTHONPATH": str(real_browser.ROOT)}
+    with real_browser.server(server_folder, command, env) as started:
         yield started
 
 

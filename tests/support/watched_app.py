@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
 
+import tests  # noqa: F401  (for its settings for speed)
 from app import SERVING, main
 from edufair_core.data.table import Table
 

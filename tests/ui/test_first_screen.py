@@ -6,11 +6,8 @@ from playwright.sync_api import expect
 from benchmarks.real_data import DROPOUT
 from edufair_core import read_table
 from edufair_core.data.examples.catalogue import EXAMPLES
-from edufair_core.data.table import Table
-from edufair_core.ui.data.transcripts.records import CourseRecords
-from edufair_core.ui.state import projects
-from edufair_core.ui.state.session import Workspace
-from tests.support.browser import WELCOME, Visitor
+from tests.support.simulated import TRAINED, stereotyped
+from tests.support.tabs import open_work
 
 pytestmark = pytest.mark.slow
 
@@ -22,43 +19,25 @@ _FITS_ACROSS = """() => [document.documentElement, document.querySelector('[data
     .every(box => box.scrollWidth <= box.clientWidth)"""
 
 
-@pytest.fixture(scope="module")
-def tab(browser, address):
-    visitor = Visitor(browser, address, *LAPTOP)
-    visitor.open()
-    return visitor
-
-
-@pytest.fixture
-def visitor(tab):
-    """A fresh start in the same tab, since loading the page's scripts again takes seconds."""
-    yield tab
-    resize(tab, *LAPTOP)
-    tab.settle()
-    if (closed := tab.page.get_by_test_id("stExpandSidebarButton")).count():
-        closed.click()
-    tab.go("Data")
-    tab.page.get_by_role("button", name="Forget my data").click()
-    tab.page.get_by_role("button", name="Forget it all").click()
-    tab.sees(WELCOME)
-    tab.page.keyboard.press("Escape")
-    tab.settle()
-
-
 def resize(visitor, width, height):
     visitor.page.set_viewport_size({"width": width, "height": height})
+
+
+def check_first_screen(visitor):
+    headline = visitor.main.locator('[class*="st-key-headline"] h3').first
+    chart = visitor.main.locator(".js-plotly-plot").first
+    visitor.main.evaluate("main => main.scrollTo(0, 0)")
+    for part in (headline, chart):
+        expect(part).to_be_visible()
+        box = part.bounding_box()
+        assert 0 <= box["y"] <= LAPTOP[1] - box["height"], (visitor.page.url, box)
+    assert visitor.errors == []
 
 
 def check_pages(visitor):
     for title in PAGES:
         visitor.go(title)
-        headline = visitor.main.locator('[class*="st-key-headline"] h3').first
-        chart = visitor.main.locator(".js-plotly-plot .main-svg").first
-        for part in (headline, chart):
-            expect(part).to_be_visible()
-            box = part.bounding_box()
-            assert 0 <= box["y"] <= LAPTOP[1] - box["height"], (title, box)
-        assert visitor.errors == []
+        check_first_screen(visitor)
     # The menu closes on a phone, so the narrow screens come last, by the browser's own history.
     sizes = [NARROW, PHONE]
     for title in PAGES[::-1]:
@@ -81,10 +60,20 @@ def test_an_example_shows_its_answer_on_the_first_screen(visitor, name):
 
 def test_so_does_the_dropout_file_with_three_attributes(visitor, shared, tmp_path):
     path, study = DROPOUT
-    study = study.updated(groups=[*study.groups, "Age at enrollment"])
-    work = Workspace(path.name, Table(read_table(path)), study)
-    (tmp_path / "work.edufair").write_bytes(projects.pack(work, CourseRecords()))
-    visitor.unfold("Load a saved study")
-    visitor.main.locator('input[accept*="edufair"]').set_input_files(tmp_path / "work.edufair")
-    visitor.sees(path.name)
+    study = study.updated(groups=[*study.groups, "Age at enrollment"], resamples=200)
+    open_work(visitor, read_table(path), study, tmp_path)
     check_pages(visitor)
+
+
+def test_so_do_an_audit_with_two_warnings_and_the_pages_under_more(visitor, tmp_path):
+    table = stereotyped(150).assign(a=lambda t: t.y * 4 + t.x3, b=lambda t: t.y * 4 + t.x2)
+    study = TRAINED.updated(drivers={"outcome": "x1", "factor": "x2", "controls": [["x3"]]})
+    open_work(visitor, table, study, tmp_path)
+    visitor.go("Audit")
+    assert visitor.text.count("nearly gives away") == 2
+    check_first_screen(visitor)
+    visitor.go("Models")
+    visitor.click("Compare models")
+    check_first_screen(visitor)
+    visitor.go("Drivers")
+    check_first_screen(visitor)

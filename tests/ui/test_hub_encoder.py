@@ -1,5 +1,6 @@
-"""A real encoder from the Hugging Face hub, from the Data page through to Predict."""
+"""A real encoder from the Hugging Face hub, from the Data page through to Predict in Chromium."""
 
+import json
 import re
 from itertools import product
 
@@ -8,7 +9,7 @@ import pytest
 
 from edufair_core import Study
 from edufair_core.modelling.encoders import hub
-from tests.support.dashboard import Dashboard, csv, load
+from tests.support.tabs import forget_everything, open_work
 
 pytestmark = pytest.mark.slow
 
@@ -32,25 +33,38 @@ NEW = {
 }
 
 
-def test_minilm_is_chosen_audited_saved_and_sorts_new_posts_by_their_meaning(minilm):
+def test_minilm_is_chosen_audited_saved_and_sorts_new_posts_by_their_meaning(
+    minilm, visitor, tmp_path
+):
+    # The tests' server stays off the network, so the encoder is fetched here.
+    if not hub.is_here(minilm):
+        assert re.search(r"\(\d+ MB\) will be downloaded", hub.download_notice(minilm))
+        hub.folder_of(minilm)
     study = Study(outcome="Subject", positive=["maths"], groups=["Group"], resamples=50)
-    dashboard = Dashboard(POSTS, study).open("data").set("selectbox", "Column of writing", "Post")
-    must_download = not hub.is_here(minilm)
-    dashboard.set("selectbox", "Encoder", minilm)
-    if must_download:
-        assert re.search(r"\(\d+ MB\) will be downloaded", dashboard.text)
-        dashboard.click("Download it")
-    assert "No text is cut off" in dashboard.text
-    assert "MiniLM" in dashboard.open("audit").text
-    assert dashboard.work.analysis.audit.overall.figures["auc"].value > 0.95
+    brief = study.updated(report={"omit": ["sources", "explanations", "options"]})
+    open_work(visitor, POSTS, brief, tmp_path)
+    visitor.unfold("Learn from writing")
+    visitor.choose("Column of writing", "Post")
+    visitor.choose("Encoder", "MiniLM")
+    visitor.sees("No text is cut off")
+    visitor.click("Run the audit")
+    visitor.sees("MiniLM")
 
-    dashboard.work.change(report={"omit": ["sources", "explanations", "options"]})
-    dashboard.open("report").click("Train the model on all students")
-    model = dashboard.work.jobs["model"].result()
-    assert hub.revision_of(minilm).encode() in model
+    visitor.go("Report")
+    found = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
+    assert found["overall"]["auc"]["value"] > 0.95
+    visitor.click("Train the model on all students")
+    model = visitor.download("Download the model", tmp_path / "model.json")
+    assert hub.revision_of(minilm).encode() in model.read_bytes()
 
     new = pd.DataFrame({"Post": NEW["maths"] + NEW["money"]})
     assert not set(" ".join(new["Post"]).split()) & set(" ".join(POSTS["Post"]).split())
-    later = Dashboard().open("predict").upload("model.json", model)
-    scored = load(later, "New students", "new.csv", csv(new)).app.dataframe[0].value
-    assert scored["score"].iloc[:2].min() > 0.5 > scored["score"].iloc[2:].max()
+    new.to_csv(tmp_path / "new.csv", index=False)
+    forget_everything(visitor)
+    visitor.go("Predict")
+    for place, file in enumerate((model, tmp_path / "new.csv")):
+        visitor.main.locator("input[type=file]").nth(place).set_input_files(file)
+        visitor.sees(f"{file.name}: ")
+        visitor.settle()
+    scores = pd.read_csv(visitor.download("Download each", tmp_path / "scores.csv"))["score"]
+    assert scores[:2].min() > 0.5 > scores[2:].max()

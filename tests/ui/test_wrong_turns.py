@@ -6,24 +6,16 @@ import socket
 from functools import partial
 
 import pytest
+from playwright.sync_api import expect
 
 from edufair_core import Study
-from edufair_core.data.examples.catalogue import EXAMPLES
 from tests.support.browser import Visitor, server
 from tests.support.drivers import school
 from tests.support.random_walk import Walk
-from tests.support.simulated import scored
+from tests.support.simulated import FORUM, POSTS, scored
+from tests.support.tabs import open_work
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def visitor(browser, address):
-    visitor = Visitor(browser, address)
-    visitor.open()
-    yield visitor
-    assert visitor.errors == []
-    visitor.page.close()
 
 
 def upload(visitor, table, path):
@@ -49,23 +41,29 @@ def test_a_look_at_course_records_costs_no_choice(visitor, tmp_path):
     )
 
 
-def test_course_records_keep_the_usual_tolerances(visitor, shared):
-    visitor.upload(shared / "midfield/toy_course.csv")
-    visitor.click("Treat it as course records")
-    for label, name in (
-        ("Table of degrees", "toy_degree.csv"),
-        ("Student table", "toy_student.csv"),
-    ):
-        region = visitor.main.get_by_role("region", name=label)
-        region.locator("input[type=file]").set_input_files(shared / "midfield" / name)
-        visitor.sees(name)
-        visitor.sees("More options")
-        visitor.settle()
-        assert visitor.main.locator(".st-key-resamples input").input_value() == "1000"
-    run_audit(visitor)
-    study = visitor.study
-    tolerances = study.abroca_tolerance, study.difference_tolerance, study.ratio_tolerance
-    assert (*tolerances, study.resamples) == (0.05, 0.05, 0.8, 1000)
+def test_escape_and_a_wrong_model_file_cost_no_choice(visitor, tmp_path):
+    table = scored({"a": 90, "b": 60}).set_axis(["sex", "dropout", "risk"], axis=1)
+    upload(visitor, table, tmp_path / "class.csv")
+    before = visitor.study
+    for label, shown in (("Outcome column", "dropout"), ("Score column", "risk")):
+        box = visitor.main.get_by_role("combobox", name=label)
+        box.click()
+        expect(visitor.page.get_by_role("option").first).to_be_visible()
+        visitor.page.keyboard.press("Escape")
+        expect(visitor.page.get_by_role("option")).to_have_count(0)
+        assert box.input_value() == shown
+    visitor.settle()
+    assert visitor.study == before
+
+    visitor.go("Models")
+    visitor.unfold("Compare with a fitted model")
+    (tmp_path / "notes.onnx").write_text("No model")
+    visitor.main.locator("input[type=file]").set_input_files(tmp_path / "notes.onnx")
+    visitor.sees("is not an ONNX model")
+    visitor.settle()
+    expect(visitor.main.get_by_text("Another model's file")).to_be_visible()
+    visitor.click("Close")
+    assert visitor.study == before
 
 
 def test_resilience_keeps_its_country(visitor, shared):
@@ -149,9 +147,7 @@ def test_cancelling_an_encoder_keeps_the_tolerances(deep, browser, tmp_path):
         with server(tmp_path, env=env) as started:
             visitor = Visitor(browser, started)
             visitor.open()
-            visitor.main.get_by_role("button", name=EXAMPLES["forum"].title).click()
-            visitor.sees("Look closer")
-            visitor.go("Data")
+            open_work(visitor, FORUM, POSTS, tmp_path)
             before = visitor.study
             box = visitor.main.get_by_role("combobox", name="Encoder")
             box.click()

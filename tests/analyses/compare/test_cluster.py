@@ -1,5 +1,6 @@
 """A comparison on a real Dask cluster of two workers, on loopback."""
 
+import json
 import os
 import signal
 import socket
@@ -9,14 +10,14 @@ import distributed
 import pytest
 
 from edufair_core import InputError, Study
-from edufair_core.analyses.compare import comparison
 from edufair_core.analyses.compare.section import comparison_json
 from edufair_core.analyses.compare.tables import learners_table
 from edufair_core.cli.main import main
 from edufair_core.runtime.progress import CancelledError, Progress
 from edufair_core.vocabulary import SCHEDULER_VARIABLE
-from tests.support.dashboard import Dashboard
+from tests.support.browser import Visitor, server
 from tests.support.simulated import QUICK, calls_to, comparison_of, stereotyped
+from tests.support.tabs import open_work
 
 pytestmark = pytest.mark.slow
 
@@ -60,17 +61,28 @@ def test_the_cluster_gives_the_local_results_and_gets_the_data_once(cluster, loc
     assert learners_table(found).shape == (4, 3)
 
 
-def test_the_page_sends_its_comparison_to_the_cluster(cluster, local, monkeypatch):
-    monkeypatch.setenv(SCHEDULER_VARIABLE, cluster.scheduler_address)
-    monkeypatch.setattr(comparison, "usual_methods", lambda *_: METHODS)
-    dashboard = Dashboard(TABLE, STUDY.without("learners")).open("compare")
-    with cluster.get_client() as client, distributed.get_task_stream(client) as stream:
-        dashboard.click("Compare all")
-    assert len(stream.data) == len(METHODS) * 2
+def test_the_page_sends_its_comparison_to_the_cluster(cluster, browser, tmp_path):
+    # Few methods do without the group, so the comparison is short.
+    study = STUDY.without("learners").updated(
+        group_use="none", report={"omit": ["sources", "explanations", "options"]}
+    )
+    with server(tmp_path, env={SCHEDULER_VARIABLE: cluster.scheduler_address}) as address:
+        visitor = Visitor(browser, address)
+        visitor.open()
+        open_work(visitor, TABLE, study, tmp_path)
+        visitor.debias_tab("Compare all methods")
+        with cluster.get_client() as client, distributed.get_task_stream(client) as stream:
+            visitor.click("Compare all methods")
+            visitor.sees("Leaderboard")
+        answer = visitor.text
+        visitor.go("Report")
+        shown = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
+        visitor.page.close()
+    local = comparison_of(TABLE, study, jobs=1)
+    assert f"{len(local.rows)} methods and recipes ran" in answer
+    assert len(stream.data) == len(local.rows) * study.repeats
     assert len({task["worker"] for task in stream.data}) == 2
-    assert "4 methods and recipes ran" in dashboard.text
-    shown = comparison_json(dashboard.work.jobs["comparison"].result())
-    assert shown["methods"] == local["methods"]
+    assert shown["methods"] == comparison_json(local)["methods"]
 
 
 def test_a_worker_that_is_killed_part_way_changes_nothing(cluster, local):

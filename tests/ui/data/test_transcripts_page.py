@@ -6,7 +6,6 @@ import pytest
 
 from edufair_core import Study, read_table
 from edufair_core.cli.main import main
-from tests.support.browser import Visitor
 from tests.support.dashboard import Dashboard
 from tests.support.records import WORKED, add, with_records
 from tests.support.simulated import SCORED, scored
@@ -64,10 +63,8 @@ def test_another_tables_audit_gives_way_only_on_request():
     assert dashboard.click("Audit these course records").work.source == "courses.csv"
 
 
-def test_from_midfields_course_records_to_a_pdf(browser, address, shared, tmp_path, pdf_text):
+def test_from_midfields_course_records_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     files = [shared / f"midfield/toy_{name}.csv" for name in ("course", "degree", "student")]
-    visitor = Visitor(browser, address)
-    visitor.open()
     visitor.upload(files[0])
     visitor.click("Treat it as course records")
     visitor.sees("earliest first: 19881, 19883, 19891")
@@ -75,7 +72,9 @@ def test_from_midfields_course_records_to_a_pdf(browser, address, shared, tmp_pa
         region = visitor.main.get_by_role("region", name=label)
         region.locator("input[type=file]").set_input_files(file)
         visitor.sees(file.name)
+        visitor.sees("More options")
         visitor.settle()
+        assert visitor.main.locator(".st-key-resamples input").input_value() == "1000"
     visitor.type("First-year load, in credits", "30")
     visitor.sees("the term that reaches 30 credits")
     table = visitor.download("Download this table", tmp_path / "page.csv")
@@ -85,15 +84,15 @@ def test_from_midfields_course_records_to_a_pdf(browser, address, shared, tmp_pa
     report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())
     result = json.loads(visitor.download("Download the JSON", tmp_path / "r.json").read_text())
     study = visitor.download("Download the study", tmp_path / "s.toml")
-    assert visitor.errors == []
-    visitor.page.close()
 
     courses = read_table(files[0])
     hours = courses[courses["grade"] != "AUD"].groupby("mcid")["hours_course"].sum()
     short = f"never reached the first-year load ({(hours < 30).sum()})"
     assert short in report
     assert short in " ".join(result["findings"])
-    assert Study.from_toml(study.read_text()).groups == ("sex",)
+    chosen = Study.from_toml(study.read_text())
+    tolerances = chosen.abroca_tolerance, chosen.difference_tolerance, chosen.ratio_tolerance
+    assert (chosen.groups, *tolerances, chosen.resamples) == (("sex",), 0.05, 0.05, 0.8, 1000)
     again = tmp_path / "command.csv"
     command = ["prepare", "transcripts", files[0], "--study", study, "--out", again]
     assert main([*map(str, [*command, "--degrees", files[1], "--students", files[2]])]) == 0

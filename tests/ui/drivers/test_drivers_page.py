@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from edufair_core import Study
 from edufair_core.analyses.drivers import stages
-from tests.support.browser import Visitor
 from tests.support.dashboard import Dashboard
 from tests.support.drivers import school
 
@@ -44,26 +43,18 @@ def test_switching_how_controls_are_chosen_loses_neither_list():
     assert (own.given_controls, own.force) == (["town", "noise"], ())
 
 
-def pick(visitor, label, option):
-    """`Visitor.choose` ends with Escape, which empties a box that can be cleared."""
-    box = visitor.main.get_by_role("combobox", name=label)
-    box.click()
-    box.fill(option)
-    visitor.page.get_by_role("option", name=option).first.click()
-    visitor.settle()
-
-
-def test_from_screening_to_the_contour_plot(browser, address, shared, tmp_path):
-    visitor = Visitor(browser, address)
-    visitor.open()
+def test_from_screening_to_the_contour_plot(visitor, shared, tmp_path):
     visitor.upload(shared / "uci_student/student-por.csv")
     visitor.go("Drivers")
-    pick(visitor, "Outcome", "G3")
+    visitor.choose("Outcome", "G3")
     visitor.click("Screen the columns")
     visitor.sees('go most steadily with "G3" are "failures"')
+    leads = visitor.main.locator(".js-plotly-plot").first
+    expect(leads).to_be_in_viewport(ratio=0.9)
+    assert leads.locator(".ytick").first.text_content() == "failures"
     expect(visitor.main.locator(".heatmaplayer image")).to_be_visible()
 
-    pick(visitor, "Factor", "higher")
+    visitor.choose("Factor", "higher")
     visitor.sees("Exploratory")
     visitor.click("2. Choose controls", role="tab")
     visitor.sees("Which step chose each control")
@@ -78,5 +69,3 @@ def test_from_screening_to_the_contour_plot(browser, address, shared, tmp_path):
     assert len(found["screening"]) == 5
     lines = pd.read_csv(visitor.download("regression table", tmp_path / "a.csv"))
     assert set(lines["fit"]) >= {"No controls", "Plug-in", "Cross-validated"}
-    assert visitor.errors == []
-    visitor.page.close()

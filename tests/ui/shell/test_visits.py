@@ -45,9 +45,13 @@ def file(tmp_path):
     return tmp_path / "mine.csv"
 
 
-def with_table(browser, address, file):
+def newcomer(browser, address):
     visitor = Visitor(browser, address)
     visitor.open()
+    return visitor
+
+
+def with_table(visitor, file):
     visitor.upload(file)
     visitor.tick("Sanction")
     return visitor
@@ -58,8 +62,8 @@ def held(visitor, address, file):
     return json.loads(visitor.page.request.get(f"{address}/held/{file.parent.name}").text())
 
 
-def test_only_the_same_tab_comes_back_to_its_work(browser, address, file):
-    visitor = with_table(browser, address, file)
+def test_only_the_same_tab_comes_back_to_its_work(visitor, file):
+    with_table(visitor, file)
     visitor.go("Audit")
     before = visitor.text
     for _ in range(2):
@@ -74,9 +78,9 @@ def test_only_the_same_tab_comes_back_to_its_work(browser, address, file):
         visitor.page.evaluate("link => { window.open(link, '_blank', 'noopener') }", link)
     for other in (duplicated.value, pasted.value):
         expect(other.get_by_test_id("stMain")).to_contain_text("There is no data yet")
+        other.close()
     visitor.go("Data")
     assert visitor.study.use == "sanction"
-    visitor.page.close()
 
 
 @contextmanager
@@ -117,8 +121,8 @@ def personal_file(visitor):
 def test_a_closed_tab_is_forgotten_while_a_sleeping_one_is_kept(browser, address, file, tmp_path):
     CLASS.to_csv(tmp_path / "kept.csv", index=False)
     with cable(address) as (far_address, cut):
-        sleeper = with_table(browser, far_address, tmp_path / "kept.csv")
-        leaver = with_table(browser, address, file)
+        sleeper = with_table(newcomer(browser, far_address), tmp_path / "kept.csv")
+        leaver = with_table(newcomer(browser, address), file)
         links = personal_file(leaver)
         cut.set()
         app = sleeper.page.get_by_test_id("stApp")
@@ -136,8 +140,8 @@ def test_a_closed_tab_is_forgotten_while_a_sleeping_one_is_kept(browser, address
         sleeper.page.close()
 
 
-def test_forgetting_leaves_no_download_upload_or_table(browser, address, file):
-    visitor = with_table(browser, address, file)
+def test_forgetting_leaves_no_download_upload_or_table(visitor, address, file):
+    with_table(visitor, file)
     visitor.file_input.set_input_files(file)
     visitor.sees("has replaced")
     assert held(visitor, address, file) == {"uploads": 0, "tables": 2}
@@ -152,20 +156,18 @@ def test_forgetting_leaves_no_download_upload_or_table(browser, address, file):
     wait_for(lambda: held(visitor, address, file)["tables"] == 0, visitor)
     visitor.reload()
     visitor.sees("There is no data yet")
-    visitor.page.close()
 
 
-def test_a_download_outlasts_the_clearing_up_after_a_reload_in_another_tab(browser, address, file):
+def test_a_download_outlasts_the_clearing_up_after_a_reload_in_another_tab(visitor, browser, file):
     """A busy server or a slow line can leave a while between making a file and fetching it."""
-    visitor, other = with_table(browser, address, file), Visitor(browser, address)
+    with_table(visitor, file)
     with visitor.page.expect_download() as started:
         visitor.page.get_by_role("button", name="Save my work").click()
-    other.open()
+    other = newcomer(browser, visitor.address)
     other.reload()
     assert visitor.page.request.get(started.value.url).status == 200
     visitor.go("Audit")
     wait_for(lambda: visitor.page.request.get(started.value.url).status == 404, visitor)
-    visitor.page.close()
     other.page.close()
 
 

@@ -1,57 +1,19 @@
-"""The dashboard in real Chromium."""
+"""From a table to a report or to next term's scores, in real Chromium."""
 
 import json
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from edufair_core import Study, audit, read_table
 from edufair_core.data.examples.school import simulated_school
-from tests.support.browser import ROOT, Visitor, answers, server
-from tests.support.simulated import scored
 
 pytestmark = pytest.mark.slow
-
-PAGES = [page.stem for page in (ROOT / "pages").glob("*.py") if page.stem != "learn"]
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("server")
-
-
-@pytest.fixture(scope="module")
-def address(folder):
-    with server(folder) as started:
-        yield started
-
-
-@pytest.fixture
-def visitor(browser, address):
-    visitor = Visitor(browser, address)
-    yield visitor
-    visitor.page.close()
-    assert [
-        url for url in visitor.requests if not url.startswith((address, "blob:", "data:"))
-    ] == []
-
-
-def test_a_page_opened_first_by_deep_link_says_what_to_do(visitor):
-    # Each link starts a new session. One tab serves all, since it has the scripts in its cache.
-    for page in sorted(PAGES):
-        visitor.open(page)
-        assert "Upload a table" in visitor.text, page
-        assert visitor.errors == [], page
-
-
-def test_the_server_listens_on_loopback_only(address):
-    # A server on every interface would answer at the other loopback addresses too.
-    assert not answers("127.0.0.2", int(address.rsplit(":", 1)[1]))
 
 
 def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     file = shared / "uci_dropout/dropout.csv"
-    visitor.open()
     visitor.upload(file)
     visitor.click("Clear all")
     visitor.choose("Values that the model should flag", "Dropout")
@@ -113,7 +75,6 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
 
 
 def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_path, pdf_text):
-    visitor.open()
     visitor.click("Simulated school")
     visitor.sees("Look closer")
     visitor.go("Explain")
@@ -142,6 +103,7 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
         "The decision changes for",
     ):
         visitor.sees(words)
+    expect(visitor.main.locator(".js-plotly-plot")).to_have_count(1)
     visitor.click("Train the model on all students")
     model = visitor.download("Download the model", tmp_path / "model.json")
 
@@ -153,6 +115,8 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
     visitor.click("Start again")
     visitor.click("Compare all methods")
     visitor.sees("30 methods and recipes ran")
+    chart = visitor.main.locator(".js-plotly-plot").first.bounding_box()
+    assert chart["y"] < visitor.main.get_by_text("Leaderboard").bounding_box()["y"]
     answer = re.search(r".* narrows the gap for .*", visitor.text)
     visitor.click("Apply it")
     visitor.sees('was applied for "Home language"')
@@ -174,7 +138,6 @@ def test_from_diagnosis_through_a_comparison_to_next_terms_scores(visitor, tmp_p
 
 
 def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shared):
-    visitor.open()
     visitor.upload(shared / "pisa/pisa2022_sample.csv")
     visitor.sees("702 of 24,525 students are resilient")
     visitor.sees("Resilience by CNT, continued")
@@ -195,68 +158,4 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
     visitor.sees("Student 800020 (row 2) has a score of")
     assert visitor.main.locator(".barlayer .point").count() == 3
     assert "ESCS = -1.0903" in visitor.main.locator(".yaxislayer-above").text_content()
-    assert visitor.errors == []
-
-
-def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(visitor, folder, tmp_path):
-    names = ["**a** [x](y) :smile: -> www.a.example", "<b>x</b> ![i](http://localhost:9/i.png) $x$"]
-    table = scored(dict.fromkeys(names, 9000))
-    table.set_axis(["gender *x* :red[y]", "dropout", "risk"], axis=1).to_csv(
-        tmp_path / "a.csv", index=False
-    )
-    assert (tmp_path / "a.csv").stat().st_size > 2**20
-    visitor.open()
-    visitor.upload(tmp_path / "a.csv")
-    visitor.click("Run the audit")
-    visitor.sees("Look closer")
-    visitor.settle()
-    assert "gender *x* :red[y]: within the tolerance" in visitor.text
-    assert f"with gender *x* :red[y] {names[0]}" in visitor.text
-    assert "<b>x</b>" in visitor.main.locator(".legend").first.text_content()
-    assert visitor.main.locator("a[href*=example], img").count() == 0
-    assert [path.name for path in folder.rglob("*") if path.is_file()] == ["server.log"]
-    assert "example" not in (folder / "server.log").read_text()
-
-
-def test_a_saved_study_repeats_an_audit_of_essays(visitor, browser, address, shared, tmp_path):
-    file = shared / "ellipse/essays.csv"
-    visitor.open()
-    visitor.upload(file)
-    visitor.choose("Outcome column", "Overall")
-    visitor.choose("Flag marks", "At or above")
-    visitor.type(re.compile("^Pass mark$"), "3.5")
-    visitor.choose("Column of writing", "full_text")
-    visitor.go("Report")
-    visitor.sees("Preview")
-    study = visitor.download("Download the study", tmp_path / "saved.toml")
-    first = visitor.download("Download the JSON", tmp_path / "first.json").read_text()
-    assert "embedding" in json.loads(first)["diagnosis"]["gender"]
-
-    later = Visitor(browser, address)
-    later.open()
-    later.upload(file)
-    later.main.get_by_text("Load a saved study").click()
-    later.main.locator('input[accept*="toml"]').set_input_files(study)
-    later.sees('The model learns from "full_text"')
-    later.go("Report")
-    assert later.download("Download the JSON", tmp_path / "second.json").read_text() == first
-    later.page.close()
-
-
-def test_from_essays_to_a_pdf_on_their_marks(visitor, shared, tmp_path, pdf_text):
-    visitor.open()
-    visitor.upload(shared / "ellipse/essays.csv")
-    visitor.choose("Outcome column", "Overall")
-    visitor.click("A mark", role="radio")
-    visitor.choose("Column of writing", "full_text")
-    visitor.click("Run the audit")
-    visitor.sees("agreement (QWK)")
-    headline = visitor.main.locator('[class*="st-key-headline"] h3').first.inner_text().strip()
-    visitor.go("Report")
-    report = " ".join(
-        pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes()).split()
-    )
-    assert "the model marks" in headline.lower()
-    assert headline in report
-    assert 'predicts the mark "Overall"' in report
     assert visitor.errors == []
