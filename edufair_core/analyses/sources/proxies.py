@@ -17,6 +17,8 @@ from edufair_core.stats.sample import renumber
 
 _MOST_ROWS = 30_000
 _FOLDS = 3
+# A shallow probe gains next to nothing from further rows of the group, or of the rest.
+_MOST_TO_LEARN_FROM = 6000
 
 
 def proxies(
@@ -59,10 +61,15 @@ def _guesses(
     features: pd.DataFrame, member: Bools, weight: Floats, unit: Ints, seed: int
 ) -> Floats:
     fold, guess = deal(member, unit, _FOLDS, seed), np.zeros(len(member))
+    rng, teaches = np.random.default_rng(seed), np.zeros(len(member), dtype=bool)
+    for side in (member, ~member):
+        teaches[rng.permutation(np.flatnonzero(side))[:_MOST_TO_LEARN_FROM]] = True
     for held in (fold == index for index in range(_FOLDS)):
-        if not held.any() or np.ptp(member[~held].astype(int)) == 0:
+        train = teaches & ~held
+        if not held.any() or len(np.unique(member[train])) < 2:
             # A group that lies in one cluster cannot be learned from the others.
             continue
-        x = ColumnEncoder.fit(features[~held]).transform(features)
-        guess[held] = probing.guesses(x[~held], member[~held], weight[~held], x[held], seed)
+        encoder = ColumnEncoder.fit(features[train])
+        x, unseen = (encoder.transform(features[rows]) for rows in (train, held))
+        guess[held] = probing.guesses(x, member[train], weight[train], unseen, seed)
     return guess
