@@ -11,7 +11,7 @@ from edufair_core.analyses.departments.importance import Department, department_
 from edufair_core.analyses.explain.charts import COLUMN
 from edufair_core.analyses.explain.explanation import Explanation
 from edufair_core.analyses.explain.importance import Loss
-from edufair_core.analyses.explain.section import debiased_task, explanation_task
+from edufair_core.analyses.explain.section import DEBIASED_EXPLANATION, EXPLANATION
 from edufair_core.analyses.section import Protected, Section, Topic
 from edufair_core.analysis import Analysis
 from edufair_core.document import blocks
@@ -64,12 +64,13 @@ def _of_model(explanation: Explanation) -> Losses:
 
 
 def _before(analysis: Analysis) -> Losses:
-    return _of_model(analysis.run(explanation_task(analysis.audit)))
+    return _of_model(analysis.run(EXPLANATION.task_for(analysis)))
 
 
 def _after(analysis: Analysis) -> Losses | None:
-    debiased = analysis.debiased
-    return _of_model(analysis.run(debiased_task(debiased))) if debiased else None
+    if analysis.debiased is None:
+        return None
+    return _of_model(analysis.run(DEBIASED_EXPLANATION.task_for(analysis)).after)
 
 
 def _of_classes(analysis: Analysis) -> Losses:

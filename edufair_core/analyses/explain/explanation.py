@@ -1,6 +1,6 @@
 """The SHAP values of the scored students, or of a sample that keeps small groups."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -79,9 +79,10 @@ class Pushes:
 class Explanation(Pushes):
     """What a model relies on, by its SHAP values and by two second opinions."""
 
-    permutation: dict[str, Loss]
-    own: dict[str, float]
     words: WordPushes | None
+    own: dict[str, float] = field(default_factory=dict)
+    permutation: dict[str, Loss] = field(default_factory=dict)
+    """These two are empty until `with_second_opinions` adds them."""
 
     @lazy
     def features(self) -> pd.DataFrame:
@@ -153,24 +154,22 @@ def explainer_for(cohort: Cohort, scores: Scores, study: Study, progress: Progre
 
 def explain(cohort: Cohort, scores: Scores, study: Study, progress: Progress) -> Explanation:
     explainer = explainer_for(cohort, scores, study, progress)
-    if isinstance(explainer, FittedExplainer):
-        return _of_fitted_model(explainer, study, progress)
     rows, weight = explained_rows(explainer, cohort.outcome.labels, study)
-    parts, names = explainer.parts(rows, progress), explainer.cohort.feature_names
-    top = columns_to_shuffle(explainer.cohort, mean_sizes(parts, weight))
-    lost = permutation_importance(explainer, top, study.seed, progress)
-    words = None
-    if texts := cohort.texts:
-        words = word_pushes(cohort, rows, parts.values[:, names.index(texts.name)], weight)
-    return Explanation(explainer, rows, weight, parts, lost, own_importance(explainer), words)
+    parts, words = explainer.parts(rows, progress), None
+    if texts := explainer.cohort.texts:
+        push = parts.values[:, explainer.cohort.feature_names.index(texts.name)]
+        words = word_pushes(cohort, rows, push, weight)
+    return Explanation(explainer, rows, weight, parts, words)
 
 
-def _of_fitted_model(explainer: FittedExplainer, study: Study, progress: Progress) -> Explanation:
-    rows, weight = explained_rows(explainer, explainer.cohort.outcome.labels, study)
-    parts = explainer.parts(rows, progress)
-    top = columns_to_shuffle(explainer.cohort, mean_sizes(parts, weight))
-    lost = explainer.shuffled(top, study.seed, progress)
-    return Explanation(explainer, rows, weight, parts, lost, {}, None)
+def with_second_opinions(explanation: Explanation, seed: int, progress: Progress) -> Explanation:
+    """Add what is lost when each column is shuffled, and the model's own measure if it has one."""
+    explainer = explanation.explainer
+    top = columns_to_shuffle(explainer.cohort, mean_sizes(explanation.parts, explanation.weight))
+    if isinstance(explainer, FittedExplainer):
+        return replace(explanation, permutation=explainer.shuffled(top, seed, progress))
+    lost = permutation_importance(explainer, top, seed, progress)
+    return replace(explanation, own=own_importance(explainer), permutation=lost)
 
 
 def mean_sizes(parts: Parts, weight: Floats) -> Floats:

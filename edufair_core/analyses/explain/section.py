@@ -6,7 +6,7 @@ from functools import partial
 
 from edufair_core.analyses.appendix import Run
 from edufair_core.analyses.explain import charts
-from edufair_core.analyses.explain.explanation import Explanation, explain
+from edufair_core.analyses.explain.explanation import Explanation, explain, with_second_opinions
 from edufair_core.analyses.explain.groups import (
     dependence,
     explained_groups,
@@ -53,6 +53,19 @@ def debiased_task(debiased: BeforeAfter) -> Task[Explanation]:
     return replace(explanation_task(debiased.after), name="debiased shap")
 
 
+def second_opinions_task(
+    explanation: Explanation, audit: Audit, debiased: bool
+) -> Task[Explanation]:
+    """Shuffling runs the model many times over, so the page asks for it only on its own tab."""
+    name, seed = "debiased second opinions" if debiased else "second opinions", audit.study.seed
+    return Task(name, (explanation, seed), partial(with_second_opinions, explanation, seed))
+
+
+def _task(analysis: Analysis) -> Task[Explanation]:
+    explanation = analysis.run(explanation_task(analysis.audit))
+    return second_opinions_task(explanation, analysis.audit, debiased=False)
+
+
 def _section(explanation: Explanation, protected: Protected) -> Section:
     audit = protected.audit
     answers = shared_answers(explanation, audit)
@@ -72,6 +85,7 @@ def _both_task(analysis: Analysis) -> Task[BothExplanations] | None:
         return None
     before = analysis.run(explanation_task(analysis.audit))
     after = analysis.run(debiased_task(debiased))
+    after = analysis.run(second_opinions_task(after, debiased.after, debiased=True))
     both = BothExplanations(before, after)
     return Task("both shap", (before, after), lambda _: both, quick=True)
 
@@ -85,7 +99,7 @@ def _debiased_section(both: BothExplanations, protected: Protected) -> Section:
     )
 
 
-EXPLANATION = Topic(_section, lambda analysis: explanation_task(analysis.audit), "explanations")
+EXPLANATION = Topic(_section, _task, "explanations")
 DEBIASED_EXPLANATION = Topic(_debiased_section, _both_task, "explanations")
 
 

@@ -7,8 +7,11 @@ from functools import partial
 import numpy as np
 
 from edufair_core.analyses.appendix import Run
-from edufair_core.analyses.explain.explanation import Explanation, explained_rows, explainer_for
-from edufair_core.analyses.explain.words import LEAST_FIDELITY, LEAST_USERS, word_pushes
+from edufair_core.analyses.explain.explanation import (
+    Explanation,
+    explain,
+)
+from edufair_core.analyses.explain.words import LEAST_FIDELITY, LEAST_USERS
 from edufair_core.analyses.marks.audit import level_pair, mean_marks
 from edufair_core.analyses.marks.sentences import pull_sentences
 from edufair_core.analyses.marks.steps import mark_audit
@@ -39,14 +42,7 @@ def require_sound_marks(audit: Audit) -> None:
 
 def explain_marks(audit: Audit, progress: Progress) -> Explanation:
     require_sound_marks(audit)
-    cohort = audit.cohort
-    explainer = explainer_for(cohort, audit.scores, audit.study, progress)
-    rows, weight = explained_rows(explainer, cohort.outcome.labels, audit.study)
-    parts, words = explainer.parts(rows, progress), None
-    if texts := explainer.cohort.texts:
-        push = parts.values[:, explainer.cohort.feature_names.index(texts.name)]
-        words = word_pushes(cohort, rows, push, weight)
-    return Explanation(explainer, rows, weight, parts, {}, {}, words)
+    return explain(audit.cohort, audit.scores, audit.study, progress)
 
 
 @dataclass(frozen=True, eq=False)

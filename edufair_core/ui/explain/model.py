@@ -15,6 +15,7 @@ from edufair_core.analyses.explain import charts
 from edufair_core.analyses.explain.explanation import Explanation
 from edufair_core.analyses.explain.groups import explained_groups, explained_pairs, score_gap
 from edufair_core.analyses.explain.importance import Loss
+from edufair_core.analyses.explain.section import second_opinions_task
 from edufair_core.analyses.explain.student import find_row, student_story
 from edufair_core.analyses.explain.student_export import student_pdf
 from edufair_core.analyses.explain.words import telling_words
@@ -64,6 +65,8 @@ def importance(subject: Subject) -> None:
         display.charts("change", charts.before_after_chart(before, explanation))
     display.charts("importance", charts.importance_chart(explanation))
     display.charts("beeswarm", charts.beeswarm_chart(explanation))
+    debiased = subject.before is not None
+    explanation = subject.work.run(second_opinions_task(explanation, subject.audit, debiased))
     if lost := explanation.permutation:
         own = charts.own_chart(explanation) if explanation.own else None
         display.charts("others", charts.permutation_chart(lost, explanation.measure), own)
