@@ -20,6 +20,8 @@ MOST_FALSE = 0.075
 PLAIN = Study(outcome="y", positive=[1], groups=["g"], score="a", use="support", resamples=200)
 PLAIN = PLAIN.updated(id="", cluster="")
 RIVALS = PLAIN.updated(rivals=["b"], flag_share=0.3)
+# EduFair has to find the students and any clusters by itself.
+UNTOLD = RIVALS.without("id", "cluster")
 TERMS = PLAIN.updated(over="term", cutoff=0.5, id="student")
 MARKS = Study(outcome="y", groups=["g"], score="a", id="student", cluster="")
 
@@ -39,6 +41,29 @@ def vendors(seed, students=1000, noise=(1.0, 1.0), schools=0, shift=0.0):
             seen += 0.5 * rng.normal(size=schools)[school]
         table[name] = expit(seen - (name == "a") * shift * (table["g"] == "y"))
     return table.assign(school=school) if schools else table
+
+
+def enrolments(seed, students=1000, each=1, modules=1):
+    """Each student has `each` rows, which share most of their risk and of each vendor's noise.
+
+    Modules come in pairs, which differ in difficulty and in their share of group "y". Each vendor
+    is the noisier in one module of a pair, so neither is better overall.
+    """
+    rng, rows = np.random.default_rng(seed), students * each
+    student, module = np.arange(rows) % students, rng.integers(modules, size=rows)
+    difficulty = module // 2 * 0.4 - 0.1 * modules
+
+    def lasting():
+        return 0.9 * rng.normal(size=students)[student] + 0.4 * rng.normal(size=rows)
+
+    risk = lasting() + difficulty
+    in_y = (rng.random(students) < 0.35 + 0.2 * difficulty[:students])[student]
+    table = pd.DataFrame({"student": student, "g": np.where(in_y, "y", "x")})
+    table["y"] = (rng.logistic(size=students)[student] < 2 * risk - 1).astype(int)
+    for side, name in enumerate("ab"):
+        spread = np.where(module % 2 == side, 1.4, 0.6) if modules > 1 else 1.0
+        table[name] = expit(risk + spread * lasting())
+    return table.assign(module=[f"m{own}" for own in module]) if modules > 1 else table
 
 
 def terms(seed, students=500, count=6, stay=0.0, growth=0.0, fading=0.0, schools=0):
@@ -69,8 +94,8 @@ def result_of(topic, table, study):
     return analysis.run(topic.task_for(analysis))
 
 
-def names_a_winner(seed, study=RIVALS, **design):
-    return result_of(VENDORS, vendors(seed, **design), study.updated(seed=seed)).best is not None
+def names_a_winner(seed, study=RIVALS, table=vendors, **design):
+    return result_of(VENDORS, table(seed, **design), study.updated(seed=seed)).best is not None
 
 
 def finds_a_trend(seed, study=TERMS, **design):
@@ -147,6 +172,12 @@ WITHOUT = {
     "Two equal vendors, 150 students": partial(names_a_winner, students=150),
     "Two equal vendors, 12 schools": partial(
         names_a_winner, study=RIVALS.updated(cluster="school"), schools=12
+    ),
+    "Two equal vendors, six modules": partial(
+        names_a_winner, study=UNTOLD.updated(within=["module"]), table=enrolments, modules=6
+    ),
+    "Two equal vendors, three rows a student": partial(
+        names_a_winner, study=UNTOLD, table=enrolments, each=3
     ),
     "A steady gap, new students each term": finds_a_trend,
     "A steady gap, 70% stay on each term": partial(finds_a_trend, stay=0.7),

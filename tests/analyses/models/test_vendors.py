@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,13 +7,20 @@ from scipy.stats import ttest_ind
 
 from benchmarks.vendors_and_trends import MARKS, RIVALS, marks, names_a_winner, result_of, vendors
 from edufair_core import InputError, audit, compare_models
+from edufair_core.analyses.models.vendors.contest import Difference
 from edufair_core.analyses.models.vendors.section import VENDORS
 from edufair_core.analyses.models.vendors.sentences import headline
 from edufair_core.cli.main import main
+from edufair_core.stats.uncertainty.estimate import exact
 from tests.support.dashboard import Dashboard
 from tests.support.simulated import TRAINED, cohort_of
 
 TABLE = vendors(0, 2000, noise=(1.5, 0.3))
+
+
+@pytest.fixture(scope="module")
+def two_vendors():
+    return result_of(VENDORS, TABLE, RIVALS)
 
 
 def models(table, **changes):
@@ -58,6 +66,36 @@ def test_a_wider_gap_costs_the_lead_but_scores_by_lot_gain_nothing_by_having_non
     against_lots = models(vendors(1, 6000, noise=(0.1, 50), shift=0.6))
     assert against_lots["best"] == "a"
     assert "but has a gap in misses by g" in against_lots["answer"]
+
+
+@pytest.mark.parametrize(
+    ("leads", "said"),
+    [
+        (".", "better choice: it finds {b} in 100 students whose y is 1, against {a} for a."),
+        (
+            "..",
+            "best choice: it finds {b} in 100 students whose y is 1, against {a} for a and {a} for c.",
+        ),
+        ("....", "against {a} for a, the best of 4 rivals."),
+        ("gg", "gap in misses by g than a and c, and does not clearly find fewer students."),
+        (".g.", "finds more students than a and d, and has a narrower gap in misses by g than c."),
+        (".gh", "better than each of a, c and d in something, and clearly worse in nothing."),
+    ],
+)
+def test_a_recommendation_accounts_for_every_rival(two_vendors, leads, said):
+    """Each sign is the lead over one rival: in students found, or in a column's gap."""
+    loser, best = two_vendors.entrants
+    rivals = [replace(loser, name=name) for name in "acde"[: len(leads)]]
+    differences = [
+        Difference(
+            best, rival, exact(0.1), 0.0, best, None if at == "." else (at, "fnr_difference")
+        )
+        for rival, at in zip(rivals, leads, strict=True)
+    ]
+    contest = replace(two_vendors, entrants=(*rivals, best), differences=differences, widest={})
+    a, b = (round(100 * contest.merit.of(own)) for own in (loser, best))
+    assert headline(contest).startswith("b is the")
+    assert headline(contest).endswith(said.format(a=a, b=b))
 
 
 def test_the_yardstick_learns_from_no_vendor_and_cannot_win():

@@ -31,8 +31,12 @@ class Merit(ABC):
         """Give the figure, in words that follow the model's name."""
 
     @abstractmethod
-    def lead(self, best: Entrant, rival: Entrant) -> str:
-        """Set the two figures side by side, in words that follow the first model's name."""
+    def number(self, entrant: Entrant, precise: bool) -> str:
+        """Write the figure alone. A `precise` one has further digits."""
+
+    @abstractmethod
+    def in_full(self, number: str, audit: Audit) -> str:
+        """Say what a `number` stands for, in words that follow the model's name."""
 
     @abstractmethod
     def terms(self, audit: Audit) -> str:
@@ -47,12 +51,11 @@ class StudentsFound(Merit):
     def told(self, entrant: Entrant) -> str:
         return f"finds {in_100(self.of(entrant))}"
 
-    def lead(self, best: Entrant, rival: Entrant) -> str:
-        # Two figures that round alike would seem to deny the lead.
-        places = int(self.told(best) == self.told(rival))
-        most, fewer = (f"{100 * self.of(own):.{places}f}" for own in (best, rival))
-        who = best.audit.cohort.words.positive
-        return f"finds {most} in 100 students {who}, against {fewer} for {rival.name}"
+    def number(self, entrant: Entrant, precise: bool) -> str:
+        return f"{100 * self.of(entrant):.{int(precise)}f}"
+
+    def in_full(self, number: str, audit: Audit) -> str:
+        return f"finds {number} in 100 students {audit.cohort.words.positive}"
 
     def terms(self, audit: Audit) -> str:
         return (
@@ -66,13 +69,13 @@ class Accuracy(Merit):
     against_yardstick = "clearly worse than", "clearly better than"
 
     def told(self, entrant: Entrant) -> str:
-        return f"is typically {in_marks(entrant.audit, self.of(entrant))} points out"
+        return self.in_full(self.number(entrant, precise=False), entrant.audit)
 
-    def lead(self, best: Entrant, rival: Entrant) -> str:
-        least, more = (in_marks(best.audit, self.of(own)) for own in (best, rival))
-        if least == more:
-            least, more = (f"{self.of(own):.4g}" for own in (best, rival))
-        return f"is typically {least} points out, against {more} for {rival.name}"
+    def number(self, entrant: Entrant, precise: bool) -> str:
+        return f"{self.of(entrant):.4g}" if precise else in_marks(entrant.audit, self.of(entrant))
+
+    def in_full(self, number: str, audit: Audit) -> str:
+        return f"is typically {number} points out"
 
     def terms(self, audit: Audit) -> str:
         return f"Each marks the same {audit.overall.n:,} rows."

@@ -4,11 +4,13 @@ from itertools import product
 
 from edufair_core.analyses.models.vendors.contest import Contest, Difference, Subject
 from edufair_core.analyses.models.vendors.entrants import Entrant
+from edufair_core.analyses.models.vendors.merits import Merit
 from edufair_core.auditing.measures.catalogue import MAIN_GAPS
 from edufair_core.auditing.measures.wording import capitalised
 from edufair_core.errors import listed
 
 _MOST_NAMED = 3
+_MOST_ADVANTAGES = 2
 
 
 def gap_name(subject: Subject) -> str:
@@ -48,16 +50,39 @@ def headline(contest: Contest) -> str:
 
 
 def _recommendation(contest: Contest, best: Entrant) -> str:
-    field, merit = contest.candidates, contest.merit
-    rival = next(own for own in field if own is not best)
-    choice = f"{best.name} is the {'better' if len(field) == 2 else 'best'} choice"
-    if (lead := contest.leads(best, rival)[0]).subject:
-        return (
-            f"{choice}: it {_advantage(contest, lead)} than {rival.name}, and {merit.not_behind}."
-        )
-    if subject := _largest_gap(contest, best):
-        return f"{best.name} {merit.lead(best, rival)}, but has a {gap_name(subject)}."
-    return f"{choice}: it {merit.lead(best, rival)}."
+    """Say what the best candidate is better in than each of its rivals."""
+    merit, rivals = contest.merit, [own for own in contest.candidates if own is not best]
+    choice = f"{best.name} is the {'better' if len(rivals) == 1 else 'best'} choice"
+    beaten: dict[str, list[Entrant]] = {}
+    for rival in rivals:
+        beaten.setdefault(_advantage(contest, contest.leads(best, rival)[0]), []).append(rival)
+    if list(beaten) == [merit.ahead]:
+        lead = _lead_in_merit(merit, best, rivals)
+        if subject := _largest_gap(contest, best):
+            return f"{best.name} {lead}, but has a {gap_name(subject)}."
+        return f"{choice}: it {lead}."
+    if len(beaten) > _MOST_ADVANTAGES:
+        each = f"each of {_rival_names(rivals)}"
+        return f"{choice}: it is better than {each} in something, and clearly worse in nothing."
+    clauses = [f"{advantage} than {_rival_names(own)}" for advantage, own in beaten.items()]
+    if len(clauses) == 1:
+        clauses.append(merit.not_behind)
+    return f"{choice}: it {', and '.join(clauses)}."
+
+
+def _rival_names(rivals: list[Entrant]) -> str:
+    return _names(rivals) if len(rivals) <= _MOST_NAMED else f"{len(rivals)} rivals"
+
+
+def _lead_in_merit(merit: Merit, best: Entrant, rivals: list[Entrant]) -> str:
+    """Set the best one's figure against those of its `rivals`, of which the closest is first."""
+    # Two figures that round alike would seem to deny the lead.
+    precise = merit.number(best, False) == merit.number(rivals[0], False)
+    own, *others = (merit.number(entrant, precise) for entrant in (best, *rivals))
+    against = listed([f"{n} for {rival.name}" for n, rival in zip(others, rivals, strict=True)])
+    if len(rivals) > _MOST_NAMED:
+        against = f"{others[0]} for {rivals[0].name}, the best of {len(rivals)} rivals"
+    return f"{merit.in_full(own, best.audit)}, against {against}"
 
 
 def _no_winner(contest: Contest) -> str:
