@@ -122,7 +122,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
         replace(own, rules=shareable_rules(own.rules, audit, minimum)) for own in pipeline.lookups
     )
     pipeline = replace(pipeline, lookups=tuple(lookups))
-    learner = LEARNERS[Recipe.of(study).learner(study)]
+    learner = LEARNERS[recipe.learner(study)]
     source = learner if study.trains else cohort.score_source.title(study)
     if study.fitted is not None:
         source += ' (not included: give its output as "score")'

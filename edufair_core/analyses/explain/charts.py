@@ -33,6 +33,7 @@ UP, DOWN, COLUMN = 5, 4, 6
 
 _PUSH_SIZE = Axis("How far it moves a score, on average")
 
+_BOTH_WAYS = "Pushes up and down count alike"
 OWN_BIAS = (
     "Where the three measures disagree, trust the model's own least. In trees it favours columns "
     "with many different values, even useless ones (Strobl and colleagues 2007). In a regression "
@@ -85,8 +86,7 @@ def group_importance_chart(explanation: Explanation, groups: Sequence[ExplainedG
         for name in islice(explanation.importance, _MOST_PAIRS)
         for group, size in zip(groups, sizes, strict=True)
     )
-    axis = _PUSH_SIZE
-    return BarChart("What matters in each group", axis, bars, "Pushes up and down count alike")
+    return BarChart("What matters in each group", _PUSH_SIZE, bars, _BOTH_WAYS)
 
 
 def before_after_chart(before: Explanation, after: Explanation) -> BarChart:
@@ -98,8 +98,7 @@ def before_after_chart(before: Explanation, after: Explanation) -> BarChart:
         for name in names
         for when, sizes, style in (("before", old, -1), ("after", new, COLUMN))
     )
-    axis = _PUSH_SIZE
-    return BarChart("Before and after debiasing", axis, bars, "Pushes up and down count alike")
+    return BarChart("Before and after debiasing", _PUSH_SIZE, bars, _BOTH_WAYS)
 
 
 def _steps(parts: Mapping[str, float], start: float) -> list[Bar]:

@@ -1,20 +1,17 @@
-"""Which words push a score, and which give a group away. Only words that many students use."""
+"""Which words push a score. Only words that many students use are named."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy
 
 from edufair_core.analyses.explain.explainer import r_squared
 from edufair_core.arrays import Floats, Ints
-from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.errors import quoted
 from edufair_core.modelling.encoders.tfidf import weighted
 from edufair_core.modelling.encoders.words import word_counts
 from edufair_core.stats.dealing import deal
-from edufair_core.stats.uncertainty.estimate import ALPHA
 
 LEAST_USERS = 10
 LEAST_FIDELITY = 0.25
@@ -37,7 +34,7 @@ class WordPushes:
     def strongest(self, least: int) -> dict[str, float]:
         if self.fidelity < LEAST_FIDELITY:
             return {}
-        chosen = _both_ends(np.where(self.users >= least, self.strength, 0))
+        chosen = both_ends(np.where(self.users >= least, self.strength, 0))
         return {self.words[i]: float(self.push[i]) for i in chosen[np.argsort(-self.push[chosen])]}
 
     def sentence(self, least: int) -> str:
@@ -54,7 +51,8 @@ class WordPushes:
         return f"{share}. {'; '.join(parts)}."
 
 
-def _both_ends(values: Floats) -> Ints:
+def both_ends(values: Floats) -> Ints:
+    """Return the places of the few highest values above 0, and of the few lowest below it."""
     order = np.argsort(-values, kind="stable")
     up, down = order[:_EACH_WAY], order[-_EACH_WAY:]
     return np.concatenate([up[values[up] > 0], down[values[down] < 0]])
@@ -87,41 +85,3 @@ def word_pushes(cohort: Cohort, rows: Ints, push: Floats, weight: Floats) -> Wor
         users[kept],
         r_squared(push, imitated, weight),
     )
-
-
-@dataclass(frozen=True)
-class TellingWords:
-    """For each word, the shares of the group's and of the reference's students who use it."""
-
-    group: GroupAudit
-    reference: GroupAudit
-    shares: dict[str, tuple[float, float]]
-
-    @property
-    def sentence(self) -> str:
-        who = f"{self.group.label} and {self.reference.label}"
-        if not self.shares:
-            return f"No single word sets {who} apart by more than chance."
-        clearest = sorted(self.shares, key=lambda word: -abs(np.subtract(*self.shares[word])))
-        return f"Words such as {quoted(clearest[:4])} set {who} apart, by more than chance."
-
-
-def telling_words(audit: Audit, group: GroupAudit, reference: GroupAudit) -> TellingWords:
-    """Test each word by Fisher's exact test, corrected for their number. Students count once."""
-    cohort = audit.cohort
-    assert cohort.texts is not None
-    found = word_counts(cohort.texts)
-    own, other = (
-        found.used_by(cohort.rows[rows], cohort.student[rows])
-        for rows in (audit.scores.rows[side.rows] for side in (group, reference))
-    )
-    a, b, m, n = own.sum(axis=0), other.sum(axis=0), own.shape[0], other.shape[0]
-    common = np.flatnonzero(a + b >= max(LEAST_USERS, audit.study.min_group_size))
-    a, b = a[common], b[common]
-    tail = np.minimum(
-        scipy.stats.hypergeom.cdf(a, m + n, a + b, m),
-        scipy.stats.hypergeom.sf(a - 1, m + n, a + b, m),
-    )
-    chosen = _both_ends(np.where(2 * tail * len(common) <= ALPHA, a / m - b / n, 0))
-    shares = {found.words[common[i]]: (float(a[i] / m), float(b[i] / n)) for i in chosen}
-    return TellingWords(group, reference, shares)

@@ -6,7 +6,7 @@ import numpy as np
 
 from edufair_core.analyses.explain.charts import DOWN, MOST_DOTS, UP
 from edufair_core.analyses.explain.explanation import Explanation
-from edufair_core.analyses.explain.words import TellingWords
+from edufair_core.analyses.explain.telling_words import TellingWords
 from edufair_core.analyses.first_phase.tracing import Tracing
 from edufair_core.analyses.sources.finding import Cloud, SourceFinding
 from edufair_core.auditing.charts.exact import MOST_LINES

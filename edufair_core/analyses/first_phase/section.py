@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from edufair_core.analyses.explain.explanation import Explanation
-from edufair_core.analyses.explain.words import TellingWords, telling_words
+from edufair_core.analyses.explain.telling_words import TellingWords, telling_words
 from edufair_core.analyses.first_phase import charts
 from edufair_core.analyses.first_phase.summary import (
     FirstPhase,

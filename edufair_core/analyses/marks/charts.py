@@ -7,6 +7,7 @@ import numpy as np
 
 from edufair_core.analyses.marks.audit import level_pair, mean_marks, real_marks
 from edufair_core.arrays import Floats
+from edufair_core.auditing.charts.overview import at_either_end
 from edufair_core.auditing.measures.mark_wording import tolerance_of
 from edufair_core.auditing.measures.marks import MEAN_ERROR, RMSE, MarkFigure
 from edufair_core.auditing.result import AttributeAudit, Audit, GroupAudit
@@ -26,13 +27,7 @@ def _at_the_ends(attribute: AttributeAudit, figure: MarkFigure, most: int) -> li
     """Return the verdict's own groups and those at either end, the worst-served first."""
     groups = [group for group in attribute.groups if group.figures[figure.key].defined]
     groups.sort(key=lambda group: figure.improves * group.figures[figure.key].value)
-    named = attribute.worst.worse.key, attribute.worst.better.key
-
-    def priority(place: int) -> tuple[bool, bool, int]:
-        too_few = not ANY_STUDENTS.is_met_by(groups[place].sample)
-        return groups[place].key not in named, too_few, min(place, len(groups) - 1 - place)
-
-    return [groups[place] for place in sorted(sorted(range(len(groups)), key=priority)[:most])]
+    return at_either_end(groups, [attribute.worst], ANY_STUDENTS, most)
 
 
 def intervals_chart(

@@ -14,9 +14,9 @@ from edufair_core.analyses.marks.sentences import has_level_gap
 from edufair_core.analyses.marks.steps import audit_with, mark_audit
 from edufair_core.analyses.section import REMEDIES, Protected, Section, Topic
 from edufair_core.analysis import Analysis
-from edufair_core.auditing.disclosure.protection import protect
+from edufair_core.auditing.disclosure.protection import WITHHELD, protect
 from edufair_core.auditing.measures.mark_wording import in_marks, tolerance_of
-from edufair_core.auditing.measures.marks import MEAN_ERROR_GAP, RMSE, errors_of
+from edufair_core.auditing.measures.marks import MEAN_ERROR_GAP, RMSE, rise_in_rmse
 from edufair_core.auditing.result import Audit, Pair
 from edufair_core.auditing.sentences.headline import by_urgency
 from edufair_core.auditing.verdicts.no_verdict import why_unsound
@@ -27,8 +27,7 @@ from edufair_core.document.json import Json, estimate_json
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.runtime.tasks import Task
-from edufair_core.stats.uncertainty.estimate import Estimate, undefined
-from edufair_core.stats.uncertainty.means import Mean
+from edufair_core.stats.uncertainty.estimate import Estimate
 from edufair_core.vocabulary import MARK_REMEDIES
 
 # A remedy that raises the typical error by more than this share is not recommended.
@@ -69,17 +68,14 @@ class Remedied:
     def gap(self) -> Estimate:
         """The gap that is left between the same two groups. Below 0, it has turned round."""
         if self.pair is None:
-            return undefined("withheld to protect a small group")
+            return WITHHELD
         keys = self.pair.worse.key, self.pair.better.key
         left = self.after.attribute(self.attribute).compare(*keys, MEAN_ERROR_GAP.key)
         return _as_shortfall(left.estimate, self.pair)
 
     @lazy
     def price(self) -> Estimate:
-        """The rise in all students' typical error, paired by student."""
-        change = errors_of(self.after) ** 2 - errors_of(self.before) ** 2
-        both = max(sum(self._typical_errors), 1e-12)
-        return Mean.of(change, self.after.overall.sample).interval().mapped(lambda v: v / both)
+        return rise_in_rmse(self.before, self.after)
 
     @property
     def _typical_errors(self) -> list[float]:

@@ -108,7 +108,7 @@ def compare_models(
         "This step", "Training models needs outcomes, so it must wait until they are known."
     )
     rows, skipped = list[ModelRow](), dict[str, str]()
-    inner = progress.inner()
+    inner, majority = progress.inner(), None
     if not cohort.score_source.is_trained:
         given = _audited(cohort, baseline_scores(cohort, study, inner), study, inner)
         rows.append(ModelRow(SUPPLIED, cohort.score_source.title(study), given))
@@ -126,9 +126,8 @@ def compare_models(
             skipped[name] = str(error)
             continue
         rows.append(ModelRow(learner, name, _audited(cohort, scores, own, inner)))
-        result = _with_leads(
-            ModelComparison(tuple(rows), skipped, _majority(rows[-1].audit), recipe)
-        )
+        majority = majority or _majority(rows[-1].audit)
+        result = _with_leads(ModelComparison(tuple(rows), skipped, majority, recipe))
         on_row(result)
     if len(skipped) == len(LEARNERS):
         raise InputError(next(iter(skipped.values())))

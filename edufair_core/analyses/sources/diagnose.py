@@ -25,7 +25,7 @@ def diagnose(
     plain = [grouping for grouping in groupings if not grouping.crossed and len(grouping.keys) > 1]
     found: dict[str, tuple[SourceFinding, ...]] = {}
     for grouping in plain:
-        progress.report("Looking for sources of bias", len(found), len(plain))
+        progress.report(task, len(found), len(plain))
         proxy = proxies(cohort, features, grouping, study.seed, progress)
         embedding = []
         if cohort.sources:

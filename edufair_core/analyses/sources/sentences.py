@@ -6,6 +6,7 @@ import pandas as pd
 
 from edufair_core.analyses.sources.finding import STATUSES, Diagnosis, SourceFinding, by_weight
 from edufair_core.debias.cards import SOURCES
+from edufair_core.errors import listed
 
 NOT_THE_CAUSE = "Sources overlap, and one that is present need not be the cause of a gap."
 _MOST_NAMED = 3
@@ -30,8 +31,7 @@ def headline(attribute: str, findings: Sequence[SourceFinding]) -> str:
         return f'For "{attribute}", the data show no clear source of bias{hint}.'
     if len(found) > _MOST_NAMED:
         found[_MOST_NAMED - 1 :] = [f"{len(found) - _MOST_NAMED + 1} other sources"]
-    listed = found[0] if len(found) == 1 else f"{', '.join(found[:-1])} and {found[-1]}"
-    return f'For "{attribute}", the data show {listed}{hint}.'
+    return f'For "{attribute}", the data show {listed(found)}{hint}.'
 
 
 def measures_text(finding: SourceFinding) -> str:

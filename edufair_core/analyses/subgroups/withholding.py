@@ -15,8 +15,11 @@ from edufair_core.analyses.subgroups.searching.candidates import NO_VALUE
 from edufair_core.arrays import Bools, Ints
 from edufair_core.auditing.result import Audit, Within
 from edufair_core.cohort.groups import Grouping
+from edufair_core.runtime import blas
 
 
+# Sections are made outside any task, and a busy machine slows BLAS's threads a hundredfold.
+@blas.one_thread()
 def shareable(searches: Sequence[AuditedSubgroups], protected: Protected) -> list[AuditedSubgroups]:
     """Protect the searches before and after debiasing together, as they count the same students."""
     first = searches[0]

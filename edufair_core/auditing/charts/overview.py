@@ -6,11 +6,12 @@ from dataclasses import replace
 from edufair_core.auditing.measures.catalogue import GAPS, MAIN_GAPS, MISS_GAP
 from edufair_core.auditing.measures.counts import how_many, how_many_each, small_count
 from edufair_core.auditing.measures.wording import RateWording, capitalised
-from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit
+from edufair_core.auditing.result import VERDICTS, AttributeAudit, Audit, GroupAudit, Pair
 from edufair_core.auditing.sentences.findings import lead_question
 from edufair_core.auditing.sentences.headline import by_urgency, hidden_gap, leading_attribute
 from edufair_core.auditing.verdicts.no_verdict import why_no_verdict
 from edufair_core.auditing.verdicts.pairs import service
+from edufair_core.cohort.needs import Need
 from edufair_core.document.charts import Axis, Crowd, PeopleChart, RateChart, RatePanel, RateRow
 
 MOST_ROWS = 12
@@ -76,12 +77,19 @@ def _extremes(audit: Audit, attribute: AttributeAudit, metric: str, most: int) -
     """Return the verdict's own pair and the worst and best served of the rest, worst first."""
     groups = sorted(_with_figure(attribute, metric), key=lambda g: service(audit, g, metric))
     pairs = [own for own in (attribute.worst, *attribute.beside) if own.metric == metric]
+    return at_either_end(groups, pairs, GAPS[metric].need, most)
+
+
+def at_either_end(
+    groups: Sequence[GroupAudit], pairs: Sequence[Pair], need: Need, most: int
+) -> list[GroupAudit]:
+    """Keep `most` of the sorted groups: those of the `pairs`, then the outermost of enough size."""
     named = [group.key for pair in pairs for group in (pair.worse, pair.better)]
 
     def priority(place: int) -> tuple[bool, bool, int]:
         group = groups[place]
         from_an_end = min(place, len(groups) - 1 - place)
-        return group.key not in named, not GAPS[metric].need.is_met_by(group.sample), from_an_end
+        return group.key not in named, not need.is_met_by(group.sample), from_an_end
 
     return [groups[place] for place in sorted(sorted(range(len(groups)), key=priority)[:most])]
 
@@ -132,17 +140,17 @@ def verdict_label(audit: Audit, attribute: AttributeAudit) -> str:
     return VERDICTS[attribute.verdict]
 
 
-def people_chart(audit: Audit, attribute: AttributeAudit, most: int = 2) -> PeopleChart | None:
+def people_chart(audit: Audit, attribute: AttributeAudit) -> PeopleChart | None:
     """Draw a hundred dots for a group, or one for each student if it is small.
 
-    It shows the verdict's two groups, and further ones up to `most`. Ranking is not counted in
-    students, so a verdict that rests on it shows who is missed.
+    It shows the verdict's two groups. Ranking is not counted in students, so a verdict that rests
+    on it shows who is missed.
     """
     measure = MAIN_GAPS[attribute.worst.metric]
     if not isinstance(measure.wording, RateWording):
         measure = MISS_GAP
     assert isinstance(measure.wording, RateWording)
-    groups = _extremes(audit, attribute, measure.key, most)
+    groups = _extremes(audit, attribute, measure.key, most=2)
     if attribute.crossed:
         groups = [
             replace(own, label=_under_heading(audit, attribute, own), position=_NEUTRAL)

@@ -2,7 +2,7 @@
 
 from math import floor, log10
 
-from edufair_core.auditing.measures.wording import RateWording, Wording, capitalised
+from edufair_core.auditing.measures.wording import RateWording, Wording, contrast
 from edufair_core.auditing.result import Audit, Pair
 
 
@@ -55,18 +55,13 @@ class AccuracyWording(Wording):
         worse, better = (
             in_marks(audit, g.figures["rmse"].value) for g in (pair.worse, pair.better)
         )
-        link = ", but" if pair.gap.verdict == "gap" else " and"
         return (
-            f"the model's marks are typically {worse} points out for {pair.worse.people}{link} "
-            f"{better} for {pair.better.people}"
+            f"the model's marks are typically {worse} points out for {pair.worse.people}"
+            f"{contrast(pair)} {better} for {pair.better.people}"
         )
 
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
         return f"the model marks {pair.worse.people} less accurately than {pair.better.people}"
-
-    def affected(self, audit: Audit, pair: Pair) -> str:
-        harm = capitalised(self.who_is_worse_off(audit, pair))
-        return f"{harm}. That concerns {pair.worse.sample.students:,} students."
 
 
 class FarOffWording(RateWording):

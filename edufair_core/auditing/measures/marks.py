@@ -221,6 +221,14 @@ def errors_of(audit: Audit) -> Floats:
     return audit.scores.score - Marks.of(audit.cohort.outcome).real[audit.scores.rows]
 
 
+def rise_in_rmse(before: Audit, after: Audit) -> Estimate:
+    """Return the change in all students' typical error, paired by student."""
+    both = sum(audit.overall.figures[RMSE.key].value for audit in (before, after))
+    # A difference of squares, divided by the sum, is the difference of the roots.
+    change = (errors_of(after) ** 2 - errors_of(before) ** 2) / max(both, 1e-12)
+    return Mean.of(change, after.overall.sample).interval()
+
+
 def far_off(errors: Floats, weight: Floats) -> dict[str, Bools]:
     """Mark the under-marked and the over-marked among all students, by the key of that figure."""
     margin = float(f"{sqrt(np.average(errors**2, weights=weight)):.2g}") + 1e-9

@@ -25,6 +25,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def contrast(pair: Pair) -> str:
+    """Return what joins two groups' figures. Only a gap earns a "but"."""
+    return ", but" if pair.gap.verdict == "gap" else " and"
+
+
 @dataclass(frozen=True)
 class Wording(ABC):
     question: str
@@ -53,9 +58,10 @@ class Wording(ABC):
     def who_is_worse_off(self, audit: Audit, pair: Pair) -> str:
         """Return a clause that says which group a gap harms, without figures."""
 
-    @abstractmethod
     def affected(self, audit: Audit, pair: Pair) -> str:
         """Say roughly how many students a gap falls on."""
+        harm = capitalised(self.who_is_worse_off(audit, pair))
+        return f"{harm}. That concerns {pair.worse.sample.students:,} students."
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class RateWording(Wording):
         return self.does
 
     def figures(self, audit: Audit, pair: Pair) -> str:
-        groups, link = (pair.worse, pair.better), ", but" if pair.gap.verdict == "gap" else " and"
+        groups, link = (pair.worse, pair.better), contrast(pair)
         worse, better = (f"{how_many(group, self.rate)} {group.people}" for group in groups)
         if self.rate.cells.outcome is None:
             return f"the model {self.verb(audit)} {worse}{link} {better}"
@@ -146,8 +152,7 @@ class RankingWording(Wording):
             f"{in_100(group.figures['auc'].value).replace(' in ', ' times in ')} for {group.people}"
             for group in (pair.worse, pair.better)
         )
-        link = ", but" if pair.gap.verdict == "gap" else " and"
-        return f"the model ranks students in the right order {worse}{link} {better}"
+        return f"the model ranks students in the right order {worse}{contrast(pair)} {better}"
 
     def observation(self, audit: Audit, pair: Pair) -> str:
         return (
@@ -160,10 +165,6 @@ class RankingWording(Wording):
         if _curves_cross(pair):
             return f"{worse} fare worse than {better} at some cut-offs, and better at others"
         return f"the model ranks {worse} less well than {better}"
-
-    def affected(self, audit: Audit, pair: Pair) -> str:
-        harm = capitalised(self.who_is_worse_off(audit, pair))
-        return f"{harm}. That concerns {pair.worse.sample.students:,} students."
 
 
 def _curves_cross(pair: Pair) -> bool:

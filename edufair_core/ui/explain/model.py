@@ -18,7 +18,7 @@ from edufair_core.analyses.explain.importance import Loss
 from edufair_core.analyses.explain.section import second_opinions_task
 from edufair_core.analyses.explain.student import find_row, student_story
 from edufair_core.analyses.explain.student_export import student_pdf
-from edufair_core.analyses.explain.words import telling_words
+from edufair_core.analyses.explain.telling_words import telling_words
 from edufair_core.analyses.first_phase.charts import pushes_chart, telling_chart
 from edufair_core.auditing.charts.exact import MOST_LINES
 from edufair_core.auditing.result import Audit

@@ -74,7 +74,7 @@ def test_a_wider_gap_costs_the_lead_but_scores_by_lot_gain_nothing_by_having_non
         (".", "better choice: it finds {b} in 100 students whose y is 1, against {a} for a."),
         (
             "..",
-            "best choice: it finds {b} in 100 students whose y is 1, against {a} for a and {a} for c.",
+            "finds {b} in 100 students whose y is 1, against {a} for a and {a} for c.",
         ),
         ("....", "against {a} for a, the best of 4 rivals."),
         ("gg", "gap in misses by g than a and c, and does not clearly find fewer students."),

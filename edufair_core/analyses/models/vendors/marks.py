@@ -9,7 +9,7 @@ from edufair_core.analyses.marks.scores import baseline_marks
 from edufair_core.analyses.models.vendors.contest import Duel, GapChange
 from edufair_core.analyses.models.vendors.entrants import Doubt, Entrant, Field
 from edufair_core.arrays import Floats
-from edufair_core.auditing.measures.marks import MARK_LEADS, RMSE, errors_of
+from edufair_core.auditing.measures.marks import MARK_LEADS, errors_of, rise_in_rmse
 from edufair_core.auditing.result import Audit, GroupAudit
 from edufair_core.auditing.verdicts.no_verdict import runs_backwards
 from edufair_core.cohort.cohort import Cohort
@@ -60,9 +60,7 @@ class MarkDuel(Duel):
 
     def in_merit(self, first: Entrant, second: Entrant) -> tuple[Estimate, float]:
         sample = first.audit.overall.sample
-        both = sum(own.audit.overall.figures[RMSE.key].value for own in (first, second))
-        change = (errors_of(first.audit) ** 2 - errors_of(second.audit) ** 2) / max(both, _NOTHING)
-        estimate = Mean.of(change, sample).interval()
+        estimate = rise_in_rmse(second.audit, first.audit)
         if not (half := estimate.high - estimate.value) > 0:
             return estimate, 1.0
         return estimate, agreeing_p_value(estimate.value, half, freedom_of(sample))
