@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.real_data import DATA
-from edufair_core.analyses.drivers.screening import rankers
+from edufair_core.analyses.drivers.screening import forest
 from edufair_core.data.examples.forum import simulated_forum
 from edufair_core.errors import InputError
 from edufair_core.modelling.encoders import hub
@@ -104,5 +104,5 @@ def tiny_bert(deep, tmp_path_factory):
 
 @pytest.fixture
 def small_forests(monkeypatch):
-    monkeypatch.setattr(rankers, "TREES", 100)
-    monkeypatch.setattr(rankers, "LEAST_TREES", 10)
+    monkeypatch.setattr(forest, "TREES", 100)
+    monkeypatch.setattr(forest, "LEAST_TREES", 10)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edufair_core.arrays import Floats, Ints
+from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.lazy import lazy
 from edufair_core.stats.sample import Sample
 from edufair_core.stats.uncertainty.proportions import Proportion
@@ -41,6 +41,21 @@ def roc_curve(sample: Sample) -> RocCurve:
     running = weights.reshape(2, points).cumsum(axis=1, dtype=float)
     running /= running[:, -1:].copy()
     return RocCurve(running[0], running[1], step)
+
+
+def aucs_of(scores: Floats, outcome: Bools, weight: Floats) -> Floats:
+    """Return the AUC of each row of `scores` at once. The `outcome` must hold both classes."""
+    order = np.argsort(scores, axis=1)
+    rises = np.diff(np.take_along_axis(scores, order, axis=1), prepend=-np.inf) > 0
+    # The distinct scores of all rows are numbered in one series, from the lowest of the first row.
+    step = rises.cumsum() - 1
+    negatives, positives = (
+        np.bincount(step, (own / own.sum())[order].ravel())
+        for own in (weight * ~outcome, weight * outcome)
+    )
+    row = np.nonzero(rises)[0]
+    below = negatives.cumsum() - row - negatives / 2
+    return np.asarray(np.bincount(row, positives * below), float)
 
 
 def _corners(curve: RocCurve) -> RocCurve:

@@ -4,10 +4,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as sk
+from sklearn.metrics import roc_auc_score
 
 from edufair_core.stats import density, roc
 from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.stats.rates import confusion_by_cutoff, rate_of
+from edufair_core.stats.roc import aucs_of
 from edufair_core.stats.uncertainty import proportions
 from edufair_core.stats.uncertainty.estimate import holm
 from edufair_core.stats.uncertainty.proportions import Proportion
@@ -177,3 +179,11 @@ def test_the_sweep_gives_scikit_learns_precision_and_recall():
     cells = confusion_by_cutoff(own, cutoffs)
     assert rate_of("precision", cells) == pytest.approx(precision[:-1])
     assert rate_of("tpr", cells) == pytest.approx(recall[:-1])
+
+
+def test_the_aucs_of_many_rows_of_scores_are_those_of_scikit_learn():
+    rng = np.random.default_rng(0)
+    scores, outcome, weight = rng.integers(6, size=(5, 40)), rng.random(40) < 0.3, rng.random(40)
+    scores[2] = 5
+    expected = [roc_auc_score(outcome, own, sample_weight=weight) for own in scores]
+    assert aucs_of(scores / 5, outcome, weight) == pytest.approx(expected)

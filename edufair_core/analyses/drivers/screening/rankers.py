@@ -1,6 +1,6 @@
-"""The three ways of scoring terms. Each gives one score per term, or per column."""
+"""The folds of the screening, and its two linear ways of scoring terms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,22 +10,12 @@ from edufair_core.analyses.drivers.screening.l1_logistic import l1_logistic
 from edufair_core.arrays import Bools, Floats, Ints
 from edufair_core.modelling.learners import Linear
 from edufair_core.runtime.progress import Progress
-from edufair_core.stats.roc import roc_curve
-from edufair_core.stats.sample import Sample
 
 FOLDS = 5
-TREES = 500
-"""The forests of all subsamples have this many between them."""
-LEAST_TREES = 50
-MOST_ROWS_PER_TREE = 2_000
-MOST_PERMUTED = 60
 
 _STRENGTHS = np.logspace(-2, 0, 9)
 # This many held-out rows are enough to choose a penalty.
 ENOUGH_HELD_OUT = 5_000
-# Below this many cells, threads cost more than they save.
-_CELLS_FOR_THREADS = 200_000
-_CELLS_PER_BATCH = 10_000_000
 
 Split = tuple[Ints, Ints]
 """The rows to fit on, and those held out."""
@@ -102,63 +92,3 @@ def best_strength(
         if len(losses) > 2 and losses[-3] < losses[-2] < losses[-1]:
             break
     return float(_STRENGTHS[np.argmin(losses)])
-
-
-def grow_forest(
-    x: Floats, classes: TargetClasses, weight: Floats, rows: Ints, trees: int, seed: int
-) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-
-    large = len(rows) > MOST_ROWS_PER_TREE
-    forest = RandomForestClassifier(
-        trees,
-        max_samples=MOST_ROWS_PER_TREE if large else None,
-        min_samples_leaf=5 if large else 1,
-        random_state=seed,
-        n_jobs=-1 if x.size > _CELLS_FOR_THREADS else 1,
-    )
-    forest.fit(x[rows], classes.label[rows], weight[rows] if np.ptp(weight) else None)
-    # Threads would add up the votes in any order, and so break ties differently each time.
-    return forest.set_params(n_jobs=1)
-
-
-def permutation_losses(
-    forest: Any,
-    x: Floats,
-    classes: TargetClasses,
-    weight: Floats,
-    held_out: Ints,
-    columns: Mapping[str, list[int]],
-    rng: np.random.Generator,
-) -> tuple[float, Floats]:
-    """Return the held-out AUC, and how much is lost when all of a column's terms are shuffled."""
-    x, weight, label = x[held_out], weight[held_out], classes.label[held_out]
-    judged = [
-        (position, label == code)
-        for position, code in enumerate(forest.classes_)
-        if code in classes.codes and 0 < (label == code).sum() < len(label)
-    ]
-    if not judged:
-        return np.nan, np.zeros(len(columns))
-    each = np.arange(len(x))
-
-    def auc(chances: Floats) -> float:
-        curves = (roc_curve(Sample(chances[:, at], member, weight, each)) for at, member in judged)
-        return float(np.mean([curve.auc for curve in curves]))
-
-    # A column that the trees hardly use cannot be missed.
-    positions, gini = list(columns.values()), forest.feature_importances_
-    used = np.argsort([-gini[own].sum() for own in positions], kind="stable")[:MOST_PERMUTED]
-    repeats = 3 if len(x) < 1_000 else 1
-    tasks = np.repeat(used, repeats)
-    whole, losses = auc(forest.predict_proba(x)), np.zeros(len(columns))
-    for batch in np.array_split(
-        tasks, min(len(tasks), 1 + len(tasks) * x.size // _CELLS_PER_BATCH)
-    ):
-        copies = np.repeat(x[None], len(batch), axis=0)
-        for copy, column in zip(copies, batch, strict=True):
-            copy[:, positions[column]] = x[np.ix_(rng.permutation(each), positions[column])]
-        chances = forest.predict_proba(copies.reshape(-1, x.shape[1]))
-        for own, column in zip(np.split(chances, len(batch)), batch, strict=True):
-            losses[column] += (whole - auc(own)) / repeats
-    return whole, losses

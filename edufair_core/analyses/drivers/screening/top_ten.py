@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from edufair_core.analyses.drivers.observations import Observations
-from edufair_core.analyses.drivers.screening import rankers
+from edufair_core.analyses.drivers.screening import forest, rankers
 from edufair_core.analyses.drivers.screening.outcome_forms import Target
 from edufair_core.analyses.drivers.screening.rankers import Split, TargetClasses
 from edufair_core.analyses.drivers.terms import (
@@ -91,12 +91,12 @@ class TermRanker:
         given = (self.z.astype(np.float32), classes, self.data.weight)
         columns = positions_by_column(self.design.terms)
         rng, ginis, held_out = np.random.default_rng(self.seed), [], []
-        trees = max(rankers.LEAST_TREES, rankers.TREES // len(self.splits))
+        trees = max(forest.LEAST_TREES, forest.TREES // len(self.splits))
         for index, (train, test) in enumerate(self.splits):
             self.progress.check()
-            forest = rankers.grow_forest(*given, train, trees, self.seed + index)
-            ginis.append(forest.feature_importances_)
-            held_out.append(rankers.permutation_losses(forest, *given, test, columns, rng))
+            grown = forest.grow_forest(*given, train, trees, self.seed + index)
+            ginis.append(grown.feature_importances_)
+            held_out.append(forest.permutation_losses(grown, *given, test, ginis[-1], columns, rng))
         aucs, losses = zip(*held_out, strict=True)
         auc = float(np.nanmean(aucs))
         loss, names = np.mean(losses, axis=0), list(columns)
