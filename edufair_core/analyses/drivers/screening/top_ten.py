@@ -88,15 +88,18 @@ class TermRanker:
 
     def forests(self, target: Target, classes: TargetClasses) -> Iterator[TopTen]:
         """Grow a forest on each subsample, and average what they say."""
-        given = (self.z.astype(np.float32), classes, self.data.weight)
+        x, weight = self.z.astype(np.float32), self.data.weight
         columns = positions_by_column(self.design.terms)
         rng, ginis, held_out = np.random.default_rng(self.seed), [], []
         trees = max(forest.LEAST_TREES, forest.TREES // len(self.splits))
         for index, (train, test) in enumerate(self.splits):
             self.progress.check()
-            grown = forest.grow_forest(*given, train, trees, self.seed + index)
-            ginis.append(grown.feature_importances_)
-            held_out.append(forest.permutation_losses(grown, *given, test, ginis[-1], columns, rng))
+            fitted_on = x[train], classes.label[train], weight[train]
+            grown = forest.Forest.grow(*fitted_on, trees, self.seed + index)
+            ginis.append(grown.gini)
+            held_out.append(
+                forest.permutation_losses(grown, x, classes, weight, test, columns, rng)
+            )
         aucs, losses = zip(*held_out, strict=True)
         auc = float(np.nanmean(aucs))
         loss, names = np.mean(losses, axis=0), list(columns)
