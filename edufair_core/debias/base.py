@@ -20,6 +20,7 @@ from edufair_core.lazy import lazy
 from edufair_core.modelling.encoders.pretrained import Pretrained
 from edufair_core.modelling.learners import Model, fit_learner
 from edufair_core.modelling.learners.estimators import Size
+from edufair_core.modelling.learners.refits import LightGbmRefits
 from edufair_core.runtime.progress import Progress
 from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.study import Study
@@ -148,6 +149,12 @@ class Context:
     ) -> Model:
         self.progress.check()
         return fit_learner(self.learner, x, y, weight, self.seed, size, start)
+
+    def refits(self, x: Floats, y: Bools, among: Bools) -> Callable[[Floats], Model]:
+        """Return a function from the weights of the rows `among` these to a quick model."""
+        if self.learner == "lightgbm":
+            return LightGbmRefits(x[among], y[among], self.seed)
+        return lambda weight: self.fit(x[among], y[among], weight, "quick")
 
     def cutoff(self, score: Floats, rows: Rows) -> float:
         """Return the study's cut-off for these scores, at the outcome rate before any balancing."""

@@ -17,6 +17,9 @@ class Steering:
     def __init__(self, rows: Rows, context: Context) -> None:
         self._rows, self._context = rows, context
         self._fold = deal(rows.y, rows.student, INNER_FOLDS, context.seed)
+        self._refits = [
+            context.refits(rows.x, rows.y, self._fold != index) for index in range(INNER_FOLDS)
+        ]
         self._score = np.empty(len(rows))
         self._weights: dict[int, Floats] = {}
         self._rounds = 0
@@ -36,5 +39,6 @@ class Steering:
 
     def _refit(self, index: int, weight: Floats) -> None:
         rows, held = self._rows, self._fold == index
-        model = self._context.fit(rows.x[~held], rows.y[~held], weight[~held], "quick")
+        self._context.progress.check()
+        model = self._refits[index](weight[~held])
         self._score[held], self._weights[index] = model.predict(rows.x[held]), weight

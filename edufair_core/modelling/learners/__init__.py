@@ -61,6 +61,12 @@ class Linear:
         return np.asarray(expit(x @ self.slopes + self.intercept))
 
 
+def nothing_to_learn(features_vary: bool, y: Bools, weight: Floats) -> Constant | None:
+    """Return the outcome's rate as a model if the rows can teach no more, and otherwise None."""
+    can_teach = weight[y].any() and weight[~y].any() and features_vary
+    return None if can_teach else Constant(float(np.average(y, weights=weight)))
+
+
 def fit_learner(
     learner: Learner,
     x: Matrix,
@@ -74,12 +80,11 @@ def fit_learner(
 
     `start` is a similar fit, from which logistic regression gets to the same answer sooner.
     """
+    if constant := nothing_to_learn(varies(x), y, weight):
+        return constant
     weight = weight / weight.mean()
-    rate = float(np.average(y, weights=weight))
-    if not (weight[y].any() and weight[~y].any() and varies(x)):
-        return Constant(rate)
     if not isinstance(start, Linear):
-        start = Linear(np.zeros(x.shape[1]), logit(rate))
+        start = Linear(np.zeros(x.shape[1]), logit(np.average(y, weights=weight)))
     if learner == "logistic" and x.shape[1] <= MOST_COLUMNS_FOR_NEWTON:
         found = best_coefficients(x, y, weight, np.append(start.slopes, start.intercept))
         return Linear(found[:-1], float(found[-1]))
