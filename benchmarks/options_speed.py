@@ -9,6 +9,7 @@ from edufair_core import read_table
 from edufair_core.analyses.options import trade_off as traced
 from edufair_core.analyses.options.section import OPTIONS
 from edufair_core.analysis import Analysis
+from edufair_core.document.renderers.light.drawing import to_markup
 from edufair_core.document.renderers.plotly import to_plotly
 
 OPTIONS_TARGET, SLIDER_TARGET = 3.0, 0.2
@@ -41,7 +42,7 @@ def move_slider(found, strength, others):
         traced.rates_chart(found[0], stop),
         traced.roc_chart(found[0], stop),
     ):
-        to_plotly(chart).to_json()
+        to_markup(chart) or to_plotly(chart).to_json()
 
 
 def main():

@@ -12,7 +12,7 @@ import psutil
 
 from edufair_core.data.examples.catalogue import EXAMPLES, PLANTED
 from edufair_core.data.examples.school import simulated_school
-from tests.support.browser import Visitor, chromium, server
+from tests.support.browser import BUSY, Visitor, chromium, server
 
 VISITORS, COMPARING, MOST_MEGABYTES = 30, 6, 4000
 EDUFAIR = [Path(sys.executable).with_name("edufair"), "--no-browser", "--port"]
@@ -21,6 +21,25 @@ PAGES = {"Audit": "Look closer", "Explain": "Next: try to narrow", "Report": "Pr
 EXAMPLE = EXAMPLES["university"].title
 # As shipped, a visitor's data waits two minutes for them to come back.
 SHORT_WAIT = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "20"}
+# Playwright's locators and `inner_text` cost a tab much work that no visitor causes, so the timed
+# steps look at a tab with these scripts.
+STATE = """([words, busy]) => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const text = document.querySelector('[data-testid="stMain"]')?.textContent ?? "";
+    const drawn = text.includes(words) && !document.querySelector(busy)
+        && all(".stPlotlyChart").every(chart => chart.querySelector(".main-svg"))
+        && all('[data-testid="stMain"] img').every(image => image.complete);
+    const state = [drawn, text.includes("in the queue"), text.includes("fault of its own")];
+    // The second frame starts once the first has been painted.
+    const frame = () => new Promise(requestAnimationFrame);
+    return drawn ? frame().then(frame).then(() => state) : state;
+}"""
+MIDDLE = """([selector, words]) => {
+    const found = [...document.querySelectorAll(selector)].find(e => e.textContent.includes(words));
+    found.scrollIntoView({block: "nearest"});
+    const {x, y, width, height} = found.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+}"""
 
 
 class Room:
@@ -56,19 +75,25 @@ class Room:
         cpu = f"{server:.0f} s of the server's CPU, {browser:.0f} s of the browser's"
         print(f"| {what}, for all | {seconds:.0f} s ({cpu}) |", flush=True)
 
-    def wait_for(self, visitors, words):
+    def wait_for(self, visitors, words, pause=0.5):
+        """Until each page shows the words, has come to rest, and has painted all its charts."""
         waiting = list(visitors)
         while waiting:
+            sleep(pause)
             self.megabytes()
-            texts = {visitor: visitor.text for visitor in waiting}
-            self.queued = max(self.queued, sum("in the queue" in text for text in texts.values()))
-            assert not any("fault of its own" in text for text in texts.values())
-            waiting = [visitor for visitor, text in texts.items() if words not in text]
-            sleep(1)
+            states = [visitor.page.evaluate(STATE, [words, BUSY]) for visitor in waiting]
+            drawn, queued, failed = zip(*states, strict=True)
+            self.queued = max(self.queued, sum(queued))
+            assert not any(failed)
+            waiting = [visitor for visitor, done in zip(waiting, drawn, strict=True) if not done]
+
+
+def click(visitor, selector, words):
+    visitor.page.mouse.click(*visitor.page.evaluate(MIDDLE, [selector, words]))
 
 
 def turn_to(visitor, title):
-    visitor.menu.get_by_role("link", name=title).click()
+    click(visitor, ".st-key-menu a", title)
 
 
 def workshop(room, browser, address):
@@ -98,7 +123,7 @@ def workshop(room, browser, address):
     for visitor in visitors[COMPARING:][:10]:
         started = perf_counter()
         turn_to(visitor, "Audit")
-        visitor.sees("Look closer")
+        room.wait_for([visitor], "Look closer", pause=0.1)
         seconds.append(perf_counter() - started)
     print(f"| A light page, while {COMPARING} compare | {median(seconds):.1f} s |", flush=True)
     room.wait_for(visitors[:COMPARING], "Leaderboard")
@@ -118,7 +143,7 @@ def one_example(room, browser, address):
         with room.timing(f"{title} of one example"):
             for visitor in visitors:
                 if title == "Audit":
-                    visitor.main.get_by_role("button", name=EXAMPLE).click()
+                    click(visitor, ".st-key-examples button", EXAMPLE)
                 else:
                     turn_to(visitor, title)
             room.wait_for(visitors, words)

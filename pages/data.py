@@ -19,7 +19,6 @@ from edufair_core.ui.data.transcripts import form as transcripts
 from edufair_core.ui.data.transcripts.records import course_records
 from edufair_core.ui.state import session
 from edufair_core.ui.widgets.planting import planting
-from edufair_core.ui.widgets.warm_up import warm_up_charts
 
 # The page may end at an open question, so the means to answer it are drawn first, further down.
 top, asking, starting = st.container(), st.container(), st.container()
@@ -68,5 +67,4 @@ with about_audit:
 with starting:
     is_ready = start(work)
 if is_ready:
-    warm_up_charts()
     resilience.who_is_resilient(work)

@@ -5,7 +5,6 @@ import pandas as pd
 
 from edufair_core.data.values.tidying import unique_names
 from edufair_core.document.charts import (
-    Axis,
     BarChart,
     Beeswarm,
     Chart,
@@ -20,12 +19,6 @@ from edufair_core.document.charts import (
 )
 
 
-def _shown(axis: Axis, value: float) -> str:
-    if not np.isfinite(value):
-        return "–"
-    return (f"{value:z.1%}" if axis.percent else f"{value:z.4g}").replace("-", "−")
-
-
 def as_table(chart: Chart | Beeswarm) -> pd.DataFrame:
     if isinstance(chart, PeopleChart):
         counts = [[crowd.label, crowd.text] for crowd in chart.crowds]
@@ -35,7 +28,12 @@ def as_table(chart: Chart | Beeswarm) -> pd.DataFrame:
         case RateChart():
             header = ["Attribute", "Verdict", "Group", x.title, "From", "To"]
             lines = [
-                [p.heading, p.status, row.label, *(_shown(x, v) for v in (e.value, e.low, e.high))]
+                [
+                    p.heading,
+                    p.status,
+                    row.label,
+                    *map(x.value_text, (e.value, e.low, e.high)),
+                ]
                 for p in chart.panels
                 for row in p.rows
                 for e in [row.estimate]
@@ -44,35 +42,37 @@ def as_table(chart: Chart | Beeswarm) -> pd.DataFrame:
             header = ["Series", x.title, chart.y.title]
             names = dict(x.ticks)
             lines = [
-                [line.label, names.get(round(a, 0)) or _shown(x, a), _shown(chart.y, b)]
+                [line.label, names.get(round(a, 0)) or x.value_text(a), chart.y.value_text(b)]
                 for line in chart.lines
                 for a, b in zip(line.x, line.y, strict=True)
             ]
         case IntervalChart():
             header = ["Row", x.title, "From", "To"]
             lines = [
-                [row.label, *(_shown(x, end) for end in (e.value, e.low, e.high))]
+                [row.label, *map(x.value_text, (e.value, e.low, e.high))]
                 for row in chart.rows
                 for e in [row.estimate]
             ]
         case BarChart():
             header = ["Row", x.title]
-            lines = [[bar.label, _shown(x, bar.value)] for bar in chart.bars]
+            lines = [[bar.label, x.value_text(bar.value)] for bar in chart.bars]
         case ScatterChart() | ContourChart():
             header = ["Point", x.title, chart.y.title]
-            lines = [[p.label, _shown(x, p.x), _shown(chart.y, p.y)] for p in chart.points]
+            lines = [[p.label, x.value_text(p.x), chart.y.value_text(p.y)] for p in chart.points]
         case Histogram():
             header, names = [x.title, chart.y.title], dict(x.ticks)
             bars = zip(chart.at, chart.heights, strict=True)
-            lines = [[names.get(at) or _shown(x, at), _shown(chart.y, high)] for at, high in bars]
+            lines = [
+                [names.get(at) or x.value_text(at), chart.y.value_text(high)] for at, high in bars
+            ]
         case HeatMap():
             header, cells = [chart.y.title or "Row", *chart.columns], chart.labels
-            cells = cells or tuple(tuple(_shown(x, v) for v in row) for row in chart.values)
+            cells = cells or tuple(tuple(x.value_text(v) for v in row) for row in chart.values)
             lines = [[name, *row] for name, row in zip(chart.rows, cells, strict=True)]
         case Beeswarm():
             header = ["Column", "Lowest push", "Median", "Highest"]
             lines = [
-                [row.label, *(_shown(x, q) for q in np.quantile(row.x, [0, 0.5, 1]))]
+                [row.label, *(x.value_text(q) for q in np.quantile(row.x, [0, 0.5, 1]))]
                 for row in chart.rows
             ]
     return pd.DataFrame(lines, columns=unique_names(header))

@@ -14,6 +14,7 @@ from edufair_core.stats.uncertainty.estimate import Estimate
 # and with a purple in their place.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F6BD1")
 GREY = "#8A8A8A"
+SHADE = "rgba(138,138,138,0.28)"
 DASHES = 4
 DOTS_ACROSS = 20
 # Each can be read on white and on the dark theme.
@@ -43,6 +44,20 @@ class Axis:
     range: tuple[float, float] | None = None
     percent: bool = False
     ticks: tuple[tuple[float, str], ...] = ()
+
+    def tick_text(self, value: float) -> str:
+        """Write a round value, without the noise of floating point."""
+        text = f"{round(100 * value, 6):zg}%" if self.percent else f"{round(value, 10):z,.10g}"
+        return text.replace("-", "−")
+
+    def value_text(self, value: float) -> str:
+        if not np.isfinite(value):
+            return "–"
+        return (f"{value:z.1%}" if self.percent else f"{value:z.4g}").replace("-", "−")
+
+    def estimate_text(self, estimate: Estimate) -> str:
+        value, low, high = map(self.value_text, (estimate.value, estimate.low, estimate.high))
+        return f"{value} ({low} to {high})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,12 +181,17 @@ class PeopleChart:
     crowds: tuple[Crowd, ...]
     subtitle: str = ""
 
+    @property
+    def depth(self) -> int:
+        """The number of dots in a full column."""
+        return ceil(max(crowd.total for crowd in self.crowds) / DOTS_ACROSS)
+
     def placed(self) -> tuple[list[tuple[float, Floats, Floats]], float]:
         """Return each crowd's heading height and its dots' places, and the whole height.
 
         The unit is the distance between dots. They fill by column, so a block reads like a bar.
         """
-        deep = ceil(max(crowd.total for crowd in self.crowds) / DOTS_ACROSS)
+        deep = self.depth
         found: list[tuple[float, Floats, Floats]] = []
         for index, crowd in enumerate(self.crowds):
             top = index * (deep + 2.0)

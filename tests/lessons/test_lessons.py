@@ -154,7 +154,7 @@ def test_a_lesson_opens_by_its_link_on_a_cold_server_and_offline(browser, tmp_pa
         visitor.sees(LESSONS["chance"].answer("100", "1").lead)
         visitor.click("Draw another class")
         visitor.sees(LESSONS["chance"].answer("100", "2").lead)
-        expect(visitor.main.locator(".js-plotly-plot")).to_have_count(2)
+        expect(visitor.main.locator(".js-plotly-plot, .light-chart")).to_have_count(2)
         visitor.click("1. Cut-off", role="radio")
         visitor.sees(LESSONS["cutoff"].question)
         expect(visitor.page).to_have_url(f"{address}/learn?lesson=cutoff")

@@ -1,6 +1,8 @@
 """The dashboard under AppTest, driven by the labels that a visitor sees."""
 
+import re
 import time
+from html import unescape
 
 from streamlit.testing.v1 import AppTest
 
@@ -65,9 +67,13 @@ class Dashboard:
     @property
     def text(self):
         kinds = ("markdown", "text", "caption", "info", "warning", "error", "subheader")
-        return " ".join(e.value for kind in kinds for e in getattr(self.app, kind)).replace(
-            "\\", ""
-        )
+        written = " ".join(e.value for kind in kinds for e in getattr(self.app, kind))
+        titles = re.findall(r'<div class="chart-title">(.*?)</div>', self.html)
+        return " ".join([written.replace("\\", ""), *map(unescape, titles)])
+
+    @property
+    def html(self):
+        return " ".join(element.proto.body for element in self.app.get("html"))
 
 
 SCORES = scored({"a": 150, "b": 90, "c": 3})

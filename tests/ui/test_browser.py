@@ -70,7 +70,7 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     cards = visitor.main.locator('.st-key-cards [class*="st-key-card-"]').all()
     assert len(cards) == 4
     for card in cards:
-        assert card.locator(".js-plotly-plot").count() == 1
+        assert card.locator(".light-chart").count() == 1
         assert (box := card.bounding_box())["y"] + box["height"] <= 768
     visitor.debias_tab("Choose a method")
     visitor.choose("Methods", "Reweighing")
@@ -80,13 +80,13 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     change = re.search(r"The gap in [^.]* between men and women, .*?chance", visitor.text)[0]
     visitor.go("Explain")
     visitor.sees("The whole gap")
-    chart = visitor.main.locator(".js-plotly-plot").first.bounding_box()
+    chart = visitor.main.locator(".light-chart").first.bounding_box()
     assert chart["y"] + chart["height"] <= 768
     visitor.tick("After debiasing")
     visitor.click("What the model relies on", role="tab")
     visitor.sees("Which way each column pushes")
     visitor.sees("Before and after debiasing")
-    assert visitor.main.locator(".barlayer .point").count() == 2 * 12 + 2 * 4
+    assert visitor.main.locator(".light-chart .bar").count() == 2 * 12 + 2 * 4
     assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000 + 12
 
     visitor.go("Report")
@@ -193,7 +193,7 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
     visitor.click("One student", role="tab")
     visitor.type("Or a student", "800020")
     visitor.sees("Student 800020 (row 2) has a score of")
-    assert visitor.main.locator(".barlayer .point").count() == 3
+    assert visitor.main.locator(".light-chart .bar").count() == 3
     assert "ESCS = -1.0903" in visitor.main.locator(".yaxislayer-above").text_content()
     assert visitor.errors == []
 

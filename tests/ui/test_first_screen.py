@@ -53,7 +53,7 @@ def check_pages(visitor):
     for title in PAGES:
         visitor.go(title)
         headline = visitor.main.locator('[class*="st-key-headline"] h3').first
-        chart = visitor.main.locator(".js-plotly-plot .main-svg").first
+        chart = visitor.main.locator(".light-chart").first
         for part in (headline, chart):
             expect(part).to_be_visible()
             box = part.bounding_box()

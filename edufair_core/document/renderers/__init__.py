@@ -1,1 +1,1 @@
-"""One module for each format: Plotly, SVG, PDF, Excel and CSV."""
+"""A module or a folder for each format in which a document or a chart is shown."""

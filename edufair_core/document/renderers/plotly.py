@@ -1,4 +1,4 @@
-"""Charts to Plotly figures, for the page. Colours of text and grid are left to the theme."""
+"""Charts to Plotly figures, for notebooks, and for the page where `light/` cannot draw them."""
 
 import html
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from edufair_core.document.charts import (
     DOTS_ACROSS,
     GREY,
+    SHADE,
     VERDICT_COLOURS,
     Axis,
     BarChart,
@@ -31,9 +32,8 @@ from edufair_core.document.json import Json, merged
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "cross", "star", "circle", "square", "diamond", "x")
-_SHADE = "rgba(138,138,138,0.28)"
 _GUIDE = {"color": GREY, "width": 1}
-_BAND = {"fillcolor": _SHADE, "line": {"width": 0}, "layer": "below"}
+_BAND = {"fillcolor": SHADE, "line": {"width": 0}, "layer": "below"}
 _LABEL_WIDTH = 30
 
 
@@ -146,7 +146,7 @@ def _draw_lines(figure: _Sketch, chart: LineChart) -> None:
             name=shade.label,
             mode="none",
             fill="toself",
-            fillcolor=_SHADE,
+            fillcolor=SHADE,
             hoverinfo="skip",
             legendrank=2000,
         )
@@ -182,7 +182,6 @@ def _draw_intervals(figure: _Sketch, chart: IntervalChart) -> None:
     for index, row in enumerate(chart.rows):
         estimate = row.estimate
         low, value, high = np.clip([estimate.low, estimate.value, estimate.high], left, right)
-        spec = ".1%" if chart.x.percent else ".3f"
         figure.add(
             "scatter",
             x=[value],
@@ -195,7 +194,7 @@ def _draw_intervals(figure: _Sketch, chart: IntervalChart) -> None:
                 "line": {"width": 2, "color": colour(row.style)},
             },
             error_x={"array": [high - value], "arrayminus": [value - low], "width": 0},
-            hovertext=f"{estimate.value:{spec}} ({estimate.low:{spec}} to {estimate.high:{spec}})",
+            hovertext=chart.x.estimate_text(estimate),
             hoverinfo="text",
         )
     _name_rows(figure, [row.label for row in chart.rows], 42 if len(chart.rows) < 15 else 32)

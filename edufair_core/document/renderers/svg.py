@@ -105,9 +105,7 @@ def _set_axis(target: MatplotlibAxis, axis: Axis, most_ticks: int = 8) -> None:
     if target.get_scale() == "linear":
         target.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 2.5, 5, 10]))
     if axis.percent:
-        target.set_major_formatter(
-            lambda share, _: f"{round(100 * share, 6):zg}%".replace("-", "−")
-        )
+        target.set_major_formatter(lambda share, _: axis.tick_text(share))
     if axis.ticks:
         target.set_ticks([at for at, _ in axis.ticks], [_text(t, 12) for _, t in axis.ticks])
         target.set_minor_locator(NullLocator())

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -11,7 +10,7 @@ from edufair_core.analyses.options import charts, sentences
 from edufair_core.analyses.options.result import Option, Options
 from edufair_core.auditing.sentences import change
 from edufair_core.document.charts import LineChart, colour
-from edufair_core.document.renderers.plotly import to_plotly
+from edufair_core.document.renderers.light.lines import slopes
 from edufair_core.ui.debias import applying
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import text
@@ -19,9 +18,6 @@ from edufair_core.ui.widgets.binding import guarded
 
 STYLE = Path(__file__).with_name("cards.css")
 _COUNT = re.compile(r"\d[\d\\,]* (more|fewer)\b")
-_PICTURE_HEIGHT = 128
-# Two figures need this share of the picture's height between them to be read.
-_LEAST_APART = 0.17
 
 
 def cards(work: Workspace, options: Options, shown: Sequence[Option], key: str = "cards") -> None:
@@ -52,7 +48,7 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
         badge = f":{hue}-badge[{sentences.status(option)}]"
         st.markdown(f":green-badge[✓ Applied] {badge}" if is_applied else badge)
         st.markdown(f"##### {text.literal(remedy.name)}", anchors=False)
-        st.plotly_chart(_small(picture), key=f"picture {remedy.id}", config={"staticPlot": True})
+        st.html(slopes(picture))
         st.markdown(f"**Gap {text.literal(change.gap_from_to(judgement))}**")
         st.markdown(_COUNT.sub(r"**\g<0>**", text.literal(change.price(judgement))))
         notes = remedy.about, sentences.group_note(remedy), change.also_widens(judgement)
@@ -74,32 +70,3 @@ def _card(work: Workspace, options: Options, option: Option, picture: LineChart)
 
 def _any_applied(work: Workspace) -> bool:
     return bool(work.study.debias or applying.taken(work))
-
-
-def _small(chart: LineChart) -> Any:
-    """Strip the chart to its lines, with each end's figure beside it in place of an axis."""
-    assert chart.y.range is not None
-    low, high = chart.y.range
-    figure, labels = to_plotly(chart), []
-    for at, side in ((0, "right"), (1, "left")):
-        lower, upper = sorted(chart.lines, key=lambda line: line.y[at])
-        push = max(0.0, _LEAST_APART * (high - low) - (upper.y[at] - lower.y[at])) / 2
-        labels += [
-            {
-                "x": at,
-                "y": line.y[at] + shift,
-                "text": f"<b>{100 * line.y[at]:.0f}</b>",
-                "xanchor": side,
-                "xshift": 7 if at else -7,
-                "showarrow": False,
-                "font": {"color": colour(line.style), "size": 14},
-            }
-            for line, shift in ((lower, -push), (upper, push))
-        ]
-    figure.update_traces(mode="lines+markers", marker_size=9, line_width=3, cliponaxis=False)
-    figure.update_xaxes(range=[-0.25, 1.25], showgrid=False, zeroline=False, title=None)
-    figure.update_yaxes(visible=False)
-    margin = {"l": 0, "r": 0, "t": 6, "b": 0}
-    return figure.update_layout(
-        height=_PICTURE_HEIGHT, showlegend=False, margin=margin, annotations=labels
-    )

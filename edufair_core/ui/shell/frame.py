@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from edufair_core.document.renderers.light import drawing
 from edufair_core.errors import InputError
 from edufair_core.runtime.progress import CancelledError
 from edufair_core.ui.shell import (
@@ -18,10 +19,11 @@ from edufair_core.ui.shell import (
     visits,
 )
 from edufair_core.ui.state import session
-from edufair_core.ui.widgets import binding, text
+from edufair_core.ui.widgets import binding, display, text
 
 _HERE = files("edufair_core.ui.shell")
-_STYLE = f"<style>{_HERE.joinpath('frame.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = _HERE.joinpath("frame.css"), display.STYLE, drawing.STYLE
+_STYLE = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
 # Streamlit sends SVG text inside the page, so the mark costs no request.
 _MARK = _HERE.joinpath("mark.svg").read_text(encoding="utf-8")
 

@@ -13,15 +13,14 @@ from edufair_core.auditing.sentences.findings import Finding
 from edufair_core.auditing.sentences.notices import giveaway_sentence
 from edufair_core.document.as_table import as_table
 from edufair_core.document.charts import Beeswarm, Chart
+from edufair_core.document.renderers.light.drawing import to_markup
 from edufair_core.document.renderers.plotly import to_plotly
 from edufair_core.ui.state.session import Workspace
 from edufair_core.ui.widgets import text
 
 _BADGES: dict[Verdict, str] = {"gap": "red", "within_tolerance": "blue", "inconclusive": "gray"}
 _ROWS_WITHOUT_SCROLLING = 18
-
-
-_STYLE = Path(__file__).with_name("display.css")
+STYLE = Path(__file__).with_name("display.css")
 
 
 def headline(
@@ -37,7 +36,6 @@ def headline(
     `detail` is a line or two under it, and `label` replaces the verdict's usual name. A second
     headline on a page needs a `key` of its own that starts with "headline".
     """
-    st.html(_STYLE)
     badges = [f":orange-badge[{text.literal(caveat)}]" for caveat in caveats]
     if verdict:
         badges.insert(
@@ -53,7 +51,6 @@ def headline(
 
 def big_figures(*figures: tuple[str, str]) -> None:
     """Show a row of large figures. Each is a value, and a few words that say what it is."""
-    st.html(_STYLE)
     cells = (
         f"<div><b>{escape(value)}</b><span>{escape(what)}</span></div>" for value, what in figures
     )
@@ -75,8 +72,11 @@ def finding(found: Finding, rest: str = "The other groups") -> None:
 
 def chart(key: str, drawn: Chart | Beeswarm) -> None:
     """Show one chart under its title, without the table of its figures."""
-    st.markdown(f"**{text.literal(drawn.title)}**  \n:small[{text.literal(drawn.subtitle)}]")
-    st.plotly_chart(to_plotly(drawn), key=key, config={"displayModeBar": False})
+    title = f"<b>{escape(drawn.title)}</b><small>{escape(drawn.subtitle)}</small>"
+    markup = to_markup(drawn)
+    st.html(f'<div class="chart-title">{title}</div>{markup or ""}')
+    if markup is None:
+        st.plotly_chart(to_plotly(drawn), key=key, config={"displayModeBar": False})
 
 
 def charts(key: str, *drawn: Chart | Beeswarm | None) -> bool:

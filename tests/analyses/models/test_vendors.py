@@ -119,7 +119,7 @@ def test_the_page_offers_the_other_vendors_and_answers():
     table = TABLE.rename(columns={"b": "vendor_b"})
     dashboard = Dashboard(table, RIVALS.without("rivals")).open("models").click("Compare with")
     assert "vendor_b is the better choice" in dashboard.text
-    assert dashboard.app.get("plotly_chart")
+    assert "light-chart" in dashboard.html
 
 
 @pytest.mark.parametrize("kind", ["copy", "reversed", "noisy", "flag with errors"])
