@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 
 import pytest
 import tomli_w
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
@@ -44,6 +44,7 @@ def values_of(kind):
 
 @pytest.mark.slow
 @given(values_of(Study))
+@example({"score_order": ["low", "mid", "high"], "cutoff": 2.0})
 def test_any_study_comes_back_from_its_file_unchanged(choices):
     study = Study()
     for name, value in choices.items():
@@ -53,6 +54,8 @@ def test_any_study_comes_back_from_its_file_unchanged(choices):
                 kept = dict(getattr(study, name) or {}) if parts else None
                 study = study.updated(**{name: kept | change if parts else change})
     again = Study.from_toml(study.to_toml())
+    # A cut-off that is a band's number comes back as that band's name.
+    study = study.with_band_as_cutoff(study.score_order)
     assert (again, hash(again), again.to_toml()) == (study, hash(study), study.to_toml())
 
 
