@@ -11,7 +11,7 @@ _CODE = re.compile(r".{1,2}|yes|true|false|-?\d+", re.I)
 _NEEDS_COLUMN = re.compile(r"other|none|[-<>]?\d.*|under -?\d.*", re.I)
 _PEOPLE = re.compile(
     r"\b(students|pupils|learners|speakers|women|men|girls|boys|females|males|people|children"
-    r"|adults|athletes|holders|those|others|\w+(ants|ents|ers))\b",
+    r"|adults|athletes|holders|those|others|\w+(ants|ents|ers))\b(?!['\u2019])",
     re.I,
 )
 _MOST_WORDS_BEFORE_STUDENTS = 2

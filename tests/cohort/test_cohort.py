@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from edufair_core import InputError, Study, read_table
+from edufair_core.cohort.group_names import GroupName, people
 from edufair_core.cohort.groups import GroupRule, apply_rules
 from edufair_core.data.examples.catalogue import EXAMPLES
 from edufair_core.data.table import Table
@@ -201,3 +202,7 @@ def test_an_outcome_that_is_not_known_yet_is_never_made_up():
         _ = cohort.yes_no
     with pytest.raises(TypeError, match="no known yes or no"):
         _ = cohort.sample().outcome
+
+
+def test_a_value_that_only_belongs_to_people_does_not_name_them():
+    assert people([GroupName("Hall", "Men’s hall")]) == "Men’s hall students"
