@@ -34,7 +34,8 @@ class Choices(BaseModel):
             super().__init__(**plain(choices))
         except ValidationError as error:
             first = error.errors()[0]
-            path = [part for part in first["loc"] if isinstance(part, str)]
+            # For a field of two types, Pydantic adds the type that it tried first.
+            path = [part for part in first["loc"] if isinstance(part, str) and part != "float"]
             # Pydantic wraps what the part inside has raised.
             cause = first.get("ctx", {}).get("error")
             if isinstance(cause, _SettingError):

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from edufair_core import audit, read_table
-from edufair_core.cli.main import main
+from edufair_core.cli.main import build_parser, main
+from edufair_core.cli.options.study import study_from
 from tests.support.simulated import SCORED, scored
 
 AUDIT = "audit class.csv --outcome y --positive 1 --group g --score score --resamples 100"
@@ -54,6 +55,21 @@ def test_options_override_the_study_file(folder):
 
 
 @pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ("--group G", {"g": "b"}),
+        ("--group other", {}),
+        ("--reference h=u", {"g": "b", "g × h": "b × v", "h": "u"}),
+    ],
+)
+def test_a_saved_reference_stays_as_long_as_its_columns_do(folder, options, kept):
+    saved = SCORED.updated(groups=["g", "h"], references={"g": "b", "g × h": "b × v"})
+    (folder / "s.toml").write_text(saved.to_toml())
+    given = build_parser().parse_args(f"audit class.csv --study s.toml {options}".split())
+    assert study_from(given).references == kept
+
+
+@pytest.mark.parametrize(
     ("command", "message"),
     [
         (AUDIT.replace("class.csv", "gone.csv"), 'Cannot open "gone.csv"'),
@@ -61,6 +77,7 @@ def test_options_override_the_study_file(folder):
         (f"{AUDIT} --model logistic", "not both"),
         (f"{AUDIT} --debias independance", 'Did you mean "independence"'),
         (f"{AUDIT} --debias independence", "scores come from an existing one"),
+        (f"{AUDIT} --cutoff nan", 'The setting "cutoff" cannot be nan'),
         (f"{AUDIT} --seed x", "invalid int value"),
         (f"{AUDIT} --predictions class.csv", "would overwrite"),
         (f"{AUDIT} --json r.json --pdf no/r.pdf", "does not exist"),

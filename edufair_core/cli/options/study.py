@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -246,11 +247,9 @@ def study_from(options: argparse.Namespace) -> "Study":
         changes["outcome_name"] = None
     if study.outcome and asked.outcome != study.outcome:
         changes = {"outcome_type": None, "second_rater": None, "mark_scale": ()} | changes
-    groups = changes.get("groups", study.groups)
-    references = {name: value for name, value in study.references.items() if name in groups}
-    references |= references_from(options)
     if given("reference") or "groups" in changes:
-        changes["references"] = references
+        kept = _references_for(changes.get("groups", study.groups), study)
+        changes["references"] = kept | references_from(options)
     settings = {method: dict(own) for method, own in study.debias_settings.items()}
     for entry in given("setting") or ():
         if not (parts := re.fullmatch(r"([^.=]+)\.([^=]+)=(.+)", entry)):
@@ -258,6 +257,14 @@ def study_from(options: argparse.Namespace) -> "Study":
         method, name, value = parts.groups()
         settings.setdefault(method, {})[name] = _number_or_word(value)
     return study.updated(**changes, debias_settings=settings)
+
+
+def _references_for(groups: Sequence[str], saved: "Study") -> dict[str, str]:
+    """Return the saved reference groups of these sensitive columns and of their intersection."""
+    from edufair_core.data.values.tidying import matching_name
+
+    attributes = {*groups, " × ".join(groups)}
+    return {name: own for name, own in saved.references.items() if matching_name(name, attributes)}
 
 
 def _number_or_word(text: str) -> float | str:
