@@ -12,7 +12,6 @@ from edufair_core.auditing.disclosure.groupings import shareable_groupings
 from edufair_core.auditing.pooling import decide_pooled
 from edufair_core.auditing.ranking import Ranking, rank
 from edufair_core.auditing.result import Audit
-from edufair_core.cohort.build import ModelOutputs
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.cohort.groups import Grouping
 from edufair_core.cohort.inputs.supplied import with_band_as_cutoff
@@ -20,15 +19,13 @@ from edufair_core.cohort.inputs.two_phase import with_activity
 from edufair_core.data.profile import respelled
 from edufair_core.data.table import Table
 from edufair_core.data.values.missing_codes import without_codes
-from edufair_core.data.values.tidying import unique_names
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.lazy import lazy
 from edufair_core.modelling.encoding import tracer_of
-from edufair_core.modelling.fitted.contract import FittedModel, Signature
+from edufair_core.modelling.fitted.contract import FittedModel
 from edufair_core.modelling.fitted.opening import fitted_models, with_places_for
-from edufair_core.modelling.fitted.source import ModelRun
-from edufair_core.modelling.fitted.wiring import wiring_for
+from edufair_core.modelling.fitted.running import SuppliedModels
 from edufair_core.modelling.scores import FittedFolds, Scores, baseline_scores, fitted_folds
 from edufair_core.prepare.handover import build_draws
 from edufair_core.prepare.survey import with_column_choice
@@ -109,56 +106,12 @@ class Analysis:
         return self.study.without("report", "drivers")
 
     @property
-    def model_signature(self) -> Signature:
-        if self.model is None:
-            raise InputError("These choices audit a fitted model. Give its file (--model-file).")
-        return self.run(Task("model file", self.model, self.model.signature))
-
-    def rival_signature(self, place: int) -> Signature:
-        model = self.rival_models[place]
-        return self.run(Task(f"rival {place} file", model, model.signature))
-
-    def _model_run(
-        self, name: str, model: FittedModel, signature: Signature, study: Study
-    ) -> ModelRun:
-        """Return a model's answer for every row. Only other inputs or outputs change it."""
-        wiring = wiring_for(signature, self.table, study)
-        score = partial(ModelRun.of, model, signature, wiring, self.table)
-        return self.run(Task(f"{name} output", (model, wiring, self.table.activity), score))
-
-    def _model_outputs(self) -> ModelOutputs:
-        study, own, rivals, signatures = self.study, None, {}, []
-        if study.fitted is not None:
-            signatures.append(signature := self.model_signature)
-            assert self.model is not None
-            own = self._model_run("model", self.model, signature, study).read
-        if (lacking := len(study.rival_models) - len(self.rival_models)) > 0:
-            raise InputError(
-                f"These choices compare fitted models, and lack {lacking} of their files. Add each "
-                "on the Models page, or with --model-file."
-            )
-        first = self.model.name if self.model and own else study.score or study.learner
-        taken = [first, *study.rivals]
-        names = unique_names([*taken, *(model.name for model in self.rival_models)])[len(taken) :]
-        for place, choices in enumerate(study.rival_models):
-            model, signature = self.rival_models[place], self.rival_signature(place)
-            signatures.append(signature)
-            try:
-                run = self._model_run(f"rival {place}", model, signature, study.with_rival(choices))
-            except InputError as error:
-                raise InputError(
-                    f'The rival model "{model.name}" cannot be run. {error} In the dashboard, '
-                    "rivals are on the Models page."
-                ) from None
-            rivals[names[place]] = run.read
-        log_is_unread = signatures and not (study.trains or any(s.reads_log for s in signatures))
-        if self.table.activity is not None and log_is_unread:
-            raise InputError("The model was trained without an activity log. Leave it out.")
-        return ModelOutputs(own, rivals)
+    def supplied_models(self) -> SuppliedModels:
+        return SuppliedModels(self.model, self.rival_models, self.table, self.study, self.keeper)
 
     @lazy
     def cohorts(self) -> list[Cohort]:
-        table, study, models = self.table, self.audited_study, self._model_outputs()
+        table, study, models = self.table, self.audited_study, self.supplied_models.outputs()
         key = study.read_by(Step.COHORT)
         return self.run(Task("cohort", key, lambda _: build_draws(table, study, models), True))
 

@@ -20,10 +20,10 @@ from edufair_core.modelling.folds import Split
 from edufair_core.modelling.room import fits_at_once
 from edufair_core.modelling.scores import CrossFit, Scores
 from edufair_core.runtime import blas
+from edufair_core.runtime.memo import Memo
 from edufair_core.runtime.progress import CancelledError, Progress
 from edufair_core.runtime.workers import Workers, cluster, local_workers
 from edufair_core.study import Study
-from edufair_core.vocabulary import Learner
 
 Result = list[Scores] | str
 """The scores of each repeat, or why there are none."""
@@ -161,8 +161,8 @@ class Runner(ExitStack):
 class _Data:
     cohort: Cohort
     repeats: Sequence[Sequence[Split]]
-    fits: dict[Learner, Fits] = field(default_factory=dict)
-    """A worker fills this, so that its recipes share each fold's features."""
+    fits: Memo = field(default_factory=lambda: Memo(1))
+    """A worker keeps its `Fits` here, so that recipes share each fold's features."""
 
 
 def _quick_and_slow_in_turn(recipes: Sequence[Recipe]) -> list[Recipe]:
@@ -181,10 +181,9 @@ def _joined(repeats: Sequence[Result]) -> Result:
 
 
 def _attempt(study: Study, data: _Data, recipe: Recipe, place: Place) -> tuple[Place, Result]:
-    if study.learner not in data.fits:
-        data.fits[study.learner] = Fits(data.cohort, study, data.repeats, Progress())
+    fits = data.fits.get(study.learner, lambda: Fits(data.cohort, study, data.repeats, Progress()))
     with blas.one_thread():
-        return data.fits[study.learner].attempt_at(recipe, place)
+        return fits.attempt_at(recipe, place)
 
 
 def _seeded(study: Study, repeat: int) -> Study:

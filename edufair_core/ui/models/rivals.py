@@ -61,7 +61,7 @@ def _is_settled(work: Workspace, place: int) -> bool:
     if place >= len(work.rival_files):
         return False
     try:
-        signature = work.analysis.rival_signature(place)
+        signature = work.analysis.supplied_models.rival_signature(place)
     except InputError as error:
         work.view[REFUSED] = str(error), ""
         choosing.remove_rival_model(work, place)
@@ -88,7 +88,7 @@ def _rival(work: Workspace, place: int) -> None:
         rivals[place] |= changes
         work.change(rival_models=rivals)
 
-    signature = work.analysis.rival_signature(place)
+    signature = work.analysis.supplied_models.rival_signature(place)
     study = partial(_as_audited, work, place)
     form = ModelForm(f"rival {place}", work.table, signature, study, store)
     form.forget_what_the_model_lacks()

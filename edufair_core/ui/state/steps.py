@@ -67,8 +67,8 @@ def signatures(work: Workspace) -> list[Signature]:
     own, found = work.analysis, []
     with suppress(InputError):
         if work.study.fitted is not None:
-            found.append(own.model_signature)
-        found += map(own.rival_signature, range(len(own.rival_models)))
+            found.append(own.supplied_models.signature)
+        found += map(own.supplied_models.rival_signature, range(len(own.rival_models)))
     return found
 
 

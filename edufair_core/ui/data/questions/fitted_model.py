@@ -20,7 +20,7 @@ def fitted_model(work: Workspace) -> None:
     if not work.awaits_model:
         # If it cannot be opened, the reason is shown beside the button that runs the audit.
         with suppress(InputError):
-            signature = work.analysis.model_signature
+            signature = work.analysis.supplied_models.signature
     if signature is None:
         model_uploader(work, "Model file", choosing.model_upload)
         st.caption("An ONNX file, or a model that EduFair saved.")
