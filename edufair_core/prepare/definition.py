@@ -30,10 +30,7 @@ class Definition(Derivation):
 
     def kept_out(self, names: list[str]) -> dict[str, str]:
         """Return the columns that are no features unless the user names them, with the reasons."""
-        later = [
-            n for n in names if (parts := pisa.PLAUSIBLE_VALUE.fullmatch(n)) and parts[1] != "1"
-        ]
-        reasons = dict.fromkeys(later, "another plausible value")
+        reasons = unmatched_plausible_values(names, 1)
         reasons |= dict.fromkeys(
             [*self.spec.scores, self.spec.country or ""], "defines the outcome"
         )
@@ -41,6 +38,15 @@ class Definition(Derivation):
         weights = (self.weight, pisa.find(names, pisa.WEIGHT))
         reasons |= {name: "a survey weight" for name in weights if name}
         return {name: reason for name, reason in reasons.items() if name in names}
+
+
+def unmatched_plausible_values(names: list[str], number: int) -> dict[str, str]:
+    """Return the plausible values of any subject that have another number, with the reason."""
+    return {
+        name: "another plausible value"
+        for name in names
+        if (parts := pisa.PLAUSIBLE_VALUE.fullmatch(name)) and int(parts[1]) != number
+    }
 
 
 def other_plausible_values(names: list[str], outcome: str | None) -> dict[str, str]:

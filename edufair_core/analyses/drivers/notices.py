@@ -59,6 +59,8 @@ def cautions(found: Estimation, choices: Drivers) -> Iterator[str]:
     yield from _disagreement(found, choices)
     if found.instrument and found.clustering and found.clustering.count < _FEW_CLUSTERS:
         yield f"With only {found.clustering.count} clusters, the 2SLS intervals may be too narrow."
+    if found.instrument and data.plausible:
+        yield "2SLS uses only the first plausible value, so its intervals are too narrow."
     worst = found.key_sensitivity and found.key_sensitivity.worst
     if worst and any(bound.capped for bound in worst.bounds):
         yield "One imagined influence would explain more than all of the outcome, and is capped."
@@ -150,6 +152,8 @@ def estimation_setting(found: Estimation, choices: Drivers) -> Iterator[str]:
     codes = factor.levels is None and 2 < len(factor.distinct) <= MOST_UNBANDED
     if codes and (factor.distinct == np.round(factor.distinct)).all():
         yield f'"{factor.name}" is read as an amount. If its values are codes, make it categorical.'
+    if data.plausible:
+        yield f"The regressions are pooled over {data.plausible.count} plausible values."
     if (clusters := found.clustering) and clusters.replicate_weights:
         yield f"The standard errors use {clusters.replicate_weights} replicate weights."
     elif clusters:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from edufair_core.analyses.drivers.copies import near_copies
 from edufair_core.analyses.drivers.outcome import Response, read_response
+from edufair_core.analyses.drivers.plausible_values import PlausibleValues
 from edufair_core.analyses.drivers.terms import (
     MOST_TERMS,
     Term,
@@ -38,7 +39,7 @@ from edufair_core.data.table import Table
 from edufair_core.data.values.numbers import BLANK_AMONG_WORDS, parse_numbers
 from edufair_core.errors import InputError, suggestion
 from edufair_core.lazy import lazy
-from edufair_core.prepare.definition import other_plausible_values
+from edufair_core.prepare.definition import other_plausible_values, unmatched_plausible_values
 from edufair_core.prepare.handover import prepare
 from edufair_core.prepare.transcripts.prepared import later_columns
 from edufair_core.study import Study
@@ -67,6 +68,8 @@ class Observations:
     kept_out: Mapping[str, str] = field(default_factory=dict)
     """These are the other columns, each with the reason why it is kept out."""
     notices: tuple[str, ...] = ()
+    plausible: PlausibleValues | None = None
+    """If there are several, all else here is of the first."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -164,7 +167,7 @@ def no_value(name: str) -> str:
 
 def observe(table: Table, study: Study) -> Observations:
     choices = study.drivers or Drivers()
-    prepared = prepare(table, study, derive=choices.outcome is None)
+    given, prepared = (table, study), prepare(table, study, derive=choices.outcome is None)
     table, study, facts = prepared.table, prepared.study, prepared.facts
     if (name := choices.outcome or study.outcome) is None:
         raise InputError("Choose the outcome: the column that holds the students' results.")
@@ -186,9 +189,8 @@ def observe(table: Table, study: Study) -> Observations:
     outcome = read_response(table, study, numeric, name)
     weights = table[study.weight] if study.weight else None
     notices = (*prepared.table_notices, *outcome.notices)
-    if facts.draws > 1:
-        notices += ("Only the first plausible value is used, so the intervals are too narrow.",)
-    elif pisa.PLAUSIBLE_VALUE.fullmatch(table[name].name):
+    plausible = PlausibleValues.of(*given, prepared, outcome)
+    if plausible is None and pisa.PLAUSIBLE_VALUE.fullmatch(table[name].name):
         notices += (
             f'"{name}" is one plausible value. The others are not pooled with it, so the '
             "intervals are too narrow.",
@@ -207,6 +209,8 @@ def observe(table: Table, study: Study) -> Observations:
     data = _without_tiny_groups(data, study, facts)
 
     roles = other_plausible_values(list(table.columns), name) | dict(data.design.kept_out)
+    if own := pisa.PLAUSIBLE_VALUE.fullmatch(table[name].name):
+        roles |= unmatched_plausible_values(list(table.columns), int(own[1]))
     if facts.derivation:
         roles |= facts.defining
     roles |= {table[name].name: "left out by you" for name in study.exclude}
@@ -214,7 +218,7 @@ def observe(table: Table, study: Study) -> Observations:
     for role, named in (("a model's score", study.score), ("a sampling weight", weight)):
         roles |= {table[named].name: role} if named else {}
     pool, kept_out = _pool(data, roles, facts)
-    return replace(data, pool=pool, kept_out=kept_out, notices=notices)
+    return replace(data, pool=pool, kept_out=kept_out, notices=notices, plausible=plausible)
 
 
 def _without_tiny_groups(data: Observations, study: Study, facts: TableFacts) -> Observations:

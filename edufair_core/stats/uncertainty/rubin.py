@@ -29,5 +29,19 @@ def widened(half_width: float, values: Floats) -> float:
     if between < 1e-30 or not np.isfinite(half_width):
         return half_width
     within = (half_width / Z) ** 2
-    freedom = (len(values) - 1) * (1 + within / between) ** 2
-    return float(stdtrit(min(freedom, 1e12), 1 - ALPHA / 2)) * sqrt(within + between)
+    return float(stdtrit(_freedom(len(values), within / between), 1 - ALPHA / 2)) * sqrt(
+        within + between
+    )
+
+
+def pooled_covariance(values: Floats, within: Floats) -> tuple[Floats, Floats]:
+    """Return the covariance of the mean of the rows of `values`, and each column's freedom."""
+    draws, apart = len(values), values - values.mean(axis=0)
+    between = (1 + 1 / draws) * apart.T @ apart / max(1, draws - 1)
+    varies, freedom = np.diag(between) > 0, np.full(len(within), np.inf)
+    freedom[varies] = _freedom(draws, np.diag(within)[varies] / np.diag(between)[varies])
+    return within + between, freedom
+
+
+def _freedom(draws: int, within_to_between: Floats | float) -> Floats:
+    return np.asarray(np.minimum((draws - 1) * (1 + within_to_between) ** 2, 1e12))

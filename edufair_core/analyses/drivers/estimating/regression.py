@@ -1,6 +1,6 @@
 """Least squares with robust or clustered errors, and the checks that come before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ from edufair_core.arrays import Floats, Ints
 from edufair_core.cohort.design.clustering import Clustering
 from edufair_core.errors import InputError, quoted
 from edufair_core.lazy import lazy
+from edufair_core.stats.uncertainty import rubin
 from edufair_core.stats.uncertainty.estimate import ALPHA, Estimate
 
 # A term of which others leave less than this share unexplained adds nothing to them.
@@ -101,6 +102,20 @@ class Specification:
                 for at in levels:
                     found[at] = min(found[at], reference)
         return found
+
+    def draws(self) -> Iterator[tuple[Floats, Floats]]:
+        """Yield the outcome and `z` under each plausible value. A blank keeps the first value."""
+        data = self.data
+        yield data.y, self.z
+        if (plausible := data.plausible) is None:
+            return
+        names = data.outcome.name, *(term.name for term in self.design.terms)
+        for draw in range(1, plausible.count):
+            values = np.column_stack([data.y, self.design.x])
+            for column, name in zip(values.T, names, strict=True):
+                if (later := plausible.in_draw(name, draw)) is not None:
+                    np.copyto(column, later[data.rows], where=np.isfinite(later[data.rows]))
+            yield values[:, 0], (values[:, 1:] - self.centre) / self.spread
 
     def fit(self, label: str, slopes: Floats, covariance: Floats, df: float) -> Fit:
         """Turn the results for an intercept and `z` back into the columns' own units."""
@@ -203,11 +218,22 @@ def _collinear(term: Term, culprits: list[str], is_outcome: bool) -> str:
 
 
 def least_squares(spec: Specification, label: str) -> Fit:
+    """Fit the regression. Over plausible values, its slopes are pooled by Rubin's rules."""
+    slopes, covariances, freedoms = zip(
+        *(_fit_one(spec, *own) for own in spec.draws()), strict=True
+    )
+    covariance, freedom = rubin.pooled_covariance(np.array(slopes), np.mean(covariances, axis=0))
+    df = min(*freedoms, *freedom[1 : 1 + spec.factor_terms])
+    return spec.fit(label, np.mean(slopes, axis=0), covariance, float(df))
+
+
+def _fit_one(spec: Specification, y: Floats, z: Floats) -> tuple[Floats, Floats, float]:
+    """Return the intercept and slopes, their covariance, and its degrees of freedom."""
     # statsmodels takes a second to load, and the audit's report passes through this module.
     from statsmodels.regression.linear_model import WLS
 
     data = spec.data
-    model = WLS(data.y, np.column_stack([np.ones(len(data)), spec.z]), data.weight, hasconst=True)
+    model = WLS(y, np.column_stack([np.ones(len(data)), z]), data.weight, hasconst=True)
     if data.students == len(data):
         result, df = model.fit(cov_type="HC1"), float(spec.df)
     else:
@@ -222,7 +248,7 @@ def least_squares(spec: Specification, label: str) -> Fit:
         if not found.replicate_weights:
             # Few clusters can agree by luck, and must not claim more than independent students.
             covariance += np.diag(np.diag(independent - covariance).clip(0))
-    return spec.fit(label, result.params, covariance, df)
+    return result.params, covariance, df
 
 
 def by_cluster(scores: Floats, cluster: Ints | None) -> Floats:
