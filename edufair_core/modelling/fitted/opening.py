@@ -23,8 +23,11 @@ EXPORT_LINES = (
     "exported = to_onnx(model, X[:1])\n"
     'open("model.onnx", "wb").write(exported.SerializeToString())'
 )
-# A pickle's first byte, and those of joblib's compressions: zlib, gzip, bzip2, xz, LZMA and LZ4.
-_PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d")
+# A pickle's first byte, and those of joblib's compressions: gzip, bzip2, xz, LZMA, LZ4 and zlib.
+_PICKLE_STARTS = (
+    *(b"\x80", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x5d\x00", b"\x04\x22\x4d"),
+    *(b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda"),
+)
 
 
 class PickleRefusedError(InputError):

@@ -95,3 +95,7 @@ def test_a_column_that_the_model_would_misread_is_refused(column, kind, cause):
     signature = Signature((given,), (output,), frozenset({"Female", "Male"}))
     with pytest.raises(InputError, match=cause):
         feeding_of(Table(students(60)), signature, Wiring(((given, (column,)),), output, ()))
+
+
+def test_a_table_that_starts_with_x_is_not_called_a_pickle():
+    assert model_file("class.csv", b"x,y\n1,0\n").name == "class.csv"
