@@ -18,11 +18,17 @@ def open_work(visitor, frame, study, folder):
     visitor.settle()
 
 
-def forget_everything(visitor):
+def back_to_the_laptop(visitor):
+    """Also open the menu, which closes on a narrow screen."""
     visitor.page.set_viewport_size(LAPTOP)
     visitor.settle()
     if (closed := visitor.page.get_by_test_id("stExpandSidebarButton")).count():
         closed.click()
+        visitor.settle()
+
+
+def forget_everything(visitor):
+    back_to_the_laptop(visitor)
     visitor.page.get_by_role("button", name="Forget my data").click()
     visitor.page.get_by_role("button", name="Forget it all").click()
     visitor.page.keyboard.press("Escape")

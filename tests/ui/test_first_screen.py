@@ -7,49 +7,50 @@ from benchmarks.real_data import DROPOUT
 from edufair_core import read_table
 from edufair_core.data.examples.catalogue import EXAMPLES
 from tests.support.simulated import TRAINED, stereotyped
-from tests.support.tabs import open_work
+from tests.support.tabs import LAPTOP, back_to_the_laptop, open_work
 
 pytestmark = pytest.mark.slow
 
-# The pages of one visit. Each must have a `display.headline` and a chart.
-PAGES = ("Audit", "Explain", "Debias")
-LAPTOP, NARROW, PHONE = (1366, 768), (1024, 768), (390, 844)
+NARROW, PHONE = {"width": 1024, "height": 768}, {"width": 390, "height": 844}
 
 _FITS_ACROSS = """() => [document.documentElement, document.querySelector('[data-testid=stMain]')]
     .every(box => box.scrollWidth <= box.clientWidth)"""
 
 
-def resize(visitor, width, height):
-    visitor.page.set_viewport_size({"width": width, "height": height})
-
-
 def check_first_screen(visitor):
     headline = visitor.main.locator('[class*="st-key-headline"] h3').first
-    chart = visitor.main.locator(".js-plotly-plot").first
+    chart = visitor.main.locator(".light-chart").first
     visitor.main.evaluate("main => main.scrollTo(0, 0)")
     for part in (headline, chart):
         expect(part).to_be_visible()
         box = part.bounding_box()
-        assert 0 <= box["y"] <= LAPTOP[1] - box["height"], (visitor.page.url, box)
+        assert 0 <= box["y"] <= LAPTOP["height"] - box["height"], (visitor.page.url, box)
     assert visitor.errors == []
 
 
+def check_widths(visitor, *sizes):
+    for size in sizes:
+        visitor.page.set_viewport_size(size)
+        visitor.settle()
+        # Charts follow a new width a moment later. One that stays too wide times out here.
+        visitor.page.wait_for_function(_FITS_ACROSS, timeout=20_000)
+
+
 def check_pages(visitor):
-    for title in PAGES:
-        visitor.go(title)
-        check_first_screen(visitor)
-    # The menu closes on a phone, so the narrow screens come last, by the browser's own history.
-    sizes = [NARROW, PHONE]
-    for title in PAGES[::-1]:
-        expect(visitor.main.get_by_role("heading", level=1)).to_have_text(title)
-        for width, height in sizes:
-            resize(visitor, width, height)
-            visitor.settle()
-            # Charts follow a new width a moment later. One that stays too wide times out here.
-            visitor.page.wait_for_function(_FITS_ACROSS, timeout=20_000)
-        sizes.reverse()
-        if title != PAGES[0]:
-            visitor.page.go_back()
+    """Each page is opened once, at the size at which the last one was left."""
+    visitor.go("Audit")
+    check_first_screen(visitor)
+    check_widths(visitor, NARROW, PHONE)
+
+    visitor.click("Next:", role="link")
+    visitor.arrives("Explain")
+    check_widths(visitor, PHONE, NARROW)
+    back_to_the_laptop(visitor)
+    check_first_screen(visitor)
+
+    visitor.go("Debias")
+    check_first_screen(visitor)
+    check_widths(visitor, NARROW, PHONE)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -49,9 +49,9 @@ def test_from_screening_to_the_contour_plot(visitor, shared, tmp_path):
     visitor.choose("Outcome", "G3")
     visitor.click("Screen the columns")
     visitor.sees('go most steadily with "G3" are "failures"')
-    leads = visitor.main.locator(".js-plotly-plot").first
+    leads = visitor.main.locator(".light-chart").first
     expect(leads).to_be_in_viewport(ratio=0.9)
-    assert leads.locator(".ytick").first.text_content() == "failures"
+    assert leads.inner_text().startswith("failures")
     expect(visitor.main.locator(".heatmaplayer image")).to_be_visible()
 
     visitor.choose("Factor", "higher")
