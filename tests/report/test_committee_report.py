@@ -19,6 +19,7 @@ from edufair_core.analyses import appendix
 from edufair_core.cli.main import main
 from edufair_core.data.examples.catalogue import EXAMPLES
 from edufair_core.document.origin import InputFile, Origin, logo_png
+from edufair_core.document.renderers.look import TEXT_WIDTH
 from edufair_core.vocabulary import CHAPTERS
 from tests.support.dashboard import Dashboard, load
 from tests.support.documents import pages
@@ -95,12 +96,16 @@ def test_long_names_many_groups_and_other_scripts_stay_inside_the_margins():
     )
     report = {"title": "A long title " * 15, "paper": "letter"}
     study = SCORED.updated(groups=["g", *table.columns[3:]], intersect=False, resamples=50)
-    pdf = audit(table, study.updated(use="opportunity", report=report)).to_pdf()
+    origin = Origin("", {"table": InputFile("students of the autumn term.csv", "b8" * 32)})
+    pdf = audit(table, study.updated(use="opportunity", report=report)).to_pdf(origin)
+    assert "b8" * 32 in "".join(pages(pdf))
     assert pages(pdf)[2].startswith("The evidence")
     for page in pypdfium2.PdfDocument(pdf):
         assert page.get_size() == (612, 792)
         text = page.get_textpage()
-        assert max(text.get_rect(n)[2] for n in range(text.count_rects())) < 612 - 50
+        assert (
+            max(text.get_rect(n)[2] for n in range(text.count_rects())) < (612 + TEXT_WIDTH) / 2 + 1
+        )
 
 
 def test_the_pdf_is_tagged_with_alternative_text_and_only_the_logo_is_a_bitmap(pdf_text):

@@ -47,12 +47,12 @@
 }
 
 // Each column gets room for its longest word, and a share of the rest by how much text it holds.
-#let column-widths(part) = {
-  let least = part.longest_words.map(word => {
-    calc.min(measure(strong(word)).width + 9pt, text-width / 5)
-  })
+#let column-widths(part, words) = {
+  // With two columns there is room to keep a file's checksum on one line.
+  let most = if words.len() > 2 { text-width / 5 } else { 0.75 * text-width }
+  let least = words.map(word => calc.min(word, most))
   let spare = text-width - least.sum()
-  if spare < 0pt { return least.map(width => width / 1pt * 1fr) }
+  if spare < 0pt { return least.map(width => text-width * (width / least.sum())) }
   least.zip(part.shares).map(((width, share)) => width + spare * share / part.shares.sum())
 }
 
@@ -86,16 +86,27 @@
 
 #let rows(part) = {
   set text(if part.header.len() > 6 { 7pt } else { 8pt })
-  let longest = if part.header.len() > 2 { 26 } else { 65 }
-  block(breakable: part.rows.len() > 6, context breakable(longest, table(
-    columns: column-widths(part),
-    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
-    fill: (_, y) => if y - 1 in part.gaps { verdict-colours("gap").last() },
-    inset: (x: 4pt, y: 3.4pt),
-    table.header(..part.header.map(strong)),
-    // Only a cell that might be taller than a page may run over its end.
-    ..part.rows.flatten().map(cell => table.cell(breakable: cell.len() > 600, cell)),
-  )))
+  block(breakable: part.rows.len() > 6, context {
+    let words = part.longest_words.map(word => measure(strong(word)).width + 9pt)
+    let widths = column-widths(part, words)
+    // Where a column is too narrow for its longest word, words that are nearly as long may break.
+    let fitted(column, body) = {
+      let room = widths.at(column) / words.at(column)
+      let letters = part.longest_words.at(column).clusters().len()
+      if room >= 1 { body } else { breakable(calc.max(5, int(0.9 * room * letters)), body) }
+    }
+    table(
+      columns: widths,
+      stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
+      fill: (_, y) => if y - 1 in part.gaps { verdict-colours("gap").last() },
+      inset: (x: 4pt, y: 3.4pt),
+      table.header(..part.header.enumerate().map(((at, name)) => fitted(at, strong(name)))),
+      // Only a cell that might be taller than a page may run over its end.
+      ..part.rows.map(row => row.enumerate().map(((at, cell)) => {
+        table.cell(breakable: cell.len() > 600, fitted(at, cell))
+      })).flatten(),
+    )
+  })
 }
 
 // Each row of charts is a block, so that a page can end between two rows.
@@ -122,6 +133,8 @@
     let listed = if part.numbered { enum.with(numbering: n => strong[#n.]) } else { list }
     block(breakable(65, listed(spacing: 8.5pt, ..part.items)))
   } else if part.kind == "code" {
+    // A line must not end between the hyphens of an option and its name.
+    show regex("--[a-z-]{1,30}"): box
     block(width: 100%, inset: 6pt, fill: panel, raw(part.text, block: true))
   } else {
     (callout: callout, tiles: tiles, table: rows, figures: charts).at(part.kind)(part)
