@@ -9,8 +9,10 @@ WATCH = """busy => {
     setInterval(() => {
         const step = performance.now() - last;
         last += step;
-        const isBusy = document.querySelector(busy);
-        const told = document.querySelector('.stProgress, .stSpinner');
+        const isBusy = clock.downloading || document.querySelector(busy);
+        const told = document.querySelector(
+            '.stProgress, .stSpinner, button[aria-busy], button [data-testid="stSpinnerIcon"]'
+        );
         spell = isBusy && !told ? spell + step : 0;
         clock.busy += isBusy ? step : 0;
         clock.silent = Math.max(clock.silent, spell);
@@ -33,7 +35,6 @@ def through_page(browser, address, feature, folder):
     visitor.page.evaluate(WATCH, BUSY)
     add_file(visitor, folder / "study.toml")
     visitor.upload(folder / feature.table)
-    downloading = 0
     for click in feature.page:
         kind, name = click.split(": ")
         if kind == "link":
@@ -43,13 +44,13 @@ def through_page(browser, address, feature, folder):
         elif kind == "file":
             add_file(visitor, folder / name)
         elif kind == "download":
-            downloading = download(visitor, name)
+            download(visitor, name)
         else:
             visitor.click(name, role=kind)
     assert not visitor.errors, (feature.name, visitor.errors)
     clock = visitor.page.evaluate("window.clock")
     visitor.page.close()
-    return clock["busy"] / 1000 + downloading, max(clock["silent"] / 1000, downloading)
+    return clock["busy"] / 1000, clock["silent"] / 1000
 
 
 def add_file(visitor, path):
@@ -61,10 +62,10 @@ def add_file(visitor, path):
 
 
 def download(visitor, name):
-    """Return the seconds from the click to the file. Streamlit is not busy while it is made."""
+    """Streamlit is not busy while a file is made, so the page's clock is told of it."""
     button = visitor.page.get_by_role("button", name=name)
     button.scroll_into_view_if_needed()
-    start = visitor.page.evaluate("performance.now()")
+    visitor.page.evaluate("clock.downloading = true")
     with visitor.page.expect_download():
         button.click()
-    return (visitor.page.evaluate("performance.now()") - start) / 1000
+    visitor.page.evaluate("clock.downloading = false")

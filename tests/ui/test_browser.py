@@ -66,6 +66,8 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
         visitor.click(tab, role="tab")
         assert visitor.errors == []
 
+    assert not any("Plotly" in url for url in visitor.requests)
+
     visitor.go("Debias")
     cards = visitor.main.locator('.st-key-cards [class*="st-key-card-"]').all()
     assert len(cards) == 4
@@ -87,7 +89,8 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.sees("Which way each column pushes")
     visitor.sees("Before and after debiasing")
     assert visitor.main.locator(".light-chart .bar").count() == 2 * 12 + 2 * 4
-    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000 + 12
+    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000
+    assert visitor.main.locator(".light-chart .dot").count() == 12
 
     visitor.go("Report")
     report = pdf_text(visitor.download("Download the PDF", tmp_path / "r.pdf").read_bytes())

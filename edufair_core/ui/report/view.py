@@ -50,7 +50,9 @@ def files_of(work: Workspace) -> Files:
         files = (made | uploaded).items()
         return Files({r: InputFile(f.name, sha256(f.content).hexdigest()) for r, f in files}, made)
 
-    return work.run(Task("files", (*tables.values(), *uploaded.values()), digested))
+    # Checksums alone are not worth a place in the queue.
+    quick = all(table is None or role in uploaded for role, table in tables.items())
+    return work.run(Task("files", (*tables.values(), *uploaded.values()), digested, quick=quick))
 
 
 def origin_of(work: Workspace) -> Origin:

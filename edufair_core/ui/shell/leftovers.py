@@ -1,4 +1,4 @@
-"""What Streamlit holds of a session, and has no public call to drop or to pass on.
+"""What Streamlit holds of a session, and has no public call to drop, change or pass on.
 
 These are its private parts, which is why requirements.txt allows only the tested version.
 """
@@ -7,8 +7,11 @@ from dataclasses import is_dataclass
 from pathlib import PurePosixPath
 
 from streamlit import runtime
+from streamlit.proto.AutoRerun_pb2 import AutoRerun
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 _make_download = MediaFileManager.execute_deferred
 
@@ -30,6 +33,12 @@ def drop_state(context: ScriptRunContext) -> None:
     context.session_state._state.clear()
     context.fragment_storage.clear()
     drop_widgets(context)
+
+
+def repeat_fragment_every(seconds: float) -> None:
+    """Set the interval of the running fragment, which `run_every` can do only in a full run."""
+    if (context := get_script_run_ctx()) and (fragment := ThreadState.get().fragment_id):
+        context.enqueue(ForwardMsg(auto_rerun=AutoRerun(interval=seconds, fragment_id=fragment)))
 
 
 def drop_upload(file_id: str) -> None:

@@ -23,22 +23,29 @@ function secret() {
 // The click that takes the focus from a field also sends its text. A download would be made from
 // the choices before it, and another page would drop it. So such a click waits until the page has
 // been drawn again, which the server shows by echoing a stamp that was sent after the text.
-function clickWhenPageIsCurrent(kind, label, stamp) {
+// The function that is returned gives up the wait.
+function clickWhenPageIsCurrent(kind, clicked, stamp) {
+  const label = clicked.textContent;
   let misses = 0;
+  clicked.ariaBusy = "true";
+  function stop() {
+    clearInterval(timer);
+    clicked.ariaBusy = null;
+  }
   const timer = setInterval(() => {
     const heard = Number(document.querySelector(ECHO)?.textContent);
     if (!(heard >= stamp && document.querySelector(AT_REST))) return;
     const target = [...document.querySelectorAll(kind)].find((own) => own.textContent === label);
     misses = document.querySelector(IN_PROGRESS) ? 0 : misses + 1;
-    if (target || misses > POLLS_BEFORE_GIVING_UP) clearInterval(timer);
+    if (target || misses > POLLS_BEFORE_GIVING_UP) stop();
     target?.click();
   }, 50);
-  return timer;
+  return stop;
 }
 
 export default function ({ setStateValue }) {
   let typed = false;
-  let waiting;
+  let stopWaiting;
 
   function noteTyping() {
     typed = true;
@@ -48,13 +55,16 @@ export default function ({ setStateValue }) {
     if (!event.isTrusted) return;
     const kind = [DOWNLOADS, LINKS].find((own) => event.target.closest(own));
     const inNewTab = event.ctrlKey || event.metaKey;
-    if (kind === LINKS) clearInterval(waiting);
+    if (kind === LINKS) stopWaiting?.();
     if (kind === DOWNLOADS || (kind === LINKS && typed && !inNewTab)) {
       event.preventDefault();
       event.stopPropagation();
+      const clicked = event.target.closest(kind);
+      // A second click would give the file twice.
+      if (clicked.ariaBusy) return;
       const stamp = Date.now();
       setTimeout(() => setStateValue("stamp", stamp));
-      waiting = clickWhenPageIsCurrent(kind, event.target.closest(kind).textContent, stamp);
+      stopWaiting = clickWhenPageIsCurrent(kind, clicked, stamp);
     }
     typed = false;
   }

@@ -10,13 +10,15 @@ import streamlit as st
 
 from edufair_core.runtime.progress import CancelledError, Progress
 from edufair_core.runtime.tasks import Task
-from edufair_core.ui.shell import visits
+from edufair_core.ui.shell import leftovers, visits
 from edufair_core.ui.state.queue import Ticket
 
 T = TypeVar("T")
 
 # Work that ends sooner than this never shows a progress bar.
 _PATIENCE = 0.8
+# In seconds, between two looks at a job.
+_SHORTEST_PAUSE, _PAUSE_PER_PLACE, _LONGEST_PAUSE = 0.7, 0.15, 4.0
 
 
 class Job(Generic[T]):
@@ -155,16 +157,24 @@ def _is_ready(job: Job[Any], restart: Callable[[], None], preview: Preview | Non
     return True
 
 
-@st.fragment(run_every=0.7)
+def _look_again(job: Job[Any]) -> None:
+    """Each look costs browser and server some work, so those far back in the queue look seldom."""
+    pause = min(_SHORTEST_PAUSE + _PAUSE_PER_PLACE * job.ticket.place, _LONGEST_PAUSE)
+    leftovers.repeat_fragment_every(pause)
+
+
+@st.fragment
 def _rerun_after(job: Job[Any]) -> None:
     if job.finished.is_set():
         st.rerun()
+    _look_again(job)
 
 
-@st.fragment(run_every=0.7)
+@st.fragment
 def _show_progress(job: Job[Any], preview: Preview | None) -> None:
     if job.finished.is_set() or job.progress.cancelled.is_set():
         st.rerun()
+    _look_again(job)
     message, place = f"{job.progress.message}…", job.ticket.place
     st.progress(
         job.progress.fraction, f"Waiting: number {place} in the queue" if place else message
