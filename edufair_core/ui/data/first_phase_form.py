@@ -23,6 +23,7 @@ def writing_or_log(work: Workspace) -> None:
     kinds = (work.table.type_of(name, study.types) for name in work.table.columns)
     in_use = bool(study.text or study.embedding or study.activity or "text" in kinds)
     # Fixed at first sight: a change of `expanded` would fold the form up in the user's hands.
-    with st.expander("Learn from writing or an activity log", work.view.setdefault("fed", in_use)):
+    is_open = work.view.setdefault("writing form is open", in_use)
+    with st.expander("Learn from writing or an activity log", is_open):
         writing(work)
         activity(work)

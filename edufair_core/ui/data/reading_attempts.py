@@ -38,7 +38,7 @@ class Attempt:
             frame, self.found["join"].id_problems = joined.table, joined.problems
             self.reading = self.reading.model_copy(update={"join": joined.settled(spec)})
         elif self.reading.join is not None:
-            raise InputError("These choices join a second table. Add it on the Data page first.")
+            raise InputError("These choices join a second table. Add that table first.")
         table = Table(frame)
         table.found = self.found
         if before is not None:
