@@ -66,6 +66,17 @@ def test_escape_and_a_wrong_model_file_cost_no_choice(visitor, tmp_path):
     assert visitor.study == before
 
 
+def test_going_back_leads_out_of_the_lessons(visitor):
+    visitor.go("Learn")
+    visitor.click("Next:")
+    visitor.sees("How large a gap can chance alone make?")
+    visitor.page.go_back()
+    visitor.sees("Does one cut-off treat two groups alike?")
+    visitor.settle()
+    visitor.page.go_back()
+    visitor.arrives("Data")
+
+
 def test_resilience_keeps_its_country(visitor, shared):
     visitor.upload(shared / "pisa/pisa2022_sample.csv")
     before = visitor.study

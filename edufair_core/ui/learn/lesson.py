@@ -25,7 +25,8 @@ def chosen_lesson() -> Lesson:
     if asked not in LESSONS:
         if asked:
             st.info("That link names no lesson, so here is the first.")
-        _open(asked := _IDS[0])
+        # The address stays as it is. Going back to it would otherwise lead here again.
+        asked = _IDS[0]
     st.segmented_control(
         "Lesson",
         _IDS,

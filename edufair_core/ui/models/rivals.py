@@ -42,7 +42,7 @@ def model_files(work: Workspace) -> None:
     label = f"Other vendors' fitted models: {count}" if count else "Compare with a fitted model"
     refusal(work)
     settled = [_is_settled(work, place) for place in range(count)]
-    with st.expander(label, expanded=not all(settled)):
+    with st.expander(label, expanded=REFUSED in work.view or not all(settled)):
         model_uploader(work, "Another model's file", choosing.add_rival_model)
         for place in range(count):
             with st.container(border=True):
