@@ -41,3 +41,8 @@ def test_a_method_for_two_classes_says_so_and_can_be_dropped():
     dashboard = Dashboard(HARSH, STUDY.updated(debias=["group-cutoffs"])).open("debias")
     assert "needs two classes" in dashboard.text
     assert "An offset for each group takes the gap" in dashboard.click("Continue without").text
+
+
+def test_the_model_can_be_taken_home_without_a_remedy():
+    dashboard = Dashboard(HARSH, STUDY).open("debias").click("Train the model")
+    assert "Download the model" in [own.proto.label for own in dashboard.app.get("download_button")]

@@ -57,6 +57,11 @@ def test_every_page_and_tab_works_for_each_kind_of_study(name):
     for page in PAGES:
         errors = [error.value for error in dashboard.open(page).app.error]
         assert not errors or (name == "no outcomes" and "must wait" in errors[0])
+        if page in ("audit", "explain", "debias", "report"):
+            # Work that is redone on every run of a page also drops whatever was built on it.
+            jobs = dict(dashboard.work.jobs)
+            dashboard.app.run()
+            assert [own for own in jobs if dashboard.work.jobs[own] is not jobs[own]] == [], page
     for tab in [tab.label for tab in dashboard.open("audit").app.tabs]:
         dashboard.app.session_state["audit tab"] = tab
         assert not dashboard.settle().app.error

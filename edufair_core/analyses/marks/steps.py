@@ -19,10 +19,14 @@ def _plain_study(analysis: Analysis) -> Study:
     return analysis.audited_study.without("debias", "debias_settings")
 
 
+def _scoring(analysis: Analysis) -> Task[Scores]:
+    work = partial(baseline_marks, analysis.cohort, _plain_study(analysis).without("debias_for"))
+    return Task("scores", analysis.scores_key, work)
+
+
 def mark_audit(analysis: Analysis) -> Audit:
     """Return the audit of the model as it stands."""
-    work = partial(baseline_marks, analysis.cohort, _plain_study(analysis).without("debias_for"))
-    return _audit(analysis, "", Task("scores", analysis.scores_key, work))
+    return _audit(analysis, "", _scoring(analysis))
 
 
 def remedied_audit(analysis: Analysis) -> Audit | None:
@@ -39,7 +43,8 @@ def audit_with(analysis: Analysis, remedy: str, role: str = "applied ") -> Audit
 
     The fit is shared by all `role`s, each of which keeps its own verdicts.
     """
-    cohort, study, baseline = analysis.cohort, _plain_study(analysis), mark_audit(analysis).scores
+    cohort, study = analysis.cohort, _plain_study(analysis)
+    baseline = analysis.run(_scoring(analysis))
     key = baseline, study.read_by(Step.GROUPS), cohort.grouping(study.debias_for).name
     work = partial(fitted_marks, cohort, study, remedy, baseline=baseline)
     return _audit(analysis, f"{role}{remedy} ", Task(f"{remedy} scores", key, work))
