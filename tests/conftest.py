@@ -57,10 +57,15 @@ def pdf_text():
     return read
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
     need(real_browser.CHROMIUM, "Chromium")
-    with real_browser.chromium() as started:
+    return real_browser.chromium
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with chromium() as started:
         yield started
 
 

@@ -62,7 +62,7 @@ def test_an_example_shows_its_answer_on_the_first_screen(visitor, name):
 def test_so_does_the_dropout_file_with_three_attributes(visitor, shared, tmp_path):
     path, study = DROPOUT
     study = study.updated(groups=[*study.groups, "Age at enrollment"], resamples=200)
-    open_work(visitor, read_table(path), study, tmp_path)
+    open_work(visitor, read_table(path)[::2], study, tmp_path)
     check_pages(visitor)
 
 

@@ -12,6 +12,11 @@ from edufair_core.data.examples.school import simulated_school
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture(scope="module")
+def tab(own_tab):
+    return own_tab
+
+
 def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     file = shared / "uci_dropout/dropout.csv"
     visitor.upload(file)

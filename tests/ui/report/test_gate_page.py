@@ -5,24 +5,21 @@ import json
 import pandas as pd
 import pytest
 
-from tests.support.browser import Visitor
 from tests.support.simulated import stereotyped
 
 pytestmark = pytest.mark.slow
 
 
-def test_three_blanks_are_set_aside_until_the_limit_is_lowered(browser, address, tmp_path):
+def test_three_blanks_are_set_aside_until_the_limit_is_lowered(visitor, tmp_path):
     table = stereotyped(600).rename(columns={"g": "sex", "y": "dropout"})
     table["sex"] = table["sex"].map({0: "F", 1: "M"}).mask(table.index < 3)
     table.to_csv(tmp_path / "class.csv", index=False)
-    visitor = Visitor(browser, address)
 
     def groups():
         visitor.download("Download the JSON", tmp_path / "result.json")
         found = json.loads((tmp_path / "result.json").read_text())["attributes"]["sex"]
         return {key: group["n"] for key, group in found["groups"].items()}
 
-    visitor.open()
     visitor.upload(tmp_path / "class.csv")
     visitor.click("Run the audit")
     visitor.sees("Not judged, with too few students: sex not recorded")
@@ -38,5 +35,3 @@ def test_three_blanks_are_set_aside_until_the_limit_is_lowered(browser, address,
     visitor.sees("can tell of single students")
     assert "pass them on" not in visitor.text
     assert groups() == sizes | {"Not recorded": 3}
-    assert visitor.errors == []
-    visitor.page.close()

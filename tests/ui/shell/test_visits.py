@@ -38,6 +38,11 @@ def address(tmp_path_factory):
     assert "Traceback" not in (folder / "server.log").read_text()
 
 
+@pytest.fixture(scope="module")
+def tab(own_tab):
+    return own_tab
+
+
 @pytest.fixture
 def file(tmp_path):
     """With a column that tells this test's table from any other."""
