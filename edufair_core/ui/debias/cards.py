@@ -8,6 +8,7 @@ import streamlit as st
 
 from edufair_core.analyses.options import charts, sentences
 from edufair_core.analyses.options.result import Option, Options
+from edufair_core.auditing.judging.judgement import Judgement
 from edufair_core.auditing.sentences import change
 from edufair_core.document.charts import LineChart, colour
 from edufair_core.document.renderers.light.lines import slopes
@@ -27,16 +28,18 @@ def cards(work: Workspace, options: Options, shown: Sequence[Option], key: str =
             _card(work, options, option, picture)
 
 
-def legend(option: Option) -> None:
-    """Say once, for all the cards, what their pictures show."""
-    judgement = option.judgement
+def picture_with_legend(judgement: Judgement) -> None:
+    legend(judgement, apart="  \n")
+    st.html(slopes(*charts.before_after_charts([judgement])))
+
+
+def legend(judgement: Judgement, apart: str = " &ensp; ") -> None:
+    """Say what the pictures of this gap show."""
     groups = (
         f':color[**●**]{{foreground="{colour(side.position)}"}} {text.literal(side.people)}'
         for side in judgement.sides
     )
-    st.markdown(
-        f"{charts.figure_title(judgement.measure)}, in 100: &ensp; {' &ensp; '.join(groups)}"
-    )
+    st.markdown(apart.join([f"{charts.figure_title(judgement.measure)}, in 100:", *groups]))
 
 
 def _card(work: Workspace, options: Options, option: Option, picture: LineChart) -> None:
