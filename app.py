@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
-from edufair_core.ui.shell import frame, leftovers, privacy, visits
+from edufair_core.ui.shell import frame, internals, privacy, visits
 
 
 def main() -> None:
@@ -14,7 +14,7 @@ def main() -> None:
 
 
 privacy.keep_student_data_in_memory()
-leftovers.keep_downloads_with_their_page()
+internals.keep_downloads_with_their_page()
 SERVING: dict[str, Any] = {
     "lifespan": visits.sweeping,
     "middleware": [Middleware(visits.noting_closed_tabs)],

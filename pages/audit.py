@@ -6,7 +6,7 @@ from edufair_core.auditing.result import Audit
 from edufair_core.auditing.sentences import notices
 from edufair_core.auditing.sentences.headline import headline
 from edufair_core.auditing.sentences.key_figures import key_figures
-from edufair_core.ui.audit import details, first_screen
+from edufair_core.ui.audit import details, first_phase, first_screen
 from edufair_core.ui.audit.cutoff_control import cutoff_control
 from edufair_core.ui.audit.flip import flip_test
 from edufair_core.ui.audit.subgroups import served_worst
@@ -17,7 +17,6 @@ from edufair_core.ui.marks import audit as marks
 from edufair_core.ui.shell import navigation
 from edufair_core.ui.state import steps
 from edufair_core.ui.widgets import display, text
-from edufair_core.ui.widgets import encoding as first_phase
 
 top = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
 top.title("Audit", width="content")

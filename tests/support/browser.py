@@ -111,7 +111,8 @@ class Visitor:
 
     def debias_tab(self, name):
         """Open a tab of the Debias page, without waiting for the options."""
-        self.menu.get_by_role("link", name="Debias").click()
+        if not self.page.url.endswith("/debias"):
+            self.menu.get_by_role("link", name="Debias").click()
         self.click(name, role="tab")
 
     def arrives(self, title):

@@ -27,7 +27,6 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     for tab in visitor.main.get_by_role("tab").all_inner_texts():
         visitor.click(tab, role="tab")
         assert visitor.errors == []
-
     assert not any("Plotly" in url for url in visitor.requests)
 
     visitor.go("Debias")
@@ -51,7 +50,7 @@ def test_from_the_dropout_file_to_a_pdf(visitor, shared, tmp_path, pdf_text):
     visitor.sees("Which way each column pushes")
     visitor.sees("Before and after debiasing")
     assert visitor.main.locator(".light-chart .bar").count() == 2 * 12 + 2 * 4
-    assert visitor.main.locator(".scatterlayer .point").count() == 12 * 1000
+    expect(visitor.main.locator(".scatterlayer .point")).to_have_count(12 * 1000)
     assert visitor.main.locator(".light-chart .dot").count() == 12
 
     visitor.go("Report")
@@ -146,7 +145,7 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
     visitor.sees("Resilience by CNT, continued")
     visitor.settle()
     # 79 systems have ESCS; the other two points are girls and boys. One blank is set aside.
-    assert visitor.main.locator(".scatterlayer .point").count() == 79 + 2
+    assert visitor.main.locator(".light-chart .dot").count() == 79 + 2
     visitor.click("Run the audit")
     visitor.sees("Among those eligible students, the AUC is 0.8")
 
@@ -155,10 +154,11 @@ def test_from_the_pisa_sample_to_the_country_chart_and_a_waterfall(visitor, shar
     visitor.sees("That difference could be chance")
     visitor.click("One column", role="tab")
     visitor.sees("How ESCS pushes the score")
+    expect(visitor.main.locator(".scatterlayer .point").first).to_be_visible()
     assert 500 < visitor.main.locator(".scatterlayer .point").count() <= 1000
     visitor.click("One student", role="tab")
     visitor.type("Or a student", "800020")
     visitor.sees("Student 800020 (row 2) has a score of")
     assert visitor.main.locator(".light-chart .bar").count() == 3
-    assert "ESCS = -1.0903" in visitor.main.locator(".yaxislayer-above").text_content()
+    assert "ESCS = -1.0903" in visitor.main.locator(".light-chart.bars").text_content()
     assert visitor.errors == []

@@ -11,7 +11,7 @@ from edufair_core.data.table import Table
 from edufair_core.study.reading import Reading
 from edufair_core.ui.data import reading_attempts
 from edufair_core.ui.data.reading_attempts import Attempt
-from edufair_core.ui.shell import arrival, leftovers, navigation
+from edufair_core.ui.shell import arrival, internals, navigation
 from edufair_core.ui.state import replacing
 from edufair_core.ui.state.session import Upload, Workspace
 from edufair_core.ui.state.shared import SHARED
@@ -30,7 +30,7 @@ def uploader(
     def load() -> None:
         if (file := st.session_state.pop(key, None)) is not None:
             st.session_state.pop(f"key of {label}", None)
-            leftovers.drop_upload(file.file_id)
+            internals.drop_upload(file.file_id)
             receive(file.getvalue(), file.name)
 
     st.file_uploader(

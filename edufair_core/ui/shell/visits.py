@@ -19,7 +19,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 from edufair_core.runtime import memory
-from edufair_core.ui.shell import leftovers
+from edufair_core.ui.shell import internals
 
 _SECONDS_FOR_A_LOST_CONNECTION = 30 * 60
 # A reloaded tab is back within this.
@@ -77,7 +77,7 @@ def arrive() -> None:
     visit.connection = st.context.headers.get(_CONNECTION_HEADER)
     if visit.outdated and visit.context:
         visit.outdated = False
-        leftovers.drop_widgets(visit.context)
+        internals.drop_widgets(visit.context)
         _freed.set()
 
 
@@ -101,7 +101,7 @@ def recognise(secret: str, reloaded: bool) -> None:
         candidates = list(same.values()) if reloaded and not away else away
         last = max(candidates, key=lambda visit: visit.seen, default=None)
         if last and last.context and mine.context:
-            leftovers.copy_work(last.context, mine.context)
+            internals.copy_work(last.context, mine.context)
             mine.jobs, last.jobs, last.handed_over = last.jobs, WeakSet(), True
 
 
@@ -117,7 +117,7 @@ def release_old_data() -> None:
 def clear_mine() -> None:
     (visit := _mine()).stop_jobs()
     if visit.context:
-        leftovers.drop_files(visit.context)
+        internals.drop_files(visit.context)
     release_old_data()
 
 
@@ -161,7 +161,7 @@ async def sweeping(app: object) -> AsyncIterator[None]:
                     _sweep(session, visit)
             with _surviving():
                 if count % _SWEEPS_BETWEEN_COLLECTIONS == 0:
-                    leftovers.age_downloads()
+                    internals.age_downloads()
                 if due:
                     await asyncio.to_thread(memory.give_back)
 
@@ -191,5 +191,5 @@ def _sweep(session: str, visit: _Visit) -> None:
         visit.stop_jobs()
         _freed.set()
         if visit.context:
-            leftovers.drop_files(visit.context)
-            leftovers.drop_state(visit.context)
+            internals.drop_files(visit.context)
+            internals.drop_state(visit.context)

@@ -10,7 +10,7 @@ import streamlit as st
 
 from edufair_core.runtime.progress import CancelledError, Progress
 from edufair_core.runtime.tasks import Task
-from edufair_core.ui.shell import leftovers, visits
+from edufair_core.ui.shell import internals, visits
 from edufair_core.ui.state.queue import Ticket
 
 T = TypeVar("T")
@@ -160,7 +160,7 @@ def _is_ready(job: Job[Any], restart: Callable[[], None], preview: Preview | Non
 def _look_again(job: Job[Any]) -> None:
     """Each look costs browser and server some work, so those far back in the queue look seldom."""
     pause = min(_SHORTEST_PAUSE + _PAUSE_PER_PLACE * job.ticket.place, _LONGEST_PAUSE)
-    leftovers.repeat_fragment_every(pause)
+    internals.repeat_fragment_every(pause)
 
 
 @st.fragment

@@ -1,36 +1,16 @@
-"""The first phase on the pages: what it did, and training its encoder further."""
+"""What a page asks and says before an encoder is trained further."""
 
 from functools import partial
 
 import streamlit as st
 
-from edufair_core.analyses.first_phase.charts import tracing_charts
-from edufair_core.analyses.first_phase.section import first_phase_task
-from edufair_core.auditing.result import Audit
 from edufair_core.debias.recipe import Recipe
-from edufair_core.document.charts import IntervalChart
 from edufair_core.modelling.encoding import tuning_seconds
 from edufair_core.runtime.progress import duration
 from edufair_core.study import Study
 from edufair_core.ui.state import steps
 from edufair_core.ui.state.session import Workspace
-from edufair_core.ui.widgets import display, further_tables, text
-from edufair_core.ui.widgets.binding import view_choice
-
-
-def what_it_did(work: Workspace, audit: Audit) -> None:
-    if (task := first_phase_task(work.analysis, audit.scores)) is None:
-        return
-    found = work.run(task)
-    st.subheader("The first phase")
-    st.text(" ".join(found.sentences))
-    if (tracing := found.tracing) is None:
-        return
-    names = list(tracing.groups)
-    attribute = st.selectbox("By", names, **view_choice(work, "traced", names, names[0]))
-    charts = tracing_charts(tracing, attribute)
-    display.charts("tracing", *(c for c in charts if isinstance(c, IntervalChart)))
-    display.charts("skills", *(c for c in charts if not isinstance(c, IntervalChart)))
+from edufair_core.ui.widgets import further_tables, text
 
 
 def tuning(work: Workspace, study: Study) -> None:

@@ -43,6 +43,6 @@ def test_names_stay_text_and_a_large_upload_leaves_nothing_on_disk(
     assert "gender *x* :red[y]: within the tolerance" in visitor.text
     assert f"with gender *x* :red[y] {names[0]}" in visitor.text
     assert "<b>x</b>" in visitor.main.locator(".legend").first.text_content()
-    assert visitor.main.locator("a[href*=example], img").count() == 0
+    assert visitor.main.locator("a[href*=example], img:not([src^='data:'])").count() == 0
     assert [path.name for path in server_folder.rglob("*") if path.is_file()] == ["server.log"]
     assert "example" not in (server_folder / "server.log").read_text()

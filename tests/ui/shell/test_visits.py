@@ -206,7 +206,7 @@ def test_the_sweeper_outlives_a_fault_and_logs_no_message(absent_visitors, monke
                     await asyncio.sleep(0.01)
 
     privacy.keep_student_data_in_memory()
-    monkeypatch.setattr(visits.leftovers, "drop_files", changed_by_streamlit)
+    monkeypatch.setattr(visits.internals, "drop_files", changed_by_streamlit)
     monkeypatch.setattr(visits, "_SECONDS_BETWEEN_SWEEPS", 0.01)
     # Playwright has an event loop of its own in this thread.
     (thread := threading.Thread(target=asyncio.run, args=(sweep(),))).start()
