@@ -22,6 +22,9 @@ from edufair_core.stats.cutoffs import CutoffRule
 from edufair_core.stats.round_numbers import nobodys_cutoff
 from edufair_core.study import Study
 
+# Later decimals of a trained score are noise, by which a cut-off could split equal students.
+_DECIMALS = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -112,6 +115,8 @@ class FittedFolds:
 
         rows, predictions, folds = cross_fit(list(self.folds), solve)
         score, own_cutoff = predictions.T.copy()
+        if folds[0].pipeline.model is not None:
+            score = score.round(_DECIMALS)
         notes = Counter(note for fold in folds for note in dict.fromkeys(fold.notes))
         sentences = tuple(
             f"{note}." if times == len(folds) else f"{note} (in {times} of {len(folds)} folds)."

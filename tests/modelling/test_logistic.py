@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from edufair_core import Study
+from edufair_core.analysis import Analysis
 from edufair_core.modelling.learners import Linear, fit_learner
 
 
@@ -46,3 +49,17 @@ def test_it_reaches_the_optimum_of_scikit_learn_from_any_start(case):
     for given, start in ((x, None), (csr_matrix(x), None), (x, far_off)):
         model = fit_learner("logistic", given, y, weight, 0, start=start)
         assert model.predict(x) == pytest.approx(expected, abs=1e-4)
+
+
+def test_rounding_error_splits_no_students_who_are_alike():
+    table = pd.DataFrame(
+        [
+            (student, f"M{module}", "FM"[student % 2], int((student * 7 + module) % 5 < 2))
+            for student in range(70)
+            for module in range(8)
+        ],
+        columns=["student_id", "module", "sex", "fails"],
+    )
+    study = Study(outcome="fails", positive=["1"], groups=["sex"])
+    scores = Analysis.of_frame(table, study).scores.score
+    assert (np.diff(np.unique(scores)) > 1e-13).all()

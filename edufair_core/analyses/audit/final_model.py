@@ -126,7 +126,7 @@ def final_fit(audit: Audit, progress: Progress) -> FinalFit:
     source = learner if study.trains else cohort.score_source.title(study)
     if study.fitted is not None:
         source += ' (not included: give its output as "score")'
-    debiased = f", with {recipe.name}" if recipe.steps else ""
+    debiased = f', with "{recipe.name}"' if recipe.steps else ""
     flags = f"those predicted to be among the students {cohort.words.positive}"
     description = f"{source}{debiased}; it flags {flags}."
     cutoff = _final_cutoff(audit, pipeline, training)

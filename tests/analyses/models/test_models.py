@@ -80,5 +80,5 @@ def test_a_method_that_always_gives_a_logistic_model_is_shown_and_saved_as_one()
     result = compare_models(stereotyped(150), study.updated(validation="holdout"))
     assert [row["id"] for row in result.to_dict()["models"]["rows"]] == ["logistic"]
     description = parse_model(result.to_model(), "model.json").description
-    assert description.startswith("Logistic regression, with Adversarial")
+    assert description.startswith('Logistic regression, with "Adversarial')
     assert "personal data" not in description

@@ -151,6 +151,8 @@ def test_the_command_takes_several_scores_and_no_other_option_twice(tmp_path, ca
     for twice in (["--score", "b"], ["--use=sanction"], ["--explain", "--explain"]):
         assert main(["audit", *options, *twice]) == 2
         assert "only once" in capsys.readouterr().err
+    assert main(["models", *options, "--score", "A"]) == 2
+    assert "Name another one too" in capsys.readouterr().err
 
 
 def test_the_page_offers_the_other_vendors_and_answers():
