@@ -115,15 +115,15 @@ class FittedFolds:
 
         rows, predictions, folds = cross_fit(list(self.folds), solve)
         score, own_cutoff = predictions.T.copy()
+        shared = pd.DataFrame([fold.pipeline.shared_scores for fold in folds])
         if folds[0].pipeline.model is not None:
-            score = score.round(_DECIMALS)
+            score, shared = score.round(_DECIMALS), shared.round(_DECIMALS)
         notes = Counter(note for fold in folds for note in dict.fromkeys(fold.notes))
         sentences = tuple(
             f"{note}." if times == len(folds) else f"{note} (in {times} of {len(folds)} folds)."
             for note, times in notes.items()
         )
         own = None if np.isnan(own_cutoff).all() else own_cutoff
-        shared = pd.DataFrame([fold.pipeline.shared_scores for fold in folds])
         ties = {str(key): (values.min(), values.max()) for key, values in shared.items()}
         pipelines = tuple(zip(self.folds, (fold.pipeline for fold in folds), strict=True))
         encodings = tuple(fold.encodings for fold in folds)
