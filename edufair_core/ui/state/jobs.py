@@ -27,10 +27,16 @@ class Job(Generic[T]):
     `key` holds every choice that the result depends on.
     """
 
-    def __init__(self, key: Hashable, work: Callable[[Progress], T], queues: bool = True) -> None:
+    def __init__(
+        self,
+        key: Hashable,
+        work: Callable[[Progress], T],
+        queues: bool = True,
+        after: Ticket | None = None,
+    ) -> None:
         self.key = key
         self.progress = Progress()
-        self.ticket = Ticket(self.progress.cancelled)
+        self.ticket = Ticket(self.progress.cancelled, after)
         if queues:
             self.progress.turn = self.ticket
         self.finished = Event()
@@ -77,6 +83,7 @@ class JobKeeper:
     """Runs tasks as jobs, and keeps the latest job of each name."""
 
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
+    _last_ticket: Ticket | None = None
 
     def start(self, task: Task[T]) -> Job[T]:
         """Return the task's job, starting it if need be. An outdated one is cancelled."""
@@ -85,7 +92,9 @@ class JobKeeper:
             self.drop(task.name)
             if (ready := self.at_hand(task)) is not None:
                 task = replace(task, do=lambda _: ready, quick=True)
-            job = self.jobs[task.name] = Job(task.key, task.work, queues=not task.quick)
+            job = self.jobs[task.name] = Job(task.key, task.work, not task.quick, self._last_ticket)
+            if not task.quick:
+                self._last_ticket = job.ticket
         return job
 
     def at_hand(self, task: Task[T]) -> T | None:

@@ -1,5 +1,6 @@
 """One queue for all visitors. Work starts as light, and queues again once it proves heavy."""
 
+from bisect import insort
 from dataclasses import dataclass, field
 from math import inf
 from threading import Condition, Event
@@ -12,6 +13,8 @@ LIGHT_SECONDS = 4.0
 # By the clock: work that is stuck in one long step must not hold up the light lane.
 STUCK_SECONDS = 12.0
 MOST_WAITING = 120
+# A page starts its jobs one after another, and should wait for its turn only once.
+_FOLLOWING_SECONDS = 3.0
 
 _changed = Condition()
 
@@ -29,7 +32,11 @@ LIGHT, HEAVY = Lane(2), Lane(2)
 
 
 class Ticket(Turn):
-    def __init__(self, cancelled: Event) -> None:
+    def __init__(self, cancelled: Event, after: "Ticket | None" = None) -> None:
+        """Light work that follows closely `after` other work keeps that work's seniority."""
+        self._ended: float = -inf
+        follows = after is not None and monotonic() - after._ended < _FOLLOWING_SECONDS
+        self._arrived: float = after._arrived if after and follows else monotonic()
         self._cancelled, self._heavy = cancelled, False
         self._lane: Lane | None = None
         self._since, self._computed = inf, 0.0
@@ -55,7 +62,10 @@ class Ticket(Turn):
             if len(lane.tickets) >= lane.width + MOST_WAITING:
                 self.turned_away = True
                 self._cancelled.set()
-            lane.tickets.append(self)
+            if lane is LIGHT and len(lane.tickets) > lane.width:
+                insort(lane.tickets, self, lane.width, key=lambda own: own._arrived)
+            else:
+                lane.tickets.append(self)
             self._lane = lane
             while self.place and not self._cancelled.is_set():
                 _changed.wait(0.5)
@@ -71,5 +81,5 @@ class Ticket(Turn):
         with _changed:
             if self._lane:
                 self._lane.tickets.remove(self)
-                self._lane, self._since = None, inf
+                self._lane, self._since, self._ended = None, inf, monotonic()
                 _changed.notify_all()

@@ -6,8 +6,9 @@ from threading import Event
 import pytest
 
 from edufair_core.runtime.memo import Memo
+from edufair_core.runtime.tasks import Task
 from edufair_core.ui.state import queue
-from edufair_core.ui.state.jobs import Job
+from edufair_core.ui.state.jobs import Job, JobKeeper
 
 
 def until(condition):
@@ -64,6 +65,21 @@ def test_jobs_stuck_in_one_long_step_let_light_ones_pass(heavy, monkeypatch):
     until(Job(None, lambda _: 7).finished.is_set)
     go.set()
     assert all(job.result() for job in stuck)
+
+
+def test_the_next_job_of_a_page_keeps_its_turn(heavy, monkeypatch):
+    monkeypatch.setattr(queue, "LIGHT", queue.Lane(1))
+    page, go = JobKeeper(), Event()
+    page.start(Task("first", 0, lambda _: 1)).result()
+    others = []
+    for _ in range(3):
+        others.append(Job(None, lambda _: go.wait()))
+        until(lambda: others[-1].ticket in queue.LIGHT.tickets)
+    second = page.start(Task("second", 0, lambda _: 2))
+    until(lambda: second.ticket.place)
+    assert [job.ticket.place for job in (*others, second)] == [0, 2, 3, 1]
+    go.set()
+    assert all(job.result() for job in (*others, second))
 
 
 def test_a_full_queue_turns_a_job_away(heavy, monkeypatch):
