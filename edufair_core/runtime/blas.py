@@ -18,6 +18,8 @@ _limit, _inside = ExitStack(), 0
 def start_without_pools() -> None:
     """For a process of EduFair's own, before it imports NumPy."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Boosting's threads spin too. On a busy machine, the default doubles the time of a fit.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 @contextmanager

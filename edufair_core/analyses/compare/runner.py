@@ -12,7 +12,8 @@ from loky import cpu_count
 
 from edufair_core.cohort.cohort import Cohort
 from edufair_core.data.table import Table
-from edufair_core.debias.base import ColumnDebiaser, FitDebiaser
+from edufair_core.debias.base import ColumnDebiaser
+from edufair_core.debias.cards import Slot
 from edufair_core.debias.recipe import Recipe
 from edufair_core.errors import InputError
 from edufair_core.modelling.encoders.columns import ColumnEncoder
@@ -31,6 +32,7 @@ Result = list[Scores] | str
 # Workers take seconds to start, which a small logistic comparison does not repay.
 _ROWS_FOR_WORKERS = 1000
 _MOST_DEFAULT_WORKERS = 8
+_SLOW_SLOTS = {Slot.RESAMPLER, Slot.FITTING}
 
 
 class Place(NamedTuple):
@@ -168,10 +170,10 @@ class _Data:
 def _quick_and_slow_in_turn(recipes: Sequence[Recipe]) -> list[Recipe]:
     """Order the recipes so that rows are judged while others are fitted, and workers end together.
 
-    Methods that take charge of the fitting are the slow ones, and there are fewer of them.
+    Methods that resample or take charge of the fitting are the slow ones. The latter go first.
     """
-    slow = [r for r in recipes if any(isinstance(step, FitDebiaser) for step in r.steps)]
-    pairs = zip_longest((recipe for recipe in recipes if recipe not in slow), slow)
+    slow = [recipe for recipe in recipes if _SLOW_SLOTS & {card.slot for card in recipe.cards}]
+    pairs = zip_longest((recipe for recipe in recipes if recipe not in slow), reversed(slow))
     return [recipe for pair in pairs for recipe in pair if recipe]
 
 
