@@ -134,7 +134,8 @@ class Training:
         if encoder := pipeline.encoder:
             sparse = sparse and encoder.suits_sparse(rows)
             check_room(encoder, rows, learner, bool(methods), sparse)
-            if pipeline.only_encodes and rows * encoder.width <= _MOST_KEPT_CELLS and self.plain:
+            is_small = not sparse and rows * encoder.width <= _MOST_KEPT_CELLS
+            if self.plain and is_small and pipeline.only_encodes:
                 return self.plain._kept_matrix
         return (pipeline.compact if sparse else pipeline.encode)(self.inputs(self.train))
 
