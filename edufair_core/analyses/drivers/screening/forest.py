@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from os import cpu_count
 from typing import Any
 
 import numpy as np
@@ -37,6 +36,7 @@ class Forest:
     @classmethod
     def grow(cls, x: Floats, label: Ints, weight: Floats, trees: int, seed: int) -> "Forest":
         """`x` must be in single precision. Rows are drawn in proportion to their weights."""
+        from loky import cpu_count
         from sklearn import config_context
         from sklearn.tree import DecisionTreeClassifier
 

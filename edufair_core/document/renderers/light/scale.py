@@ -1,7 +1,7 @@
 """Where a value lies along an axis, and the numbers that are written beside it."""
 
 from dataclasses import dataclass
-from math import ceil, floor, log10
+from math import ceil, floor
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from edufair_core.document.charts import Axis
 from edufair_core.document.renderers.light.markup import box, percent, words
+from edufair_core.stats.round_numbers import round_step
 
 _MOST_STEPS, _MOST_NAMES = 7, 12
 # A tick that is nearer to the last one than this share of the axis is left out of a narrow chart.
@@ -54,9 +55,7 @@ class Scale:
         if self.axis.ticks:
             named = sorted(tick for tick in self.axis.ticks if self.holds(tick[0]))
             return named[:: max(1, ceil(len(named) / _MOST_NAMES))]
-        least = (self.high - self.low) / _MOST_STEPS
-        power = 10.0 ** floor(log10(least))
-        step = next(power * times for times in (1, 2, 5, 10) if power * times >= least)
+        step = round_step((self.high - self.low) / _MOST_STEPS)
         near = (step * n for n in range(floor(self.low / step), ceil(self.high / step) + 1))
         return [(at, self.axis.tick_text(at)) for at in near if self.holds(at)]
 
