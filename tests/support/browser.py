@@ -167,6 +167,11 @@ class Visitor:
         summary = self.main.locator("summary", has_text=label)
         if not summary.evaluate("summary => summary.parentElement.open"):
             summary.click()
+            # While the form slides open, a click inside it can miss.
+            self.page.wait_for_function(
+                "own => own.parentElement.open && !own.parentElement.getAnimations().length",
+                arg=summary.element_handle(),
+            )
 
     def saved_work(self):
         with self.page.expect_download() as started:

@@ -31,6 +31,8 @@ def forget_everything(visitor):
     back_to_the_laptop(visitor)
     visitor.page.get_by_role("button", name="Forget my data").click()
     visitor.page.get_by_role("button", name="Forget it all").click()
+    # A click on a link in the same instant could overtake this one.
+    visitor.settle()
     visitor.page.keyboard.press("Escape")
     visitor.go("Data")
     visitor.sees(WELCOME)
